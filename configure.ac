@@ -1,0 +1,71 @@
+AC_INIT([fitscope], [1.0])
+AC_CONFIG_AUX_DIR([.aux])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O2 -g}"
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AC_PROG_SED
+
+# FITSCOPE_NEED(header, function, library, Debian package): link with it, or note it as missing.
+missing=
+AC_DEFUN([FITSCOPE_NEED],
+  [AC_CHECK_HEADER([$1],
+     [AC_CHECK_LIB([$3], [$2], [LIBS="-l$3 $LIBS"], [missing="$missing $4"])],
+     [missing="$missing $4"])])
+
+LIBS="-lm -pthread $LIBS"
+FITSCOPE_NEED([zlib.h], [inflate], [z], [zlib1g-dev])
+FITSCOPE_NEED([csv.h], [csv_parse], [csv], [libcsv-dev])
+FITSCOPE_NEED([utf8proc.h], [utf8proc_iterate], [utf8proc], [libutf8proc-dev])
+FITSCOPE_NEED([jansson.h], [json_dumpf], [jansson], [libjansson-dev])
+FITSCOPE_NEED([libsvm/svm.h], [svm_train], [svm], [libsvm-dev])
+FITSCOPE_NEED([curses.h], [wadd_wch], [ncursesw], [libncurses-dev])
+AC_SEARCH_LIBS([tigetstr], [tinfo])
+FITSCOPE_NEED([readline/readline.h], [rl_callback_sigcleanup], [readline], [libreadline-dev])
+# OpenBLAS comes after its users, and GSL's own slow CBLAS is never linked.
+FITSCOPE_NEED([cblas.h], [openblas_set_num_threads], [openblas], [libopenblas-dev])
+FITSCOPE_NEED([lapacke.h], [LAPACKE_dgeqrf], [lapacke], [liblapacke-dev])
+FITSCOPE_NEED([gsl/gsl_cdf.h], [gsl_cdf_tdist_Pinv], [gsl], [libgsl-dev])
+AS_IF([test -n "$missing"],
+  [AC_MSG_ERROR([libraries are missing; on Debian or Ubuntu: apt-get install$missing])])
+
+AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
+  [AC_MSG_WARN([make check needs cmocka; on Debian or Ubuntu: apt-get install libcmocka-dev])])
+
+# FITSCOPE_TRY_FLAGS(flags): add them to BASE_CFLAGS if the compiler takes them.
+BASE_CFLAGS=-std=c11
+AC_DEFUN([FITSCOPE_TRY_FLAGS],
+  [saved_cflags=$CFLAGS
+   CFLAGS="$CFLAGS -Werror $1"
+   AC_MSG_CHECKING([whether $CC accepts $1])
+   AC_COMPILE_IFELSE([AC_LANG_PROGRAM], [accepted=yes BASE_CFLAGS="$BASE_CFLAGS $1"], [accepted=no])
+   AC_MSG_RESULT([$accepted])
+   CFLAGS=$saved_cflags])
+FITSCOPE_TRY_FLAGS([-fopenmp-simd -fno-math-errno -fno-trapping-math])
+FITSCOPE_TRY_FLAGS([-fvect-cost-model=dynamic])
+AC_SUBST([BASE_CFLAGS])
+
+AC_MSG_CHECKING([whether vector code can be chosen at run time])
+AC_LINK_IFELSE([AC_LANG_PROGRAM(
+  [[__attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+    int zero(void) { return 0; }]], [[return zero();]])],
+  [clones=yes; AC_DEFINE([HAVE_TARGET_CLONES], [1], [Vector code is chosen at run time.])],
+  [clones=no])
+AC_MSG_RESULT([$clones])
+
+WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes"
+WARNINGS="$WARNINGS -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef"
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in src/ errors])],
+  [AS_IF([test "$enableval" = yes], [WARNINGS="$WARNINGS -Werror"])])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

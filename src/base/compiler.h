@@ -1,0 +1,17 @@
+/* Compiler features, named once. */
+#pragma once
+
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Builds a function once per vector width; the loader picks the copy that suits the CPU.
+ * ThreadSanitizer's runtime is not yet up when that choice is made. */
+#if defined(HAVE_TARGET_CLONES) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VECTORISED
+#endif

@@ -1,0 +1,50 @@
+/* Random numbers. A Twister gives scikit-learn's splits; a Stream is for everything else. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* MT19937, seeded and drawn from as NumPy's RandomState is. */
+typedef struct Twister Twister;
+
+Twister *twister_new(uint32_t seed);
+Twister *twister_copy(const Twister *twister);
+void twister_free(Twister *twister);
+uint32_t twister_up_to(Twister *twister, uint32_t most);
+void twister_shuffle(Twister *twister, uint32_t *items, size_t count);
+
+/* SplitMix64: cheap to start, so every split and ensemble member has its own. */
+typedef struct {
+    uint64_t state;
+} Stream;
+
+static inline uint64_t stream_next(Stream *stream)
+{
+    uint64_t bits = stream->state += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ (bits >> 31);
+}
+
+/* The seed of the index-th part of whatever `seed` drives. */
+static inline uint64_t seed_derive(uint64_t seed, uint64_t index)
+{
+    Stream parent = {seed};
+    Stream child = {stream_next(&parent) ^ index};
+    return stream_next(&child);
+}
+
+static inline uint32_t stream_below(Stream *stream, uint32_t bound)
+{
+    const uint64_t bits = stream_next(stream);
+    return (uint32_t)(((bits >> 32) * bound + (((bits & UINT32_MAX) * bound) >> 32)) >> 32);
+}
+
+/* Uniform in [0, 1). */
+static inline double stream_uniform(Stream *stream)
+{
+    return (double)(stream_next(stream) >> 11) * 0x1p-53;
+}
+
+double stream_normal(Stream *stream);
+void stream_shuffle(Stream *stream, uint32_t *items, size_t count);

@@ -1,0 +1,91 @@
+/* A command describes itself and returns a report. It never prints. */
+#pragma once
+
+#include "base/outfile.h"
+#include "base/words.h"
+#include "command/state.h"
+#include "command/workspace.h"
+
+typedef struct Call Call;
+
+/* What a command's plain words are, for completion. */
+typedef enum {
+    TAKES_NOTHING,
+    TAKES_COLUMNS,
+    TAKES_PATHS,
+    TAKES_MODELS,
+    TAKES_PARAMS,
+    TAKES_TOPICS
+} Takes;
+
+typedef struct Command {
+    const char *name;
+    const char *usage;   /* what follows the name, options aside: "[K]" */
+    const char *summary; /* at most 60 characters */
+    const char *details; /* paragraphs, with a blank line between; indented lines are examples */
+    const ParamSpec *const *options; /* NULL-ended, or NULL */
+    size_t least_words, most_words;
+
+    /* The index-th choice for the first word, with one line about it; NULL past the last. */
+    const char *(*keyword)(size_t index, const char **summary);
+    Takes takes; /* the other words */
+
+    bool needs_table;
+    bool raw;          /* the rest of the line is an expression, not split into words */
+    bool open_options; /* it checks its name=value words itself */
+    bool instant;      /* its cost does not grow with the rows */
+    bool evaluates;    /* it is kept as a run, and `assert` reads its report */
+
+    bool (*run)(Call *call);
+} Command;
+
+#define ANY_NUMBER SIZE_MAX
+
+typedef struct {
+    const char *title;
+    const Command *const *commands; /* NULL-ended */
+} CommandFamily;
+
+extern const CommandFamily *const command_families[]; /* NULL-ended */
+
+const Command *command_find(const char *name, Error *error);
+
+struct Call {
+    const Command *command;
+    const State *state; /* follows call_edit() */
+    const char *rest;   /* the text after the name */
+    Words words;        /* the plain words */
+    Words options;      /* the name=value words */
+    Report *report;
+    Job *job;
+    Error *error;
+    Workspace *workspace;
+    struct CallPrivate *hidden;
+};
+
+/* A draft of the state, which becomes the workspace's only if the command succeeds. */
+State *call_edit(Call *call);
+
+/* One of the command's options, checked, or its default. Its `text` is NULL if it has neither. */
+const ParamValue *call_option(const Call *call, const char *name);
+bool call_given(const Call *call, const char *name);
+
+/* Shows unfinished results, where someone is watching. Takes over the reference. */
+void call_show_partial(Call *call, Report *partial);
+
+/* Records that a file was read as data, so that it is never overwritten. */
+void call_protect_input(Call *call, const char *path);
+
+/* Opens a file to write: never one read as data, and at the prompt only after asking. */
+bool call_open_output(Call *call, const char *path, OutFile *file);
+
+/* Something worked out from the state. The workspace keeps the latest of each kind for as long as
+ * `same` holds, so the panes and the prompt do not repeat each other's work. */
+typedef struct {
+    bool (*same)(const State *a, const State *b);
+    void *(*make)(Call *call, Strings *notes); /* NULL, with the call's error, on failure */
+    void (*free)(void *value);
+} MemoKind;
+
+/* Valid until the command returns. Adds its notes to the report, whether new or kept. */
+const void *call_memo(Call *call, const MemoKind *kind);

@@ -1,0 +1,59 @@
+/* Everything that commands set. A counted reference that never changes once a command has
+ * returned it, so undo, past runs and background jobs just hold on to one. */
+#pragma once
+
+#include "data/split.h"
+#include "eval/metric.h"
+#include "model/spec.h"
+
+typedef struct {
+    size_t column; /* NO_COLUMN if the table has no usable one */
+    Task task;
+    char *positive; /* NULL for the later class */
+    bool log;
+} Target;
+
+typedef enum {
+    PICK_AUTO, /* a feature if it is usable */
+    PICK_ON,
+    PICK_OFF,
+} Pick;
+
+typedef struct {
+    const Metric *metric; /* NULL for the task's default */
+    uint32_t seed;
+    size_t threads;       /* 0 for every core */
+    size_t width, height; /* of printed text and plots; 0 to suit the terminal */
+    bool braille, colour, live;
+} Options;
+
+typedef struct {
+    atomic_size_t references;
+    Table *table;   /* NULL until something is loaded; so are the next few */
+    Strings recipe; /* the commands that rebuild the table and its seal, in order */
+    Column *filter; /* rows where it is 1 pass; or NULL */
+    Column *sealed; /* rows where it is 1 are set aside; or NULL */
+    Target target;
+    Pick *picks; /* [column] */
+    Spec *spec;  /* never NULL */
+    Scheme scheme;
+    Options options;
+    Strings bound_keys, bound_commands; /* from `bind`, pair by pair */
+} State;
+
+State *state_new(void);
+State *state_copy(const State *state); /* one that may still be changed */
+State *state_retain(const State *state);
+void state_release(State *state); /* NULL is allowed */
+
+/* Replaces the table with one that has the same rows and has its columns in the same places, or
+ * one more. Takes over the reference. */
+void state_change_columns(State *state, Table *table);
+
+/* The chosen metric if it suits the task, else the default. */
+const Metric *state_metric(const State *state);
+
+/* Whether two states give the same dataset, the same full fit, the same evaluation. */
+bool state_same_data(const State *a, const State *b);
+bool state_same_fit(const State *a, const State *b);
+bool state_same_evaluation(const State *a, const State *b);

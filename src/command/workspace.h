@@ -1,0 +1,64 @@
+/* A session: the current state, its history, and the one way to run commands. */
+#pragma once
+
+#include "base/job.h"
+#include "command/state.h"
+#include "report/report.h"
+
+typedef struct Workspace Workspace;
+
+/* Whoever runs commands. Its hooks are called on the thread that runs them; any may be NULL. */
+typedef struct {
+    void *self;
+
+    /* Each finished command, failed ones too, and each that `source` runs. Retain it to keep it.
+     * Returning false, with an error, stops the run. */
+    bool (*on_report)(void *self, Report *report, Error *error);
+    void (*on_partial)(void *self, Report *partial);
+
+    /* Asks a yes-or-no question. Without this hook the answer is yes. */
+    bool (*confirm)(void *self, const char *question);
+
+    bool unattended;    /* a live refresh: a job estimated to be long is refused, not started */
+    bool discard_files; /* another process writes them */
+} Host;
+
+Workspace *workspace_new(Runner *runner);
+
+/* A scratch workspace at the same state, for a background refresh on another thread. It shares
+ * memos with its parent, and must be freed first. */
+Workspace *workspace_fork(Workspace *parent);
+void workspace_free(Workspace *workspace);
+
+void workspace_define(Workspace *workspace, const char *name, const char *value); /* for $NAME */
+
+/* Runs commands until one fails. `origin` is the file to name, with the line, in an error; or
+ * NULL. One thread at a time. */
+ErrorKind workspace_run(Workspace *workspace, const char *commands, const char *origin,
+                        const Host *host, Job *job);
+
+/* The current state, from any thread. The caller releases it. */
+State *workspace_state(Workspace *workspace);
+
+/* Whether `quit` has been run. */
+bool workspace_quitting(const Workspace *workspace);
+
+/* Told of each command that succeeds, after it has taken effect and before it is reported. */
+typedef void WorkspaceObserver(void *self, Workspace *workspace, const Report *report);
+void workspace_observe(Workspace *workspace, WorkspaceObserver *observer, void *self);
+
+/* The rest is for the thread that runs commands. */
+
+/* An evaluation, with the settings that it left. */
+typedef struct {
+    State *state;
+    State *before; /* the settings that it started from */
+    Report *report;
+} Run;
+
+size_t workspace_run_count(const Workspace *workspace);
+const Run *workspace_run_at(const Workspace *workspace, size_t index);
+
+/* The latest report with a grid, and with a plot; or NULL. */
+const Report *workspace_last_table(const Workspace *workspace);
+const Report *workspace_last_plot(const Workspace *workspace);

@@ -1,0 +1,90 @@
+/* The rows in use, as models see them: features and a target, numbered from 0 in file order. */
+#pragma once
+
+#include "base/memory.h"
+#include "data/table.h"
+
+typedef enum { TASK_REGRESSION, TASK_CLASSIFICATION } Task;
+
+enum { CLASS_LIMIT = 1000 };
+
+typedef struct {
+    const char *name;
+    size_t column;        /* in the table, or NO_COLUMN */
+    const double *values; /* of a number or date (NaN is missing), else NULL */
+    const int32_t *codes; /* of a category (or CODE_MISSING, CODE_UNSEEN), else NULL */
+    char *const *levels;
+    size_t level_count;
+    bool has_missing; /* false is a promise */
+} Feature;
+
+/* It borrows from its table where it can. A copy of the struct with other `features` is a valid
+ * dataset to predict on; only the original is freed. */
+typedef struct {
+    size_t rows, feature_count;
+    const Feature *features;
+    const Row *table_rows; /* where each row is in the table; NULL if that is its own number */
+
+    Task task;
+    const char *target_name;
+    const double *target;   /* in its own units, or a class's number; NULL for new rows */
+    const double *response; /* what models fit: `target`, or its logarithm */
+    bool log_target;
+    char *const *classes; /* in sort order */
+    size_t class_count;   /* 0 for regression */
+    size_t positive;      /* the positive class, of two */
+
+    /* From the scheme's group=, time= and column=; each NULL without it. Inner splits and bags
+     * respect the first two. */
+    const int32_t *groups; /* from 0 to group_count-1 */
+    size_t group_count;
+    const double *times;
+    const int32_t *parts; /* from 0 to part_count-1, in sort order, or CODE_MISSING */
+    char *const *part_names;
+    size_t part_count;
+
+    Arena arena;
+} Dataset;
+
+/* Rows of a dataset. A row with a count of 3 acts exactly as three copies of it would. */
+typedef struct {
+    const Row *rows;        /* ascending and distinct; NULL means 0 to size-1 */
+    const uint32_t *counts; /* each at least 1; NULL means once each */
+    size_t size;
+} Sample;
+
+static inline size_t sample_row(const Sample *sample, size_t i)
+{
+    return sample->rows ? sample->rows[i] : i;
+}
+
+static inline uint32_t sample_count(const Sample *sample, size_t i)
+{
+    return sample->counts ? sample->counts[i] : 1;
+}
+
+static inline size_t sample_total(const Sample *sample)
+{
+    size_t total = sample->counts ? 0 : sample->size;
+    for (size_t i = 0; sample->counts && i < sample->size; i++) {
+        total += sample->counts[i];
+    }
+    return total;
+}
+
+static inline Sample dataset_all(const Dataset *data)
+{
+    return (Sample){.size = data->rows};
+}
+
+/* Numbers in one row's prediction: 1, or a score for each class. */
+static inline size_t dataset_width(const Dataset *data)
+{
+    return MAX(data->class_count, 1);
+}
+
+/* Frees the arena and the struct. NULL is allowed. */
+void dataset_free(Dataset *data);
+
+/* Numbers the rows so that those with the same features and target share a number. */
+bool dataset_twins(const Dataset *data, int32_t *numbers, size_t *distinct, Error *error);

@@ -1,0 +1,52 @@
+/* Rows of a dataset as seen through learned preprocessing. Nothing is stored: each model copies
+ * out the layout that it wants, a block or a column at a time. All of it is safe from several
+ * threads. */
+#pragma once
+
+#include "data/dataset.h"
+
+enum { DESIGN_COLUMN_LIMIT = 20000 };
+
+typedef struct Prep Prep;
+
+typedef struct {
+    const Dataset *data;
+    const Prep *prep;
+    Sample sample; /* design row i is the dataset's row sample_row(&sample, i) */
+    size_t columns;
+} Design;
+
+typedef enum {
+    DESIGN_NUMBER,    /* one feature, its missing cells filled in */
+    DESIGN_INDICATOR, /* 1 where one feature has one level, or a pooled one */
+    DESIGN_LEVELS,    /* one feature's level, from 0 to level_count-1; -1 if unseen */
+    DESIGN_PRODUCT,   /* of numeric features */
+    DESIGN_COMPONENT, /* a principal component */
+} DesignKind;
+
+/* The column's value is (raw - shift) / scale. */
+typedef struct {
+    DesignKind kind;
+    size_t feature;     /* for the first three kinds */
+    double fill;        /* the raw value of a missing number */
+    size_t level_count; /* for DESIGN_LEVELS */
+    double shift, scale;
+} DesignColumn;
+
+const DesignColumn *design_column(const Design *design, size_t column);
+
+/* Each writes design rows first to first+count-1, without regard to their counts. */
+void design_read_column(const Design *design, size_t column, size_t first, size_t count,
+                        double *out);
+void design_read_block(const Design *design, size_t first, size_t count, double *out,
+                       size_t stride); /* out[column * stride + i] */
+void design_read_response(const Design *design, size_t first, size_t count, double *out);
+
+/* out[v * out_stride + i] = weights[v][0] + sum over c of weights[v][1 + c] * column c, for every
+ * design row i and each of `vectors` consecutive weight vectors. Cheaper than reading blocks. */
+bool design_multiply(const Design *design, const double *weights, size_t vectors, double *out,
+                     size_t out_stride, Error *error);
+
+/* Appends "x", "x^2", "a*b", "city=Oslo" or "pc1"; and the name of one of a column's levels. */
+void design_name_column(const Design *design, size_t column, Text *text);
+void design_name_level(const Design *design, size_t column, size_t level, Text *text);

@@ -1,0 +1,80 @@
+/* A fitted pipeline: preprocessing learned from the training rows, then a model. */
+#pragma once
+
+#include "model/type.h"
+
+/* Work shared by the fits of specs that have one type and the same preprocessing. */
+typedef struct Shared Shared;
+
+/* `plan` may be NULL. */
+Shared *model_prepare(const Spec *spec, const Dataset *data, const SplitPlan *plan, Job *job,
+                      Error *error);
+void shared_free(Shared *shared); /* NULL is allowed */
+
+typedef struct {
+    const Dataset *data;
+    Sample train;
+    const Spec *const *specs; /* several only where model_path_param() allows it */
+    size_t variants;
+    uint64_t seed;
+    const Shared *shared; /* or NULL */
+    size_t split;         /* which of the prepared plan's splits `train` is, or NO_SPLIT */
+    bool details;
+    Job *job;
+} FitRequest;
+
+/* It holds no names and no pointers into the data. Functions that name things take a dataset with
+ * the same features and levels. */
+typedef struct {
+    Spec *spec; /* the first variant's */
+    size_t variants, width;
+    bool probabilities, log_target;
+    Prep *prep;
+    Fitted fitted; /* its out_of_bag is by row of `train`, in the target's units */
+} Model;
+
+/* The one parameter in which two specs differ, if one fit can serve both; else NULL. */
+const char *model_path_param(const Spec *a, const Spec *b);
+
+Model *model_fit(const FitRequest *request, Error *error);
+void model_free(Model *model); /* NULL is allowed */
+
+/* Every variant's predictions in the target's own units, once for each row of the sample. */
+bool model_predict(const Model *model, const Dataset *data, const Sample *sample,
+                   const Output *output, Job *job, Error *error);
+
+/* 95% predictive intervals, for a type with `predict_sd`. */
+bool model_predict_interval(const Model *model, const Dataset *data, const Sample *sample,
+                            double *low, double *high, Job *job, Error *error);
+
+/* See ModelType.leave_one_out. The output is in the target's own units. */
+bool model_leave_one_out(const FitRequest *request, const Output *output, bool *done, Error *error);
+
+/* In the columns' own units, the first named "(intercept)"; none for a model without them.
+ * Beyond two classes each name starts with its class. Start from {0}. */
+typedef struct {
+    Strings names;
+    double *values;
+    double *standardised; /* value * the column's training sd, so that sizes compare */
+} Coefficients;
+
+bool model_coefficients(const Model *model, size_t variant, const Dataset *data,
+                        Coefficients *coefficients, Error *error);
+void coefficients_free(Coefficients *coefficients);
+
+/* Impurity importance of each of the dataset's features, summing to 1. Needs `details`. */
+bool model_importances(const Model *model, const Dataset *data, double *values, Error *error);
+
+/* Adds `coefficients`, `nonzero`, `leaves`, `iterations`, the notes and the type's own view. */
+bool model_describe(const Model *model, const Dataset *data, Report *report, Error *error);
+
+/* The range of a numeric parameter, preprocessing included, that suits the data. */
+bool model_range(const Spec *spec, const Dataset *data, const char *param, double *low,
+                 double *high, Job *job, Error *error);
+
+/* Rough seconds of one core for one fit to `rows` of the data, and its predictions. */
+double model_cost(const Spec *spec, const Dataset *data, size_t rows);
+
+/* Writes *model, or reads it. `data` gives the features, levels and classes; its rows are unused.
+ * After a failed read *model is NULL. */
+void model_archive(Model **model, const Dataset *data, Archive *archive);

@@ -1,0 +1,130 @@
+/* What a kind of model provides. Nothing outside src/model/ switches on the kind. */
+#pragma once
+
+#include "base/archive.h"
+#include "base/job.h"
+#include "data/split.h"
+#include "model/design.h"
+#include "model/spec.h"
+#include "report/report.h"
+
+#define NO_SPLIT SIZE_MAX
+
+typedef enum {
+    ENCODE_INDICATORS,           /* one for each level */
+    ENCODE_INDICATORS_BUT_FIRST, /* for models without a penalty */
+    ENCODE_LEVELS,               /* trees: one DESIGN_LEVELS column, and no scaling */
+    ENCODE_NONE,                 /* ensembles: members fit design.data, design.sample themselves */
+} Encoding;
+
+/* One fit. With several specs it is a path: they differ only in one of the type's `path_params`,
+ * come in any order, and each is a variant of the one fitted state. */
+typedef struct {
+    Design design; /* the training rows */
+    const Spec *const *specs;
+    size_t variants;
+    uint64_t seed;
+    const void *shared; /* from `prepare`, or NULL */
+    size_t split;       /* which of the prepared plan's splits this is, or NO_SPLIT */
+    bool details;       /* wanted for showing the model; left out while resampling */
+    Job *job;           /* its progress runs from 0 to 1 over this fit */
+} FitInput;
+
+/* Loss or error by round, epoch or ensemble size. */
+typedef struct {
+    const char *step_name, *loss_name; /* static */
+    size_t count;
+    double *steps, *train, *held_out; /* the last two may be NULL */
+} Trace;
+
+/* A fit's result. Everything is allocated from `arena`, and nothing points into the training
+ * data. Only `state` is saved; a type leaves the facts that it lacks as zero. */
+typedef struct {
+    Arena arena;
+    void *state;
+    Strings notes; /* such as that it did not converge */
+
+    double *coefficients; /* [variant][set][1 + column]: the intercept, then one a design column */
+    size_t coefficient_sets; /* 1, or one for each of more than two classes */
+    double *squared_errors;  /* [variant]: the training rows' sum, where that comes free */
+
+    /* With `details`, of a single variant. */
+    size_t leaves, iterations;
+    double *importances; /* [column]: impurity decrease */
+    double *out_of_bag;  /* [design row][width]; NaN for a row in every bag */
+    Trace trace;
+} Fitted;
+
+/* Where predictions go: values[variant * stride + design row * width + class]. The predicted
+ * class is the first with the highest score. */
+typedef struct {
+    double *values;
+    size_t stride;
+} Output;
+
+/* What `prepare` sees. The design covers every row, held-out ones too, so its fills, shifts and
+ * scales must not reach any result: only order and per-fold sums may be shared. */
+typedef struct {
+    Design design;
+    const Spec *spec;      /* one of those that will be fitted; all preprocess alike */
+    const SplitPlan *plan; /* NULL where the samples will be of some other kind */
+    size_t budget;         /* bytes */
+    Job *job;
+} PrepareInput;
+
+/* The size of a job, for estimates. */
+typedef struct {
+    double rows, columns, width;
+} Workload;
+
+struct ModelType {
+    const char *name, *summary;
+    const char *details; /* paragraphs: objective, when to use it, differences from scikit-learn */
+    bool regression, classification;
+    const ParamSpec *const *params; /* NULL-ended, or NULL */
+    Encoding encoding;
+    size_t least_members, most_members;
+    const char *default_members; /* "tree" */
+
+    const char *complexity; /* the parameter's name, or NULL */
+    bool richer_is_lower;
+    bool linear_family;             /* `degree` is worth trying */
+    const char *const *path_params; /* NULL-ended, or NULL */
+
+    bool (*fit)(const FitInput *input, Fitted *fitted, Error *error);
+
+    /* In the response's units. Safe from several threads, and may itself run tasks. */
+    bool (*predict)(const void *state, const Design *design, const Output *output, Job *job,
+                    Error *error);
+
+    /* Writes *state of one variant, or reads it into `arena` and checks it well enough that
+     * predicting is safe whatever the bytes. The design has the columns and classes but no rows. */
+    void (*archive)(void **state, const Spec *spec, const Design *design, Archive *archive,
+                    Arena *arena);
+
+    /* Rough seconds of one core to fit these rows and predict as many. */
+    double (*cost)(const Spec *spec, const Workload *load);
+
+    /* The rest may be NULL. */
+
+    /* Adds what the generic facts do not show: the tree, the support vectors. */
+    void (*describe)(const void *state, const Design *design, Report *report);
+
+    /* False where class scores only rank, and are not probabilities. */
+    bool (*gives_probabilities)(const Spec *spec);
+
+    /* The least and greatest values worth trying of a numeric parameter, the complexity
+     * parameter at least. Sets them, or leaves them NaN for a parameter it has no view on. */
+    bool (*range)(const FitInput *input, const char *param, double *low, double *high,
+                  Error *error);
+
+    /* The sd of each design row's predictive distribution. */
+    bool (*predict_sd)(const void *state, const Design *design, double *sds, Error *error);
+
+    /* A read-only cache for every split, allocated from `arena`. May leave *shared NULL. */
+    bool (*prepare)(const PrepareInput *input, Arena *arena, const void **shared, Error *error);
+
+    /* What refitting without each row, preprocessing included, would predict for it. Sets *done
+     * only where a shortcut gives exactly that. */
+    bool (*leave_one_out)(const FitInput *input, const Output *output, bool *done, Error *error);
+};

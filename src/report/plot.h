@@ -1,0 +1,58 @@
+/* A plot as data: what to show, with nothing about cells or pixels. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/text.h"
+
+typedef enum {
+    SERIES_POINTS, /* shaded by density where they overlap */
+    SERIES_LINE,   /* joined in order; NaN breaks it; `low` and `high` make a band */
+    SERIES_BINS,   /* a histogram: x are the centres of equal bins, y their counts */
+    SERIES_BARS,   /* sideways: y[i] is the length for the plot's label i; with whiskers */
+} SeriesShape;
+
+/* What a series means, from which its glyph and colour follow. */
+typedef enum {
+    ROLE_DATA,
+    ROLE_TRAIN,
+    ROLE_TEST,
+    ROLE_MODEL,
+    ROLE_TRUTH,
+    ROLE_GUIDE, /* a zero line or a diagonal */
+    ROLE_GROUP, /* one of several alike, told apart by `group`: a class, a coefficient */
+} SeriesRole;
+
+typedef struct {
+    char *name; /* "" keeps it out of the legend */
+    SeriesShape shape;
+    SeriesRole role;
+    size_t group, count;
+    double *x, *y;
+    double *low, *high; /* or NULL */
+    bool clipped;       /* it does not widen the axes; where it leaves them is marked */
+} Series;
+
+/* A named place on the x axis: the best value, the stopping point. */
+typedef struct {
+    char *name;
+    double x;
+} PlotMark;
+
+typedef struct {
+    char *kind, *title, *x_name, *y_name;
+    bool log_x;
+    Series **series;
+    size_t series_count;
+    PlotMark *marks;
+    size_t mark_count;
+    Strings labels; /* of bars; else, if any, the names of x = 0, 1, 2... */
+    Arena arena;
+} Plot;
+
+void plot_name_axes(Plot *plot, const char *x_name, const char *y_name);
+
+/* Has room for `count` points, with x preset to 0, 1, 2... */
+Series *plot_add_series(Plot *plot, const char *name, SeriesShape shape, SeriesRole role,
+                        size_t count, Error *error);
+bool plot_add_band(Plot *plot, Series *series, Error *error);
+void plot_add_mark(Plot *plot, const char *name, double x);
