@@ -1,0 +1,44 @@
+/* Scores predictions, which may come in any number of pieces. */
+#pragma once
+
+#include "eval/metric.h"
+
+/* Sums are taken over runs of this many rows, so pieces that are multiples of it give the very
+ * same digits as one piece. */
+enum { SCORER_RUN = 1024 };
+
+typedef struct {
+    MetricSet wanted;   /* leave out metrics_keeping_rows() and the memory stays constant */
+    size_t class_count; /* 0 for regression */
+    size_t positive;
+    bool probabilities; /* without them there is no logloss or brier */
+    bool every_class; /* auc and ks are undefined, not averaged over fewer, if a class is absent */
+} Scoring;
+
+Scoring scoring_of(const Dataset *data, MetricSet wanted, bool probabilities);
+
+typedef struct Scorer Scorer;
+
+Scorer *scorer_new(const Scoring *scoring);
+void scorer_free(Scorer *scorer); /* NULL is allowed */
+
+/* targets[row], none missing, and predictions[row * width + class]. */
+bool scorer_add(Scorer *scorer, const double *targets, const double *predictions, size_t rows,
+                Error *error);
+
+/* Writes scores[metric_index()], NaN where undefined or not wanted, and empties the scorer. */
+bool scorer_finish(Scorer *scorer, double scores[METRIC_LIMIT], Error *error);
+
+/* All of that for one piece. */
+bool score_predictions(const Scoring *scoring, const double *targets, const double *predictions,
+                       size_t rows, double scores[METRIC_LIMIT], Error *error);
+
+/* The first class with the highest score. */
+static inline size_t predicted_class(const double *scores, size_t class_count)
+{
+    size_t best = 0;
+    for (size_t c = 1; c < class_count; c++) {
+        best = scores[c] > scores[best] ? c : best;
+    }
+    return best;
+}
