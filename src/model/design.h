@@ -3,9 +3,14 @@
  * threads. */
 #pragma once
 
+#include "base/job.h"
 #include "data/dataset.h"
 
-enum { DESIGN_COLUMN_LIMIT = 20000 };
+enum {
+    DESIGN_COLUMN_LIMIT = 20000,
+    DESIGN_LEVEL_LIMIT = 50, /* a category keeps so many levels, and one more for the rest */
+    LEVEL_POOLED = -3,       /* stands for that rest */
+};
 
 typedef struct Prep Prep;
 
@@ -14,6 +19,7 @@ typedef struct {
     const Prep *prep;
     Sample sample; /* design row i is the dataset's row sample_row(&sample, i) */
     size_t columns;
+    Job *job; /* spreads and stops design_multiply(); may be NULL */
 } Design;
 
 typedef enum {
@@ -24,13 +30,16 @@ typedef enum {
     DESIGN_COMPONENT, /* a principal component */
 } DesignKind;
 
-/* The column's value is (raw - shift) / scale. */
+/* The column's value is (raw - shift) / scale. Columns come in the order of their features, a
+ * category's levels in sort order, then the missing and the pooled one. Products come last. */
 typedef struct {
     DesignKind kind;
     size_t feature;     /* for the first three kinds */
     double fill;        /* the raw value of a missing number */
     size_t level_count; /* for DESIGN_LEVELS */
+    int32_t level;      /* of an indicator: a code of the feature, CODE_MISSING or LEVEL_POOLED */
     double shift, scale;
+    double mean, sd; /* of the column's values over the training rows; trees may find zeros */
 } DesignColumn;
 
 const DesignColumn *design_column(const Design *design, size_t column);
@@ -40,6 +49,8 @@ void design_read_column(const Design *design, size_t column, size_t first, size_
                         double *out);
 void design_read_block(const Design *design, size_t first, size_t count, double *out,
                        size_t stride); /* out[column * stride + i] */
+void design_read_rows(const Design *design, size_t first, size_t count,
+                      double *out); /* out[i * columns + column] */
 void design_read_response(const Design *design, size_t first, size_t count, double *out);
 
 /* out[v * out_stride + i] = weights[v][0] + sum over c of weights[v][1 + c] * column c, for every

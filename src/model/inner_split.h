@@ -1,13 +1,16 @@
-/* Splits inside one fit. A group, and so a row with its noisy copies, stays on one side. */
+/* Splits inside one fit. A group, and so a row with its noisy copies, stays on one side, and so do
+ * the repeats of a row. */
 #pragma once
 
 #include "data/split.h"
 
 /* Holds out about `fraction` of the sample: the latest rows where there are times, else random
- * ones, keeping class shares. Both sides are rows of the dataset, with their counts. */
+ * ones, keeping class shares. Both sides are rows of the dataset, with their counts. Fails if
+ * either side would be empty. */
 bool inner_split(const Dataset *data, const Sample *sample, double fraction, uint64_t seed,
                  Arena *arena, Split *split, Error *error);
 
-/* Draws about `draws` rows with replacement. counts[i] is how often the sample's i-th row came. */
+/* Draws about `draws` rows with replacement, out of sample_total(). counts[i] is how often the
+ * sample's i-th row came, its own count included. At least one row comes. */
 bool inner_bag(const Dataset *data, const Sample *sample, size_t draws, uint64_t seed,
                uint32_t *counts, Error *error);

@@ -20,6 +20,7 @@ typedef struct {
     const Shared *shared; /* or NULL */
     size_t split;         /* which of the prepared plan's splits `train` is, or NO_SPLIT */
     bool details;
+    bool transient; /* it will only predict rows of `data`; true of any fit with a `split` */
     Job *job;
 } FitRequest;
 

@@ -27,6 +27,7 @@ typedef struct {
     const void *shared; /* from `prepare`, or NULL */
     size_t split;       /* which of the prepared plan's splits this is, or NO_SPLIT */
     bool details;       /* wanted for showing the model; left out while resampling */
+    bool transient;     /* it will only ever predict rows of its own dataset */
     Job *job;           /* its progress runs from 0 to 1 over this fit */
 } FitInput;
 
@@ -63,7 +64,8 @@ typedef struct {
 } Output;
 
 /* What `prepare` sees. The design covers every row, held-out ones too, so its fills, shifts and
- * scales must not reach any result: only order and per-fold sums may be shared. */
+ * scales must not reach any result: only order and per-fold sums may be shared. It is not called
+ * under `augment`, `select` or `pca`, and the splits' categories may have other levels. */
 typedef struct {
     Design design;
     const Spec *spec;      /* one of those that will be fitted; all preprocess alike */

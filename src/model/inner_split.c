@@ -1,0 +1,206 @@
+#include "model/inner_split.h"
+
+#include "base/random.h"
+#include "num/sort.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What is dealt to one side or the other: a group, or else a single row. */
+typedef struct {
+    size_t count;
+    uint32_t *of_row; /* by position in the sample; numbered in order of first appearance */
+} Units;
+
+static bool find_units(const Dataset *data, const Sample *sample, Arena *arena, Units *units,
+                       Error *error)
+{
+    *units = (Units){.of_row = ARENA_ARRAY(arena, uint32_t, sample->size)};
+    uint32_t *numbers = ARENA_ZEROED(arena, uint32_t, data->groups ? data->group_count : 0);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < sample->size; i++) {
+        if (!data->groups) {
+            units->of_row[i] = (uint32_t)units->count++;
+            continue;
+        }
+        uint32_t *number = &numbers[data->groups[sample_row(sample, i)]];
+        if (*number == 0) {
+            *number = (uint32_t)++units->count;
+        }
+        units->of_row[i] = *number - 1;
+    }
+    return true;
+}
+
+/* The units being dealt. A unit has the class of its first row and the time of its latest. */
+typedef struct {
+    size_t count;
+    double *weights, *times;
+    uint32_t *classes, *order;
+    bool *held;
+} Deal;
+
+static bool deal_start(const Dataset *data, const Sample *sample, const Units *units, Arena *arena,
+                       Deal *deal, Error *error)
+{
+    *deal = (Deal){
+        .count = units->count,
+        .weights = ARENA_ZEROED(arena, double, units->count),
+        .times = ARENA_ZEROED(arena, double, units->count),
+        .classes = ARENA_ZEROED(arena, uint32_t, units->count),
+        .order = ARENA_ARRAY(arena, uint32_t, units->count),
+        .held = ARENA_ZEROED(arena, bool, units->count),
+    };
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < sample->size; i++) {
+        const size_t row = sample_row(sample, i);
+        const uint32_t unit = units->of_row[i];
+        const bool first = deal->weights[unit] == 0;
+        if (first && data->class_count > 0) {
+            deal->classes[unit] = (uint32_t)data->target[row];
+        }
+        if (data->times && (first || data->times[row] > deal->times[unit])) {
+            deal->times[unit] = data->times[row];
+        }
+        deal->weights[unit] += sample_count(sample, i);
+        deal->order[unit] = unit;
+    }
+    return true;
+}
+
+/* Equal times stay together, and the earliest always trains. */
+static bool hold_latest(Deal *deal, double wanted, Error *error)
+{
+    if (!sort_order(deal->times, deal->count, deal->order, error)) {
+        return false;
+    }
+    const double earliest = deal->times[deal->order[0]];
+    double previous = NAN;
+    for (size_t i = deal->count; i-- > 0;) {
+        const uint32_t unit = deal->order[i];
+        const double time = deal->times[unit];
+        if (time == earliest || (wanted <= 0 && time != previous)) {
+            break;
+        }
+        deal->held[unit] = true;
+        wanted -= deal->weights[unit];
+        previous = time;
+    }
+    return true;
+}
+
+/* Each class gives its share, but keeps a unit to train on. */
+static void hold_random(Deal *deal, double fraction, uint64_t seed)
+{
+    double wanted[CLASS_LIMIT] = {0};
+    size_t left[CLASS_LIMIT] = {0};
+    for (size_t unit = 0; unit < deal->count; unit++) {
+        wanted[deal->classes[unit]] += fraction * deal->weights[unit];
+        left[deal->classes[unit]]++;
+    }
+    stream_shuffle(&(Stream){seed}, deal->order, deal->count);
+    uint32_t spare = deal->order[0];
+    bool any = false;
+    for (size_t i = 0; i < deal->count; i++) {
+        const uint32_t unit = deal->order[i];
+        const uint32_t label = deal->classes[unit];
+        spare = left[label] > left[deal->classes[spare]] ? unit : spare;
+        if (left[label] > 1 && wanted[label] >= deal->weights[unit] / 2) {
+            deal->held[unit] = any = true;
+            wanted[label] -= deal->weights[unit];
+            left[label]--;
+        }
+    }
+    if (!any && deal->count > 1) {
+        deal->held[spare] = true;
+    }
+}
+
+static bool take_side(const Sample *sample, const Units *units, const Deal *deal, bool held,
+                      Arena *arena, Sample *side, Error *error)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < sample->size; i++) {
+        size += deal->held[units->of_row[i]] == held;
+    }
+    if (size == 0) {
+        return FAIL(error, "too few rows, groups or times to hold some out inside the fit; turn "
+                           "off early stopping or pruning on held-out rows");
+    }
+    Row *rows = ARENA_ARRAY(arena, Row, size);
+    uint32_t *counts = sample->counts ? ARENA_ARRAY(arena, uint32_t, size) : NULL;
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    *side = (Sample){.rows = rows, .counts = counts};
+    for (size_t i = 0; i < sample->size; i++) {
+        if (deal->held[units->of_row[i]] == held) {
+            if (counts) {
+                counts[side->size] = sample_count(sample, i);
+            }
+            rows[side->size++] = (Row)sample_row(sample, i);
+        }
+    }
+    return true;
+}
+
+bool inner_split(const Dataset *data, const Sample *sample, double fraction, uint64_t seed,
+                 Arena *arena, Split *split, Error *error)
+{
+    Arena scratch = {0};
+    Units units;
+    Deal deal;
+    bool ok = find_units(data, sample, &scratch, &units, error) &&
+              deal_start(data, sample, &units, &scratch, &deal, error);
+    if (ok && deal.count > 1) {
+        if (data->times) {
+            ok = hold_latest(&deal, fraction * (double)sample_total(sample), error);
+        } else {
+            hold_random(&deal, fraction, seed);
+        }
+    }
+    ok = ok && take_side(sample, &units, &deal, false, arena, &split->train, error) &&
+         take_side(sample, &units, &deal, true, arena, &split->test, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+static void draw_units(size_t units, double share, uint64_t seed, uint32_t *drawn)
+{
+    memset(drawn, 0, units * sizeof *drawn);
+    Stream stream = {seed};
+    for (size_t draws = (size_t)fmax(1, round(share * (double)units)); draws > 0; draws--) {
+        drawn[stream_below(&stream, (uint32_t)units)]++;
+    }
+}
+
+bool inner_bag(const Dataset *data, const Sample *sample, size_t draws, uint64_t seed,
+               uint32_t *counts, Error *error)
+{
+    const double share = (double)draws / (double)sample_total(sample);
+    if (data->groups) {
+        Arena scratch = {0};
+        Units units;
+        if (!find_units(data, sample, &scratch, &units, error)) {
+            arena_free(&scratch);
+            return false;
+        }
+        /* No row's unit comes after the row itself, so one array can hold both. */
+        draw_units(units.count, share, seed, counts);
+        for (size_t i = sample->size; i-- > 0;) {
+            counts[i] = counts[units.of_row[i]];
+        }
+        arena_free(&scratch);
+    } else {
+        draw_units(sample->size, share, seed, counts);
+    }
+    for (size_t i = 0; sample->counts && i < sample->size; i++) {
+        counts[i] *= sample->counts[i];
+    }
+    return true;
+}
