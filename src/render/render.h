@@ -66,3 +66,9 @@ void page_free(Page *page);
 
 /* One line. */
 bool render_json(const Report *report, FILE *stream, Error *error);
+
+/* A grid alone, on one line, in the shape that it has in its report. */
+bool render_grid_json(const Grid *grid, FILE *stream, Error *error);
+
+/* A whole document. The caller checks the stream for write errors. */
+void render_svg(const Plot *plot, FILE *stream);

@@ -4,11 +4,15 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <stdint.h>
+
 typedef enum {
-    SERIES_POINTS, /* shaded by density where they overlap */
-    SERIES_LINE,   /* joined in order; NaN breaks it; `low` and `high` make a band */
-    SERIES_BINS,   /* a histogram: x are the centres of equal bins, y their counts */
-    SERIES_BARS,   /* sideways: y[i] is the length for the plot's label i; with whiskers */
+    SERIES_POINTS,  /* shaded by density where they overlap */
+    SERIES_LINE,    /* joined in order; NaN breaks it; `low` and `high` make a band */
+    SERIES_BINS,    /* a histogram: x are the centres of equal bins, y their counts */
+    SERIES_BARS,    /* sideways: y[i] is the length for the plot's label i; with whiskers */
+    SERIES_REGIONS, /* an even lattice, row by row from the bottom, and each point's group */
+    SERIES_COUNTS,  /* a row of a matrix: y[i] is the count under the plot's label i */
 } SeriesShape;
 
 /* What a series means, from which its glyph and colour follow. */
@@ -30,6 +34,8 @@ typedef struct {
     double *x, *y;
     double *low, *high; /* or NULL */
     bool clipped;       /* it does not widen the axes; where it leaves them is marked */
+    uint32_t *groups;   /* of regions */
+    size_t columns;     /* of regions: the points in one row of the lattice */
 } Series;
 
 /* A named place on the x axis: the best value, the stopping point. */
@@ -41,18 +47,31 @@ typedef struct {
 typedef struct {
     char *kind, *title, *x_name, *y_name;
     bool log_x;
+    bool x_dates, y_dates; /* the values are days since 1970 */
     Series **series;
     size_t series_count;
     PlotMark *marks;
     size_t mark_count;
-    Strings labels; /* of bars; else, if any, the names of x = 0, 1, 2... */
+    Strings labels;   /* of bars; else, if any, the names of x = 0, 1, 2... */
+    Strings y_labels; /* if any, the names of y = 0, 1, 2... */
     Arena arena;
 } Plot;
+
+Plot *plot_new(const char *kind, const char *title);
+void plot_free(Plot *plot); /* NULL is allowed */
 
 void plot_name_axes(Plot *plot, const char *x_name, const char *y_name);
 
 /* Has room for `count` points, with x preset to 0, 1, 2... */
 Series *plot_add_series(Plot *plot, const char *name, SeriesShape shape, SeriesRole role,
                         size_t count, Error *error);
-bool plot_add_band(Plot *plot, Series *series, Error *error);
+bool plot_add_band(Plot *plot, Series *series, Error *error); /* `low` and `high` start as NaN */
+
+/* A lattice from corner to corner, whose `groups` the caller fills. */
+Series *plot_add_regions(Plot *plot, const double x_range[2], size_t columns,
+                         const double y_range[2], size_t rows, Error *error);
+
 void plot_add_mark(Plot *plot, const char *name, double x);
+
+/* The index-th of `count` even steps from one end of the range to the other. */
+double plot_step(const double range[2], size_t index, size_t count);

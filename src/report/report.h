@@ -32,6 +32,8 @@ Value value_number(double number);
 Value value_text(const char *text); /* NULL gives null */
 Value value_numbers(const double *numbers, size_t count);
 
+bool value_is_null(const Value *value); /* or a number that is not finite */
+
 typedef enum {
     SHOW_PLAIN,     /* a few significant digits */
     SHOW_EXACT,     /* every digit: users' own cells */
@@ -61,6 +63,9 @@ typedef struct {
     Value *cells;     /* row by row */
     size_t text_rows; /* if not 0, text shows only so many and counts the rest */
     Strings actions;  /* empty, or for each row the command that Enter runs ("" for none) */
+    size_t capacity;  /* of `cells` */
+    Arena arena;      /* the cells' text and lists */
+    Error error;      /* set once a row could not be added */
 } Grid;
 
 typedef enum { BLOCK_FIELD, BLOCK_LINE, BLOCK_VERBATIM, BLOCK_GRID, BLOCK_PLOT } BlockKind;
@@ -84,6 +89,7 @@ typedef struct {
     size_t block_count;
     Strings notes;
     char *action; /* a command that it recommends, which one key applies; or NULL */
+    Arena arena;  /* the text and lists of its blocks */
 } Report;
 
 Report *report_new(const char *command, const char *statement);
@@ -106,6 +112,9 @@ void report_notes(Report *report, const Strings *notes);
 Grid *report_grid(Report *report, const char *key, GridShape shape, const GridColumn *columns,
                   size_t column_count);
 void grid_add_row(Grid *grid, const Value *cells);
+
+/* False if memory ran out while a grid was being filled. */
+bool report_complete(const Report *report, Error *error);
 
 /* An empty plot for the caller to fill. The `plot` command's is also its JSON. */
 Plot *report_plot(Report *report, const char *kind, const char *title);

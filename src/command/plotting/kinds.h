@@ -1,0 +1,26 @@
+/* The kinds of plot, and which of them suit a state. */
+#pragma once
+
+#include "command/command.h"
+
+typedef struct PlotKind {
+    const char *name;
+    const char *summary;
+    size_t least_columns, most_columns; /* that may follow the name */
+    bool regression, classification;
+
+    /* Whether the model has what the plot shows; NULL if all do. */
+    bool (*suits_model)(const Spec *spec);
+    const char *needs; /* what `suits_model` asks for, and the way out */
+
+    bool evaluates; /* it shows the results of resampling */
+
+    /* `columns` are the table's, as many as were named and then NO_COLUMN. */
+    bool (*draw)(Call *call, const size_t columns[2]);
+} PlotKind;
+
+extern const PlotKind *const plot_kinds[]; /* NULL-ended, the most useful first */
+
+/* Whether `plot NAME`, with no columns, can be drawn for this state's task and model. The columns
+ * that it then takes are the features most associated with the target. */
+bool plot_kind_suits(const PlotKind *kind, const State *state);

@@ -1,0 +1,236 @@
+/* Tables as text. One that is too wide gives up, in turn: lining up its decimal points, the
+ * columns that may be dropped, and the ends of its longest texts. */
+#include "render/cell.h"
+#include "render/page.h"
+
+#include "base/unicode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GAP = 2,
+    NARROWEST_TEXT = 8, /* text is never cut shorter than this */
+    AMPLE_TEXT = 22,    /* text is cut to this before any column is dropped */
+};
+
+typedef struct {
+    const GridColumn *spec;
+    const Value *cells; /* the first; the rest are a row apart */
+    int decimals;
+    bool numeric;
+    size_t widest;        /* of its cells */
+    size_t before, after; /* the most cells left of the anchor, and from it on */
+    size_t width;
+} Lane;
+
+typedef struct {
+    const Grid *grid;
+    const Layout *layout;
+    size_t rows;
+    Lane *lanes;
+    size_t lane_count;
+} Sheet;
+
+static char *text_at(const Sheet *sheet, const Lane *lane, size_t row)
+{
+    return cell_text(&lane->cells[row * sheet->grid->column_count], lane->spec->show,
+                     lane->decimals, sheet->layout->braille);
+}
+
+/* The cells from the place where a number lines up, its point or an interval's dots, to its end. */
+static size_t after_anchor(const Lane *lane, size_t row, size_t stride, const char *text)
+{
+    const ValueKind kind = lane->cells[row * stride].kind;
+    const char *anchor = kind == VALUE_NUMBERS  ? strstr(text, " .. ")
+                         : kind == VALUE_NUMBER ? strpbrk(text, ".e")
+                                                : NULL;
+    return anchor ? strlen(anchor) : 0;
+}
+
+static void measure(const Sheet *sheet, Lane *lane)
+{
+    const size_t stride = sheet->grid->column_count;
+    lane->decimals = cells_decimals(lane->cells, sheet->rows, stride);
+    for (size_t row = 0; row < sheet->rows; row++) {
+        const Value *cell = &lane->cells[row * stride];
+        char *text = text_at(sheet, lane, row);
+        const size_t width = unicode_width(text);
+        const size_t after = after_anchor(lane, row, stride, text);
+        free(text);
+        lane->widest = MAX(lane->widest, width);
+        lane->before = MAX(lane->before, width - after);
+        lane->after = MAX(lane->after, after);
+        lane->numeric |= cell->kind == VALUE_INTEGER || cell->kind == VALUE_NUMBER ||
+                         (cell->kind == VALUE_NUMBERS && lane->spec->show == SHOW_INTERVAL);
+    }
+}
+
+static size_t aligned_width(const Lane *lane)
+{
+    return MAX(lane->before + lane->after, unicode_width(lane->spec->title));
+}
+
+static size_t full_width(const Lane *lane)
+{
+    return MAX(lane->widest, unicode_width(lane->spec->title));
+}
+
+/* With its text cut to `limit`. Numbers and histograms are never cut. */
+static size_t cut_width(const Lane *lane, size_t limit)
+{
+    const bool rigid = lane->numeric || lane->spec->show == SHOW_HISTOGRAM;
+    return MIN(full_width(lane), rigid ? MAX(lane->widest, limit) : limit);
+}
+
+static size_t total_width(const Sheet *sheet, size_t limit)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < sheet->lane_count; i++) {
+        total += cut_width(&sheet->lanes[i], limit) + (i > 0 ? GAP : 0);
+    }
+    return total;
+}
+
+/* Highest drop order first, and of those the rightmost. */
+static int by_drop_order(const void *a, const void *b)
+{
+    const Lane *first = a;
+    const Lane *second = b;
+    if (first->spec->drop_order != second->spec->drop_order) {
+        return first->spec->drop_order > second->spec->drop_order ? -1 : 1;
+    }
+    return first->spec > second->spec ? -1 : 1;
+}
+
+static int by_position(const void *a, const void *b)
+{
+    return ((const Lane *)a)->spec < ((const Lane *)b)->spec ? -1 : 1;
+}
+
+static void drop_lanes(Sheet *sheet)
+{
+    size_t total = total_width(sheet, AMPLE_TEXT);
+    size_t dropped = 0;
+    qsort(sheet->lanes, sheet->lane_count, sizeof(Lane), by_drop_order);
+    while (total > sheet->layout->width && dropped + 1 < sheet->lane_count &&
+           sheet->lanes[dropped].spec->drop_order > 0) {
+        total -= cut_width(&sheet->lanes[dropped++], AMPLE_TEXT) + GAP;
+    }
+    sheet->lane_count -= dropped;
+    memmove(sheet->lanes, sheet->lanes + dropped, sheet->lane_count * sizeof(Lane));
+    qsort(sheet->lanes, sheet->lane_count, sizeof(Lane), by_position);
+}
+
+static void share_width(Sheet *sheet)
+{
+    const size_t room = sheet->layout->width;
+    size_t limit = MAX(room, NARROWEST_TEXT);
+    while (limit > NARROWEST_TEXT && total_width(sheet, limit) > room) {
+        limit--;
+    }
+    size_t total = total_width(sheet, limit);
+    for (size_t i = 0; i < sheet->lane_count; i++) {
+        Lane *lane = &sheet->lanes[i];
+        lane->width = cut_width(lane, limit);
+        const size_t extra = aligned_width(lane) - lane->width;
+        if (lane->numeric && total + extra <= room) {
+            lane->width += extra;
+            total += extra;
+        }
+    }
+}
+
+static void add_cell(Line *line, const Lane *lane, const char *text, size_t tail, Style style)
+{
+    char *clipped = unicode_clip(text, lane->width);
+    const size_t spare = lane->width - unicode_width(clipped);
+    const size_t left = lane->numeric ? spare - MIN(tail, spare) : 0;
+    line_pad(line, left);
+    line_add(line, style, clipped);
+    line_pad(line, spare - left + GAP);
+    free(clipped);
+}
+
+static void add_titles(Page *page, const Sheet *sheet)
+{
+    bool titled = false;
+    for (size_t i = 0; i < sheet->lane_count; i++) {
+        titled |= *sheet->lanes[i].spec->title != '\0';
+    }
+    if (titled) {
+        Line *line = page_add_line(page);
+        for (size_t i = 0; i < sheet->lane_count; i++) {
+            add_cell(line, &sheet->lanes[i], sheet->lanes[i].spec->title, 0, STYLE_HEADING);
+        }
+        line_trim(line);
+    }
+}
+
+/* Prose in the last column goes on in the lines below instead of being cut. */
+static void add_prose(Page *page, const char *text, size_t indent, size_t width)
+{
+    for (Line *line = &page->lines[page->count - 1];; line_pad(line, indent)) {
+        char *piece = wrap_next(&text, width);
+        line_add(line, STYLE_PLAIN, piece);
+        free(piece);
+        if (*text == '\0') {
+            return;
+        }
+        line = page_add_line(page);
+    }
+}
+
+static void add_row(Page *page, const Sheet *sheet, size_t row)
+{
+    const Grid *grid = sheet->grid;
+    Line *line = page_add_line(page);
+    if (row < grid->actions.count && *grid->actions.items[row] != '\0') {
+        line->action = grid->actions.items[row];
+    }
+    size_t indent = 0;
+    for (size_t i = 0; i < sheet->lane_count; i++) {
+        const Lane *lane = &sheet->lanes[i];
+        char *text = text_at(sheet, lane, row);
+        if (i + 1 == sheet->lane_count && !lane->numeric && lane->spec->show == SHOW_PLAIN) {
+            add_prose(page, text, indent, lane->width);
+        } else {
+            const bool aligned = lane->width >= lane->before + lane->after;
+            const size_t tail = lane->after - after_anchor(lane, row, grid->column_count, text);
+            add_cell(line, lane, text, aligned ? tail : 0, STYLE_PLAIN);
+        }
+        indent += lane->width + GAP;
+        free(text);
+    }
+    line_trim(&page->lines[page->count - 1]);
+}
+
+void render_grid(Page *page, const Grid *grid, const Layout *layout)
+{
+    Sheet sheet = {.grid = grid, .layout = layout};
+    sheet.rows = grid->text_rows > 0 ? MIN(grid->text_rows, grid->rows) : grid->rows;
+    sheet.lanes = mem_small(grid->column_count, sizeof(Lane));
+    for (size_t i = 0; sheet.rows > 0 && i < grid->column_count; i++) {
+        Lane lane = {.spec = &grid->columns[i], .cells = grid->cells + i};
+        if (lane.spec->title) {
+            measure(&sheet, &lane);
+        }
+        if (lane.widest > 0) {
+            sheet.lanes[sheet.lane_count++] = lane;
+        }
+    }
+    if (sheet.lane_count > 0) {
+        drop_lanes(&sheet);
+        share_width(&sheet);
+        add_titles(page, &sheet);
+        for (size_t row = 0; row < sheet.rows; row++) {
+            add_row(page, &sheet, row);
+        }
+    }
+    if (sheet.lane_count > 0 && sheet.rows < grid->rows) {
+        char *rest = text_format("... and %s more", number_grouped(grid->rows - sheet.rows).chars);
+        render_sentence(page, rest, STYLE_FAINT, layout);
+        free(rest);
+    }
+    free(sheet.lanes);
+}

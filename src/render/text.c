@@ -1,0 +1,94 @@
+/* A report's blocks and notes, one under another. */
+#include "render/page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Later lines hang under the text, clear of its lead and its own indent. */
+static void add_wrapped(Page *page, const char *lead, const char *text, Style style, size_t width)
+{
+    const size_t blanks = strspn(text, " ");
+    const size_t indent = MIN(strlen(lead) + blanks, width / 2);
+    text += blanks;
+    do {
+        Line *line = page_add_line(page);
+        line_pad(line, indent - line_add_clipped(line, style, lead, indent));
+        char *piece = wrap_next(&text, width - indent);
+        line_add(line, style, piece);
+        line_trim(line);
+        free(piece);
+        lead = "";
+    } while (*text != '\0');
+}
+
+void render_sentence(Page *page, const char *text, Style style, const Layout *layout)
+{
+    add_wrapped(page, "", text, style, layout->width);
+}
+
+void render_notes(Page *page, const Report *report, const Layout *layout)
+{
+    for (size_t i = 0; i < report->notes.count; i++) {
+        add_wrapped(page, "note: ", report->notes.items[i], STYLE_NOTE, layout->width);
+    }
+    if (report->error.kind != ERROR_NONE) {
+        add_wrapped(page, "error: ", report->error.message, STYLE_ERROR, layout->width);
+    }
+}
+
+static bool is_shown(const Block *block, const Layout *layout)
+{
+    switch (block->kind) {
+    case BLOCK_FIELD:
+        return false;
+    case BLOCK_PLOT:
+        return layout->plot_height > 0;
+    case BLOCK_GRID:
+        for (size_t i = 0; i < block->grid->column_count; i++) {
+            if (block->grid->columns[i].title) {
+                return block->grid->rows > 0;
+            }
+        }
+        return false;
+    default:
+        return true;
+    }
+}
+
+static bool is_figure(const Block *block)
+{
+    return block->kind == BLOCK_GRID || block->kind == BLOCK_PLOT;
+}
+
+/* A blank line follows each grid or plot that has more under it, and sets a plot off from text. */
+static bool needs_gap(const Block *above, const Block *block)
+{
+    if (!is_figure(above)) {
+        return block->kind == BLOCK_PLOT && *above->value.text != '\0';
+    }
+    return is_figure(block) || *block->value.text != '\0';
+}
+
+void render_report(Page *page, const Report *report, const Layout *layout)
+{
+    const Block *above = NULL;
+    for (size_t i = 0; i < report->block_count; i++) {
+        const Block *block = &report->blocks[i];
+        if (!is_shown(block, layout)) {
+            continue;
+        }
+        if (above && needs_gap(above, block)) {
+            page_add_line(page);
+        }
+        above = block;
+        if (block->kind == BLOCK_LINE) {
+            render_sentence(page, block->value.text, STYLE_PLAIN, layout);
+        } else if (block->kind == BLOCK_VERBATIM) {
+            line_add(page_add_line(page), STYLE_PLAIN, block->value.text);
+        } else if (block->kind == BLOCK_GRID) {
+            render_grid(page, block->grid, layout);
+        } else {
+            render_plot(page, block->plot, layout);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+#include "report/plot.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void replace_name(char **name, const char *text)
+{
+    char *copy = mem_string(text ? text : "");
+    free(*name);
+    *name = copy;
+}
+
+Plot *plot_new(const char *kind, const char *title)
+{
+    Plot *plot = mem_small(1, sizeof *plot);
+    replace_name(&plot->kind, kind);
+    replace_name(&plot->title, title);
+    plot_name_axes(plot, "", "");
+    return plot;
+}
+
+void plot_free(Plot *plot)
+{
+    if (!plot) {
+        return;
+    }
+    for (size_t i = 0; i < plot->series_count; i++) {
+        free(plot->series[i]->name);
+        free(plot->series[i]);
+    }
+    for (size_t i = 0; i < plot->mark_count; i++) {
+        free(plot->marks[i].name);
+    }
+    free((void *)plot->series);
+    free(plot->marks);
+    strings_free(&plot->labels);
+    strings_free(&plot->y_labels);
+    arena_free(&plot->arena);
+    free(plot->kind);
+    free(plot->title);
+    free(plot->x_name);
+    free(plot->y_name);
+    free(plot);
+}
+
+void plot_name_axes(Plot *plot, const char *x_name, const char *y_name)
+{
+    replace_name(&plot->x_name, x_name);
+    replace_name(&plot->y_name, y_name);
+}
+
+Series *plot_add_series(Plot *plot, const char *name, SeriesShape shape, SeriesRole role,
+                        size_t count, Error *error)
+{
+    double *x = ARENA_ARRAY(&plot->arena, double, count);
+    double *y = ARENA_ZEROED(&plot->arena, double, count);
+    if (!arena_ok(&plot->arena, error)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        x[i] = (double)i;
+    }
+    Series *series = mem_small(1, sizeof *series);
+    *series = (Series){.shape = shape, .role = role, .count = count, .x = x, .y = y};
+    replace_name(&series->name, name);
+    *(Series **)PUSH(plot->series, plot->series_count) = series;
+    return series;
+}
+
+bool plot_add_band(Plot *plot, Series *series, Error *error)
+{
+    double *low = ARENA_ARRAY(&plot->arena, double, series->count);
+    double *high = ARENA_ARRAY(&plot->arena, double, series->count);
+    if (!arena_ok(&plot->arena, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < series->count; i++) {
+        low[i] = high[i] = NAN;
+    }
+    series->low = low;
+    series->high = high;
+    return true;
+}
+
+double plot_step(const double range[2], size_t index, size_t count)
+{
+    const double share = count > 1 ? (double)index / (double)(count - 1) : 0;
+    return range[0] * (1 - share) + range[1] * share;
+}
+
+Series *plot_add_regions(Plot *plot, const double x_range[2], size_t columns,
+                         const double y_range[2], size_t rows, Error *error)
+{
+    uint32_t *groups = ARENA_ZEROED(&plot->arena, uint32_t, columns * rows);
+    Series *series = plot_add_series(plot, "", SERIES_REGIONS, ROLE_GROUP, columns * rows, error);
+    if (!series) {
+        return NULL;
+    }
+    series->groups = groups;
+    series->columns = columns;
+    for (size_t i = 0; i < series->count; i++) {
+        series->x[i] = plot_step(x_range, i % columns, columns);
+        series->y[i] = plot_step(y_range, i / columns, rows);
+    }
+    return series;
+}
+
+void plot_add_mark(Plot *plot, const char *name, double x)
+{
+    PlotMark *mark = PUSH(plot->marks, plot->mark_count);
+    replace_name(&mark->name, name);
+    mark->x = x;
+}
