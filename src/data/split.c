@@ -1,0 +1,311 @@
+#include "data/split_marks.h"
+
+#include "base/tasks.h"
+
+#include <stdlib.h>
+
+/* Past this many marks, a round keeps only the twister that it started from, and is redrawn. */
+enum { MARK_BUDGET = 1 << 24, TWISTER_WORDS = 1250 };
+
+typedef struct {
+    uint32_t *marks;
+    Twister *start;
+} Round;
+
+struct SplitPlan {
+    Scheme scheme;
+    const Dataset *data;
+    size_t count, per_round, folds;
+    Round *rounds;
+    size_t round_count;
+    Cut *cuts; /* [per_round], or NULL for plain folds */
+    Split given;
+    PlanFacts facts;
+    Arena arena;
+};
+
+static bool read_cut(const uint32_t *marks, size_t rows, Cut cut, Arena *arena, Split *split,
+                     Error *error)
+{
+    size_t held_out = 0;
+    for (size_t row = 0; row < rows; row++) {
+        held_out += marks[row] - cut.test_from < cut.test_below - cut.test_from;
+    }
+    /* Each list has one spare place, so that every row can be written and only some be kept. */
+    Row *train = ARENA_ARRAY(arena, Row, rows - held_out + 1);
+    Row *test = ARENA_ARRAY(arena, Row, held_out + 1);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    size_t trained = 0;
+    for (size_t row = 0, tested = 0; row < rows; row++) {
+        const uint32_t mark = marks[row];
+        train[trained] = test[tested] = (Row)row;
+        trained += (size_t)((mark < cut.train_below) | (mark >= cut.train_from));
+        tested += mark - cut.test_from < cut.test_below - cut.test_from;
+    }
+    *split = (Split){{.rows = train, .size = trained}, {.rows = test, .size = held_out}};
+    return true;
+}
+
+static bool read_bag(const uint32_t *drawn, size_t rows, Arena *arena, Split *split, Error *error)
+{
+    Row *train = ARENA_ARRAY(arena, Row, rows);
+    Row *test = ARENA_ARRAY(arena, Row, rows);
+    uint32_t *counts = ARENA_ARRAY(arena, uint32_t, rows);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    size_t size = 0;
+    for (size_t row = 0; row < rows; row++) {
+        const uint32_t count = drawn[row];
+        train[size] = test[row - size] = (Row)row;
+        counts[size] = count;
+        size += count > 0;
+    }
+    *split = (Split){{train, counts, size}, {.rows = test, .size = rows - size}};
+    return true;
+}
+
+bool plan_split(const SplitPlan *plan, size_t index, Arena *arena, Split *split, Error *error)
+{
+    if (!plan->rounds) {
+        *split = plan->given;
+        return true;
+    }
+    const size_t rows = plan->data->rows;
+    const Round *round = &plan->rounds[index / plan->per_round];
+    const uint32_t *marks = round->marks;
+    uint32_t *redrawn = NULL;
+    bool ok = true;
+    if (!marks) {
+        Twister *twister = twister_copy(round->start);
+        marks = redrawn = mem_array(rows, sizeof *redrawn, error);
+        ok = redrawn && marks_draw(&plan->scheme, plan->data, twister, redrawn, error);
+        twister_free(twister);
+    }
+    if (ok && plan->scheme.kind == SCHEME_BOOTSTRAP) {
+        ok = read_bag(marks, rows, arena, split, error);
+    } else if (ok) {
+        const size_t fold = index % plan->per_round;
+        ok = read_cut(marks, rows, plan->cuts ? plan->cuts[fold] : cut_of_fold(fold), arena, split,
+                      error);
+    }
+    free(redrawn);
+    return ok;
+}
+
+static bool draw_rounds(SplitPlan *plan, Job *job, Error *error)
+{
+    const size_t rows = plan->data->rows;
+    const size_t kept = rows <= TWISTER_WORDS ? plan->round_count
+                                              : MIN(plan->round_count, MAX(MARK_BUDGET / rows, 1));
+    uint32_t *marks =
+        ARENA_ARRAY(&plan->arena, uint32_t, (kept + (kept < plan->round_count)) * rows);
+    if (!marks_can_draw(&plan->scheme, plan->data, error) || !arena_ok(&plan->arena, error)) {
+        return false;
+    }
+    Twister *twister = twister_new(plan->scheme.seed);
+    bool ok = true;
+    for (size_t r = 0; ok && r < plan->round_count; r++) {
+        uint32_t *place = marks + MIN(r, kept) * rows;
+        plan->rounds[r] =
+            r < kept ? (Round){.marks = place} : (Round){.start = twister_copy(twister)};
+        ok = job_check(job, error) && marks_draw(&plan->scheme, plan->data, twister, place, error);
+    }
+    twister_free(twister);
+    return ok;
+}
+
+static bool every_row_has_a_part(const Dataset *data)
+{
+    for (size_t row = 0; row < data->rows; row++) {
+        if (data->parts[row] < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The one round of a scheme that draws nothing. */
+static bool fix_round(SplitPlan *plan, Error *error)
+{
+    const Scheme *scheme = &plan->scheme;
+    const Dataset *data = plan->data;
+    uint32_t *marks = plan->rounds[0].marks = ARENA_ARRAY(&plan->arena, uint32_t, data->rows);
+    if (!arena_ok(&plan->arena, error)) {
+        return false;
+    }
+    if (scheme->kind == SCHEME_LOO) {
+        for (size_t row = 0; row < data->rows; row++) {
+            marks[row] = (uint32_t)row;
+        }
+        plan->folds = plan->per_round = data->rows;
+        return marks_can_draw(scheme, data, error);
+    }
+    if (scheme->time != NO_COLUMN) {
+        plan->folds = 0;
+        return marks_by_time(scheme, data, marks, plan->cuts, error);
+    }
+    if (scheme->kind == SCHEME_HOLDOUT) {
+        return marks_by_level(scheme, data, marks, error);
+    }
+    const bool ok = marks_by_part(data, marks, &plan->per_round, error);
+    plan->folds = every_row_has_a_part(data) ? plan->per_round : 0;
+    return ok;
+}
+
+static bool make_rounds(SplitPlan *plan, Job *job, Error *error)
+{
+    const Scheme *scheme = &plan->scheme;
+    const bool drawn =
+        scheme->kind != SCHEME_LOO && scheme->time == NO_COLUMN && scheme->column == NO_COLUMN;
+    plan->folds = scheme->kind == SCHEME_KFOLD ? scheme->count : 0;
+    plan->per_round = MAX(plan->folds, 1);
+    plan->round_count = scheme->kind == SCHEME_BOOTSTRAP ? scheme->count
+                        : drawn                          ? scheme->repeats
+                                                         : 1;
+    if (plan->round_count > 1 && plan->round_count * plan->per_round > SPLIT_LIMIT) {
+        return FAIL(error, "that makes more than %s splits; use fewer repeats",
+                    number_grouped(SPLIT_LIMIT).chars);
+    }
+    plan->rounds = mem_small(plan->round_count, sizeof *plan->rounds);
+    if (scheme->kind == SCHEME_HOLDOUT || scheme->time != NO_COLUMN) {
+        plan->cuts = mem_small(MIN(plan->per_round, plan->data->rows + 1), sizeof *plan->cuts);
+        plan->cuts[0] = HOLDOUT_CUT;
+    }
+    const bool ok = drawn ? draw_rounds(plan, job, error) : fix_round(plan, error);
+    plan->count = plan->round_count * plan->per_round;
+    return ok;
+}
+
+static bool is_narrow(const Dataset *data, const Sample *test)
+{
+    bool seen[CLASS_LIMIT] = {false};
+    size_t classes = 0;
+    for (size_t i = 0; i < test->size; i++) {
+        const double target = data->target[sample_row(test, i)];
+        if (data->class_count > 0) {
+            classes += !seen[(size_t)target];
+            seen[(size_t)target] = true;
+        }
+        if (data->class_count > 0 ? classes == data->class_count
+                                  : target != data->target[sample_row(test, 0)]) {
+            return false;
+        }
+    }
+    return test->size > 0;
+}
+
+typedef struct {
+    const SplitPlan *plan;
+    atomic_size_t train_rows, test_rows;
+    atomic_bool several, narrow;
+} Survey;
+
+static bool survey_split(void *context, size_t index, Error *error)
+{
+    Survey *survey = context;
+    Arena arena = {0};
+    Split split;
+    const bool ok = plan_split(survey->plan, index, &arena, &split, error);
+    if (ok) {
+        survey->train_rows += sample_total(&split.train);
+        survey->test_rows += split.test.size;
+        if (split.test.size > 1) {
+            survey->several = true;
+        }
+        if (is_narrow(survey->plan->data, &split.test)) {
+            survey->narrow = true;
+        }
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static bool survey_plan(SplitPlan *plan, Job *job, Error *error)
+{
+    if (plan->folds == plan->data->rows) {
+        plan->facts = (PlanFacts){(double)plan->folds - 1, 1, true, true};
+        return true;
+    }
+    Survey survey = {.plan = plan};
+    if (!tasks_run(job, plan->count, survey_split, &survey, error)) {
+        return false;
+    }
+    plan->facts = (PlanFacts){.train_rows = (double)survey.train_rows / (double)plan->count,
+                              .test_rows = (double)survey.test_rows / (double)plan->count,
+                              .one_row_tests = !survey.several,
+                              .narrow_tests = survey.narrow};
+    return survey.test_rows > 0 ||
+           FAIL(error, "no replicate leaves a row out of its bag; use more replicates");
+}
+
+static SplitPlan *kept_if(bool ok, SplitPlan *plan)
+{
+    if (!ok) {
+        plan_free(plan);
+    }
+    return ok ? plan : NULL;
+}
+
+SplitPlan *plan_new(const Scheme *scheme, const Dataset *data, uint32_t session_seed, Job *job,
+                    Error *error)
+{
+    SplitPlan *plan = mem_small(1, sizeof *plan);
+    plan->scheme = *scheme;
+    plan->scheme.seed = scheme->has_seed ? scheme->seed : session_seed;
+    plan->data = data;
+    return kept_if(make_rounds(plan, job, error) && survey_plan(plan, job, error), plan);
+}
+
+SplitPlan *plan_of_split(const Split *split, size_t count, const Dataset *data, uint32_t seed,
+                         Job *job, Error *error)
+{
+    SplitPlan *plan = mem_small(1, sizeof *plan);
+    *plan = (SplitPlan){
+        .scheme = scheme_default(SCHEME_HOLDOUT), .data = data, .count = count, .given = *split};
+    plan->scheme.seed = seed;
+    return kept_if(survey_plan(plan, job, error), plan);
+}
+
+void plan_free(SplitPlan *plan)
+{
+    if (!plan) {
+        return;
+    }
+    for (size_t r = 0; plan->rounds && r < plan->round_count; r++) {
+        if (plan->rounds[r].start) {
+            twister_free(plan->rounds[r].start);
+        }
+    }
+    free(plan->rounds);
+    free(plan->cuts);
+    arena_free(&plan->arena);
+    free(plan);
+}
+
+size_t plan_count(const SplitPlan *plan)
+{
+    return plan->count;
+}
+
+const Scheme *plan_scheme(const SplitPlan *plan)
+{
+    return &plan->scheme;
+}
+
+size_t plan_folds(const SplitPlan *plan)
+{
+    return plan->folds;
+}
+
+uint64_t plan_seed(const SplitPlan *plan, size_t index)
+{
+    return seed_derive(plan->scheme.seed, index);
+}
+
+const PlanFacts *plan_facts(const SplitPlan *plan)
+{
+    return &plan->facts;
+}
