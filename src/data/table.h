@@ -16,6 +16,15 @@ enum { CODE_MISSING = -1, CODE_UNSEEN = -2 };
 
 typedef enum { COLUMN_NUMBER, COLUMN_CATEGORY, COLUMN_DATE, COLUMN_TEXT } ColumnType;
 
+enum { DATE_FORMAT_SIZE = 48 };
+
+/* How a column's cells were read, so that another file's can be read alike. */
+typedef struct {
+    char decimal;                 /* ',' for decimal commas; anything else means a point */
+    bool fold;                    /* levels that differ in case, width or a final stop are one */
+    char dates[DATE_FORMAT_SIZE]; /* "dmy", "mdy", "ymd", a strptime pattern, or "" */
+} CellFormat;
+
 typedef struct Column {
     atomic_size_t references;
     char *name;
@@ -27,6 +36,10 @@ typedef struct Column {
     size_t level_count;
     char *formula; /* the expression of a derived column, else NULL */
 
+    CellFormat format;
+    size_t field; /* its position in the table's file, or NO_COLUMN */
+    bool unnamed; /* the file's header left its name blank */
+
     /* Set by column_finish(). */
     size_t missing;
     const char *unusable; /* why it starts unselected: "constant", "identifier"...; else NULL */
@@ -35,12 +48,16 @@ typedef struct Column {
 /* What a generated table's target would be without noise. */
 typedef struct Truth Truth;
 
+/* Where a loaded table came from. */
+typedef struct Origin Origin;
+
 typedef struct Table {
     atomic_size_t references;
     char *name; /* as the title bar shows it */
     size_t rows, column_count;
     Column **columns;
     uint32_t checksum;  /* of the bytes that it was read from; 0 if generated */
+    Origin *origin;     /* a counted reference; NULL if generated */
     const Truth *truth; /* NULL unless generated */
     double noise;       /* the sd that was added to the truth */
 } Table;

@@ -1,0 +1,144 @@
+/* column_finish(): counts the missing cells, and spots the columns that would mislead a model. */
+#include "base/memory.h"
+#include "data/table.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool is_one_of(const char *word, const char *const *words)
+{
+    while (*words && strcasecmp(word, *words) != 0) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+/* The last word of "customer_id", "Case No" or "PassengerId". */
+static const char *last_word(const char *name)
+{
+    const char *word = name + strlen(name);
+    while (word > name && isalpha((unsigned char)word[-1])) {
+        word--;
+        if (word > name && isupper((unsigned char)word[0]) && islower((unsigned char)word[-1])) {
+            break;
+        }
+    }
+    return word;
+}
+
+static bool is_id_like(const char *name)
+{
+    static const char *const names[] = {"#",     "Unnamed: 0", "...1",      "index",  "idx",
+                                        "row",   "rownames",   "row.names", "rownum", "obs",
+                                        "order", "instant",    "record",    "serial", "no.",
+                                        "nr.",   "s.no.",      NULL};
+    static const char *const endings[] = {
+        "id",        "no",         "nr",      "number",     "key",    "pid",
+        "uid",       "uuid",       "rowid",   "userid",     "caseid", "itemid",
+        "patientid", "customerid", "orderid", "identifier", NULL};
+    return is_one_of(name, names) || is_one_of(last_word(name), endings) ||
+           strncasecmp(name, "id_", 3) == 0 || strncasecmp(name, "id ", 3) == 0;
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static bool are_distinct_whole_numbers(const Column *column, bool *distinct, Error *error)
+{
+    const double *values = column->values;
+    bool rising = true;
+    *distinct = false;
+    for (size_t row = 0; row < column->rows; row++) {
+        if (values[row] != floor(values[row])) {
+            return true;
+        }
+        rising = rising && (row == 0 || values[row] > values[row - 1]);
+    }
+    *distinct = true;
+    if (rising) {
+        return true;
+    }
+    double *sorted = mem_array(column->rows, sizeof *sorted, error);
+    if (!sorted) {
+        return false;
+    }
+    memcpy(sorted, values, column->rows * sizeof *sorted);
+    qsort(sorted, column->rows, sizeof *sorted, compare_numbers);
+    for (size_t row = 1; row < column->rows; row++) {
+        *distinct = *distinct && sorted[row] != sorted[row - 1];
+    }
+    free(sorted);
+    return true;
+}
+
+VECTORISED static size_t count_missing(const Column *column)
+{
+    const double *values = column->values;
+    size_t missing = 0;
+    if (values) {
+#pragma omp simd reduction(+ : missing)
+        for (size_t row = 0; row < column->rows; row++) {
+            missing += isnan(values[row]) != 0;
+        }
+        return missing;
+    }
+    for (size_t row = 0; row < column->rows; row++) {
+        missing += column->codes[row] < 0;
+    }
+    return missing;
+}
+
+/* A missing category is a level of its own, while a missing number will be filled in. */
+static bool is_constant(const Column *column)
+{
+    double first = NAN;
+    for (size_t row = 0; row < column->rows; row++) {
+        const double value = column->values ? column->values[row] : column->codes[row];
+        if (isnan(first)) {
+            first = value;
+        } else if (value != first && !isnan(value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool holds_phrases(const Column *column)
+{
+    const size_t sampled = MIN(column->level_count, 100);
+    size_t phrases = 0;
+    for (size_t level = 0; level < sampled; level++) {
+        phrases += strchr(column->levels[level], ' ') != NULL;
+    }
+    return 2 * phrases > sampled;
+}
+
+bool column_finish(Column *column, Error *error)
+{
+    column->missing = count_missing(column);
+    column->unusable = NULL;
+    if (column->missing == column->rows) {
+        column->unusable = "empty";
+    } else if (is_constant(column)) {
+        column->unusable = "constant";
+    } else if (column->type == COLUMN_DATE) {
+        column->unusable = "date";
+    } else if (column->type == COLUMN_TEXT) {
+        const bool all_distinct = column->level_count == column->rows - column->missing;
+        column->unusable = all_distinct && !holds_phrases(column) ? "identifier" : "free text";
+    } else if (column->type == COLUMN_NUMBER && (column->unnamed || is_id_like(column->name))) {
+        bool distinct = false;
+        if (!are_distinct_whole_numbers(column, &distinct, error)) {
+            return false;
+        }
+        column->unusable = distinct ? "identifier" : NULL;
+    }
+    return true;
+}
