@@ -7,7 +7,12 @@
 /* NaN stands for whatever is undefined or was not asked for. */
 typedef struct {
     double train, test, sd, low, high;
-    double *train_splits, *test_splits; /* [split] */
+    double standard_error;
+    double novel;                       /* on held-out rows with no twin among the training rows */
+    double b632, b632plus;              /* of a bootstrap */
+    double *train_splits, *test_splits; /* [split]; NULL for a metric that was not asked for */
+    double *resampled; /* on redrawn held-out rows, where the splits give no spread; else NULL */
+    size_t resample_count;
     bool pooled;
 } Score;
 
@@ -20,8 +25,33 @@ typedef struct {
     int32_t *held_out_split; /* [dataset row]: that split, or -1 */
     bool probabilities;
 
+    char *failure;     /* why it has no scores, or NULL */
+    bool complete;     /* otherwise it was stopped, and `split_count` is how far it got */
+    size_t twin_rows;  /* held out while a twin was being trained on */
+    double train_rows; /* a mean over the splits */
+    double seconds;    /* spent on its fits and scores, over all threads */
+    double *inspected; /* [split][Study.inspected_count] */
+
+    /* Of a bootstrap: 95% of the replicates' values of each of the full fit's coefficients. */
+    double (*coefficient_intervals)[2];
+
     Strings notes;
     Arena arena;
 } Evaluation;
 
+Evaluation *evaluation_new(void);
 void evaluation_free(Evaluation *evaluation); /* frees the struct too; NULL is allowed */
+
+/* The evaluations of a list of candidates. */
+typedef struct {
+    Evaluation **items;
+    size_t count;
+} Evaluations;
+
+void evaluations_free(Evaluations *list);
+
+/* The position of the best test score, the first of equals; `count` if none has one. */
+size_t evaluations_best(const Evaluations *list, const Metric *metric);
+
+/* Whether a score is within one standard error of the best. */
+bool score_is_near(const Score *score, const Score *best, const Metric *metric);

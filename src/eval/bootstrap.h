@@ -1,0 +1,7 @@
+/* What a bootstrap adds to a study: corrections for optimism, and intervals for coefficients. */
+#pragma once
+
+#include "eval/study.h"
+
+/* Runs a study of one candidate, of which `whole` is the fit to all rows. */
+Evaluation *bootstrap_run(const Study *study, const Model *whole, Job *job, Error *error);

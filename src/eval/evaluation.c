@@ -1,0 +1,59 @@
+#include "eval/evaluation.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+Evaluation *evaluation_new(void)
+{
+    Evaluation *evaluation = mem_small(1, sizeof *evaluation);
+    for (size_t m = 0; m < METRIC_LIMIT; m++) {
+        evaluation->scores[m] = (Score){.train = NAN,
+                                        .test = NAN,
+                                        .sd = NAN,
+                                        .low = NAN,
+                                        .high = NAN,
+                                        .standard_error = NAN,
+                                        .novel = NAN,
+                                        .b632 = NAN,
+                                        .b632plus = NAN};
+    }
+    return evaluation;
+}
+
+void evaluation_free(Evaluation *evaluation)
+{
+    if (evaluation) {
+        free(evaluation->failure);
+        strings_free(&evaluation->notes);
+        arena_free(&evaluation->arena);
+        free(evaluation);
+    }
+}
+
+void evaluations_free(Evaluations *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        evaluation_free(list->items[i]);
+    }
+    free((void *)list->items);
+    *list = (Evaluations){0};
+}
+
+size_t evaluations_best(const Evaluations *list, const Metric *metric)
+{
+    size_t best = list->count;
+    double best_score = NAN;
+    for (size_t i = 0; i < list->count; i++) {
+        const double score = list->items[i]->scores[metric->id].test;
+        if (isfinite(score) && !(metric_gain(metric, score, best_score) <= 0)) {
+            best = i;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+bool score_is_near(const Score *score, const Score *best, const Metric *metric)
+{
+    return metric_gain(metric, best->test, score->test) <= fmax(best->standard_error, 0);
+}

@@ -1,0 +1,38 @@
+/* How uncertain scores are, and differences between them. Intervals are 95% and approximate. */
+#pragma once
+
+#include "eval/study.h"
+
+typedef struct {
+    size_t count;
+    double mean, sd; /* NaN of too few */
+} Spread;
+
+/* Of values[0], values[stride]..., leaving out NaN. */
+Spread spread_of(const double *values, size_t count, size_t stride);
+
+/* The 2.5th and 97.5th percentiles of the same. */
+bool middle_95(const double *values, size_t count, size_t stride, double ends[2], Error *error);
+
+/* Each sets `low`, `high` and `standard_error`. The second redraws the evaluation's held-out rows,
+ * alike for every candidate of a study, and keeps the scores that it gets. */
+bool interval_from_splits(Score *score, size_t splits, const SplitPlan *plan, Error *error);
+bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wanted, Job *job,
+                        Error *error);
+
+/* By how much one evaluation beats another on the same splits. All but `gain` are NaN where there
+ * is nothing to measure a spread with. */
+typedef struct {
+    double gain, low, high;
+    double p; /* two-sided */
+} Contrast;
+
+Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, const Metric *metric,
+                     const SplitPlan *plan);
+
+#define SIGNIFICANCE 0.05
+
+static inline bool contrast_is_gain(const Contrast *contrast)
+{
+    return contrast->gain > 0 && contrast->p < SIGNIFICANCE;
+}

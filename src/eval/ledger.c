@@ -1,0 +1,294 @@
+#include "eval/ledger.h"
+
+#include "eval/interval.h"
+#include "num/vector.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Once it has as many rows as the table, the pool stops at this many predicted values. */
+enum { POOL_LIMIT = 1 << 24 };
+
+struct Ledger {
+    const Study *study;
+    Needs needs;
+    Evaluation *evaluation;
+    MetricSet undefined; /* on some split that held rows out */
+    ScoreRow whole, novel_sums, novel_splits;
+    Scorer *pool, *novel_pool;
+    size_t pooled_rows;
+    uint8_t *twinned; /* [dataset row] */
+    double *held_out;
+    int32_t *held_out_split;
+    Arena arena;
+};
+
+Needs study_needs(const Study *study)
+{
+    const MetricSet always_defined = METRIC_BIT(METRIC_RMSE) | METRIC_BIT(METRIC_MSE) |
+                                     METRIC_BIT(METRIC_MAE) | METRIC_BIT(METRIC_MEDAE) |
+                                     METRIC_BIT(METRIC_ACCURACY) | METRIC_BIT(METRIC_LOGLOSS) |
+                                     METRIC_BIT(METRIC_BRIER);
+    const PlanFacts *facts = plan_facts(study->plan);
+    Needs needs = {.pool = facts->one_row_tests ||
+                           (facts->narrow_tests && (study->metrics & ~always_defined))};
+    needs.resample = study->intervals && (needs.pool || plan_count(study->plan) == 1);
+    needs.predictions =
+        needs.pool || needs.resample || study->held_out || study->hooks.on_predictions;
+    return needs;
+}
+
+static bool asked_for(const Ledger *ledger, size_t metric)
+{
+    return ledger->study->metrics & METRIC_BIT(metric);
+}
+
+static double *blank_numbers(Arena *arena, size_t count)
+{
+    double *numbers = ARENA_ARRAY(arena, double, count);
+    if (numbers) {
+        vector_fill(NAN, numbers, count);
+    }
+    return numbers;
+}
+
+static void ledger_free(Ledger *ledger)
+{
+    scorer_free(ledger->pool);
+    scorer_free(ledger->novel_pool);
+    arena_free(&ledger->arena);
+    free(ledger);
+}
+
+Ledger *ledger_open(const Study *study, Evaluation *evaluation, Error *error)
+{
+    Ledger *ledger = mem_small(1, sizeof *ledger);
+    *ledger = (Ledger){.study = study, .needs = study_needs(study), .evaluation = evaluation};
+    vector_fill(NAN, ledger->whole, METRIC_LIMIT);
+    const size_t splits = plan_count(study->plan);
+    const size_t rows = study->data->rows;
+    for (size_t m = 0; m < METRIC_LIMIT; m++) {
+        if (asked_for(ledger, m)) {
+            evaluation->scores[m].train_splits = blank_numbers(&evaluation->arena, splits);
+            evaluation->scores[m].test_splits = blank_numbers(&evaluation->arena, splits);
+        }
+    }
+    if (study->hooks.inspect) {
+        evaluation->inspected = blank_numbers(&evaluation->arena, splits * study->inspected_count);
+    }
+    if (study->held_out || ledger->needs.resample) {
+        Arena *home = study->held_out ? &evaluation->arena : &ledger->arena;
+        ledger->held_out = blank_numbers(home, rows * dataset_width(study->data));
+        ledger->held_out_split = ARENA_ARRAY(home, int32_t, rows);
+    }
+    if (study->twins.numbers) {
+        ledger->twinned = ARENA_ZEROED(&ledger->arena, uint8_t, rows);
+    }
+    if (!arena_ok(&evaluation->arena, error) || !arena_ok(&ledger->arena, error)) {
+        ledger_free(ledger);
+        return NULL;
+    }
+    for (size_t row = 0; ledger->held_out_split && row < rows; row++) {
+        ledger->held_out_split[row] = -1;
+    }
+    return ledger;
+}
+
+static void record_scores(Ledger *ledger, size_t split, const ScoreRow train, const ScoreRow test,
+                          const ScoreRow novel)
+{
+    for (size_t m = 0; m < METRIC_LIMIT; m++) {
+        if (!asked_for(ledger, m)) {
+            continue;
+        }
+        ledger->evaluation->scores[m].train_splits[split] = train[m];
+        ledger->evaluation->scores[m].test_splits[split] = test[m];
+        if (!isnan(novel[m])) {
+            ledger->novel_sums[m] += novel[m];
+            ledger->novel_splits[m]++;
+        }
+    }
+    ledger->evaluation->split_count = split + 1;
+}
+
+static Scorer *new_scorer(const Ledger *ledger)
+{
+    const Scoring scoring =
+        scoring_of(ledger->study->data, ledger->study->metrics, ledger->evaluation->probabilities);
+    return scorer_new(&scoring);
+}
+
+/* The shortcut's one trial stands for a split a row. */
+static bool record_each_row(Ledger *ledger, const ScoreRow train, const double *predictions,
+                            Error *error)
+{
+    const Dataset *data = ledger->study->data;
+    const size_t width = dataset_width(data);
+    Scorer *scorer = new_scorer(ledger);
+    bool ok = true;
+    for (size_t row = 0; ok && row < data->rows; row++) {
+        ScoreRow test;
+        ok = scorer_add(scorer, data->target + row, predictions + row * width, 1, error) &&
+             scorer_finish(scorer, test, error);
+        if (ok) {
+            record_scores(ledger, row, train, test, test);
+        }
+    }
+    scorer_free(scorer);
+    return ok;
+}
+
+static bool pool_predictions(Ledger *ledger, const Trial *trial, const double *predictions,
+                             Error *error)
+{
+    const Dataset *data = ledger->study->data;
+    const Sample test = {.rows = trial->test_rows, .size = trial->test_size};
+    if (ledger->pooled_rows >= MAX(data->rows, POOL_LIMIT / dataset_width(data))) {
+        return true;
+    }
+    if (!ledger->pool) {
+        ledger->pool = new_scorer(ledger);
+        ledger->novel_pool = ledger->twinned ? new_scorer(ledger) : NULL;
+    }
+    ledger->pooled_rows += test.size;
+    return scorer_add_rows(ledger->pool, data, &test, predictions, NULL, error) &&
+           (!ledger->novel_pool ||
+            scorer_add_rows(ledger->novel_pool, data, &test, predictions, trial->twinned, error));
+}
+
+static void record_rows(Ledger *ledger, const Trial *trial, const double *predictions, size_t split)
+{
+    const size_t width = dataset_width(ledger->study->data);
+    for (size_t i = 0; trial->twinned && i < trial->test_size; i++) {
+        uint8_t *known = &ledger->twinned[trial->test_rows[i]];
+        ledger->evaluation->twin_rows += trial->twinned[i] > *known;
+        *known |= trial->twinned[i];
+    }
+    for (size_t i = 0; predictions && ledger->held_out && i < trial->test_size; i++) {
+        const size_t row = trial->test_rows[i];
+        if (ledger->held_out_split[row] < 0) {
+            ledger->held_out_split[row] = (int32_t)(split == TRIAL_EACH_ROW ? row : split);
+            memcpy(ledger->held_out + row * width, predictions + i * width, width * sizeof(double));
+        }
+    }
+}
+
+/* Later splits would say much the same with other figures, so only the first to speak is heard. */
+static void record_notes(Evaluation *evaluation, const char *lines)
+{
+    if (!lines || evaluation->notes.count > 0) {
+        return;
+    }
+    for (const char *end = strchr(lines, '\n'); end; lines = end + 1, end = strchr(lines, '\n')) {
+        strings_add(&evaluation->notes, "%.*s", (int)(end - lines), lines);
+    }
+}
+
+bool ledger_record(Ledger *ledger, const Trial *trial, size_t variant, size_t split, Error *error)
+{
+    const Study *study = ledger->study;
+    Evaluation *evaluation = ledger->evaluation;
+    if (!evaluation->failure && trial->failures[variant]) {
+        evaluation->failure = mem_string(trial->failures[variant]);
+    }
+    if (evaluation->failure) {
+        return true;
+    }
+    evaluation->probabilities = trial->probabilities;
+    evaluation->seconds += trial->seconds / (double)trial->variants;
+    record_notes(evaluation, trial->notes);
+    if (split == TRIAL_WHOLE) {
+        memcpy(ledger->whole, trial->train[variant], sizeof ledger->whole);
+        return true;
+    }
+    const size_t values = trial->test_size * dataset_width(study->data);
+    const double *predictions = trial->predictions ? trial->predictions + variant * values : NULL;
+    record_rows(ledger, trial, predictions, split);
+    if (ledger->needs.pool && !pool_predictions(ledger, trial, predictions, error)) {
+        return false;
+    }
+    if (split == TRIAL_EACH_ROW) {
+        evaluation->train_rows = (double)trial->train_rows;
+        if (study->training) {
+            strings_add(&evaluation->notes, "training scores are those of the one fit to all rows");
+        }
+        return record_each_row(ledger, trial->train[variant], predictions, error);
+    }
+    const double *test = trial->test[variant];
+    record_scores(ledger, split, trial->train[variant], test,
+                  trial->twinned ? trial->novel[variant] : test);
+    for (size_t m = 0; trial->test_size > 0 && m < METRIC_LIMIT; m++) {
+        ledger->undefined |= isnan(test[m]) ? METRIC_BIT(m) : 0;
+    }
+    evaluation->train_rows +=
+        ((double)trial->train_rows - evaluation->train_rows) / (double)(split + 1);
+    if (trial->inspected) {
+        memcpy(evaluation->inspected + split * study->inspected_count, trial->inspected,
+               study->inspected_count * sizeof(double));
+    }
+    return true;
+}
+
+static bool sum_up_metric(const Ledger *ledger, size_t m, double pooled, double pooled_novel,
+                          Error *error)
+{
+    const SplitPlan *plan = ledger->study->plan;
+    Evaluation *evaluation = ledger->evaluation;
+    Score *score = &evaluation->scores[m];
+    const size_t splits = evaluation->split_count;
+    if (plan_scheme(plan)->kind == SCHEME_BOOTSTRAP) {
+        vector_fill(ledger->whole[m], score->train_splits, splits);
+    }
+    const bool undefined = ledger->undefined & METRIC_BIT(m);
+    const Spread test = spread_of(score->test_splits, splits, 1);
+    score->train = spread_of(score->train_splits, splits, 1).mean;
+    score->pooled = (undefined || plan_facts(plan)->one_row_tests) && !isnan(pooled);
+    score->test = score->pooled ? pooled : undefined ? NAN : test.mean;
+    score->sd = undefined ? NAN : test.sd;
+    if (evaluation->twin_rows > 0) {
+        score->novel =
+            score->pooled ? pooled_novel : ledger->novel_sums[m] / ledger->novel_splits[m];
+    }
+    return score->pooled || undefined || interval_from_splits(score, splits, plan, error);
+}
+
+static bool sum_up(Ledger *ledger, Job *job, Error *error)
+{
+    const Study *study = ledger->study;
+    Evaluation *evaluation = ledger->evaluation;
+    ScoreRow pooled;
+    ScoreRow novel;
+    vector_fill(NAN, pooled, METRIC_LIMIT);
+    vector_fill(NAN, novel, METRIC_LIMIT);
+    bool ok = (!ledger->pool || scorer_finish(ledger->pool, pooled, error)) &&
+              (!ledger->novel_pool || scorer_finish(ledger->novel_pool, novel, error));
+    MetricSet without_spread = 0;
+    for (size_t m = 0; ok && m < METRIC_LIMIT; m++) {
+        ok = !asked_for(ledger, m) || sum_up_metric(ledger, m, pooled[m], novel[m], error);
+        const Score *score = &evaluation->scores[m];
+        without_spread |= isfinite(score->test) && isnan(score->low) ? METRIC_BIT(m) : 0;
+    }
+    evaluation->held_out = ledger->held_out;
+    evaluation->held_out_split = ledger->held_out_split;
+    if (ok && without_spread && ledger->needs.resample && !job_cancelled(job)) {
+        ok = interval_from_rows(evaluation, study, without_spread, job, error);
+    }
+    if (!study->held_out) {
+        evaluation->held_out = NULL;
+        evaluation->held_out_split = NULL;
+    }
+    evaluation->complete = ok && evaluation->split_count == plan_count(study->plan);
+    return ok;
+}
+
+bool ledger_close(Ledger *ledger, Job *job, Error *error)
+{
+    if (!ledger) {
+        return true;
+    }
+    const bool ok = ledger->evaluation->failure || ledger->evaluation->split_count == 0 ||
+                    sum_up(ledger, job, error);
+    ledger_free(ledger);
+    return ok;
+}

@@ -1,0 +1,95 @@
+#include "eval/pass.h"
+
+#include <stdlib.h>
+
+/* Predictions in one block: few enough that they are scored from the cache. */
+enum { BLOCK_VALUES = 1 << 18 };
+
+bool scorer_add_rows(Scorer *scorer, const Dataset *data, const Sample *sample,
+                     const double *predictions, const uint8_t *skipped, Error *error)
+{
+    const size_t width = dataset_width(data);
+    double targets[SCORER_RUN];
+    double *packed = mem_array(MIN(sample->size, SCORER_RUN) * width, sizeof *packed, error);
+    bool ok = packed != NULL;
+    for (size_t i = 0; ok && i < sample->size;) {
+        size_t run = 0;
+        for (; run < SCORER_RUN && i < sample->size; i++) {
+            targets[run] = data->target[sample_row(sample, i)];
+            for (size_t c = 0; c < width; c++) {
+                packed[run * width + c] = predictions[i * width + c];
+            }
+            run += !skipped || !skipped[i];
+        }
+        ok = scorer_add(scorer, targets, packed, run, error);
+    }
+    free(packed);
+    return ok;
+}
+
+typedef struct {
+    const Pass *pass;
+    Scorer **scorers; /* [variant], then as many for the novel rows */
+    Row *rows;
+    double *targets, *values;
+} Blocks;
+
+static bool score_block(const Blocks *blocks, size_t first, size_t count, Job *job, Error *error)
+{
+    const Pass *pass = blocks->pass;
+    const size_t width = dataset_width(pass->data);
+    const size_t variants = pass->model->variants;
+    for (size_t i = 0; i < count; i++) {
+        blocks->rows[i] = (Row)sample_row(&pass->sample, first + i);
+        blocks->targets[i] = pass->data->target[blocks->rows[i]];
+    }
+    const Sample block = {.rows = pass->sample.rows || first > 0 ? blocks->rows : NULL,
+                          .size = count};
+    const Output output =
+        pass->predictions ? (Output){pass->predictions + first * width, pass->sample.size * width}
+                          : (Output){blocks->values, count * width};
+    Job part = JOB_PART(job, (double)count / (double)pass->sample.size);
+    bool ok = model_predict(pass->model, pass->data, &block, &output, &part, error);
+    for (size_t v = 0; ok && pass->wanted && v < variants; v++) {
+        const double *values = output.values + v * output.stride;
+        ok = scorer_add(blocks->scorers[v], blocks->targets, values, count, error) &&
+             (!pass->twinned || scorer_add_rows(blocks->scorers[variants + v], pass->data, &block,
+                                                values, pass->twinned + first, error));
+    }
+    job_finish(&part);
+    return ok && job_check(job, error);
+}
+
+bool pass_run(const Pass *pass, Job *job, Error *error)
+{
+    const size_t variants = pass->model->variants;
+    const size_t per_row = variants * dataset_width(pass->data);
+    const size_t size = pass->sample.size;
+    const size_t block = MIN(MAX(BLOCK_VALUES / per_row / SCORER_RUN, 1) * SCORER_RUN, size);
+    const size_t scorer_count = pass->twinned ? 2 * variants : variants;
+
+    Arena arena = {0};
+    const Blocks blocks = {.pass = pass,
+                           .scorers = (Scorer **)mem_small(scorer_count, sizeof(Scorer *)),
+                           .rows = ARENA_ARRAY(&arena, Row, block),
+                           .targets = ARENA_ARRAY(&arena, double, block),
+                           .values =
+                               ARENA_ARRAY(&arena, double, pass->predictions ? 0 : block *per_row)};
+    Scoring scoring = scoring_of(pass->data, pass->wanted, pass->model->probabilities);
+    scoring.every_class = pass->every_class;
+    for (size_t s = 0; s < scorer_count; s++) {
+        blocks.scorers[s] = scorer_new(&scoring);
+    }
+    bool ok = arena_ok(&arena, error);
+    for (size_t first = 0; ok && first < size; first += block) {
+        ok = score_block(&blocks, first, MIN(block, size - first), job, error);
+    }
+    for (size_t s = 0; s < scorer_count; s++) {
+        double *scores = s < variants ? pass->scores[s] : pass->novel[s - variants];
+        ok = ok && scorer_finish(blocks.scorers[s], scores, error) && job_check(job, error);
+        scorer_free(blocks.scorers[s]);
+    }
+    free((void *)blocks.scorers);
+    arena_free(&arena);
+    return ok;
+}

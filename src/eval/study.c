@@ -1,0 +1,307 @@
+#include "eval/study.h"
+
+#include "base/random.h"
+#include "base/tasks.h"
+#include "eval/ledger.h"
+
+#include <stdlib.h>
+
+/* Paths run in waves, each one stream of tasks whose caches are all prepared first. The larger the
+ * table, the fewer caches a wave may have. */
+enum { WAVE_CACHE_LIMIT = 32, WAVE_CELL_LIMIT = 1 << 23 };
+
+/* Leave-one-out is done by refitting, for its training scores, where that is no slower. */
+static const double quick_seconds = 0.25;
+
+typedef struct {
+    const Spec *spec;
+    Shared *shared;
+} Cache;
+
+typedef struct {
+    const Study *study;
+    Evaluations *results;
+    Job *job;
+    Needs needs;
+    Paths paths;
+    size_t splits, per_path; /* a bootstrap has one task more, for its training scores */
+    double cost;
+
+    Path **wave;
+    size_t wave_size;
+    bool by_shortcut;
+    Cache caches[WAVE_CACHE_LIMIT];
+    size_t cache_count;
+    Ledger **ledgers;           /* [candidate]: open for one path at a time */
+    _Atomic(const Path *) lost; /* all of whose variants have failed, so it need not go on */
+} Loop;
+
+uint64_t whole_fit_seed(uint32_t session_seed)
+{
+    return seed_derive(session_seed, NO_SPLIT);
+}
+
+static Loop loop_start(const Study *study)
+{
+    const Needs needs = study_needs(study);
+    const size_t splits = plan_count(study->plan);
+    const bool keeps_rows = needs.predictions || (study->metrics & metrics_keeping_rows());
+    return (Loop){.study = study,
+                  .needs = needs,
+                  .paths = paths_gather(study, keeps_rows),
+                  .splits = splits,
+                  .per_path = splits + (study->training &&
+                                        plan_scheme(study->plan)->kind == SCHEME_BOOTSTRAP)};
+}
+
+static bool may_take_shortcut(const Loop *loop, const Path *path)
+{
+    const Study *study = loop->study;
+    const double share = path->first->share;
+    return plan_scheme(study->plan)->kind == SCHEME_LOO && path->first->spec->type->leave_one_out &&
+           !path->first->by_split && (share == 0 || share == 1) && !study->hooks.inspect &&
+           !study->hooks.on_predictions &&
+           (!study->training || path->fit_cost * (double)loop->splits > quick_seconds);
+}
+
+double study_cost(const Study *study)
+{
+    enum { SHORTCUT_FITS = 3 };
+    Loop loop = loop_start(study);
+    double cost = 0;
+    for (size_t p = 0; p < loop.paths.count; p++) {
+        const Path *path = &loop.paths.items[p];
+        cost += path->fit_cost *
+                (double)(may_take_shortcut(&loop, path) ? SHORTCUT_FITS : loop.per_path);
+    }
+    paths_free(&loop.paths);
+    return cost;
+}
+
+static const Path *locate(const Loop *loop, size_t task, size_t *split)
+{
+    const size_t place = task % loop->per_path;
+    *split = loop->by_shortcut ? TRIAL_EACH_ROW : place < loop->splits ? place : TRIAL_WHOLE;
+    return loop->wave[loop->by_shortcut ? task : task / loop->per_path];
+}
+
+static bool produce(void *context, size_t task, Archive *result, Error *error)
+{
+    Loop *loop = context;
+    size_t split = 0;
+    const Path *path = locate(loop, task, &split);
+    Job part = JOB_PART(loop->job, loop->by_shortcut ? 0 : path->fit_cost / loop->cost);
+    Trial trial = {0};
+    const bool ok = (loop->lost == path || trial_run(&trial, loop->study, path, split,
+                                                     loop->needs.predictions, &part, error)) &&
+                    trial_archive(&trial, loop->study, result, error);
+    trial_free(&trial);
+    job_finish(&part);
+    return ok;
+}
+
+static bool record_trial(Loop *loop, const Path *path, const Trial *trial, size_t split,
+                         Error *error)
+{
+    const Study *study = loop->study;
+    const Sample test = {.rows = trial->test_rows, .size = trial->test_size};
+    size_t failed = 0;
+    for (size_t v = 0; v < trial->variants; v++) {
+        const size_t index = path->members[v];
+        Evaluation *evaluation = loop->results->items[index];
+        if (!loop->ledgers[index]) {
+            loop->ledgers[index] = ledger_open(study, evaluation, error);
+        }
+        if (!loop->ledgers[index] || !ledger_record(loop->ledgers[index], trial, v, split, error) ||
+            (split == TRIAL_EACH_ROW && !job_check(loop->job, error))) {
+            return false;
+        }
+        failed += evaluation->failure != NULL;
+        if (study->hooks.on_predictions && !evaluation->failure) {
+            study->hooks.on_predictions(study->hooks.self, index, &test,
+                                        trial->predictions +
+                                            v * test.size * dataset_width(study->data));
+        }
+    }
+    if (failed == path->variants) {
+        loop->lost = path;
+    }
+    return true;
+}
+
+static bool close_path(Loop *loop, const Path *path, Error *error)
+{
+    bool ok = true;
+    for (size_t v = 0; v < path->variants; v++) {
+        Error later = {0};
+        ok = ledger_close(loop->ledgers[path->members[v]], loop->job, ok ? error : &later) && ok;
+        loop->ledgers[path->members[v]] = NULL;
+    }
+    return ok;
+}
+
+static bool consume(void *context, size_t task, Archive *result, Error *error)
+{
+    Loop *loop = context;
+    const StudyHooks *hooks = &loop->study->hooks;
+    size_t split = 0;
+    const Path *path = locate(loop, task, &split);
+    Trial trial = {0};
+    bool ok = trial_archive(&trial, loop->study, result, error) &&
+              record_trial(loop, path, &trial, split, error);
+    if (ok && (loop->by_shortcut ? trial.variants > 0 : (task + 1) % loop->per_path == 0)) {
+        loop->paths.items[path - loop->paths.items].finished = true;
+        ok = close_path(loop, path, error);
+        if (ok && hooks->on_finished) {
+            hooks->on_finished(hooks->self, loop->results);
+        }
+    }
+    trial_free(&trial);
+    return ok;
+}
+
+static bool run_wave(Loop *loop, Error *error)
+{
+    const size_t tasks = loop->wave_size * (loop->by_shortcut ? 1 : loop->per_path);
+    return tasks == 0 ||
+           tasks_stream(loop->job, &(TaskStream){tasks, produce, consume, loop}, error);
+}
+
+static bool take_shortcuts(Loop *loop, Error *error)
+{
+    for (size_t p = 0; p < loop->paths.count; p++) {
+        if (may_take_shortcut(loop, &loop->paths.items[p])) {
+            loop->wave[loop->wave_size++] = &loop->paths.items[p];
+        }
+    }
+    loop->by_shortcut = true;
+    const bool ok = run_wave(loop, error);
+    loop->by_shortcut = false;
+    return ok;
+}
+
+static bool can_share(const Loop *loop, const Path *path)
+{
+    return path->first->spec->type->prepare && !path->first->by_split &&
+           !loop->study->hooks.fresh_data;
+}
+
+/* The position of the path's cache; `cache_count` if the wave has none for it. */
+static size_t find_cache(const Loop *loop, const Path *path)
+{
+    const Spec *spec = path->first->spec;
+    size_t c = 0;
+    while (c < loop->cache_count && !(loop->caches[c].spec->type == spec->type &&
+                                      spec_same_preprocessing(loop->caches[c].spec, spec))) {
+        c++;
+    }
+    return c;
+}
+
+/* Without its cache a path is refitted, and the fits report whatever was wrong. */
+static bool prepare_cache(void *context, size_t index, Error *error)
+{
+    Loop *loop = context;
+    Cache *cache = &loop->caches[index];
+    Job idle = JOB_PART(loop->job, 0);
+    Error ignored = {0};
+    cache->shared =
+        model_prepare(cache->spec, loop->study->data, loop->study->plan, &idle, &ignored);
+    return job_check(loop->job, error);
+}
+
+/* Takes paths from *next on, while their caches fit. */
+static void gather_wave(Loop *loop, size_t *next)
+{
+    const Dataset *data = loop->study->data;
+    const size_t cells = MAX(data->rows * data->feature_count, 1);
+    const size_t most_caches = MAX(MIN(WAVE_CELL_LIMIT / cells, WAVE_CACHE_LIMIT), 1);
+    loop->wave_size = loop->cache_count = 0;
+    for (; *next < loop->paths.count; ++*next) {
+        Path *path = &loop->paths.items[*next];
+        if (path->finished) {
+            continue;
+        }
+        if (can_share(loop, path) && find_cache(loop, path) == loop->cache_count) {
+            if (loop->cache_count == most_caches) {
+                return;
+            }
+            loop->caches[loop->cache_count++] = (Cache){.spec = path->first->spec};
+        }
+        loop->wave[loop->wave_size++] = path;
+    }
+}
+
+static bool refit_paths(Loop *loop, Error *error)
+{
+    const StudyHooks *hooks = &loop->study->hooks;
+    for (size_t p = 0; p < loop->paths.count; p++) {
+        const Path *path = &loop->paths.items[p];
+        loop->cost += path->finished ? 0 : path->fit_cost * (double)loop->per_path;
+    }
+    bool ok = !hooks->admit || hooks->admit(hooks->self, loop->cost, error);
+    for (size_t next = 0; ok && next < loop->paths.count;) {
+        gather_wave(loop, &next);
+        ok = tasks_run(loop->job, loop->cache_count, prepare_cache, loop, error);
+        for (size_t w = 0; w < loop->wave_size; w++) {
+            Path *path = loop->wave[w];
+            path->shared =
+                can_share(loop, path) ? loop->caches[find_cache(loop, path)].shared : NULL;
+        }
+        ok = ok && run_wave(loop, error);
+        for (size_t c = 0; c < loop->cache_count; c++) {
+            shared_free(loop->caches[c].shared);
+        }
+    }
+    return ok;
+}
+
+static bool admit_memory(const Study *study, Error *error)
+{
+    const double numbers =
+        2.0 * __builtin_popcount(study->metrics) + (double)study->inspected_count;
+    const double each =
+        sizeof(Evaluation) + numbers * sizeof(double) * (double)plan_count(study->plan);
+    return mem_admit(each * (double)study->count, "keeping every score", error);
+}
+
+bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
+{
+    *results =
+        (Evaluations){(Evaluation **)mem_small(study->count, sizeof(Evaluation *)), study->count};
+    for (size_t i = 0; i < study->count; i++) {
+        results->items[i] = evaluation_new();
+    }
+    Loop loop = loop_start(study);
+    loop.results = results;
+    loop.job = job;
+    loop.wave = (Path **)mem_small(study->count, sizeof *loop.wave);
+    loop.ledgers = (Ledger **)mem_small(study->count, sizeof *loop.ledgers);
+
+    const bool ok =
+        admit_memory(study, error) && take_shortcuts(&loop, error) && refit_paths(&loop, error);
+    for (size_t p = 0; !ok && p < loop.paths.count; p++) {
+        Error ignored = {0};
+        close_path(&loop, &loop.paths.items[p], &ignored);
+    }
+    free((void *)loop.ledgers);
+    free((void *)loop.wave);
+    paths_free(&loop.paths);
+    return ok;
+}
+
+Evaluation *study_run_one(const Study *study, Job *job, Error *error)
+{
+    Evaluations results = {0};
+    Evaluation *evaluation = NULL;
+    if (study_run(study, &results, job, error)) {
+        if (results.items[0]->failure) {
+            error_set(error, "%s", results.items[0]->failure);
+        } else {
+            evaluation = results.items[0];
+            results.items[0] = NULL;
+        }
+    }
+    evaluations_free(&results);
+    return evaluation;
+}

@@ -1,0 +1,66 @@
+/* The one evaluation loop: every candidate on every split of a plan. */
+#pragma once
+
+#include "eval/evaluation.h"
+#include "model/model.h"
+
+typedef struct {
+    const Spec *spec;
+    const Spec *const *by_split; /* or NULL: what to fit to each split instead */
+    double share;                /* of each training set to use; 0 for all of it */
+} Candidate;
+
+/* Rows with the same features and target share a number. */
+typedef struct {
+    int32_t *numbers; /* NULL where no two rows do */
+    size_t distinct;
+} Twins;
+
+/* Any may be NULL. Each is given `self`. */
+typedef struct {
+    void *self;
+
+    /* Told the rough seconds of one core that the fits will take, before they start. */
+    bool (*admit)(void *self, double seconds, Error *error);
+
+    /* These two run inside tasks, so they must change nothing. The first gives a dataset to train
+     * on in place of the split's rows. The second writes `inspected_count` numbers about a fitted
+     * model, in a study of one candidate. */
+    Dataset *(*fresh_data)(void *self, size_t split, Job *job, Error *error);
+    bool (*inspect)(void *self, const Model *model, size_t split, const Sample *test,
+                    double *values, Job *job, Error *error);
+
+    /* These two are called one at a time, in a fixed order. */
+    void (*on_predictions)(void *self, size_t candidate, const Sample *test,
+                           const double *predictions);
+    void (*on_finished)(void *self, const Evaluations *so_far);
+} StudyHooks;
+
+typedef struct {
+    const Dataset *data;
+    const SplitPlan *plan;
+    const Candidate *candidates;
+    size_t count;
+    uint32_t seed; /* of fits to all rows; the plan has those of the splits */
+
+    MetricSet metrics;
+    bool training;  /* score the training rows too */
+    bool intervals; /* redraw held-out rows where the splits give no spread */
+    bool held_out;  /* keep predictions */
+    Twins twins;
+    size_t inspected_count;
+    StudyHooks hooks;
+} Study;
+
+/* A candidate that fails has its `failure` set, and the rest go on. When the job is stopped, the
+ * results hold what had been done. The caller frees them either way. */
+bool study_run(const Study *study, Evaluations *results, Job *job, Error *error);
+
+/* For a study of one candidate, whose failure is the error. */
+Evaluation *study_run_one(const Study *study, Job *job, Error *error);
+
+/* Rough seconds of one core. It counts on the shortcut to leave-one-out where a model has one. */
+double study_cost(const Study *study);
+
+/* The seed of a fit to all rows. */
+uint64_t whole_fit_seed(uint32_t session_seed);

@@ -1,0 +1,310 @@
+#include "eval/trial.h"
+
+#include "base/random.h"
+#include "eval/subset.h"
+#include "num/vector.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Trial *trial;
+    const Study *study;
+    size_t split;
+    FitRequest request; /* for the whole path */
+    Sample test;
+} Work;
+
+static char *keep_text(Trial *trial, const char *text)
+{
+    return arena_copy(&trial->arena, text, strlen(text) + 1, 1);
+}
+
+static void keep_notes(Trial *trial, const Strings *notes)
+{
+    Text lines = {0};
+    for (size_t i = 0; i < notes->count; i++) {
+        text_add(&lines, "%s\n", notes->items[i]);
+    }
+    if (notes->count > 0) {
+        trial->notes = keep_text(trial, text_chars(&lines));
+    }
+    text_free(&lines);
+}
+
+/* Training scores from the sums of squares that some fits know without predicting. */
+static bool score_from_squares(const Work *work, const Model *model, ScoreRow *scores)
+{
+    const MetricSet squares =
+        METRIC_BIT(METRIC_R2) | METRIC_BIT(METRIC_RMSE) | METRIC_BIT(METRIC_MSE);
+    const Dataset *data = work->request.data;
+    const Sample *train = &work->request.train;
+    if (!model->fitted.squared_errors || (work->study->metrics & ~squares) || data->log_target ||
+        train->counts || spec_count(model->spec, "augment", 0) > 0) {
+        return false;
+    }
+    const double rows = (double)train->size;
+    const double first = data->target[sample_row(train, 0)];
+    double mean = 0;
+    for (size_t i = 0; i < train->size; i++) {
+        mean += data->target[sample_row(train, i)] - first;
+    }
+    mean /= rows;
+    double spread = 0;
+    for (size_t i = 0; i < train->size; i++) {
+        const double deviation = data->target[sample_row(train, i)] - first - mean;
+        spread += deviation * deviation;
+    }
+    for (size_t v = 0; v < model->variants; v++) {
+        const double squared = fmax(model->fitted.squared_errors[v], 0);
+        scores[v][METRIC_R2] = 1 - squared / spread;
+        scores[v][METRIC_MSE] = squared / rows;
+        scores[v][METRIC_RMSE] = sqrt(squared / rows);
+    }
+    return isnormal(spread);
+}
+
+static bool wants_training_scores(const Work *work)
+{
+    /* A bootstrap's come from the fit to all rows. */
+    return work->study->training && (work->split >= TRIAL_EACH_ROW ||
+                                     plan_scheme(work->study->plan)->kind != SCHEME_BOOTSTRAP);
+}
+
+static bool score_model(const Work *work, const Model *model, size_t first, Job *job, Error *error)
+{
+    const Study *study = work->study;
+    Trial *trial = work->trial;
+    const size_t values = work->test.size * dataset_width(study->data);
+    const Pass on_train = {.model = model,
+                           .data = work->request.data,
+                           .sample = work->request.train,
+                           .wanted = study->metrics,
+                           .scores = trial->train + first};
+    const Pass on_test = {.model = model,
+                          .data = study->data,
+                          .sample = work->test,
+                          .wanted = study->metrics,
+                          .every_class = true,
+                          .scores = trial->test + first,
+                          .predictions =
+                              trial->predictions ? trial->predictions + first * values : NULL,
+                          .twinned = trial->twinned,
+                          .novel = trial->novel + first};
+    Job parts[] = {JOB_PART(job, 0.4), JOB_PART(job, 0.1), JOB_PART(job, 0.5)};
+    if (wants_training_scores(work) && !score_from_squares(work, model, on_train.scores) &&
+        !pass_run(&on_train, &parts[0], error)) {
+        return false;
+    }
+    return work->split >= TRIAL_EACH_ROW ||
+           (pass_run(&on_test, &parts[1], error) &&
+            (!trial->inspected ||
+             study->hooks.inspect(study->hooks.self, model, work->split, &work->test,
+                                  trial->inspected, &parts[2], error)));
+}
+
+/* A path that fails is tried again in halves, so that one bad value does not spoil the rest. */
+static bool try_variants(const Work *work, size_t first, size_t count, Job *job, Error *error)
+{
+    const double fit_share = work->trial->inspected ? 0.3 : 0.8;
+    Job fitting = JOB_PART(job, fit_share);
+    Job scoring = JOB_PART(job, 1 - fit_share);
+    FitRequest request = work->request;
+    request.specs += first;
+    request.variants = count;
+    request.job = &fitting;
+
+    Error failure = {0};
+    Model *model = model_fit(&request, &failure);
+    const bool scored = model && score_model(work, model, first, &scoring, &failure);
+    if (scored) {
+        work->trial->probabilities = model->probabilities;
+        keep_notes(work->trial, &model->fitted.notes);
+    }
+    model_free(model);
+    if (scored || !job_check(job, error)) {
+        return scored;
+    }
+    if (count == 1) {
+        work->trial->failures[first] = keep_text(work->trial, failure.message);
+        return true;
+    }
+    Job retry = JOB_PART(job, 0);
+    return try_variants(work, first, count / 2, &retry, error) &&
+           try_variants(work, first + count / 2, count - count / 2, &retry, error);
+}
+
+/* Leaves `twinned` NULL if no held-out row has a twin among the training rows. */
+static bool mark_twins(const Work *work, Error *error)
+{
+    const Twins *twins = &work->study->twins;
+    const Sample *train = &work->request.train;
+    uint8_t *trained = mem_zeroed(twins->distinct, sizeof *trained, error);
+    uint8_t *twinned = ARENA_ARRAY(&work->trial->arena, uint8_t, work->test.size);
+    const bool ok = trained && arena_ok(&work->trial->arena, error);
+    for (size_t i = 0; ok && i < train->size; i++) {
+        uint8_t *count = &trained[twins->numbers[sample_row(train, i)]];
+        *count = (uint8_t)MIN(*count + 1, 2);
+    }
+    const uint8_t itself = work->split == TRIAL_EACH_ROW;
+    for (size_t i = 0; ok && i < work->test.size; i++) {
+        twinned[i] = trained[twins->numbers[sample_row(&work->test, i)]] > itself;
+        work->trial->twinned = twinned[i] ? twinned : work->trial->twinned;
+    }
+    free(trained);
+    return ok;
+}
+
+static ScoreRow *blank_scores(Arena *arena, size_t variants)
+{
+    double *scores = ARENA_ARRAY(arena, double, variants *METRIC_LIMIT);
+    if (scores) {
+        vector_fill(NAN, scores, variants * METRIC_LIMIT);
+    }
+    return (ScoreRow *)scores;
+}
+
+static bool make_room(const Work *work, bool keep_predictions, Error *error)
+{
+    const Study *study = work->study;
+    Trial *trial = work->trial;
+    Arena *arena = &trial->arena;
+    const size_t variants = trial->variants = work->request.variants;
+    trial->train_rows = sample_total(&work->request.train) - (work->split == TRIAL_EACH_ROW);
+    trial->test_size = work->test.size;
+    trial->failures = ARENA_ZEROED(arena, char *, variants);
+    trial->train = blank_scores(arena, variants);
+    trial->test = blank_scores(arena, variants);
+    trial->novel = blank_scores(arena, variants);
+    if (study->hooks.inspect && work->split != TRIAL_WHOLE) {
+        trial->inspected = ARENA_ZEROED(arena, double, study->inspected_count);
+    }
+    if (keep_predictions) {
+        trial->predictions =
+            ARENA_ZEROED(arena, double, variants * work->test.size * dataset_width(study->data));
+    }
+    if (study->twins.numbers && !study->hooks.fresh_data && !mark_twins(work, error)) {
+        return false;
+    }
+    if (keep_predictions || trial->twinned) {
+        trial->test_rows = ARENA_ARRAY(arena, Row, work->test.size);
+    }
+    for (size_t i = 0; trial->test_rows && i < work->test.size; i++) {
+        trial->test_rows[i] = (Row)sample_row(&work->test, i);
+    }
+    return arena_ok(arena, error);
+}
+
+static bool choose_rows(Work *work, const Path *path, Arena *arena, Error *error)
+{
+    const Study *study = work->study;
+    FitRequest *request = &work->request;
+    Split split = {.train = dataset_all(study->data)};
+    if (work->split == TRIAL_EACH_ROW) {
+        split.test = split.train;
+    } else if (work->split != TRIAL_WHOLE) {
+        request->split = work->split;
+        request->seed = plan_seed(study->plan, work->split);
+        request->specs =
+            path->first->by_split ? &path->first->by_split[work->split] : request->specs;
+        if (!plan_split(study->plan, work->split, arena, &split, error)) {
+            return false;
+        }
+    }
+    request->train = split.train;
+    work->test = split.test;
+    if (path->first->share > 0 && path->first->share < 1) {
+        request->split = NO_SPLIT;
+        return sample_shrink(study->data, &split.train, path->first->share, request->seed, arena,
+                             &request->train, error);
+    }
+    return true;
+}
+
+/* Leaves the trial as not run unless the model has the shortcut for these very settings. */
+static bool predict_each_row(const Work *work, Job *job, Error *error)
+{
+    Job idle = JOB_PART(job, 0);
+    FitRequest request = work->request;
+    request.job = &idle;
+    const Output output = {work->trial->predictions, work->test.size * dataset_width(request.data)};
+    Error ignored = {0};
+    bool done = false;
+    if (!model_leave_one_out(&request, &output, &done, &ignored) || !done) {
+        trial_free(work->trial);
+    }
+    return job_check(job, error);
+}
+
+bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
+               bool keep_predictions, Job *job, Error *error)
+{
+    const double start = clock_seconds();
+    Work work = {.trial = trial,
+                 .study = study,
+                 .split = split,
+                 .request = {.data = study->data,
+                             .specs = path->specs,
+                             .variants = path->variants,
+                             .seed = whole_fit_seed(study->seed),
+                             .shared = path->shared,
+                             .split = NO_SPLIT,
+                             .transient = !study->hooks.fresh_data}};
+    Arena arena = {0};
+    Dataset *fresh = NULL;
+    bool ok = job_check(job, error) && choose_rows(&work, path, &arena, error);
+    if (ok && study->hooks.fresh_data) {
+        Job idle = JOB_PART(job, 0);
+        work.request.data = fresh = study->hooks.fresh_data(study->hooks.self, split, &idle, error);
+        work.request.train = fresh ? dataset_all(fresh) : (Sample){0};
+        work.request.split = NO_SPLIT;
+        ok = fresh != NULL;
+    }
+    ok = ok && make_room(&work, keep_predictions, error) &&
+         (split != TRIAL_EACH_ROW || predict_each_row(&work, job, error)) &&
+         (trial->variants == 0 || try_variants(&work, 0, trial->variants, job, error));
+    dataset_free(fresh);
+    arena_free(&arena);
+    trial->seconds = clock_seconds() - start;
+    return ok && arena_ok(&trial->arena, error);
+}
+
+static void archive_scores(Archive *archive, Trial *trial, ScoreRow **scores)
+{
+    archive_array(archive, &trial->arena, (void *)scores, trial->variants * METRIC_LIMIT,
+                  sizeof(double));
+}
+
+bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *error)
+{
+    Arena *arena = &trial->arena;
+    archive_size(archive, &trial->variants);
+    if (trial->variants == 0 || !archive_structs(archive, arena, (void *)&trial->failures,
+                                                 trial->variants, sizeof *trial->failures)) {
+        return archive_ok(archive, error);
+    }
+    for (size_t v = 0; v < trial->variants; v++) {
+        archive_string(archive, arena, &trial->failures[v]);
+    }
+    archive_scores(archive, trial, &trial->train);
+    archive_scores(archive, trial, &trial->test);
+    archive_scores(archive, trial, &trial->novel);
+    archive_bool(archive, &trial->probabilities);
+    archive_double(archive, &trial->seconds);
+    archive_size(archive, &trial->train_rows);
+    archive_size(archive, &trial->test_size);
+    archive_string(archive, arena, &trial->notes);
+    ARCHIVE_ARRAY(archive, arena, trial->test_rows, trial->test_size);
+    ARCHIVE_ARRAY(archive, arena, trial->twinned, trial->test_size);
+    ARCHIVE_ARRAY(archive, arena, trial->predictions,
+                  trial->variants * trial->test_size * dataset_width(study->data));
+    ARCHIVE_ARRAY(archive, arena, trial->inspected, study->inspected_count);
+    return archive_ok(archive, error);
+}
+
+void trial_free(Trial *trial)
+{
+    arena_free(&trial->arena);
+    *trial = (Trial){0};
+}

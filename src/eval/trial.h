@@ -1,0 +1,35 @@
+/* One task of a study: a path fitted to one split, and scored. */
+#pragma once
+
+#include "eval/pass.h"
+#include "eval/path.h"
+
+/* Trials of all the rows, in place of a split's number. */
+#define TRIAL_WHOLE SIZE_MAX          /* training scores only */
+#define TRIAL_EACH_ROW (SIZE_MAX - 1) /* and leave-one-out predictions, by the model's shortcut */
+
+/* Start from {0}. With no variants, it was not run. */
+typedef struct {
+    size_t variants;
+    char **failures; /* [variant]: NULL, or why it has no results */
+    ScoreRow *train, *test, *novel;
+    bool probabilities;
+    double seconds;
+    size_t train_rows, test_size;
+    char *notes; /* a line each, or NULL */
+
+    /* Each is NULL unless it is needed. */
+    Row *test_rows;
+    uint8_t *twinned;    /* [test row] */
+    double *predictions; /* [variant][test row][width] */
+    double *inspected;
+    Arena arena;
+} Trial;
+
+/* Fails only if it is stopped or memory runs out; a model's own failure is a result. */
+bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
+               bool keep_predictions, Job *job, Error *error);
+
+/* Writes it, or reads it into {0}. */
+bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *error);
+void trial_free(Trial *trial);
