@@ -39,7 +39,7 @@ bool middle_95(const double *values, size_t count, size_t stride, double ends[2]
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
         defined[size] = values[i * stride];
-        size += !isnan(defined[size]);
+        size += isnan(defined[size]) ? 0 : 1;
     }
     ends[0] = size > 1 ? select_quantile(defined, size, 0.025) : NAN;
     ends[1] = size > 1 ? select_quantile(defined, size, 0.975) : NAN;
