@@ -8,16 +8,38 @@
  * only step, the default target, all features, and a model and scheme that suit them. */
 void selection_start(State *state, Table *table, const char *recipe);
 
-/* Call after a column has changed type: mends the target, task and model if they no longer fit. */
-void selection_mend(State *state, Strings *notes);
+/* Call after `column` has changed type: mends the target, task, model and filter if they no longer
+ * fit. */
+void selection_mend(State *state, size_t column, Strings *notes);
+
+/* The last usable column, or NO_COLUMN. */
+size_t selection_default_target(const Table *table);
+
+/* Classification for text and for two-valued numbers. */
+Task selection_default_task(const Column *column);
+
+/* Takes over `target.positive`. A model that does not do the task gives way to the default. */
+void selection_set_target(State *state, Target target, Strings *notes);
 
 typedef struct {
     bool selected;
     const char *reason; /* static and short, where it is left out other than by choice; or NULL */
+    bool leaks;         /* it is tied to the target by `derive` */
+    bool barred;        /* no pick can select it: the target, or the scheme's group= or column= */
 } ColumnUse;
 
-/* Fills uses[column] for the whole table. */
+/* Fills uses[column] for the whole table. The target's reason is "target". */
 void selection_columns(const State *state, ColumnUse *uses);
+
+static inline bool selection_passes(const State *state, size_t row)
+{
+    return !state->filter || state->filter->values[row] == 1;
+}
+
+static inline bool selection_is_sealed(const State *state, size_t row)
+{
+    return state->sealed && state->sealed->values[row] == 1;
+}
 
 /* The rows that pass the filter and are not sealed: all that any view or profile may show. */
 bool selection_visible_rows(const State *state, Arena *arena, Sample *rows, Error *error);

@@ -4,10 +4,18 @@
 #include "base/job.h"
 #include "data/table.h"
 
-/* A finished column holding the expression's value on each row, with `formula` set. A condition
- * gives 1 or 0. An error points at its place in `source`. */
+/* A finished column holding the expression's value on each row. A condition gives 1 or 0. Its
+ * `formula` is the source with names spelt exactly, safe to put in a command. An error points at
+ * its place in `source`. */
 Column *expr_column(const Table *table, const char *name, const char *source, Job *job,
                     Error *error);
 
+/* The same for a condition: 1 where it holds, 0 where not, missing where that is unknown. */
+Column *expr_condition(const Table *table, const char *name, const char *source, Job *job,
+                       Error *error);
+
 /* Sets reads[c] for each column c that the expression names. */
 bool expr_inputs(const Table *table, const char *source, bool *reads, Error *error);
+
+/* Appends `name` so that an expression reads it as that column. */
+void expr_quote_name(Text *text, const char *name);

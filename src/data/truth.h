@@ -1,6 +1,8 @@
 /* Generated tables, whose noise-free target is known. */
 #pragma once
 
+#include "base/job.h"
+#include "base/random.h"
 #include "data/table.h"
 
 struct Truth {
@@ -9,8 +11,18 @@ struct Truth {
 
     /* The noise-free target, or the probability of class 1, at one row's inputs. */
     double (*value)(const double *inputs, double noise);
+
+    /* Fills in one row's inputs, and returns its target. */
+    double (*draw)(const Truth *truth, Stream *stream, double noise, double *inputs);
+    double low, high; /* of uniform inputs */
+    double usual_noise;
 };
 
 extern const Truth *const truths[]; /* NULL-ended */
 
+/* A row depends on the seed and its own number alone, so a longer table extends a shorter one. */
+Table *truth_generate_in(Job *job, const Truth *truth, size_t rows, double noise, uint64_t seed,
+                         Error *error);
+
+/* The same on one thread, for a table so small that nobody would cancel it. */
 Table *truth_generate(const Truth *truth, size_t rows, double noise, uint64_t seed, Error *error);

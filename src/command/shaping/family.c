@@ -1,5 +1,8 @@
 #include "command/command.h"
 
-static const Command *const commands[] = {NULL};
+extern const Command generate_command, target_command, features_command;
+
+static const Command *const commands[] = {&generate_command, &target_command, &features_command,
+                                          NULL};
 
 const CommandFamily shaping_family = {"Look at and shape the data", commands};

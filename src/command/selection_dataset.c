@@ -1,0 +1,389 @@
+/* The rows in use, as a dataset. */
+#include "command/selection.h"
+
+#include "base/tasks.h"
+#include "data/distinct.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const State *state;
+    const Column *target;
+    Dataset *data;
+    Feature *features;
+    Sample rows; /* of the table */
+    Strings *notes;
+    Job *job;
+    Error *error;
+} Builder;
+
+static bool choose_features(Builder *builder)
+{
+    const State *state = builder->state;
+    const Table *table = state->table;
+    Dataset *data = builder->data;
+    builder->features = ARENA_ARRAY(&data->arena, Feature, table->column_count);
+    if (!arena_ok(&data->arena, builder->error)) {
+        return false;
+    }
+    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
+    selection_columns(state, uses);
+    size_t excluded = NO_COLUMN;
+    for (size_t c = 0; c < table->column_count; c++) {
+        const Column *column = table->columns[c];
+        if (uses[c].selected) {
+            builder->features[data->feature_count++] =
+                (Feature){column->name,       c,
+                          column->values,     column->codes,
+                          column->levels,     column->level_count,
+                          column->missing > 0};
+        } else if (uses[c].reason && column != builder->target && excluded == NO_COLUMN) {
+            excluded = c;
+        }
+        if (uses[c].selected && uses[c].leaks) {
+            strings_add(builder->notes,
+                        "the feature %s is tied to the target by derive, so scores may flatter",
+                        column->name);
+        }
+    }
+    data->features = builder->features;
+    if (data->feature_count == 0 && excluded != NO_COLUMN) {
+        error_set(builder->error,
+                  "no features are selected (%s is left out: %s); choose some with `features`",
+                  table->columns[excluded]->name, uses[excluded].reason);
+    } else if (data->feature_count == 0) {
+        error_set(builder->error, "no features are selected; %s",
+                  table->column_count > 1 ? "choose some with `features all` or `features A B`"
+                                          : "the table has one column, so check `load`'s sep=");
+    }
+    free(uses);
+    return data->feature_count > 0;
+}
+
+/* Drops the rows where `column` is missing, and returns how many there were. */
+static size_t drop_missing(const Column *column, Row *rows, size_t *count)
+{
+    const size_t before = *count;
+    if (column->missing > 0) {
+        *count = 0;
+        for (size_t i = 0; i < before; i++) {
+            rows[*count] = rows[i];
+            *count += !column_is_missing(column, rows[i]);
+        }
+    }
+    return before - *count;
+}
+
+static void add_cause(Text *causes, size_t count, const char *cause)
+{
+    if (count > 0) {
+        text_add(causes, "%s%s %s", causes->length ? ", " : "", number_grouped(count).chars, cause);
+    }
+}
+
+static bool choose_rows(Builder *builder, const DatasetOptions *options)
+{
+    const State *state = builder->state;
+    const size_t total = state->table->rows;
+    Dataset *data = builder->data;
+    Row *rows = ARENA_ARRAY(&data->arena, Row, total);
+    if (!arena_ok(&data->arena, builder->error)) {
+        return false;
+    }
+    size_t count = 0, sealed = 0, incomplete = 0;
+    for (size_t row = 0; row < total; row++) {
+        const bool hidden = !options->with_sealed && selection_is_sealed(state, row);
+        sealed += hidden;
+        rows[count] = (Row)row;
+        count += !hidden && selection_passes(state, row);
+    }
+    Text causes = {0};
+    add_cause(&causes, sealed, "sealed");
+    add_cause(&causes, total - sealed - count, "filtered out");
+    add_cause(&causes, drop_missing(builder->target, rows, &count), "without a target");
+    for (size_t f = 0; options->drop_incomplete && f < data->feature_count; f++) {
+        if (data->features[f].values) {
+            incomplete +=
+                drop_missing(state->table->columns[data->features[f].column], rows, &count);
+        }
+    }
+    add_cause(&causes, incomplete, "incomplete (impute=drop)");
+    if (count < 2) {
+        error_set(builder->error, "%s in use%s%s; a model needs at least 2",
+                  count ? "only 1 row is" : "no rows are", causes.length ? ": " : "",
+                  text_chars(&causes));
+    } else if (count < total) {
+        strings_add(builder->notes, "%s of %s rows are in use: %s", number_grouped(count).chars,
+                    number_grouped(total).chars, text_chars(&causes));
+    }
+    text_free(&causes);
+    data->rows = count;
+    data->table_rows = count < total ? rows : NULL;
+    builder->rows = (Sample){.rows = data->table_rows, .size = count};
+    return count >= 2;
+}
+
+/* The column's own array if every row is in use. */
+static const double *values_in_use(Builder *builder, const Column *column)
+{
+    const Sample *rows = &builder->rows;
+    if (!rows->rows) {
+        return column->values;
+    }
+    double *values = ARENA_ARRAY(&builder->data->arena, double, rows->size);
+    if (!arena_ok(&builder->data->arena, builder->error)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < rows->size; i++) {
+        values[i] = column->values[rows->rows[i]];
+    }
+    return values;
+}
+
+typedef struct {
+    const Builder *builder;
+    void **copies; /* [feature] */
+} Gathering;
+
+static bool gather_feature(void *context, size_t index, Error *error)
+{
+    const Gathering *gathering = context;
+    Feature *feature = &gathering->builder->features[index];
+    const Sample rows = gathering->builder->rows;
+    bool missing = false;
+    if (feature->values) {
+        double *values = gathering->copies[index];
+        for (size_t i = 0; i < rows.size; i++) {
+            values[i] = feature->values[rows.rows[i]];
+            missing |= isnan(values[i]) != 0;
+        }
+        feature->values = values;
+    } else {
+        int32_t *codes = gathering->copies[index];
+        for (size_t i = 0; i < rows.size; i++) {
+            codes[i] = feature->codes[rows.rows[i]];
+            missing |= codes[i] < 0;
+        }
+        feature->codes = codes;
+    }
+    feature->has_missing = missing;
+    return job_check(gathering->builder->job, error);
+}
+
+static bool gather_features(Builder *builder)
+{
+    Dataset *data = builder->data;
+    if (!data->table_rows) {
+        return true;
+    }
+    if (!mem_admit((double)data->rows * (double)data->feature_count * sizeof(double),
+                   "a copy of the rows in use", builder->error)) {
+        return false;
+    }
+    Gathering gathering = {builder, ARENA_ARRAY(&data->arena, void *, data->feature_count)};
+    for (size_t f = 0; gathering.copies && f < data->feature_count; f++) {
+        const size_t size = data->features[f].values ? sizeof(double) : sizeof(int32_t);
+        gathering.copies[f] = arena_array(&data->arena, data->rows, size);
+    }
+    return arena_ok(&data->arena, builder->error) &&
+           tasks_run(builder->job, data->feature_count, gather_feature, &gathering, builder->error);
+}
+
+static bool take_logarithm(Builder *builder)
+{
+    Dataset *data = builder->data;
+    double *logs = ARENA_ARRAY(&data->arena, double, data->rows);
+    if (!arena_ok(&data->arena, builder->error)) {
+        return false;
+    }
+    size_t refused = 0;
+    for (size_t i = 0; i < data->rows; i++) {
+        refused += data->target[i] <= 0;
+        logs[i] = log(data->target[i]);
+    }
+    data->response = logs;
+    data->log_target = true;
+    return refused == 0 ||
+           FAIL(builder->error,
+                "transform=log needs a positive target, but %s is 0 or less on %s row%s; "
+                "`filter` them out, or run `target` without it",
+                data->target_name, number_grouped(refused).chars, text_plural(refused));
+}
+
+static bool fill_numbers(Builder *builder)
+{
+    Dataset *data = builder->data;
+    data->target = data->response = values_in_use(builder, builder->target);
+    if (!data->target) {
+        return false;
+    }
+    size_t alike = 1;
+    while (alike < data->rows && data->target[alike] == data->target[0]) {
+        alike++;
+    }
+    if (alike == data->rows) {
+        return FAIL(builder->error,
+                    "the target %s is constant, %s on every row in use; choose another with "
+                    "`target`%s",
+                    data->target_name, number_exact(data->target[0]).chars,
+                    builder->state->filter ? ", or widen the filter" : "");
+    }
+    return !builder->state->target.log || take_logarithm(builder);
+}
+
+static bool find_positive(Builder *builder)
+{
+    Dataset *data = builder->data;
+    const char *wanted = builder->state->target.positive;
+    data->positive = data->class_count - 1;
+    for (size_t k = 0; wanted && k < data->class_count; k++) {
+        if (text_equal(data->classes[k], wanted)) {
+            data->positive = k;
+            return true;
+        }
+    }
+    return !wanted || FAIL(builder->error,
+                           "no row in use has the positive class '%s'; run `target` again with "
+                           "another positive=",
+                           wanted);
+}
+
+static bool fill_classes(Builder *builder)
+{
+    Dataset *data = builder->data;
+    Error *error = builder->error;
+    Distinct classes;
+    if (!distinct_values(builder->target, &builder->rows, CLASS_LIMIT, &data->arena, &classes,
+                         error)) {
+        return false;
+    }
+    if (classes.count > CLASS_LIMIT) {
+        return FAIL(error, "the target %s has more classes than the limit of %s; %s",
+                    data->target_name, number_grouped(CLASS_LIMIT).chars,
+                    builder->target->values ? "use task=regression, or choose another `target`"
+                                            : "choose another with `target`");
+    }
+    double *numbers = ARENA_ARRAY(&data->arena, double, data->rows);
+    data->classes = distinct_names(&classes, builder->target, &data->arena, error);
+    if (!data->classes) {
+        return false;
+    }
+    if (classes.count < 2) {
+        return FAIL(error,
+                    "the target %s has only one class, '%s', among the rows in use; choose another "
+                    "with `target`%s",
+                    data->target_name, data->classes[0],
+                    builder->state->filter ? ", or widen the filter" : "");
+    }
+    for (size_t i = 0; i < data->rows; i++) {
+        numbers[i] = classes.codes[i];
+    }
+    data->target = data->response = numbers;
+    data->class_count = classes.count;
+    return find_positive(builder);
+}
+
+static bool fill_groups(Builder *builder)
+{
+    const Scheme *scheme = &builder->state->scheme;
+    Dataset *data = builder->data;
+    if (scheme->group_duplicates) {
+        int32_t *twins = ARENA_ARRAY(&data->arena, int32_t, data->rows);
+        data->groups = twins;
+        return arena_ok(&data->arena, builder->error) &&
+               dataset_twins(data, twins, &data->group_count, builder->error);
+    }
+    if (scheme->group == NO_COLUMN) {
+        return true;
+    }
+    const Column *column = builder->state->table->columns[scheme->group];
+    Distinct groups;
+    if (!distinct_values(column, &builder->rows, SIZE_MAX, &data->arena, &groups, builder->error)) {
+        return false;
+    }
+    size_t unknown = 0;
+    for (size_t i = 0; i < data->rows; i++) {
+        if (groups.codes[i] == CODE_MISSING) {
+            groups.codes[i] = (int32_t)groups.count;
+            unknown++;
+        }
+    }
+    if (unknown > 1) {
+        strings_add(builder->notes, "the %s rows where %s is missing count as one group",
+                    number_grouped(unknown).chars, column->name);
+    }
+    data->groups = groups.codes;
+    data->group_count = groups.count + (unknown > 0);
+    return true;
+}
+
+static bool fill_times(Builder *builder)
+{
+    if (builder->state->scheme.time == NO_COLUMN) {
+        return true;
+    }
+    Dataset *data = builder->data;
+    const Column *column = builder->state->table->columns[builder->state->scheme.time];
+    if (!column->values) {
+        return FAIL(builder->error,
+                    "time= needs dates or numbers, but %s holds text; convert it with `type %s "
+                    "date format=...`",
+                    column->name, column->name);
+    }
+    data->times = values_in_use(builder, column);
+    if (!data->times) {
+        return false;
+    }
+    size_t unknown = 0;
+    for (size_t i = 0; i < data->rows; i++) {
+        unknown += isnan(data->times[i]) != 0;
+    }
+    return unknown == 0 ||
+           FAIL(builder->error,
+                "%s is missing on %s row%s, which time= cannot place; use `filter not missing(%s)`",
+                column->name, number_grouped(unknown).chars, text_plural(unknown), column->name);
+}
+
+static bool fill_parts(Builder *builder)
+{
+    if (builder->state->scheme.column == NO_COLUMN) {
+        return true;
+    }
+    Dataset *data = builder->data;
+    const Column *column = builder->state->table->columns[builder->state->scheme.column];
+    Distinct parts;
+    if (!distinct_values(column, &builder->rows, SIZE_MAX, &data->arena, &parts, builder->error)) {
+        return false;
+    }
+    data->parts = parts.codes;
+    data->part_count = parts.count;
+    data->part_names = distinct_names(&parts, column, &data->arena, builder->error);
+    return data->part_names != NULL;
+}
+
+Dataset *selection_dataset(const State *state, const DatasetOptions *options, Strings *notes,
+                           Job *job, Error *error)
+{
+    if (state->target.column == NO_COLUMN) {
+        error_set(error, "no column is usable as a target; name one with `target`, or see why "
+                         "with `describe`");
+        return NULL;
+    }
+    Dataset *data = mem_small(1, sizeof *data);
+    Builder builder = {.state = state,
+                       .target = state->table->columns[state->target.column],
+                       .data = data,
+                       .notes = notes,
+                       .job = job,
+                       .error = error};
+    data->task = state->target.task;
+    data->target_name = builder.target->name;
+    if (choose_features(&builder) && choose_rows(&builder, options) &&
+        (data->task == TASK_REGRESSION ? fill_numbers(&builder) : fill_classes(&builder)) &&
+        gather_features(&builder) && fill_groups(&builder) && fill_times(&builder) &&
+        fill_parts(&builder)) {
+        return data;
+    }
+    dataset_free(data);
+    return NULL;
+}

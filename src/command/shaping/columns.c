@@ -1,0 +1,242 @@
+#include "command/shaping/columns.h"
+
+#include "base/unicode.h"
+#include "command/shaping/column_facts.h"
+#include "data/calendar.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { NAMES_LISTED = 8, COLUMNS_SHOWN = 200, LEVEL_WIDTH = 16, COMMONEST_WIDTH = 24 };
+
+void columns_list_name(Text *list, const char *name, size_t position, size_t total)
+{
+    if (position < NAMES_LISTED || total == NAMES_LISTED + 1) {
+        text_add(list, "%s%s", position ? ", " : "", name);
+    } else if (position == NAMES_LISTED) {
+        text_add(list, " and %s more", number_grouped(total - position).chars);
+    }
+}
+
+void columns_describe_target(const State *state, Text *text)
+{
+    const Target *target = &state->target;
+    if (target->column == NO_COLUMN) {
+        text_add(text, "none, as no column is usable");
+        return;
+    }
+    text_add(text, "%s (%s%s", state->table->columns[target->column]->name,
+             target->task == TASK_REGRESSION ? "regression" : "classification",
+             target->log ? " on its log" : "");
+    if (target->positive) {
+        text_add(text, ", positive class %s", target->positive);
+    }
+    text_add(text, ")");
+}
+
+void columns_report_left_out(Call *call, bool only_leaks)
+{
+    const Table *table = call->state->table;
+    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
+    selection_columns(call->state, uses);
+    size_t total = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (c == call->state->target.column || (only_leaks && !uses[c].leaks)) {
+            uses[c].reason = NULL;
+        }
+        total += uses[c].reason != NULL;
+    }
+    Text list = {0};
+    for (size_t c = 0, listed = 0; c < table->column_count; c++) {
+        if (uses[c].reason) {
+            char *entry = text_format("%s (%s)", table->columns[c]->name, uses[c].reason);
+            columns_list_name(&list, entry, listed++, total);
+            free(entry);
+        }
+    }
+    if (total > 0) {
+        report_line(call->report, "left out: %s", text_chars(&list));
+    }
+    text_free(&list);
+    free(uses);
+}
+
+/* Text has one table for each kind of column, so that few cells are blank. */
+typedef struct {
+    const GridColumn *titles;
+    size_t title_count;
+    bool (*takes)(const Column *column);
+    void (*add_row)(Grid *grid, const Column *column, const ColumnFacts *facts);
+} ColumnTable;
+
+static Value missing_cell(const ColumnFacts *facts)
+{
+    return facts->extent.missing ? value_integer(facts->extent.missing) : value_null();
+}
+
+static NumberText association_text(const ColumnFacts *facts)
+{
+    NumberText text = {""};
+    if (!isnan(facts->association)) {
+        (void)snprintf(text.chars, sizeof text.chars, "%5.2f",
+                       fabs(facts->association) < 0.005 ? 0 : facts->association);
+    }
+    return text;
+}
+
+static Value text_or_null(const char *text)
+{
+    return value_text(*text ? text : NULL);
+}
+
+static bool is_number(const Column *column)
+{
+    return column->type == COLUMN_NUMBER;
+}
+
+static void add_number(Grid *grid, const Column *column, const ColumnFacts *facts)
+{
+    const NumberText association = association_text(facts);
+    grid_add_row(
+        grid,
+        (Value[]){value_text(column->name), missing_cell(facts), value_number(facts->extent.mean),
+                  value_number(facts->sd), value_number(facts->extent.min),
+                  value_number(facts->quartiles[LOWER_QUARTILE]),
+                  value_number(facts->quartiles[MEDIAN]),
+                  value_number(facts->quartiles[UPPER_QUARTILE]), value_number(facts->extent.max),
+                  value_numbers(facts->histogram, SMALL_BINS), text_or_null(association.chars)});
+}
+
+static bool has_levels(const Column *column)
+{
+    return column->codes != NULL;
+}
+
+static void add_levels(Grid *grid, const Column *column, const ColumnFacts *facts)
+{
+    Text commonest = {0};
+    for (size_t i = 0; i < MIN(facts->levels, COMMONEST_KEPT); i++) {
+        const LevelCount *level = &facts->commonest[i];
+        char *name = unicode_clip(column->levels[level->code], LEVEL_WIDTH);
+        char *entry = text_format("%s%s %.0f%%", i ? ", " : "", name,
+                                  100.0 * (double)level->count / (double)facts->extent.count);
+        const bool fits =
+            unicode_width(text_chars(&commonest)) + unicode_width(entry) <= COMMONEST_WIDTH;
+        text_add(&commonest, "%s", fits ? entry : "");
+        free(name);
+        free(entry);
+        if (!fits) {
+            break;
+        }
+    }
+    const NumberText association = association_text(facts);
+    grid_add_row(grid, (Value[]){value_text(column->name), missing_cell(facts),
+                                 value_integer(facts->levels), value_text(text_chars(&commonest)),
+                                 value_numbers(facts->histogram, SMALL_BINS),
+                                 text_or_null(association.chars)});
+    text_free(&commonest);
+}
+
+static bool is_date(const Column *column)
+{
+    return column->type == COLUMN_DATE;
+}
+
+static NumberText day_text(double days)
+{
+    return isnan(days) ? (NumberText){""} : calendar_format(floor(days));
+}
+
+static void add_date(Grid *grid, const Column *column, const ColumnFacts *facts)
+{
+    const NumberText first = day_text(facts->extent.min), last = day_text(facts->extent.max);
+    const NumberText median = day_text(facts->quartiles[MEDIAN]);
+    const NumberText association = association_text(facts);
+    grid_add_row(grid,
+                 (Value[]){value_text(column->name), missing_cell(facts), value_text(first.chars),
+                           value_text(median.chars), value_text(last.chars),
+                           value_numbers(facts->histogram, SMALL_BINS),
+                           text_or_null(association.chars)});
+}
+
+static const GridColumn number_titles[] = {
+    {.title = "numbers"},
+    {.title = "missing", .drop_order = 1},
+    {.title = "mean"},
+    {.title = "sd", .drop_order = 5},
+    {.title = "min", .drop_order = 3},
+    {.title = "25%", .drop_order = 6},
+    {.title = "median", .drop_order = 4},
+    {.title = "75%", .drop_order = 6},
+    {.title = "max", .drop_order = 3},
+    {.title = "shape", .show = SHOW_HISTOGRAM, .drop_order = 2},
+    {.title = "assoc"},
+};
+
+static const GridColumn level_titles[] = {
+    {.title = "categories"},
+    {.title = "missing", .drop_order = 1},
+    {.title = "levels"},
+    {.title = "commonest", .drop_order = 2},
+    {.title = "shape", .show = SHOW_HISTOGRAM, .drop_order = 3},
+    {.title = "assoc"},
+};
+
+static const GridColumn date_titles[] = {
+    {.title = "dates"}, {.title = "missing", .drop_order = 1},
+    {.title = "first"}, {.title = "median", .drop_order = 3},
+    {.title = "last"},  {.title = "shape", .show = SHOW_HISTOGRAM, .drop_order = 2},
+    {.title = "assoc"},
+};
+
+static void show_columns(Call *call, const TableFacts *facts)
+{
+    static const ColumnTable kinds[] = {
+        {number_titles, COUNT_OF(number_titles), is_number, add_number},
+        {level_titles, COUNT_OF(level_titles), has_levels, add_levels},
+        {date_titles, COUNT_OF(date_titles), is_date, add_date},
+    };
+    for (const ColumnTable *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        Grid *grid = NULL;
+        for (size_t c = 0; c < facts->count; c++) {
+            const Column *column = call->state->table->columns[c];
+            if (!kind->takes(column)) {
+                continue;
+            }
+            if (!grid) {
+                grid =
+                    report_grid(call->report, NULL, GRID_RECORDS, kind->titles, kind->title_count);
+                grid->text_rows = COLUMNS_SHOWN;
+            }
+            kind->add_row(grid, column, &facts->facts[c]);
+            Text name = {0};
+            words_quote(&name, column->name);
+            strings_add(&grid->actions, "describe %s", text_chars(&name));
+            text_free(&name);
+        }
+    }
+}
+
+bool columns_report(Call *call, bool brief)
+{
+    TableFacts facts = {0};
+    const bool ok = table_facts(call, NO_COLUMN, brief, &facts);
+    if (ok) {
+        size_t selected = 0;
+        for (size_t c = 0; c < facts.count; c++) {
+            selected += facts.uses[c].selected;
+        }
+        Text target = {0};
+        columns_describe_target(call->state, &target);
+        report_line(call->report, "target: %s; %s feature%s", text_chars(&target),
+                    number_grouped(selected).chars, text_plural(selected));
+        text_free(&target);
+        columns_report_left_out(call, false);
+        table_facts_record(call, &facts, brief);
+    }
+    if (ok && !brief) {
+        show_columns(call, &facts);
+    }
+    arena_free(&facts.arena);
+    return ok;
+}

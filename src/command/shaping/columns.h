@@ -1,0 +1,18 @@
+/* The account of a table's columns that load, generate and describe share. */
+#pragma once
+
+#include "command/command.h"
+
+/* Adds `rows` and the `columns` grid for the call's current state. If `brief`, it costs one pass
+ * over the table, and text shows only the target and the columns that are left out. */
+bool columns_report(Call *call, bool brief);
+
+/* Appends "price (regression on its log)" or "sold (classification, positive class yes)". */
+void columns_describe_target(const State *state, Text *text);
+
+/* Adds a line that lists the columns left out for a reason, or only those that would leak. */
+void columns_report_left_out(Call *call, bool only_leaks);
+
+/* Appends a name to a list that is `position` long, and cuts a long list short: "a, b, and 9 more".
+ */
+void columns_list_name(Text *list, const char *name, size_t position, size_t total);
