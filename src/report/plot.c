@@ -82,14 +82,14 @@ bool plot_add_band(Plot *plot, Series *series, Error *error)
     return true;
 }
 
-double plot_step(const double range[2], size_t index, size_t count)
+double plot_step(PlotRange range, size_t index, size_t count)
 {
     const double share = count > 1 ? (double)index / (double)(count - 1) : 0;
-    return range[0] * (1 - share) + range[1] * share;
+    return range.low * (1 - share) + range.high * share;
 }
 
-Series *plot_add_regions(Plot *plot, const double x_range[2], size_t columns,
-                         const double y_range[2], size_t rows, Error *error)
+Series *plot_add_regions(Plot *plot, PlotRange x_range, size_t columns, PlotRange y_range,
+                         size_t rows, Error *error)
 {
     uint32_t *groups = ARENA_ZEROED(&plot->arena, uint32_t, columns * rows);
     Series *series = plot_add_series(plot, "", SERIES_REGIONS, ROLE_GROUP, columns * rows, error);

@@ -33,7 +33,7 @@ typedef struct {
     size_t group, count;
     double *x, *y;
     double *low, *high; /* or NULL */
-    bool clipped;       /* it does not widen the axes; where it leaves them is marked */
+    bool clipped;       /* it cannot stretch the y axis far; where it leaves it is marked */
     uint32_t *groups;   /* of regions */
     size_t columns;     /* of regions: the points in one row of the lattice */
 } Series;
@@ -44,8 +44,14 @@ typedef struct {
     double x;
 } PlotMark;
 
+/* Where low < high, an axis spans just this, and whatever lies outside is marked at its edge. */
+typedef struct {
+    double low, high;
+} PlotRange;
+
 typedef struct {
     char *kind, *title, *x_name, *y_name;
+    PlotRange x_range, y_range;
     bool log_x;
     bool x_dates, y_dates; /* the values are days since 1970 */
     Series **series;
@@ -68,10 +74,10 @@ Series *plot_add_series(Plot *plot, const char *name, SeriesShape shape, SeriesR
 bool plot_add_band(Plot *plot, Series *series, Error *error); /* `low` and `high` start as NaN */
 
 /* A lattice from corner to corner, whose `groups` the caller fills. */
-Series *plot_add_regions(Plot *plot, const double x_range[2], size_t columns,
-                         const double y_range[2], size_t rows, Error *error);
+Series *plot_add_regions(Plot *plot, PlotRange x_range, size_t columns, PlotRange y_range,
+                         size_t rows, Error *error);
 
 void plot_add_mark(Plot *plot, const char *name, double x);
 
 /* The index-th of `count` even steps from one end of the range to the other. */
-double plot_step(const double range[2], size_t index, size_t count);
+double plot_step(PlotRange range, size_t index, size_t count);

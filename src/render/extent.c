@@ -1,0 +1,126 @@
+/* The values that a plot's axes must span. */
+#include "render/axis.h"
+
+#include <float.h>
+
+static const PlotRange EMPTY = {INFINITY, -INFINITY};
+
+/* Finite values from `floor` up. */
+VECTORISED static void widen(PlotRange *range, const double *values, size_t count, double floor)
+{
+    double low = range->low;
+    double high = range->high;
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (size_t i = 0; i < count; i++) {
+        const bool usable = (values[i] >= floor) & (values[i] <= DBL_MAX);
+        const double for_low = usable ? values[i] : INFINITY;
+        const double for_high = usable ? values[i] : -INFINITY;
+        low = for_low < low ? for_low : low;
+        high = for_high > high ? for_high : high;
+    }
+    *range = (PlotRange){low, high};
+}
+
+static void include(PlotRange *range, double value)
+{
+    widen(range, &value, 1, -DBL_MAX);
+}
+
+/* Judged from a sample: it only chooses between ticks. */
+static bool all_whole(const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i += 1 + count / 4096) {
+        if (isfinite(values[i]) && values[i] != floor(values[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool plot_has(const Plot *plot, SeriesShape shape)
+{
+    for (size_t i = 0; i < plot->series_count; i++) {
+        if (plot->series[i]->shape == shape) {
+            return true;
+        }
+    }
+    return false;
+}
+
+double bins_width(const Series *bins)
+{
+    return bins->count > 1 ? bins->x[1] - bins->x[0] : 1;
+}
+
+/* Gives a range that is empty, a single value or too vast to measure a width that can be drawn. */
+static Extent settle(Extent extent, PlotRange found, PlotRange fixed)
+{
+    const double vast = DBL_MAX / 64;
+    const PlotRange range = fixed.low < fixed.high ? fixed : found;
+    extent.low = range.low <= range.high ? fmin(fmax(range.low, -vast), vast) : 1;
+    extent.high = range.low <= range.high ? fmin(fmax(range.high, -vast), vast) : 1;
+    extent.log = extent.log && extent.low > 0 && extent.high / 10 >= extent.low;
+
+    const double size = fmax(fabs(extent.low), fabs(extent.high));
+    if (extent.high - extent.low <= fmax(size * 1e-13, 1e-290)) {
+        const bool by_one = size < 1e-280 || extent.dates || (extent.whole && size < 1e4);
+        const double margin = by_one && size < 1e9 ? 1 : size / 10;
+        extent.low -= margin;
+        extent.high += margin;
+    }
+    return extent;
+}
+
+Extent plot_x_extent(const Plot *plot)
+{
+    Extent extent = {.whole = true, .log = plot->log_x, .dates = plot->x_dates};
+    extent.labels = plot->labels.count > 0 ? &plot->labels : NULL;
+    const double floor = plot->log_x ? DBL_MIN : -DBL_MAX;
+    PlotRange range = EMPTY;
+    for (size_t i = 0; i < plot->series_count; i++) {
+        const Series *series = plot->series[i];
+        widen(&range, series->x, series->count, floor);
+        extent.whole = extent.whole && all_whole(series->x, series->count);
+        if (series->shape == SERIES_BINS && series->count > 0) {
+            include(&range, series->x[0] - bins_width(series) / 2);
+            include(&range, series->x[series->count - 1] + bins_width(series) / 2);
+        }
+    }
+    for (size_t i = 0; i < plot->mark_count; i++) {
+        widen(&range, &plot->marks[i].x, 1, floor);
+    }
+    return settle(extent, range, plot->x_range);
+}
+
+Extent plot_y_extent(const Plot *plot)
+{
+    Extent extent = {.whole = true, .dates = plot->y_dates};
+    extent.labels = plot->y_labels.count > 0 ? &plot->y_labels : NULL;
+    PlotRange tame = EMPTY;
+    PlotRange wild = EMPTY;
+    for (size_t i = 0; i < plot->series_count; i++) {
+        const Series *series = plot->series[i];
+        PlotRange *range = series->clipped ? &wild : &tame;
+        widen(range, series->y, series->count, -DBL_MAX);
+        if (series->low) {
+            widen(range, series->low, series->count, -DBL_MAX);
+            widen(range, series->high, series->count, -DBL_MAX);
+        }
+        if (series->shape == SERIES_BINS || series->shape == SERIES_BARS) {
+            include(&tame, 0);
+        }
+        extent.whole = extent.whole && all_whole(series->y, series->count);
+    }
+
+    /* A curve that only just passes the data is let in whole. */
+    const double grace = tame.low < tame.high ? tame.high / 8 - tame.low / 8 : INFINITY;
+    const PlotRange data = tame;
+    if (data.low > data.high || wild.low >= data.low - grace) {
+        include(&tame, wild.low);
+    }
+    if (data.low > data.high || wild.high <= data.high + grace) {
+        include(&tame, wild.high);
+    }
+    extent.whole = extent.whole && tame.high - tame.low > 1;
+    return settle(extent, tame, plot->y_range);
+}

@@ -1,0 +1,205 @@
+/* Each series' pen, and the legend that explains them. */
+#include "render/figure.h"
+
+#include <ctype.h>
+
+enum { SOLID = 0xff, DASHED = 0x33, DOTTED = 0x11, THIN_BAR = 0x36 };
+enum { ENTRY_GAP = 2, SHORTEST_NAME = 5 };
+
+static const char OFF_SCALE[] = "off scale";
+
+Style series_style(const Series *series)
+{
+    static const Style styles[] = {
+        [ROLE_DATA] = STYLE_TRAIN,  [ROLE_TRAIN] = STYLE_TRAIN, [ROLE_TEST] = STYLE_TEST,
+        [ROLE_MODEL] = STYLE_MODEL, [ROLE_TRUTH] = STYLE_TRUTH, [ROLE_GUIDE] = STYLE_FAINT,
+    };
+    return series->role == ROLE_GROUP ? (Style)(STYLE_GROUP + series->group % STYLE_GROUP_COUNT)
+                                      : styles[series->role];
+}
+
+/* The group's initial, where there are three or more groups and each has its own; else 0. */
+static char group_initial(const Plot *plot, size_t group)
+{
+    bool taken[128] = {false};
+    size_t groups = 0;
+    char found = 0;
+    for (size_t i = 0; i < plot->series_count; i++) {
+        const Series *series = plot->series[i];
+        if (series->role != ROLE_GROUP || *series->name == '\0') {
+            continue;
+        }
+        const int initial = tolower((unsigned char)*series->name);
+        if (initial >= 128 || !isalnum(initial) || taken[initial]) {
+            return 0;
+        }
+        taken[initial] = true;
+        groups++;
+        if (series->group == group) {
+            found = (char)initial;
+        }
+    }
+    return (char)(groups > 2 ? found : 0);
+}
+
+Pen group_pen(const Plot *plot, size_t group)
+{
+    static const char letters[] = "oxszcwunaekmbdfghpqrty";
+    static const char textures[] = " .-:'~,`_\"=;";
+    const char initial = group_initial(plot, group);
+    return (Pen){
+        .style = (Style)(STYLE_GROUP + group % STYLE_GROUP_COUNT),
+        .glyph = (char)(initial ? initial : letters[group % (sizeof letters - 1)]),
+        .texture = textures[group % (sizeof textures - 1)],
+        .dash = SOLID,
+        .lettered = true,
+    };
+}
+
+Pen series_pen(const Plot *plot, const Series *series)
+{
+    static const Pen pens[] = {
+        [ROLE_DATA] = {.glyph = '#', .texture = '.', .dash = SOLID},
+        [ROLE_TRAIN] = {.glyph = '+', .texture = '.', .dash = DASHED},
+        [ROLE_TEST] = {.glyph = 'o', .texture = ':', .dash = SOLID},
+        [ROLE_MODEL] = {.glyph = '*', .texture = ':', .dash = SOLID},
+        [ROLE_TRUTH] = {.glyph = '~', .texture = '.', .dash = DASHED},
+        [ROLE_GUIDE] = {.glyph = '-', .texture = '.', .dash = DOTTED},
+    };
+    if (series->role == ROLE_GROUP) {
+        return group_pen(plot, series->group);
+    }
+    Pen pen = pens[series->role];
+    pen.style = series_style(series);
+    if (series->shape == SERIES_BARS || series->shape == SERIES_BINS) {
+        pen.glyph = series->role == ROLE_TRAIN ? '=' : '#';
+        pen.dash = series->role == ROLE_TRAIN ? THIN_BAR : SOLID;
+    }
+
+    /* Only the first cloud of points is shaded; others would be taken for part of it. */
+    for (size_t i = 0; series->shape == SERIES_POINTS && plot->series[i] != series; i++) {
+        if (plot->series[i]->shape == SERIES_POINTS) {
+            pen.glyph = series->role == ROLE_MODEL ? '*' : 'x';
+            pen.lettered = true;
+        }
+    }
+    return pen;
+}
+
+static bool is_listed(const Plot *plot, size_t index)
+{
+    const char *name = plot->series[index]->name;
+    for (size_t i = 0; *name != '\0' && i < index; i++) {
+        if (text_equal(plot->series[i]->name, name)) {
+            return false;
+        }
+    }
+    return *name != '\0';
+}
+
+size_t legend_entries(const Plot *plot)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plot->series_count; i++) {
+        count += is_listed(plot, i);
+    }
+    return count;
+}
+
+static NumberText swatch(const Figure *figure, const Series *series)
+{
+    const Pen pen = series_pen(figure->plot, series);
+    const bool dotted = figure->braille && !pen.lettered;
+    NumberText text = {{pen.glyph}};
+    if (series->shape == SERIES_POINTS && pen.lettered && plot_has(figure->plot, SERIES_REGIONS)) {
+        return pen.texture == ' ' ? text : (NumberText){{pen.texture, pen.glyph, pen.texture}};
+    }
+    if (series->shape == SERIES_POINTS && !pen.lettered) {
+        return dotted ? (NumberText){"\u2821"} : (NumberText){".:o"};
+    }
+    if (series->shape == SERIES_LINE && dotted) {
+        return pen.dash == SOLID    ? (NumberText){"\u2812\u2812\u2812"}
+               : pen.dash == DASHED ? (NumberText){"\u2812 \u2812"}
+                                    : (NumberText){"\u2802 \u2802"};
+    }
+    if (dotted) {
+        return pen.dash == SOLID ? (NumberText){"\u28ff"} : (NumberText){"\u2836"};
+    }
+    return text;
+}
+
+/* Entries flowing left to right over some rows. */
+typedef struct {
+    long column, row, last_row;
+    long width, name_limit;
+    Canvas *canvas; /* NULL only measures */
+    size_t left_out;
+} Flow;
+
+static void flow_entry(Flow *flow, const char *sample, Style style, const char *name)
+{
+    const long lead = text_cells(sample) + 1;
+    const long cells = lead + MIN(text_cells(name), flow->name_limit);
+    if (flow->column + cells > flow->width && flow->row < flow->last_row) {
+        flow->row++;
+        flow->column = 0;
+    }
+    if (flow->left_out > 0 || flow->column + cells > flow->width) {
+        flow->left_out++;
+        return;
+    }
+    if (flow->canvas) {
+        canvas_text(flow->canvas, flow->column, flow->row, sample, lead, style);
+        canvas_text(flow->canvas, flow->column + lead, flow->row, name, cells - lead, STYLE_PLAIN);
+    }
+    flow->column += cells + ENTRY_GAP;
+}
+
+static Flow flow_legend(const Figure *figure, const char *name, Flow flow)
+{
+    const Plot *plot = figure->plot;
+    const long named = MIN(text_cells(name), MAX(flow.name_limit, flow.width / 4));
+    if (flow.canvas) {
+        canvas_text(flow.canvas, 0, flow.row, name, named, STYLE_PLAIN);
+    }
+    flow.column += named > 0 ? named + ENTRY_GAP + 1 : 0;
+    for (size_t i = 0; i < plot->series_count; i++) {
+        const Series *series = plot->series[i];
+        if (is_listed(plot, i)) {
+            flow_entry(&flow, swatch(figure, series).chars, series_style(series), series->name);
+        }
+    }
+    if (figure->off_scale && flow.left_out == 0) {
+        flow_entry(&flow, (const char[]){figure->off_scale, '\0'}, STYLE_PLAIN, OFF_SCALE);
+    }
+    return flow;
+}
+
+long legend_rows(const Figure *figure, const char *name, long most)
+{
+    const long width = figure->canvas.width;
+    const Flow flow =
+        flow_legend(figure, name, (Flow){.last_row = most - 1, .width = width, .name_limit = 28});
+    return flow.row + (flow.column > 0 || flow.left_out > 0 ? 1 : 0);
+}
+
+void legend_draw(Figure *figure, const char *name, long row, long rows)
+{
+    const long width = figure->canvas.width;
+    Flow start = {.row = row, .last_row = row + rows - 1, .width = width, .name_limit = width};
+    Flow trial = flow_legend(figure, name, start);
+    while (trial.left_out > 0 && start.name_limit > SHORTEST_NAME) {
+        start.name_limit--;
+        trial = flow_legend(figure, name, start);
+    }
+    if (trial.left_out > 0) {
+        start.width -= (long)sizeof "...";
+    } else if (trial.row == row) {
+        start.column = width - (trial.column - ENTRY_GAP); /* flush right */
+    }
+    start.canvas = &figure->canvas;
+    const Flow drawn = flow_legend(figure, name, start);
+    if (drawn.left_out > 0) {
+        canvas_text_before(&figure->canvas, width, start.last_row, "...", width, STYLE_FAINT);
+    }
+}

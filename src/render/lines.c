@@ -1,0 +1,177 @@
+/* Curves and their bands in text. */
+#include "render/figure.h"
+
+typedef struct {
+    double x, y; /* positions on the axes */
+} Place;
+
+typedef struct {
+    Figure *figure;
+    const Series *series;
+    Pen pen;
+    double across, down; /* steps in a cell */
+} Stroke;
+
+static Place place_of(const Figure *figure, double x, double y)
+{
+    return (Place){axis_position(&figure->x, x), axis_position(&figure->y, y)};
+}
+
+static bool is_placed(Place place)
+{
+    return !isnan(place.x + place.y);
+}
+
+/* `step` counts along the line, for dashes. */
+static void stamp(const Stroke *stroke, Place place, long step)
+{
+    Figure *figure = stroke->figure;
+    const Pen *pen = &stroke->pen;
+    if (!axis_holds(&figure->x, place.x)) {
+        return;
+    }
+    if (!axis_holds(&figure->y, place.y)) {
+        if (stroke->series->role != ROLE_GUIDE) {
+            figure_mark_outside(figure, place.x, place.y, pen->style);
+        }
+    } else if (!figure->braille) {
+        figure_put(figure, MIN(nearest(place.x), (long)figure->x.cells - 1),
+                   MIN(nearest(place.y), (long)figure->y.cells - 1), pen->glyph, pen->style);
+    } else if (pen->dash >> (step % 8) & 1) {
+        figure_dot(figure, place.x, place.y, pen, stroke->series);
+    }
+}
+
+/* The steps of an axis whose centres lie between two positions. */
+typedef struct {
+    long first, last;
+} Crossings;
+
+static Crossings crossings(const Axis *axis, double steps, double a, double b)
+{
+    const double first = ceil((fmin(a, b) + 0.5) * steps - 0.5);
+    const double last = floor((fmax(a, b) + 0.5) * steps - 0.5);
+    return (Crossings){(long)fmax(first, 0), (long)fmin(last, (double)axis->cells * steps - 1)};
+}
+
+static double centre_of(long step, double steps)
+{
+    return ((double)step + 0.5) / steps - 0.5;
+}
+
+/* A stamp wherever the segment crosses the centre of a column or, if it is steep, of a row. That
+ * keeps a curve one cell thick however finely it was sampled. */
+static void paint_segment(const Stroke *stroke, Place a, Place b)
+{
+    const Figure *figure = stroke->figure;
+    const double run = b.x - a.x;
+    const double rise = b.y - a.y;
+    const bool steep = fabs(rise) * stroke->down > fabs(run) * stroke->across;
+    const Crossings columns = crossings(&figure->x, stroke->across, a.x, b.x);
+    for (long step = columns.first; run != 0 && step <= columns.last; step++) {
+        const double x = centre_of(step, stroke->across);
+        const double y = a.y + (x - a.x) / run * rise;
+        if (!steep || !axis_holds(&figure->y, y)) {
+            stamp(stroke, (Place){x, y}, step);
+        }
+    }
+    const Crossings rows = crossings(&figure->y, stroke->down, a.y, b.y);
+    for (long step = rows.first; steep && step <= rows.last; step++) {
+        const double y = centre_of(step, stroke->down);
+        stamp(stroke, (Place){a.x + (y - a.y) / rise * run, y}, step);
+    }
+}
+
+/* Over a cloud of points by category, a curve is a level across each one. */
+static void paint_levels(const Stroke *stroke)
+{
+    const Series *series = stroke->series;
+    for (size_t i = 0; i < series->count; i++) {
+        const Place left = place_of(stroke->figure, series->x[i] - 0.35, series->y[i]);
+        const Place right = place_of(stroke->figure, series->x[i] + 0.35, series->y[i]);
+        if (is_placed(left)) {
+            paint_segment(stroke, left, right);
+            stamp(stroke, (Place){(left.x + right.x) / 2, left.y}, 0);
+        }
+    }
+}
+
+/* Dots cannot tell groups apart, so each curve carries its letter in a few places. */
+static void letter_curve(const Stroke *stroke)
+{
+    const Series *series = stroke->series;
+    for (size_t part = 0; part < 3; part++) {
+        const size_t i = series->count * (part * 7 + series->group * 3 % 7) / 21;
+        const Place place = place_of(stroke->figure, series->x[i], series->y[i]);
+        if (is_placed(place)) {
+            figure_put(stroke->figure, nearest(place.x), nearest(place.y), stroke->pen.glyph,
+                       stroke->pen.style);
+        }
+    }
+}
+
+void paint_line(Figure *figure, const Series *series)
+{
+    const Stroke stroke = {figure, series, series_pen(figure->plot, series),
+                           figure->braille ? DOTS_ACROSS : 1, figure->braille ? DOTS_DOWN : 1};
+    if (figure->x.named && plot_has(figure->plot, SERIES_POINTS) && series->role != ROLE_GUIDE) {
+        paint_levels(&stroke);
+        return;
+    }
+    Place before = {NAN, NAN};
+    for (size_t i = 0; i < series->count; i++) {
+        const Place place = place_of(figure, series->x[i], series->y[i]);
+        const bool joined = is_placed(before) && is_placed(place);
+        if (joined) {
+            paint_segment(&stroke, before, place);
+        }
+        if (is_placed(place) &&
+            (!joined || i + 1 == series->count || !axis_holds(&figure->y, place.y))) {
+            stamp(&stroke, place, 0);
+        }
+        before = place;
+    }
+    if (figure->braille && stroke.pen.lettered && *series->name != '\0' && series->count > 0) {
+        letter_curve(&stroke);
+    }
+}
+
+static void fill_column(Figure *figure, long column, double low, double high, const Pen *pen)
+{
+    if (isnan(low + high)) {
+        return;
+    }
+    for (long row = MAX(nearest(low), 0); row <= MIN(nearest(high), (long)figure->y.cells); row++) {
+        if (figure->braille) {
+            figure_dot(figure, (double)column, (double)row, pen, figure);
+        } else {
+            figure_put(figure, column, row, pen->texture, pen->style);
+        }
+    }
+}
+
+void paint_band(Figure *figure, const Series *series)
+{
+    Pen pen = series_pen(figure->plot, series);
+    pen.style = STYLE_FAINT;
+    pen.texture = (char)(pen.lettered ? '.' : pen.texture);
+    for (size_t i = 0; i < series->count; i++) {
+        const Place low = place_of(figure, series->x[i], series->low[i]);
+        const double high = axis_position(&figure->y, series->high[i]);
+        if (!is_placed(low)) {
+            continue;
+        }
+        fill_column(figure, nearest(low.x), low.y, high, &pen);
+        if (series->shape != SERIES_LINE || i + 1 == series->count) {
+            continue;
+        }
+        const Place next_low = place_of(figure, series->x[i + 1], series->low[i + 1]);
+        const double next_high = axis_position(&figure->y, series->high[i + 1]);
+        const Crossings columns = crossings(&figure->x, 1, low.x, next_low.x);
+        for (long column = columns.first; column <= columns.last; column++) {
+            const double share = ((double)column - low.x) / (next_low.x - low.x);
+            fill_column(figure, column, low.y + share * (next_low.y - low.y),
+                        high + share * (next_high - high), &pen);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+/* A plot as text: its title, then a chart, bars or a matrix; and the x axis that two of them share.
+ */
+#include "render/figure.h"
+
+enum { LEAST_WIDTH = 16, LEAST_ROWS = 3, LARGEST_SIDE = 1000 };
+
+void figure_fit_x(Figure *figure, const Extent *extent, long columns)
+{
+    const AxisRoom room = {.cells = (size_t)columns,
+                           .ideal_gap = fmin(fmax((double)columns / 7, 9), 18),
+                           .least_gap = 3,
+                           .letter = 1};
+    axis_fit(&figure->x, extent, &room);
+}
+
+/* Labels are centred on their ticks. One that would touch another, or pass `end`, is left out. */
+static void label_ticks(Figure *figure, long row, long end, bool on_rule)
+{
+    const Axis *axis = &figure->x;
+    const double gap = axis->tick_count > 1 ? axis->ticks[1].position - axis->ticks[0].position
+                                            : (double)axis->cells;
+    long free_from = 0;
+    for (size_t i = 0; i < axis->tick_count; i++) {
+        const char *label = tick_label(&axis->ticks[i]);
+        const long centre = figure->left + nearest(axis->ticks[i].position);
+        const long width = axis->named ? MIN(text_cells(label), (long)gap - 1) : text_cells(label);
+        const long start = MIN(MAX(centre - width / 2, 0), end - width);
+        if (start < free_from || centre >= end) {
+            continue;
+        }
+        if (on_rule) {
+            canvas_put(&figure->canvas, start - 1, row, ' ', STYLE_PLAIN);
+            canvas_put(&figure->canvas, start + width, row, ' ', STYLE_PLAIN);
+        }
+        canvas_text(&figure->canvas, start, row, label, width, STYLE_PLAIN);
+        free_from = start + width + 1;
+    }
+}
+
+void figure_draw_x(Figure *figure, long row, long rows, const char *name)
+{
+    Canvas *canvas = &figure->canvas;
+    const long columns = (long)figure->x.cells;
+    long end = figure->left + columns;
+    for (long column = figure->left - 1; column < end; column++) {
+        canvas_put(canvas, column, row, column < figure->left ? '+' : '-', STYLE_FAINT);
+    }
+    for (size_t i = 0; rows > 1 && i < figure->x.tick_count; i++) {
+        canvas_put(canvas, figure->left + nearest(figure->x.ticks[i].position), row, '+',
+                   STYLE_FAINT);
+    }
+    if (rows > 2) {
+        const long indent = MAX((columns - text_cells(name)) / 2, 0);
+        canvas_text(canvas, figure->left + indent, row + 2, name, columns, STYLE_PLAIN);
+    } else if (*name != '\0') {
+        const long room = MAX(columns / (rows == 1 ? 4 : 2), canvas->width - end - 1);
+        end = canvas->width - 1 -
+              canvas_text_before(canvas, canvas->width, row, name, room, STYLE_PLAIN);
+        canvas_put(canvas, end, row, ' ', STYLE_PLAIN);
+    }
+    if (rows == 1) {
+        label_ticks(figure, row, end, true);
+    } else {
+        label_ticks(figure, row + 1, canvas->width, false);
+    }
+}
+
+void render_plot(Page *page, const Plot *plot, const Layout *layout)
+{
+    Figure figure = {.plot = plot, .braille = layout->braille};
+    Canvas *canvas = &figure.canvas;
+    *canvas = canvas_new(MIN(layout->width, LARGEST_SIDE), MIN(layout->plot_height, LARGEST_SIDE));
+    if (!layout->untitled && *plot->title != '\0') {
+        canvas_text(canvas, 0, figure.top++, plot->title, canvas->width, STYLE_HEADING);
+    }
+    long rows = figure.top + 1;
+    if (canvas->width < LEAST_WIDTH || canvas->height - figure.top < LEAST_ROWS) {
+        canvas_text(canvas, 0, figure.top, "(no room to plot)", canvas->width, STYLE_FAINT);
+    } else if (plot_has(plot, SERIES_COUNTS)) {
+        rows = draw_matrix(&figure);
+    } else if (plot_has(plot, SERIES_BARS)) {
+        rows = draw_bars(&figure);
+    } else {
+        rows = draw_chart(&figure);
+    }
+    canvas_finish(canvas, rows, page);
+}
