@@ -17,6 +17,7 @@ bool mem_admit(double bytes, const char *purpose, Error *error);
 
 /* Bookkeeping: structs, names, short lists. Zeroed, never NULL. Release with free(). */
 void *mem_small(size_t count, size_t size) __attribute__((returns_nonnull));
+void *mem_resize_small(void *memory, size_t bytes) __attribute__((returns_nonnull));
 char *mem_string(const char *text) __attribute__((returns_nonnull));
 char *mem_substring(const char *text, size_t length) __attribute__((returns_nonnull));
 

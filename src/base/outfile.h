@@ -9,6 +9,7 @@
 typedef struct {
     FILE *stream;
     char *path, *temporary;
+    bool direct;
 } OutFile;
 
 bool outfile_open(OutFile *file, const char *path, Error *error);

@@ -47,6 +47,11 @@ ParamValue param_copy(const ParamValue *value);
 void param_free(ParamValue *value);
 
 bool param_is_numeric(const ParamSpec *spec);
+const char *const *param_words(const ParamSpec *spec); /* `words`, or a switch's two */
+bool param_allows(const ParamSpec *spec, double number);
+
+/* Reads a decimal number and returns what follows it, or NULL if there is none. */
+const char *param_read_number(const char *text, double *number);
 
 /* "a whole number from 1 to 64, or none". */
 void param_describe(const ParamSpec *spec, Text *text);

@@ -5,6 +5,7 @@
 #include "base/archive.h"
 #include "base/job.h"
 
+#include <pthread.h>
 #include <stddef.h>
 
 /* 0 threads means every core that the process may use. */
@@ -33,3 +34,10 @@ bool tasks_stream(Job *job, const TaskStream *stream, Error *error);
 /* Another back end for the outermost streams; those inside its tasks stay on this machine. */
 typedef bool StreamBackEnd(void *self, Job *job, const TaskStream *stream, Error *error);
 void runner_set_back_end(Runner *runner, StreamBackEnd *back_end, void *self);
+
+/* For back ends: the threads' own, and the step that hands over a written result and frees it. */
+bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error);
+bool task_consume(const TaskStream *stream, size_t index, Archive *result, Error *error);
+
+/* Starts a thread that leaves the terminal's signals to the main one. */
+bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument);

@@ -32,7 +32,8 @@ typedef struct {
 } Strings;
 
 void strings_add(Strings *list, const char *format, ...) PRINTF_LIKE(2, 3);
-void strings_merge(Strings *list, const Strings *more); /* skips those already in the list */
+void strings_merge(Strings *list, const Strings *more);     /* skips those already in the list */
+size_t strings_find(const Strings *list, const char *text); /* the count, if it is not there */
 Strings strings_copy(const Strings *list);
 void strings_free(Strings *list);
 

@@ -26,6 +26,9 @@ void words_free(Words *words);
 /* Appends `raw` so that it reads back as one plain word, whatever it holds. */
 void words_quote(Text *text, const char *raw);
 
+/* Appends `raw` as it must be written between double quotes. */
+void words_add_escaped(Text *text, const char *raw);
+
 /* Whether the character at `at`, inside `line`, opens a quotation. */
 bool words_quote_opens(const char *line, const char *at);
 

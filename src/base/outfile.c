@@ -1,0 +1,120 @@
+#include "base/outfile.h"
+
+#include "base/job.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { WRITE_BUFFER = 1 << 16 };
+
+static bool give_up(OutFile *file, Error *error)
+{
+    error_set(error, "cannot write %s: %s", file->path, strerror(errno ? errno : EIO));
+    outfile_discard(file);
+    return false;
+}
+
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+static char *temporary_name(const char *path)
+{
+    const uint64_t tag = seed_derive((uint64_t)getpid(), (uint64_t)(clock_seconds() * 1e9));
+    return text_format("%.*s.fitscope-%" PRIx64, folder_length(path), path, tag);
+}
+
+/* A file with no name yet leaves nothing behind if the process is killed. Not every file system
+ * has them, and naming one takes /proc. */
+static int create_beside(OutFile *file)
+{
+#ifdef O_TMPFILE
+    char *folder = text_format("%.*s.", folder_length(file->path), file->path);
+    const int nameless = access("/proc/self/fd", X_OK) == 0
+                             ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                             : -1;
+    free(folder);
+    if (nameless >= 0) {
+        return nameless;
+    }
+#endif
+    file->temporary = temporary_name(file->path);
+    return open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+bool outfile_open(OutFile *file, const char *path, Error *error)
+{
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    *file = (OutFile){.direct = exists && !S_ISREG(old.st_mode)};
+    /* Through a symbolic link it is the file that is replaced, not the link. */
+    struct stat entry;
+    const bool linked = !file->direct && lstat(path, &entry) == 0 && S_ISLNK(entry.st_mode);
+    file->path = linked ? realpath(path, NULL) : NULL;
+    file->path = file->path ? file->path : mem_string(path);
+    if (exists && access(path, W_OK) != 0) {
+        return give_up(file, error);
+    }
+    const int descriptor = file->direct ? open(path, O_WRONLY | O_CLOEXEC) : create_beside(file);
+    if (descriptor < 0) {
+        return give_up(file, error);
+    }
+    if (exists && !file->direct) {
+        fchmod(descriptor, old.st_mode & 0777);
+    }
+    file->stream = fdopen(descriptor, "w");
+    if (!file->stream) {
+        close(descriptor);
+        return give_up(file, error);
+    }
+    setvbuf(file->stream, NULL, _IOFBF, WRITE_BUFFER);
+    return true;
+}
+
+static bool give_name(OutFile *file)
+{
+    char *source = text_format("/proc/self/fd/%d", fileno(file->stream));
+    file->temporary = temporary_name(file->path);
+    const bool named = linkat(AT_FDCWD, source, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0;
+    free(source);
+    return named;
+}
+
+bool outfile_commit(OutFile *file, Error *error)
+{
+    if (fflush(file->stream) != 0 || ferror(file->stream)) {
+        return give_up(file, error);
+    }
+    if (!file->direct &&
+        (fsync(fileno(file->stream)) != 0 || (!file->temporary && !give_name(file)) ||
+         rename(file->temporary, file->path) != 0)) {
+        return give_up(file, error);
+    }
+    free(file->temporary);
+    file->temporary = NULL;
+    outfile_discard(file);
+    return true;
+}
+
+void outfile_discard(OutFile *file)
+{
+    if (file->stream) {
+        fclose(file->stream);
+    }
+    if (file->temporary) {
+        unlink(file->temporary);
+    }
+    free(file->temporary);
+    free(file->path);
+    *file = (OutFile){0};
+}

@@ -1,0 +1,281 @@
+#include "base/tasks.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+
+enum { THREAD_LIMIT = 120 /* OpenBLAS has buffers for 128 callers */, WORKER_STACK = 8 << 20 };
+
+/* Waking a sleeping thread takes longer than the gap between a fit's inner loops. */
+static const double spin_seconds = 100e-6;
+
+typedef struct Loop {
+    struct Loop *next;         /* among the runner's open loops, oldest first */
+    const struct Loop *parent; /* the loop whose task started this one */
+    Job *job;
+    TaskFunction *task;
+    void *context;
+    size_t count;
+    atomic_size_t next_index;
+    size_t helpers; /* this and the next two are under the runner's lock */
+    size_t failed_index;
+    Error *error;
+} Loop;
+
+typedef struct {
+    Runner *runner;
+    size_t number;
+    pthread_t thread;
+} Worker;
+
+struct Runner {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_size_t changes;
+    atomic_size_t threads;
+    Loop *loops;
+    Worker workers[THREAD_LIMIT];
+    size_t worker_count;
+    bool stopping;
+    StreamBackEnd *back_end;
+    void *back_end_self;
+};
+
+static _Thread_local const Loop *current_loop;
+
+static size_t usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+static void announce(Runner *runner)
+{
+    atomic_fetch_add(&runner->changes, 1);
+    pthread_cond_broadcast(&runner->changed);
+}
+
+static void await_change(Runner *runner)
+{
+    const size_t seen = atomic_load(&runner->changes);
+    pthread_mutex_unlock(&runner->lock);
+    const double give_up = clock_seconds() + spin_seconds;
+    while (atomic_load(&runner->changes) == seen && clock_seconds() < give_up) {
+        sched_yield();
+    }
+    pthread_mutex_lock(&runner->lock);
+    while (atomic_load(&runner->changes) == seen) {
+        pthread_cond_wait(&runner->changed, &runner->lock);
+    }
+}
+
+static void work_through(Runner *runner, Loop *loop)
+{
+    const Loop *outer = current_loop;
+    current_loop = loop;
+    Error error;
+    for (size_t index; (index = atomic_fetch_add(&loop->next_index, 1)) < loop->count;) {
+        if (job_check(loop->job, &error) && loop->task(loop->context, index, &error)) {
+            continue;
+        }
+        atomic_store(&loop->next_index, loop->count);
+        pthread_mutex_lock(&runner->lock);
+        if (index < loop->failed_index) {
+            loop->failed_index = index;
+            *loop->error = error;
+        }
+        pthread_mutex_unlock(&runner->lock);
+    }
+    current_loop = outer;
+}
+
+static bool descends_from(const Loop *loop, const Loop *ancestor)
+{
+    while (loop && loop != ancestor) {
+        loop = loop->parent;
+    }
+    return loop == ancestor;
+}
+
+/* With the lock held, works on an open loop inside `within` (NULL for any), or waits for news.
+ * A thread that is waiting for its own loop takes nothing unrelated, which might outlast it. */
+static void help_or_wait(Runner *runner, const Loop *within)
+{
+    for (Loop *loop = runner->loops; loop; loop = loop->next) {
+        if (atomic_load(&loop->next_index) < loop->count && descends_from(loop, within)) {
+            loop->helpers++;
+            pthread_mutex_unlock(&runner->lock);
+            work_through(runner, loop);
+            pthread_mutex_lock(&runner->lock);
+            loop->helpers--;
+            announce(runner);
+            return;
+        }
+    }
+    await_change(runner);
+}
+
+static void *worker_main(void *argument)
+{
+    const Worker *worker = argument;
+    Runner *runner = worker->runner;
+    pthread_mutex_lock(&runner->lock);
+    while (!runner->stopping) {
+        if (worker->number < runner_threads(runner)) {
+            help_or_wait(runner, NULL);
+        } else {
+            pthread_cond_wait(&runner->changed, &runner->lock);
+        }
+    }
+    pthread_mutex_unlock(&runner->lock);
+    return NULL;
+}
+
+bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
+{
+    sigset_t asynchronous;
+    sigset_t before;
+    sigfillset(&asynchronous);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        sigdelset(&asynchronous, faults[i]);
+    }
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK);
+    pthread_sigmask(SIG_BLOCK, &asynchronous, &before);
+    const bool started = pthread_create(thread, &attributes, function, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+/* Workers start when first needed. If the system refuses one, the others do its share. */
+static void start_workers(Runner *runner, size_t tasks)
+{
+    const size_t wanted = MIN(runner_threads(runner) - 1, runner->worker_count + tasks - 1);
+    while (runner->worker_count < wanted) {
+        Worker *worker = &runner->workers[runner->worker_count];
+        *worker = (Worker){.runner = runner, .number = runner->worker_count + 1};
+        if (!thread_start(&worker->thread, worker_main, worker)) {
+            return;
+        }
+        runner->worker_count++;
+    }
+}
+
+static Loop **link_to(Runner *runner, const Loop *loop)
+{
+    Loop **link = &runner->loops;
+    while (*link != loop) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+static bool run_alone(const Loop *loop)
+{
+    current_loop = loop;
+    bool ok = true;
+    for (size_t index = 0; ok && index < loop->count; index++) {
+        ok = job_check(loop->job, loop->error) && loop->task(loop->context, index, loop->error);
+    }
+    current_loop = loop->parent;
+    return ok;
+}
+
+bool tasks_run(Job *job, size_t count, TaskFunction *task, void *context, Error *error)
+{
+    Loop loop = {.parent = current_loop,
+                 .job = job,
+                 .task = task,
+                 .context = context,
+                 .count = count,
+                 .failed_index = count,
+                 .error = error};
+    Runner *runner = job ? job->runner : NULL;
+    if (count < 2 || !runner || runner_threads(runner) == 1) {
+        return run_alone(&loop);
+    }
+    pthread_mutex_lock(&runner->lock);
+    start_workers(runner, count);
+    *link_to(runner, NULL) = &loop;
+    announce(runner);
+    pthread_mutex_unlock(&runner->lock);
+
+    work_through(runner, &loop);
+
+    pthread_mutex_lock(&runner->lock);
+    *link_to(runner, &loop) = loop.next;
+    while (loop.helpers > 0) {
+        help_or_wait(runner, &loop);
+    }
+    pthread_mutex_unlock(&runner->lock);
+    return loop.failed_index == count;
+}
+
+typedef struct {
+    Job *job;
+    const TaskStream *stream;
+} HandOver;
+
+static bool hand_to_back_end(void *context, size_t index, Error *error)
+{
+    (void)index;
+    const HandOver *hand_over = context;
+    const Runner *runner = hand_over->job->runner;
+    return runner->back_end(runner->back_end_self, hand_over->job, hand_over->stream, error);
+}
+
+bool tasks_stream(Job *job, const TaskStream *stream, Error *error)
+{
+    if (job && job->runner && job->runner->back_end && !current_loop && stream->count > 1) {
+        /* As a task, so that the streams inside it are not outermost. */
+        return tasks_run(job, 1, hand_to_back_end, &(HandOver){job, stream}, error);
+    }
+    return tasks_stream_locally(job, stream, error);
+}
+
+Runner *runner_new(size_t threads)
+{
+    Runner *runner = mem_small(1, sizeof *runner);
+    pthread_mutex_init(&runner->lock, NULL);
+    pthread_cond_init(&runner->changed, NULL);
+    runner_set_threads(runner, threads);
+    return runner;
+}
+
+void runner_set_threads(Runner *runner, size_t threads)
+{
+    threads = threads ? threads : usable_cores();
+    atomic_store(&runner->threads, MIN(threads, THREAD_LIMIT));
+}
+
+size_t runner_threads(const Runner *runner)
+{
+    return runner ? atomic_load(&runner->threads) : 1;
+}
+
+void runner_set_back_end(Runner *runner, StreamBackEnd *back_end, void *self)
+{
+    runner->back_end = back_end;
+    runner->back_end_self = self;
+}
+
+void runner_free(Runner *runner)
+{
+    if (!runner) {
+        return;
+    }
+    pthread_mutex_lock(&runner->lock);
+    runner->stopping = true;
+    announce(runner);
+    pthread_mutex_unlock(&runner->lock);
+    for (size_t i = 0; i < runner->worker_count; i++) {
+        pthread_join(runner->workers[i].thread, NULL);
+    }
+    pthread_cond_destroy(&runner->changed);
+    pthread_mutex_destroy(&runner->lock);
+    free(runner);
+}
