@@ -1,0 +1,331 @@
+#include "model/spec.h"
+
+#include "base/suggest.h"
+#include "base/words.h"
+#include "model/type.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static size_t list_length(const ParamSpec *const *params)
+{
+    size_t count = 0;
+    while (params && params[count]) {
+        count++;
+    }
+    return count;
+}
+
+static const ParamSpec *own_param(const Spec *spec, size_t index)
+{
+    const size_t of_type = list_length(spec->type->params);
+    return index < of_type ? spec->type->params[index] : preprocessing_params[index - of_type];
+}
+
+/* The position of a parameter among `values`, or value_count. */
+static size_t own_index(const Spec *spec, const char *name)
+{
+    size_t index = 0;
+    while (index < spec->value_count && strcasecmp(own_param(spec, index)->name, name) != 0) {
+        index++;
+    }
+    return index;
+}
+
+static Spec *sole_member(const Spec *spec)
+{
+    return spec->type->most_members == 1 && spec->member_count == 1 ? spec->members[0] : NULL;
+}
+
+static ParamValue *find_value(const Spec *spec, const char *name, const ParamSpec **param)
+{
+    for (; spec; spec = sole_member(spec)) {
+        const size_t index = own_index(spec, name);
+        if (index < spec->value_count) {
+            *param = own_param(spec, index);
+            return &spec->values[index];
+        }
+    }
+    return NULL;
+}
+
+static Spec *spec_blank(const ModelType *type)
+{
+    Spec *spec = mem_small(1, sizeof *spec);
+    spec->type = type;
+    spec->value_count = list_length(type->params) + list_length(preprocessing_params);
+    spec->values = mem_small(spec->value_count, sizeof *spec->values);
+    return spec;
+}
+
+static Spec *spec_without_members(const ModelType *type)
+{
+    Spec *spec = spec_blank(type);
+    for (size_t i = 0; i < spec->value_count; i++) {
+        spec->values[i] = param_initial(own_param(spec, i));
+    }
+    return spec;
+}
+
+static bool add_members(Spec *spec, const Word *words, size_t count, Error *error)
+{
+    const ModelType *type = spec->type;
+    for (size_t i = 0; i < count; i++) {
+        if (words[i].name) {
+            continue;
+        }
+        if (type->most_members == 0) {
+            return FAIL(error,
+                        "%s does not take '%s'; write parameters as NAME=VALUE, with no blanks",
+                        type->name, words[i].text);
+        }
+        if (spec->member_count == type->most_members) {
+            return FAIL(error,
+                        "%s takes at most %zu model%s; put a model and its parameters in brackets",
+                        type->name, type->most_members, text_plural(type->most_members));
+        }
+        Spec *member = spec_parse(words[i].text, error);
+        if (!member) {
+            return false;
+        }
+        *(Spec **)PUSH(spec->members, spec->member_count) = member;
+    }
+    return true;
+}
+
+static bool complete_members(Spec *spec, Error *error)
+{
+    const ModelType *type = spec->type;
+    bool ok = true;
+    if (spec->member_count == 0 && type->default_members) {
+        Words words;
+        ok = words_split(type->default_members, &words, error) &&
+             add_members(spec, words.items, words.count, error);
+        words_free(&words);
+    }
+    return ok && (spec->member_count >= type->least_members ||
+                  FAIL(error, "%s needs at least %zu models, as in: %s tree (knn n_neighbors=9)",
+                       type->name, type->least_members, type->name));
+}
+
+Spec *spec_new(const ModelType *type)
+{
+    Spec *spec = spec_without_members(type);
+    Error error;
+    complete_members(spec, &error);
+    return spec;
+}
+
+static Spec *spec_from_words(const Words *words, Error *error)
+{
+    if (words->count == 0 || words->items[0].name) {
+        error_set(error, "a model starts with its name, as in: ridge alpha=10");
+        return NULL;
+    }
+    if (words->count == 1 && words->items[0].bracketed) {
+        return spec_parse(words->items[0].text, error);
+    }
+    const ModelType *type = model_type_find(words->items[0].text, error);
+    if (!type) {
+        return NULL;
+    }
+    Spec *spec = spec_without_members(type);
+    bool ok = add_members(spec, words->items + 1, words->count - 1, error) &&
+              complete_members(spec, error);
+    for (size_t i = 1; ok && i < words->count; i++) {
+        const Word *word = &words->items[i];
+        ok = !word->name || spec_set(spec, word->name, word->text, error);
+    }
+    if (!ok) {
+        spec_free(spec);
+        return NULL;
+    }
+    return spec;
+}
+
+Spec *spec_parse(const char *text, Error *error)
+{
+    Words words;
+    Spec *spec = words_split(text, &words, error) ? spec_from_words(&words, error) : NULL;
+    words_free(&words);
+    return spec;
+}
+
+Spec *spec_copy(const Spec *spec)
+{
+    Spec *copy = spec_blank(spec->type);
+    for (size_t i = 0; i < spec->value_count; i++) {
+        copy->values[i] = param_copy(&spec->values[i]);
+    }
+    for (size_t i = 0; i < spec->member_count; i++) {
+        *(Spec **)PUSH(copy->members, copy->member_count) = spec_copy(spec->members[i]);
+    }
+    return copy;
+}
+
+void spec_free(Spec *spec)
+{
+    if (!spec) {
+        return;
+    }
+    for (size_t i = 0; i < spec->value_count; i++) {
+        param_free(&spec->values[i]);
+    }
+    for (size_t i = 0; i < spec->member_count; i++) {
+        spec_free(spec->members[i]);
+    }
+    free(spec->values);
+    free(spec->members);
+    free(spec);
+}
+
+void spec_format(const Spec *spec, Text *text)
+{
+    text_add(text, "%s", spec->type->name);
+    for (size_t i = 0; i < spec->member_count; i++) {
+        Text member = {0};
+        spec_format(spec->members[i], &member);
+        text_add(text, strchr(text_chars(&member), ' ') ? " (%s)" : " %s", text_chars(&member));
+        text_free(&member);
+    }
+    for (size_t i = 0; i < spec->value_count; i++) {
+        const ParamSpec *param = own_param(spec, i);
+        ParamValue initial = param_initial(param);
+        if (!text_equal(initial.text, spec->values[i].text)) {
+            text_add(text, " %s=", param->name);
+            words_quote(text, spec->values[i].text);
+        }
+        param_free(&initial);
+    }
+}
+
+bool spec_equal(const Spec *a, const Spec *b, const char *except)
+{
+    if (a->type != b->type || a->member_count != b->member_count) {
+        return false;
+    }
+    const size_t skipped = except ? own_index(a, except) : a->value_count;
+    for (size_t i = 0; i < a->value_count; i++) {
+        if (i != skipped && !text_equal(a->values[i].text, b->values[i].text)) {
+            return false;
+        }
+    }
+    const char *member_except = skipped == a->value_count && sole_member(a) ? except : NULL;
+    for (size_t i = 0; i < a->member_count; i++) {
+        if (!spec_equal(a->members[i], b->members[i], member_except)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool spec_same_preprocessing(const Spec *a, const Spec *b)
+{
+    for (size_t back = list_length(preprocessing_params); back > 0; back--) {
+        if (!text_equal(a->values[a->value_count - back].text,
+                        b->values[b->value_count - back].text)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool spec_check_task(const Spec *spec, Task task, Error *error)
+{
+    if (!model_type_suits(spec->type, task)) {
+        const bool classes = task == TASK_CLASSIFICATION;
+        return FAIL(
+            error, "%s predicts %s, but the target is %s; try model %s, or target COL task=%s",
+            spec->type->name, classes ? "numbers" : "classes", classes ? "classes" : "a number",
+            classes ? "logistic" : "ridge", classes ? "regression" : "classification");
+    }
+    for (size_t i = 0; i < spec->member_count; i++) {
+        if (!spec_check_task(spec->members[i], task, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool spec_drops_rows(const Spec *spec)
+{
+    bool drops = spec_is(spec, "impute", "drop");
+    for (size_t i = 0; i < spec->member_count; i++) {
+        drops = drops || spec_drops_rows(spec->members[i]);
+    }
+    return drops;
+}
+
+const ParamSpec *spec_param_at(const Spec *spec, size_t index)
+{
+    for (const Spec *owner = spec; owner; owner = sole_member(owner)) {
+        for (size_t i = 0; i < list_length(owner->type->params); i++) {
+            const ParamSpec *param = NULL;
+            const bool hidden =
+                find_value(spec, own_param(owner, i)->name, &param) != &owner->values[i];
+            if (!hidden && index-- == 0) {
+                return param;
+            }
+        }
+    }
+    return index < list_length(preprocessing_params) ? preprocessing_params[index] : NULL;
+}
+
+const ParamSpec *spec_param(const Spec *spec, const char *name, Error *error)
+{
+    const ParamSpec *param = NULL;
+    if (find_value(spec, name, &param)) {
+        return param;
+    }
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; (param = spec_param_at(spec, i)); i++) {
+        suggest_offer(&suggestion, param->name);
+    }
+    char *way_out = text_format("'help %s' lists them", spec->type->name);
+    suggest_error(&suggestion, "parameter", way_out, error);
+    error_prefix(error, "%s has ", spec->type->name);
+    free(way_out);
+    return NULL;
+}
+
+bool spec_set(Spec *spec, const char *name, const char *text, Error *error)
+{
+    const ParamSpec *param = spec_param(spec, name, error);
+    ParamValue *value = param ? find_value(spec, name, &param) : NULL;
+    return value && param_parse(param, text, value, error);
+}
+
+const ParamValue *spec_value(const Spec *spec, const char *name)
+{
+    const ParamSpec *param = NULL;
+    const ParamValue *value = find_value(spec, name, &param);
+    assert(value);
+    return value;
+}
+
+double spec_number(const Spec *spec, const char *name)
+{
+    return spec_value(spec, name)->number;
+}
+
+size_t spec_count(const Spec *spec, const char *name, size_t stand_in)
+{
+    const double number = spec_number(spec, name);
+    return isnan(number) ? stand_in : (size_t)number;
+}
+
+bool spec_is(const Spec *spec, const char *name, const char *word)
+{
+    return text_equal(spec_value(spec, name)->word, word);
+}
+
+const Spec *spec_complexity_owner(const Spec *spec)
+{
+    while (spec && !spec->type->complexity) {
+        spec = sole_member(spec);
+    }
+    return spec;
+}
