@@ -3,8 +3,7 @@
 #pragma once
 
 #include "command/command.h"
-#include "eval/evaluation.h"
-#include "model/model.h"
+#include "eval/study.h"
 
 const Dataset *call_dataset(Call *call);       /* the rows in use */
 const SplitPlan *call_plan(Call *call);        /* the scheme's splits of them */
@@ -13,3 +12,14 @@ const Evaluation *call_evaluation(Call *call); /* on every metric, with held-out
 
 /* Rough seconds that evaluating the current model would take, on the threads at hand. */
 bool call_evaluation_cost(Call *call, double *seconds);
+
+/* The baseline's test scores on the same splits. */
+const Evaluation *call_baseline(Call *call);
+
+/* Starts a study of the scheme's splits, with training scores on the chosen metric. It is left to
+ * give it candidates. Its hooks' `self` is the call. */
+bool call_study(Call *call, Study *study);
+
+/* Comes before work of about so many seconds of one core. A live refresh is refused if that is
+ * long, and told to run `starter`; anyone else is warned if it is very long. */
+bool call_admit(Call *call, double seconds, const char *starter);

@@ -302,7 +302,13 @@ size_t plan_folds(const SplitPlan *plan)
 
 uint64_t plan_seed(const SplitPlan *plan, size_t index)
 {
-    return seed_derive(plan->scheme.seed, index);
+    const bool lone_fit = !plan->rounds && plan->count == 1;
+    return lone_fit ? whole_fit_seed(plan->scheme.seed) : seed_derive(plan->scheme.seed, index);
+}
+
+uint64_t whole_fit_seed(uint32_t session_seed)
+{
+    return seed_derive(session_seed, SIZE_MAX);
 }
 
 const PlanFacts *plan_facts(const SplitPlan *plan)

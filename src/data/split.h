@@ -59,8 +59,9 @@ bool plan_split(const SplitPlan *plan, size_t index, Arena *arena, Split *split,
  * rest, so that sums can be shared between them; else 0. */
 size_t plan_folds(const SplitPlan *plan);
 
-/* The seed of whatever is fitted to one split. */
+/* The seed of whatever is fitted to one split, and to all rows or a plan's one given split. */
 uint64_t plan_seed(const SplitPlan *plan, size_t index);
+uint64_t whole_fit_seed(uint32_t session_seed);
 
 typedef struct {
     double train_rows, test_rows; /* means over the splits; repeats of a row count */

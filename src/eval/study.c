@@ -1,6 +1,5 @@
 #include "eval/study.h"
 
-#include "base/random.h"
 #include "base/tasks.h"
 #include "eval/ledger.h"
 
@@ -36,9 +35,15 @@ typedef struct {
     _Atomic(const Path *) lost; /* all of whose variants have failed, so it need not go on */
 } Loop;
 
-uint64_t whole_fit_seed(uint32_t session_seed)
+bool twins_find(const Dataset *data, Twins *twins, Error *error)
 {
-    return seed_derive(session_seed, NO_SPLIT);
+    twins->numbers = mem_array(data->rows, sizeof *twins->numbers, error);
+    const bool ok = twins->numbers && dataset_twins(data, twins->numbers, &twins->distinct, error);
+    if (!ok || twins->distinct == data->rows) {
+        free(twins->numbers);
+        twins->numbers = NULL;
+    }
+    return ok;
 }
 
 static Loop loop_start(const Study *study)
@@ -303,5 +308,24 @@ Evaluation *study_run_one(const Study *study, Job *job, Error *error)
         }
     }
     evaluations_free(&results);
+    return evaluation;
+}
+
+Spec *baseline_spec(void)
+{
+    Error impossible = {0};
+    return spec_new(model_type_find("baseline", &impossible));
+}
+
+Evaluation *study_baseline(const Study *study, Job *job, Error *error)
+{
+    Spec *spec = baseline_spec();
+    const Study plain = {.data = study->data,
+                         .plan = study->plan,
+                         .candidates = &(Candidate){.spec = spec},
+                         .count = 1,
+                         .metrics = metrics_of_task(study->data->task)};
+    Evaluation *evaluation = study_run_one(&plain, job, error);
+    spec_free(spec);
     return evaluation;
 }

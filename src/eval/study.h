@@ -16,6 +16,8 @@ typedef struct {
     size_t distinct;
 } Twins;
 
+bool twins_find(const Dataset *data, Twins *twins, Error *error); /* the caller frees `numbers` */
+
 /* Any may be NULL. Each is given `self`. */
 typedef struct {
     void *self;
@@ -62,5 +64,6 @@ Evaluation *study_run_one(const Study *study, Job *job, Error *error);
 /* Rough seconds of one core. It counts on the shortcut to leave-one-out where a model has one. */
 double study_cost(const Study *study);
 
-/* The seed of a fit to all rows. */
-uint64_t whole_fit_seed(uint32_t session_seed);
+/* The baseline's test scores on a study's splits, by every metric. */
+Evaluation *study_baseline(const Study *study, Job *job, Error *error);
+Spec *baseline_spec(void); /* the caller frees it */

@@ -1,5 +1,10 @@
 #include "command/command.h"
 
-static const Command *const commands[] = {NULL};
+extern const Command fit_command, holdout_command, kfold_command, loo_command, bootstrap_command,
+    scheme_command;
+
+static const Command *const commands[] = {&fit_command, &holdout_command,   &kfold_command,
+                                          &loo_command, &bootstrap_command, &scheme_command,
+                                          NULL};
 
 const CommandFamily resampling_family = {"Evaluate", commands};

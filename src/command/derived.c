@@ -1,0 +1,315 @@
+#include "command/derived.h"
+
+#include "base/tasks.h"
+#include "command/screen/keys.h"
+#include "command/selection.h"
+#include "eval/bootstrap.h"
+
+#include <stdlib.h>
+
+static const double unattended_seconds = 3;
+static const double announced_seconds = 30;
+
+static double on_these_threads(const Call *call, double seconds)
+{
+    return seconds / (double)runner_threads(call->job->runner);
+}
+
+static void refuse_long_job(Call *call, double seconds, const char *starter)
+{
+    const char *key = NULL;
+    for (const KeyBinding *binding = default_keys; binding->keys; binding++) {
+        if (text_equal(binding->command, starter) &&
+            text_equal(key_command(call->state, binding->keys), starter)) {
+            key = binding->keys;
+        }
+    }
+    error_set(call->error, "this would take about %s; %s%s%srun %s to start it",
+              number_duration(seconds).chars, key ? "press " : "", key ? key : "",
+              key ? " or " : "", starter);
+}
+
+bool call_admit(Call *call, double seconds, const char *starter)
+{
+    const double wait = on_these_threads(call, seconds);
+    if (call_unattended(call) && wait > unattended_seconds) {
+        refuse_long_job(call, wait, starter);
+        return false;
+    }
+    if (wait > announced_seconds) {
+        Report *warning = report_new(call->report->command, call->report->statement);
+        report_note(warning, "this may take about %s; Ctrl-C stops it",
+                    number_duration(wait).chars);
+        call_show_partial(call, warning);
+    }
+    return true;
+}
+
+/* Counted, because a plan may outlive the workspace's own hold on its dataset. */
+typedef struct {
+    atomic_size_t references;
+    Table *table;
+    Dataset *data;
+} RowsInUse;
+
+static void *make_rows(Call *call, Strings *notes)
+{
+    const DatasetOptions options = {.drop_incomplete = spec_drops_rows(call->state->spec)};
+    Dataset *data = selection_dataset(call->state, &options, notes, call->job, call->error);
+    if (!data) {
+        return NULL;
+    }
+    RowsInUse *rows = mem_small(1, sizeof *rows);
+    rows->references = 1;
+    rows->table = table_retain(call->state->table);
+    rows->data = data;
+    return rows;
+}
+
+static void release_rows(void *value)
+{
+    RowsInUse *rows = value;
+    if (--rows->references == 0) {
+        dataset_free(rows->data);
+        table_release(rows->table);
+        free(rows);
+    }
+}
+
+/* The memo is constant but for the count that it points to. */
+static void *make_rows_handle(Call *call, Strings *notes)
+{
+    RowsInUse *rows = make_rows(call, notes);
+    RowsInUse **handle = rows ? (RowsInUse **)mem_small(1, sizeof *handle) : NULL;
+    if (handle) {
+        *handle = rows;
+    }
+    return (void *)handle;
+}
+
+static void free_rows_handle(void *value)
+{
+    release_rows(*(RowsInUse **)value);
+    free(value);
+}
+
+static RowsInUse *call_rows(Call *call)
+{
+    static const MemoKind kind = {state_same_data, make_rows_handle, free_rows_handle};
+    RowsInUse *const *handle = (RowsInUse *const *)call_memo(call, &kind);
+    return handle ? *handle : NULL;
+}
+
+const Dataset *call_dataset(Call *call)
+{
+    const RowsInUse *rows = call_rows(call);
+    return rows ? rows->data : NULL;
+}
+
+static void free_twins(void *value)
+{
+    free(((Twins *)value)->numbers);
+    free(value);
+}
+
+static void *make_twins(Call *call, Strings *notes)
+{
+    (void)notes;
+    const Dataset *data = call_dataset(call);
+    Twins *twins = mem_small(1, sizeof *twins);
+    if (!data || !twins_find(data, twins, call->error)) {
+        free_twins(twins);
+        return NULL;
+    }
+    return twins;
+}
+
+typedef struct {
+    RowsInUse *rows;
+    SplitPlan *plan;
+} Splits;
+
+static bool same_splits(const State *a, const State *b)
+{
+    return state_same_data(a, b) && scheme_equal(&a->scheme, &b->scheme) &&
+           a->options.seed == b->options.seed;
+}
+
+static void *make_splits(Call *call, Strings *notes)
+{
+    (void)notes;
+    RowsInUse *rows = call_rows(call);
+    const State *state = call->state;
+    SplitPlan *plan =
+        rows ? plan_new(&state->scheme, rows->data, state->options.seed, call->job, call->error)
+             : NULL;
+    if (!plan) {
+        return NULL;
+    }
+    rows->references++;
+    Splits *splits = mem_small(1, sizeof *splits);
+    *splits = (Splits){rows, plan};
+    return splits;
+}
+
+static void free_splits(void *value)
+{
+    Splits *splits = value;
+    plan_free(splits->plan);
+    release_rows(splits->rows);
+    free(splits);
+}
+
+const SplitPlan *call_plan(Call *call)
+{
+    static const MemoKind kind = {same_splits, make_splits, free_splits};
+    const Splits *splits = call_memo(call, &kind);
+    return splits ? splits->plan : NULL;
+}
+
+static void *make_model(Call *call, Strings *notes)
+{
+    (void)notes;
+    const Dataset *data = call_dataset(call);
+    const Spec *spec = call->state->spec;
+    if (!data || !spec_check_task(spec, data->task, call->error) ||
+        !call_admit(call, model_cost(spec, data, data->rows), "fit")) {
+        return NULL;
+    }
+    job_begin(call->job, "fitting");
+    return model_fit(&(FitRequest){.data = data,
+                                   .train = dataset_all(data),
+                                   .specs = &spec,
+                                   .variants = 1,
+                                   .seed = whole_fit_seed(call->state->options.seed),
+                                   .split = NO_SPLIT,
+                                   .details = true,
+                                   .job = call->job},
+                     call->error);
+}
+
+static void free_model(void *value)
+{
+    model_free(value);
+}
+
+const Model *call_model(Call *call)
+{
+    static const MemoKind kind = {state_same_fit, make_model, free_model};
+    return call_dataset(call) ? call_memo(call, &kind) : NULL;
+}
+
+static bool admit_command(void *self, double seconds, Error *error)
+{
+    (void)error;
+    Call *call = self;
+    return call_admit(call, seconds, call->command->name);
+}
+
+static bool admit_scheme(void *self, double seconds, Error *error)
+{
+    (void)error;
+    Call *call = self;
+    const Scheme *scheme = &call->state->scheme;
+    const Scheme usual = scheme_default(scheme->kind);
+    Text command = {0};
+    scheme_format(scheme, call->state->table, &command);
+    const bool ok = call_admit(
+        call, seconds, scheme_equal(scheme, &usual) ? scheme_name(scheme->kind) : command.chars);
+    text_free(&command);
+    return ok;
+}
+
+bool call_study(Call *call, Study *study)
+{
+    static const MemoKind twins_kind = {state_same_data, make_twins, free_twins};
+    const Dataset *data = call_dataset(call);
+    const SplitPlan *plan = data ? call_plan(call) : NULL;
+    const Twins *twins = plan ? call_memo(call, &twins_kind) : NULL;
+    if (!twins) {
+        return false;
+    }
+    *study = (Study){.data = data,
+                     .plan = plan,
+                     .seed = call->state->options.seed,
+                     .metrics = METRIC_BIT(state_metric(call->state)->id),
+                     .training = true,
+                     .intervals = true,
+                     .twins = *twins,
+                     .hooks = {.self = call, .admit = admit_command}};
+    return true;
+}
+
+static bool study_current_model(Call *call, Study *study, Candidate *candidate)
+{
+    if (!call_study(call, study)) {
+        return false;
+    }
+    *candidate = (Candidate){.spec = call->state->spec};
+    study->candidates = candidate;
+    study->count = 1;
+    study->metrics = metrics_of_task(study->data->task);
+    study->held_out = true;
+    study->hooks.admit = admit_scheme;
+    return spec_check_task(candidate->spec, study->data->task, call->error);
+}
+
+static void *make_evaluation(Call *call, Strings *notes)
+{
+    Study study;
+    Candidate candidate;
+    if (!study_current_model(call, &study, &candidate)) {
+        return NULL;
+    }
+    const Model *whole = NULL;
+    if (call->state->scheme.kind == SCHEME_BOOTSTRAP) {
+        whole = admit_scheme(call, study_cost(&study), call->error) ? call_model(call) : NULL;
+        study.hooks.admit = NULL;
+        if (!whole) {
+            return NULL;
+        }
+    }
+    job_begin(call->job, "evaluating");
+    Evaluation *evaluation = whole ? bootstrap_run(&study, whole, call->job, call->error)
+                                   : study_run_one(&study, call->job, call->error);
+    if (evaluation) {
+        strings_merge(notes, &evaluation->notes);
+    }
+    return evaluation;
+}
+
+static void free_evaluation(void *value)
+{
+    evaluation_free(value);
+}
+
+const Evaluation *call_evaluation(Call *call)
+{
+    static const MemoKind kind = {state_same_evaluation, make_evaluation, free_evaluation};
+    return call_dataset(call) ? call_memo(call, &kind) : NULL;
+}
+
+static void *make_baseline(Call *call, Strings *notes)
+{
+    (void)notes;
+    Study study;
+    Job idle = JOB_PART(call->job, 0);
+    return call_study(call, &study) ? study_baseline(&study, &idle, call->error) : NULL;
+}
+
+const Evaluation *call_baseline(Call *call)
+{
+    static const MemoKind kind = {same_splits, make_baseline, free_evaluation};
+    return call_memo(call, &kind);
+}
+
+bool call_evaluation_cost(Call *call, double *seconds)
+{
+    Study study;
+    Candidate candidate;
+    if (!study_current_model(call, &study, &candidate)) {
+        return false;
+    }
+    *seconds = on_these_threads(call, study_cost(&study));
+    return true;
+}

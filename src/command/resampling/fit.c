@@ -1,0 +1,89 @@
+#include "command/resampling/scores.h"
+#include "eval/pass.h"
+#include "num/vector.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* On the rows that some member's bag left out. */
+static bool score_out_of_bag(const Model *model, const Dataset *data, double *scores, Error *error)
+{
+    const double *predictions = model->fitted.out_of_bag;
+    vector_fill(NAN, scores, METRIC_LIMIT);
+    if (!predictions) {
+        return true;
+    }
+    uint8_t *in_every_bag = mem_array(data->rows, sizeof *in_every_bag, error);
+    if (!in_every_bag) {
+        return false;
+    }
+    for (size_t row = 0; row < data->rows; row++) {
+        in_every_bag[row] = isnan(predictions[row * model->width]) != 0;
+    }
+    const Sample all = dataset_all(data);
+    const Scoring scoring = scoring_of(data, metrics_of_task(data->task), model->probabilities);
+    Scorer *scorer = scorer_new(&scoring);
+    const bool ok = scorer_add_rows(scorer, data, &all, predictions, in_every_bag, error) &&
+                    scorer_finish(scorer, scores, error);
+    scorer_free(scorer);
+    free(in_every_bag);
+    return ok;
+}
+
+static void report_fit(Call *call, size_t rows, const double *train, const double *out_of_bag)
+{
+    static const GridColumn columns[] = {
+        {.key = "metric", .title = ""},
+        {.key = "train", .title = "train"},
+        {.key = "oob", .title = "out of bag"},
+    };
+    const Metric *chosen = state_metric(call->state);
+    char *model = spec_text(call->state->spec);
+    report_field(call->report, "rows", value_integer(rows));
+    report_field(call->report, "model", value_text(model));
+    report_line(call->report, "%s, fitted to %s rows: train %s %s", model,
+                number_grouped(rows).chars, chosen->name, score_text(train[chosen->id]).chars);
+    free(model);
+
+    Grid *grid = report_grid(call->report, "metrics", GRID_KEYED, columns, out_of_bag ? 3 : 2);
+    for (size_t i = 0; metric_in_turn(call->state, i); i++) {
+        const Metric *metric = metric_in_turn(call->state, i);
+        grid_add_row(grid, (Value[]){value_text(metric->name), value_number(train[metric->id]),
+                                     value_number(out_of_bag ? out_of_bag[metric->id] : NAN)});
+    }
+}
+
+static bool run_fit(Call *call)
+{
+    const Model *model = call_model(call);
+    const Dataset *data = model ? call_dataset(call) : NULL;
+    if (!data) {
+        return false;
+    }
+    ScoreRow train;
+    ScoreRow out_of_bag;
+    const Pass pass = {.model = model,
+                       .data = data,
+                       .sample = dataset_all(data),
+                       .wanted = metrics_of_task(data->task),
+                       .scores = &train};
+    job_begin(call->job, "scoring");
+    if (!pass_run(&pass, call->job, call->error) ||
+        !score_out_of_bag(model, data, out_of_bag, call->error)) {
+        return false;
+    }
+    report_fit(call, data->rows, train, model->fitted.out_of_bag ? out_of_bag : NULL);
+    return model_describe(model, data, call->report, call->error);
+}
+
+const Command fit_command = {
+    .name = "fit",
+    .usage = "",
+    .summary = "fit the model to all rows in use, and show it",
+    .details =
+        "Shows the coefficients in the columns' own units, the tree, or whatever the model "
+        "has. Training scores flatter any model: kfold says how it does on new rows. Forests "
+        "and bagging also get out-of-bag scores, which are honest.",
+    .needs_table = true,
+    .run = run_fit,
+};

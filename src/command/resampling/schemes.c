@@ -1,0 +1,230 @@
+/* holdout, kfold, loo and bootstrap, and scheme, which chooses among them. */
+#include "base/suggest.h"
+#include "command/resampling/options.h"
+#include "command/resampling/scores.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+extern const Command kfold_command, holdout_command, loo_command, bootstrap_command;
+
+static const Command *const scheme_commands[] = {[SCHEME_KFOLD] = &kfold_command,
+                                                 [SCHEME_HOLDOUT] = &holdout_command,
+                                                 [SCHEME_LOO] = &loo_command,
+                                                 [SCHEME_BOOTSTRAP] = &bootstrap_command};
+
+static bool guards_rows(const Scheme *scheme)
+{
+    return scheme_is_grouped(scheme) || scheme->time != NO_COLUMN;
+}
+
+/* The size, if there is one, is the call's word at `position`. */
+static bool adopt_scheme(Call *call, SchemeKind kind, size_t position)
+{
+    const char *size = position < call->words.count ? call->words.items[position].text : NULL;
+    Scheme scheme;
+    if (!scheme_read(call, kind, size, &scheme)) {
+        return false;
+    }
+    const Scheme *old = &call->state->scheme;
+    if (guards_rows(old) && !guards_rows(&scheme)) {
+        report_note(call->report, "unlike the scheme before, this one does not keep %s",
+                    old->time != NO_COLUMN ? "to the order of time (time=)"
+                                           : "groups together (group=)");
+    }
+    if (!scheme_equal(old, &scheme)) {
+        call_edit(call)->scheme = scheme;
+    }
+    return true;
+}
+
+static char *scheme_text(const State *state)
+{
+    Text text = {0};
+    scheme_format(&state->scheme, state->table, &text);
+    return text_take(&text);
+}
+
+static bool report_coefficients(Call *call, const Dataset *data, const Evaluation *evaluation)
+{
+    static const GridColumn columns[] = {
+        {.key = "name", .title = "coefficient"},
+        {.key = "value", .title = "value"},
+        {.key = "ci", .title = "95% interval", .show = SHOW_INTERVAL},
+    };
+    const Model *model = call_model(call);
+    Coefficients coefficients = {0};
+    const bool ok = model && model_coefficients(model, 0, data, &coefficients, call->error);
+    if (ok && coefficients.names.count > 0) {
+        Grid *grid =
+            report_grid(call->report, "coefficients", GRID_RECORDS, columns, COUNT_OF(columns));
+        grid->text_rows = 30;
+        for (size_t c = 0; c < coefficients.names.count; c++) {
+            const double *ends = evaluation->coefficient_intervals[c];
+            grid_add_row(grid, (Value[]){value_text(coefficients.names.items[c]),
+                                         value_number(coefficients.values[c]),
+                                         isnan(ends[0]) ? value_null() : value_numbers(ends, 2)});
+        }
+    }
+    coefficients_free(&coefficients);
+    return ok;
+}
+
+static bool run_resampling(Call *call)
+{
+    SchemeKind kind = SCHEME_KFOLD;
+    while (scheme_commands[kind] != call->command) {
+        kind++;
+    }
+    const Evaluation *evaluation = adopt_scheme(call, kind, 0) ? call_evaluation(call) : NULL;
+    const Evaluation *baseline = evaluation ? call_baseline(call) : NULL;
+    const SplitPlan *plan = baseline ? call_plan(call) : NULL;
+    const Dataset *data = plan ? call_dataset(call) : NULL;
+    if (!data) {
+        return false;
+    }
+    char *model = spec_text(call->state->spec);
+    char *scheme = scheme_text(call->state);
+    char *subject =
+        text_format("%s, %s on %s rows", model, scheme, number_grouped(data->rows).chars);
+    report_field(call->report, "rows", value_integer(data->rows));
+    report_field(call->report, "model", value_text(model));
+    report_field(call->report, "scheme", value_text(scheme));
+    report_score_line(call, subject, evaluation);
+    report_scores(call, evaluation, baseline);
+    report_against_baseline(call, evaluation, baseline, plan);
+    free(subject);
+    free(scheme);
+    free(model);
+    return kind != SCHEME_BOOTSTRAP || report_coefficients(call, data, evaluation);
+}
+
+static const char *scheme_keyword(size_t index, const char **summary)
+{
+    if (index >= COUNT_OF(scheme_commands)) {
+        return NULL;
+    }
+    *summary = scheme_commands[index]->summary;
+    return scheme_commands[index]->name;
+}
+
+static bool check_options_of(Call *call, const Command *command)
+{
+    for (size_t i = 0; i < call->options.count; i++) {
+        const char *name = call->options.items[i].name;
+        const ParamSpec *const *option = command->options;
+        while (option && *option && !text_equal((*option)->name, name)) {
+            option++;
+        }
+        if (!option || !*option) {
+            return FAIL(call->error, "%s takes no %s=; see help %s", command->name, name,
+                        command->name);
+        }
+    }
+    return true;
+}
+
+static bool run_scheme(Call *call)
+{
+    const char *names[COUNT_OF(scheme_commands) + 1] = {NULL};
+    for (size_t i = 0; i < COUNT_OF(scheme_commands); i++) {
+        names[i] = scheme_commands[i]->name;
+    }
+    if (call->words.count == 0 && call->options.count > 0) {
+        return FAIL(call->error, "the options need a kind of scheme before them: scheme kfold ...");
+    }
+    size_t kind = 0;
+    if (call->words.count > 0 &&
+        !(suggest_choose(call->words.items[0].text, names, "scheme", &kind, call->error) &&
+          check_options_of(call, scheme_commands[kind]) &&
+          adopt_scheme(call, (SchemeKind)kind, 1))) {
+        return false;
+    }
+    char *scheme = scheme_text(call->state);
+    report_field(call->report, "scheme", value_text(scheme));
+    report_line(call->report, "scheme %s", scheme);
+    free(scheme);
+    return true;
+}
+
+const Command holdout_command = {
+    .name = "holdout",
+    .usage = "[FRACTION]",
+    .summary = "train on some rows and score on the rest",
+    .details = "Holds out FRACTION of the rows, 0.25 unless given: at random, or the latest with "
+               "time=, or those that a column names. With one split the interval comes from "
+               "redrawing the held-out rows, and does not show how other training rows would "
+               "change the model. It also sets the scheme.\n\n"
+               "    holdout 0.3 repeats=20\n"
+               "    holdout column=part train=early test=late",
+    .options = PARAM_SPECS(&repeats_option, &seed_option, &stratify_option, &group_option,
+                           &time_option, &gap_option, &column_option, &train_option, &test_option),
+    .most_words = 1,
+    .needs_table = true,
+    .evaluates = true,
+    .run = run_resampling,
+};
+
+const Command kfold_command = {
+    .name = "kfold",
+    .usage = "[K]",
+    .summary = "score each of K folds by a model trained on the others",
+    .details = "K is 5 unless given. The folds are scikit-learn's for the same seed: shuffled, and "
+               "stratified for classes. With time= each fold is scored by a model trained on "
+               "earlier rows only. With column= each level is a fold. It also sets the scheme.\n\n"
+               "    kfold 10 repeats=3\n"
+               "    kfold group=patient\n"
+               "    kfold 4 time=date gap=7",
+    .options = PARAM_SPECS(&repeats_option, &seed_option, &shuffle_option, &stratify_option,
+                           &group_option, &time_option, &gap_option, &column_option),
+    .most_words = 1,
+    .needs_table = true,
+    .evaluates = true,
+    .run = run_resampling,
+};
+
+const Command loo_command = {
+    .name = "loo",
+    .usage = "",
+    .summary = "score each row by a model trained on all the others",
+    .details = "Leave-one-out. Test scores are computed once from all the held-out predictions. "
+               "Least squares and ridge have an exact shortcut; where it is taken, the training "
+               "scores are those of the fit to all rows. Other models are refitted for each row. "
+               "It also sets the scheme.",
+    .needs_table = true,
+    .evaluates = true,
+    .run = run_resampling,
+};
+
+const Command bootstrap_command = {
+    .name = "bootstrap",
+    .usage = "[B]",
+    .summary = "refit on B redrawn tables and score on the rows left out",
+    .details = "B is 200 unless given. Train is the score of the fit to all rows, and test the "
+               "mean out-of-bag score. The first flatters the model and the second is harsh, so "
+               ".632 blends them, and .632+ leans towards test the more the model overfits. "
+               "Coefficients get intervals too. It also sets the scheme.",
+    .options = PARAM_SPECS(&seed_option, &group_option),
+    .most_words = 1,
+    .needs_table = true,
+    .evaluates = true,
+    .run = run_resampling,
+};
+
+const Command scheme_command = {
+    .name = "scheme",
+    .usage = "[holdout|kfold|loo|bootstrap [SIZE]]",
+    .summary = "choose the resampling without running it",
+    .details = "Curves, comparisons, searches, diagnoses and plots of held-out rows all use the "
+               "scheme, which starts as kfold 5. Each kind takes the size and options of its own "
+               "command. With no words it shows the scheme.\n\n"
+               "    scheme kfold 10 group=site",
+    .options =
+        PARAM_SPECS(&repeats_option, &seed_option, &shuffle_option, &stratify_option, &group_option,
+                    &time_option, &gap_option, &column_option, &train_option, &test_option),
+    .most_words = 2,
+    .keyword = scheme_keyword,
+    .needs_table = true,
+    .instant = true,
+    .run = run_scheme,
+};

@@ -1,0 +1,26 @@
+/* Evaluations in reports. */
+#pragma once
+
+#include "command/derived.h"
+
+/* A score in a sentence, with the digits that tables give it. */
+NumberText score_text(double score);
+
+/* As `model` would take it. The caller frees it. */
+char *spec_text(const Spec *spec);
+
+/* The index-th metric of the state's task, the chosen one first; NULL past the last. */
+const Metric *metric_in_turn(const State *state, size_t index);
+
+/* Adds the `metrics` grid, with notes on pooled scores and twins. `baseline` may be NULL. */
+void report_scores(Call *call, const Evaluation *evaluation, const Evaluation *baseline);
+
+/* Explains the `novel` column, if there is one. */
+void report_twins(Report *report, const Evaluation *evaluation);
+
+/* Adds "SUBJECT: test r2 0.350, train 0.361". */
+void report_score_line(Call *call, const char *subject, const Evaluation *evaluation);
+
+/* Says so if the model is not reliably better than the baseline. */
+void report_against_baseline(Call *call, const Evaluation *evaluation, const Evaluation *baseline,
+                             const SplitPlan *plan);
