@@ -160,17 +160,16 @@ static void cut_holdout(const Scheme *scheme, const Dataset *data, const uint32_
     free(quotas);
 }
 
-/* Up to half of all draws are too large and thrown away, at random, so they are counted as zero
- * rather than branched around. */
 static void draw_with_replacement(Twister *twister, size_t units, uint32_t *counts)
 {
-    const uint32_t mask = UINT32_MAX >> __builtin_clz((uint32_t)units - 1);
+    uint32_t draws[1024];
     memset(counts, 0, units * sizeof *counts);
-    for (size_t drawn = 0; drawn < units;) {
-        const uint32_t value = twister_up_to(twister, mask);
-        const uint32_t kept = value < units;
-        counts[value >> (1 - kept)] += kept;
-        drawn += kept;
+    for (size_t drawn = 0; drawn < units; drawn += COUNT_OF(draws)) {
+        const size_t run = MIN(units - drawn, COUNT_OF(draws));
+        twister_fill(twister, (uint32_t)units - 1, draws, run);
+        for (size_t i = 0; i < run; i++) {
+            counts[draws[i]]++;
+        }
     }
 }
 

@@ -187,8 +187,7 @@ static bool take_shortcuts(Loop *loop, Error *error)
 
 static bool can_share(const Loop *loop, const Path *path)
 {
-    return path->first->spec->type->prepare && !path->first->by_split &&
-           !loop->study->hooks.fresh_data;
+    return path->first->spec->type->prepare && !path->first->by_split && !loop->study->portable;
 }
 
 /* The position of the path's cache; `cache_count` if the wave has none for it. */

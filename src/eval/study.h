@@ -26,8 +26,8 @@ typedef struct {
     bool (*admit)(void *self, double seconds, Error *error);
 
     /* These two run inside tasks, so they must change nothing. The first gives a dataset to train
-     * on in place of the split's rows. The second writes `inspected_count` numbers about a fitted
-     * model, in a study of one candidate. */
+     * on in place of the split's rows, in a portable study. The second writes `inspected_count`
+     * numbers about a fitted model, in a study of one candidate. */
     Dataset *(*fresh_data)(void *self, size_t split, Job *job, Error *error);
     bool (*inspect)(void *self, const Model *model, size_t split, const Sample *test,
                     double *values, Job *job, Error *error);
@@ -49,6 +49,7 @@ typedef struct {
     bool training;  /* score the training rows too */
     bool intervals; /* redraw held-out rows where the splits give no spread */
     bool held_out;  /* keep predictions */
+    bool portable;  /* its models must be able to predict rows of another dataset */
     Twins twins;
     size_t inspected_count;
     StudyHooks hooks;

@@ -98,6 +98,9 @@ Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error)
     subset->response =
         data->log_target ? pick_values(arena, data->response, sample) : subset->target;
     subset->times = pick_values(arena, data->times, sample);
+    subset->parts = pick_codes(arena, data->parts, sample);
+    subset->part_names = data->part_names;
+    subset->part_count = data->part_count;
     pick_groups(subset, data, sample);
     if (!arena_ok(arena, error)) {
         dataset_free(subset);

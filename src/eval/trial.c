@@ -204,7 +204,7 @@ static bool choose_rows(Work *work, const Path *path, Arena *arena, Error *error
     if (work->split == TRIAL_EACH_ROW) {
         split.test = split.train;
     } else if (work->split != TRIAL_WHOLE) {
-        request->split = work->split;
+        request->split = path->shared ? work->split : NO_SPLIT;
         request->seed = plan_seed(study->plan, work->split);
         request->specs =
             path->first->by_split ? &path->first->by_split[work->split] : request->specs;
@@ -250,7 +250,7 @@ bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
                              .seed = whole_fit_seed(study->seed),
                              .shared = path->shared,
                              .split = NO_SPLIT,
-                             .transient = !study->hooks.fresh_data}};
+                             .transient = !study->portable}};
     Arena arena = {0};
     Dataset *fresh = NULL;
     bool ok = job_check(job, error) && choose_rows(&work, path, &arena, error);
@@ -258,7 +258,6 @@ bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
         Job idle = JOB_PART(job, 0);
         work.request.data = fresh = study->hooks.fresh_data(study->hooks.self, split, &idle, error);
         work.request.train = fresh ? dataset_all(fresh) : (Sample){0};
-        work.request.split = NO_SPLIT;
         ok = fresh != NULL;
     }
     ok = ok && make_room(&work, keep_predictions, error) &&
