@@ -48,6 +48,7 @@ typedef struct {
 
 extern const CommandFamily *const command_families[]; /* NULL-ended */
 
+const Command *command_at(size_t index); /* through all the families; NULL past the last */
 const Command *command_find(const char *name, Error *error);
 
 struct Call {
@@ -69,6 +70,12 @@ State *call_edit(Call *call);
 /* One of the command's options, checked, or its default. Its `text` is NULL if it has neither. */
 const ParamValue *call_option(const Call *call, const char *name);
 bool call_given(const Call *call, const char *name);
+
+/* Whether this is a live refresh, which must refuse a job that is estimated to be long. */
+bool call_unattended(const Call *call);
+
+/* Runs further commands, which report for themselves. If one fails, its report stands for this. */
+bool call_run_commands(Call *call, const char *commands, const char *origin);
 
 /* Shows unfinished results, where someone is watching. Takes over the reference. */
 void call_show_partial(Call *call, Report *partial);

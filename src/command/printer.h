@@ -3,6 +3,24 @@
 #pragma once
 
 #include "command/workspace.h"
+#include "render/render.h"
 
 /* False if standard output could not be written. */
 bool printer_print(Workspace *workspace, const Report *report, bool json, Error *error);
+
+void printer_error(const Error *error);
+
+/* The size and glyphs of printed text. */
+Layout printer_layout(const Options *options);
+
+/* Prints what a command says before it starts, such as how long it will take. */
+void printer_partial(const Report *partial);
+
+/* A progress line on standard error, where that is a terminal, for a job that takes a while.
+ * While it runs, print only between ticker_hide() and ticker_show(). NULL is allowed. */
+typedef struct Ticker Ticker;
+
+Ticker *ticker_start(const Job *job);
+void ticker_hide(Ticker *ticker);
+void ticker_show(Ticker *ticker);
+void ticker_stop(Ticker *ticker);

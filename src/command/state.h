@@ -57,3 +57,4 @@ const Metric *state_metric(const State *state);
 bool state_same_data(const State *a, const State *b);
 bool state_same_fit(const State *a, const State *b);
 bool state_same_evaluation(const State *a, const State *b);
+bool state_equal(const State *a, const State *b);

@@ -49,6 +49,11 @@ void workspace_observe(Workspace *workspace, WorkspaceObserver *observer, void *
 
 /* The rest is for the thread that runs commands. */
 
+/* Steps back (or forward) one change, and gives the command that made it; NULL if there is none. */
+const char *workspace_undo(Workspace *workspace);
+const char *workspace_redo(Workspace *workspace);
+void workspace_quit(Workspace *workspace);
+
 /* An evaluation, with the settings that it left. */
 typedef struct {
     State *state;

@@ -1,5 +1,7 @@
 #include "command/command.h"
 
-static const Command *const commands[] = {NULL};
+extern const Command model_command, set_command;
+
+static const Command *const commands[] = {&model_command, &set_command, NULL};
 
 const CommandFamily modelling_family = {"Choose a model", commands};

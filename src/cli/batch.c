@@ -1,0 +1,111 @@
+#include "cli/batch.h"
+
+#include "command/printer.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+typedef struct {
+    Workspace *workspace;
+    const BatchRole *role;
+    bool json;
+    Ticker *ticker;
+    Job *job;
+} Batch;
+
+static Job interruptible;
+
+static void on_interrupt(int signal_number)
+{
+    (void)signal_number;
+    job_cancel(&interruptible);
+}
+
+static bool print_report(void *self, Report *report, Error *error)
+{
+    const Batch *batch = self;
+    const BatchRole *role = batch->role;
+    bool ok = !role->review || role->review(role->self, batch->workspace, report, error);
+    if (!role->silent) {
+        ticker_hide(batch->ticker);
+        ok = ok && printer_print(batch->workspace, report, batch->json, error);
+        if (!ok) {
+            printer_error(error);
+        }
+        ticker_show(batch->ticker);
+    }
+    return ok;
+}
+
+static void print_partial(void *self, Report *partial)
+{
+    const Batch *batch = self;
+    if (!batch->role->silent) {
+        ticker_hide(batch->ticker);
+        printer_partial(partial);
+        ticker_show(batch->ticker);
+    }
+}
+
+static ErrorKind run_list(Batch *batch, Strings *commands, const Host *host)
+{
+    ErrorKind outcome = ERROR_NONE;
+    for (size_t i = 0; outcome == ERROR_NONE && i < commands->count; i++) {
+        outcome = workspace_run(batch->workspace, commands->items[i], NULL, host, batch->job);
+    }
+    strings_free(commands);
+    return outcome;
+}
+
+static ErrorKind run_step(Batch *batch, const Step *step, const Host *host)
+{
+    if (!step->is_file) {
+        return workspace_run(batch->workspace, step->text, NULL, host, batch->job);
+    }
+    const BatchRole *role = batch->role;
+    Error error;
+    char *commands = role->read_script ? role->read_script(role->self, step->text, &error)
+                                       : script_read(step->text, &error);
+    if (!commands) {
+        Report *report = report_new("source", step->text);
+        report->error = error;
+        print_report(batch, report, &error);
+        report_release(report);
+        return ERROR_FAILED;
+    }
+    const char *origin = text_equal(step->text, "-") ? "<stdin>" : step->text;
+    const ErrorKind outcome = workspace_run(batch->workspace, commands, origin, host, batch->job);
+    free(commands);
+    return outcome;
+}
+
+ExitStatus batch_run(Workspace *workspace, Runner *runner, const Arguments *arguments,
+                     const BatchRole *role)
+{
+    interruptible.runner = runner;
+    /* The first Ctrl-C prints what has finished; a second one kills. */
+    sigaction(SIGINT,
+              &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND}, NULL);
+    Batch batch = {workspace, role, arguments->json, NULL, &interruptible};
+    batch.ticker = role->silent ? NULL : ticker_start(batch.job);
+    const Host host = {.self = &batch,
+                       .on_report = print_report,
+                       .on_partial = print_partial,
+                       .discard_files = role->silent};
+
+    Strings commands = {0};
+    arguments_option_commands(arguments, &commands);
+    run_list(&batch, &commands, &(Host){0});
+    arguments_data_commands(arguments, &commands);
+    ErrorKind outcome = run_list(&batch, &commands, &host);
+    for (size_t i = 0; outcome == ERROR_NONE && i < arguments->step_count; i++) {
+        outcome = run_step(&batch, &arguments->steps[i], &host);
+    }
+    ticker_stop(batch.ticker);
+    if (job_cancelled(batch.job)) {
+        raise(SIGINT); /* so that a shell loop around this process stops too */
+    }
+    return outcome == ERROR_NONE        ? EXIT_DONE
+           : outcome == ERROR_ASSERTION ? EXIT_ASSERTION
+                                        : EXIT_COMMAND_FAILED;
+}

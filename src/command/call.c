@@ -1,0 +1,171 @@
+/* One command's run: its words checked against its description, and what it may ask for. */
+#include "base/suggest.h"
+#include "command/internal.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static size_t option_count(const Command *command)
+{
+    size_t count = 0;
+    while (command->options && command->options[count]) {
+        count++;
+    }
+    return count;
+}
+
+static size_t option_index(const Command *command, const char *name)
+{
+    size_t index = 0;
+    while (index < option_count(command) && strcasecmp(command->options[index]->name, name) != 0) {
+        index++;
+    }
+    return index;
+}
+
+static bool unknown_option(const Command *command, const char *name, Error *error)
+{
+    Suggestion suggestion = {.typed = name};
+    Text way_out = {0};
+    for (size_t i = 0; i < option_count(command); i++) {
+        suggest_offer(&suggestion, command->options[i]->name);
+        text_add(&way_out, "%s%s=", i ? " " : "it takes ", command->options[i]->name);
+    }
+    suggest_error(&suggestion, "option",
+                  way_out.length ? way_out.chars : "put a word that holds = in quotes", error);
+    error_prefix(error, "%s has ", command->name);
+    text_free(&way_out);
+    return false;
+}
+
+static bool read_options(Call *call)
+{
+    const Command *command = call->command;
+    const size_t count = option_count(command);
+    ParamValue *values = call->hidden->options = mem_small(count, sizeof *values);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = param_initial(command->options[i]);
+    }
+    for (size_t i = 0; i < call->options.count; i++) {
+        const Word *word = &call->options.items[i];
+        const size_t index = option_index(command, word->name);
+        const bool ok =
+            index < count
+                ? param_parse(command->options[index], word->text, &values[index], call->error)
+                : command->open_options || unknown_option(command, word->name, call->error);
+        if (!ok) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_words(Call *call)
+{
+    const Command *command = call->command;
+    Words all;
+    if (!words_split(call->rest, &all, call->error)) {
+        return false;
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        Words *list = all.items[i].name ? &call->options : &call->words;
+        *(Word *)PUSH(list->items, list->count) = all.items[i];
+    }
+    free(all.items);
+
+    const char *usage = command->usage ? command->usage : "";
+    if (call->words.count > command->most_words) {
+        return FAIL(call->error, "'%s' is a word too many; usage: %s%s%s%s%s",
+                    call->words.items[command->most_words].text, command->name, *usage ? " " : "",
+                    usage, command->options ? " [NAME=VALUE...]" : "",
+                    command->most_words ? " (quote a name that has blanks)" : "");
+    }
+    return call->words.count >= command->least_words ||
+           FAIL(call->error, "something is missing; usage: %s %s", command->name, usage);
+}
+
+bool call_execute(Call *call, const char *statement)
+{
+    const size_t name_length = strcspn(statement, " \t");
+    char *name = mem_substring(statement, name_length);
+    call->command = command_find(name, call->error);
+    free(name);
+    if (!call->command) {
+        return false;
+    }
+    free(call->report->command);
+    call->report->command = mem_string(call->command->name);
+    call->rest = statement + name_length + strspn(statement + name_length, " \t");
+    if ((!call->command->raw && !read_words(call)) || !read_options(call)) {
+        return false;
+    }
+    if (call->command->needs_table && !call->state->table) {
+        return FAIL(call->error, "no table yet; run 'load FILE', or try 'load sample:diabetes'");
+    }
+    job_begin(call->job, call->command->name);
+    return job_check(call->job, call->error) && call->command->run(call);
+}
+
+void call_finish(Call *call)
+{
+    for (size_t i = 0; call->hidden->options && i < option_count(call->command); i++) {
+        param_free(&call->hidden->options[i]);
+    }
+    free(call->hidden->options);
+    words_free(&call->words);
+    words_free(&call->options);
+    memos_release(&call->hidden->held);
+    state_release(call->hidden->draft);
+}
+
+State *call_edit(Call *call)
+{
+    if (!call->hidden->draft) {
+        call->state = call->hidden->draft = state_copy(call->state);
+    }
+    return call->hidden->draft;
+}
+
+const ParamValue *call_option(const Call *call, const char *name)
+{
+    const size_t index = option_index(call->command, name);
+    assert(index < option_count(call->command));
+    return &call->hidden->options[index];
+}
+
+bool call_given(const Call *call, const char *name)
+{
+    bool given = false;
+    for (size_t i = 0; i < call->options.count; i++) {
+        given = given || strcasecmp(call->options.items[i].name, name) == 0;
+    }
+    return given;
+}
+
+bool call_unattended(const Call *call)
+{
+    return call->hidden->host->unattended;
+}
+
+void call_show_partial(Call *call, Report *partial)
+{
+    const Host *host = call->hidden->host;
+    if (host->on_partial) {
+        host->on_partial(host->self, partial);
+    }
+    report_release(partial);
+}
+
+bool call_run_commands(Call *call, const char *commands, const char *origin)
+{
+    if (call->workspace->depth > NESTING_LIMIT) {
+        return FAIL(call->error, "command files nest more than %d deep; does one source itself?",
+                    NESTING_LIMIT);
+    }
+    call->error->kind =
+        workspace_run(call->workspace, commands, origin, call->hidden->host, call->job);
+    call->hidden->reported = call->error->kind != ERROR_NONE;
+    return !call->hidden->reported;
+}

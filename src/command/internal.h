@@ -1,0 +1,64 @@
+/* What workspace.c, call.c and memo.c share. Commands do not include it. */
+#pragma once
+
+#include "command/command.h"
+#include "command/script.h"
+
+#include <pthread.h>
+#include <sys/types.h>
+
+typedef struct Memo Memo;
+
+typedef struct {
+    Memo **items;
+    size_t count;
+} Memos;
+
+void memos_release(Memos *memos);
+
+typedef struct {
+    State *state;
+    char *statement;
+} Change;
+
+typedef struct {
+    Change *items;
+    size_t count;
+} Changes;
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+    char *path; /* an editor gives the same file a new inode */
+} InputFile;
+
+struct Workspace {
+    Runner *runner;
+    Workspace *root;      /* itself, unless it is a fork */
+    pthread_mutex_t lock; /* over `state` and, in the root, `memos` */
+    State *state;
+    Memos memos;
+    Changes undo, redo;
+    Run *runs;
+    size_t run_count;
+    Report *last_table, *last_plot;
+    Variables variables;
+    InputFile *inputs;
+    size_t input_count;
+    WorkspaceObserver *observer;
+    void *observer_self;
+    size_t depth; /* of command files */
+    atomic_bool quitting;
+};
+
+struct CallPrivate {
+    const Host *host;
+    State *draft;
+    ParamValue *options; /* by position in the command's list */
+    Memos held;
+    bool reported; /* a command inside this one has told of the failure */
+};
+
+/* Finds the command, checks its words and runs it. */
+bool call_execute(Call *call, const char *statement);
+void call_finish(Call *call);

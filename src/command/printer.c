@@ -1,0 +1,82 @@
+#include "command/printer.h"
+
+#include "base/unicode.h"
+#include "render/render.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 80, WIDEST_UNASKED = 120, USUAL_PLOT_HEIGHT = 18 };
+
+Layout printer_layout(const Options *options)
+{
+    struct winsize terminal = {0};
+    const bool sized = ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0;
+    const size_t width = sized ? MIN((size_t)terminal.ws_col, WIDEST_UNASKED) : USUAL_WIDTH;
+    return (Layout){.width = options->width ? options->width : width,
+                    .plot_height = options->height ? options->height : USUAL_PLOT_HEIGHT,
+                    .braille = options->braille};
+}
+
+static bool wants_colour(const Options *options, FILE *stream)
+{
+    const char *refusal = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return options->colour && !(refusal && *refusal) && terminal && !text_equal(terminal, "dumb") &&
+           isatty(fileno(stream));
+}
+
+/* Notes and errors are never wrapped, so that logs can be searched for them. */
+static void print_aside(const char *label, const char *text)
+{
+    char *printable = unicode_printable(text);
+    fprintf(stderr, "%s: %s\n", label, printable);
+    free(printable);
+}
+
+static void print_text(Workspace *workspace, const Report *report)
+{
+    State *state = workspace_state(workspace);
+    const Layout layout = printer_layout(&state->options);
+    Page page = {0};
+    render_report(&page, report, &layout);
+    page_write(&page, wants_colour(&state->options, stdout), stdout);
+    page_free(&page);
+    state_release(state);
+}
+
+bool printer_print(Workspace *workspace, const Report *report, bool json, Error *error)
+{
+    bool written = true;
+    if (json) {
+        written = render_json(report, stdout, error);
+    } else {
+        print_text(workspace, report);
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        written = FAIL(error, "cannot write to standard output: %s", strerror(errno));
+    }
+    for (size_t i = 0; !json && i < report->notes.count; i++) {
+        print_aside("note", report->notes.items[i]);
+    }
+    if (report->error.kind != ERROR_NONE) {
+        printer_error(&report->error);
+    }
+    return written;
+}
+
+void printer_error(const Error *error)
+{
+    print_aside("fitscope", error->message);
+}
+
+void printer_partial(const Report *partial)
+{
+    const char *headline = report_headline(partial);
+    if (headline && !report_find_grid(partial, NULL) && !report_find_plot(partial)) {
+        print_aside("note", headline);
+    }
+}

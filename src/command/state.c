@@ -1,0 +1,150 @@
+#include "command/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t column_count(const State *state)
+{
+    return state->table ? state->table->column_count : 0;
+}
+
+static Pick *copy_picks(const State *state, size_t room)
+{
+    Pick *picks = mem_small(room, sizeof *picks);
+    if (state->picks) {
+        memcpy(picks, state->picks, MIN(room, column_count(state)) * sizeof *picks);
+    }
+    return picks;
+}
+
+State *state_new(void)
+{
+    Error error;
+    State *state = mem_small(1, sizeof *state);
+    state->references = 1;
+    state->target.column = NO_COLUMN;
+    state->spec = spec_parse("linear", &error);
+    state->spec = state->spec ? state->spec : spec_new(model_types[0]);
+    state->scheme = scheme_default(SCHEME_KFOLD);
+    state->options = (Options){.colour = true, .live = true};
+    return state;
+}
+
+State *state_copy(const State *state)
+{
+    State *copy = mem_small(1, sizeof *copy);
+    *copy = (State){
+        .references = 1,
+        .table = state->table ? table_retain(state->table) : NULL,
+        .recipe = strings_copy(&state->recipe),
+        .filter = state->filter ? column_retain(state->filter) : NULL,
+        .sealed = state->sealed ? column_retain(state->sealed) : NULL,
+        .target = state->target,
+        .picks = copy_picks(state, column_count(state)),
+        .spec = spec_copy(state->spec),
+        .scheme = state->scheme,
+        .options = state->options,
+        .bound_keys = strings_copy(&state->bound_keys),
+        .bound_commands = strings_copy(&state->bound_commands),
+    };
+    copy->target.positive = state->target.positive ? mem_string(state->target.positive) : NULL;
+    return copy;
+}
+
+State *state_retain(const State *state)
+{
+    /* The count is not part of the state's value. */
+    const union {
+        const State *viewed;
+        State *counted;
+    } same = {state};
+    atomic_fetch_add(&same.counted->references, 1);
+    return same.counted;
+}
+
+void state_release(State *state)
+{
+    if (!state || atomic_fetch_sub(&state->references, 1) > 1) {
+        return;
+    }
+    table_release(state->table);
+    strings_free(&state->recipe);
+    column_release(state->filter);
+    column_release(state->sealed);
+    free(state->target.positive);
+    free(state->picks);
+    spec_free(state->spec);
+    strings_free(&state->bound_keys);
+    strings_free(&state->bound_commands);
+    free(state);
+}
+
+void state_change_columns(State *state, Table *table)
+{
+    Pick *picks = copy_picks(state, table->column_count);
+    free(state->picks);
+    state->picks = picks;
+    table_release(state->table);
+    state->table = table;
+}
+
+const Metric *state_metric(const State *state)
+{
+    const Metric *chosen = state->options.metric;
+    return chosen && chosen->task == state->target.task ? chosen
+                                                        : metric_default(state->target.task);
+}
+
+static bool same_target(const Target *a, const Target *b)
+{
+    return a->column == b->column && a->task == b->task && a->log == b->log &&
+           text_equal(a->positive, b->positive);
+}
+
+static bool same_scheme_columns(const Scheme *a, const Scheme *b)
+{
+    return a->group == b->group && a->time == b->time && a->column == b->column &&
+           a->group_duplicates == b->group_duplicates;
+}
+
+bool state_same_data(const State *a, const State *b)
+{
+    return a->table == b->table && a->filter == b->filter && a->sealed == b->sealed &&
+           same_target(&a->target, &b->target) && same_scheme_columns(&a->scheme, &b->scheme) &&
+           spec_drops_rows(a->spec) == spec_drops_rows(b->spec) &&
+           (!a->table || memcmp(a->picks, b->picks, column_count(a) * sizeof *a->picks) == 0);
+}
+
+bool state_same_fit(const State *a, const State *b)
+{
+    return state_same_data(a, b) && spec_equal(a->spec, b->spec, NULL) &&
+           a->options.seed == b->options.seed;
+}
+
+bool state_same_evaluation(const State *a, const State *b)
+{
+    return state_same_fit(a, b) && scheme_equal(&a->scheme, &b->scheme);
+}
+
+static bool same_options(const Options *a, const Options *b)
+{
+    return a->metric == b->metric && a->seed == b->seed && a->threads == b->threads &&
+           a->width == b->width && a->height == b->height && a->braille == b->braille &&
+           a->colour == b->colour && a->live == b->live;
+}
+
+static bool same_strings(const Strings *a, const Strings *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) {
+        same = text_equal(a->items[i], b->items[i]);
+    }
+    return same;
+}
+
+bool state_equal(const State *a, const State *b)
+{
+    return state_same_evaluation(a, b) && same_options(&a->options, &b->options) &&
+           same_strings(&a->recipe, &b->recipe) && same_strings(&a->bound_keys, &b->bound_keys) &&
+           same_strings(&a->bound_commands, &b->bound_commands);
+}

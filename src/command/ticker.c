@@ -1,0 +1,110 @@
+#include "base/tasks.h"
+#include "command/printer.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { TICK_NANOSECONDS = 250000000, BAR_CELLS = 24, LINE_CELLS = 70 };
+
+static const double quiet_seconds = 0.7;
+
+struct Ticker {
+    const Job *job;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t stop;
+    double started;
+    bool drawn, stopping;
+};
+
+static void draw(Ticker *ticker)
+{
+    const double elapsed = clock_seconds() - ticker->started;
+    const double done = job_progress(ticker->job);
+    const char *label = atomic_load(&ticker->job->label);
+    if (elapsed < quiet_seconds || !label) {
+        return;
+    }
+    Text line = {0};
+    text_add(&line, "%.24s [", label);
+    for (int cell = 0; cell < BAR_CELLS; cell++) {
+        text_add(&line, "%c", cell + 1 <= done * BAR_CELLS ? '#' : '.');
+    }
+    text_add(&line, "]");
+    if (done > 0.02 && done < 1) {
+        text_add(&line, " %s left", number_duration(elapsed * (1 - done) / done).chars);
+    }
+    fprintf(stderr, "\r%-*s", LINE_CELLS, line.chars);
+    ticker->drawn = true;
+    text_free(&line);
+}
+
+static void *tick(void *argument)
+{
+    Ticker *ticker = argument;
+    pthread_mutex_lock(&ticker->lock);
+    while (!ticker->stopping) {
+        draw(ticker);
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_nsec += TICK_NANOSECONDS;
+        until.tv_sec += until.tv_nsec / 1000000000;
+        until.tv_nsec %= 1000000000;
+        pthread_cond_timedwait(&ticker->stop, &ticker->lock, &until);
+    }
+    pthread_mutex_unlock(&ticker->lock);
+    return NULL;
+}
+
+Ticker *ticker_start(const Job *job)
+{
+    if (!isatty(STDERR_FILENO)) {
+        return NULL;
+    }
+    Ticker *ticker = mem_small(1, sizeof *ticker);
+    *ticker = (Ticker){.job = job,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .stop = PTHREAD_COND_INITIALIZER,
+                       .started = clock_seconds()};
+    if (!thread_start(&ticker->thread, tick, ticker)) {
+        free(ticker);
+        return NULL;
+    }
+    return ticker;
+}
+
+void ticker_hide(Ticker *ticker)
+{
+    if (!ticker) {
+        return;
+    }
+    pthread_mutex_lock(&ticker->lock);
+    if (ticker->drawn) {
+        fprintf(stderr, "\r%*s\r", LINE_CELLS, "");
+        ticker->drawn = false;
+    }
+}
+
+void ticker_show(Ticker *ticker)
+{
+    if (ticker) {
+        ticker->started = job_progress(ticker->job) > 0 && job_progress(ticker->job) < 1
+                              ? ticker->started
+                              : clock_seconds();
+        pthread_mutex_unlock(&ticker->lock);
+    }
+}
+
+void ticker_stop(Ticker *ticker)
+{
+    if (!ticker) {
+        return;
+    }
+    ticker_hide(ticker);
+    ticker->stopping = true;
+    pthread_cond_signal(&ticker->stop);
+    pthread_mutex_unlock(&ticker->lock);
+    pthread_join(ticker->thread, NULL);
+    free(ticker);
+}
