@@ -1,0 +1,31 @@
+/* What `tree` and `forest` share: their parameters, and growing a draft as those ask. */
+#pragma once
+
+#include "model/tree/prune.h"
+
+extern const ParamSpec cart_criterion, cart_max_depth, cart_min_samples_split,
+    cart_min_samples_leaf, cart_ccp_alpha, cart_prune;
+
+#define CART_PARAMS                                                                                \
+    &cart_criterion, &cart_max_depth, &cart_min_samples_split, &cart_min_samples_leaf,             \
+        &cart_ccp_alpha, &cart_prune
+
+bool cart_read(Training *training, const FitInput *input, Arena *arena, Error *error);
+Limits cart_limits(const Spec *spec, const Design *design);
+Pruning cart_pruning(const Spec *spec);
+
+/* Grows a draft on the rows with these repeats, first setting aside pruning->pruning_set if the
+ * method needs one. */
+bool cart_grow(Draft *draft, const Training *training, const uint32_t *repeats,
+               const Limits *limits, Pruning *pruning, uint64_t seed, Job *job, Arena *arena,
+               Error *error);
+
+/* Prunes a draft and makes a tree of it. */
+bool cart_finish(const Draft *draft, const Pruning *pruning, const TreeOutput *output, Job *job,
+                 Error *error);
+
+/* The `range` hook, for the parameters above. */
+bool cart_range(const FitInput *input, const char *param, double *low, double *high, Error *error);
+
+/* Rough seconds to grow one tree on `rows` distinct rows, trying so many columns in each node. */
+double cart_cost(const Spec *spec, const Workload *load, double rows, double columns);

@@ -1,0 +1,76 @@
+/* The exact search for the best place to cut one node's rows, ordered by one key. */
+#pragma once
+
+#include "model/tree/tally.h"
+
+#include <stddef.h>
+
+/* Arrays that a search reads or writes need this many places beyond the node's rows. */
+enum { CUT_PADDING = 1024 };
+
+/* Rows whose key is at most `key` go to one side. Of equal gains the earliest found stays. */
+typedef struct {
+    double gain; /* negative until a cut is found */
+    uint32_t key;
+    uint32_t rows; /* on that side, with their repeats */
+} Cut;
+
+typedef struct {
+    uint64_t *items, *spare;
+    uint32_t *keys;
+    Tally *tallies;
+} CutScratch;
+
+/* For squared error, and so for the Gini impurity of two classes. */
+typedef struct {
+    Tally *tallies; /* [row of the node]: its response, about the node's mean */
+    size_t count;
+    Tally total;
+    unsigned count_bits;
+    uint32_t least_rows; /* on either side */
+} SumNode;
+
+/* For any classes and either criterion. */
+typedef struct {
+    uint32_t *labels, *repeats; /* [row of the node]; labels number the classes that are there */
+    size_t count;
+    uint32_t *totals, *passed; /* [label]; the second is scratch */
+    size_t label_count;
+    uint32_t rows, least_rows;
+    const int64_t *entropies; /* [n]: n log2(n) in ENTROPY_UNITs; NULL for Gini */
+} ClassNode;
+
+#define ENTROPY_UNIT 0x1p-24
+
+/* Each returns whether it found a greater gain than *best had. A gain is the fall in the sum over
+ * the rows of their impurity. */
+bool cut_sums(const SumNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best);
+bool cut_classes(const ClassNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best);
+
+/* Each item is a key in the high half and its position in the low, in ascending order. They are
+ * in one of the scratch's two arrays of items. */
+const uint64_t *sort_by_key(const uint32_t *keys, size_t count, const CutScratch *scratch);
+
+/* A category is cut as a number is, once its levels are in order of some score. Equal scores
+ * keep their order. */
+typedef struct {
+    double score;
+    uint32_t level;
+} LevelScore;
+
+void sort_levels(LevelScore *levels, size_t count);
+
+typedef struct {
+    uint32_t least, most;
+} KeyRange;
+
+ALWAYS_INLINE KeyRange key_range(const uint32_t *keys, size_t count)
+{
+    uint32_t least = UINT32_MAX;
+    uint32_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = MIN(least, keys[i]);
+        most = MAX(most, keys[i]);
+    }
+    return (KeyRange){least, most};
+}

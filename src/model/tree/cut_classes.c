@@ -1,0 +1,58 @@
+/* Both criteria are functions of each side's sum over the classes of phi(rows), where phi(n) is
+ * n^2 for Gini and n log2(n) for entropy. Moving a row across changes one term of each sum, so the
+ * number of classes costs nothing. The sums are integers, so equal splits tie exactly. */
+#include "model/tree/cut.h"
+
+ALWAYS_INLINE int64_t phi(const int64_t *entropies, uint32_t rows)
+{
+    return entropies ? entropies[rows] : (int64_t)rows * rows;
+}
+
+/* Minus the sum of the rows' impurity, but for a constant. */
+ALWAYS_INLINE double purity(const int64_t *entropies, int64_t sum, uint32_t rows)
+{
+    return entropies ? (double)(sum - entropies[rows]) * ENTROPY_UNIT : (double)sum / rows;
+}
+
+ALWAYS_INLINE bool scan(const ClassNode *node, const int64_t *entropies, const uint64_t *items,
+                        Cut *best)
+{
+    uint32_t *restrict passed = node->passed;
+    int64_t before = 0;
+    int64_t after = 0;
+    for (size_t label = 0; label < node->label_count; label++) {
+        passed[label] = 0;
+        after += phi(entropies, node->totals[label]);
+    }
+    const double whole = purity(entropies, after, node->rows);
+    Cut found = *best;
+    uint32_t rows = 0;
+    for (size_t i = 0; i + 1 < node->count; i++) {
+        const uint32_t label = node->labels[(uint32_t)items[i]];
+        const uint32_t repeats = node->repeats[(uint32_t)items[i]];
+        const uint32_t ahead = node->totals[label] - passed[label];
+        before += phi(entropies, passed[label] + repeats) - phi(entropies, passed[label]);
+        after += phi(entropies, ahead - repeats) - phi(entropies, ahead);
+        passed[label] += repeats;
+        rows += repeats;
+
+        const uint32_t key = (uint32_t)(items[i] >> 32);
+        const uint32_t rest = node->rows - rows;
+        const double parts = purity(entropies, before, rows) + purity(entropies, after, rest);
+        const double gain = fabs(parts - whole);
+        const bool allowed = (key != items[i + 1] >> 32) & (MIN(rows, rest) >= node->least_rows);
+        if (allowed & (gain > found.gain)) {
+            found = (Cut){gain, key, rows};
+        }
+    }
+    const bool improved = found.gain > best->gain;
+    *best = found;
+    return improved;
+}
+
+bool cut_classes(const ClassNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best)
+{
+    const uint64_t *items = sort_by_key(keys, node->count, scratch);
+    return node->entropies ? scan(node, node->entropies, items, best)
+                           : scan(node, NULL, items, best);
+}

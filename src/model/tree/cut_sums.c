@@ -1,0 +1,240 @@
+/* Squared error. With s and n the sum and rows on one side, and S and N the node's, a cut gains
+ * (sN - Sn)^2 / (N n (N - n)).
+ *
+ * The best cut is found exactly, yet hardly anything is sorted. A small node compares every pair
+ * of rows in vector lanes. A large one deals its rows into buckets of neighbouring keys, bounds
+ * the gain inside each bucket, and looks closer at just those that could hold the winner. */
+#include "model/tree/cut.h"
+
+enum { LANES = 8, PAIRWISE_LIMIT = 64, LEAST_BUCKET_BITS = 5, MOST_BUCKET_BITS = 10 };
+enum { BUCKET_LIMIT = 1 << MOST_BUCKET_BITS };
+
+_Static_assert((int)BUCKET_LIMIT <= (int)CUT_PADDING, "the scratch must hold every bucket");
+
+typedef struct {
+    double sum, rows, least_rows;
+    unsigned count_bits;
+} Whole;
+
+typedef struct {
+    uint32_t least_key;
+    unsigned shift;
+    size_t count;
+    Tally signs[BUCKET_LIMIT][2];   /* of the rows above the mean, and of those below */
+    Tally passed[BUCKET_LIMIT + 1]; /* of all earlier buckets */
+    double bounds[BUCKET_LIMIT];
+} Buckets;
+
+ALWAYS_INLINE double gain_of(const Whole *whole, Tally side)
+{
+    const double rows = tally_rows(side, whole->count_bits);
+    const double rest = whole->rows - rows;
+    const double excess = tally_sum(side, whole->count_bits) * whole->rows - whole->sum * rows;
+    const double gain = excess * excess / (rows * rest * whole->rows);
+    return MIN(rows, rest) >= whole->least_rows ? gain : -1;
+}
+
+/* Gains are compared by their bits, whose maximum vectorises where that of doubles does not. */
+ALWAYS_INLINE double greatest_gain(const Whole *whole, const Tally *sides, size_t count,
+                                   double *gains)
+{
+    int64_t greatest = bits_of(-1);
+    for (size_t i = 0; i < count; i++) {
+        gains[i] = gain_of(whole, sides[i]);
+        greatest = MAX(greatest, bits_of(gains[i]));
+    }
+    return double_of((uint64_t)greatest);
+}
+
+/* sides[i] tallies the rows with keys up to keys[i]. Of equal gains, the lowest key wins. */
+ALWAYS_INLINE bool choose(const Whole *whole, const uint32_t *keys, const Tally *sides,
+                          const double *gains, size_t count, double greatest, Cut *best)
+{
+    if (!(greatest > best->gain)) {
+        return false;
+    }
+    uint64_t first = UINT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t place = (uint64_t)keys[i] << 32 | tally_count(sides[i], whole->count_bits);
+        first = MIN(first, gains[i] == greatest ? place : UINT64_MAX);
+    }
+    *best = (Cut){greatest, (uint32_t)(first >> 32), (uint32_t)first};
+    return true;
+}
+
+/* Lanes beyond `count` hold stale keys. Each is a cut like any other, at or above a true key that
+ * gains the same, so they do no harm. */
+ALWAYS_INLINE bool cut_pairwise(const Whole *whole, const uint32_t *keys, const Tally *tallies,
+                                size_t count, Cut *best)
+{
+    const size_t padded = (count + LANES - 1) / LANES * LANES;
+    int64_t wide[PAIRWISE_LIMIT];
+    Tally sides[PAIRWISE_LIMIT];
+    double gains[PAIRWISE_LIMIT];
+    for (size_t i = 0; i < padded; i++) {
+        wide[i] = keys[i];
+    }
+    for (size_t first = 0; first < padded; first += LANES) {
+        Tally lanes[LANES] = {0};
+        for (size_t j = 0; j < count; j++) {
+#pragma omp simd
+            for (size_t lane = 0; lane < LANES; lane++) {
+                lanes[lane] += tallies[j] & (0 - (uint64_t)(wide[j] <= wide[first + lane]));
+            }
+        }
+        memcpy(sides + first, lanes, sizeof lanes);
+    }
+    const double greatest = greatest_gain(whole, sides, padded, gains);
+    return choose(whole, keys, sides, gains, padded, greatest, best);
+}
+
+ALWAYS_INLINE bool cut_sorted(const Whole *whole, size_t count, const CutScratch *scratch,
+                              Cut *best)
+{
+    const uint64_t *items = sort_by_key(scratch->keys, count, scratch);
+    const double before = best->gain;
+    Tally side = 0;
+    for (size_t i = 0; i + 1 < count; i++) {
+        side += scratch->tallies[(uint32_t)items[i]];
+        const uint32_t key = (uint32_t)(items[i] >> 32);
+        const double gain = gain_of(whole, side);
+        if ((gain > best->gain) & (key != items[i + 1] >> 32)) {
+            *best = (Cut){gain, key, (uint32_t)tally_count(side, whole->count_bits)};
+        }
+    }
+    return best->gain > before;
+}
+
+ALWAYS_INLINE void fill_buckets(const SumNode *node, const uint32_t *keys, KeyRange range,
+                                uint32_t *restrict slots, Buckets *buckets)
+{
+    const size_t count = node->count;
+    const Tally *tallies = node->tallies;
+    const unsigned bits = MIN(MAX(bit_length(count / 4), LEAST_BUCKET_BITS), MOST_BUCKET_BITS);
+    const unsigned shift = MAX(bit_length(range.most - range.least), bits) - bits;
+    buckets->least_key = range.least;
+    buckets->shift = shift;
+    buckets->count = (size_t)((range.most - range.least) >> shift) + 1;
+    for (size_t i = 0; i < count; i++) {
+        slots[i] = ((keys[i] - range.least) >> shift) * 2 + (uint32_t)(tallies[i] >> 63);
+    }
+    memset(buckets->signs, 0, buckets->count * sizeof *buckets->signs);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        buckets->signs[slots[i] / 2][slots[i] % 2] += tallies[i];
+    }
+    Tally passed = buckets->passed[0] = 0;
+    for (size_t b = 0; b < buckets->count; b++) {
+        passed += buckets->signs[b][0] + buckets->signs[b][1];
+        buckets->passed[b + 1] = passed;
+    }
+}
+
+/* However a bucket's rows are ordered, the sum so far is greatest if all those above the mean come
+ * first, and least if all those below do. Returns the greatest bound. */
+ALWAYS_INLINE double bound_buckets(const Whole *whole, Buckets *buckets)
+{
+    const unsigned bits = whole->count_bits;
+    const double all = whole->rows;
+    int64_t greatest = bits_of(-1);
+    for (size_t b = 0; b < buckets->count; b++) {
+        const Tally start = buckets->passed[b];
+        const double high = tally_sum(start + buckets->signs[b][0], bits);
+        const double low = tally_sum(start + buckets->signs[b][1], bits);
+        const double excess = (MAX(high, -low) + fabs(whole->sum) + 1) * all;
+        const double fewest = MAX(tally_rows(start, bits) + 1, whole->least_rows);
+        const double most = MIN(tally_rows(buckets->passed[b + 1], bits), all - whole->least_rows);
+        const double balance = MIN(fewest * (all - fewest), most * (all - most));
+        const double bound = excess * excess / (balance * all);
+        buckets->bounds[b] = fewest <= most ? bound : -1;
+        greatest = MAX(greatest, bits_of(buckets->bounds[b]));
+    }
+    return double_of((uint64_t)greatest);
+}
+
+/* Lists the rows of the buckets whose bound reaches `bar`, and one stand-in for each stretch of
+ * other buckets. The scratch's keys start as each row's slot. Returns the length of the list. */
+ALWAYS_INLINE size_t shortlist(const SumNode *node, const uint32_t *keys, const Buckets *buckets,
+                               double bar, const CutScratch *scratch)
+{
+    uint8_t open[BUCKET_LIMIT + 1];
+    for (size_t b = 0; b < buckets->count; b++) {
+        open[b] = buckets->bounds[b] >= bar;
+    }
+    uint32_t *restrict listed = scratch->keys;
+    const size_t rows = node->count;
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < rows; i++) {
+        const uint32_t bucket = listed[i] / 2;
+        listed[count] = (uint32_t)i;
+        count += open[bucket];
+    }
+    for (size_t i = 0; i < count; i++) {
+        scratch->tallies[i] = node->tallies[listed[i]];
+        listed[i] = keys[listed[i]];
+    }
+    for (size_t from = 0; from < buckets->count;) {
+        const uint8_t *next = memchr(open + from, 1, buckets->count - from);
+        if (!next) {
+            break;
+        }
+        const size_t bucket = (size_t)(next - open);
+        listed[count] = buckets->least_key + (uint32_t)(bucket << buckets->shift) - 1;
+        scratch->tallies[count] = buckets->passed[bucket] - buckets->passed[from];
+        count += bucket > from;
+        from = bucket + 1;
+    }
+    return count;
+}
+
+VECTORISED static bool cut_few(const Whole *whole, const uint32_t *keys, const Tally *tallies,
+                               size_t count, Cut *best)
+{
+    return cut_pairwise(whole, keys, tallies, count, best);
+}
+
+VECTORISED static bool cut_many(const Whole *whole, const SumNode *node, const uint32_t *keys,
+                                const CutScratch *scratch, Cut *best)
+{
+    const KeyRange range = key_range(keys, node->count);
+    if (range.least == range.most) {
+        return false;
+    }
+    Buckets buckets;
+    double gains[BUCKET_LIMIT];
+    fill_buckets(node, keys, range, scratch->keys, &buckets);
+    if (buckets.shift > 0) {
+        const double bound = bound_buckets(whole, &buckets);
+        if (bound < 0 || bound <= best->gain) {
+            return false;
+        }
+    }
+    const Tally *ends = buckets.passed + 1;
+    const double reached = greatest_gain(whole, ends, buckets.count, gains);
+    if (buckets.shift == 0) {
+        for (uint32_t b = 0; b < buckets.count; b++) {
+            scratch->keys[b] = range.least + b;
+        }
+        return choose(whole, scratch->keys, ends, gains, buckets.count, reached, best);
+    }
+    const double bar = MAX(MAX(reached, best->gain), 0);
+    size_t count = shortlist(node, keys, &buckets, bar, scratch);
+    /* The rows after the last open bucket need a stand-in too, to end the list. */
+    scratch->keys[count] = range.most + 1;
+    scratch->tallies[count++] = 0;
+    return count <= PAIRWISE_LIMIT ? cut_few(whole, scratch->keys, scratch->tallies, count, best)
+                                   : cut_sorted(whole, count, scratch, best);
+}
+
+bool cut_sums(const SumNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best)
+{
+    const Whole whole = {
+        .sum = tally_sum(node->total, node->count_bits),
+        .rows = tally_rows(node->total, node->count_bits),
+        .least_rows = node->least_rows,
+        .count_bits = node->count_bits,
+    };
+    return node->count <= PAIRWISE_LIMIT ? cut_few(&whole, keys, node->tallies, node->count, best)
+                                         : cut_many(&whole, node, keys, scratch, best);
+}

@@ -1,0 +1,260 @@
+#include "base/random.h"
+#include "base/tasks.h"
+#include "model/inner_split.h"
+#include "model/out_of_bag.h"
+#include "model/tree/cart.h"
+#include "model/tree/grove.h"
+#include "num/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The share of the rows that a bootstrap sample holds. */
+#define DISTINCT_SHARE 0.632
+
+static const ParamSpec n_estimators = {
+    .name = "n_estimators",
+    .kind = PARAM_INTEGER,
+    .initial = "100",
+    .low = 1,
+    .high = 100000,
+    .logarithmic = true,
+    .help = "the number of trees; more only steady the result",
+};
+
+static const ParamSpec max_features = {
+    .name = "max_features",
+    .kind = PARAM_AMOUNT,
+    .initial = "auto",
+    .low = 1,
+    .high = DESIGN_COLUMN_LIMIT,
+    .words = PARAM_WORDS("auto", "sqrt", "log2", "all"),
+    .help = "columns tried in each node; auto is sqrt for classes, a third for regression",
+};
+
+typedef struct {
+    const FitInput *input;
+    Training training;
+    Limits limits;
+    Grove *grove;
+    Arena *arenas;       /* [tree] */
+    double *importances; /* [tree][column], or NULL */
+} Planting;
+
+static size_t columns_tried(const Spec *spec, double columns, bool classes)
+{
+    const ParamValue *value = spec_value(spec, "max_features");
+    double tried = value->fraction ? value->number * columns * (1 + 1e-12) : value->number;
+    if (spec_is(spec, "max_features", "auto")) {
+        tried = classes ? sqrt(columns) : columns / 3;
+    } else if (spec_is(spec, "max_features", "sqrt")) {
+        tried = sqrt(columns);
+    } else if (spec_is(spec, "max_features", "log2")) {
+        tried = log2(columns);
+    }
+    return (size_t)fmax(fmin(tried, columns), 1); /* "all" is NaN */
+}
+
+static bool draw_bag(const FitInput *input, size_t tree, uint32_t *repeats, Error *error)
+{
+    const Sample *sample = &input->design.sample;
+    return inner_bag(input->design.data, sample, sample_total(sample),
+                     seed_derive(input->seed, 2 * tree), repeats, error);
+}
+
+static bool plant_tree(void *context, size_t tree, Error *error)
+{
+    const Planting *planting = context;
+    const FitInput *input = planting->input;
+    const size_t columns = input->design.columns;
+    Job part = JOB_PART(input->job, 1 / (double)planting->grove->tree_count);
+    Pruning pruning = cart_pruning(input->specs[0]);
+    const TreeOutput output = {
+        .tree = &planting->grove->trees[tree],
+        .arena = &planting->arenas[tree],
+        .importances = planting->importances ? planting->importances + tree * columns : NULL,
+    };
+    Arena arena = {0};
+    Draft draft;
+    uint32_t *repeats = ARENA_ARRAY(&arena, uint32_t, planting->training.rows);
+    const bool ok = job_check(&part, error) && arena_ok(&arena, error) &&
+                    draw_bag(input, tree, repeats, error) &&
+                    cart_grow(&draft, &planting->training, repeats, &planting->limits, &pruning,
+                              seed_derive(input->seed, 2 * tree + 1), &part, &arena, error) &&
+                    cart_finish(&draft, &pruning, &output, &part, error);
+    arena_free(&arena);
+    return ok;
+}
+
+/* Each tree counts alike, as in scikit-learn. */
+static void average_importances(const Planting *planting, double *importances)
+{
+    const size_t columns = planting->input->design.columns;
+    for (size_t tree = 0; tree < planting->grove->tree_count; tree++) {
+        const double *own = planting->importances + tree * columns;
+        const double total = vector_sum(own, columns);
+        for (size_t c = 0; total > 0 && c < columns; c++) {
+            importances[c] += own[c] / total;
+        }
+    }
+}
+
+/* Writes one tree's predictions at the rows that its bag left out. */
+static bool predict_left_out(const Planting *planting, size_t tree, const uint32_t *repeats,
+                             Row *rows, double *predictions, Error *error)
+{
+    const Design *design = &planting->input->design;
+    const size_t width = dataset_width(design->data);
+    Design left_out = *design;
+    left_out.sample = (Sample){.rows = rows};
+    for (size_t i = 0; i < design->sample.size; i++) {
+        rows[left_out.sample.size] = (Row)sample_row(&design->sample, i);
+        left_out.sample.size += repeats[i] == 0;
+    }
+    size_t end = 1;
+    const Grove alone = {
+        COMBINE_NONE, &planting->grove->trees[tree], 1, &end, 1, .unit = planting->grove->unit};
+    if (!grove_predict(&alone, &left_out, &(Output){predictions, 0}, planting->input->job, error)) {
+        return false;
+    }
+    for (size_t i = design->sample.size, packed = left_out.sample.size; i-- > 0;) {
+        if (repeats[i] == 0) {
+            memmove(predictions + i * width, predictions + --packed * width,
+                    width * sizeof *predictions);
+        }
+    }
+    return true;
+}
+
+static bool score_out_of_bag(const Planting *planting, Fitted *fitted, Arena *arena, Error *error)
+{
+    const Design *design = &planting->input->design;
+    const size_t rows = design->sample.size;
+    const size_t cells = rows * dataset_width(design->data);
+    if (!mem_admit(2.0 * (double)cells * sizeof(double), "the out-of-bag predictions", error)) {
+        return false;
+    }
+    uint32_t *repeats = ARENA_ARRAY(arena, uint32_t, rows);
+    Row *left_out = ARENA_ARRAY(arena, Row, rows);
+    double *predictions = ARENA_ARRAY(arena, double, cells);
+    OutOfBag average;
+    if (!arena_ok(arena, error) ||
+        !out_of_bag_start(&average, design, planting->grove->tree_count, fitted, error)) {
+        return false;
+    }
+    for (size_t tree = 0; tree < planting->grove->tree_count; tree++) {
+        if (!draw_bag(planting->input, tree, repeats, error) ||
+            !predict_left_out(planting, tree, repeats, left_out, predictions, error)) {
+            return false;
+        }
+        out_of_bag_add(&average, repeats, predictions);
+    }
+    return true;
+}
+
+/* Classes leave large pure leaves, so theirs is a guess; it errs on the low side. */
+static bool admit_forest(const Planting *planting, Error *error)
+{
+    const Training *training = &planting->training;
+    const double share = training->class_count ? 0.05 : DISTINCT_SHARE;
+    const double leaves = fmin(share * (double)training->rows / planting->limits.least_leaf,
+                               exp2((double)planting->limits.max_depth));
+    const Pruning pruning = cart_pruning(planting->input->specs[0]);
+    if (pruning.method != PRUNE_NONE || pruning.ccp_alpha > 0 ||
+        mem_admit(2 * leaves * sizeof(Node) * (double)planting->grove->tree_count, "the forest",
+                  error)) {
+        return true;
+    }
+    error_prefix(error, "min_samples_leaf is too low or n_estimators too high");
+    return false;
+}
+
+static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
+{
+    const Design *design = &input->design;
+    Planting planting = {.input = input, .limits = cart_limits(input->specs[0], design)};
+    planting.limits.columns_tried =
+        columns_tried(input->specs[0], (double)design->columns, design->data->class_count > 0);
+    planting.grove = grove_new(COMBINE_MEAN, input, 1, fitted, error);
+    if (!planting.grove) {
+        return false;
+    }
+    const size_t trees = planting.grove->tree_count;
+    planting.arenas = ARENA_ZEROED(arena, Arena, trees);
+    if (input->details) {
+        planting.importances = ARENA_ZEROED(arena, double, design->columns *trees);
+    }
+    if (!arena_ok(arena, error) || !cart_read(&planting.training, input, arena, error) ||
+        !admit_forest(&planting, error)) {
+        return false;
+    }
+    planting.grove->unit = planting.training.unit;
+    const bool ok = tasks_run(input->job, trees, plant_tree, &planting, error);
+    for (size_t tree = 0; tree < trees; tree++) {
+        arena_absorb(&fitted->arena, &planting.arenas[tree]);
+    }
+    if (!ok || !input->details) {
+        return ok;
+    }
+    average_importances(&planting, fitted->importances);
+    return score_out_of_bag(&planting, fitted, arena, error);
+}
+
+static bool fit(const FitInput *input, Fitted *fitted, Error *error)
+{
+    Arena arena = {0};
+    const bool ok = plant_forest(input, fitted, &arena, error);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
+{
+    if (text_equal(param, "n_estimators")) {
+        *low = 1;
+        *high = 200;
+    } else if (text_equal(param, "max_features")) {
+        *low = 1;
+        *high = (double)input->design.columns;
+    }
+    return cart_range(input, param, low, high, error);
+}
+
+static double cost(const Spec *spec, const Workload *load)
+{
+    const double tried = (double)columns_tried(spec, load->columns, load->width > 1);
+    const double each = cart_cost(spec, load, DISTINCT_SHARE * load->rows, tried);
+    return ranks_cost(load) + spec_number(spec, "n_estimators") * each;
+}
+
+const ModelType forest_model = {
+    .name = "forest",
+    .summary = "a random forest: the mean of many trees, each grown on a bootstrap sample",
+    .details =
+        "Each tree is grown as `tree` grows it, on its own bootstrap sample, and each node chooses "
+        "among max_features columns drawn at random. The forest predicts the mean of its trees' "
+        "values or class shares. It is a strong first choice for a table: it needs no scaling and "
+        "little tuning, and a wide gap between its training and test scores is normal. It cannot "
+        "predict beyond the range of the training targets.\n\n"
+        "`fit` also scores each row by the trees whose samples left it out: the out-of-bag score. "
+        "A group, and a row with its noisy copies, is drawn whole.\n\n"
+        "A full regression forest takes 2 kB for each training row; min_samples_leaf=5 cuts that "
+        "to a quarter, and seldom costs accuracy.\n\n"
+        "Unlike scikit-learn's, a regression forest tries a third of the columns in each node, not "
+        "all of them (max_features=all), and a row that is drawn twice counts twice towards the "
+        "min_samples limits.",
+    .regression = true,
+    .classification = true,
+    .params = PARAM_SPECS(&n_estimators, &max_features, CART_PARAMS),
+    .encoding = ENCODE_LEVELS,
+    .complexity = "min_samples_leaf",
+    .richer_is_lower = true,
+    .path_params = PARAM_WORDS("n_estimators"),
+    .fit = fit,
+    .predict = grove_predict,
+    .archive = grove_archive,
+    .cost = cost,
+    .describe = grove_describe,
+    .range = range,
+    .prepare = ranks_prepare,
+};

@@ -1,0 +1,147 @@
+#include "model/tree/grow.h"
+
+#include "base/tasks.h"
+#include "model/tree/splitter.h"
+
+/* Large nodes are split in rounds, a task each, and every smaller subtree is one task. */
+enum { LEAST_SHARED_ROWS = 4096, SUBTREES_PER_THREAD = 4 };
+
+typedef struct {
+    Draft *draft;
+    const Limits *limits;
+    uint64_t seed;
+    Job *job;
+    size_t subtree_rows;
+    atomic_uint node_count;
+    uint32_t *round, *next_round; /* nodes */
+    atomic_size_t next_count;
+} Growth;
+
+static uint32_t size_of(const DraftNode *node)
+{
+    return node->end - node->begin;
+}
+
+/* Taking the smaller child first keeps the stack to the logarithm of the rows. */
+static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, Error *error)
+{
+    DraftNode *nodes = growth->draft->nodes;
+    const bool whole_subtree = size_of(&nodes[root]) <= growth->subtree_rows;
+    uint32_t stack[64] = {root};
+    for (size_t height = 1; height > 0;) {
+        DraftNode *node = &nodes[stack[--height]];
+        DraftNode children[2];
+        bool made = false;
+        if (!splitter_split(splitter, node, children, &made, error)) {
+            return false;
+        }
+        if (!made) {
+            continue;
+        }
+        const uint32_t child = atomic_fetch_add(&growth->node_count, 2);
+        node->node.child = child;
+        memcpy(&nodes[child], children, sizeof children);
+        uint32_t *pending = &stack[height];
+        if (whole_subtree) {
+            height += 2;
+        } else {
+            pending = &growth->next_round[atomic_fetch_add(&growth->next_count, 2)];
+        }
+        const bool second_larger = size_of(&children[1]) > size_of(&children[0]);
+        pending[0] = child + second_larger;
+        pending[1] = child + !second_larger;
+    }
+    if (whole_subtree) {
+        job_advance(growth->job, (double)size_of(&nodes[root]) / size_of(&nodes[0]));
+    }
+    return true;
+}
+
+static bool grow_task(void *context, size_t index, Error *error)
+{
+    Growth *growth = context;
+    const uint32_t root = growth->round[index];
+    Splitter splitter = {
+        .draft = growth->draft, .limits = growth->limits, .seed = growth->seed, .job = growth->job};
+    Arena arena = {0};
+    const bool ok =
+        job_check(growth->job, error) &&
+        splitter_start(&splitter, size_of(&growth->draft->nodes[root]), &arena, error) &&
+        grow_from(growth, &splitter, root, error);
+    arena_free(&arena);
+    return ok;
+}
+
+static DraftNode gather_root(Draft *draft)
+{
+    DraftNode root = {0};
+    for (uint32_t row = 0; row < draft->training->rows; row++) {
+        draft->order[root.end] = row;
+        root.end += draft->repeats[row] > 0;
+        root.rows += draft->repeats[row];
+    }
+    return root;
+}
+
+bool draft_grow(Draft *draft, const Training *training, const uint32_t *repeats,
+                const Limits *limits, uint64_t seed, Job *job, Arena *arena, Error *error)
+{
+    *draft = (Draft){.training = training,
+                     .repeats = repeats,
+                     .order = ARENA_ARRAY(arena, uint32_t, training->rows)};
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    const DraftNode root = gather_root(draft);
+    if (root.end == 0) {
+        return FAIL(error, "no rows are left to grow a tree on; use more rows");
+    }
+    const size_t threads = runner_threads(job->runner);
+    const size_t shares = threads > 1 ? threads * SUBTREES_PER_THREAD : 1;
+    const size_t widest_round = 2 * shares; /* no more nodes than `shares` are large */
+    Growth growth = {
+        .draft = draft,
+        .limits = limits,
+        .seed = seed,
+        .job = job,
+        .subtree_rows = MAX(root.end / shares, LEAST_SHARED_ROWS),
+        .node_count = 1,
+        .round = ARENA_ZEROED(arena, uint32_t, widest_round),
+        .next_round = ARENA_ARRAY(arena, uint32_t, widest_round),
+    };
+    const size_t most_leaves = MIN(root.end, MAX(root.rows / limits->least_leaf, 1));
+    draft->nodes = ARENA_ARRAY(arena, DraftNode, 2 * most_leaves);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    draft->nodes[0] = root;
+    for (size_t count = 1; count > 0; count = atomic_exchange(&growth.next_count, 0)) {
+        if (!tasks_run(job, count, grow_task, &growth, error)) {
+            return false;
+        }
+        uint32_t *done = growth.round;
+        growth.round = growth.next_round;
+        growth.next_round = done;
+    }
+    draft->node_count = growth.node_count;
+    return true;
+}
+
+size_t draft_classes(const Draft *draft, const DraftNode *node, uint32_t *places,
+                     ClassRows *classes)
+{
+    uint32_t count = 0;
+    for (size_t i = node->begin; i < node->end; i++) {
+        const uint32_t row = draft->order[i];
+        const uint32_t label = (uint32_t)draft->training->responses[row];
+        if (places[label] == 0) {
+            classes[count] = (ClassRows){.label = label};
+            places[label] = ++count;
+        }
+        classes[places[label] - 1].rows += draft->repeats[row];
+    }
+    for (size_t i = 0; i < count; i++) {
+        places[classes[i].label] = 0;
+    }
+    return count;
+}

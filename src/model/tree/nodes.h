@@ -1,0 +1,64 @@
+/* A fitted tree: the one form that `tree`, `forest` and `boost` all predict from and save. */
+#pragma once
+
+#include "model/design.h"
+
+/* A set of levels is a mask. Preprocessing pools rare levels, so that the rest fit below the top
+ * bit, which stays clear for the unseen level, -1. */
+enum { MASK_LEVELS = 63 };
+
+typedef struct {
+    uint32_t label, rows;
+} ClassRows;
+
+/* A row goes to `child`, or to the node after it if its number is above the threshold or its level
+ * is in the mask. That is the smaller side's, so levels new to a node go with the larger. */
+typedef struct {
+    union {
+        double threshold;
+        uint64_t mask;
+        double value; /* of a leaf: the response, or the second of two classes' share */
+        struct {
+            uint32_t first, count; /* of a leaf with more classes: its entries in `classes` */
+        };
+    };
+    uint32_t child; /* 0 in a leaf, whose other members are 0 too */
+    uint16_t column;
+    bool on_levels;
+} Node;
+
+_Static_assert((int)DESIGN_LEVEL_LIMIT < (int)MASK_LEVELS, "a mask must hold any level");
+_Static_assert(DESIGN_COLUMN_LIMIT < UINT16_MAX, "a node must be able to name any column");
+
+/* Nodes are in breadth-first order, from the root. */
+typedef struct {
+    Node *nodes;
+    size_t node_count;
+    ClassRows *classes; /* NULL where leaves hold values */
+    size_t class_entries;
+    uint32_t *rows; /* [node]: its training rows; NULL in an ensemble */
+    bool has_levels;
+} Tree;
+
+static inline size_t tree_leaves(const Tree *tree)
+{
+    return (tree->node_count + 1) / 2;
+}
+
+static inline bool mask_has(uint64_t mask, double level)
+{
+    return mask >> ((unsigned)(int)level & MASK_LEVELS) & 1;
+}
+
+static inline bool node_goes_second(const Node *node, double cell)
+{
+    const bool in_mask = mask_has(node->mask, MIN(MAX(cell, -1.0), (double)MASK_LEVELS));
+    return (node->on_levels & in_mask) | (!node->on_levels & (cell > node->threshold));
+}
+
+/* A threshold that `low` is not above, and that `high` is. */
+static inline double threshold_between(double low, double high)
+{
+    const double middle = low / 2 + high / 2;
+    return middle >= low && middle < high ? middle : low;
+}

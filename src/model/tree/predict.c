@@ -1,0 +1,265 @@
+/* The predictor. Rows go through each tree a block at a time, and never one by one: a lone row
+ * would wait on memory and mispredict a branch at every step. */
+#include "base/tasks.h"
+#include "model/tree/grove.h"
+#include "num/vector.h"
+
+#include <string.h>
+
+enum {
+    TILE = 64,            /* rows that go through a small tree together, in vector lanes */
+    SMALL_TREE = 127,     /* nodes */
+    SMALL_BLOCK = 256,    /* rows: they stay in the first cache while small trees pass by */
+    LARGE_BLOCK = 16384,  /* many rows share the cost of fetching a large tree */
+    BLOCK_CELLS = 1 << 19 /* unless they are wide */
+};
+
+typedef struct {
+    const Grove *grove;
+    const Design *design;
+    const Output *output;
+    size_t sum_count; /* for each row */
+    size_t block_rows, task_rows;
+    Job *job;
+} Prediction;
+
+typedef struct {
+    uint32_t row, node;
+} Walker;
+
+typedef struct {
+    size_t first, count, stride;
+    double *cells;    /* [column * stride + row] */
+    double *sums;     /* [row][sum] */
+    uint32_t *leaves; /* [row] */
+    Walker *walkers;
+} Block;
+
+/* Puts every split's question to every row, which for a small tree beats finding out which to
+ * ask. */
+VECTORISED static void sweep(const Tree *tree, const Block *block)
+{
+    uint32_t splits[SMALL_TREE + 1];
+    size_t split_count = 0;
+    for (uint32_t i = 0; i < tree->node_count; i++) {
+        splits[split_count] = i;
+        split_count += tree->nodes[i].child != 0;
+    }
+    for (size_t first = 0; first < block->count; first += TILE) {
+        uint64_t at[TILE] = {0};
+        for (size_t s = 0; s < split_count; s++) {
+            const uint64_t here = splits[s];
+            const Node node = tree->nodes[here];
+            const uint64_t child = node.child;
+            const double *cells = block->cells + node.column * block->stride + first;
+            if (node.on_levels) {
+                for (size_t i = 0; i < TILE; i++) {
+                    const uint64_t bit = (uint64_t)(int)cells[i] & MASK_LEVELS;
+                    at[i] = at[i] == here ? child + (node.mask >> bit & 1) : at[i];
+                }
+                continue;
+            }
+#pragma omp simd
+            for (size_t i = 0; i < TILE; i++) {
+                const uint64_t next = cells[i] > node.threshold ? child + 1 : child;
+                at[i] = at[i] == here ? next : at[i];
+            }
+        }
+        for (size_t i = 0; i < TILE; i++) {
+            block->leaves[first + i] = (uint32_t)at[i];
+        }
+    }
+}
+
+/* Takes all the rows down one level at a time, dropping those that have arrived. */
+ALWAYS_INLINE void walk(const Tree *tree, const Block *block, bool has_levels)
+{
+    const Node *nodes = tree->nodes;
+    const double *cells = block->cells;
+    const size_t stride = block->stride;
+    uint32_t *restrict leaves = block->leaves;
+    Walker *restrict walkers = block->walkers;
+    for (uint32_t row = 0; row < block->count; row++) {
+        walkers[row] = (Walker){row, 0};
+    }
+    for (size_t count = block->count; count > 0;) {
+        size_t left = 0;
+        for (size_t i = 0; i < count; i++) {
+            const Walker walker = walkers[i];
+            const Node *node = &nodes[walker.node];
+            const double cell = cells[node->column * stride + walker.row];
+            const bool second = has_levels ? node_goes_second(node, cell) : cell > node->threshold;
+            leaves[walker.row] = walker.node;
+            walkers[left] = (Walker){walker.row, node->child + second};
+            left += node->child != 0;
+        }
+        count = left;
+    }
+}
+
+static void add_tree(const Prediction *prediction, size_t index, const Block *block)
+{
+    const Tree *tree = &prediction->grove->trees[index];
+    if (tree->node_count <= SMALL_TREE) {
+        sweep(tree, block);
+    } else if (tree->has_levels) {
+        walk(tree, block, true);
+    } else {
+        walk(tree, block, false);
+    }
+    const size_t width = prediction->sum_count;
+    if (!tree->classes) {
+        double *restrict sums = block->sums + index % width;
+        for (size_t row = 0; row < block->count; row++) {
+            sums[row * width] += tree->nodes[block->leaves[row]].value;
+        }
+        return;
+    }
+    for (size_t row = 0; row < block->count; row++) {
+        const Node *leaf = &tree->nodes[block->leaves[row]];
+        const ClassRows *classes = tree->classes + leaf->first;
+        double rows = 0;
+        for (size_t i = 0; i < leaf->count; i++) {
+            rows += classes[i].rows;
+        }
+        for (size_t i = 0; i < leaf->count; i++) {
+            block->sums[row * width + classes[i].label] += classes[i].rows / rows;
+        }
+    }
+}
+
+/* Turns log odds into probabilities. A class that the training rows lacked gets none. */
+static void write_odds(const Grove *grove, const Block *block, size_t width, double *out)
+{
+    const size_t labels = grove->label_count;
+    double *shares = block->sums + block->stride * grove->sum_count;
+    if (labels > 2) {
+        memcpy(shares, block->sums, block->count * labels * sizeof *shares);
+    }
+    for (size_t row = 0; labels <= 2 && row < block->count; row++) {
+        shares[row * labels] = 0;
+        shares[row * labels + labels - 1] = block->sums[row];
+    }
+    vector_softmax(shares, block->count, labels);
+    vector_fill(0, out, block->count * width);
+    for (size_t row = 0; row < block->count; row++) {
+        for (size_t i = 0; i < labels; i++) {
+            out[row * width + grove->labels[i]] = shares[row * labels + i];
+        }
+    }
+}
+
+static void write_variant(const Prediction *prediction, size_t variant, const Block *block)
+{
+    const Grove *grove = prediction->grove;
+    const size_t width = dataset_width(prediction->design->data);
+    const Output *output = prediction->output;
+    double *out = output->values + variant * output->stride + block->first * width;
+    const double trees = grove->combine == COMBINE_MEAN ? (double)grove->ends[variant] : 1;
+    if (grove->label_count > 0) {
+        write_odds(grove, block, width, out);
+    } else if (width == 2) {
+        for (size_t row = 0; row < block->count; row++) {
+            out[2 * row] = (trees - block->sums[row]) / trees;
+            out[2 * row + 1] = block->sums[row] / trees;
+        }
+    } else {
+        for (size_t i = 0; i < block->count * width; i++) {
+            out[i] = block->sums[i] / trees * grove->unit;
+        }
+    }
+}
+
+static void start_sums(const Prediction *prediction, const Block *block)
+{
+    const double *starts = prediction->grove->starts;
+    const size_t width = prediction->sum_count;
+    if (!starts || width == 1) {
+        vector_fill(starts ? starts[0] : 0, block->sums, block->count * width);
+        return;
+    }
+    for (size_t row = 0; row < block->count; row++) {
+        memcpy(block->sums + row * width, starts, width * sizeof *starts);
+    }
+}
+
+static bool predict_block(const Prediction *prediction, const Block *block, Error *error)
+{
+    const Grove *grove = prediction->grove;
+    design_read_block(prediction->design, block->first, block->count, block->cells, block->stride);
+    start_sums(prediction, block);
+    for (size_t done = 0;;) {
+        size_t next = SIZE_MAX;
+        for (size_t v = 0; v < grove->variants; v++) {
+            if (grove->ends[v] == done) {
+                write_variant(prediction, v, block);
+            }
+            next = grove->ends[v] > done ? MIN(next, grove->ends[v]) : next;
+        }
+        if (next == SIZE_MAX) {
+            return true;
+        }
+        if (grove->combine == COMBINE_NONE && done > 0) {
+            start_sums(prediction, block);
+        }
+        for (; done < next; done++) {
+            if (done % 16 == 0 && !job_check(prediction->job, error)) {
+                return false;
+            }
+            add_tree(prediction, done, block);
+        }
+    }
+}
+
+static bool predict_task(void *context, size_t index, Error *error)
+{
+    const Prediction *prediction = context;
+    const size_t rows = prediction->block_rows;
+    const size_t start = index * prediction->task_rows;
+    const size_t end = MIN(start + prediction->task_rows, prediction->design->sample.size);
+    /* A stride that is no power of two keeps the columns out of each other's cache sets. */
+    const size_t stride = rows + 8;
+    Arena arena = {0};
+    Block block = {
+        .stride = stride,
+        .cells = ARENA_ZEROED(&arena, double, MAX(prediction->design->columns, 1) * stride),
+        .sums = ARENA_ARRAY(&arena, double,
+                            (prediction->sum_count + prediction->grove->label_count) * stride),
+        .leaves = ARENA_ARRAY(&arena, uint32_t, rows),
+        .walkers = ARENA_ARRAY(&arena, Walker, rows),
+    };
+    bool ok = arena_ok(&arena, error);
+    for (block.first = start; ok && block.first < end; block.first += rows) {
+        block.count = MIN(rows, end - block.first);
+        ok = predict_block(prediction, &block, error);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool grove_predict(const void *state, const Design *design, const Output *output, Job *job,
+                   Error *error)
+{
+    enum { LEAST_TASK_STEPS = 1 << 14, TASK_BLOCKS = 8 };
+    const Grove *grove = state;
+    const size_t rows = design->sample.size;
+    const size_t width = dataset_width(design->data);
+    Prediction prediction = {grove, design, output, width == 2 ? 1 : width, .job = job};
+    if (grove->combine == COMBINE_SUM) {
+        prediction.sum_count = grove->sum_count;
+    }
+    size_t nodes = 0;
+    for (size_t t = 0; t < grove->tree_count; t++) {
+        nodes = MAX(nodes, grove->trees[t].node_count);
+    }
+    const bool large = nodes > SMALL_TREE && grove->tree_count > 1;
+    const size_t share =
+        MAX(rows / runner_threads(job->runner), LEAST_TASK_STEPS / (grove->tree_count + 1));
+    const size_t wanted = MIN(MIN(large ? LARGE_BLOCK : SMALL_BLOCK, MIN(share, rows)),
+                              BLOCK_CELLS / (design->columns + width));
+    prediction.block_rows = (MAX(wanted, 1) + TILE - 1) / TILE * TILE;
+    const size_t blocks = large ? 1 : MIN(MAX(share / prediction.block_rows, 1), TASK_BLOCKS);
+    prediction.task_rows = blocks * prediction.block_rows;
+    const size_t tasks = (rows + prediction.task_rows - 1) / prediction.task_rows;
+    return tasks_run(job, tasks, predict_task, &prediction, error);
+}

@@ -1,0 +1,27 @@
+/* Pruning a draft, and making a Tree of what is left. */
+#pragma once
+
+#include "model/tree/grow.h"
+
+/* In the order of the parameter's words. */
+typedef enum { PRUNE_NONE, PRUNE_REDUCED_ERROR, PRUNE_CHI2, PRUNE_MDL } PruneMethod;
+
+/* The three apply in this order. */
+typedef struct {
+    size_t max_depth;
+    PruneMethod method;
+    double ccp_alpha;
+    const uint32_t *pruning_set; /* [design row]: its repeats there, for reduced error */
+} Pruning;
+
+/* Sets kept[node] where the node stays a split. Below one that does not, it means nothing. */
+bool draft_prune(const Draft *draft, const Pruning *pruning, bool *kept, Job *job, Error *error);
+
+typedef struct {
+    Tree *tree;
+    Arena *arena; /* for the tree */
+    bool with_rows;
+    double *importances; /* [column], to add to; or NULL */
+} TreeOutput;
+
+bool draft_finish(const Draft *draft, const bool *kept, const TreeOutput *output, Error *error);

@@ -1,0 +1,354 @@
+#include "model/tree/splitter.h"
+
+#include "base/random.h"
+
+enum {
+    CELLS_BETWEEN_CHECKS = 1 << 16,
+    LEVEL_ORDERS = 4, /* with many classes, levels are ordered by the share of this many */
+};
+
+bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *error)
+{
+    const Training *training = splitter->draft->training;
+    const size_t padded = capacity + CUT_PADDING + 1;
+    splitter->by_sums = training->class_count <= 2 && !training->entropies;
+    splitter->sums = (SumNode){.least_rows = splitter->limits->least_leaf};
+    splitter->classes = (ClassNode){
+        .repeats = ARENA_ARRAY(arena, uint32_t, capacity),
+        .least_rows = splitter->limits->least_leaf,
+        .entropies = training->entropies,
+    };
+    splitter->scratch = (CutScratch){
+        .items = ARENA_ARRAY(arena, uint64_t, padded),
+        .spare = ARENA_ARRAY(arena, uint64_t, padded),
+        .keys = ARENA_ZEROED(arena, uint32_t, padded),
+        .tallies = ARENA_ARRAY(arena, Tally, padded),
+    };
+    if (splitter->by_sums) {
+        splitter->sums.tallies = ARENA_ARRAY(arena, Tally, padded);
+        splitter->responses = ARENA_ARRAY(arena, double, capacity);
+    } else {
+        splitter->classes.labels = ARENA_ARRAY(arena, uint32_t, capacity);
+        splitter->classes.totals = ARENA_ARRAY(arena, uint32_t, training->class_count);
+        splitter->classes.passed = ARENA_ARRAY(arena, uint32_t, training->class_count);
+        splitter->class_places = ARENA_ZEROED(arena, uint32_t, training->class_count);
+        splitter->class_rows = ARENA_ARRAY(arena, ClassRows, training->class_count);
+    }
+    splitter->keys = ARENA_ZEROED(arena, uint32_t, padded);
+    splitter->best_keys = ARENA_ZEROED(arena, uint32_t, padded);
+    splitter->columns = ARENA_ARRAY(arena, uint32_t, training->column_count);
+    splitter->draws = ARENA_ARRAY(arena, uint32_t, training->column_count);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (uint32_t c = 0; c < training->column_count; c++) {
+        splitter->columns[c] = c;
+    }
+    return true;
+}
+
+/* Gives the node its mean, and returns how far its responses spread. */
+static double read_sums(Splitter *splitter, DraftNode *node)
+{
+    const Draft *draft = splitter->draft;
+    const uint32_t *rows = draft->order + node->begin;
+    const size_t count = node->end - node->begin;
+    const double *responses = draft->training->responses;
+    const double first = responses[rows[0]];
+    double sum = 0;
+    double least = first;
+    double most = first;
+    for (size_t i = 0; i < count; i++) {
+        const double response = responses[rows[i]];
+        const uint32_t repeats = draft->repeats[rows[i]];
+        splitter->responses[i] = response;
+        splitter->classes.repeats[i] = repeats;
+        sum += (response - first) * repeats;
+        least = MIN(least, response);
+        most = MAX(most, response);
+    }
+    node->value = draft->training->class_count ? (first * node->rows + sum) / node->rows
+                                               : first + sum / node->rows;
+    return most - least;
+}
+
+/* Each node has a fixed point of its own, so an outlier blurs only the nodes that hold it. In a
+ * small node a sum times a count stays exact in a double, so that equal splits tie exactly.
+ * Returns what a gain in those units is worth. */
+VECTORISED static double tally_responses(Splitter *splitter, const DraftNode *node, double spread)
+{
+    const size_t count = node->end - node->begin;
+    const unsigned count_bits = tally_count_bits(node->rows);
+    const unsigned sum_bits = count_bits == TALLY_LEAST_BITS ? 52 - count_bits : 62 - count_bits;
+    const double scale = scale_to_bits(spread * node->rows, sum_bits);
+    const double centre = rint(node->value * scale) / scale;
+    const double *responses = splitter->responses;
+    const uint32_t *repeats = splitter->classes.repeats;
+    Tally *restrict tallies = splitter->sums.tallies;
+    Tally total = 0;
+    for (size_t i = 0; i < count; i++) {
+        tallies[i] = tally_of((responses[i] - centre) * scale, repeats[i], count_bits);
+        total += tallies[i];
+    }
+    splitter->sums.count = count;
+    splitter->sums.total = total;
+    splitter->sums.count_bits = count_bits;
+    /* The Gini impurity of two classes is twice the variance. */
+    return (splitter->draft->training->class_count ? 2 : 1) / scale / scale;
+}
+
+/* Gives the node its value, and returns whether it holds several classes. */
+static bool read_classes(Splitter *splitter, DraftNode *node)
+{
+    const Draft *draft = splitter->draft;
+    ClassRows *present = splitter->class_rows;
+    const size_t count = draft_classes(draft, node, splitter->class_places, present);
+    ClassRows top = present[0];
+    for (size_t i = 1; i < count; i++) {
+        if (present[i].rows > top.rows ||
+            (present[i].rows == top.rows && present[i].label < top.label)) {
+            top = present[i];
+        }
+    }
+    const uint32_t second = top.label == 1 ? top.rows : node->rows - top.rows;
+    node->value = draft->training->class_count == 2 ? (double)second / node->rows : top.label;
+    splitter->classes.label_count = count;
+    return count > 1;
+}
+
+static void label_rows(Splitter *splitter, const DraftNode *node)
+{
+    const Draft *draft = splitter->draft;
+    ClassNode *classes = &splitter->classes;
+    classes->count = node->end - node->begin;
+    classes->rows = node->rows;
+    for (uint32_t label = 0; label < classes->label_count; label++) {
+        splitter->class_places[splitter->class_rows[label].label] = label;
+        classes->totals[label] = splitter->class_rows[label].rows;
+    }
+    for (size_t i = 0; i < classes->count; i++) {
+        const uint32_t row = draft->order[node->begin + i];
+        classes->labels[i] = splitter->class_places[(size_t)draft->training->responses[row]];
+        classes->repeats[i] = draft->repeats[row];
+    }
+    for (size_t label = 0; label < classes->label_count; label++) {
+        splitter->class_places[splitter->class_rows[label].label] = 0;
+    }
+}
+
+static void read_keys(const RankedColumn *column, const uint32_t *rows, size_t count,
+                      uint32_t *restrict keys)
+{
+    const uint32_t *all = column->keys;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = all[rows[i]];
+    }
+}
+
+static bool try_keys(Splitter *splitter, Cut *best)
+{
+    uint32_t *keys = splitter->keys;
+    if (splitter->by_sums ? !cut_sums(&splitter->sums, keys, &splitter->scratch, best)
+                          : !cut_classes(&splitter->classes, keys, &splitter->scratch, best)) {
+        return false;
+    }
+    splitter->keys = splitter->best_keys;
+    splitter->best_keys = keys;
+    return true;
+}
+
+/* Turns the keys from levels into their places when ordered by mean response, or by the share of
+ * one class. For regression and two classes, the best of all subsets is a cut in that order. */
+static void order_levels(Splitter *splitter, size_t count, uint32_t label)
+{
+    const unsigned bits = splitter->by_sums ? splitter->sums.count_bits : 32;
+    const ClassNode *classes = &splitter->classes;
+    uint32_t *keys = splitter->keys;
+    Tally tallies[MASK_LEVELS] = {0};
+    uint64_t present = 0;
+    for (size_t i = 0; i < count; i++) {
+        present |= UINT64_C(1) << keys[i];
+        tallies[keys[i]] += splitter->by_sums
+                                ? splitter->sums.tallies[i]
+                                : tally_of(classes->labels[i] == label, classes->repeats[i], bits);
+    }
+    LevelScore scores[MASK_LEVELS];
+    uint32_t levels = 0;
+    for (; present; present &= present - 1) {
+        const uint32_t level = (uint32_t)__builtin_ctzll(present);
+        const double mean = tally_sum(tallies[level], bits) / tally_rows(tallies[level], bits);
+        scores[levels++] = (LevelScore){mean, level};
+    }
+    sort_levels(scores, levels);
+    uint32_t places[MASK_LEVELS];
+    for (uint32_t place = 0; place < levels; place++) {
+        places[scores[place].level] = place;
+    }
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = places[keys[i]];
+    }
+}
+
+/* The commonest of the node's classes that is not among those `taken`. */
+static uint32_t next_commonest(const ClassNode *classes, const uint32_t *taken, size_t count)
+{
+    uint32_t top = 0;
+    uint32_t most = 0;
+    for (uint32_t label = 0; label < classes->label_count; label++) {
+        bool better = classes->totals[label] > most;
+        for (size_t i = 0; better && i < count; i++) {
+            better = taken[i] != label;
+        }
+        if (better) {
+            top = label;
+            most = classes->totals[label];
+        }
+    }
+    return top;
+}
+
+static bool try_column(Splitter *splitter, const DraftNode *node, size_t index, Cut *best)
+{
+    const RankedColumn *column = &splitter->draft->training->columns[index];
+    const uint32_t *rows = splitter->draft->order + node->begin;
+    const size_t count = node->end - node->begin;
+    if (!column->is_levels) {
+        read_keys(column, rows, count, splitter->keys);
+        return try_keys(splitter, best);
+    }
+    const size_t labels = splitter->by_sums ? 0 : splitter->classes.label_count;
+    uint32_t taken[LEVEL_ORDERS];
+    bool improved = false;
+    for (size_t order = 0; order < (labels > 2 ? MIN(labels, LEVEL_ORDERS) : 1); order++) {
+        taken[order] = next_commonest(&splitter->classes, taken, order);
+        read_keys(column, rows, count, splitter->keys);
+        order_levels(splitter, count, taken[order]);
+        improved |= try_keys(splitter, best);
+    }
+    return improved;
+}
+
+static void swap_columns(uint32_t *columns, size_t a, size_t b)
+{
+    const uint32_t column = columns[a];
+    columns[a] = columns[b];
+    columns[b] = column;
+}
+
+/* Tries columns in random order, so that ties favour none of them, and goes on past
+ * `columns_tried` until one can be cut. Any cut of two rows is as good as another. */
+static bool search_columns(Splitter *splitter, DraftNode *node, Cut *best, Error *error)
+{
+    const size_t columns = splitter->draft->training->column_count;
+    const size_t count = node->end - node->begin;
+    const size_t wanted = count == 2 ? 1 : splitter->limits->columns_tried;
+    Stream stream = {seed_derive(splitter->seed, (uint64_t)node->earlier << 32 | node->depth)};
+    size_t tried = 0;
+    for (; tried < columns && (tried < wanted || best->gain < 0); tried++) {
+        splitter->draws[tried] = stream_below(&stream, (uint32_t)(columns - tried));
+        swap_columns(splitter->columns, tried, tried + splitter->draws[tried]);
+        if (try_column(splitter, node, splitter->columns[tried], best)) {
+            node->node.column = (uint16_t)splitter->columns[tried];
+        }
+        splitter->unchecked += count;
+        if (splitter->unchecked >= CELLS_BETWEEN_CHECKS) {
+            splitter->unchecked = 0;
+            if (!job_check(splitter->job, error)) {
+                return false;
+            }
+        }
+    }
+    while (tried-- > 0) {
+        swap_columns(splitter->columns, tried, tried + splitter->draws[tried]);
+    }
+    return true;
+}
+
+/* Moves the rows at or below the cut to the front, or the others if `flipped`, keeping their
+ * order. Returns how many went there. */
+static uint32_t partition(Splitter *splitter, uint32_t *rows, size_t count, uint32_t key,
+                          bool flipped)
+{
+    const uint32_t *keys = splitter->best_keys;
+    uint32_t *restrict behind = splitter->keys;
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t row = rows[i];
+        rows[front] = row;
+        behind[i - front] = row;
+        front += (keys[i] <= key) ^ flipped;
+    }
+    memcpy(rows + front, behind, (count - front) * sizeof *rows);
+    return (uint32_t)front;
+}
+
+VECTORISED static double threshold_at(const RankedColumn *column, const uint32_t *keys,
+                                      size_t count, uint32_t cut)
+{
+    /* Distances from the cut wrap around for the keys on its other side. */
+    uint32_t below = UINT32_MAX;
+    uint32_t above = UINT32_MAX;
+    for (size_t i = 0; i < count; i++) {
+        below = MIN(below, cut - keys[i]);
+        above = MIN(above, keys[i] - cut - 1);
+    }
+    return threshold_between(column->values[cut - below], column->values[cut + 1 + above]);
+}
+
+static void make_split(Splitter *splitter, DraftNode *node, const Cut *cut, DraftNode *children)
+{
+    const RankedColumn *column = &splitter->draft->training->columns[node->node.column];
+    uint32_t *rows = splitter->draft->order + node->begin;
+    const size_t count = node->end - node->begin;
+    const bool flipped = column->is_levels && cut->rows < node->rows - cut->rows;
+    const uint32_t front = partition(splitter, rows, count, cut->key, flipped);
+    node->node.on_levels = column->is_levels;
+    if (column->is_levels) {
+        for (size_t i = front; i < count; i++) {
+            node->node.mask |= UINT64_C(1) << column->keys[rows[i]];
+        }
+    } else {
+        node->node.threshold = threshold_at(column, splitter->best_keys, count, cut->key);
+    }
+    const uint32_t first_rows = flipped ? node->rows - cut->rows : cut->rows;
+    children[0] = (DraftNode){.begin = node->begin,
+                              .end = node->begin + front,
+                              .rows = first_rows,
+                              .earlier = node->earlier,
+                              .depth = node->depth + 1};
+    children[1] = (DraftNode){.begin = node->begin + front,
+                              .end = node->end,
+                              .rows = node->rows - first_rows,
+                              .earlier = node->earlier + first_rows,
+                              .depth = node->depth + 1};
+}
+
+bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bool *made,
+                    Error *error)
+{
+    const Limits *limits = splitter->limits;
+    const double spread =
+        splitter->by_sums ? read_sums(splitter, node) : read_classes(splitter, node);
+    *made = false;
+    if (spread == 0 || node->depth >= limits->max_depth || node->rows < limits->least_split ||
+        node->rows / 2 < limits->least_leaf) {
+        return true;
+    }
+    double worth = 1;
+    if (splitter->by_sums) {
+        worth = tally_responses(splitter, node, spread);
+    } else {
+        label_rows(splitter, node);
+    }
+    Cut best = {.gain = -1};
+    if (!search_columns(splitter, node, &best, error)) {
+        return false;
+    }
+    if (best.gain >= 0) {
+        node->gain = best.gain * worth;
+        make_split(splitter, node, &best, children);
+        *made = true;
+    }
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Finds and makes the best split of one node at a time. Each thread has its own. */
+#pragma once
+
+#include "model/tree/cut.h"
+#include "model/tree/grow.h"
+
+typedef struct {
+    const Draft *draft;
+    const Limits *limits;
+    uint64_t seed;
+    Job *job;
+    size_t unchecked; /* cells read since the job was last checked */
+
+    bool by_sums; /* which of the two describes the node */
+    SumNode sums;
+    ClassNode classes;
+    double *responses;          /* [row of the node] */
+    uint32_t *keys, *best_keys; /* likewise, in the column being tried and in the best so far */
+    uint32_t *columns, *draws;  /* a shuffle, and the draws that undo it */
+    uint32_t *class_places;
+    ClassRows *class_rows;
+    CutScratch scratch;
+} Splitter;
+
+/* Completes one that has its first four members, for nodes of up to `capacity` distinct rows. */
+bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *error);
+
+/* Takes a node with its stretch, rows and depth, and gives it a value. If it can be split, sets
+ * *made, gives it its rule and gain, reorders its stretch, and starts the two `children`. */
+bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bool *made,
+                    Error *error);

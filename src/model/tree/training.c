@@ -1,0 +1,57 @@
+#include "base/tasks.h"
+#include "model/tree/cut.h"
+#include "model/tree/grow.h"
+
+typedef struct {
+    Ranker ranker;
+    RankedColumn *columns;
+    Job *job;
+} Ranking;
+
+static bool rank_one(void *context, size_t column, Error *error)
+{
+    const Ranking *ranking = context;
+    return job_check(ranking->job, error) &&
+           rank_column(&ranking->ranker, column, &ranking->columns[column], error);
+}
+
+static bool tabulate_entropies(Training *training, Arena *arena, Error *error)
+{
+    const size_t total = sample_total(&training->design->sample);
+    training->entropies = ARENA_ZEROED(arena, int64_t, total + 1);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t n = 2; n <= total; n++) {
+        training->entropies[n] = llround((double)n * log2((double)n) / ENTROPY_UNIT);
+    }
+    return true;
+}
+
+bool training_read(Training *training, const FitInput *input, bool entropy, Arena *arena,
+                   Error *error)
+{
+    const Design *design = &input->design;
+    *training = (Training){
+        .design = design,
+        .rows = design->sample.size,
+        .column_count = design->columns,
+        .class_count = design->data->class_count,
+        .columns = ARENA_ZEROED(arena, RankedColumn, design->columns),
+    };
+    const double cells = (double)training->rows * (double)design->columns;
+    if (!mem_admit(cells * (sizeof(uint32_t) + sizeof(double)), "ranking the columns", error) ||
+        !arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t c = 0; c < design->columns; c++) {
+        training->columns[c].keys = ARENA_ARRAY(arena, uint32_t, training->rows);
+        training->columns[c].values = ARENA_ARRAY(arena, double, rank_capacity(design, c));
+    }
+    Ranking ranking = {.columns = training->columns, .job = input->job};
+    training->responses = read_responses(design, &training->unit, arena, error);
+    return training->responses &&
+           ranker_start(&ranking.ranker, design, input->shared, arena, error) &&
+           tasks_run(input->job, design->columns, rank_one, &ranking, error) &&
+           (!entropy || training->class_count == 0 || tabulate_entropies(training, arena, error));
+}

@@ -1,0 +1,88 @@
+#include "model/tree/cart.h"
+#include "model/tree/grove.h"
+#include "model/tree/repeats.h"
+
+/* One draft is grown, as deep as any variant asks, and each variant is a pruning of it. */
+static bool fit_variants(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
+{
+    const Design *design = &input->design;
+    Limits limits = cart_limits(input->specs[0], design);
+    for (size_t v = 1; v < input->variants; v++) {
+        const size_t depth = cart_pruning(input->specs[v]).max_depth;
+        limits.max_depth = MAX(limits.max_depth, depth);
+    }
+    Pruning common = cart_pruning(input->specs[0]);
+    Training training;
+    Draft draft;
+    Grove *grove = grove_new(COMBINE_NONE, input, 1, fitted, error);
+    const uint32_t *repeats = grove ? repeats_of(design, arena, error) : NULL;
+    if (!repeats || !cart_read(&training, input, arena, error) ||
+        !cart_grow(&draft, &training, repeats, &limits, &common, input->seed, input->job, arena,
+                   error)) {
+        return false;
+    }
+    grove->unit = training.unit;
+    for (size_t v = 0; v < input->variants; v++) {
+        Pruning pruning = cart_pruning(input->specs[v]);
+        pruning.pruning_set = common.pruning_set;
+        const TreeOutput output = {&grove->trees[v], &fitted->arena, .with_rows = v == 0,
+                                   .importances = v == 0 ? fitted->importances : NULL};
+        if (!cart_finish(&draft, &pruning, &output, input->job, error)) {
+            return false;
+        }
+    }
+    fitted->leaves = input->details ? tree_leaves(&grove->trees[0]) : 0;
+    return true;
+}
+
+static bool fit(const FitInput *input, Fitted *fitted, Error *error)
+{
+    Arena arena = {0};
+    const bool ok = fit_variants(input, fitted, &arena, error);
+    arena_free(&arena);
+    return ok;
+}
+
+static double cost(const Spec *spec, const Workload *load)
+{
+    return ranks_cost(load) + cart_cost(spec, load, load->rows, load->columns);
+}
+
+const ModelType tree_model = {
+    .name = "tree",
+    .summary = "a decision tree: yes-or-no questions on one column at a time",
+    .details =
+        "Each split is the one that lowers impurity most: squared error for regression, Gini or "
+        "entropy (in bits) for classes. A threshold lies midway between two training values. A "
+        "leaf predicts its rows' mean or class shares. Use a tree when people must be able to "
+        "read the model; left unrestrained it memorises its training rows, and a forest or boost "
+        "usually predicts better.\n\n"
+        "max_depth and the min_samples limits stop growth early. The grown tree is then cut back "
+        "as prune says, and lastly by ccp_alpha, which keeps the subtree with the least mean "
+        "impurity + ccp_alpha * leaves.\n\n"
+        "prune=reduced_error grows on two thirds of the training rows, and cuts every branch that "
+        "does not lower the error on the other third.\n\n"
+        "prune=chi2 cuts a split unless a likelihood-ratio chi-square test (F for regression) "
+        "supports it at the 5% level, allowing for all the columns and thresholds searched. A weak "
+        "split stays if it leads to an overwhelming one.\n\n"
+        "prune=mdl keeps the subtree that states the targets most briefly, counting the length of "
+        "each split's column, threshold and leaves. Numeric targets are coded as Gaussian.\n\n"
+        "Unlike scikit-learn's, the tree splits a category's levels into two sets directly. The "
+        "best sets are found exactly for regression and two classes; with more, levels are ordered "
+        "by the share of each of the node's four commonest classes in turn. A level that a node "
+        "never saw goes with its larger side. Values are compared in double precision, not single, "
+        "so timestamps split correctly. The seed settles ties between columns.",
+    .regression = true,
+    .classification = true,
+    .params = PARAM_SPECS(CART_PARAMS),
+    .encoding = ENCODE_LEVELS,
+    .complexity = "max_depth",
+    .path_params = PARAM_WORDS("max_depth", "ccp_alpha"),
+    .fit = fit,
+    .predict = grove_predict,
+    .archive = grove_archive,
+    .cost = cost,
+    .describe = grove_describe,
+    .range = cart_range,
+    .prepare = ranks_prepare,
+};
