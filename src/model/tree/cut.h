@@ -3,6 +3,7 @@
 
 #include "model/tree/tally.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Arrays that a search reads or writes need this many places beyond the node's rows. */

@@ -33,11 +33,11 @@ typedef struct {
     double *sums;     /* [row][sum] */
     uint32_t *leaves; /* [row] */
     Walker *walkers;
-} Block;
+} RowBlock;
 
 /* Puts every split's question to every row, which for a small tree beats finding out which to
  * ask. */
-VECTORISED static void sweep(const Tree *tree, const Block *block)
+VECTORISED static void sweep(const Tree *tree, const RowBlock *block)
 {
     uint32_t splits[SMALL_TREE + 1];
     size_t split_count = 0;
@@ -72,7 +72,7 @@ VECTORISED static void sweep(const Tree *tree, const Block *block)
 }
 
 /* Takes all the rows down one level at a time, dropping those that have arrived. */
-ALWAYS_INLINE void walk(const Tree *tree, const Block *block, bool has_levels)
+ALWAYS_INLINE void walk(const Tree *tree, const RowBlock *block, bool has_levels)
 {
     const Node *nodes = tree->nodes;
     const double *cells = block->cells;
@@ -97,7 +97,7 @@ ALWAYS_INLINE void walk(const Tree *tree, const Block *block, bool has_levels)
     }
 }
 
-static void add_tree(const Prediction *prediction, size_t index, const Block *block)
+static void add_tree(const Prediction *prediction, size_t index, const RowBlock *block)
 {
     const Tree *tree = &prediction->grove->trees[index];
     if (tree->node_count <= SMALL_TREE) {
@@ -129,7 +129,7 @@ static void add_tree(const Prediction *prediction, size_t index, const Block *bl
 }
 
 /* Turns log odds into probabilities. A class that the training rows lacked gets none. */
-static void write_odds(const Grove *grove, const Block *block, size_t width, double *out)
+static void write_odds(const Grove *grove, const RowBlock *block, size_t width, double *out)
 {
     const size_t labels = grove->label_count;
     double *shares = block->sums + block->stride * grove->sum_count;
@@ -149,7 +149,7 @@ static void write_odds(const Grove *grove, const Block *block, size_t width, dou
     }
 }
 
-static void write_variant(const Prediction *prediction, size_t variant, const Block *block)
+static void write_variant(const Prediction *prediction, size_t variant, const RowBlock *block)
 {
     const Grove *grove = prediction->grove;
     const size_t width = dataset_width(prediction->design->data);
@@ -170,7 +170,7 @@ static void write_variant(const Prediction *prediction, size_t variant, const Bl
     }
 }
 
-static void start_sums(const Prediction *prediction, const Block *block)
+static void start_sums(const Prediction *prediction, const RowBlock *block)
 {
     const double *starts = prediction->grove->starts;
     const size_t width = prediction->sum_count;
@@ -183,7 +183,7 @@ static void start_sums(const Prediction *prediction, const Block *block)
     }
 }
 
-static bool predict_block(const Prediction *prediction, const Block *block, Error *error)
+static bool predict_block(const Prediction *prediction, const RowBlock *block, Error *error)
 {
     const Grove *grove = prediction->grove;
     design_read_block(prediction->design, block->first, block->count, block->cells, block->stride);
@@ -220,7 +220,7 @@ static bool predict_task(void *context, size_t index, Error *error)
     /* A stride that is no power of two keeps the columns out of each other's cache sets. */
     const size_t stride = rows + 8;
     Arena arena = {0};
-    Block block = {
+    RowBlock block = {
         .stride = stride,
         .cells = ARENA_ZEROED(&arena, double, MAX(prediction->design->columns, 1) * stride),
         .sums = ARENA_ARRAY(&arena, double,

@@ -1,0 +1,30 @@
+/* Columns cut into bins, a byte for each cell. */
+#pragma once
+
+#include "model/tree/ranks.h"
+
+/* A panel is a few columns stored row by row, whose histograms fit the first cache together. */
+enum { BIN_LIMIT = 256, PANEL_COLUMNS = 4 };
+
+typedef struct {
+    double *edges; /* [bin]: the threshold between it and the next; unused for levels */
+    uint32_t count;
+    bool is_levels;
+} BinnedColumn;
+
+typedef struct {
+    size_t rows, column_count, panel_count;
+    BinnedColumn *columns;
+    uint8_t *cells; /* [panel][design row][column of the panel] */
+} Bins;
+
+/* Rows with no repeats get bins too, but have no say in the edges. */
+bool bins_make(Bins *bins, const FitInput *input, const uint32_t *repeats, Arena *arena,
+               Error *error);
+
+/* Its cells are PANEL_COLUMNS apart. */
+static inline uint8_t *bins_column(const Bins *bins, size_t column)
+{
+    const size_t place = column % PANEL_COLUMNS;
+    return bins->cells + (column - place) * bins->rows + place;
+}

@@ -1,0 +1,222 @@
+/* With g and h a side's gradient and curvature, a split gains the sum over its sides of
+ * g^2 / (h + l2), less the node's own. */
+#include "model/tree/histogram.h"
+
+#include "model/tree/cut.h"
+#include "model/tree/nodes.h"
+
+/* A side needs this much curvature for its Newton step to mean anything. */
+#define LEAST_CURVATURE 1e-3
+
+/* A level with fewer rows in a node is not ranked, and others' scores shrink as if by so many. */
+enum { LEVEL_SUPPORT = 10 };
+
+typedef uint64_t WordPair __attribute__((vector_size(16), aligned(8), may_alias));
+
+/* A node's sums. Curvatures include l2, once for each side. */
+typedef struct {
+    double gradient, curvature, rows;
+    double least_rows, least_curvature, curvature_unit, l2;
+    unsigned count_bits;
+} Whole;
+
+double sums_curvature(const Gradients *gradients, Sums sums)
+{
+    return gradients->words == 1 ? tally_rows(sums.words[0], gradients->count_bits)
+                                 : real_of(sums.words[1]) * gradients->curvature_unit;
+}
+
+ALWAYS_INLINE void add_rows(const uint8_t *cells, const uint64_t *row_words, size_t words,
+                            const uint32_t *rows, size_t count, uint64_t *restrict histogram)
+{
+    for (size_t i = 0; i < count; i++) {
+        const size_t row = rows[i];
+        const Tally single = row_words[row * words];
+        const WordPair pair = words == 2 ? ((const WordPair *)row_words)[row] : (WordPair){0};
+#pragma GCC unroll PANEL_COLUMNS
+        for (size_t c = 0; c < PANEL_COLUMNS; c++) {
+            uint64_t *column = histogram + c * BIN_LIMIT * words;
+            const size_t bin = cells[row * PANEL_COLUMNS + c];
+            if (words == 2) {
+                ((WordPair *)column)[bin] += pair;
+            } else {
+                column[bin] += single;
+            }
+        }
+    }
+}
+
+ALWAYS_INLINE void accumulate(uint64_t *column, size_t bins, size_t words)
+{
+    Tally single = 0;
+    WordPair pair = {0};
+#pragma GCC unroll 4
+    for (size_t bin = 0; bin < bins; bin++) {
+        if (words == 2) {
+            ((WordPair *)column)[bin] = pair += ((WordPair *)column)[bin];
+        } else {
+            column[bin] = single += column[bin];
+        }
+    }
+}
+
+ALWAYS_INLINE void fill(const Gradients *gradients, size_t words, size_t panel,
+                        const uint32_t *rows, size_t count, uint64_t *histogram, uint64_t *parent)
+{
+    const Bins *bins = gradients->bins;
+    const size_t first = panel * PANEL_COLUMNS;
+    const size_t end = MIN(first + PANEL_COLUMNS, bins->column_count);
+    const size_t stride = BIN_LIMIT * words;
+    memset(histogram + first * stride, 0, PANEL_COLUMNS * stride * sizeof *histogram);
+    add_rows(bins_column(bins, first), gradients->row_words, words, rows, count,
+             histogram + first * stride);
+    for (size_t c = first; c < end; c++) {
+        const size_t used = bins->columns[c].count;
+        accumulate(histogram + c * stride, used, words);
+    }
+    for (size_t c = first; parent && c < end; c++) {
+        const size_t used = bins->columns[c].count * words;
+#pragma omp simd
+        for (size_t i = c * stride; i < c * stride + used; i++) {
+            parent[i] -= histogram[i];
+        }
+    }
+}
+
+VECTORISED void histogram_fill(const Gradients *gradients, size_t panel, const uint32_t *rows,
+                               size_t count, uint64_t *histogram, uint64_t *parent)
+{
+    if (gradients->words == 1) {
+        fill(gradients, 1, panel, rows, count, histogram, parent);
+    } else {
+        fill(gradients, 2, panel, rows, count, histogram, parent);
+    }
+}
+
+/* The part of a split's gain that varies with the split, times the whole curvature. */
+ALWAYS_INLINE double score_of(const Whole *whole, const uint64_t *side, size_t words)
+{
+    const double rows = tally_rows(side[0], whole->count_bits);
+    const double first = (words == 1 ? rows : real_of(side[1]) * whole->curvature_unit) + whole->l2;
+    const double second = whole->curvature - first;
+    const double excess =
+        tally_sum(side[0], whole->count_bits) * whole->curvature - whole->gradient * first;
+    const double score = excess * excess / (first * second);
+    const bool enough_rows = MIN(rows, whole->rows - rows) >= whole->least_rows;
+    return enough_rows & (words == 1 || MIN(first, second) >= whole->least_curvature) ? score : 0;
+}
+
+/* Finds the best of `count` first sides, and returns its place if it beats best->gain. Scores are
+ * compared by their bits, whose maximum vectorises where that of doubles does not. */
+ALWAYS_INLINE size_t scan(const Whole *whole, const uint64_t *sides, size_t count, size_t words,
+                          BinSplit *best)
+{
+    int64_t scores[BIN_LIMIT];
+    int64_t greatest = 0;
+    for (size_t i = 0; i < count; i++) {
+        scores[i] = bits_of(score_of(whole, sides + i * words, words));
+        greatest = MAX(greatest, scores[i]);
+    }
+    if (greatest <= bits_of(best->gain)) {
+        return count;
+    }
+    size_t place = count;
+    for (size_t i = 0; i < count; i++) {
+        place = MIN(place, scores[i] == greatest ? i : SIZE_MAX);
+    }
+    best->gain = double_of((uint64_t)greatest);
+    best->first = (Sums){{sides[place * words], words == 2 ? sides[place * words + 1] : 0}};
+    return place;
+}
+
+static Sums bin_sums(const uint64_t *column, size_t bin, size_t words)
+{
+    Sums sums = {{0}};
+    for (size_t w = 0; w < words; w++) {
+        sums.words[w] = column[bin * words + w] - (bin ? column[(bin - 1) * words + w] : 0);
+    }
+    return sums;
+}
+
+/* Orders the levels by their Newton steps, and tries taking some from either end of that order.
+ * Rare levels stay with the rest. Returns whether that beats *best. */
+static bool split_levels(const Gradients *gradients, const Whole *whole, Sums all,
+                         const uint64_t *column, size_t levels, BinSplit *best)
+{
+    const size_t words = gradients->words;
+    const double prior = LEVEL_SUPPORT * whole->curvature / whole->rows;
+    LevelScore ranked[MASK_LEVELS];
+    size_t count = 0;
+    uint64_t present = 0;
+    for (uint32_t level = 0; level < levels; level++) {
+        const Sums sums = bin_sums(column, level, words);
+        const uint64_t rows = tally_count(sums.words[0], whole->count_bits);
+        present |= (uint64_t)(rows > 0) << level;
+        if (rows >= MIN(LEVEL_SUPPORT, gradients->least_leaf)) {
+            const double gradient = tally_sum(sums.words[0], whole->count_bits);
+            ranked[count++] =
+                (LevelScore){gradient / (sums_curvature(gradients, sums) + prior), level};
+        }
+    }
+    sort_levels(ranked, count);
+    bool improved = false;
+    for (size_t downwards = 0; downwards < 2; downwards++) {
+        Sums rest = all;
+        uint64_t taken = 0;
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t level = ranked[downwards ? count - 1 - i : i].level;
+            rest = sums_less(rest, bin_sums(column, level, words));
+            taken |= UINT64_C(1) << level;
+            const double score = score_of(whole, rest.words, words);
+            if (score > best->gain) {
+                const bool most = 2 * tally_rows(rest.words[0], whole->count_bits) < whole->rows;
+                *best = (BinSplit){.gain = score,
+                                   .first = most ? sums_less(all, rest) : rest,
+                                   .mask = most ? present & ~taken : taken};
+                improved = true;
+            }
+        }
+    }
+    return improved;
+}
+
+VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
+                                    const uint64_t *histogram, Sums all)
+{
+    const Bins *bins = gradients->bins;
+    const size_t words = gradients->words;
+    const double l2 = gradients->l2;
+    const Whole whole = {
+        .gradient = tally_sum(all.words[0], gradients->count_bits),
+        .curvature = sums_curvature(gradients, all) + 2 * l2,
+        .rows = tally_rows(all.words[0], gradients->count_bits),
+        .least_rows = gradients->least_leaf,
+        .least_curvature = LEAST_CURVATURE + l2,
+        .curvature_unit = gradients->curvature_unit,
+        .l2 = l2,
+        .count_bits = gradients->count_bits,
+    };
+    BinSplit best = {0};
+    const size_t end = MIN((panel + 1) * PANEL_COLUMNS, bins->column_count);
+    for (size_t c = panel * PANEL_COLUMNS; c < end; c++) {
+        const uint64_t *column = histogram + c * BIN_LIMIT * words;
+        const size_t count = bins->columns[c].count;
+        if (bins->columns[c].is_levels) {
+            if (split_levels(gradients, &whole, all, column, count, &best)) {
+                best.column = (uint32_t)c;
+            }
+            continue;
+        }
+        const size_t bin = words == 1 ? scan(&whole, column, count, 1, &best)
+                                      : scan(&whole, column, count, 2, &best);
+        if (bin < count) {
+            best.column = (uint32_t)c;
+            best.bin = (uint32_t)bin;
+        }
+    }
+    if (best.gain > 0) {
+        const double penalty = whole.gradient * whole.gradient * l2 / (whole.curvature - l2);
+        best.gain = MAX(best.gain - penalty, 0) / whole.curvature;
+    }
+    return best;
+}

@@ -1,0 +1,48 @@
+/* Sums of gradients by bin, and the best split that they show. */
+#pragma once
+
+#include "model/tree/bins.h"
+#include "model/tree/tally.h"
+
+/* Each row adds one or two words to a bin: a Tally of its gradient and, unless the loss is squared
+ * error, its curvature in fixed point. A histogram is [column][bin][word], and holds running sums
+ * over the bins, so that a node's less one child's is the other child's, ready to scan. */
+typedef struct {
+    uint64_t words[2];
+} Sums;
+
+typedef struct {
+    const Bins *bins;
+    size_t words;
+    const uint64_t *row_words; /* [design row][word] */
+    unsigned count_bits;
+    double curvature_unit;
+    double l2;
+    uint32_t least_leaf;
+} Gradients;
+
+/* The first side has the bins up to `bin`, or the levels that are not in `mask`. */
+typedef struct {
+    double gain; /* 0 if there is no split */
+    Sums first;
+    uint64_t mask;
+    uint32_t column, bin;
+} BinSplit;
+
+static inline Sums sums_less(Sums whole, Sums part)
+{
+    return (Sums){{whole.words[0] - part.words[0], whole.words[1] - part.words[1]}};
+}
+
+static inline size_t histogram_size(const Gradients *gradients)
+{
+    return gradients->bins->panel_count * PANEL_COLUMNS * BIN_LIMIT * gradients->words;
+}
+
+double sums_curvature(const Gradients *gradients, Sums sums);
+
+/* These work on one panel's columns. `parent`, unless NULL, becomes the other child's. */
+void histogram_fill(const Gradients *gradients, size_t panel, const uint32_t *rows, size_t count,
+                    uint64_t *histogram, uint64_t *parent);
+BinSplit histogram_split(const Gradients *gradients, size_t panel, const uint64_t *histogram,
+                         Sums whole);
