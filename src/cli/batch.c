@@ -1,5 +1,6 @@
 #include "cli/batch.h"
 
+#include "command/keeping/recovery.h"
 #include "command/printer.h"
 
 #include <signal.h>
@@ -94,10 +95,14 @@ ExitStatus batch_run(Workspace *workspace, Runner *runner, const Arguments *argu
                        .discard_files = role->silent};
 
     Strings commands = {0};
-    arguments_option_commands(arguments, &commands);
-    run_list(&batch, &commands, &(Host){0});
-    arguments_data_commands(arguments, &commands);
-    ErrorKind outcome = run_list(&batch, &commands, &host);
+    ErrorKind outcome =
+        arguments->resume ? recovery_resume(workspace, &host, batch.job) : ERROR_NONE;
+    if (outcome == ERROR_NONE) {
+        arguments_option_commands(arguments, &commands);
+        run_list(&batch, &commands, &(Host){0});
+        arguments_data_commands(arguments, &commands);
+        outcome = run_list(&batch, &commands, &host);
+    }
     for (size_t i = 0; outcome == ERROR_NONE && i < arguments->step_count; i++) {
         outcome = run_step(&batch, &arguments->steps[i], &host);
     }
