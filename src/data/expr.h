@@ -19,3 +19,10 @@ bool expr_inputs(const Table *table, const char *source, bool *reads, Error *err
 
 /* Appends `name` so that an expression reads it as that column. */
 void expr_quote_name(Text *text, const char *name);
+
+/* Visits each name that the expression reads, as it is spelt. An error points at that name. */
+typedef bool NameVisitor(void *context, const char *name, Error *error);
+bool expr_visit_names(const char *source, NameVisitor *visit, void *context, Error *error);
+
+/* Adds a note for each text that a valid expression compares with a column that never holds it. */
+void expr_doubts(const Table *table, const char *source, Strings *notes);

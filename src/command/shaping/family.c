@@ -1,8 +1,10 @@
 #include "command/command.h"
 
-extern const Command generate_command, target_command, features_command;
+extern const Command generate_command, describe_command, rows_command, derive_command,
+    filter_command, target_command, features_command;
 
-static const Command *const commands[] = {&generate_command, &target_command, &features_command,
-                                          NULL};
+static const Command *const commands[] = {
+    &generate_command, &describe_command, &rows_command,     &derive_command,
+    &filter_command,   &target_command,   &features_command, NULL};
 
 const CommandFamily shaping_family = {"Look at and shape the data", commands};

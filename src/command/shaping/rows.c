@@ -1,0 +1,98 @@
+#include "command/command.h"
+#include "command/selection.h"
+#include "data/calendar.h"
+
+#include <stdlib.h>
+
+static const ParamSpec row_count = {"N", PARAM_INTEGER, "20",
+                                    1,   UINT32_MAX,    .help = "rows to show"};
+
+static Grid *start_grid(Call *call)
+{
+    const Table *table = call->state->table;
+    GridColumn *titles = mem_small(table->column_count, sizeof *titles);
+    for (size_t c = 0; c < table->column_count; c++) {
+        const char *name = table->columns[c]->name;
+        const bool stays = c == 0 || c == call->state->target.column;
+        titles[c] = (GridColumn){name, name, SHOW_EXACT, stays ? 0 : (int)c};
+    }
+    Grid *grid = report_grid(call->report, "rows", GRID_ARRAYS, titles, table->column_count);
+    free(titles);
+    return grid;
+}
+
+static Value cell_value(const Column *column, size_t row, NumberText *date)
+{
+    if (column_is_missing(column, row)) {
+        return value_null();
+    }
+    if (column->type == COLUMN_DATE) {
+        *date = calendar_format(column->values[row]);
+        return value_text(date->chars);
+    }
+    return column->values ? value_number(column->values[row])
+                          : value_text(column->levels[column->codes[row]]);
+}
+
+static bool add_rows(Call *call, const Sample *rows, size_t first, size_t count, Arena *arena)
+{
+    const Table *table = call->state->table;
+    Value *cells = ARENA_ARRAY(arena, Value, table->column_count);
+    NumberText *dates = ARENA_ARRAY(arena, NumberText, table->column_count);
+    if (!arena_ok(arena, call->error) ||
+        !mem_admit(4.0 * (double)count * (double)table->column_count * sizeof *cells,
+                   "showing so many rows", call->error)) {
+        return false;
+    }
+    Grid *grid = start_grid(call);
+    for (size_t i = first; i < first + count; i++) {
+        for (size_t c = 0; c < table->column_count; c++) {
+            cells[c] = cell_value(table->columns[c], sample_row(rows, i), &dates[c]);
+        }
+        grid_add_row(grid, cells);
+        if (!job_check(call->job, call->error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_rows(Call *call)
+{
+    ParamValue wanted = {0};
+    const char *typed = call->words.count ? call->words.items[0].text : row_count.initial;
+    Arena arena = {0};
+    Sample rows;
+    bool ok = param_parse(&row_count, typed, &wanted, call->error) &&
+              selection_visible_rows(call->state, &arena, &rows, call->error);
+    const size_t first = (size_t)call_option(call, "from")->number - 1;
+    if (ok && first > 0 && first >= rows.size) {
+        ok = FAIL(call->error,
+                  "there are only %s rows; lower from=", number_grouped(rows.size).chars);
+    }
+    if (ok) {
+        const size_t count = MIN((size_t)wanted.number, rows.size - first);
+        report_line(call->report, "rows %s to %s of %s", number_grouped(first + (count > 0)).chars,
+                    number_grouped(first + count).chars, number_grouped(rows.size).chars);
+        ok = add_rows(call, &rows, first, count, &arena);
+    }
+    param_free(&wanted);
+    arena_free(&arena);
+    return ok;
+}
+
+const Command rows_command = {
+    .name = "rows",
+    .usage = "[N]",
+    .summary = "show the first rows",
+    .details =
+        "Shows 20 rows unless N is given, from those that pass the filter and are not sealed. "
+        "Text leaves out the columns that do not fit; JSON and `export table` have them "
+        "all.\n\n"
+        "  rows 5 from=100",
+    .options = PARAM_SPECS(&(const ParamSpec){"from", PARAM_INTEGER, "1", 1, UINT32_MAX,
+                                              .help = "the first row to show"}),
+    .most_words = 1,
+    .needs_table = true,
+    .run = run_rows,
+};
