@@ -56,7 +56,8 @@ ALWAYS_INLINE bool choose(const Whole *whole, const uint32_t *keys, const Tally 
     uint64_t first = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
         const uint64_t place = (uint64_t)keys[i] << 32 | tally_count(sides[i], whole->count_bits);
-        first = MIN(first, gains[i] == greatest ? place : UINT64_MAX);
+        const uint64_t lesser = 0 - (uint64_t)(bits_of(gains[i]) != bits_of(greatest));
+        first = MIN(first, place | lesser);
     }
     *best = (Cut){greatest, (uint32_t)(first >> 32), (uint32_t)first};
     return true;

@@ -122,7 +122,7 @@ ALWAYS_INLINE size_t scan(const Whole *whole, const uint64_t *sides, size_t coun
     }
     size_t place = count;
     for (size_t i = 0; i < count; i++) {
-        place = MIN(place, scores[i] == greatest ? i : SIZE_MAX);
+        place = MIN(place, i | (0 - (size_t)(scores[i] != greatest)));
     }
     best->gain = double_of((uint64_t)greatest);
     best->first = (Sums){{sides[place * words], words == 2 ? sides[place * words + 1] : 0}};

@@ -1,0 +1,196 @@
+/* The searches for a node's best cut, against trying every cut. */
+#include "base/random.h"
+#include "model/tree/cut.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum { MOST_ROWS = 6000, MOST_REPEATS = 4, MOST_CLASSES = 7, ROOM = MOST_ROWS + CUT_PADDING };
+
+typedef struct {
+    size_t count;
+    uint32_t rows, least_rows;
+    uint32_t keys[ROOM], repeats[ROOM], labels[ROOM];
+    double responses[ROOM];
+    Tally tallies[ROOM];
+
+    uint64_t items[ROOM], spare[ROOM];
+    uint32_t spare_keys[ROOM];
+    Tally spare_tallies[ROOM];
+    uint64_t sorted[ROOM];
+} Case;
+
+/* Keys are few or many, and spread evenly or crowded; responses are noise, a step, a trend or
+ * heavy-tailed. Keys beyond the count are left from earlier cases, as they are in a fit. */
+static void draw_case(Stream *stream, Case *c)
+{
+    static const uint32_t sizes[] = {4, 20, 80, 400, MOST_ROWS - 2};
+    static const uint32_t ranges[] = {2, 7, 100, 3000, 1 << 22};
+    const uint32_t range = ranges[stream_below(stream, COUNT_OF(ranges))];
+    const double crowding = stream_below(stream, 2) ? 1 : 6;
+    const uint32_t shape = stream_below(stream, 4);
+    const double step = stream_uniform(stream);
+    const uint32_t most_repeats = stream_below(stream, 2) ? 1 : MOST_REPEATS;
+    c->count = 2 + stream_below(stream, sizes[stream_below(stream, COUNT_OF(sizes))]);
+    c->rows = 0;
+    for (size_t i = 0; i < c->count; i++) {
+        const double place = stream_uniform(stream);
+        const double noise = stream_normal(stream);
+        const double shapes[] = {noise, noise + (place > step), noise / 9 + place, exp(2 * noise)};
+        c->keys[i] = 5 + (uint32_t)(pow(place, crowding) * range);
+        c->responses[i] = round(shapes[shape] * 1000);
+        c->repeats[i] = 1 + stream_below(stream, most_repeats);
+        c->rows += c->repeats[i];
+    }
+    c->least_rows = 1 + (stream_below(stream, 2) ? 0 : stream_below(stream, c->rows / 2));
+}
+
+static int compare_items(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* A side's sum of responses, and its rows by class. */
+typedef struct {
+    double rows, sum, classes[MOST_CLASSES];
+} Side;
+
+typedef enum { SQUARED_ERROR, GINI, ENTROPY } Criterion;
+
+/* Squared error leaves out the sum of squares, which no cut changes. */
+static double impurity(const Side *side, Criterion criterion)
+{
+    if (criterion == SQUARED_ERROR) {
+        return -side->sum * side->sum / side->rows;
+    }
+    double total = 0;
+    for (size_t k = 0; k < MOST_CLASSES; k++) {
+        const double share = side->classes[k] / side->rows;
+        if (share > 0) {
+            total += side->classes[k] * (criterion == GINI ? 1 - share : -log2(share));
+        }
+    }
+    return total;
+}
+
+static void add_row(Side *side, const Case *c, size_t row, double sign)
+{
+    side->rows += sign * c->repeats[row];
+    side->sum += sign * c->repeats[row] * c->responses[row];
+    side->classes[c->labels[row]] += sign * c->repeats[row];
+}
+
+/* The cut must gain what it claims, and no other may gain more. */
+static void check_cut(Case *c, Criterion criterion, const Cut *cut)
+{
+    Side before = {0};
+    Side after = {0};
+    for (size_t i = 0; i < c->count; i++) {
+        c->sorted[i] = (uint64_t)c->keys[i] << 32 | i;
+        add_row(&after, c, i, 1);
+    }
+    qsort(c->sorted, c->count, sizeof *c->sorted, compare_items);
+    const double whole = impurity(&after, criterion);
+    const double tolerance = 1e-6 + 1e-9 * fabs(cut->gain);
+    bool found = false;
+    for (size_t i = 0; i + 1 < c->count; i++) {
+        const uint64_t key = c->sorted[i] >> 32;
+        const uint64_t next = c->sorted[i + 1] >> 32;
+        add_row(&before, c, (uint32_t)c->sorted[i], 1);
+        add_row(&after, c, (uint32_t)c->sorted[i], -1);
+        if (key == next || MIN(before.rows, after.rows) < c->least_rows) {
+            continue;
+        }
+        const double gain = whole - impurity(&before, criterion) - impurity(&after, criterion);
+        assert_true(gain <= cut->gain + tolerance);
+        if (key <= cut->key && cut->key < next) {
+            assert_true(gain >= cut->gain - tolerance);
+            assert_int_equal(cut->rows, (uint32_t)before.rows);
+            found = true;
+        }
+    }
+    assert_int_equal(found, cut->gain >= 0);
+}
+
+static void squared_error_finds_the_best_cut(void **state)
+{
+    Case *c = *state;
+    const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_tallies};
+    Stream stream = {1};
+    for (size_t trial = 0; trial < 1500; trial++) {
+        draw_case(&stream, c);
+        SumNode node = {c->tallies, c->count, 0, tally_count_bits(c->rows), c->least_rows};
+        double mean = 0;
+        for (size_t i = 0; i < c->count; i++) {
+            mean += c->responses[i] * c->repeats[i] / c->rows;
+        }
+        for (size_t i = 0; i < c->count; i++) {
+            c->responses[i] -= round(mean);
+            c->tallies[i] = tally_of(c->responses[i], c->repeats[i], node.count_bits);
+            node.total += c->tallies[i];
+        }
+        Cut cut = {.gain = -1};
+        const bool found = cut_sums(&node, c->keys, &scratch, &cut);
+        check_cut(c, SQUARED_ERROR, &cut);
+
+        /* Another column's gain changes nothing if it is less, and stands if it is as great. */
+        Cut lesser = {.gain = nextafter(cut.gain, -1)};
+        assert_int_equal(cut_sums(&node, c->keys, &scratch, &lesser), found);
+        assert_int_equal(lesser.rows, cut.rows);
+        assert_false(cut_sums(&node, c->keys, &scratch, &cut));
+    }
+}
+
+static void gini_and_entropy_find_the_best_cut(void **state)
+{
+    Case *c = *state;
+    const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_tallies};
+    int64_t *entropies = calloc(MOST_ROWS * MOST_REPEATS + 1, sizeof *entropies);
+    assert_non_null(entropies);
+    for (size_t n = 1; n <= MOST_ROWS * MOST_REPEATS; n++) {
+        entropies[n] = llround((double)n * log2((double)n) / ENTROPY_UNIT);
+    }
+    Stream stream = {2};
+    for (size_t trial = 0; trial < 500; trial++) {
+        draw_case(&stream, c);
+        const uint32_t classes = 2 + stream_below(&stream, MOST_CLASSES - 1);
+        uint32_t totals[MOST_CLASSES] = {0};
+        uint32_t passed[MOST_CLASSES];
+        for (size_t i = 0; i < c->count; i++) {
+            c->labels[i] = (uint32_t)fmod(fabs(c->responses[i]) / 300, classes);
+            totals[c->labels[i]] += c->repeats[i];
+        }
+        const ClassNode node = {c->labels, c->repeats, c->count,      totals,
+                                passed,    classes,    c->rows,       c->least_rows,
+                                trial % 2 ? entropies : NULL};
+        Cut cut = {.gain = -1};
+        cut_classes(&node, c->keys, &scratch, &cut);
+        check_cut(c, trial % 2 ? ENTROPY : GINI, &cut);
+    }
+    free(entropies);
+}
+
+static int make_case(void **state)
+{
+    *state = calloc(1, sizeof(Case));
+    return *state == NULL;
+}
+
+static int free_case(void **state)
+{
+    free(*state);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(squared_error_finds_the_best_cut),
+        cmocka_unit_test(gini_and_entropy_find_the_best_cut),
+    };
+    return cmocka_run_group_tests(tests, make_case, free_case);
+}
