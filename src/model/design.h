@@ -49,9 +49,18 @@ void design_read_column(const Design *design, size_t column, size_t first, size_
                         double *out);
 void design_read_block(const Design *design, size_t first, size_t count, double *out,
                        size_t stride); /* out[column * stride + i] */
+void design_read_columns(const Design *design, size_t first_column, size_t columns, size_t first,
+                         size_t count, double *out, size_t stride); /* the same, of some columns */
 void design_read_rows(const Design *design, size_t first, size_t count,
                       double *out); /* out[i * columns + column] */
 void design_read_response(const Design *design, size_t first, size_t count, double *out);
+
+/* Writes every row's response as (response - mean) / sd; as 0 if the sd is. */
+typedef struct {
+    double mean, sd;
+} ResponseScale;
+
+ResponseScale design_standardise_response(const Design *design, double *out);
 
 /* out[v * out_stride + i] = weights[v][0] + sum over c of weights[v][1 + c] * column c, for every
  * design row i and each of `vectors` consecutive weight vectors. Cheaper than reading blocks. */

@@ -30,7 +30,7 @@ typedef struct {
     Spec *spec; /* the first variant's */
     size_t variants, width;
     bool probabilities, log_target;
-    Prep *prep;
+    const Prep *prep;
     Fitted fitted; /* its out_of_bag is by row of `train`, in the target's units */
 } Model;
 

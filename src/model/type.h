@@ -51,7 +51,7 @@ typedef struct {
 
     /* With `details`, of a single variant. */
     size_t leaves, iterations;
-    double *importances; /* [column]: impurity decrease */
+    double *importances; /* [column], or an ensemble's [feature]: impurity decrease */
     double *out_of_bag;  /* [design row][width]; NaN for a row in every bag */
     Trace trace;
 } Fitted;
@@ -77,6 +77,7 @@ typedef struct {
 /* The size of a job, for estimates. */
 typedef struct {
     double rows, columns, width;
+    const Dataset *data; /* for an ensemble to ask after its members */
 } Workload;
 
 struct ModelType {

@@ -1,0 +1,58 @@
+#include "model/member.h"
+
+#include "model/prep/prep.h"
+
+Spec *member_spec(const Spec *ensemble, const Spec *member)
+{
+    Spec *spec = spec_copy(member);
+    for (const ParamSpec *const *param = preprocessing_params; *param; param++) {
+        ParamValue initial = param_initial(*param);
+        const char *text = spec_value(ensemble, (*param)->name)->text;
+        if (!text_equal(text, initial.text)) {
+            Error error;
+            spec_set(spec, (*param)->name, text, &error); /* it was accepted once already */
+        }
+        param_free(&initial);
+    }
+    return spec;
+}
+
+Member model_as_member(const Model *model)
+{
+    return (Member){model->spec->type, model->prep, model->fitted.state};
+}
+
+Member member_adopt(Model *model, Fitted *ensemble)
+{
+    const Member member = model_as_member(model);
+    arena_absorb(&ensemble->arena, &model->fitted.arena);
+    strings_merge(&ensemble->notes, &model->fitted.notes);
+    model_free(model);
+    return member;
+}
+
+bool member_predict(const Member *member, const Design *design, const Output *output, Job *job,
+                    Error *error)
+{
+    const Design own = prep_design(member->prep, design->data, &design->sample, job);
+    return job_check(job, error) &&
+           (own.sample.size == 0 || member->type->predict(member->state, &own, output, job, error));
+}
+
+void member_archive(Member *member, const Spec *spec, const Dataset *data, Archive *archive,
+                    Arena *arena)
+{
+    if (archive->reading) {
+        member->type = spec->type;
+    }
+    prep_archive(&member->prep, spec, data, archive, arena);
+    if (archive_require(archive, true)) {
+        const Design design = prep_design(member->prep, data, &(Sample){0}, NULL);
+        spec->type->archive(&member->state, spec, &design, archive, arena);
+    }
+}
+
+bool spec_gives_probabilities(const Spec *spec)
+{
+    return !spec->type->gives_probabilities || spec->type->gives_probabilities(spec);
+}

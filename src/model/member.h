@@ -1,0 +1,33 @@
+/* A fitted pipeline inside an ensemble, or inside a Model. It lives in its owner's arena. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    const ModelType *type;
+    const Prep *prep;
+    void *state;
+} Member;
+
+/* A copy of `member` that takes on whatever preprocessing the ensemble has changed. Each member
+ * then learns it from its own rows. */
+Spec *member_spec(const Spec *ensemble, const Spec *member);
+
+/* As model_prepare(), but the result lives in `arena`. */
+bool member_prepare(const Spec *spec, const PrepareInput *input, Arena *arena,
+                    const Shared **shared, Error *error);
+
+/* Moves what predicts into the ensemble's arena, with the notes, and frees the model. */
+Member member_adopt(Model *model, Fitted *ensemble);
+
+Member model_as_member(const Model *model);
+
+/* In the response's units, for the rows of `design`. */
+bool member_predict(const Member *member, const Design *design, const Output *output, Job *job,
+                    Error *error);
+
+void member_archive(Member *member, const Spec *spec, const Dataset *data, Archive *archive,
+                    Arena *arena);
+
+/* Whether its class scores are probabilities. */
+bool spec_gives_probabilities(const Spec *spec);

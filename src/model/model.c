@@ -1,0 +1,396 @@
+/* Fitting a pipeline and predicting with it. */
+#include "model/member.h"
+
+#include "model/prep/prep.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double normal_975 = 1.959963984540054;
+
+struct Shared {
+    Arena arena;
+    const void *cache;      /* the type's */
+    const Moments *moments; /* [split][feature], or NULL */
+};
+
+/* Cheap fits only: for the rest the saving is nothing, and rounding would differ from a refit. */
+static bool shares_moments(const Spec *spec)
+{
+    return spec->type->linear_family && !spec_is(spec, "scale", "minmax");
+}
+
+static bool prepare_cache(const Spec *spec, const PrepareInput *outer, Arena *arena, Shared *shared,
+                          Error *error)
+{
+    const Dataset *data = outer->design.data;
+    const Moments *known = NULL;
+    if (shared->moments) {
+        known = shared->moments + plan_count(outer->plan) * data->feature_count;
+    }
+    const PrepRequest request = {.data = data,
+                                 .sample = dataset_all(data),
+                                 .spec = spec,
+                                 .transient = true,
+                                 .known = known,
+                                 .job = outer->job};
+    PrepareInput input = *outer;
+    input.spec = spec;
+    if (!prep_learn(&request, arena, arena, &input.design, error)) {
+        /* Rows that no split trains on may be the cause, so the fits get their own say. */
+        return job_check(outer->job, error);
+    }
+    return spec->type->prepare(&input, arena, &shared->cache, error);
+}
+
+static bool fill_shared(const Spec *spec, const PrepareInput *input, Arena *arena, Shared *shared,
+                        Error *error)
+{
+    if (shares_moments(spec) && !prep_share_moments(input->design.data, input->plan, input->job,
+                                                    arena, &shared->moments, error)) {
+        return false;
+    }
+    const bool keeps_shape = spec->type->encoding == ENCODE_NONE || prep_keeps_shape(spec);
+    return !spec->type->prepare || !keeps_shape || prepare_cache(spec, input, arena, shared, error);
+}
+
+bool member_prepare(const Spec *spec, const PrepareInput *input, Arena *arena,
+                    const Shared **shared, Error *error)
+{
+    Shared *own = ARENA_ZEROED(arena, Shared, 1);
+    *shared = own;
+    return arena_ok(arena, error) && fill_shared(spec, input, arena, own, error);
+}
+
+Shared *model_prepare(const Spec *spec, const Dataset *data, const SplitPlan *plan, Job *job,
+                      Error *error)
+{
+    const size_t least_budget = (size_t)256 << 20;
+    const size_t table_bytes = data->rows * data->feature_count * sizeof(double);
+    Job part = JOB_PART(job, 0);
+    const PrepareInput input = {
+        .design = {.data = data},
+        .plan = plan,
+        .budget = MAX(least_budget, table_bytes),
+        .job = &part,
+    };
+    Shared *shared = mem_small(1, sizeof *shared);
+    if (!spec_check_task(spec, data->task, error) ||
+        !fill_shared(spec, &input, &shared->arena, shared, error)) {
+        shared_free(shared);
+        return NULL;
+    }
+    return shared;
+}
+
+void shared_free(Shared *shared)
+{
+    if (shared) {
+        arena_free(&shared->arena);
+        free(shared);
+    }
+}
+
+const char *model_path_param(const Spec *a, const Spec *b)
+{
+    if (spec_equal(a, b, NULL)) {
+        return NULL;
+    }
+    for (const Spec *owner = a; owner;) {
+        for (const char *const *name = owner->type->path_params; name && *name; name++) {
+            if (spec_equal(a, b, *name)) {
+                return *name;
+            }
+        }
+        owner = owner->type->most_members == 1 ? owner->members[0] : NULL;
+    }
+    return NULL;
+}
+
+/* Learns the preprocessing, into `fitted`, and makes what the type's hooks take. */
+static bool begin_fit(const FitRequest *request, Fitted *fitted, Arena *scratch, FitInput *input,
+                      Error *error)
+{
+    const Spec *spec = request->specs[0];
+    const Dataset *data = request->data;
+    const Shared *shared = request->shared;
+    const size_t split = shared ? request->split : NO_SPLIT;
+    *input = (FitInput){
+        .specs = request->specs,
+        .variants = request->variants,
+        .seed = request->seed,
+        .shared = shared ? shared->cache : NULL,
+        .split = split,
+        .details = request->details,
+        .transient = request->transient || (split != NO_SPLIT && !request->details),
+        .job = request->job,
+    };
+    const bool known = split != NO_SPLIT && shared->moments;
+    const PrepRequest prep = {
+        .data = data,
+        .sample = request->train,
+        .spec = spec,
+        .seed = request->seed,
+        .transient = input->transient,
+        .known = known ? shared->moments + split * data->feature_count : NULL,
+        .notes = request->details ? &fitted->notes : NULL,
+        .job = request->job,
+    };
+    if (request->train.size == 0) {
+        return FAIL(error, "there are no rows to train on");
+    }
+    return job_check(request->job, error) && spec_check_task(spec, data->task, error) &&
+           prep_learn(&prep, &fitted->arena, scratch, &input->design, error);
+}
+
+static void to_target_units(double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = exp(values[i]);
+    }
+}
+
+static void output_to_target_units(const Output *output, size_t variants, size_t rows)
+{
+    for (size_t v = 0; v < variants; v++) {
+        to_target_units(output->values + v * output->stride, rows);
+    }
+}
+
+/* Withdraws the facts that preprocessing has made untrue. */
+static void settle_facts(const FitRequest *request, const Design *design, Fitted *fitted)
+{
+    const Spec *spec = request->specs[0];
+    if (design->data != request->data || request->data->log_target) {
+        fitted->squared_errors = NULL;
+    }
+    if (fitted->out_of_bag && spec->type->encoding != ENCODE_NONE &&
+        spec_count(spec, "select", 0) > 0) {
+        strings_add(&fitted->notes, "no out-of-bag score, since select saw every row's target; "
+                                    "bagging selects within each bag, and kfold within each fold");
+        fitted->out_of_bag = NULL;
+        fitted->trace = (Trace){0};
+    }
+    if (fitted->out_of_bag && request->data->log_target) {
+        to_target_units(fitted->out_of_bag, request->train.size);
+    }
+}
+
+static Model *model_new(Spec *spec, const Dataset *data, size_t variants)
+{
+    Model *model = mem_small(1, sizeof *model);
+    model->spec = spec;
+    model->variants = variants;
+    model->width = dataset_width(data);
+    model->probabilities = data->task == TASK_CLASSIFICATION && spec_gives_probabilities(spec);
+    model->log_target = data->log_target;
+    return model;
+}
+
+Model *model_fit(const FitRequest *request, Error *error)
+{
+    Model *model = model_new(spec_copy(request->specs[0]), request->data, request->variants);
+    Arena scratch = {0};
+    FitInput input;
+    const bool ok = begin_fit(request, &model->fitted, &scratch, &input, error) &&
+                    model->spec->type->fit(&input, &model->fitted, error);
+    if (ok) {
+        model->prep = input.design.prep;
+        settle_facts(request, &input.design, &model->fitted);
+        job_finish(request->job);
+    } else {
+        model_free(model);
+    }
+    arena_free(&scratch);
+    return ok ? model : NULL;
+}
+
+void model_free(Model *model)
+{
+    if (model) {
+        spec_free(model->spec);
+        arena_free(&model->fitted.arena);
+        strings_free(&model->fitted.notes);
+        free(model);
+    }
+}
+
+bool model_predict(const Model *model, const Dataset *data, const Sample *sample,
+                   const Output *output, Job *job, Error *error)
+{
+    const Member member = model_as_member(model);
+    if (!member_predict(&member, &(Design){.data = data, .sample = *sample}, output, job, error)) {
+        return false;
+    }
+    if (model->log_target) {
+        output_to_target_units(output, model->variants, sample->size);
+    }
+    return true;
+}
+
+bool model_predict_interval(const Model *model, const Dataset *data, const Sample *sample,
+                            double *low, double *high, Job *job, Error *error)
+{
+    const Member member = model_as_member(model);
+    const Design design = prep_design(model->prep, data, sample, job);
+    if (!member.type->predict_sd || model->variants != 1) {
+        return FAIL(error, "%s gives no predictive intervals; bayes does", member.type->name);
+    }
+    if (!member_predict(&member, &design, &(Output){low, sample->size}, job, error) ||
+        !member.type->predict_sd(member.state, &design, high, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < sample->size; i++) {
+        const double reach = normal_975 * high[i];
+        high[i] = low[i] + reach;
+        low[i] -= reach;
+    }
+    if (model->log_target) {
+        to_target_units(low, sample->size);
+        to_target_units(high, sample->size);
+    }
+    return true;
+}
+
+bool model_leave_one_out(const FitRequest *request, const Output *output, bool *done, Error *error)
+{
+    const Spec *spec = request->specs[0];
+    *done = false;
+    if (!spec->type->leave_one_out || !prep_keeps_shape(spec)) {
+        return true;
+    }
+    FitRequest transient = *request;
+    transient.transient = true;
+    Fitted scratch = {0};
+    FitInput input;
+    const bool ok = begin_fit(&transient, &scratch, &scratch.arena, &input, error) &&
+                    spec->type->leave_one_out(&input, output, done, error);
+    if (ok && *done && request->data->log_target) {
+        output_to_target_units(output, request->variants, request->train.size);
+    }
+    arena_free(&scratch.arena);
+    strings_free(&scratch.notes);
+    return ok;
+}
+
+static bool type_range(const Spec *spec, const Dataset *data, const char *param, double *low,
+                       double *high, Job *job, Error *error)
+{
+    const FitRequest request = {.data = data,
+                                .train = dataset_all(data),
+                                .specs = &spec,
+                                .variants = 1,
+                                .split = NO_SPLIT,
+                                .transient = true,
+                                .job = &JOB_PART(job, 0)};
+    Fitted scratch = {0};
+    FitInput input;
+    const bool ok = begin_fit(&request, &scratch, &scratch.arena, &input, error) &&
+                    spec->type->range(&input, param, low, high, error);
+    arena_free(&scratch.arena);
+    strings_free(&scratch.notes);
+    return ok;
+}
+
+/* Around the present value, for a parameter that its type has no view on. */
+static void nearby_range(const ParamSpec *param, double value, double *low, double *high)
+{
+    const double step = param->step > 0 ? param->step : 1;
+    const double reach = param->kind == PARAM_REAL ? 100 : 10;
+    const double centre = value > 0 ? value : step;
+    *low = param->logarithmic ? centre / reach : param->low + (param->above_low ? step : 0);
+    *high = param->logarithmic ? centre * reach : fmax(2 * centre, *low + 20 * step);
+    *low = fmax(param->kind == PARAM_REAL ? *low : ceil(*low), param->low);
+    *high = fmin(*high, param->high - (param->below_high ? step : 0));
+}
+
+bool model_range(const Spec *spec, const Dataset *data, const char *param, double *low,
+                 double *high, Job *job, Error *error)
+{
+    const ParamSpec *found = spec_param(spec, param, error);
+    if (!found) {
+        return false;
+    }
+    if (!param_is_numeric(found)) {
+        return FAIL(error, "%s is not a number, so it has no range; list its values", found->name);
+    }
+    *low = *high = NAN;
+    if (spec->type->range && !type_range(spec, data, found->name, low, high, job, error)) {
+        return false;
+    }
+    if (isnan(*low)) {
+        prep_range(spec, data, found->name, low, high);
+    }
+    if (isnan(*low)) {
+        nearby_range(found, spec_number(spec, found->name), low, high);
+    }
+    return true;
+}
+
+double model_cost(const Spec *spec, const Dataset *data, size_t rows)
+{
+    Workload load = {(double)rows, (double)data->feature_count, (double)dataset_width(data), data};
+    if (spec->type->encoding == ENCODE_NONE) {
+        return spec->type->cost(spec, &load);
+    }
+    load.rows *= 1 + spec_number(spec, "augment");
+    load.columns = fmin(prep_estimate_terms(spec, data), DESIGN_COLUMN_LIMIT);
+    double seconds = 2e-9 * load.rows * load.columns * spec_number(spec, "degree");
+    load.columns = fmin(load.columns, spec_number(spec, "select")); /* fmin passes over NaN */
+    if (spec_count(spec, "pca", 0) > 0) {
+        const double side = fmin(load.rows, load.columns);
+        const double kept = fmin(side, spec_number(spec, "pca"));
+        seconds += load.rows * load.columns * (5e-11 * side + 1e-9 * kept) + 2e-10 * pow(side, 3);
+        load.columns = kept;
+    }
+    return seconds + spec->type->cost(spec, &load);
+}
+
+static Spec *read_spec(const Dataset *data, Archive *archive)
+{
+    Arena arena = {0};
+    char *text = NULL;
+    archive_string(archive, &arena, &text);
+    Error error;
+    Spec *spec = text ? spec_parse(text, &error) : NULL;
+    arena_free(&arena);
+    if (!archive_require(archive, spec && spec_check_task(spec, data->task, &error))) {
+        spec_free(spec);
+        return NULL;
+    }
+    return spec;
+}
+
+static Model *read_model(const Dataset *data, Archive *archive)
+{
+    Spec *spec = read_spec(data, archive);
+    if (!spec) {
+        return NULL;
+    }
+    Model *model = model_new(spec, data, 1);
+    Member member = {0};
+    archive_bool(archive, &model->log_target);
+    member_archive(&member, spec, data, archive, &model->fitted.arena);
+    model->prep = member.prep;
+    model->fitted.state = member.state;
+    if (!archive_require(archive, !model->log_target || data->task == TASK_REGRESSION)) {
+        model_free(model);
+        return NULL;
+    }
+    return model;
+}
+
+void model_archive(Model **model, const Dataset *data, Archive *archive)
+{
+    if (archive->reading) {
+        *model = read_model(data, archive);
+        return;
+    }
+    Text text = {0};
+    spec_format((*model)->spec, &text);
+    archive_string(archive, NULL, &text.chars);
+    text_free(&text);
+    Member member = model_as_member(*model);
+    archive_bool(archive, &(*model)->log_target);
+    member_archive(&member, (*model)->spec, data, archive, NULL);
+}

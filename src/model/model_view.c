@@ -1,0 +1,193 @@
+/* What a fitted pipeline shows, in terms of the user's own columns. */
+#include "model/model.h"
+
+#include "model/prep/prep.h"
+#include "num/vector.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHOWN_COEFFICIENTS = 60 };
+
+/* From weights of the design's columns to those of raw terms. The intercept is a sum that cancels
+ * badly for polynomials and timestamps, so it is taken in the widest type. */
+static void to_own_units(const Prep *prep, const double *weights, double *values,
+                         double *standardised)
+{
+    long double intercept = weights[0];
+    for (size_t t = 0; t < prep->term_count; t++) {
+        const DesignColumn *column = &prep->terms[t].column;
+        double weight = prep->component_count > 0 ? 0 : weights[1 + t];
+        for (size_t k = 0; k < prep->component_count; k++) {
+            weight += weights[1 + k] * prep->loadings[k * prep->term_count + t];
+        }
+        intercept -= prep->component_count > 0 ? (long double)weight * column->mean : 0;
+        intercept -= (long double)weight * column->shift / column->scale;
+        values[1 + t] = weight / column->scale;
+        standardised[1 + t] = weight * column->sd;
+    }
+    values[0] = (double)intercept;
+    standardised[0] = NAN;
+}
+
+static void name_coefficients(const Prep *prep, const Dataset *data, const char *label,
+                              Strings *names)
+{
+    const char *joint = *label ? ": " : "";
+    strings_add(names, "%s%s(intercept)", label, joint);
+    for (size_t t = 0; t < prep->term_count; t++) {
+        Text name = {0};
+        term_name(&prep->terms[t], data, &name);
+        strings_add(names, "%s%s%s", label, joint, text_chars(&name));
+        text_free(&name);
+    }
+}
+
+bool model_coefficients(const Model *model, size_t variant, const Dataset *data,
+                        Coefficients *coefficients, Error *error)
+{
+    const Fitted *fitted = &model->fitted;
+    if (!fitted->coefficients) {
+        return true;
+    }
+    const size_t sets = MAX(fitted->coefficient_sets, 1);
+    const size_t length = 1 + model->prep->term_count;
+    const size_t stride = 1 + prep_design(model->prep, data, &(Sample){0}, NULL).columns;
+    coefficients->values = mem_array(sets * length, sizeof(double), error);
+    coefficients->standardised = mem_array(sets * length, sizeof(double), error);
+    if (!coefficients->values || !coefficients->standardised) {
+        coefficients_free(coefficients);
+        return false;
+    }
+    for (size_t set = 0; set < sets; set++) {
+        to_own_units(model->prep, fitted->coefficients + (variant * sets + set) * stride,
+                     coefficients->values + set * length,
+                     coefficients->standardised + set * length);
+        name_coefficients(model->prep, data, sets > 1 ? data->classes[set] : "",
+                          &coefficients->names);
+    }
+    return true;
+}
+
+void coefficients_free(Coefficients *coefficients)
+{
+    strings_free(&coefficients->names);
+    free(coefficients->values);
+    free(coefficients->standardised);
+    *coefficients = (Coefficients){0};
+}
+
+/* A product's share goes equally to its factors. */
+static void credit_term(const Term *term, double importance, double *values)
+{
+    if (term->column.kind != DESIGN_PRODUCT) {
+        values[term->column.feature] += importance;
+    }
+    for (size_t k = 0; k < term->degree; k++) {
+        values[term->factors[k]] += importance / (double)term->degree;
+    }
+}
+
+bool model_importances(const Model *model, const Dataset *data, double *values, Error *error)
+{
+    const Prep *prep = model->prep;
+    const double *importances = model->fitted.importances;
+    if (!importances) {
+        return FAIL(error, "%s has no impurity importance; use method=permutation",
+                    model->spec->type->name);
+    }
+    vector_fill(0, values, data->feature_count);
+    if (model->spec->type->encoding == ENCODE_NONE) {
+        memcpy(values, importances, data->feature_count * sizeof *values);
+    }
+    for (size_t t = 0; t < prep->term_count; t++) {
+        double importance = prep->component_count > 0 ? 0 : importances[t];
+        for (size_t k = 0; k < prep->component_count; k++) {
+            const double loading = prep->loadings[k * prep->term_count + t];
+            importance += importances[k] * loading * loading;
+        }
+        credit_term(&prep->terms[t], importance, values);
+    }
+    const double total = vector_sum(values, data->feature_count);
+    for (size_t f = 0; total > 0 && f < data->feature_count; f++) {
+        values[f] /= total;
+    }
+    return true;
+}
+
+static void show_coefficients(const Coefficients *coefficients, size_t length, Report *report)
+{
+    static const GridColumn columns[] = {
+        {.key = "name", .title = "term"},
+        {.key = "value", .title = "coefficient"},
+        {.key = "standardised", .title = "per sd", .drop_order = 1},
+    };
+    Grid *grid = report_grid(report, "coefficients", GRID_RECORDS, columns, COUNT_OF(columns));
+    grid->text_rows = SHOWN_COEFFICIENTS;
+    size_t nonzero = 0;
+    for (size_t i = 0; i < coefficients->names.count; i++) {
+        nonzero += i % length > 0 && coefficients->values[i] != 0;
+        grid_add_row(grid, (const Value[]){value_text(coefficients->names.items[i]),
+                                           value_number(coefficients->values[i]),
+                                           value_number(coefficients->standardised[i])});
+    }
+    report_field(report, "nonzero", value_integer(nonzero));
+}
+
+static void describe_reduction(const Model *model, const Dataset *data, Report *report)
+{
+    const Prep *prep = model->prep;
+    if (spec_count(model->spec, "select", 0) > 0 && prep->term_count > 0 &&
+        !model->fitted.coefficients) {
+        Text names = {0};
+        for (size_t t = 0; t < MIN(prep->term_count, SHOWN_COEFFICIENTS); t++) {
+            text_add(&names, "%s", t > 0 ? ", " : "");
+            term_name(&prep->terms[t], data, &names);
+        }
+        report_line(report, "selected: %s%s", text_chars(&names),
+                    prep->term_count > SHOWN_COEFFICIENTS ? "..." : "");
+        text_free(&names);
+    }
+    double unit = 0;
+    for (size_t t = 0; t < prep->term_count; t++) {
+        unit = fmax(unit, prep->terms[t].column.sd);
+    }
+    if (prep->component_count > 0 && unit > 0) {
+        double kept = 0;
+        double total = 0;
+        for (size_t t = 0; t < prep->term_count; t++) {
+            kept += t < prep->component_count ? pow(prep->components[t].sd / unit, 2) : 0;
+            total += pow(prep->terms[t].column.sd / unit, 2);
+        }
+        report_field(report, "explained_variance", value_number(kept / total));
+        report_line(report, "pca keeps %.1f%% of the variance in %zu of %zu dimensions",
+                    100 * kept / total, prep->component_count, prep->term_count);
+    }
+}
+
+bool model_describe(const Model *model, const Dataset *data, Report *report, Error *error)
+{
+    const Fitted *fitted = &model->fitted;
+    Coefficients coefficients = {0};
+    if (!model_coefficients(model, 0, data, &coefficients, error)) {
+        return false;
+    }
+    describe_reduction(model, data, report);
+    if (coefficients.names.count > 0) {
+        show_coefficients(&coefficients, 1 + model->prep->term_count, report);
+    }
+    coefficients_free(&coefficients);
+    if (fitted->leaves > 0) {
+        report_field(report, "leaves", value_integer(fitted->leaves));
+    }
+    if (fitted->iterations > 0) {
+        report_field(report, "iterations", value_integer(fitted->iterations));
+    }
+    if (model->spec->type->describe) {
+        const Design design = prep_design(model->prep, data, &(Sample){0}, NULL);
+        model->spec->type->describe(fitted->state, &design, report);
+    }
+    report_notes(report, &fitted->notes);
+    return true;
+}
