@@ -1,0 +1,288 @@
+/* Takes each key to the prompt, the search, a question, or the command that it is bound to. */
+#include "command/screen/keys.h"
+#include "tui/app.h"
+#include "tui/prompt.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A job that has run this long is not thrown away by a stray q. */
+#define PRECIOUS_SECONDS 10.0
+
+static bool is_key(const Key *key, const char *name)
+{
+    return text_equal(key->name, name);
+}
+
+static bool perform_view(void *self, Report *report, Error *error)
+{
+    (void)error;
+    App *app = self;
+    ViewRequest request;
+    if (!view_request(report, &request)) {
+        status_show_report(&app->status, report, false);
+        return true;
+    }
+    /* The score that a change is about to bring matters more than an echo of a movement. */
+    if (app->status.asked == 0) {
+        status_clear(&app->status);
+        text_add(&app->status.aside, "%s", report->statement);
+    }
+    action_perform(app, &request);
+    return true;
+}
+
+static void run_at_once(App *app, const char *command)
+{
+    Workspace *scratch = workspace_fork(app->workspace);
+    Job job = {0};
+    workspace_run(scratch, command, NULL, &(Host){.self = app, .on_report = perform_view}, &job);
+    workspace_free(scratch);
+}
+
+static void quit_by_key(App *app)
+{
+    const Foreground *foreground = &app->foreground;
+    const bool writing =
+        foreground->worker.busy &&
+        command_is_one_of(foreground->running.commands, PARAM_WORDS("save", "export", "predict"));
+    const bool precious =
+        foreground->worker.busy && clock_seconds() - foreground->worker.started > PRECIOUS_SECONDS;
+    bool typed_ahead = false;
+    for (size_t i = 0; i < foreground->waiting_count; i++) {
+        typed_ahead |= foreground->waiting[i].source == FROM_PROMPT;
+    }
+    if (writing || precious || typed_ahead) {
+        app->question = mem_string("A command is still running. Stop it and quit?");
+        app->question_is_quit = true;
+    } else {
+        app->quitting = true;
+    }
+}
+
+/* H, B and K keep what the scheme says of groups and time, or a key would start a leak. */
+static char *scheme_for_key(const App *app, const char *command)
+{
+    const Scheme *current = &app->state->scheme;
+    for (SchemeKind kind = SCHEME_KFOLD; kind <= SCHEME_BOOTSTRAP && app->state->table; kind++) {
+        if (!text_equal(command, scheme_name(kind))) {
+            continue;
+        }
+        Scheme scheme = kind == current->kind ? *current : scheme_default(kind);
+        scheme.group = current->group;
+        scheme.group_duplicates = current->group_duplicates;
+        scheme.time = current->time;
+        Text text = {0};
+        scheme_format(&scheme, app->state->table, &text);
+        return text_take(&text);
+    }
+    return mem_string(command);
+}
+
+void dispatch_command(App *app, const char *command)
+{
+    if (command_is_one_of(command, PARAM_WORDS("view"))) {
+        run_at_once(app, command);
+    } else if (text_equal(command, "quit")) {
+        quit_by_key(app);
+    } else {
+        char *full = scheme_for_key(app, command);
+        foreground_submit(&app->foreground, full, FROM_KEY);
+        app->look_ahead |= command_is_setting(full);
+        status_clear(&app->status);
+        text_add(&app->status.echo, "%s", full);
+        free(full);
+    }
+}
+
+static void key_in_panes(App *app, const Key *key)
+{
+    const char *command = key_command(app->state, key->name);
+    Key second;
+    if (command) {
+        char *kept = mem_string(command); /* the state that holds it may go meanwhile */
+        dispatch_command(app, kept);
+        free(kept);
+    } else if (key_after_escape(key, &second)) {
+        dispatch_key(app, &escape_key);
+        dispatch_key(app, &second);
+    } else if (key->name[0]) {
+        status_say(&app->status, STYLE_PLAIN,
+                   "%s does nothing here; ? lists the keys, : opens "
+                   "the prompt",
+                   key->name);
+    }
+}
+
+/* The plot on show was drawn on a fork, so the workspace draws it too before exporting it. */
+static void prepare_export(App *app, const char *line)
+{
+    const Result *shown = &app->live.results[app->tab == PANE_CURVE ? SLOT_CURVE : SLOT_PLOT];
+    const bool plot_on_show = app->tab == PANE_FIT || app->tab == PANE_CURVE;
+    if (text_starts_with(line + strspn(line, " \t"), "export plot") && plot_on_show &&
+        shown->report && shown->report->error.kind == ERROR_NONE && !app->foreground.worker.busy) {
+        foreground_submit(&app->foreground, shown->command, FROM_SCREEN);
+    }
+}
+
+static void submit_line(App *app, const char *line)
+{
+    if (line[strspn(line, " \t")] != '\0') {
+        prepare_export(app, line);
+        foreground_submit(&app->foreground, line, FROM_PROMPT);
+        status_clear(&app->status);
+        text_add(&app->status.echo, "%s", line);
+    }
+    if (app->mode == MODE_VALUE) {
+        app->mode = MODE_PANES;
+    }
+}
+
+static void leave_prompt(App *app)
+{
+    if (app->mode == MODE_VALUE) {
+        prompt_clear();
+    }
+    prompt_hide_matches();
+    app->mode = MODE_PANES;
+}
+
+static void scroll_from_prompt(App *app, ViewAction motion)
+{
+    const PaneId focus = app->focus;
+    app->focus = focus >= PANE_START ? focus : app->tab;
+    action_perform(app, &(ViewRequest){.action = motion});
+    app->focus = focus;
+}
+
+static void key_at_prompt(App *app, const Key *key)
+{
+    Key second;
+    if (is_key(key, "Ctrl-L")) {
+        action_perform(app, &(ViewRequest){.action = VIEW_REDRAW});
+    } else if (is_key(key, "PgUp") || is_key(key, "PgDn")) {
+        scroll_from_prompt(app, is_key(key, "PgUp") ? VIEW_PAGE_UP : VIEW_PAGE_DOWN);
+    } else if (is_key(key, ":") && *prompt_view().line == '\0' && !prompt_is_searching()) {
+        return; /* no command starts so: the user forgot that the prompt was already open */
+    } else if (prompt_wants(key)) {
+        char *line;
+        const PromptResult result = prompt_feed(key, &line);
+        if (result == PROMPT_ENTERED) {
+            submit_line(app, line);
+        } else if (result == PROMPT_ENDED) {
+            leave_prompt(app);
+            quit_by_key(app);
+        }
+        free(line);
+    } else if (is_key(key, "Esc")) {
+        leave_prompt(app);
+    } else if (key_after_escape(key, &second)) {
+        dispatch_key(app, &escape_key);
+        dispatch_key(app, &second);
+    }
+}
+
+static void extend_search(App *app, const char *text)
+{
+    text_add_bytes(&app->search, text, strcspn(text, "\r\n"));
+    action_search(app, 1, false);
+}
+
+static void key_in_search(App *app, const Key *key)
+{
+    Text *search = &app->search;
+    Key second;
+    if (is_key(key, "Down") || is_key(key, "Up") || is_key(key, "Tab")) {
+        action_search(app, is_key(key, "Up") ? -1 : 1, true);
+    } else if (is_key(key, "Backspace") && search->length > 0) {
+        while (search->length > 1 && (search->chars[search->length - 1] & 0xc0) == 0x80) {
+            search->length--;
+        }
+        search->chars[--search->length] = '\0';
+        action_search(app, 1, false);
+    } else if (is_key(key, "Ctrl-U")) {
+        text_free(search);
+    } else if (is_key(key, "Space") || text_equal(key->name, key->bytes)) {
+        extend_search(app, key->bytes);
+    } else {
+        app->mode = MODE_PANES;
+        if (key_after_escape(key, &second)) {
+            dispatch_key(app, &second);
+        }
+    }
+}
+
+static void answer(App *app, bool yes)
+{
+    if (app->question_is_quit) {
+        app->quitting = yes;
+    } else {
+        worker_answer(&app->foreground.worker, yes);
+    }
+    free(app->question);
+    app->question = NULL;
+    app->question_is_quit = false;
+}
+
+static void key_for_question(App *app, const Key *key)
+{
+    if (is_key(key, "y") || is_key(key, "Y") || (app->question_is_quit && is_key(key, "q"))) {
+        answer(app, true);
+    } else if (is_key(key, "n") || is_key(key, "N") || is_key(key, "Esc") || is_key(key, "Enter")) {
+        answer(app, false);
+    }
+}
+
+static void paste(App *app, const char *text)
+{
+    if (app->question) {
+        return;
+    }
+    if (app->mode == MODE_SEARCH) {
+        extend_search(app, text);
+    } else if (app->mode != MODE_PANES) {
+        prompt_insert(text);
+    } else {
+        status_say(&app->status, STYLE_NOTE, "pasted text was ignored; press : first");
+    }
+}
+
+void dispatch_interrupt(App *app)
+{
+    if (app->question) {
+        answer(app, false);
+    }
+    if (app->foreground.worker.busy) {
+        app->dropped += foreground_interrupt(&app->foreground);
+        app->live.halted = true;
+        worker_cancel(&app->live.worker);
+    } else if (app->mode == MODE_SEARCH) {
+        app->mode = MODE_PANES;
+    } else if (app->live.worker.busy && (app->mode == MODE_PANES || !*prompt_view().line)) {
+        app->live.halted = true;
+        worker_cancel(&app->live.worker);
+        status_say(&app->status, STYLE_NOTE, "stopped refreshing; option live=no keeps it off");
+    } else if (app->mode != MODE_PANES) {
+        prompt_clear();
+    } else {
+        status_say(&app->status, STYLE_PLAIN, "nothing is running; q quits");
+    }
+}
+
+void dispatch_key(App *app, const Key *key)
+{
+    app->keyed |= app->mode == MODE_PANES;
+    if (key->kind == INPUT_PASTE) {
+        paste(app, key->pasted);
+    } else if (is_key(key, "Ctrl-C")) {
+        dispatch_interrupt(app);
+    } else if (app->question) {
+        key_for_question(app, key);
+    } else if (app->mode == MODE_SEARCH) {
+        key_in_search(app, key);
+    } else if (app->mode == MODE_PANES) {
+        key_in_panes(app, key);
+    } else {
+        key_at_prompt(app, key);
+    }
+}

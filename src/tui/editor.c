@@ -1,0 +1,163 @@
+#include "tui/editor.h"
+
+#include "command/complete.h"
+#include "command/keeping/state_folder.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <readline/history.h>
+#include <readline/readline.h>
+
+enum { HISTORY_LINES = 2000 };
+
+/* Readline's hooks take no context. */
+static struct {
+    Workspace *workspace;
+    char *history_path; /* NULL if there is nowhere to keep it */
+    size_t match_prefix;
+} editor;
+
+/* The start that all the matches share, whatever its case; never part of a character. */
+static char *shared_start(const Strings *matches)
+{
+    const char *first = matches->items[0];
+    size_t length = strlen(first);
+    for (size_t i = 1; i < matches->count; i++) {
+        size_t same = 0;
+        while (same < length && tolower((unsigned char)first[same]) ==
+                                    tolower((unsigned char)matches->items[i][same])) {
+            same++;
+        }
+        length = same;
+    }
+    while (length > 0 && ((unsigned char)first[length] & 0xc0) == 0x80) {
+        length--;
+    }
+    return mem_substring(first, length);
+}
+
+static bool ends_word(const char *match)
+{
+    const size_t length = strlen(match);
+    return length > 0 && !strchr("=/", match[length - 1]);
+}
+
+/* Readline replaces the line from `start`, its own idea of where the word begins. */
+static char *replacement(const Completion *completion, const char *match, bool quote, bool whole,
+                         size_t start)
+{
+    Text text = {0};
+    text_add_bytes(&text, rl_line_buffer, completion->start);
+    complete_spell(completion, match, quote, whole, &text);
+    char *result = mem_string(text_chars(&text) + MIN(start, text.length));
+    text_free(&text);
+    return result;
+}
+
+/* In readline's form: what to insert, then each match if there are several, then NULL. */
+static char **list_matches(const Completion *completion, size_t start)
+{
+    const Strings *matches = &completion->matches;
+    bool quote = false;
+    for (size_t i = 0; i < matches->count && !quote; i++) {
+        quote = complete_needs_quotes(completion, matches->items[i]);
+    }
+    char **list = (char **)mem_small(matches->count + 2, sizeof *list);
+    const bool single = matches->count == 1;
+    for (size_t i = 0; i < matches->count; i++) {
+        const char *match = matches->items[i];
+        list[i + !single] = replacement(completion, match, quote, ends_word(match), start);
+    }
+    if (!single) {
+        char *shared = shared_start(matches);
+        list[0] = replacement(completion, shared, quote && *shared, false, start);
+        free(shared);
+    }
+    rl_completion_suppress_append = !single || !ends_word(matches->items[0]);
+    editor.match_prefix = completion->start - MIN(start, completion->start);
+    return list;
+}
+
+static char **complete(const char *word, int start, int end)
+{
+    (void)word;
+    rl_attempted_completion_over = 1;
+    char *line = mem_substring(rl_line_buffer, (size_t)end);
+    State *state = workspace_state(editor.workspace);
+    Completion completion = complete_line(state, line);
+    char **list = completion.matches.count ? list_matches(&completion, (size_t)start) : NULL;
+    strings_free(&completion.matches);
+    state_release(state);
+    free(line);
+    return list;
+}
+
+static void load_history(void)
+{
+    Error unused;
+    char *folder = state_folder(&unused);
+    if (!folder) {
+        return;
+    }
+    editor.history_path = text_format("%s/history", folder);
+    free(folder);
+    if (read_history(editor.history_path) == 0 && history_length > 2 * HISTORY_LINES) {
+        history_truncate_file(editor.history_path, HISTORY_LINES);
+    }
+    using_history();
+}
+
+void editor_open(Workspace *workspace)
+{
+    editor.workspace = workspace;
+    rl_readline_name = "fitscope";
+    rl_catch_signals = 0;
+    rl_catch_sigwinch = 0;
+    rl_change_environment = 0;
+    rl_completer_word_break_characters = " \t;";
+    rl_attempted_completion_function = complete;
+    rl_variable_bind("show-all-if-ambiguous", "on");
+    rl_variable_bind("completion-ignore-case", "on");
+    load_history();
+}
+
+void editor_close(void)
+{
+    rl_clear_history();
+    free(editor.history_path);
+    editor.history_path = NULL;
+}
+
+void editor_remember(const char *line)
+{
+    const HIST_ENTRY *last = history_get(history_base + history_length - 1);
+    if (line[strspn(line, " \t")] == '\0' || (last && text_equal(last->line, line))) {
+        return;
+    }
+    add_history(line);
+    const int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
+    const int file = editor.history_path ? open(editor.history_path, flags, 0600) : -1;
+    if (file >= 0) {
+        dprintf(file, "%s\n", line);
+        close(file);
+    }
+}
+
+void editor_abandon_line(void)
+{
+    rl_free_line_state();
+    rl_callback_sigcleanup();
+    rl_replace_line("", 1);
+    rl_point = 0;
+    using_history();
+}
+
+size_t editor_match_prefix(void)
+{
+    return editor.match_prefix;
+}

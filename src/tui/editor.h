@@ -1,0 +1,19 @@
+/* What both prompts ask of readline: history across runs, and completion. */
+#pragma once
+
+#include "command/workspace.h"
+
+#define PROMPT_TEXT "fitscope> "
+
+/* Call before readline starts. */
+void editor_open(Workspace *workspace);
+void editor_close(void);
+
+/* Adds a line to the history, and to its file at once, so that a kill loses nothing. */
+void editor_remember(const char *line);
+
+/* Forgets the line and any search or key sequence under way, as Ctrl-C does in a shell. */
+void editor_abandon_line(void);
+
+/* How many bytes of each listed completion only repeat what is typed before the name. */
+size_t editor_match_prefix(void);

@@ -1,0 +1,41 @@
+/* The commands that the user asked for. They run one after another, in order, on a worker. */
+#pragma once
+
+#include "command/workspace.h"
+#include "tui/worker.h"
+
+typedef enum { FROM_STARTUP, FROM_PROMPT, FROM_KEY, FROM_SCREEN /* unasked, unshown */ } Source;
+
+typedef struct {
+    char *commands;
+    Source source;
+    double asked; /* when */
+} Request;
+
+/* Start from {.workspace = workspace}, and open the worker. */
+typedef struct {
+    Workspace *workspace;
+    Worker worker;
+    Request running; /* while the worker is busy */
+    Request *waiting;
+    size_t waiting_count;
+} Foreground;
+
+void foreground_submit(Foreground *foreground, const char *commands, Source source);
+
+/* Starts the next request if the worker is free. Returns whether it did. */
+bool foreground_advance(Foreground *foreground);
+
+/* Stops the job, and drops what waits behind it, but for settings that the panes already show.
+ * Returns how many requests it dropped. */
+size_t foreground_interrupt(Foreground *foreground);
+void foreground_drop_startup(Foreground *foreground);
+
+/* Whether the text is one command that only changes a setting. */
+bool command_is_setting(const char *commands);
+bool command_is_one_of(const char *commands, const char *const *names);
+
+/* The settings that keys made behind a long job, which the panes show ahead of time. */
+Strings foreground_pending_settings(const Foreground *foreground);
+
+void foreground_free(Foreground *foreground); /* after the worker is closed */

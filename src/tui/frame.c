@@ -1,0 +1,278 @@
+/* Draws the whole screen from the app's state; curses sends only the cells that changed. */
+#include "base/unicode.h"
+#include "command/inspect.h"
+#include "tui/app.h"
+#include "tui/prompt.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SLOW_SECONDS 0.25
+
+const Pane *const panes[PANE_COUNT] = {
+    [PANE_FEATURES] = &features_pane,
+    [PANE_MODELS] = &models_pane,
+    [PANE_PARAMETERS] = &parameters_pane,
+    [PANE_SCORES] = &scores_pane,
+    [PANE_FIT] = &fit_pane,
+    [PANE_CURVE] = &curve_pane,
+    [PANE_COMPARE] = &compare_pane,
+    [PANE_MODEL] = &model_pane,
+    [PANE_DATA] = &data_pane,
+    [PANE_LOG] = &log_pane,
+    [PANE_START] = &start_pane,
+    [PANE_HELP] = &help_pane,
+};
+
+static void add_rows(const App *app, Strings *parts)
+{
+    const State *state = app->state;
+    const Sample *visible = survey_rows(&app->survey, state);
+    const NumberText all = number_grouped(state->table->rows);
+    if (visible && visible->size < state->table->rows) {
+        strings_add(parts, "%s of %s rows%s", number_grouped(visible->size).chars, all.chars,
+                    state->sealed ? " (some sealed)" : "");
+    } else {
+        strings_add(parts, "%s row%s", all.chars, text_plural(state->table->rows));
+    }
+}
+
+static Strings title_parts(const App *app)
+{
+    const State *state = app->state;
+    Strings parts = {0};
+    if (!state->table) {
+        strings_add(&parts, "will this model hold up on new data?");
+        return parts;
+    }
+    char *name = unicode_clip(state->table->name, (size_t)COLS / 4);
+    strings_add(&parts, "%s", name);
+    free(name);
+    add_rows(app, &parts);
+    if (state->target.column != NO_COLUMN) {
+        name = unicode_clip(state->table->columns[state->target.column]->name, (size_t)COLS / 5);
+        strings_add(&parts, "%s%s (%s)", state->target.log ? "log " : "", name,
+                    state->target.task == TASK_REGRESSION ? "regression" : "classification");
+        free(name);
+    }
+    Text text = {0};
+    scheme_format(&state->scheme, state->table, &text);
+    if (!state->scheme.has_seed && scheme_is_random(&state->scheme)) {
+        text_add(&text, " seed=%u", (unsigned)state->options.seed);
+    }
+    strings_add(&parts, "%s", text.chars);
+    text_free(&text);
+    inspect_spec(state, &text);
+    strings_add(&parts, "%s", text.chars);
+    text_free(&text);
+    return parts;
+}
+
+/* The program's name is the first thing to go, and the model, which has panes, the next. */
+static void draw_title_bar(const App *app)
+{
+    enum { NAME_WIDTH = 10, ESSENTIAL_PARTS = 4 };
+    Strings parts = title_parts(app);
+    int needed = 0;
+    for (size_t i = 0; i < MIN(parts.count, ESSENTIAL_PARTS); i++) {
+        needed += (int)unicode_width(parts.items[i]) + 2;
+    }
+    int x = 1;
+    if (needed + NAME_WIDTH <= COLS + 1) {
+        x += draw_text(0, x, COLS - x, "fitscope", A_BOLD | draw_accent()) + 2;
+    }
+    const int gap = needed + NAME_WIDTH + ESSENTIAL_PARTS < COLS ? 3 : 2;
+    for (size_t i = 0; i < parts.count; i++) {
+        if (i < ESSENTIAL_PARTS || (int)unicode_width(parts.items[i]) <= COLS - x) {
+            x += draw_text(0, x, COLS - x, parts.items[i], i == 2 ? A_BOLD : A_NORMAL) + gap;
+        }
+    }
+    strings_free(&parts);
+}
+
+static void draw_tab_names(PaneId shown, Rect inside, bool focused)
+{
+    const attr_t look = focused ? A_REVERSE | A_BOLD : A_BOLD;
+    if (inside.width < 46) {
+        draw_title(inside, panes[shown]->title, look);
+        return;
+    }
+    int x = inside.left + 1;
+    for (PaneId tab = PANE_FIT; tab <= PANE_LOG; tab++) {
+        x += draw_format(inside.top - 1, x, inside.width, tab == shown ? look : A_NORMAL,
+                         tab == shown ? "[%s]" : " %s ", panes[tab]->title);
+    }
+}
+
+static void draw_panes(App *app, const Arrangement *arrangement)
+{
+    const PaneId focus = action_focused(app);
+    for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
+        if (arrangement->panes[pane].width > 0) {
+            draw_box(arrangement->panes[pane], app->fine_lines);
+        }
+    }
+    for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
+        const Rect inside = arrangement->panes[pane];
+        const bool focused = pane == focus && app->mode != MODE_PROMPT;
+        if (inside.width == 0) {
+            continue;
+        }
+        if (focused) {
+            draw_focus(inside, app->fine_lines);
+        }
+        if (pane_is_tab(pane) && app->state->table) {
+            draw_tab_names(pane, inside, focused);
+        } else {
+            draw_title(inside, panes[pane]->title, focused ? A_REVERSE | A_BOLD : A_BOLD);
+        }
+        const size_t count = panes[pane]->count ? panes[pane]->count(app) : 0;
+        cursor_fit(&app->cursors[pane], count, inside.height - (pane == PANE_DATA));
+        panes[pane]->draw(app, inside);
+        draw_scrollbar(inside, app->cursors[pane].top, count, app->fine_lines);
+    }
+}
+
+attr_t list_line_look(const App *app, PaneId pane, size_t index, int y, Rect inside)
+{
+    if (action_focused(app) != pane || index != app->cursors[pane].at || app->mode == MODE_PROMPT) {
+        return A_NORMAL;
+    }
+    draw_fill(y, inside.left, inside.width, A_REVERSE);
+    return A_REVERSE;
+}
+
+/* In columns above the prompt, over whatever is there. */
+static void draw_matches(const Strings *matches, int bottom, bool fine)
+{
+    int widest = 0;
+    for (size_t i = 0; i < MIN(matches->count, 1000); i++) {
+        widest = MAX(widest, MIN((int)unicode_width(matches->items[i]) + 2, COLS - 3));
+    }
+    if (widest <= 2 || bottom < 6) {
+        return;
+    }
+    const size_t across = (size_t)((COLS - 3) / widest);
+    const size_t rows = MIN((matches->count + across - 1) / across, (size_t)bottom / 2);
+    const Rect inside = {bottom - 1 - (int)rows, 1, (int)rows, COLS - 2};
+    for (int y = inside.top - 1; y < bottom; y++) {
+        draw_fill(y, 0, COLS, A_NORMAL);
+    }
+    draw_box(inside, fine);
+    for (size_t i = 0; i < MIN(matches->count, rows * across); i++) {
+        draw_text(inside.top + (int)(i % rows), 2 + (int)(i / rows) * widest, widest - 2,
+                  matches->items[i], A_NORMAL);
+    }
+    if (matches->count > rows * across) {
+        char *more = text_format("%s more; type on to narrow them",
+                                 number_grouped(matches->count - rows * across).chars);
+        draw_badge(inside, more, A_BOLD);
+        free(more);
+    }
+}
+
+/* Scrolls sideways to keep the cursor in view, and returns the cursor's place. */
+static int draw_entry(int y, const char *label, const char *line, size_t point, attr_t look)
+{
+    const int x = draw_text(y, 0, MAX(COLS - 12, 1), label, look);
+    const int width = MAX(COLS - x - 1, 1);
+    char *before = mem_substring(line, point);
+    const int cells = (int)unicode_width(before);
+    free(before);
+    const int skip = cells < width ? 0 : cells - width * 3 / 4;
+    draw_scrolled(y, x, width, line, (size_t)skip, A_NORMAL);
+    return x + cells - skip;
+}
+
+/* Returns where the terminal's cursor goes, or -1 to hide it. */
+static int draw_prompt(const App *app, int y)
+{
+    if (app->question) {
+        const int x = draw_text(y, 0, COLS - 8, app->question, A_BOLD);
+        return x + draw_text(y, x, COLS - x, " (y/n) ", A_BOLD);
+    }
+    if (app->mode == MODE_SEARCH) {
+        return draw_entry(y, "/", text_chars(&app->search), app->search.length, A_BOLD);
+    }
+    const PromptView view = prompt_view();
+    const bool active = app->mode != MODE_PANES;
+    const int x = draw_entry(y, view.label, view.line, view.point, active ? A_BOLD : A_DIM);
+    draw_matches(view.matches, y, app->fine_lines);
+    return active ? x : -1;
+}
+
+/* A hint is a key, a colon and what it does; two blanks part the hints. Returns the next x. */
+static int draw_hints(int y, int x, int right, const char *hints)
+{
+    while (*hints) {
+        const char *end = strstr(hints, "  ");
+        const int length = end ? (int)(end - hints) : (int)strlen(hints);
+        const int key = 1 + (int)strcspn(hints + 1, ":");
+        if (x + length <= right) {
+            draw_format(y, x, key, A_BOLD | draw_accent(), "%.*s", key, hints);
+            draw_format(y, x + key + 1, length, A_NORMAL, "%.*s", length - key - 1,
+                        hints + key + 1);
+            x += length + 2;
+        }
+        hints += length + (end ? 2 : 0);
+    }
+    return x;
+}
+
+static void draw_hint_line(const App *app, int y)
+{
+    static const char always[] = "::prompt  ?:help  q:quit";
+    const PaneId focus = action_focused(app);
+    if (app->question) {
+        draw_hints(y, 1, COLS, "y:yes  n:no");
+    } else if (app->mode == MODE_SEARCH) {
+        draw_hints(y, 1, COLS, "Enter:done  Down Up:next and previous match  Esc:leave");
+    } else if (app->mode != MODE_PANES) {
+        draw_hints(y, 1, COLS,
+                   "Esc:back to the panes  Tab:complete  Ctrl-R:history  help:the commands  "
+                   "PgUp PgDn:scroll");
+    } else {
+        const int right = COLS - 2 - (int)strlen(always);
+        const bool working = app->state->table && focus < PANE_START;
+        int x = draw_hints(y, 1, right, app->remedy && working ? "A:apply the remedy" : "");
+        x = draw_hints(y, x, right, working ? "Tab:pane" : "");
+        x = draw_hints(y, x, right, panes[focus]->hints);
+        x = draw_hints(y, x, right, working ? "<>:complexity  H B K:evaluate  [ ]:tab" : "");
+        x = draw_hints(y, x, right, panes[focus]->more_hints ? panes[focus]->more_hints : "");
+        x = draw_hints(y, x, right, working ? "C:compare  D:diagnose  T:tune  u:undo" : "");
+        draw_hints(y, x, COLS - 1, always);
+    }
+}
+
+const Worker *frame_slow_worker(const App *app)
+{
+    const Worker *const workers[] = {&app->foreground.worker, &app->live.worker};
+    for (size_t i = 0; i < COUNT_OF(workers) && !app->question; i++) {
+        if (workers[i]->busy && clock_seconds() - workers[i]->started > SLOW_SECONDS) {
+            return workers[i];
+        }
+    }
+    return NULL;
+}
+
+void frame_draw(App *app)
+{
+    const Arrangement arrangement = layout_arrange(app);
+    erase();
+    draw_title_bar(app);
+    draw_panes(app, &arrangement);
+    status_draw(&app->status, arrangement.status);
+
+    const Worker *slow = frame_slow_worker(app);
+    if (slow && arrangement.hint_line >= 0) {
+        const bool asked = slow == &app->foreground.worker;
+        progress_draw(&app->progress, slow, asked ? app->foreground.running.commands : "refreshing",
+                      app->foreground.waiting_count, arrangement.hint_line, COLS);
+    } else if (arrangement.hint_line >= 0) {
+        draw_hint_line(app, arrangement.hint_line);
+    }
+    const int cursor = draw_prompt(app, arrangement.prompt_line);
+    move(arrangement.prompt_line, MAX(MIN(cursor, COLS - 1), 0));
+    refresh();
+    curs_set(cursor >= 0);
+}

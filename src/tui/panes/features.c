@@ -1,0 +1,165 @@
+/* The columns: which are in use, their types, and how closely each goes with the target. */
+#include "base/unicode.h"
+#include "tui/app.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { BOX_WIDTH = 4, SCORE_WIDTH = 6, TYPE_WIDTH = 10, ROOMY_NAME = 14 };
+
+static size_t count_columns(const App *app)
+{
+    return app->state->table ? app->state->table->column_count : 0;
+}
+
+static void label_column(const void *list, size_t index, Text *label)
+{
+    text_add(label, "%s", ((const App *)list)->state->table->columns[index]->name);
+}
+
+static size_t column_at_cursor(const App *app)
+{
+    return MIN(app->cursors[PANE_FEATURES].at, count_columns(app) - 1);
+}
+
+static void add_association(const Glance *glance, Text *text)
+{
+    if (glance && !isnan(glance->association.value)) {
+        text_add(text, glance->association.has_sign ? "%+.2f" : "%.2f", glance->association.value);
+    }
+}
+
+static void add_type(const Column *column, Text *text)
+{
+    if (column->type == COLUMN_CATEGORY) {
+        text_add(text, "%zu level%s", column->level_count, text_plural(column->level_count));
+    } else {
+        text_add(text, "%s", column_type_name(column->type));
+    }
+}
+
+/* What stands right of the name. Where there is no room for types, only categories say theirs. */
+static void add_detail(const App *app, size_t index, bool typed, Text *text)
+{
+    const Column *column = app->state->table->columns[index];
+    const ColumnUse *use = &app->uses[index];
+    Text type = {0};
+    Text association = {0};
+    add_type(column, &type);
+    add_association(survey_glance(&app->survey, app->state, index), &association);
+    if (index == app->state->target.column) {
+        text_add(text, "target");
+    } else if (!use->selected && use->reason) {
+        text_add(text, "%s", use->reason);
+    } else if (typed) {
+        text_add(text, "%s%*s", type.chars, SCORE_WIDTH, text_chars(&association));
+    } else if (column->type == COLUMN_NUMBER) {
+        text_add(text, "%s", text_chars(&association));
+    } else {
+        text_add(text, "%.*s%s%s", column->type == COLUMN_CATEGORY ? 3 : 4,
+                 column_type_name(column->type), association.length ? " " : "",
+                 text_chars(&association));
+    }
+    text_free(&type);
+    text_free(&association);
+}
+
+static const char *check_box(const App *app, size_t index)
+{
+    if (index == app->state->target.column) {
+        return "";
+    }
+    if (app->uses[index].selected) {
+        return "[x]";
+    }
+    return app->uses[index].reason ? " - " : "[ ]";
+}
+
+static void draw_column(const App *app, size_t index, int y, Rect inside)
+{
+    const Column *column = app->state->table->columns[index];
+    const bool target = index == app->state->target.column;
+    const attr_t line = list_line_look(app, PANE_FEATURES, index, y, inside);
+    const attr_t look = line | (target ? A_BOLD : app->uses[index].selected || line ? 0 : A_DIM);
+    const int spare = inside.width - BOX_WIDTH - ROOMY_NAME - SCORE_WIDTH;
+    int right = inside.left + MIN(inside.width, 90);
+
+    const Glance *glance = survey_glance(&app->survey, app->state, index);
+    if (spare > GLANCE_BINS) {
+        right -= GLANCE_BINS + 1;
+        Text bars = {0};
+        if (glance && column->type != COLUMN_TEXT) {
+            render_histogram(&bars, glance->histogram, GLANCE_BINS, app->state->options.braille);
+        }
+        draw_text(y, right + 1, GLANCE_BINS, text_chars(&bars), line ? line : draw_accent());
+        text_free(&bars);
+    }
+    Text detail = {0};
+    add_detail(app, index, spare > GLANCE_BINS + TYPE_WIDTH, &detail);
+    const int x = inside.left + BOX_WIDTH;
+    const int name_width = (int)unicode_width(column->name);
+    const int most = MAX(right - x - 1 - name_width, 8);
+    const int used = draw_right(y, right - most, most, text_chars(&detail), look);
+    draw_text(y, inside.left, BOX_WIDTH, check_box(app, index), look);
+    draw_text(y, x, right - x - used - (used > 0), column->name, look);
+    text_free(&detail);
+}
+
+static void draw(App *app, Rect inside)
+{
+    const size_t count = count_columns(app);
+    const Cursor *cursor = &app->cursors[PANE_FEATURES];
+    for (size_t i = cursor->top; i < MIN(count, cursor->top + cursor->height); i++) {
+        draw_column(app, i, inside.top + (int)(i - cursor->top), inside);
+    }
+    size_t selected = 0;
+    for (size_t i = 0; i < count; i++) {
+        selected += app->uses[i].selected;
+    }
+    char *badge = text_format("%zu/%zu", selected, count - (app->state->target.column < count));
+    draw_badge(inside, badge, A_NORMAL);
+    free(badge);
+}
+
+static void explain(const App *app, Text *text)
+{
+    const size_t index = column_at_cursor(app);
+    const Column *column = app->state->table->columns[index];
+    const Glance *glance = survey_glance(&app->survey, app->state, index);
+    const ColumnUse *use = &app->uses[index];
+    text_add(text, "%s: ", column->name);
+    if (index == app->state->target.column) {
+        text_add(text, "the target; ");
+    } else if (!use->selected && use->reason) {
+        text_add(text, "left out (%s); ", use->reason);
+    }
+    add_type(column, text);
+    if (glance && column->type == COLUMN_NUMBER && glance->extent.count > 0) {
+        text_add(text, " from %s to %s", number_rounded(glance->extent.min, 4).chars,
+                 number_rounded(glance->extent.max, 4).chars);
+    }
+    if (glance && glance->extent.missing > 0) {
+        text_add(text, ", %s missing", number_grouped(glance->extent.missing).chars);
+    }
+    if (glance && index != app->state->target.column && !isnan(glance->association.value)) {
+        text_add(text, glance->association.has_sign ? ", correlation " : ", association ");
+        add_association(glance, text);
+    }
+}
+
+static void choose(App *app)
+{
+    action_perform(app, &(ViewRequest){.action = VIEW_TOGGLE});
+}
+
+const Pane features_pane = {
+    .title = "Features",
+    .hints = "Space:toggle",
+    .more_hints = "t:target  x:plot  /:search  a:all",
+    .draw = draw,
+    .count = count_columns,
+    .label = label_column,
+    .explain = explain,
+    .choose = choose,
+    .column = column_at_cursor,
+};

@@ -1,0 +1,20 @@
+/* The model fitted to all rows in use. */
+#include "tui/app.h"
+
+static void draw(App *app, Rect inside)
+{
+    result_draw_report(app, SLOT_MODEL, PANE_MODEL, inside);
+}
+
+static void choose(App *app)
+{
+    result_run_now(app, SLOT_MODEL);
+}
+
+const Pane model_pane = {
+    .title = "Model",
+    .hints = "z:zoom",
+    .more_hints = "/:search",
+    .draw = draw,
+    .choose = choose,
+};

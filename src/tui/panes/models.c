@@ -1,0 +1,78 @@
+/* The kinds of model that suit the task. */
+#include "command/inspect.h"
+#include "tui/app.h"
+
+enum { NAME_WIDTH = 12, SUMMARY_WIDTH = 40 };
+
+static size_t count_models(const App *app)
+{
+    size_t count = 0;
+    for (ModelFacts model; inspect_model(app->state, count, &model);) {
+        count++;
+    }
+    return count;
+}
+
+static void label_model(const void *list, size_t index, Text *label)
+{
+    ModelFacts model;
+    if (inspect_model(((const App *)list)->state, index, &model)) {
+        text_add(label, "%s", model.name);
+    }
+}
+
+static void draw(App *app, Rect inside)
+{
+    Cursor *cursor = &app->cursors[PANE_MODELS];
+    ModelFacts model;
+    if (app->focus != PANE_MODELS) {
+        for (size_t i = 0; inspect_model(app->state, i, &model); i++) {
+            cursor->at = model.current ? i : cursor->at;
+        }
+        cursor_fit(cursor, count_models(app), inside.height);
+    }
+    for (int row = 0; row < inside.height; row++) {
+        const size_t index = cursor->top + (size_t)row;
+        if (!inspect_model(app->state, index, &model)) {
+            return;
+        }
+        const int y = inside.top + row;
+        const attr_t line = list_line_look(app, PANE_MODELS, index, y, inside);
+        draw_format(y, inside.left + 1, inside.width - 1, line | (model.current ? A_BOLD : 0),
+                    "%c %s", model.current ? '>' : ' ', model.name);
+        const int room = inside.width - NAME_WIDTH - 3;
+        if (room >= SUMMARY_WIDTH) {
+            draw_text(y, inside.left + NAME_WIDTH + 3, room, model.summary, line);
+        }
+    }
+}
+
+static void explain(const App *app, Text *text)
+{
+    ModelFacts model;
+    if (inspect_model(app->state, app->cursors[PANE_MODELS].at, &model)) {
+        text_add(text, "%s: %s", model.name, model.summary);
+    }
+}
+
+static void choose(App *app)
+{
+    ModelFacts model;
+    const size_t index = app->cursors[PANE_MODELS].at;
+    if (inspect_model(app->state, index, &model)) {
+        Text command = {0};
+        inspect_model_command(app->state, index, &command);
+        dispatch_command(app, command.chars);
+        text_free(&command);
+    }
+}
+
+const Pane models_pane = {
+    .title = "Model",
+    .hints = "Enter:choose",
+    .draw = draw,
+    .count = count_models,
+    .label = label_model,
+    .explain = explain,
+    .choose = choose,
+};

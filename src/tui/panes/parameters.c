@@ -1,0 +1,114 @@
+/* The current model's parameters, preprocessing included. */
+#include "command/inspect.h"
+#include "tui/app.h"
+#include "tui/prompt.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TABLE_WIDTH = 36, HELP_WIDTH = 30 };
+
+static size_t count_params(const App *app)
+{
+    size_t count = 0;
+    for (ParamFacts param; inspect_param(app->state, count, &param);) {
+        count++;
+    }
+    return count;
+}
+
+static void label_param(const void *list, size_t index, Text *label)
+{
+    ParamFacts param;
+    if (inspect_param(((const App *)list)->state, index, &param)) {
+        text_add(label, "%s", param.spec->name);
+    }
+}
+
+/* The dial's parameter wears the marks of the keys that turn it. */
+static void draw_param(const ParamFacts *param, int y, Rect inside, attr_t line)
+{
+    const bool with_help = inside.width >= TABLE_WIDTH + HELP_WIDTH;
+    const int width = with_help ? TABLE_WIDTH : inside.width;
+    const int needed = (int)(strlen(param->spec->name) + strlen(param->value));
+    const int margin = needed + (param->dial ? 4 : 0) + 3 <= width;
+    const bool spaced = needed + 5 <= width;
+    char *value = text_format(!param->dial ? "%s" : spaced ? "< %s >" : "<%s>", param->value);
+    const attr_t look = line | (param->changed ? A_BOLD : 0);
+    const int used = draw_right(y, inside.left + width / 3, width - width / 3 - margin, value,
+                                look | (param->dial && !line ? draw_accent() : 0));
+    const int indent = needed + (param->dial ? 2 : 0) + 2 <= width;
+    draw_text(y, inside.left + indent, width - used - margin - indent - 1, param->spec->name, look);
+    if (with_help) {
+        draw_text(y, inside.left + width + 1, inside.width - width - 1, param->spec->help, line);
+    }
+    free(value);
+}
+
+static void draw(App *app, Rect inside)
+{
+    Cursor *cursor = &app->cursors[PANE_PARAMETERS];
+    ParamFacts param;
+    for (size_t i = 0; app->focus != PANE_PARAMETERS && inspect_param(app->state, i, &param); i++) {
+        if (param.dial) {
+            cursor->at = i;
+            cursor_fit(cursor, count_params(app), inside.height);
+        }
+    }
+    for (int row = 0; row < inside.height; row++) {
+        const size_t index = cursor->top + (size_t)row;
+        const int y = inside.top + row;
+        if (inspect_param(app->state, index, &param)) {
+            draw_param(&param, y, inside, list_line_look(app, PANE_PARAMETERS, index, y, inside));
+        }
+    }
+}
+
+static bool param_at_cursor(const App *app, ParamFacts *param)
+{
+    return inspect_param(app->state, app->cursors[PANE_PARAMETERS].at, param);
+}
+
+static void explain(const App *app, Text *text)
+{
+    ParamFacts param;
+    if (param_at_cursor(app, &param)) {
+        text_add(text, "%s: %s", param.spec->name, param.spec->help);
+    }
+}
+
+static void step(App *app, int direction)
+{
+    ParamFacts param;
+    if (param_at_cursor(app, &param)) {
+        char *command = text_format("step %s %s", param.spec->name, direction > 0 ? "up" : "down");
+        dispatch_command(app, command);
+        free(command);
+    }
+}
+
+static void type_value(App *app)
+{
+    ParamFacts param;
+    if (!param_at_cursor(app, &param)) {
+        return;
+    }
+    status_say(&app->status, STYLE_PLAIN, "%s is %s now; it takes ", param.spec->name, param.value);
+    param_describe(param.spec, &app->status.message);
+    char *start = text_format("set %s=", param.spec->name);
+    prompt_clear();
+    prompt_insert(start);
+    free(start);
+    app->mode = MODE_VALUE;
+}
+
+const Pane parameters_pane = {
+    .title = "Parameters",
+    .hints = "Left Right:step  Enter:type a value",
+    .draw = draw,
+    .count = count_params,
+    .label = label_param,
+    .explain = explain,
+    .choose = type_value,
+    .sideways = step,
+};

@@ -1,0 +1,94 @@
+/* What the panes of live results have in common: staleness, and saying why there is nothing. */
+#include "tui/app.h"
+
+#include <stdlib.h>
+
+Layout result_layout(const App *app, Rect inside)
+{
+    return (Layout){
+        .width = (size_t)MAX(inside.width - 1, 8),
+        .plot_height = (size_t)MAX(MIN(inside.height * 2 / 3, 26), MIN(inside.height, 11)),
+        .braille = app->state->options.braille,
+    };
+}
+
+static bool is_coming(const App *app)
+{
+    return !app->live.halted && (app->state->options.live || app->live.once);
+}
+
+bool result_draw_absence(App *app, Slot slot, Rect inside)
+{
+    const Report *report = app->live.results[slot].report;
+    if (report && report->error.kind == ERROR_NONE) {
+        return false;
+    }
+    if (live_is_fresh(&app->live, slot, app->state)) {
+        draw_notice(inside, report->error.message, STYLE_NOTE);
+    } else if (is_coming(app)) {
+        draw_notice(inside, "working...", STYLE_FAINT);
+    } else {
+        draw_notice(inside, "The live refresh is off. Enter here works this out.", STYLE_FAINT);
+    }
+    return true;
+}
+
+bool result_mark_stale(const App *app, Slot slot, Rect inside)
+{
+    const bool stale = !live_is_fresh(&app->live, slot, app->state);
+    if (stale) {
+        draw_badge(inside, "stale", A_BOLD | draw_style(STYLE_NOTE));
+    }
+    return stale;
+}
+
+void result_draw_report(App *app, Slot slot, PaneId pane, Rect inside)
+{
+    Pager *pager = &app->pagers[pane];
+    const Layout layout = result_layout(app, inside);
+    if (result_draw_absence(app, slot, inside)) {
+        pager_free(pager);
+        return;
+    }
+    if (pager_renew(pager, app->live.results[slot].report, &layout)) {
+        pager_add_report(pager, pager->source);
+    }
+    pager_draw(pager, inside, action_focused(app) == pane, result_mark_stale(app, slot, inside),
+               app->fine_lines);
+}
+
+void result_draw_plot(App *app, Slot slot, Rect inside, bool titled)
+{
+    Pager *pager = titled ? &app->plots[slot] : &app->pagers[PANE_FIT];
+    if (result_draw_absence(app, slot, inside)) {
+        pager_free(pager);
+        return;
+    }
+    Report *report = app->live.results[slot].report;
+    const Plot *plot = report_find_plot(report);
+    const Grid *grid = report_find_grid(report, NULL);
+    const Layout layout = {.width = (size_t)MAX(inside.width - 1, 8),
+                           .plot_height = (size_t)inside.height,
+                           .braille = app->state->options.braille,
+                           .untitled = titled};
+    if (pager_renew(pager, report, &layout)) {
+        if (plot && (plot->series_count > 0 || !grid)) {
+            render_plot(&pager->page, plot, &layout);
+        } else if (grid && titled) {
+            render_grid(&pager->page, grid, &layout);
+        } else {
+            pager_add_report(pager, report);
+        }
+    }
+    if (titled) {
+        draw_title(inside, plot ? plot->title : report->statement, A_BOLD);
+    }
+    pager_draw(pager, inside, false, result_mark_stale(app, slot, inside), app->fine_lines);
+}
+
+void result_run_now(App *app, Slot slot)
+{
+    if (app->live.wanted[slot]) {
+        dispatch_command(app, app->live.wanted[slot]);
+    }
+}

@@ -1,0 +1,151 @@
+/* Tables to open: the samples, generated data, and the files in this folder. */
+#include "base/bundle.h"
+#include "base/unicode.h"
+#include "base/words.h"
+#include "data/truth.h"
+#include "tui/app.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { FILE_LIMIT = 1000, LABEL_LIMIT = 40, HEADER_LINES = 2 };
+
+static const struct {
+    const char *name, *about;
+} samples[] = {
+    {"diabetes", "real data: how a disease progresses (regression)"},
+    {"penguins", "real data: three species, categories, missing cells"},
+    {"breast-cancer", "real data: benign or malignant (two classes)"},
+};
+
+/* Takes over the strings. */
+static void add_opening(App *app, char *label, char *about, char *command)
+{
+    *(Opening *)PUSH(app->openings, app->opening_count) = (Opening){label, about, command};
+}
+
+static int looks_like_table(const struct dirent *entry)
+{
+    return fnmatch("*.@(csv|tsv|tab|data|dat|txt)?(.gz)", entry->d_name,
+                   FNM_EXTMATCH | FNM_CASEFOLD | FNM_PERIOD) == 0;
+}
+
+static void add_files(App *app)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(".", &entries, looks_like_table, alphasort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        struct stat facts;
+        if (i < FILE_LIMIT && stat(name, &facts) == 0 && S_ISREG(facts.st_mode)) {
+            Text command = {0};
+            text_add(&command, "load ");
+            words_quote(&command, name);
+            add_opening(
+                app, mem_string(name),
+                text_format("in this folder: %s", number_bytes((double)facts.st_size).chars),
+                text_take(&command));
+        }
+        free(entries[i]);
+    }
+    free((void *)entries);
+}
+
+void start_list(App *app)
+{
+    start_free(app);
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        add_opening(app, text_format(BUNDLE_PREFIX "%s", samples[i].name),
+                    mem_string(samples[i].about),
+                    text_format("load " BUNDLE_PREFIX "%s", samples[i].name));
+    }
+    for (const Truth *const *truth = truths; *truth; truth++) {
+        add_opening(app, text_format("generate %s", (*truth)->name), mem_string((*truth)->summary),
+                    text_format("generate %s", (*truth)->name));
+    }
+    add_files(app);
+}
+
+void start_free(App *app)
+{
+    for (size_t i = 0; i < app->opening_count; i++) {
+        free(app->openings[i].label);
+        free(app->openings[i].about);
+        free(app->openings[i].command);
+    }
+    free(app->openings);
+    app->openings = NULL;
+    app->opening_count = 0;
+}
+
+static size_t count_openings(const App *app)
+{
+    return app->foreground.worker.busy && !app->state->table ? 0 : app->opening_count;
+}
+
+static void label_opening(const void *list, size_t index, Text *label)
+{
+    text_add(label, "%s", ((const App *)list)->openings[index].label);
+}
+
+static void draw(App *app, Rect inside)
+{
+    if (count_openings(app) == 0) {
+        draw_notice(inside, app->foreground.running.commands, STYLE_FAINT);
+        return;
+    }
+    if (inside.height > 2 * HEADER_LINES) {
+        draw_text(inside.top, inside.left + 1, inside.width - 1,
+                  "Choose a table and press Enter, or type :load FILE", A_NORMAL);
+        inside.top += HEADER_LINES;
+        inside.height -= HEADER_LINES;
+    }
+    Cursor *cursor = &app->cursors[PANE_START];
+    cursor_fit(cursor, app->opening_count, inside.height);
+    int width = 0;
+    for (size_t i = 0; i < app->opening_count; i++) {
+        width = MAX(width, (int)unicode_width(app->openings[i].label));
+    }
+    width = MIN(width, MIN(inside.width - 2, MAX(inside.width / 3, LABEL_LIMIT / 2)));
+    for (size_t i = cursor->top; i < MIN(app->opening_count, cursor->top + cursor->height); i++) {
+        const int y = inside.top + (int)(i - cursor->top);
+        const attr_t line = list_line_look(app, PANE_START, i, y, inside);
+        draw_text(y, inside.left + 1, width, app->openings[i].label, line | A_BOLD);
+        draw_text(y, inside.left + width + 3, inside.width - width - 3, app->openings[i].about,
+                  line);
+    }
+}
+
+static const char *chosen_command(const App *app)
+{
+    const size_t at = app->cursors[PANE_START].at;
+    return at < count_openings(app) ? app->openings[at].command : NULL;
+}
+
+static void explain(const App *app, Text *text)
+{
+    if (chosen_command(app)) {
+        text_add(text, "Enter runs: %s", chosen_command(app));
+    }
+}
+
+static void choose(App *app)
+{
+    if (chosen_command(app)) {
+        dispatch_command(app, chosen_command(app));
+        app->focus = PANE_FEATURES;
+    }
+}
+
+const Pane start_pane = {
+    .title = "Open a table",
+    .hints = "Up Down:move  Enter:open  /:search",
+    .draw = draw,
+    .count = count_openings,
+    .label = label_opening,
+    .explain = explain,
+    .choose = choose,
+};

@@ -1,0 +1,149 @@
+#include "tui/plain.h"
+
+#include "base/unicode.h"
+#include "command/printer.h"
+#include "tui/editor.h"
+#include "tui/signals.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <readline/readline.h>
+
+typedef struct {
+    const TuiSetup *setup;
+    FILE *keys;
+    Job job;
+} Plain;
+
+/* Readline's hook takes no context. */
+static struct {
+    char *line;
+    bool finished;
+} entry;
+
+bool setup_reads_input(const TuiSetup *setup)
+{
+    for (size_t i = 0; i < setup->startup.count; i++) {
+        const char *command = setup->startup.items[i];
+        if (text_equal(command, "load -") || text_starts_with(command, "load - ") ||
+            text_equal(command, "source -")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void on_line(char *line)
+{
+    entry.line = line;
+    entry.finished = true;
+    rl_callback_handler_remove();
+}
+
+static void suspend_editing(void)
+{
+    rl_cleanup_after_signal();
+    signals_suspend();
+    rl_reset_after_signal();
+    rl_forced_update_display();
+}
+
+/* NULL at the end of the input, or when a signal ends the session. Ctrl-C gives an empty line. */
+static char *read_line(const Plain *plain, const char *prompt)
+{
+    entry.finished = false;
+    rl_callback_handler_install(prompt, on_line);
+    while (!entry.finished) {
+        struct pollfd sources[] = {{.fd = fileno(plain->keys), .events = POLLIN},
+                                   {.fd = signals_descriptor(), .events = POLLIN}};
+        poll(sources, COUNT_OF(sources), signals_ending() ? 0 : -1);
+        signals_drain();
+        if (signals_ending() || (sources[0].revents && !(sources[0].revents & POLLIN))) {
+            on_line(NULL);
+        } else if (signals_take(SIGINT)) {
+            editor_abandon_line();
+            on_line(mem_string(""));
+            (void)fputs("^C\n", rl_outstream);
+        } else if (signals_take(SIGTSTP)) {
+            suspend_editing();
+        } else if (signals_take(SIGWINCH)) {
+            rl_resize_terminal();
+        } else if (sources[0].revents) {
+            rl_callback_read_char();
+        }
+    }
+    return entry.line;
+}
+
+static bool print_report(void *self, Report *report, Error *error)
+{
+    const Plain *plain = self;
+    return printer_print(plain->setup->workspace, report, plain->setup->json, error);
+}
+
+static bool confirm(void *self, const char *question)
+{
+    char *printable = unicode_printable(question);
+    char *prompt = text_format("%s (y/n) ", printable);
+    char *answer = read_line(self, prompt);
+    const bool yes = answer && (answer[0] == 'y' || answer[0] == 'Y');
+    free(answer);
+    free(prompt);
+    free(printable);
+    return yes;
+}
+
+static bool run_commands(Plain *plain, const char *commands)
+{
+    const Host host = {.self = plain, .on_report = print_report, .confirm = confirm};
+    plain->job = (Job){.runner = plain->setup->runner};
+    signals_cancel(&plain->job);
+    const ErrorKind outcome =
+        workspace_run(plain->setup->workspace, commands, NULL, &host, &plain->job);
+    signals_cancel(NULL);
+    signals_take(SIGINT);
+    (void)fflush(stdout);
+    return outcome == ERROR_NONE;
+}
+
+static void converse(Plain *plain)
+{
+    const TuiSetup *setup = plain->setup;
+    for (size_t i = 0; i < setup->startup.count && !workspace_quitting(setup->workspace) &&
+                       run_commands(plain, setup->startup.items[i]);
+         i++) {
+    }
+    const bool typed = isatty(fileno(plain->keys));
+    while (!workspace_quitting(setup->workspace)) {
+        char *line = read_line(plain, PROMPT_TEXT);
+        if (!line) {
+            (void)fputs("\n", rl_outstream);
+            return;
+        }
+        if (typed && !strchr(line, '\n')) {
+            editor_remember(line);
+        }
+        run_commands(plain, line);
+        free(line);
+    }
+}
+
+void plain_run(const TuiSetup *setup)
+{
+    const bool input_is_keys = isatty(STDIN_FILENO) || (setup->plain && !setup_reads_input(setup));
+    FILE *terminal = input_is_keys ? NULL : fopen("/dev/tty", "re");
+    Plain plain = {.setup = setup, .keys = terminal ? terminal : stdin};
+    editor_open(setup->workspace);
+    rl_instream = plain.keys;
+    rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
+    converse(&plain);
+    editor_close();
+    if (terminal) {
+        (void)fclose(terminal);
+    }
+}

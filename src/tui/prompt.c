@@ -1,0 +1,171 @@
+#include "tui/prompt.h"
+
+#include "tui/editor.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <readline/readline.h>
+
+/* Readline's hooks take no context. */
+static struct {
+    const char *unread; /* the rest of the key that is being fed */
+    FILE *nowhere;
+    PromptResult result;
+    char *entered;
+    Strings matches;
+} prompt = {.unread = ""};
+
+static int next_byte(FILE *stream)
+{
+    (void)stream;
+    /* A command that reads a further key at once is told to give up. */
+    return *prompt.unread ? (unsigned char)*prompt.unread++ : CTRL('G');
+}
+
+static int has_byte(void)
+{
+    return *prompt.unread != '\0';
+}
+
+static void do_nothing(void)
+{
+}
+
+static void prepare_nothing(int eight_bits)
+{
+    (void)eight_bits;
+}
+
+static void on_line(char *line)
+{
+    prompt.result = line ? PROMPT_ENTERED : PROMPT_ENDED;
+    free(prompt.entered);
+    prompt.entered = line;
+    if (line) {
+        editor_remember(line);
+    }
+}
+
+static void on_matches(char **matches, int count, int longest)
+{
+    (void)longest;
+    strings_free(&prompt.matches);
+    for (int i = 1; i <= count; i++) {
+        strings_add(&prompt.matches, "%s", matches[i] + editor_match_prefix());
+    }
+}
+
+static void bind_editing_keys(Keymap map)
+{
+    rl_bind_keyseq_if_unbound_in_map("\\e[H", rl_beg_of_line, map);
+    rl_bind_keyseq_if_unbound_in_map("\\e[F", rl_end_of_line, map);
+    rl_bind_keyseq_if_unbound_in_map("\\e[3~", rl_delete, map);
+}
+
+void prompt_open(Workspace *workspace)
+{
+    editor_open(workspace);
+    prompt.nowhere = fopen("/dev/null", "r+e");
+    rl_instream = prompt.nowhere;
+    rl_outstream = prompt.nowhere;
+    rl_prep_term_function = prepare_nothing;
+    rl_deprep_term_function = do_nothing;
+    rl_redisplay_function = do_nothing;
+    rl_getc_function = next_byte;
+    rl_input_available_hook = has_byte;
+    rl_completion_display_matches_hook = on_matches;
+    rl_callback_handler_install(PROMPT_TEXT, on_line);
+    rl_variable_bind("blink-matching-paren", "off");
+    bind_editing_keys(emacs_standard_keymap);
+    bind_editing_keys(vi_insertion_keymap);
+    bind_editing_keys(vi_movement_keymap);
+}
+
+void prompt_close(void)
+{
+    editor_abandon_line();
+    rl_callback_handler_remove();
+    editor_close();
+    strings_free(&prompt.matches);
+    (void)fclose(prompt.nowhere);
+}
+
+void prompt_hide_matches(void)
+{
+    strings_free(&prompt.matches);
+}
+
+bool prompt_is_searching(void)
+{
+    return RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH);
+}
+
+bool prompt_wants(const Key *key)
+{
+    if (key->bytes[0] != '\033') {
+        return key->name[0] != '\0';
+    }
+    if (key->bytes[1] == '\0') {
+        return prompt_is_searching() || RL_ISSTATE(RL_STATE_VIMOTION) ||
+               rl_get_keymap() == vi_insertion_keymap;
+    }
+    int type = ISFUNC;
+    rl_command_func_t *function = rl_function_of_keyseq(key->bytes, NULL, &type);
+    return function && type != ISKMAP && function != rl_do_lowercase_version;
+}
+
+PromptResult prompt_feed(const Key *key, char **line)
+{
+    strings_free(&prompt.matches);
+    prompt.result = PROMPT_EDITING;
+    prompt.unread = key->bytes;
+    while (has_byte()) {
+        rl_callback_read_char();
+    }
+    prompt.unread = "";
+    *line = prompt.entered;
+    prompt.entered = NULL;
+    return prompt.result;
+}
+
+void prompt_insert(const char *text)
+{
+    Text joined = {0};
+    for (const char *at = text; *at;) {
+        size_t length = strcspn(at, "\r\n");
+        const char *next = at + length + strspn(at + length, "\r\n");
+        const bool continued = *next && length > 0 && at[length - 1] == '\\';
+        const bool comment = at[strspn(at, " \t")] == '#';
+        if (!comment || !*next) {
+            text_add_bytes(&joined, at, length - continued);
+            text_add(&joined, "%s", !*next || length == 0 ? "" : continued ? " " : "; ");
+        }
+        at = next;
+    }
+    for (size_t i = 0; i < joined.length; i++) {
+        if ((unsigned char)joined.chars[i] < ' ') {
+            joined.chars[i] = ' ';
+        }
+    }
+    rl_insert_text(text_chars(&joined));
+    text_free(&joined);
+}
+
+void prompt_clear(void)
+{
+    strings_free(&prompt.matches);
+    editor_abandon_line();
+    rl_clear_message();
+}
+
+PromptView prompt_view(void)
+{
+    return (PromptView){
+        .label = rl_display_prompt ? rl_display_prompt : PROMPT_TEXT,
+        .line = rl_line_buffer,
+        .point = (size_t)rl_point,
+        .matches = &prompt.matches,
+    };
+}

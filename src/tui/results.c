@@ -1,0 +1,298 @@
+/* Takes the workers' mail, and puts each report where the user will look for it. */
+#include "command/inspect.h"
+#include "tui/app.h"
+
+#include <stdlib.h>
+
+static void forget_choice(char **command)
+{
+    free(*command);
+    *command = NULL;
+}
+
+static bool same_source(const State *a, const State *b)
+{
+    return a->table && b->table && a->recipe.count && b->recipe.count &&
+           text_equal(a->recipe.items[0], b->recipe.items[0]);
+}
+
+/* Results about other rows are not even shown as stale: they may hold rows that are now sealed. */
+static void forget_outdated(App *app, const State *before, const State *now)
+{
+    const bool new_table = !same_source(before, now);
+    const bool new_target = new_table || before->target.column != now->target.column ||
+                            before->target.task != now->target.task;
+    for (Slot slot = 0; slot < SLOT_COUNT && (new_target || before->sealed != now->sealed);
+         slot++) {
+        live_forget(&app->live, slot);
+    }
+    if (new_table && now->table) {
+        app->cursors[PANE_FEATURES] = app->cursors[PANE_DATA] = (Cursor){0};
+        app->data_column = app->data_left = 0;
+        app->tab = PANE_FIT;
+        app->focus = PANE_FEATURES;
+        app->showing_output = false;
+    }
+    if (new_target) {
+        forget_choice(&app->plot_command);
+    }
+    if (new_target || !inspect_same_kind(before, now)) {
+        forget_choice(&app->curve_command);
+        app->cursors[PANE_PARAMETERS] = (Cursor){0};
+    }
+    if (!state_same_evaluation(before, now)) {
+        app->live.halted = false;
+    }
+    if (!state_same_fit(before, now)) {
+        forget_choice(&app->remedy);
+    }
+}
+
+void results_adopt_state(App *app, const State *state)
+{
+    State *before = app->state;
+    if (before == state) {
+        return;
+    }
+    app->state = state_retain(state);
+    free(app->uses);
+    app->uses = NULL;
+    if (state->table) {
+        app->uses = mem_small(state->table->column_count, sizeof *app->uses);
+        selection_columns(state, app->uses);
+    }
+    if (!before || before->options.colour != state->options.colour) {
+        const char *no_colour = getenv("NO_COLOR");
+        draw_set_colour(state->options.colour && !(no_colour && *no_colour));
+    }
+    if (before) {
+        forget_outdated(app, before, state);
+    }
+    state_release(before);
+}
+
+static bool is_named(const Report *report, const char *const *names)
+{
+    return command_is_one_of(report->command, names);
+}
+
+/* Whether the status line can say all that it has to say. */
+static bool is_brief(const Report *report)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < report->block_count; i++) {
+        const Block *block = &report->blocks[i];
+        lines += block->kind == BLOCK_FIELD ? 0 : block->kind == BLOCK_LINE ? 1 : 2;
+    }
+    return lines <= 1;
+}
+
+static void take_scores(App *app, const char *command, Report *report, State *state)
+{
+    Status *status = &app->status;
+    const Result now = {report, state, NULL};
+    if (status->asked > 0 && state_same_evaluation(state, app->state)) {
+        scores_describe_change(&app->live.results[SLOT_SCORES], &now, &status->score);
+        status_set_time(status, clock_seconds() - status->asked);
+        status->asked = 0;
+    }
+    live_store(&app->live, SLOT_SCORES, command, report, state);
+}
+
+/* The work is now kept, so what a refresh refused as too long may be quick. */
+static void retry_failures(App *app)
+{
+    for (Slot slot = 0; slot < SLOT_COUNT; slot++) {
+        const Report *report = app->live.results[slot].report;
+        if (report && report->error.kind != ERROR_NONE) {
+            live_forget(&app->live, slot);
+        }
+    }
+    app->live.halted = false;
+    app->live.once = true;
+}
+
+static void take_evaluation(App *app, const Mail *mail)
+{
+    Text scheme = {0};
+    scheme_format(&mail->state->scheme, mail->state->table, &scheme);
+    app->status.asked = app->foreground.running.asked;
+    take_scores(app, scheme.chars, mail->report, mail->state);
+    app->status.asked = 0;
+    text_free(&scheme);
+    retry_failures(app);
+}
+
+static void take_comparison(App *app, const Mail *mail)
+{
+    Result *comparison = &app->comparison;
+    if (!app->comparing) {
+        app->pagers[PANE_COMPARE].top = app->pagers[PANE_COMPARE].chosen = 0;
+        action_focus(app, PANE_COMPARE);
+    }
+    app->comparing = mail->kind == MAIL_PARTIAL;
+    report_release(comparison->report);
+    state_release(comparison->state);
+    *comparison = (Result){report_retain(mail->report), state_retain(mail->state), NULL};
+}
+
+/* A result that has a tab of its own goes there, and from then on follows the settings. */
+static void take_into_tab(App *app, const Mail *mail, Slot slot, PaneId tab, char **choice)
+{
+    if (choice) {
+        free(*choice);
+        *choice = mem_string(mail->report->statement);
+    }
+    retry_failures(app);
+    live_store(&app->live, slot, choice ? *choice : mail->report->command, mail->report,
+               mail->state);
+    action_focus(app, tab);
+}
+
+/* Returns whether the report is on show somewhere. */
+static bool place_report(App *app, const Mail *mail, bool changed)
+{
+    const Report *report = mail->report;
+    const bool by_key = app->foreground.running.source == FROM_KEY;
+    if (is_named(report, PARAM_WORDS("holdout", "kfold", "loo", "bootstrap"))) {
+        take_evaluation(app, mail);
+        if (by_key) {
+            return false;
+        }
+    } else if (is_named(report, PARAM_WORDS("load", "generate", "source", "resume")) ||
+               is_brief(report) || (changed && command_is_setting(report->statement))) {
+        if (changed) {
+            action_leave_output(app);
+        }
+        return false;
+    }
+    app->first_output = app->outputs++ ? app->first_output : app->log.count - 1;
+    if (is_named(report, PARAM_WORDS("compare"))) {
+        take_comparison(app, mail);
+    } else if (is_named(report, PARAM_WORDS("plot"))) {
+        take_into_tab(app, mail, SLOT_PLOT, PANE_FIT, &app->plot_command);
+    } else if (is_named(report, PARAM_WORDS("curve"))) {
+        take_into_tab(app, mail, SLOT_CURVE, PANE_CURVE, &app->curve_command);
+    } else if (is_named(report, PARAM_WORDS("fit"))) {
+        take_into_tab(app, mail, SLOT_MODEL, PANE_MODEL, NULL);
+    } else {
+        action_show_output(app, app->log.count - 1);
+    }
+    if (app->outputs > 1) {
+        action_show_output(app, app->first_output);
+    }
+    return true;
+}
+
+static void take_failure(App *app, const Report *report)
+{
+    const size_t dropped = app->dropped;
+    if (report->error.kind == ERROR_CANCELLED && dropped > 0) {
+        text_add(&app->status.message, "; %zu waiting command%s dropped", dropped,
+                 text_plural(dropped));
+    }
+    if (app->foreground.running.source == FROM_STARTUP) {
+        foreground_drop_startup(&app->foreground);
+    }
+}
+
+static void take_report(App *app, const Mail *mail)
+{
+    Report *report = mail->report;
+    const Request *request = &app->foreground.running;
+    ViewRequest view;
+    if (request->source == FROM_SCREEN) {
+        return;
+    }
+    if (view_request(report, &view)) {
+        action_perform(app, &view);
+        return;
+    }
+    const bool changed = app->ahead || mail->state != app->state;
+    const bool rescored = !app->ahead && same_source(app->state, mail->state) &&
+                          !state_same_evaluation(app->state, mail->state);
+    if (!app->ahead) {
+        results_adopt_state(app, mail->state);
+    }
+    log_add(app, report);
+    status_show_report(&app->status, report, true);
+    if (report->error.kind != ERROR_NONE) {
+        take_failure(app, report);
+        return;
+    }
+    if (report->action) {
+        free(app->remedy);
+        app->remedy = mem_string(report->action);
+    }
+    if (place_report(app, mail, changed)) {
+        strings_free(&app->status.notes);
+        text_free(&app->status.message);
+    } else if (rescored && !app->status.score.length && app->state->options.live) {
+        app->status.asked = request->asked;
+    }
+    if (app->status.score.length) {
+        text_free(&app->status.message);
+    }
+}
+
+static void take_foreground(App *app, const Mail *mail)
+{
+    if (mail->kind == MAIL_REPORT) {
+        take_report(app, mail);
+    } else if (mail->kind == MAIL_PARTIAL && mail->report->block_count == 0) {
+        strings_merge(&app->status.notes, &mail->report->notes);
+    } else if (mail->kind == MAIL_PARTIAL && is_named(mail->report, PARAM_WORDS("compare"))) {
+        take_comparison(app, mail);
+    } else if (mail->kind == MAIL_QUESTION && !job_cancelled(&app->foreground.worker.job)) {
+        free(app->question);
+        app->question = mem_string(report_headline(mail->report));
+        app->question_is_quit = false;
+    } else if (mail->kind == MAIL_DONE) {
+        app->outputs = app->dropped = 0;
+        app->keyed = app->comparing = false;
+        app->quitting |= workspace_quitting(app->workspace);
+        app->quitting |= app->question_is_quit && app->foreground.waiting_count == 0;
+    }
+}
+
+static void take_live(App *app, const Mail *mail)
+{
+    Live *live = &app->live;
+    if (mail->kind == MAIL_DONE) {
+        live_finish(live);
+    } else if (mail->kind == MAIL_STATE && app->ahead) {
+        results_adopt_state(app, mail->state);
+        if (mail->report && !app->look_ahead) {
+            status_show_report(&app->status, mail->report, true);
+            app->status.asked = mail->report->error.kind == ERROR_NONE ? live->worker.started : 0;
+        }
+    } else if (mail->kind == MAIL_REPORT && same_source(mail->state, app->state) &&
+               mail->state->sealed == app->state->sealed) {
+        const Slot slot = (Slot)mail->tag;
+        if (slot == SLOT_SCORES) {
+            take_scores(app, live->commands[slot], mail->report, mail->state);
+        } else if (!live_is_fresh(live, slot, app->state)) {
+            live_store(live, slot, live->commands[slot], mail->report, mail->state);
+        }
+    }
+}
+
+static bool take_all(App *app, Worker *worker, void (*take)(App *, const Mail *))
+{
+    bool any = false;
+    for (Mail mail; worker_take(worker, &mail); any = true) {
+        if (take) {
+            take(app, &mail);
+        }
+        mail_release(&mail);
+    }
+    return any;
+}
+
+bool results_collect(App *app)
+{
+    const bool asked = take_all(app, &app->foreground.worker, take_foreground);
+    const bool live = take_all(app, &app->live.worker, take_live);
+    const bool survey = take_all(app, &app->survey.worker, NULL);
+    return asked || live || survey;
+}

@@ -1,0 +1,52 @@
+#include "tui/tui.h"
+
+#include "command/keeping/recovery.h"
+#include "tui/loop.h"
+#include "tui/plain.h"
+#include "tui/signals.h"
+#include "tui/terminal.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { EXIT_BY_SIGNAL = 128 };
+
+/* Whatever feeds the pipe may need the terminal first, to ask for a password. */
+static void wait_for_piped_data(const TuiSetup *setup)
+{
+    if (!setup->plain && setup_reads_input(setup) && !isatty(STDIN_FILENO)) {
+        poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1);
+    }
+}
+
+static bool run_front_end(const TuiSetup *setup, Error *error)
+{
+    const bool fine_lines = terminal_choose_locale();
+    Recovery *recovery = recovery_start(setup->workspace);
+    bool ok = true;
+    if (!setup->plain && terminal_open()) {
+        ok = loop_run(setup, fine_lines, error);
+    } else {
+        plain_run(setup);
+    }
+    recovery_stop(recovery);
+    return ok;
+}
+
+int tui_run(const TuiSetup *setup)
+{
+    Error error = {0};
+    wait_for_piped_data(setup);
+    bool ok = signals_start(&error);
+    if (ok) {
+        ok = run_front_end(setup, &error);
+        signals_stop();
+    }
+    if (!ok) {
+        (void)fprintf(stderr, "fitscope: %s\n", error.message);
+        return EXIT_FAILURE;
+    }
+    return signals_ending() ? EXIT_BY_SIGNAL + signals_ending() : EXIT_SUCCESS;
+}
