@@ -45,65 +45,21 @@ bool call_admit(Call *call, double seconds, const char *starter)
     return true;
 }
 
-/* Counted, because a plan may outlive the workspace's own hold on its dataset. */
-typedef struct {
-    atomic_size_t references;
-    Table *table;
-    Dataset *data;
-} RowsInUse;
-
-static void *make_rows(Call *call, Strings *notes)
+static void *make_dataset(Call *call, Strings *notes)
 {
     const DatasetOptions options = {.drop_incomplete = spec_drops_rows(call->state->spec)};
-    Dataset *data = selection_dataset(call->state, &options, notes, call->job, call->error);
-    if (!data) {
-        return NULL;
-    }
-    RowsInUse *rows = mem_small(1, sizeof *rows);
-    rows->references = 1;
-    rows->table = table_retain(call->state->table);
-    rows->data = data;
-    return rows;
+    return selection_dataset(call->state, &options, notes, call->job, call->error);
 }
 
-static void release_rows(void *value)
+static void free_dataset(void *value)
 {
-    RowsInUse *rows = value;
-    if (--rows->references == 0) {
-        dataset_free(rows->data);
-        table_release(rows->table);
-        free(rows);
-    }
-}
-
-/* The memo is constant but for the count that it points to. */
-static void *make_rows_handle(Call *call, Strings *notes)
-{
-    RowsInUse *rows = make_rows(call, notes);
-    RowsInUse **handle = rows ? (RowsInUse **)mem_small(1, sizeof *handle) : NULL;
-    if (handle) {
-        *handle = rows;
-    }
-    return (void *)handle;
-}
-
-static void free_rows_handle(void *value)
-{
-    release_rows(*(RowsInUse **)value);
-    free(value);
-}
-
-static RowsInUse *call_rows(Call *call)
-{
-    static const MemoKind kind = {state_same_data, make_rows_handle, free_rows_handle};
-    RowsInUse *const *handle = (RowsInUse *const *)call_memo(call, &kind);
-    return handle ? *handle : NULL;
+    dataset_free(value);
 }
 
 const Dataset *call_dataset(Call *call)
 {
-    const RowsInUse *rows = call_rows(call);
-    return rows ? rows->data : NULL;
+    static const MemoKind kind = {state_same_data, make_dataset, free_dataset};
+    return call_memo(call, &kind);
 }
 
 static void free_twins(void *value)
@@ -124,47 +80,30 @@ static void *make_twins(Call *call, Strings *notes)
     return twins;
 }
 
-typedef struct {
-    RowsInUse *rows;
-    SplitPlan *plan;
-} Splits;
-
-static bool same_splits(const State *a, const State *b)
+bool state_same_splits(const State *a, const State *b)
 {
     return state_same_data(a, b) && scheme_equal(&a->scheme, &b->scheme) &&
            a->options.seed == b->options.seed;
 }
 
-static void *make_splits(Call *call, Strings *notes)
+static void *make_plan(Call *call, Strings *notes)
 {
     (void)notes;
-    RowsInUse *rows = call_rows(call);
+    const Dataset *data = call_dataset(call);
     const State *state = call->state;
-    SplitPlan *plan =
-        rows ? plan_new(&state->scheme, rows->data, state->options.seed, call->job, call->error)
-             : NULL;
-    if (!plan) {
-        return NULL;
-    }
-    rows->references++;
-    Splits *splits = mem_small(1, sizeof *splits);
-    *splits = (Splits){rows, plan};
-    return splits;
+    return data ? plan_new(&state->scheme, data, state->options.seed, call->job, call->error)
+                : NULL;
 }
 
-static void free_splits(void *value)
+static void free_plan(void *value)
 {
-    Splits *splits = value;
-    plan_free(splits->plan);
-    release_rows(splits->rows);
-    free(splits);
+    plan_free(value);
 }
 
 const SplitPlan *call_plan(Call *call)
 {
-    static const MemoKind kind = {same_splits, make_splits, free_splits};
-    const Splits *splits = call_memo(call, &kind);
-    return splits ? splits->plan : NULL;
+    static const MemoKind kind = {state_same_splits, make_plan, free_plan};
+    return call_memo(call, &kind);
 }
 
 static void *make_model(Call *call, Strings *notes)
@@ -196,7 +135,7 @@ static void free_model(void *value)
 const Model *call_model(Call *call)
 {
     static const MemoKind kind = {state_same_fit, make_model, free_model};
-    return call_dataset(call) ? call_memo(call, &kind) : NULL;
+    return call_memo(call, &kind);
 }
 
 static bool admit_command(void *self, double seconds, Error *error)
@@ -286,7 +225,7 @@ static void free_evaluation(void *value)
 const Evaluation *call_evaluation(Call *call)
 {
     static const MemoKind kind = {state_same_evaluation, make_evaluation, free_evaluation};
-    return call_dataset(call) ? call_memo(call, &kind) : NULL;
+    return call_memo(call, &kind);
 }
 
 static void *make_baseline(Call *call, Strings *notes)
@@ -299,7 +238,7 @@ static void *make_baseline(Call *call, Strings *notes)
 
 const Evaluation *call_baseline(Call *call)
 {
-    static const MemoKind kind = {same_splits, make_baseline, free_evaluation};
+    static const MemoKind kind = {state_same_splits, make_baseline, free_evaluation};
     return call_memo(call, &kind);
 }
 

@@ -13,6 +13,8 @@ const Evaluation *call_evaluation(Call *call); /* on every metric, with held-out
 /* Rough seconds that evaluating the current model would take, on the threads at hand. */
 bool call_evaluation_cost(Call *call, double *seconds);
 
+bool state_same_splits(const State *a, const State *b);
+
 /* The baseline's test scores on the same splits. */
 const Evaluation *call_baseline(Call *call);
 

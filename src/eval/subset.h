@@ -8,5 +8,5 @@
 bool sample_shrink(const Dataset *data, const Sample *sample, double share, uint64_t seed,
                    Arena *arena, Sample *part, Error *error);
 
-/* A dataset of the sample's rows, once each. It borrows names and levels from `data`. */
+/* A dataset of the sample's rows, once each and in any order. It borrows names and levels. */
 Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error);

@@ -18,7 +18,7 @@ static bool score_out_of_bag(const Model *model, const Dataset *data, double *sc
         return false;
     }
     for (size_t row = 0; row < data->rows; row++) {
-        in_every_bag[row] = isnan(predictions[row * model->width]) ? 1 : 0;
+        in_every_bag[row] = (bool)isnan(predictions[row * model->width]);
     }
     const Sample all = dataset_all(data);
     const Scoring scoring = scoring_of(data, metrics_of_task(data->task), model->probabilities);

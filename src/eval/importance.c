@@ -1,0 +1,147 @@
+#include "eval/importance.h"
+
+#include "base/random.h"
+#include "base/tasks.h"
+#include "eval/pass.h"
+#include "eval/subset.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* More held-out rows than this, in one split, would only add digits that nobody reads. */
+enum { ROW_LIMIT = 20000 };
+
+typedef struct {
+    const Study *study;
+    const Metric *metric;
+    size_t repeats;
+} Permuting;
+
+typedef struct {
+    const Permuting *permuting;
+    const Model *model;
+    const Dataset *data; /* the held-out rows */
+    uint64_t seed;
+    double intact;
+    double *losses; /* [repeat][feature] */
+    Job *job;
+} Shuffles;
+
+size_t importance_repeats(const Study *study)
+{
+    enum { USUAL = 5, CELL_BUDGET = 1 << 21, FEATURE_BUDGET = 1000 };
+    const size_t features = study->data->feature_count;
+    const size_t rows = (size_t)fmin(plan_facts(study->plan)->test_rows, ROW_LIMIT) + 1;
+    const size_t affordable =
+        MIN(CELL_BUDGET / (rows * plan_count(study->plan)) / features, FEATURE_BUDGET / features);
+    return MAX(MIN(affordable, USUAL), plan_count(study->plan) == 1 ? 2 : 1);
+}
+
+static bool score_on(const Shuffles *shuffles, const Dataset *data, double share, double *score,
+                     Error *error)
+{
+    const MetricId metric = shuffles->permuting->metric->id;
+    ScoreRow scores;
+    Job part = JOB_PART(shuffles->job, share);
+    const Pass pass = {.model = shuffles->model,
+                       .data = data,
+                       .sample = dataset_all(data),
+                       .wanted = METRIC_BIT(metric),
+                       .scores = &scores};
+    const bool ok = pass_run(&pass, &part, error);
+    *score = ok ? scores[metric] : NAN;
+    return ok;
+}
+
+static bool shuffle_feature(void *context, size_t index, Error *error)
+{
+    const Shuffles *shuffles = context;
+    const Dataset *data = shuffles->data;
+    const Feature *feature = &data->features[index % data->feature_count];
+    Arena arena = {0};
+    Feature *features = arena_copy(&arena, data->features, data->feature_count, sizeof *features);
+    uint32_t *order = ARENA_ARRAY(&arena, uint32_t, data->rows);
+    double *values = ARENA_ARRAY(&arena, double, feature->values ? data->rows : 0);
+    int32_t *codes = ARENA_ARRAY(&arena, int32_t, feature->codes ? data->rows : 0);
+    bool ok = arena_ok(&arena, error);
+    if (ok) {
+        for (size_t row = 0; row < data->rows; row++) {
+            order[row] = (uint32_t)row;
+        }
+        Stream stream = {seed_derive(shuffles->seed, index / data->feature_count)};
+        stream_shuffle(&stream, order, data->rows);
+        for (size_t row = 0; row < data->rows; row++) {
+            if (feature->values) {
+                values[row] = feature->values[order[row]];
+            } else {
+                codes[row] = feature->codes[order[row]];
+            }
+        }
+        Feature *shuffled = &features[index % data->feature_count];
+        shuffled->values = feature->values ? values : NULL;
+        shuffled->codes = feature->codes ? codes : NULL;
+
+        Dataset altered = *data;
+        altered.features = features;
+        const double share = 1 / (double)(data->feature_count * shuffles->permuting->repeats);
+        double score = NAN;
+        ok = score_on(shuffles, &altered, share, &score, error);
+        shuffles->losses[index] = metric_gain(shuffles->permuting->metric, shuffles->intact, score);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static bool inspect(void *self, const Model *model, size_t split, const Sample *test,
+                    double *values, Job *job, Error *error)
+{
+    const Permuting *permuting = self;
+    const Study *study = permuting->study;
+    const size_t count = study->data->feature_count * permuting->repeats;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = NAN;
+    }
+    if (test->size < 2) {
+        return true;
+    }
+    Shuffles shuffles = {.permuting = permuting, .model = model, .losses = values, .job = job};
+    shuffles.seed = seed_derive(plan_seed(study->plan, split), SIZE_MAX);
+    Arena arena = {0};
+    Sample rows = *test;
+    const bool chosen =
+        test->size <= ROW_LIMIT || sample_shrink(study->data, test, ROW_LIMIT / (double)test->size,
+                                                 shuffles.seed, &arena, &rows, error);
+    Dataset *data = chosen ? dataset_subset(study->data, &rows, error) : NULL;
+    shuffles.data = data;
+    const bool ok = data && score_on(&shuffles, data, 0, &shuffles.intact, error) &&
+                    tasks_run(job, count, shuffle_feature, &shuffles, error);
+    dataset_free(data);
+    arena_free(&arena);
+    return ok;
+}
+
+bool importance_by_permutation(const Study *study, const Metric *metric, size_t repeats,
+                               Spread *losses, Job *job, Error *error)
+{
+    const size_t features = study->data->feature_count;
+    Permuting permuting = {study, metric, repeats};
+    const Study inspecting = {.data = study->data,
+                              .plan = study->plan,
+                              .candidates = study->candidates,
+                              .count = 1,
+                              .portable = true,
+                              .inspected_count = features * repeats,
+                              .hooks = {.self = &permuting, .inspect = inspect}};
+    Evaluation *evaluation = study_run_one(&inspecting, job, error);
+    if (!evaluation) {
+        return false;
+    }
+    for (size_t f = 0; f < features; f++) {
+        losses[f] =
+            spread_of(evaluation->inspected + f, evaluation->split_count * repeats, features);
+    }
+    evaluation_free(evaluation);
+    return losses[0].count > 0 ||
+           FAIL(error,
+                "%s is undefined on every split; choose another with option metric=", metric->name);
+}

@@ -1,0 +1,135 @@
+#include "eval/search.h"
+
+#include "base/random.h"
+
+#include <stdlib.h>
+
+Strings *space_add(Space *space, const char *param)
+{
+    size_t count = space->params.count;
+    strings_add(&space->params, "%s", param);
+    return PUSH(space->values, count);
+}
+
+void space_free(Space *space)
+{
+    for (size_t p = 0; p < space->params.count; p++) {
+        strings_free(&space->values[p]);
+    }
+    free(space->values);
+    strings_free(&space->params);
+}
+
+/* Beside each complexity parameter, what is worth varying where a model has it. */
+static const struct {
+    const char *complexity, *param;
+    const char *values; /* NULL for a few from its usual range */
+} companions[] = {
+    {"alpha", "l1_ratio", "0.2,0.5,0.9"},          {"C", "gamma", NULL},
+    {"max_depth", "min_samples_leaf", "1,5,20"},   {"min_samples_leaf", "max_features", "0.2,0.6"},
+    {"n_estimators", "max_leaf_nodes", "4,12,31"}, {"n_neighbors", "weights", "uniform,distance"},
+    {"epochs", "alpha", "0.0001,0.01,1"},
+};
+
+/* The current value is always among them, so that a search cannot lose it. */
+static bool add_axis(Space *space, const Spec *spec, const Dataset *data, const ParamSpec *param,
+                     const char *values, size_t most, Job *job, Error *error)
+{
+    Strings *axis = space_add(space, param->name);
+    if (!(values ? param_expand(param, values, axis, error)
+                 : sweep_values(spec, data, param, most, axis, job, error))) {
+        return false;
+    }
+    char *current = spec_value(spec, param->name)->text;
+    strings_merge(axis, &(Strings){&current, current != NULL});
+    return true;
+}
+
+static bool has_path(const Spec *spec, const char *param)
+{
+    const char *const *name = spec->type->path_params;
+    while (name && *name && !text_equal(*name, param)) {
+        name++;
+    }
+    return name && *name;
+}
+
+bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job, Error *error)
+{
+    enum { ON_A_PATH = 24, REFITTED = 8, FEW = 4 };
+    const char *complexity = sweep_complexity(spec);
+    if (!complexity) {
+        return FAIL(error, "%s has no usual parameters to search; name some: tune PARAM=VALUES",
+                    spec->type->name);
+    }
+    const ParamSpec *param = spec_param(spec, complexity, error);
+    const bool cheap = has_path(spec, complexity) || text_equal(complexity, "degree");
+    bool ok =
+        param && add_axis(space, spec, data, param, NULL, cheap ? ON_A_PATH : REFITTED, job, error);
+    for (size_t i = 0; ok && i < COUNT_OF(companions); i++) {
+        Error absent = {0};
+        param = text_equal(companions[i].complexity, complexity)
+                    ? spec_param(spec, companions[i].param, &absent)
+                    : NULL;
+        ok = !param || add_axis(space, spec, data, param, companions[i].values, FEW, job, error);
+    }
+    return ok;
+}
+
+/* Axes from the fastest varying to the slowest, so that candidates which can share a fit, and then
+ * those that can share a cache, come together. */
+static size_t *order_axes(const Space *space, const Spec *spec)
+{
+    enum { PATH, OWN, PREPROCESSING, RANKS };
+    size_t *order = mem_small(space->params.count, sizeof *order);
+    for (size_t rank = 0, placed = 0; rank < RANKS; rank++) {
+        for (size_t p = 0; p < space->params.count; p++) {
+            const char *name = space->params.items[p];
+            size_t own_rank = has_path(spec, name) ? PATH : OWN;
+            for (const ParamSpec *const *param = preprocessing_params; *param; param++) {
+                own_rank = text_equal((*param)->name, name) ? PREPROCESSING : own_rank;
+            }
+            if (own_rank == rank) {
+                order[placed++] = p;
+            }
+        }
+    }
+    return order;
+}
+
+bool space_candidates(const Space *space, const Spec *base, size_t sample, uint64_t seed,
+                      Candidates *candidates, Error *error)
+{
+    uint64_t total = 1;
+    for (size_t p = 0; p < space->params.count; p++) {
+        if (__builtin_mul_overflow(total, space->values[p].count, &total)) {
+            return FAIL(error,
+                        "there are too many combinations even to draw from; give fewer values");
+        }
+    }
+    const uint64_t count = sample > 0 ? MIN(sample, total) : total;
+    if (count > CANDIDATE_LIMIT) {
+        return FAIL(error,
+                    "%s combinations are past the limit of %s; give fewer values, or random=N",
+                    number_grouped(count).chars, number_grouped(CANDIDATE_LIMIT).chars);
+    }
+    size_t *order = order_axes(space, base);
+    Stream stream = {seed};
+    bool ok = true;
+    /* One from each of `count` even stretches of the grid: none twice, and no corner missed. */
+    for (uint64_t i = 0, start = 0; ok && i < count; i++) {
+        const uint64_t length = total / count + (i < total % count);
+        uint64_t position = start + stream_next(&stream) % length;
+        start += length;
+        Spec *spec = spec_copy(base);
+        candidates_add(candidates, spec, 0);
+        for (size_t a = 0; ok && a < space->params.count; a++) {
+            const Strings *values = &space->values[order[a]];
+            ok = spec_set(spec, space->params.items[order[a]],
+                          values->items[position % values->count], error);
+            position /= values->count;
+        }
+    }
+    free(order);
+    return ok;
+}
