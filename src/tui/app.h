@@ -145,7 +145,7 @@ typedef struct {
 } FitAreas;
 
 FitAreas fit_arrange(const App *app, Rect inside);
-char *fit_command(const App *app, Slot slot);
+char *fit_plot_command(const App *app, Slot slot);
 void fit_choose_kind(App *app, int direction);
 void fit_choose_column(App *app, size_t column);
 

@@ -44,8 +44,10 @@ static void choose_wanted(App *app)
     const bool curve = areas[PANE_CURVE].width || fit.areas[SLOT_CURVE].width;
     Live *live = &app->live;
     live_want(live, SLOT_SCORES, has_table ? scheme_command(app->state) : NULL);
-    live_want(live, SLOT_PLOT, fit.areas[SLOT_PLOT].width ? fit_command(app, SLOT_PLOT) : NULL);
-    live_want(live, SLOT_CHECK, fit.areas[SLOT_CHECK].width ? fit_command(app, SLOT_CHECK) : NULL);
+    live_want(live, SLOT_PLOT,
+              fit.areas[SLOT_PLOT].width ? fit_plot_command(app, SLOT_PLOT) : NULL);
+    live_want(live, SLOT_CHECK,
+              fit.areas[SLOT_CHECK].width ? fit_plot_command(app, SLOT_CHECK) : NULL);
     live_want(live, SLOT_MODEL, areas[PANE_MODEL].width ? mem_string("fit") : NULL);
     live_want(live, SLOT_CURVE, curve ? curve_command(app) : NULL);
 }

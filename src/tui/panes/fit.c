@@ -64,7 +64,7 @@ static char *main_command(const App *app)
     return text_format("plot %s", plot_kinds[index] ? plot_kinds[index]->name : "fit");
 }
 
-char *fit_command(const App *app, Slot slot)
+char *fit_plot_command(const App *app, Slot slot)
 {
     return slot == SLOT_PLOT ? main_command(app)
                              : text_format("plot %s", default_kind(app->state, slot));
@@ -72,8 +72,8 @@ char *fit_command(const App *app, Slot slot)
 
 static bool main_is_check(const App *app)
 {
-    char *main = fit_command(app, SLOT_PLOT);
-    char *check = fit_command(app, SLOT_CHECK);
+    char *main = fit_plot_command(app, SLOT_PLOT);
+    char *check = fit_plot_command(app, SLOT_CHECK);
     const bool same = text_equal(main, check);
     free(main);
     free(check);
