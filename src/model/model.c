@@ -24,15 +24,12 @@ static bool prepare_cache(const Spec *spec, const PrepareInput *outer, Arena *ar
                           Error *error)
 {
     const Dataset *data = outer->design.data;
-    const Moments *known = NULL;
-    if (shared->moments) {
-        known = shared->moments + plan_count(outer->plan) * data->feature_count;
-    }
+
     const PrepRequest request = {.data = data,
                                  .sample = dataset_all(data),
                                  .spec = spec,
                                  .transient = true,
-                                 .known = known,
+                                 .unmeasured = true,
                                  .job = outer->job};
     PrepareInput input = *outer;
     input.spec = spec;

@@ -63,8 +63,8 @@ typedef struct {
     size_t stride;
 } Output;
 
-/* What `prepare` sees. The design covers every row, held-out ones too, so its fills, shifts and
- * scales must not reach any result: only order and per-fold sums may be shared. It is not called
+/* What `prepare` sees. The design is unscaled and covers every row, held-out ones too, so its
+ * fills must not reach any result: only order and per-fold sums may be shared. It is not called
  * under `augment`, `select` or `pca`, and the splits' categories may have other levels. */
 typedef struct {
     Design design;

@@ -83,6 +83,7 @@ bool prep_learn(const PrepRequest *request, Arena *arena, Arena *scratch, Design
     const bool trees = encoding == ENCODE_LEVELS;
     const bool measured = !trees || !prep_keeps_shape(spec) || spec_count(spec, "degree", 1) > 1;
     const Scaling scaling = trees ? SCALE_NONE : (Scaling)spec_number(spec, "scale");
-    return (!measured || learn_scales(design, scaling, known, prep, error)) &&
+    return (request->unmeasured || !measured ||
+            learn_scales(design, scaling, known, prep, error)) &&
            reduce(request, prep, arena, design, error);
 }

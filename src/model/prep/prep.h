@@ -41,6 +41,7 @@ typedef struct {
     const Spec *spec;
     uint64_t seed;
     bool transient;       /* fills that no row of `data` needs may be left out */
+    bool unmeasured;      /* leaves every column as it is, with no mean or sd */
     const Moments *known; /* [feature], over `sample`; NULL, or a weight of 0, if not known */
     Strings *notes;       /* or NULL */
     Job *job;
@@ -68,8 +69,7 @@ void prep_range(const Spec *spec, const Dataset *data, const char *param, double
                 double *high);
 
 /* The moments of complete numeric features over each training set of a K-fold plan, from one
- * pass: (*moments)[split * feature_count + feature]. Those over all rows follow the last split's.
- * NULL for other plans. */
+ * pass: (*moments)[split * feature_count + feature]. NULL for other plans. */
 bool prep_share_moments(const Dataset *data, const SplitPlan *plan, Job *job, Arena *arena,
                         const Moments **moments, Error *error);
 

@@ -249,7 +249,7 @@ typedef struct {
     Design design;
     size_t folds;
     Weighted rows[MOST_FOLDS];
-    Moments *moments, *overall;
+    Moments *moments;
 } Folds;
 
 static bool measure_folds(void *context, size_t feature, Error *error)
@@ -267,7 +267,6 @@ static bool measure_folds(void *context, size_t feature, Error *error)
     for (size_t k = 0; k < work->folds; k++) {
         work->moments[k * data->feature_count + feature] = pool_moments(parts, work->folds, k);
     }
-    work->overall[feature] = pool_moments(parts, work->folds, SIZE_MAX);
     return job_check(work->design.job, error);
 }
 
@@ -279,7 +278,7 @@ bool prep_share_moments(const Dataset *data, const SplitPlan *plan, Job *job, Ar
     if (work.folds < LEAST_FOLDS || work.folds > MOST_FOLDS || plan_count(plan) > MOST_SPLITS) {
         return true;
     }
-    Moments *all = ARENA_ZEROED(arena, Moments, (plan_count(plan) + 1) * data->feature_count);
+    Moments *all = ARENA_ZEROED(arena, Moments, plan_count(plan) * data->feature_count);
     bool ok = arena_ok(arena, error);
     for (size_t first = 0; ok && first < plan_count(plan); first += work.folds) {
         Arena scratch = {0};
@@ -289,7 +288,6 @@ bool prep_share_moments(const Dataset *data, const SplitPlan *plan, Job *job, Ar
                  weigh(&split.test, &scratch, &work.rows[k], error);
         }
         work.moments = all + first * data->feature_count;
-        work.overall = all + plan_count(plan) * data->feature_count;
         ok = ok && tasks_run(job, data->feature_count, measure_folds, &work, error);
         arena_free(&scratch);
     }
