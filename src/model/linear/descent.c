@@ -1,0 +1,120 @@
+#include "model/linear/descent.h"
+
+#include "num/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_STEPS = 2000, MOST_TRIALS = 30 };
+
+bool descent_start(const LogLoss *loss, Arena *arena, Descent *descent, Error *error)
+{
+    *descent = (Descent){.loss = loss,
+                         .arena = arena,
+                         .here = logloss_point(loss, arena),
+                         .before = logloss_point(loss, arena),
+                         .step = ARENA_ZEROED(arena, double, loss->size)};
+    return arena_ok(arena, error);
+}
+
+void descent_free(Descent *descent)
+{
+    newton_free(descent->newton);
+    descent->newton = NULL;
+}
+
+static double objective(const Descent *descent, const Point *point)
+{
+    const size_t width = descent->loss->width;
+    double sum = point->loss;
+    for (size_t k = 0; k < descent->loss->sets; k++) {
+        const double *slopes = point->parameters + k * width + 1;
+        sum += descent->l2 / 2 * vector_dot(slopes, slopes, width - 1);
+        for (size_t j = 0; descent->l1 > 0 && j + 1 < width; j++) {
+            sum += descent->l1 * fabs(slopes[j]);
+        }
+    }
+    return sum;
+}
+
+static void take_step(const Descent *descent, double length, double *parameters)
+{
+    const double *from = descent->here.parameters;
+    memcpy(parameters, from, descent->loss->size * sizeof *from);
+    vector_axpy(length, descent->step, parameters, descent->loss->size);
+    for (size_t j = 0; descent->keeps_signs && j < descent->loss->size; j++) {
+        if (parameters[j] * from[j] < 0 && descent_is_slope(descent, j)) {
+            parameters[j] = 0;
+        }
+    }
+}
+
+/* Shortens the step until it gains enough, by fitting a parabola to each failure. */
+static bool search_line(Descent *descent, double start, Error *error)
+{
+    const double rounding = 1e-15 * (start + descent->loss->total);
+    double length = 1;
+    descent->moved = false;
+    for (int trial = 0; !descent->moved && trial < MOST_TRIALS; trial++) {
+        Point there = descent->before;
+        take_step(descent, length, there.parameters);
+        if (!logloss_evaluate(descent->loss, &there, error)) {
+            return false;
+        }
+        const double rise = objective(descent, &there) - start;
+        const double promised = length * descent->gain;
+        descent->moved = rise <= rounding - 1e-4 * promised;
+        if (descent->moved) {
+            descent->before = descent->here;
+            descent->here = there;
+        }
+        length *= fmin(fmax(promised / (2 * (rise + promised)), 0.05), 0.5);
+    }
+    return true;
+}
+
+static bool steer(Descent *descent, Error *error)
+{
+    bool steered = false;
+    return (descent->lbfgs || newton_steer(descent, &steered, error)) &&
+           (steered || lbfgs_steer(descent, error));
+}
+
+bool descent_run(Descent *descent, double l1, double l2, double tolerance, double *parameters,
+                 Outcome *outcome, Error *error)
+{
+    const LogLoss *loss = descent->loss;
+    descent->l1 = l1;
+    descent->l2 = l2;
+    descent->moved = false;
+    if (!descent->evaluated && !logloss_evaluate(loss, &descent->here, error)) {
+        return false;
+    }
+    descent->evaluated = true;
+    *outcome = DESCENT_UNFINISHED;
+    for (int count = 0; count < MOST_STEPS; count++) {
+        const double start = objective(descent, &descent->here);
+        const double scale = start + 1e-3 * loss->total;
+        if (l1 == 0 && l2 == 0 && start < MIN(1e-5 * loss->total, 0.01)) {
+            *outcome = DESCENT_SEPARATED;
+            break;
+        }
+        if (!steer(descent, error)) {
+            return false;
+        }
+        if (fabs(descent->gain) <= tolerance * scale) {
+            *outcome = DESCENT_CONVERGED;
+            take_step(descent, 1, parameters);
+            return true;
+        }
+        if (!search_line(descent, start, error)) {
+            return false;
+        }
+        if (!descent->moved) {
+            *outcome = fabs(descent->gain) < 1e-7 * scale ? DESCENT_CONVERGED : DESCENT_UNFINISHED;
+            break;
+        }
+    }
+    take_step(descent, 0, parameters);
+    return true;
+}

@@ -1,0 +1,45 @@
+/* Minimises the log loss + l1 |w|_1 + l2 |w|^2 / 2, where w is the slopes. Each step is steered by
+ * a dense Hessian where that is affordable, and by the last few steps otherwise. */
+#pragma once
+
+#include "model/linear/logloss.h"
+
+typedef struct Newton Newton;
+typedef struct Lbfgs Lbfgs;
+
+typedef struct {
+    const LogLoss *loss;
+    Arena *arena;
+    double l1, l2;
+    Point here;
+    Point before; /* the point that the last step left, while `moved` */
+    bool evaluated, moved;
+
+    /* What steering sets. */
+    double *step;
+    double gain;      /* how fast the objective falls at the start of the step */
+    bool keeps_signs; /* a slope that the step takes past zero stops there */
+
+    Newton *newton;
+    Lbfgs *lbfgs;
+} Descent;
+
+static inline bool descent_is_slope(const Descent *descent, size_t parameter)
+{
+    return parameter % descent->loss->width != 0;
+}
+
+/* Set here.parameters afterwards. Free it even after a failure. */
+bool descent_start(const LogLoss *loss, Arena *arena, Descent *descent, Error *error);
+void descent_free(Descent *descent);
+
+typedef enum { DESCENT_CONVERGED, DESCENT_SEPARATED, DESCENT_UNFINISHED } Outcome;
+
+/* Goes on from where it is until a step would gain under `tolerance` of the objective. */
+bool descent_run(Descent *descent, double l1, double l2, double tolerance, double *parameters,
+                 Outcome *outcome, Error *error);
+
+/* The two ways to steer. The first gives up, unsetting *steered, on too many parameters. */
+bool newton_steer(Descent *descent, bool *steered, Error *error);
+void newton_free(Newton *newton); /* NULL is allowed */
+bool lbfgs_steer(Descent *descent, Error *error);

@@ -1,0 +1,283 @@
+/* The lasso and the elastic net. Variants are solved from the strongest penalty down, each starting
+ * from the one before. */
+#include "num/lasso.h"
+#include "model/linear/gather.h"
+#include "model/linear/normal.h"
+#include "num/sort.h"
+#include "num/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LEAST_ROOM = 32, MOST_WORKING_SETS = 200 };
+
+static const double AUTO_SHARE = 0.01;
+static const double TOLERANCE = 1e-10;
+
+static const ParamSpec alpha_param = {
+    .name = "alpha",
+    .kind = PARAM_REAL,
+    .initial = "auto",
+    .low = 0,
+    .high = INFINITY,
+    .logarithmic = true,
+    .words = PARAM_WORDS("auto"),
+    .help = "strength of the penalty; auto is 1% of what zeroes every coefficient",
+};
+
+static const ParamSpec l1_ratio_param = {
+    .name = "l1_ratio",
+    .kind = PARAM_REAL,
+    .initial = "0.5",
+    .low = 0,
+    .high = 1,
+    .step = 0.1,
+    .help = "share of the penalty that is L1: 1 is the lasso, 0 is ridge",
+};
+
+extern const ModelType elasticnet_model;
+
+static double l1_ratio(const Spec *spec)
+{
+    return spec->type == &elasticnet_model ? spec_number(spec, "l1_ratio") : 1;
+}
+
+/* The least alpha that zeroes every coefficient. None does without L1, so that counts as a little.
+ */
+static double greatest_alpha(const Squares *squares, const Spec *spec)
+{
+    return vector_largest_size(squares->cross, squares->columns) * squares->unit /
+           (squares->total * MAX(l1_ratio(spec), 1e-3));
+}
+
+static double alpha_of(const Squares *squares, const Spec *spec)
+{
+    const double alpha = spec_number(spec, "alpha");
+    return isnan(alpha) ? AUTO_SHARE * greatest_alpha(squares, spec) : alpha;
+}
+
+typedef struct {
+    Squares *squares;
+    double l1;       /* that `weights` were last solved for */
+    double *weights; /* [column], like the rest */
+    double *penalties, *urgency, *side, *chosen_weights;
+    size_t *chosen;
+    bool converged;
+} Path;
+
+static bool solve_gram(Path *path, Matrix gram, const double *side, double l2, double *weights,
+                       Error *error)
+{
+    const Squares *squares = path->squares;
+    const Lasso lasso = {gram, l2, side, path->penalties,
+                         TOLERANCE * squares->lengths[squares->columns]};
+    vector_fill(path->l1, path->penalties, gram.columns);
+    return lasso_solve(&lasso, weights, &path->converged, squares->job, error);
+}
+
+static bool solve_chosen(Path *path, size_t count, double l2, Error *error)
+{
+    const Squares *squares = path->squares;
+    Arena arena = {0};
+    const Matrix x = matrix_zeroed(&arena, squares->rows.rows, count);
+    const Matrix gram = matrix_zeroed(&arena, count, count);
+    bool ok = arena_ok(&arena, error);
+    for (size_t c = 0; ok && c < count; c++) {
+        const size_t j = path->chosen[c];
+        memcpy(matrix_column(x, c), matrix_column(squares->rows, j), x.rows * sizeof *x.at);
+        path->side[c] = squares->cross[j];
+        path->chosen_weights[c] = path->weights[j];
+    }
+    ok = ok && matrix_add_square(PRODUCT_AT_B, 1, x, gram, squares->job, error);
+    if (ok) {
+        matrix_mirror(gram);
+        ok = solve_gram(path, gram, path->side, l2, path->chosen_weights, error);
+    }
+    for (size_t c = 0; ok && c < count; c++) {
+        path->weights[path->chosen[c]] = path->chosen_weights[c];
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+/* Solves for the columns in use and those nearest to joining them, until no other would join. */
+static bool solve_wide(Path *path, double l2, Error *error)
+{
+    const Squares *squares = path->squares;
+    const double slack = 10 * TOLERANCE * squares->lengths[squares->columns];
+    for (int round = 0; round < MOST_WORKING_SETS; round++) {
+        if (!squares_correlations(squares, path->weights, path->urgency, error)) {
+            return false;
+        }
+        size_t used = 0;
+        size_t joining = 0;
+        for (size_t j = 0; j < squares->columns; j++) {
+            const double pull = fabs(path->urgency[j]);
+            used += path->weights[j] != 0;
+            joining += path->weights[j] == 0 && pull > path->l1 + slack * squares->lengths[j];
+            path->urgency[j] = path->weights[j] != 0 ? INFINITY : pull;
+        }
+        if (round > 0 && joining == 0) {
+            return true;
+        }
+        const size_t room = LEAST_ROOM + MIN(joining, used / 2);
+        const size_t count =
+            lasso_choose(path->urgency, squares->columns, room, path->side, path->chosen);
+        if (!solve_chosen(path, count, l2, error)) {
+            return false;
+        }
+    }
+    path->converged = false;
+    return true;
+}
+
+/* A long way down is quicker in steps, each of which lets few columns in. */
+static bool descend_to(Path *path, double l1, double l2, Error *error)
+{
+    const Squares *squares = path->squares;
+    const Matrix gram = matrix_part(squares->gram, 0, 0, squares->columns, squares->columns);
+    const double lowest_step = 1e-6 * path->l1;
+    bool ok = true;
+    do {
+        const double next = path->l1 / 3;
+        path->l1 = next > lowest_step ? MAX(next, l1) : l1;
+        ok = squares->wide ? solve_wide(path, l2, error)
+                           : solve_gram(path, gram, squares->cross, l2, path->weights, error);
+    } while (ok && path->l1 > l1);
+    return ok;
+}
+
+static bool path_start(Squares *squares, Path *path, Error *error)
+{
+    const size_t size = squares->columns + 1;
+    *path = (Path){.squares = squares,
+                   .l1 = vector_largest_size(squares->cross, squares->columns),
+                   .weights = ARENA_ZEROED(&squares->arena, double, size),
+                   .penalties = ARENA_ARRAY(&squares->arena, double, size),
+                   .urgency = ARENA_ARRAY(&squares->arena, double, size),
+                   .side = ARENA_ARRAY(&squares->arena, double, size),
+                   .chosen_weights = ARENA_ARRAY(&squares->arena, double, size),
+                   .chosen = ARENA_ARRAY(&squares->arena, size_t, size),
+                   .converged = true};
+    return arena_ok(&squares->arena, error);
+}
+
+static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+                  Error *error)
+{
+    double *l1s = ARENA_ARRAY(&squares->arena, double, input->variants);
+    uint32_t *order = ARENA_ARRAY(&squares->arena, uint32_t, input->variants);
+    Path path;
+    if (!path_start(squares, &path, error)) {
+        return false;
+    }
+    for (size_t v = 0; v < input->variants; v++) {
+        const Spec *spec = input->specs[v];
+        l1s[v] = squares->total * l1_ratio(spec) * (alpha_of(squares, spec) / squares->unit);
+    }
+    Normal normal = {0};
+    bool converged = true;
+    bool ok = sort_order(l1s, input->variants, order, error);
+    for (size_t k = input->variants; ok && k-- > 0;) {
+        const size_t v = order[k];
+        const Spec *spec = input->specs[v];
+        const double l2 = squares->total * (1 - l1_ratio(spec)) * alpha_of(squares, spec);
+        const Matrix out = matrix_part(slopes, 0, v, slopes.rows, 1);
+        if (l1s[v] > 0) {
+            ok = descend_to(&path, l1s[v], l2, error);
+            matrix_copy(matrix_of(path.weights, slopes.rows, 1), out);
+            converged &= path.converged;
+        } else {
+            ok = (normal.squares || normal_start(squares, input->details, &normal, error)) &&
+                 normal_solve(&normal, &l2, out, error);
+        }
+        job_advance(input->job, 0.3 / (double)input->variants);
+    }
+    if (input->details && isnan(spec_number(input->specs[0], "alpha"))) {
+        strings_add(&fitted->notes, "alpha=auto is %s on these rows",
+                    number_rounded(alpha_of(squares, input->specs[0]), 4).chars);
+    }
+    if (!converged) {
+        strings_add(&fitted->notes, "%s did not converge; raise alpha",
+                    input->specs[0]->type->name);
+    }
+    return ok;
+}
+
+static bool fit(const FitInput *input, Fitted *fitted, Error *error)
+{
+    return squares_fit(input, solve, fitted, error);
+}
+
+static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
+{
+    if (!text_equal(param, "alpha")) {
+        return true;
+    }
+    Squares squares;
+    const bool ok = squares_start(input, &squares, error);
+    if (ok) {
+        const double greatest = greatest_alpha(&squares, input->specs[0]);
+        *high = greatest > 0 ? greatest : 1;
+        *low = *high * (squares.wide ? 1e-3 : 1e-4);
+    }
+    squares_free(&squares);
+    return ok;
+}
+
+/* Some tens of factorings of the columns in use, and of passes over a wide table. */
+static double cost(const Spec *spec, const Workload *load)
+{
+    (void)spec;
+    const double used = MIN(load->rows, load->columns);
+    return squares_cost(load) + used * (2e-8 * load->columns + 3e-10 * used * used);
+}
+
+const ModelType lasso_model = {
+    .name = "lasso",
+    .summary = "least squares that sets weak coefficients to zero (L1)",
+    .details = "Minimises |y - Xw|^2 / (2n) + alpha |w|_1, as scikit-learn's Lasso does; the "
+               "intercept is free. Use it where few of many columns matter. Of columns that are "
+               "much alike it tends to keep one; elasticnet keeps them together.\n\n"
+               "The default alpha=auto is 1% of the least alpha that zeroes every coefficient, "
+               "worked out from each training set, so it suits any target's units; "
+               "scikit-learn's default is 1. It converges much more tightly than scikit-learn's "
+               "default tolerance asks.",
+    .regression = true,
+    .params = PARAM_SPECS(&alpha_param),
+    .encoding = ENCODE_INDICATORS,
+    .complexity = "alpha",
+    .richer_is_lower = true,
+    .linear_family = true,
+    .path_params = PARAM_WORDS("alpha"),
+    .fit = fit,
+    .predict = predictor_predict,
+    .archive = predictor_archive,
+    .cost = cost,
+    .range = range,
+    .prepare = gather_prepare,
+};
+
+const ModelType elasticnet_model = {
+    .name = "elasticnet",
+    .summary = "least squares with both the lasso's penalty and ridge's",
+    .details = "Minimises |y - Xw|^2 / (2n) + alpha r |w|_1 + alpha (1 - r) |w|^2 / 2, where r is "
+               "l1_ratio, as scikit-learn's ElasticNet does. Use it where few columns matter and "
+               "they come in correlated groups.\n\n"
+               "The default alpha=auto is as for lasso; scikit-learn's is 1. The two penalties "
+               "grow differently with the target's units, so for a target in the thousands try "
+               "l1_ratio=0.99 or a lower alpha.",
+    .regression = true,
+    .params = PARAM_SPECS(&alpha_param, &l1_ratio_param),
+    .encoding = ENCODE_INDICATORS,
+    .complexity = "alpha",
+    .richer_is_lower = true,
+    .linear_family = true,
+    .path_params = PARAM_WORDS("alpha", "l1_ratio"),
+    .fit = fit,
+    .predict = predictor_predict,
+    .archive = predictor_archive,
+    .cost = cost,
+    .range = range,
+    .prepare = gather_prepare,
+};

@@ -1,0 +1,282 @@
+/* Let x and y be a row's centred values, c = n / (n - 1), and M the penalised Gram matrix of all
+ * the rows. Leaving the row out takes c x x' off M, and its residual becomes
+ *
+ *     c (y - u'X'y) / (1 - c x'u),  where M u = x.
+ *
+ * Under scale=standard it also takes c x^2 / (n - 1) off each column's variance, which multiplies
+ * the penalty. With E the diagonal of those changes, (M - E) u = x, which a few rounds of
+ * substitution solve. The few rows that change the fit in other ways are refitted. */
+#include "model/linear/leverage.h"
+
+#include "base/tasks.h"
+#include "model/linear/blocks.h"
+#include "model/linear/normal.h"
+#include "model/model.h"
+#include "num/triangle.h"
+#include "num/vector.h"
+
+#include <stdlib.h>
+
+enum { MOST_ROUNDS = 24 };
+
+/* A row whose leverage is nearer than this to 1 is refitted. */
+static const double LEAST_REMAINDER = 1e-5;
+
+typedef struct {
+    const FitInput *input;
+    const Output *output;
+    Squares squares;
+    Normal normal;
+    double *standardised; /* [column]: 1 or 0; NULL if no penalty follows a variance */
+    bool *hard;           /* [row]: to be refitted */
+    Row *hard_rows;
+
+    /* Of the variant in hand. */
+    double alpha;
+    double *weights, *out;
+} Leverage;
+
+/* Fills and pools change with the row that is left out, in ways that only a refit follows. */
+static bool has_shortcut(const Design *design)
+{
+    for (size_t j = 0; j < design->columns; j++) {
+        const DesignColumn *column = design_column(design, j);
+        if ((column->kind == DESIGN_INDICATOR && column->level == LEVEL_POOLED) ||
+            (column->kind == DESIGN_NUMBER &&
+             design->data->features[column->feature].has_missing)) {
+            return false;
+        }
+    }
+    return !design->sample.counts && design->sample.size > 2 &&
+           !squares_is_wide((double)design->sample.size, (double)design->columns);
+}
+
+/* Under scale=minmax, a row at an end of a column's range may be what sets its scale. */
+static bool mark_extremes(const Leverage *leverage, Error *error)
+{
+    const Design *design = &leverage->input->design;
+    const size_t rows = design->sample.size;
+    double *values = mem_array(rows, sizeof *values, error);
+    bool ok = values != NULL;
+    for (size_t j = 0; ok && j < design->columns; j++) {
+        design_read_column(design, j, 0, rows, values);
+        size_t least = 0;
+        size_t most = 0;
+        for (size_t i = 1; i < rows; i++) {
+            least = values[i] < values[least] ? i : least;
+            most = values[i] > values[most] ? i : most;
+        }
+        leverage->hard[least] = leverage->hard[most] = true;
+        ok = job_check(leverage->input->job, error);
+    }
+    free(values);
+    return ok;
+}
+
+static bool follow_scaling(Leverage *leverage, Error *error)
+{
+    const Spec *spec = leverage->input->specs[0];
+    Squares *squares = &leverage->squares;
+    if (!spec_is(spec, "scale", "standard")) {
+        return !spec_is(spec, "scale", "minmax") || mark_extremes(leverage, error);
+    }
+    double *penalties = ARENA_ARRAY(&squares->arena, double, squares->columns);
+    leverage->standardised = ARENA_ARRAY(&squares->arena, double, squares->columns);
+    if (!arena_ok(&squares->arena, error)) {
+        return false;
+    }
+    for (size_t j = 0; j < squares->columns; j++) {
+        leverage->standardised[j] = design_column(squares->design, j)->kind != DESIGN_INDICATOR;
+        penalties[j] = 1 + leverage->standardised[j] / (squares->total - 1);
+    }
+    leverage->normal.penalties = penalties;
+    return true;
+}
+
+/* A block's rows, one to a column, with M = R'R. */
+typedef struct {
+    Matrix x;
+    Matrix plain;   /* R^-T x */
+    Matrix extra;   /* R^-T E u, so that R u = plain + extra */
+    Matrix earlier; /* `extra` of the round before */
+    double *fitted; /* u'X'y */
+} Rows;
+
+static bool row_settled(const Rows *rows, size_t i)
+{
+    const size_t size = rows->x.rows;
+    const double *plain = matrix_column(rows->plain, i);
+    const double *change = matrix_column(rows->earlier, i);
+    return vector_dot(change, change, size) <= 1e-18 * vector_dot(plain, plain, size);
+}
+
+/* One round of substitution. It leaves each row's change in `earlier`. */
+static bool substitute(const Leverage *leverage, const Rows *rows, Error *error)
+{
+    const size_t size = rows->x.rows;
+    const size_t cells = size * rows->x.columns;
+    const double n = leverage->squares.total;
+    Job *job = leverage->input->job;
+    matrix_copy(rows->extra, rows->earlier);
+    vector_axpy(1, rows->plain.at, rows->extra.at, cells);
+    if (!triangle_solve_all(leverage->normal.factor, SOLVE_R, rows->extra, job, error)) {
+        return false;
+    }
+    vector_multiply(rows->extra.at, rows->x.at, rows->extra.at, cells);
+    vector_multiply(rows->extra.at, rows->x.at, rows->extra.at, cells);
+    vector_scale(leverage->alpha * n / ((n - 1) * (n - 1)), rows->extra.at, cells);
+    for (size_t i = 0; i < rows->x.columns; i++) {
+        double *pull = matrix_column(rows->extra, i);
+        vector_multiply(pull, leverage->standardised, pull, size);
+        rows->fitted[i] = vector_dot(leverage->weights, pull, size);
+    }
+    const bool ok = triangle_solve_all(leverage->normal.factor, SOLVE_RT, rows->extra, job, error);
+    vector_axpy(-1, rows->extra.at, rows->earlier.at, cells);
+    return ok;
+}
+
+static bool settle(const Leverage *leverage, const Rows *rows, bool *hard, Error *error)
+{
+    bool settled = false;
+    for (int round = 1; !settled && round <= MOST_ROUNDS; round++) {
+        if (!substitute(leverage, rows, error)) {
+            return false;
+        }
+        settled = true;
+        for (size_t i = 0; i < rows->x.columns; i++) {
+            const bool waiting = !hard[i] && !row_settled(rows, i);
+            hard[i] |= waiting && round == MOST_ROUNDS;
+            settled &= !waiting;
+        }
+    }
+    return true;
+}
+
+static bool predict_block(void *context, const RowBlock *block, Error *error)
+{
+    const Leverage *leverage = context;
+    const Squares *squares = &leverage->squares;
+    const size_t size = squares->columns;
+    const size_t cells = size * block->rows;
+    const Rows rows = {matrix_of(block->scratch, size, block->rows),
+                       matrix_of(block->scratch + cells, size, block->rows),
+                       matrix_of(block->scratch + 2 * cells, size, block->rows),
+                       matrix_of(block->scratch + 3 * cells, size, block->rows),
+                       block->scratch + 4 * cells};
+    double *out = leverage->out + block->first;
+    bool *hard = leverage->hard + block->first;
+    design_read_rows(squares->design, block->first, block->rows, rows.x.at);
+    design_read_response(squares->design, block->first, block->rows, out);
+    for (size_t i = 0; i < block->rows; i++) {
+        vector_axpy(-1, squares->means, matrix_column(rows.x, i), size);
+        rows.fitted[i] = 0;
+    }
+    matrix_copy(rows.x, rows.plain);
+    matrix_clear(rows.extra);
+    if (!triangle_solve_all(leverage->normal.factor, SOLVE_RT, rows.plain, squares->job, error) ||
+        (leverage->standardised && leverage->alpha > 0 && !settle(leverage, &rows, hard, error))) {
+        return false;
+    }
+    const double c = squares->total / (squares->total - 1);
+    for (size_t i = 0; i < block->rows; i++) {
+        const double *plain = matrix_column(rows.plain, i);
+        const double remainder = 1 - c * (vector_dot(plain, plain, size) +
+                                          vector_dot(plain, matrix_column(rows.extra, i), size));
+        const double fitted = squares->means[size] + rows.fitted[i] +
+                              vector_dot(leverage->weights, matrix_column(rows.x, i), size);
+        hard[i] |= !(remainder > LEAST_REMAINDER);
+        out[i] -= c * (out[i] - fitted * squares->unit) / remainder;
+    }
+    return true;
+}
+
+static bool predict_variant(Leverage *leverage, bool *done, Error *error)
+{
+    const Squares *squares = &leverage->squares;
+    const Blocks blocks = blocks_plan(squares->design->sample.size, 2 * squares->columns, 0);
+    if (!normal_solve(&leverage->normal, &leverage->alpha,
+                      matrix_of(leverage->weights, squares->columns, 1), error)) {
+        return false;
+    }
+    *done = leverage->normal.sound;
+    return !*done || blocks_visit(&blocks, 4 * squares->columns + 1, predict_block, leverage,
+                                  0.3 / (double)leverage->input->variants, squares->job, error);
+}
+
+static bool refit_without(void *context, size_t index, Error *error)
+{
+    const Leverage *leverage = context;
+    const FitInput *input = leverage->input;
+    const Sample *all = &input->design.sample;
+    const size_t left_out = leverage->hard_rows[index];
+    Row *rows = mem_array(all->size, sizeof *rows, error);
+    if (!rows) {
+        return false;
+    }
+    for (size_t i = 0; i + 1 < all->size; i++) {
+        rows[i] = (Row)sample_row(all, i + (i >= left_out));
+    }
+    rows[all->size - 1] = (Row)sample_row(all, left_out);
+
+    Dataset data = *input->design.data;
+    data.target = data.response;
+    data.log_target = false;
+    Job job = JOB_PART(input->job, 0);
+    const FitRequest request = {.data = &data,
+                                .train = {.rows = rows, .size = all->size - 1},
+                                .specs = input->specs,
+                                .variants = input->variants,
+                                .seed = input->seed,
+                                .split = NO_SPLIT,
+                                .job = &job};
+    const Sample test = {.rows = rows + all->size - 1, .size = 1};
+    const Output output = {leverage->output->values + left_out, leverage->output->stride};
+    Model *model = model_fit(&request, error);
+    const bool ok = model && model_predict(model, &data, &test, &output, &job, error);
+    model_free(model);
+    free(rows);
+    return ok;
+}
+
+static bool predict_all(Leverage *leverage, const double *alphas, bool *done, Error *error)
+{
+    const FitInput *input = leverage->input;
+    const size_t rows = input->design.sample.size;
+    Arena *arena = &leverage->squares.arena;
+    leverage->hard = ARENA_ZEROED(arena, bool, rows);
+    leverage->hard_rows = ARENA_ARRAY(arena, Row, rows);
+    leverage->weights = ARENA_ARRAY(arena, double, input->design.columns);
+    if (!arena_ok(arena, error) ||
+        !normal_start(&leverage->squares, false, &leverage->normal, error) ||
+        (vector_sum(alphas, input->variants) > 0 && !follow_scaling(leverage, error))) {
+        return false;
+    }
+    *done = true;
+    for (size_t v = 0; *done && v < input->variants; v++) {
+        leverage->alpha = alphas[v];
+        leverage->out = leverage->output->values + v * leverage->output->stride;
+        if (!predict_variant(leverage, done, error)) {
+            return false;
+        }
+    }
+    size_t count = 0;
+    for (size_t i = 0; *done && i < rows; i++) {
+        leverage->hard_rows[count] = (Row)i;
+        count += leverage->hard[i];
+    }
+    return tasks_run(input->job, count, refit_without, leverage, error);
+}
+
+bool leverage_leave_one_out(const FitInput *input, const double *alphas, const Output *output,
+                            bool *done, Error *error)
+{
+    *done = false;
+    if (!has_shortcut(&input->design)) {
+        return true;
+    }
+    Leverage leverage = {.input = input, .output = output};
+    const bool ok = squares_start(input, &leverage.squares, error) &&
+                    predict_all(&leverage, alphas, done, error);
+    squares_free(&leverage.squares);
+    return ok;
+}

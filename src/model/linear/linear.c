@@ -1,0 +1,101 @@
+/* Ordinary least squares. */
+#include "model/linear/gather.h"
+#include "model/linear/leverage.h"
+#include "model/linear/normal.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_NAMED = 6 };
+
+/* Names, in the design's order, the columns that take part in some dependence. */
+static void note_collinear(const Squares *squares, const Dependence *dependence, Strings *notes)
+{
+    const size_t *order = dependence->order;
+    bool *involved = mem_small(squares->columns + 1, sizeof *involved);
+    for (size_t d = 0; d < dependence->ties.columns; d++) {
+        const double length = squares->lengths[order[dependence->rank + d]];
+        involved[order[dependence->rank + d]] = length > 0;
+        for (size_t k = 0; length > 0 && k < dependence->rank; k++) {
+            const double part = matrix_column(dependence->ties, d)[k] * squares->lengths[order[k]];
+            involved[order[k]] |= fabs(part) > 1e-6 * length;
+        }
+    }
+    Text names = {0};
+    size_t count = 0;
+    for (size_t j = 0; j < squares->columns; j++) {
+        if (involved[j] && count++ < MOST_NAMED) {
+            text_add(&names, "%s", count > 1 ? ", " : "");
+            design_name_column(squares->design, j, &names);
+        }
+    }
+    if (count > MOST_NAMED) {
+        text_add(&names, " and %zu more", count - MOST_NAMED);
+    }
+    if (count > 1) {
+        strings_add(notes,
+                    "collinear columns (%s): many coefficients fit equally well, and these are the "
+                    "smallest; drop a feature or use ridge",
+                    text_chars(&names));
+    }
+    text_free(&names);
+    free(involved);
+}
+
+static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+                  Error *error)
+{
+    Normal normal;
+    const double no_penalty = 0;
+    if (!normal_start(squares, input->details, &normal, error) ||
+        !normal_solve(&normal, &no_penalty, slopes, error)) {
+        return false;
+    }
+    if (squares->columns >= input->design.sample.size) {
+        strings_add(&fitted->notes, "too few rows for so many columns, which are then collinear "
+                                    "and can fit any target exactly; use ridge or lasso");
+    } else if (input->details) {
+        note_collinear(squares, &normal.dependence, &fitted->notes);
+    }
+    return true;
+}
+
+static bool fit(const FitInput *input, Fitted *fitted, Error *error)
+{
+    return squares_fit(input, solve, fitted, error);
+}
+
+static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
+{
+    const double no_penalty = 0;
+    return leverage_leave_one_out(input, &no_penalty, output, done, error);
+}
+
+static double cost(const Spec *spec, const Workload *load)
+{
+    (void)spec;
+    return squares_cost(load);
+}
+
+const ModelType linear_model = {
+    .name = "linear",
+    .summary = "least squares",
+    .details =
+        "Minimises the sum of squared residuals, with an intercept. Start here: it is quick, and "
+        "its coefficients can be read. Raise degree to follow a curve; with many columns for the "
+        "rows, use ridge or lasso.\n\n"
+        "Ill-conditioned columns are solved by QR. Where columns are collinear, or outnumber the "
+        "rows, it gives the smallest coefficients that fit, and fit names the columns. A "
+        "category's first level has no indicator, so the others' coefficients are differences "
+        "from it.",
+    .regression = true,
+    .encoding = ENCODE_INDICATORS_BUT_FIRST,
+    .complexity = "degree",
+    .linear_family = true,
+    .fit = fit,
+    .predict = predictor_predict,
+    .archive = predictor_archive,
+    .cost = cost,
+    .prepare = gather_prepare,
+    .leave_one_out = leave_one_out,
+};

@@ -1,0 +1,362 @@
+#include "model/linear/logloss.h"
+
+#include "num/vector.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A design with more cells is read afresh on each pass. */
+enum { MOST_KEPT_CELLS = 4 << 20 };
+
+/* Keeps a row that is badly wrong from seeming to have no curvature. */
+static const double LEAST_VARIANCE = 1e-14;
+
+static Matrix read_block(const LogLoss *loss, const RowBlock *block, double *room)
+{
+    const Matrix x = {room, block->rows, loss->width, block->stride};
+    vector_fill(1, room, x.rows);
+    design_read_block(loss->design, block->first, x.rows, matrix_column(x, 1), x.stride);
+    for (size_t j = 1; j < x.columns; j++) {
+        if (loss->origins[j - 1] != 0) {
+            vector_shift(-loss->origins[j - 1], matrix_column(x, j), x.rows);
+        }
+    }
+    return x;
+}
+
+static double *kept_block(const LogLoss *loss, const RowBlock *block)
+{
+    return loss->kept + block->first / loss->blocks.block_rows * block->stride * loss->width;
+}
+
+static bool keep_block(void *context, const RowBlock *block, Error *error)
+{
+    (void)error;
+    read_block(context, block, kept_block(context, block));
+    return true;
+}
+
+bool logloss_start(const Design *design, const Classes *classes, Arena *arena, LogLoss *loss,
+                   Job *job, Error *error)
+{
+    const size_t rows = design->sample.size;
+    *loss = (LogLoss){.design = design, .job = job, .classes = classes->count};
+    loss->sets = classes->count > 2 ? classes->count : 1;
+    loss->width = design->columns + 1;
+    loss->size = loss->sets * loss->width;
+    loss->blocks = blocks_plan(rows, loss->width + loss->classes, loss->size);
+    loss->labels = ARENA_ARRAY(arena, uint32_t, rows);
+    loss->weights = ARENA_ARRAY(arena, double, rows);
+    loss->origins = ARENA_ARRAY(arena, double, design->columns);
+    loss->sums = matrix_zeroed(arena, loss->size + loss->sets + 1, loss->blocks.chunks);
+    if (rows * loss->width <= MOST_KEPT_CELLS) {
+        const size_t count = (rows + loss->blocks.block_rows - 1) / loss->blocks.block_rows;
+        loss->kept = ARENA_ARRAY(arena, double, count * loss->blocks.stride * loss->width);
+    }
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < rows; i++) {
+        const size_t label = (size_t)design->data->response[sample_row(&design->sample, i)];
+        loss->labels[i] = classes->numbers[label];
+        loss->weights[i] = sample_count(&design->sample, i) * classes->weights[loss->labels[i]];
+    }
+    loss->total = vector_sum(loss->weights, rows);
+    for (size_t j = 0; j < design->columns; j++) {
+        const DesignColumn *column = design_column(design, j);
+        loss->origins[j] = fabs(column->mean) > 0.01 * column->sd ? column->mean : 0;
+    }
+    return !loss->kept || blocks_visit(&loss->blocks, 0, keep_block, loss, 0, job, error);
+}
+
+Point logloss_point(const LogLoss *loss, Arena *arena)
+{
+    return (Point){.parameters = ARENA_ZEROED(arena, double, loss->size),
+                   .gradient = ARENA_ZEROED(arena, double, loss->size),
+                   .curvatures = ARENA_ZEROED(arena, double, loss->sets)};
+}
+
+/* A block of rows under some parameters. */
+typedef struct {
+    Matrix x;
+    Matrix by_class; /* scores, then probabilities */
+    Matrix by_set;   /* its columns that have parameters: of two classes the first scores 0 */
+    const uint32_t *labels;
+    const double *weights;
+    Matrix spare; /* two columns, and whatever more was asked for */
+} Scored;
+
+static size_t scratch_columns(const LogLoss *loss, size_t more)
+{
+    return (loss->kept ? 0 : loss->width) + loss->classes + 2 + more;
+}
+
+static bool score_block(const LogLoss *loss, const Point *point, const RowBlock *block,
+                        Scored *scored, Error *error)
+{
+    const Matrix scratch = {block->scratch, block->rows, 0, block->stride};
+    const size_t used = loss->kept ? 0 : loss->width;
+    scored->x = loss->kept
+                    ? (Matrix){kept_block(loss, block), block->rows, loss->width, block->stride}
+                    : read_block(loss, block, block->scratch);
+    scored->by_class = matrix_part(scratch, 0, used, block->rows, loss->classes);
+    scored->by_set =
+        matrix_part(scored->by_class, 0, loss->classes - loss->sets, block->rows, loss->sets);
+    scored->spare = matrix_part(scratch, 0, used + loss->classes, block->rows, 2);
+    scored->labels = loss->labels + block->first;
+    scored->weights = loss->weights + block->first;
+    matrix_clear(scored->by_class);
+    return matrix_add_product(PRODUCT_AB, 1, scored->x,
+                              matrix_of(point->parameters, loss->width, loss->sets), scored->by_set,
+                              loss->job, error);
+}
+
+/* Turns the scores into probabilities, and returns the block's loss. */
+VECTORISED static double normalise(const Scored *scored)
+{
+    const Matrix scores = scored->by_class;
+    double *tops = matrix_column(scored->spare, 0);
+    double *sums = matrix_column(scored->spare, 1);
+    memcpy(tops, scores.at, scores.rows * sizeof *tops);
+    for (size_t k = 1; k < scores.columns; k++) {
+        const double *column = matrix_column(scores, k);
+#pragma omp simd
+        for (size_t i = 0; i < scores.rows; i++) {
+            tops[i] = MAX(tops[i], column[i]);
+        }
+    }
+    double loss = 0;
+    for (size_t i = 0; i < scores.rows; i++) {
+        loss += scored->weights[i] * (tops[i] - matrix_column(scores, scored->labels[i])[i]);
+    }
+    vector_fill(0, sums, scores.rows);
+    for (size_t k = 0; k < scores.columns; k++) {
+        double *column = matrix_column(scores, k);
+        vector_axpy(-1, tops, column, scores.rows);
+        vector_exp(column, column, scores.rows);
+        vector_axpy(1, column, sums, scores.rows);
+    }
+#pragma omp simd
+    for (size_t i = 0; i < scores.rows; i++) {
+        tops[i] = 1 / sums[i];
+    }
+    for (size_t k = 0; k < scores.columns; k++) {
+        vector_multiply(matrix_column(scores, k), tops, matrix_column(scores, k), scores.rows);
+    }
+    vector_log(sums, sums, scores.rows);
+    return loss + vector_dot(sums, scored->weights, scores.rows);
+}
+
+/* Each row's weight times p (1 - p). */
+VECTORISED static void weigh_variances(const Scored *scored, size_t set, double *out)
+{
+    const double *chances = matrix_column(scored->by_set, set);
+    const double *weights = scored->weights;
+#pragma omp simd
+    for (size_t i = 0; i < scored->x.rows; i++) {
+        out[i] = weights[i] * (chances[i] * (1 - chances[i]) + LEAST_VARIANCE);
+    }
+}
+
+typedef struct {
+    const LogLoss *loss;
+    const Point *point;
+
+    /* For Hessians. */
+    const size_t *members; /* NULL for each set's own */
+    Matrix *hessians;      /* [chunk] */
+} Pass;
+
+/* A chunk's sums are the gradient, the curvatures and the loss. */
+static bool add_gradient(void *context, const RowBlock *block, Error *error)
+{
+    const Pass *pass = context;
+    const LogLoss *loss = pass->loss;
+    double *sums = matrix_column(loss->sums, block->chunk);
+    Scored scored;
+    if (!score_block(loss, pass->point, block, &scored, error)) {
+        return false;
+    }
+    sums[loss->size + loss->sets] += normalise(&scored);
+    for (size_t k = 0; k < loss->sets; k++) {
+        weigh_variances(&scored, k, scored.spare.at);
+        sums[loss->size + k] += vector_sum(scored.spare.at, block->rows);
+    }
+    for (size_t i = 0; i < block->rows; i++) {
+        matrix_column(scored.by_class, scored.labels[i])[i] -= 1;
+    }
+    for (size_t k = 0; k < loss->sets; k++) {
+        double *residuals = matrix_column(scored.by_set, k);
+        vector_multiply(residuals, scored.weights, residuals, block->rows);
+    }
+    return matrix_add_product(PRODUCT_AT_B, 1, scored.x, scored.by_set,
+                              matrix_of(sums, loss->width, loss->sets), loss->job, error);
+}
+
+bool logloss_evaluate(const LogLoss *loss, Point *point, Error *error)
+{
+    Pass pass = {.loss = loss, .point = point};
+    double *sums = loss->sums.at;
+    matrix_clear(loss->sums);
+    if (!blocks_visit(&loss->blocks, scratch_columns(loss, 0), add_gradient, &pass, 0, loss->job,
+                      error)) {
+        return false;
+    }
+    for (size_t c = 1; c < loss->sums.columns; c++) {
+        vector_axpy(1, matrix_column(loss->sums, c), sums, loss->sums.rows);
+    }
+    memcpy(point->gradient, sums, loss->size * sizeof *sums);
+    memcpy(point->curvatures, sums + loss->size, loss->sets * sizeof *sums);
+    point->loss = sums[loss->size + loss->sets];
+    return true;
+}
+
+VECTORISED static void take_roots(const double *values, double *out, size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        out[i] = sqrt(values[i]);
+    }
+}
+
+/* The members from `first` on that belong to the same set. */
+static size_t set_end(const Pass *pass, size_t first, size_t count)
+{
+    const size_t width = pass->loss->width;
+    if (!pass->members) {
+        return first + width;
+    }
+    size_t end = first;
+    while (end < count && pass->members[end] / width == pass->members[first] / width) {
+        end++;
+    }
+    return end;
+}
+
+/* Writes the columns of members first to end-1, each row multiplied by its factor. */
+static void gather_members(const Pass *pass, const Scored *scored, size_t first, size_t end,
+                           const double *factors, Matrix out)
+{
+    for (size_t m = first; m < end; m++) {
+        const size_t column = (pass->members ? pass->members[m] : m) % pass->loss->width;
+        vector_multiply(matrix_column(scored->x, column), factors, matrix_column(out, m - first),
+                        out.rows);
+    }
+}
+
+/* Between sets k and l the Hessian is -X' diag(weight p_k p_l) X. */
+static bool add_between_sets(const Pass *pass, const Scored *scored, Matrix z, Matrix hessian,
+                             Error *error)
+{
+    double *roots = matrix_column(scored->spare, 0);
+    double *factors = matrix_column(scored->spare, 1);
+    take_roots(scored->weights, roots, z.rows);
+    for (size_t first = 0, end; first < hessian.columns; first = end) {
+        end = set_end(pass, first, hessian.columns);
+        const size_t set = pass->members[first] / pass->loss->width;
+        const Matrix own = matrix_part(z, 0, first, z.rows, end - first);
+        vector_multiply(roots, matrix_column(scored->by_set, set), factors, z.rows);
+        gather_members(pass, scored, first, end, factors, own);
+        if (!matrix_add_product(PRODUCT_AT_B, -1, matrix_left(z, first), own,
+                                matrix_part(hessian, 0, first, first, own.columns), pass->loss->job,
+                                error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_hessian(void *context, const RowBlock *block, Error *error)
+{
+    const Pass *pass = context;
+    const LogLoss *loss = pass->loss;
+    const Matrix hessian = pass->hessians[block->chunk];
+    Scored scored;
+    if (!score_block(loss, pass->point, block, &scored, error)) {
+        return false;
+    }
+    normalise(&scored);
+    const Matrix z = matrix_part(scored.spare, 0, 2, block->rows, hessian.rows);
+    for (size_t first = 0, end; first < hessian.columns; first = end) {
+        end = set_end(pass, first, hessian.columns);
+        const size_t count = end - first;
+        weigh_variances(&scored, (pass->members ? pass->members[first] : first) / loss->width,
+                        scored.spare.at);
+        take_roots(scored.spare.at, scored.spare.at, z.rows);
+        gather_members(pass, &scored, first, end, scored.spare.at, z);
+        if (!matrix_add_square(PRODUCT_AT_B, 1, matrix_left(z, count),
+                               matrix_part(hessian, pass->members ? first : 0, first, count, count),
+                               loss->job, error)) {
+            return false;
+        }
+    }
+    return !pass->members || loss->sets == 1 || add_between_sets(pass, &scored, z, hessian, error);
+}
+
+bool logloss_hessian(const LogLoss *loss, const Point *point, const size_t *members, Matrix hessian,
+                     Error *error)
+{
+    const size_t cells = hessian.rows * hessian.columns;
+    const Blocks blocks = blocks_plan(loss->blocks.rows, loss->width + loss->classes, 4 * cells);
+    Arena arena = {0};
+    Pass pass = {loss, point, members, mem_small(blocks.chunks, sizeof(Matrix))};
+    for (size_t c = 0; c < blocks.chunks; c++) {
+        pass.hessians[c] = c == 0 ? hessian : matrix_zeroed(&arena, hessian.rows, hessian.columns);
+    }
+    const bool ok =
+        arena_ok(&arena, error) && blocks_visit(&blocks, scratch_columns(loss, hessian.rows),
+                                                add_hessian, &pass, 0, loss->job, error);
+    for (size_t c = 1; ok && c < blocks.chunks; c++) {
+        vector_axpy(1, pass.hessians[c].at, hessian.at, cells);
+    }
+    free(pass.hessians);
+    arena_free(&arena);
+    return ok;
+}
+
+bool logloss_set_hessians(const LogLoss *loss, const Point *point, Matrix hessians, Error *error)
+{
+    return logloss_hessian(loss, point, NULL, hessians, error);
+}
+
+static bool find_reach(void *context, const RowBlock *block, Error *error)
+{
+    const Pass *pass = context;
+    double *reach = matrix_column(pass->loss->sums, block->chunk);
+    Scored scored;
+    if (!score_block(pass->loss, pass->point, block, &scored, error)) {
+        return false;
+    }
+    for (size_t k = 1; k < scored.by_class.columns; k++) {
+        double *odds = matrix_column(scored.by_class, k);
+        vector_axpy(-1, scored.by_class.at, odds, block->rows);
+        *reach = fmax(*reach, vector_largest_size(odds, block->rows));
+    }
+    return true;
+}
+
+bool logloss_reach(const LogLoss *loss, const Point *step, double *reach, Error *error)
+{
+    Pass pass = {.loss = loss, .point = step};
+    matrix_clear(loss->sums);
+    const bool ok = blocks_visit(&loss->blocks, scratch_columns(loss, 0), find_reach, &pass, 0,
+                                 loss->job, error);
+    *reach = vector_largest_size(loss->sums.at, loss->sums.rows * loss->sums.columns);
+    return ok;
+}
+
+void logloss_centre(const LogLoss *loss, size_t columns, double *parameters)
+{
+    if (loss->sets == 1) {
+        return;
+    }
+    double *sums = mem_small(columns, sizeof *sums);
+    for (size_t k = 0; k < loss->sets; k++) {
+        vector_axpy(1, parameters + k * loss->width, sums, columns);
+    }
+    for (size_t k = 0; k < loss->sets; k++) {
+        vector_axpy(-1 / (double)loss->sets, sums, parameters + k * loss->width, columns);
+    }
+    free(sums);
+}

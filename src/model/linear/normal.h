@@ -1,0 +1,46 @@
+/* Solving (X'X + alpha I) w = X'y, by the cheapest means that keeps the digits:
+ *
+ *   - one tridiagonal form, which serves every alpha;
+ *   - a Cholesky factor, which is blind to the columns' scales;
+ *   - a QR factor of the rows, which does not square the condition number;
+ *   - QR with pivoting, which sets dependent columns aside.
+ *
+ * A wide problem solves (XX' + alpha I) a = y instead, and w = X'a. */
+#pragma once
+
+#include "model/linear/squares.h"
+#include "num/dependence.h"
+#include "num/tridiagonal.h"
+
+typedef struct {
+    Squares *squares;
+    bool careful;            /* the weights themselves will be read, not only their predictions */
+    const double *penalties; /* [column]: multiples of alpha, in a tall problem; NULL means 1 */
+    size_t size;
+    Matrix system; /* X'X or XX' */
+    double *side;  /* X'y or y */
+
+    Tridiagonal form; /* once normal_expect_many() has made it */
+    double *rotated_side;
+    Matrix row_factor; /* of [X y] or X', once it has been needed */
+
+    /* From the last factoring. */
+    Matrix factor;   /* R, with R'R = system + alpha I */
+    Matrix bordered; /* the same with room for a column more, as row_factor has */
+    Dependence dependence;
+    bool from_rows, sound;
+} Normal;
+
+/* It allocates from the problem's arena. */
+bool normal_start(Squares *squares, bool careful, Normal *normal, Error *error);
+
+bool normal_expect_many(Normal *normal, Error *error);
+
+/* Sets `factor`, and whether it is `sound` enough to solve with. */
+bool normal_factor(Normal *normal, double alpha, Error *error);
+
+/* One column of weights for each alpha. Where several fit equally well, they are the shortest. */
+bool normal_solve(Normal *normal, const double *alphas, Matrix weights, Error *error);
+
+/* The effective number of weights: the trace of X (X'X + alpha I)^-1 X'. */
+bool normal_freedom(Normal *normal, double alpha, double *freedom, Error *error);

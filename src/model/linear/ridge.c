@@ -1,0 +1,102 @@
+/* Least squares with a penalty on the squares of the coefficients. */
+#include "model/linear/gather.h"
+#include "model/linear/leverage.h"
+#include "model/linear/normal.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* From so many alphas on, one tridiagonal form is cheaper than a factor for each. */
+enum { MANY_ALPHAS = 8 };
+
+static const ParamSpec alpha_param = {
+    .name = "alpha",
+    .kind = PARAM_REAL,
+    .initial = "1",
+    .low = 0,
+    .high = INFINITY,
+    .logarithmic = true,
+    .help = "strength of the penalty; higher shrinks the coefficients more",
+};
+
+static double *read_alphas(const FitInput *input)
+{
+    double *alphas = mem_small(input->variants, sizeof *alphas);
+    for (size_t v = 0; v < input->variants; v++) {
+        alphas[v] = spec_number(input->specs[v], "alpha");
+    }
+    return alphas;
+}
+
+static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+                  Error *error)
+{
+    (void)fitted;
+    double *alphas = read_alphas(input);
+    Normal normal;
+    const bool ok = normal_start(squares, input->details, &normal, error) &&
+                    (input->variants < MANY_ALPHAS || normal_expect_many(&normal, error)) &&
+                    normal_solve(&normal, alphas, slopes, error);
+    free(alphas);
+    return ok;
+}
+
+static bool fit(const FitInput *input, Fitted *fitted, Error *error)
+{
+    return squares_fit(input, solve, fitted, error);
+}
+
+static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
+{
+    double *alphas = read_alphas(input);
+    const bool ok = leverage_leave_one_out(input, alphas, output, done, error);
+    free(alphas);
+    return ok;
+}
+
+/* Alpha acts against the eigenvalues of X'X, which lie around rows * variance, or around
+ * columns * variance where the columns are more. */
+static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
+{
+    (void)error;
+    if (text_equal(param, "alpha")) {
+        const double rows = (double)sample_total(&input->design.sample);
+        const double size = MAX(rows, (double)input->design.columns);
+        double least;
+        double most;
+        predictor_variances(&input->design, &least, &most);
+        *low = pow(10, round(log10(1e-6 * size * least)));
+        *high = pow(10, round(log10(100 * size * most)));
+    }
+    return true;
+}
+
+static double cost(const Spec *spec, const Workload *load)
+{
+    (void)spec;
+    return squares_cost(load);
+}
+
+const ModelType ridge_model = {
+    .name = "ridge",
+    .summary = "least squares that shrinks every coefficient (L2)",
+    .details = "Minimises |y - Xw|^2 + alpha |w|^2, as scikit-learn's Ridge does; the intercept "
+               "is free. Use it where columns are many or correlated and most of them matter a "
+               "little, or to tame a polynomial.\n\n"
+               "The penalty applies to the scaled columns, and scale=standard is the default: in "
+               "scikit-learn, put a StandardScaler first to get the same numbers.",
+    .regression = true,
+    .params = PARAM_SPECS(&alpha_param),
+    .encoding = ENCODE_INDICATORS,
+    .complexity = "alpha",
+    .richer_is_lower = true,
+    .linear_family = true,
+    .path_params = PARAM_WORDS("alpha"),
+    .fit = fit,
+    .predict = predictor_predict,
+    .archive = predictor_archive,
+    .cost = cost,
+    .range = range,
+    .prepare = gather_prepare,
+    .leave_one_out = leave_one_out,
+};

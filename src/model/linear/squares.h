@@ -1,0 +1,50 @@
+/* A least-squares problem: the centred columns X and response y of the training rows, with each row
+ * multiplied by the root of its count. The response is in units that keep its squares in range. */
+#pragma once
+
+#include "model/linear/predictor.h"
+#include "num/matrix.h"
+
+typedef struct {
+    const Design *design;
+    Job *job;
+    Arena arena;
+    size_t columns;
+    double total; /* rows, with their repeats */
+    double unit;  /* of the response */
+
+    /* These are [column], with the response last. */
+    double *means;
+    double *lengths; /* |x| */
+    double *cross;   /* x'y */
+
+    /* A tall problem keeps the Gram matrix of [X y]. A wide one keeps [X y] itself, rotated into
+     * one row fewer, as centring leaves only so many independent. */
+    bool wide;
+    Matrix gram, rows;
+} Squares;
+
+bool squares_is_wide(double rows, double columns);
+
+/* Free it even after a failure. */
+bool squares_start(const FitInput *input, Squares *squares, Error *error);
+void squares_free(Squares *squares);
+
+/* The products of one column with every column and then the response. */
+bool squares_products(const Squares *squares, size_t column, double *out, Error *error);
+
+/* out = [X y]'(y - X weights). */
+bool squares_correlations(const Squares *squares, const double *weights, double *out, Error *error);
+
+/* |y - X weights|^2, and about how much of that may be rounding. */
+double squares_error(const Squares *squares, const double *weights, double *rounding);
+
+/* Sets the slopes of every variant, in the problem's units. */
+typedef bool SquaresSolver(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+                           Error *error);
+
+/* A whole fit: adds the intercepts and the training errors to what the solver finds. */
+bool squares_fit(const FitInput *input, SquaresSolver *solve, Fitted *fitted, Error *error);
+
+/* Rough seconds to gather the problem, solve it once and predict. */
+double squares_cost(const Workload *load);
