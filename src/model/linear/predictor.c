@@ -95,18 +95,22 @@ bool predictor_predict(const void *state, const Design *design, const Output *ou
     return true;
 }
 
-void predictor_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
-                       Arena *arena)
+void predictor_archive_in_place(Predictor *predictor, const Design *design, Archive *archive,
+                                Arena *arena)
 {
-    (void)spec;
-    if (!archive_structs(archive, arena, (void *)state, 1, sizeof(Predictor))) {
-        return;
-    }
-    Predictor *predictor = *state;
     const Predictor shape = shape_for(design, 1);
     ARCHIVE_ARRAY(archive, arena, predictor->weights, weight_count(&shape));
     if (archive_require(archive, predictor->weights != NULL) && archive->reading) {
         *predictor = (Predictor){shape.columns, shape.sets, 1, predictor->weights};
+    }
+}
+
+void predictor_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
+                       Arena *arena)
+{
+    (void)spec;
+    if (archive_structs(archive, arena, (void *)state, 1, sizeof(Predictor))) {
+        predictor_archive_in_place(*state, design, archive, arena);
     }
 }
 

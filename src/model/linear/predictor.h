@@ -23,6 +23,10 @@ bool predictor_predict(const void *state, const Design *design, const Output *ou
 void predictor_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
                        Arena *arena);
 
+/* For a state that starts with a predictor and has more. */
+void predictor_archive_in_place(Predictor *predictor, const Design *design, Archive *archive,
+                                Arena *arena);
+
 /* The least and greatest variance among the columns that vary, an indicator's counting as 1: what
  * a range of penalties has to suit. */
 void predictor_variances(const Design *design, double *least, double *most);
