@@ -47,6 +47,7 @@ static int run_workbench(Workspace *workspace, Runner *runner, const Arguments *
 {
     TuiSetup setup = {.workspace = workspace,
                       .runner = runner,
+                      .resume = arguments->resume,
                       .plain = arguments->plain || arguments->json,
                       .json = arguments->json};
     add_init_file(&setup.startup);

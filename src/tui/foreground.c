@@ -1,18 +1,25 @@
 #include "tui/foreground.h"
 
+#include "command/script.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 bool command_is_one_of(const char *commands, const char *const *names)
 {
-    commands += strspn(commands, " \t");
-    const size_t length = strcspn(commands, " \t");
-    for (; *names; names++) {
-        if (strlen(*names) == length && memcmp(*names, commands, length) == 0) {
-            return strpbrk(commands, ";\n") == NULL;
+    ScriptCursor cursor = {.at = commands};
+    char *first = script_next(&cursor);
+    char *second = script_next(&cursor);
+    bool found = false;
+    if (first && !second) {
+        first[strcspn(first, " \t")] = '\0';
+        for (; *names && !found; names++) {
+            found = text_equal(*names, first);
         }
     }
-    return false;
+    free(first);
+    free(second);
+    return found;
 }
 
 bool command_is_setting(const char *commands)

@@ -61,19 +61,10 @@ void live_cancel_outdated(Live *live, const State *state)
     }
 }
 
-static bool keep_report(void *self, Report *report, Error *error)
-{
-    (void)error;
-    Report **kept = (Report **)self;
-    report_release(*kept);
-    *kept = report_retain(report);
-    return true;
-}
-
 static Report *run_unattended(Live *live, const char *command)
 {
     Report *report = NULL;
-    const Host host = {.self = (void *)&report, .on_report = keep_report, .unattended = true};
+    const Host host = {.self = (void *)&report, .on_report = keep_last_report, .unattended = true};
     workspace_run(live->fork, command, NULL, &host, &live->worker.job);
     return report;
 }

@@ -179,18 +179,22 @@ static void free_app(App *app)
     free(app->question);
 }
 
-static void start_app(App *app, const TuiSetup *setup)
+static void start_app(App *app, const TuiSetup *setup, Report *resumed)
 {
     State *state = workspace_state(setup->workspace);
     results_adopt_state(app, state);
     state_release(state);
     start_list(app);
+    if (resumed) {
+        log_add(app, resumed);
+        status_show_report(&app->status, resumed, true);
+    }
     for (size_t i = 0; i < setup->startup.count; i++) {
         foreground_submit(&app->foreground, setup->startup.items[i], FROM_STARTUP);
     }
 }
 
-bool loop_run(const TuiSetup *setup, bool fine_lines, Error *error)
+bool loop_run(const TuiSetup *setup, Report *resumed, bool fine_lines, Error *error)
 {
     Loop *loop = mem_small(1, sizeof *loop);
     App *app = &loop->app;
@@ -206,7 +210,7 @@ bool loop_run(const TuiSetup *setup, bool fine_lines, Error *error)
     }
     if (opened == COUNT_OF(workers)) {
         prompt_open(setup->workspace);
-        start_app(app, setup);
+        start_app(app, setup, resumed);
         run(loop);
         prompt_close();
     }

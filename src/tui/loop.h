@@ -3,5 +3,6 @@
 
 #include "tui/tui.h"
 
-/* The terminal must be open, and is closed. False if the loop could not start. */
-bool loop_run(const TuiSetup *setup, bool fine_lines, Error *error);
+/* The terminal must be open, and is closed. `resumed` may be NULL. False if the loop could not
+ * start. */
+bool loop_run(const TuiSetup *setup, Report *resumed, bool fine_lines, Error *error);

@@ -18,6 +18,7 @@ typedef struct {
     const TuiSetup *setup;
     FILE *keys;
     Job job;
+    Ticker *ticker;
 } Plain;
 
 /* Readline's hook takes no context. */
@@ -83,14 +84,28 @@ static char *read_line(const Plain *plain, const char *prompt)
 static bool print_report(void *self, Report *report, Error *error)
 {
     const Plain *plain = self;
-    return printer_print(plain->setup->workspace, report, plain->setup->json, error);
+    ticker_hide(plain->ticker);
+    const bool printed = printer_print(plain->setup->workspace, report, plain->setup->json, error);
+    ticker_show(plain->ticker);
+    return printed;
+}
+
+static void print_partial(void *self, Report *partial)
+{
+    const Plain *plain = self;
+    ticker_hide(plain->ticker);
+    printer_partial(partial);
+    ticker_show(plain->ticker);
 }
 
 static bool confirm(void *self, const char *question)
 {
+    const Plain *plain = self;
     char *printable = unicode_printable(question);
     char *prompt = text_format("%s (y/n) ", printable);
-    char *answer = read_line(self, prompt);
+    ticker_hide(plain->ticker);
+    char *answer = read_line(plain, prompt);
+    ticker_show(plain->ticker);
     const bool yes = answer && (answer[0] == 'y' || answer[0] == 'Y');
     free(answer);
     free(prompt);
@@ -100,12 +115,16 @@ static bool confirm(void *self, const char *question)
 
 static bool run_commands(Plain *plain, const char *commands)
 {
-    const Host host = {.self = plain, .on_report = print_report, .confirm = confirm};
+    const Host host = {
+        .self = plain, .on_report = print_report, .on_partial = print_partial, .confirm = confirm};
     plain->job = (Job){.runner = plain->setup->runner};
+    plain->ticker = ticker_start(&plain->job);
     signals_cancel(&plain->job);
     const ErrorKind outcome =
         workspace_run(plain->setup->workspace, commands, NULL, &host, &plain->job);
     signals_cancel(NULL);
+    ticker_stop(plain->ticker);
+    plain->ticker = NULL;
     signals_take(SIGINT);
     (void)fflush(stdout);
     return outcome == ERROR_NONE;
@@ -133,7 +152,7 @@ static void converse(Plain *plain)
     }
 }
 
-void plain_run(const TuiSetup *setup)
+void plain_run(const TuiSetup *setup, Report *resumed)
 {
     const bool input_is_keys = isatty(STDIN_FILENO) || (setup->plain && !setup_reads_input(setup));
     FILE *terminal = input_is_keys ? NULL : fopen("/dev/tty", "re");
@@ -141,6 +160,10 @@ void plain_run(const TuiSetup *setup)
     editor_open(setup->workspace);
     rl_instream = plain.keys;
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
+    Error unused;
+    if (resumed) {
+        print_report(&plain, resumed, &unused);
+    }
     converse(&plain);
     editor_close();
     if (terminal) {

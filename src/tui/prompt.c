@@ -1,5 +1,6 @@
 #include "tui/prompt.h"
 
+#include "command/script.h"
 #include "tui/editor.h"
 
 #include <stdio.h>
@@ -130,19 +131,27 @@ PromptResult prompt_feed(const Key *key, char **line)
     return prompt.result;
 }
 
+/* Terminals paste a line's end as a carriage return. */
+static void join_statements(const char *text, Text *joined)
+{
+    char *lines = mem_string(text);
+    for (char *at = strchr(lines, '\r'); at; at = strchr(at, '\r')) {
+        *at = at[1] == '\n' ? ' ' : '\n';
+    }
+    ScriptCursor cursor = {.at = lines};
+    for (char *statement; (statement = script_next(&cursor)); free(statement)) {
+        text_add(joined, "%s%s", joined->length ? "; " : "", statement);
+    }
+    free(lines);
+}
+
 void prompt_insert(const char *text)
 {
     Text joined = {0};
-    for (const char *at = text; *at;) {
-        size_t length = strcspn(at, "\r\n");
-        const char *next = at + length + strspn(at + length, "\r\n");
-        const bool continued = *next && length > 0 && at[length - 1] == '\\';
-        const bool comment = at[strspn(at, " \t")] == '#';
-        if (!comment || !*next) {
-            text_add_bytes(&joined, at, length - continued);
-            text_add(&joined, "%s", !*next || length == 0 ? "" : continued ? " " : "; ");
-        }
-        at = next;
+    if (strpbrk(text, "\r\n")) {
+        join_statements(text, &joined);
+    } else {
+        text_add(&joined, "%s", text);
     }
     for (size_t i = 0; i < joined.length; i++) {
         if ((unsigned char)joined.chars[i] < ' ') {

@@ -1,13 +1,14 @@
 #include "tui/tui.h"
 
 #include "command/keeping/recovery.h"
+#include "command/printer.h"
 #include "tui/loop.h"
 #include "tui/plain.h"
 #include "tui/signals.h"
 #include "tui/terminal.h"
+#include "tui/worker.h"
 
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,17 +22,32 @@ static void wait_for_piped_data(const TuiSetup *setup)
     }
 }
 
+static Report *resume(const TuiSetup *setup)
+{
+    Report *report = NULL;
+    Job job = {.runner = setup->runner};
+    Ticker *ticker = ticker_start(&job);
+    signals_cancel(&job);
+    recovery_resume(setup->workspace,
+                    &(Host){.self = (void *)&report, .on_report = keep_last_report}, &job);
+    signals_cancel(NULL);
+    ticker_stop(ticker);
+    return report;
+}
+
 static bool run_front_end(const TuiSetup *setup, Error *error)
 {
     const bool fine_lines = terminal_choose_locale();
+    Report *resumed = setup->resume ? resume(setup) : NULL;
     Recovery *recovery = recovery_start(setup->workspace);
     bool ok = true;
     if (!setup->plain && terminal_open()) {
-        ok = loop_run(setup, fine_lines, error);
+        ok = loop_run(setup, resumed, fine_lines, error);
     } else {
-        plain_run(setup);
+        plain_run(setup, resumed);
     }
     recovery_stop(recovery);
+    report_release(resumed);
     return ok;
 }
 
@@ -45,7 +61,7 @@ int tui_run(const TuiSetup *setup)
         signals_stop();
     }
     if (!ok) {
-        (void)fprintf(stderr, "fitscope: %s\n", error.message);
+        printer_error(&error);
         return EXIT_FAILURE;
     }
     return signals_ending() ? EXIT_BY_SIGNAL + signals_ending() : EXIT_SUCCESS;

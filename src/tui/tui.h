@@ -7,6 +7,7 @@ typedef struct {
     Workspace *workspace;
     Runner *runner;
     Strings startup; /* commands to run first, in order, as if typed; stop at the first error */
+    bool resume;     /* bring back the last workbench before that */
     bool plain;      /* a prompt without panes; also the fallback on a terminal too dumb for them */
     bool json;       /* with `plain`: print records instead of text */
 } TuiSetup;

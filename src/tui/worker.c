@@ -1,13 +1,12 @@
 #include "tui/worker.h"
 
+#include "base/tasks.h"
 #include "tui/signals.h"
 
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
-enum { STACK_BYTES = 16 << 20, CLOSING_SECONDS = 3 };
+enum { CLOSING_SECONDS = 3 };
 
 static void *serve(void *self)
 {
@@ -34,27 +33,8 @@ bool worker_open(Worker *worker, Runner *runner, Error *error)
     *worker = (Worker){.job = {.runner = runner}};
     pthread_mutex_init(&worker->lock, NULL);
     pthread_cond_init(&worker->changed, NULL);
-
-    /* The thread inherits this mask. Faults must still reach the handler that saves the terminal.
-     */
-    sigset_t blocked;
-    sigset_t former;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGFPE);
-    sigdelset(&blocked, SIGILL);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_sigmask(SIG_SETMASK, &blocked, &former);
-    const int failure = pthread_create(&worker->thread, &attributes, serve, worker);
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
-    pthread_attr_destroy(&attributes);
-    if (failure) {
-        return FAIL(error, "cannot start a thread: %s; try --plain", strerror(failure));
-    }
-    return true;
+    return thread_start(&worker->thread, serve, worker) ||
+           FAIL(error, "cannot start a thread; try --plain");
 }
 
 void worker_start(Worker *worker, Work *work, void *context)
@@ -160,4 +140,13 @@ void mail_release(Mail *mail)
 {
     report_release(mail->report);
     state_release(mail->state);
+}
+
+bool keep_last_report(void *self, Report *report, Error *error)
+{
+    (void)error;
+    Report **kept = (Report **)self;
+    report_release(*kept);
+    *kept = report_retain(report);
+    return true;
 }

@@ -59,3 +59,6 @@ void worker_send_all(Worker *worker, const Mail *mail, size_t count); /* to be t
 bool worker_ask(Worker *worker, const char *question);
 
 void mail_release(Mail *mail);
+
+/* A Host.on_report whose `self` is the address of a Report pointer that starts as NULL. */
+bool keep_last_report(void *self, Report *report, Error *error);
