@@ -1,7 +1,9 @@
 /* A tree as an outline of its branches, and an ensemble as a sentence on its size. */
 #include "model/tree/grove.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -57,7 +59,7 @@ static void choose_splits(Outline *outline)
         size_t top = count;
         for (size_t i = 0; i < count; i++) {
             if (tree->nodes[closed[i].node].child && closed[i].depth < SHOWN_DEPTH &&
-                (top == count || tree->rows[closed[i].node] > tree->rows[closed[top].node])) {
+                (top == count || tree->facts[closed[i].node].rows > tree->facts[closed[top].node].rows)) {
                 top = i;
             }
         }
@@ -97,21 +99,34 @@ static void add_levels(const Design *design, size_t column, uint64_t mask, Text 
     }
 }
 
-static void add_condition(const Outline *outline, const Node *node, bool second, Text *text)
+/* With as few digits as keep it well clear of the training values on both sides. */
+static NumberText threshold_text(double threshold, double margin)
+{
+    for (int digits = 4; digits < DBL_DIG; digits++) {
+        char chars[sizeof(NumberText)];
+        (void)snprintf(chars, sizeof chars, "%.*g", digits, threshold);
+        const double shown = strtod(chars, NULL);
+        if (fabs(shown - threshold) < margin / 2) {
+            return number_exact(shown);
+        }
+    }
+    return number_exact(threshold);
+}
+
+static void add_condition(const Outline *outline, size_t index, bool second, Text *text)
 {
     const Design *design = outline->design;
+    const Node *node = &outline->tree->nodes[index];
     design_name_column(design, node->column, text);
     if (node->on_levels) {
         text_add(text, "%s", second ? " is " : " is not ");
         add_levels(design, node->column, node->mask, text);
         return;
     }
-    /* Enough digits to tell timestamps apart, but none of those that halving leaves behind. */
     const DesignColumn *column = design_column(design, node->column);
     const double threshold = node->threshold * column->scale + column->shift;
-    const int digits = column->kind == DESIGN_COMPONENT ? 4 : 14;
-    const double shown = strtod(number_rounded(threshold, digits).chars, NULL);
-    text_add(text, " %s %s", second ? ">" : "<=", number_exact(shown).chars);
+    const double margin = outline->tree->facts[index].margin * column->scale;
+    text_add(text, " %s %s", second ? ">" : "<=", threshold_text(threshold, margin).chars);
 }
 
 /* Adds each leaf's rows to its classes' totals, or to totals[0] times its value. */
@@ -123,7 +138,7 @@ static size_t total_leaves(const Tree *tree, size_t node, double *totals)
             const Node *leaf = &tree->nodes[i];
             leaves += !leaf->child;
             if (!leaf->child && !tree->classes) {
-                totals[0] += leaf->value * tree->rows[i];
+                totals[0] += leaf->value * tree->facts[i].rows;
             }
             for (size_t k = 0; !leaf->child && tree->classes && k < leaf->count; k++) {
                 const ClassRows *entry = &tree->classes[leaf->first + k];
@@ -154,7 +169,7 @@ static void add_shares(const Dataset *data, double *totals, double rows, Text *t
 static void add_outcome(const Outline *outline, size_t node, Text *text)
 {
     const Dataset *data = outline->design->data;
-    const size_t rows = outline->tree->rows[node];
+    const size_t rows = outline->tree->facts[node].rows;
     double totals[CLASS_LIMIT] = {0};
     const size_t leaves = total_leaves(outline->tree, node, totals);
     if (data->class_count == 0) {
@@ -184,7 +199,7 @@ static void show_branches(const Outline *outline, size_t index, size_t depth)
         for (size_t i = 0; i < depth; i++) {
             text_add(&line, "| ");
         }
-        add_condition(outline, node, second, &line);
+        add_condition(outline, index, second, &line);
         text_add(&line, ": ");
         add_outcome(outline, node->child + second, &line);
         report_verbatim(outline->report, "%s", text_chars(&line));

@@ -22,8 +22,8 @@ static void copy_nodes(const Draft *draft, const bool *kept, const uint32_t *sou
     uint32_t child = 1;
     for (size_t i = 0; i < tree->node_count; i++) {
         const DraftNode *source = &draft->nodes[sources[i]];
-        if (tree->rows) {
-            tree->rows[i] = source->rows;
+        if (tree->facts) {
+            tree->facts[i] = (NodeFacts){source->rows, source->margin};
         }
         if (!kept[sources[i]]) {
             tree->nodes[i] = (Node){.value = source->value};
@@ -74,7 +74,7 @@ bool draft_finish(const Draft *draft, const bool *kept, const TreeOutput *output
     *output->tree = (Tree){
         .nodes = ARENA_ARRAY(output->arena, Node, count),
         .node_count = count,
-        .rows = output->with_rows ? ARENA_ARRAY(output->arena, uint32_t, count) : NULL,
+        .facts = output->with_facts ? ARENA_ARRAY(output->arena, NodeFacts, count) : NULL,
     };
     bool ok = arena_ok(output->arena, error);
     if (ok) {

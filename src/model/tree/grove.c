@@ -129,9 +129,9 @@ static void archive_tree(Tree *tree, Combine combine, const Design *design, Arch
         archive_require(archive, restore(tree, &saved, design, class_count > 0));
     }
     arena_free(&scratch);
-    if (combine == COMBINE_NONE) {
-        ARCHIVE_ARRAY(archive, arena, tree->rows, count);
-        archive_require(archive, tree->rows != NULL);
+    if (combine == COMBINE_NONE &&
+        archive_structs(archive, arena, (void *)&tree->facts, count, sizeof *tree->facts)) {
+        archive_numbers(archive, tree->facts, 2 * count, sizeof(uint32_t));
     }
 }
 

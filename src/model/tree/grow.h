@@ -29,6 +29,7 @@ typedef struct {
     uint32_t rows;       /* with their repeats */
     uint32_t earlier;    /* the rows, likewise, before its stretch */
     uint32_t depth;
+    float margin; /* as in NodeFacts */
     double value; /* the mean response; of more than two classes, the commonest */
     double gain;  /* the fall in the sum over the rows of their impurity */
 } DraftNode;

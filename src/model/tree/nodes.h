@@ -30,13 +30,19 @@ typedef struct {
 _Static_assert((int)DESIGN_LEVEL_LIMIT < (int)MASK_LEVELS, "a mask must hold any level");
 _Static_assert(DESIGN_COLUMN_LIMIT < UINT16_MAX, "a node must be able to name any column");
 
+/* What only showing a node needs. */
+typedef struct {
+    uint32_t rows; /* of training, with their repeats */
+    float margin;  /* from the threshold to the nearest of their values */
+} NodeFacts;
+
 /* Nodes are in breadth-first order, from the root. */
 typedef struct {
     Node *nodes;
     size_t node_count;
     ClassRows *classes; /* NULL where leaves hold values */
     size_t class_entries;
-    uint32_t *rows; /* [node]: its training rows; NULL in an ensemble */
+    NodeFacts *facts; /* [node]; NULL in an ensemble */
     bool has_levels;
 } Tree;
 

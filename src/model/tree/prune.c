@@ -59,7 +59,7 @@ static double ways_to_split(const Draft *draft, const DraftNode *node)
 {
     const RankedColumn *column = &draft->training->columns[node->node.column];
     if (!column->is_levels) {
-        return MIN(column->count, node->end - node->begin) - 1;
+        return MIN(column->count, node->rows) - 1;
     }
     uint64_t present = 0;
     for (size_t i = node->begin; i < node->end; i++) {

@@ -20,7 +20,7 @@ bool draft_prune(const Draft *draft, const Pruning *pruning, bool *kept, Job *jo
 typedef struct {
     Tree *tree;
     Arena *arena; /* for the tree */
-    bool with_rows;
+    bool with_facts;
     double *importances; /* [column], to add to; or NULL */
 } TreeOutput;
 

@@ -2,6 +2,8 @@
 
 #include "base/random.h"
 
+#include <float.h>
+
 enum {
     CELLS_BETWEEN_CHECKS = 1 << 16,
     LEVEL_ORDERS = 4, /* with many classes, levels are ordered by the share of this many */
@@ -283,9 +285,9 @@ static uint32_t partition(Splitter *splitter, uint32_t *rows, size_t count, uint
     return (uint32_t)front;
 }
 
-VECTORISED static double threshold_at(const RankedColumn *column, const uint32_t *keys,
-                                      size_t count, uint32_t cut)
+VECTORISED static void place_threshold(DraftNode *node, const RankedColumn *column, const uint32_t *keys, uint32_t cut)
 {
+    const size_t count = node->end - node->begin;
     /* Distances from the cut wrap around for the keys on its other side. */
     uint32_t below = UINT32_MAX;
     uint32_t above = UINT32_MAX;
@@ -293,7 +295,9 @@ VECTORISED static double threshold_at(const RankedColumn *column, const uint32_t
         below = MIN(below, cut - keys[i]);
         above = MIN(above, keys[i] - cut - 1);
     }
-    return threshold_between(column->values[cut - below], column->values[cut + 1 + above]);
+    const double low = column->values[cut - below];
+    node->node.threshold = threshold_between(low, column->values[cut + 1 + above]);
+    node->margin = (float)MIN(node->node.threshold - low, FLT_MAX);
 }
 
 static void make_split(Splitter *splitter, DraftNode *node, const Cut *cut, DraftNode *children)
@@ -309,7 +313,7 @@ static void make_split(Splitter *splitter, DraftNode *node, const Cut *cut, Draf
             node->node.mask |= UINT64_C(1) << column->keys[rows[i]];
         }
     } else {
-        node->node.threshold = threshold_at(column, splitter->best_keys, count, cut->key);
+        place_threshold(node, column, splitter->best_keys, cut->key);
     }
     const uint32_t first_rows = flipped ? node->rows - cut->rows : cut->rows;
     children[0] = (DraftNode){.begin = node->begin,

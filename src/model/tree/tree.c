@@ -25,7 +25,7 @@ static bool fit_variants(const FitInput *input, Fitted *fitted, Arena *arena, Er
     for (size_t v = 0; v < input->variants; v++) {
         Pruning pruning = cart_pruning(input->specs[v]);
         pruning.pruning_set = common.pruning_set;
-        const TreeOutput output = {&grove->trees[v], &fitted->arena, .with_rows = v == 0,
+        const TreeOutput output = {&grove->trees[v], &fitted->arena, .with_facts = v == 0,
                                    .importances = v == 0 ? fitted->importances : NULL};
         if (!cart_finish(&draft, &pruning, &output, input->job, error)) {
             return false;
