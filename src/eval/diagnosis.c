@@ -123,15 +123,12 @@ static bool run_round(Round *round, Study study, const Metric *metric, Diagnosis
     }
     Evaluation **results = round->results.items;
     const Score *current = &results[CURRENT]->scores[metric->id];
-    if (results[CURRENT]->failure) {
-        return FAIL(error, "%s", results[CURRENT]->failure);
-    }
-    if (isnan(current->test)) {
-        return FAIL(error, "this model has no score on %s; choose another with option metric=",
-                    metric->name);
+    if (!evaluations_require_best(&(Evaluations){results + CURRENT, 1}, metric, &round->best,
+                                  error)) {
+        return false;
     }
     const Evaluations settings = {results + CURRENT, study.count - CURRENT};
-    round->best = CURRENT + evaluations_best(&settings, metric) % settings.count;
+    round->best = CURRENT + evaluations_best(&settings, metric);
     const Evaluation *best = results[round->best];
     diagnosis->current = current->test;
     diagnosis->train = current->train;

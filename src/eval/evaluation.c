@@ -53,6 +53,20 @@ size_t evaluations_best(const Evaluations *list, const Metric *metric)
     return best;
 }
 
+bool evaluations_require_best(const Evaluations *list, const Metric *metric, size_t *best,
+                              Error *error)
+{
+    *best = evaluations_best(list, metric);
+    if (*best < list->count) {
+        return true;
+    }
+    const char *failure = list->items[0]->failure;
+    return failure
+               ? FAIL(error, "%s", failure)
+               : FAIL(error, "this model has no score on %s; choose another with option metric=",
+                      metric->name);
+}
+
 bool score_is_near(const Score *score, const Score *best, const Metric *metric)
 {
     return metric_gain(metric, best->test, score->test) <= fmax(best->standard_error, 0);

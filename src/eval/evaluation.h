@@ -53,5 +53,9 @@ void evaluations_free(Evaluations *list);
 /* The position of the best test score, the first of equals; `count` if none has one. */
 size_t evaluations_best(const Evaluations *list, const Metric *metric);
 
+/* The same, but none is an error that says why. */
+bool evaluations_require_best(const Evaluations *list, const Metric *metric, size_t *best,
+                              Error *error);
+
 /* Whether a score is within one standard error of the best. */
 bool score_is_near(const Score *score, const Score *best, const Metric *metric);

@@ -8,13 +8,8 @@ enum { USUAL_FOLDS = 5, MOST_FOLDS = 10 };
 
 bool search_choose(const Search *search, const Evaluations *results, size_t *winner, Error *error)
 {
-    *winner = evaluations_best(results, search->metric);
-    if (*winner == results->count) {
-        const char *failure = results->items[0]->failure;
-        return failure ? FAIL(error, "%s", failure)
-                       : FAIL(error,
-                              "no candidate has a score on %s; choose another with option metric=",
-                              search->metric->name);
+    if (!evaluations_require_best(results, search->metric, winner, error)) {
+        return false;
     }
     if (search->simplest) {
         const Strings *searched = &search->space->params;

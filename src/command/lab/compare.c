@@ -1,0 +1,331 @@
+#include "command/lab/lab.h"
+#include "eval/interval.h"
+#include "num/sort.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Seconds of one core, past which a model is left out unless it is named. */
+static const double patience = 120;
+
+typedef struct {
+    Call *call;
+    Candidates candidates; /* the cheapest first */
+    Candidates skipped;
+    Strings excuses; /* for each of those */
+    Study study;
+    StudyHooks inherited;
+} Contest;
+
+static void add_once(Candidates *candidates, Spec *spec)
+{
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (spec_equal(candidates->specs[i], spec, NULL)) {
+            spec_free(spec);
+            return;
+        }
+    }
+    candidates_add(candidates, spec, 0);
+}
+
+/* Of the current model's kind, the current model is the one that takes part. */
+static bool list_entrants(Call *call, Candidates *entrants)
+{
+    const Spec *current = call->state->spec;
+    for (size_t i = 0; i < call->words.count; i++) {
+        Spec *spec = spec_parse(call->words.items[i].text, call->error);
+        if (!spec) {
+            return false;
+        }
+        add_once(entrants, spec);
+    }
+    for (const ModelType *const *type = model_types; call->words.count == 0 && *type; type++) {
+        Error needs_members = {0};
+        Spec *spec = *type == current->type ? spec_copy(current)
+                     : model_type_suits(*type, call->state->target.task)
+                         ? spec_parse((*type)->name, &needs_members)
+                         : NULL;
+        if (spec) {
+            add_once(entrants, spec);
+        }
+    }
+    bool has_baseline = false;
+    Spec *baseline = baseline_spec();
+    for (size_t i = 0; i < entrants->count; i++) {
+        has_baseline = has_baseline || entrants->specs[i]->type == baseline->type;
+    }
+    if (has_baseline) {
+        spec_free(baseline);
+    } else {
+        candidates_add(entrants, baseline, 0);
+    }
+    return true;
+}
+
+static bool line_up(Contest *contest, const Candidates *entrants)
+{
+    Call *call = contest->call;
+    double *costs = mem_small(entrants->count, sizeof *costs);
+    uint32_t *order = mem_small(entrants->count, sizeof *order);
+    for (size_t i = 0; i < entrants->count; i++) {
+        Study alone = contest->study;
+        alone.candidates = &entrants->items[i];
+        alone.count = 1;
+        costs[i] = study_cost(&alone);
+    }
+    const bool ok = sort_order(costs, entrants->count, order, call->error);
+    for (size_t i = 0; ok && i < entrants->count; i++) {
+        const Spec *spec = entrants->specs[order[i]];
+        Error unsuited = {0};
+        if (!spec_check_task(spec, contest->study.data->task, &unsuited)) {
+            strings_add(&contest->excuses, "%s", unsuited.message);
+        } else if (call->words.count == 0 && costs[order[i]] > patience && i > 0) {
+            strings_add(&contest->excuses, "it would take about %s of one core; name it to run it",
+                        number_duration(costs[order[i]]).chars);
+        }
+        const bool runs = contest->excuses.count == contest->skipped.count;
+        candidates_add(runs ? &contest->candidates : &contest->skipped, spec_copy(spec), 0);
+    }
+    contest->study.candidates = contest->candidates.items;
+    contest->study.count = contest->candidates.count;
+    free(order);
+    free(costs);
+    return ok;
+}
+
+typedef struct {
+    const Spec *spec;
+    const Evaluation *evaluation; /* NULL if it has no scores */
+    const char *standing, *reason;
+    double p;
+    size_t position;
+    double merit;
+} Placing;
+
+static int compare_placings(const void *a, const void *b)
+{
+    const Placing *first = a;
+    const Placing *second = b;
+    if (first->merit != second->merit) {
+        return first->merit > second->merit ? -1 : 1;
+    }
+    return first->position < second->position ? -1 : 1;
+}
+
+/* Best first; of equals, the cheaper. */
+static Placing *rank_models(const Contest *contest, const Evaluations *results,
+                            const Metric *metric, size_t count)
+{
+    Placing *placings = mem_small(count, sizeof *placings);
+    for (size_t i = 0; i < count; i++) {
+        Placing *placing = &placings[i];
+        *placing = (Placing){.standing = "skipped", .p = NAN, .position = i, .merit = -INFINITY};
+        if (i >= results->count) {
+            placing->spec = contest->skipped.specs[i - results->count];
+            placing->reason = contest->excuses.items[i - results->count];
+            continue;
+        }
+        const Evaluation *evaluation = results->items[i];
+        const double test = evaluation->scores[metric->id].test;
+        placing->spec = contest->candidates.specs[i];
+        placing->reason = evaluation->failure;
+        placing->standing = evaluation->failure    ? "failed"
+                            : evaluation->complete ? "no score"
+                                                   : "unfinished";
+        if (evaluation->complete && isfinite(test)) {
+            placing->evaluation = evaluation;
+            placing->merit = metric_gain(metric, test, 0);
+        } else if (evaluation->complete) {
+            placing->reason = evaluation->probabilities || metric->task == TASK_REGRESSION
+                                  ? "the metric is undefined for its predictions"
+                                  : "it gives no probabilities";
+        }
+    }
+    qsort(placings, count, sizeof *placings, compare_placings);
+    placings[0].standing = placings[0].evaluation ? "best" : placings[0].standing;
+    for (size_t i = 1; i < count && placings[i].evaluation; i++) {
+        const Contrast contrast = contrast_of(placings[0].evaluation, placings[i].evaluation,
+                                              metric, contest->study.plan);
+        placings[i].p = contrast.p;
+        placings[i].standing = contrast_is_gain(&contrast) ? "worse"
+                               : isnan(contrast.p)         ? "untested"
+                                                           : "as good";
+    }
+    return placings;
+}
+
+static bool draw_bars(Report *report, const Placing *placings, size_t count, const Metric *metric,
+                      Error *error)
+{
+    char *title = text_format("%s by model", metric->name);
+    Plot *plot = report_plot(report, "compare", title);
+    free(title);
+    plot_name_axes(plot, metric->name, "");
+    Series *train = plot_add_series(plot, "train", SERIES_BARS, ROLE_TRAIN, count, error);
+    Series *test =
+        train ? plot_add_series(plot, "test", SERIES_BARS, ROLE_TEST, count, error) : NULL;
+    if (!test || !plot_add_band(plot, test, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Score *score = &placings[i].evaluation->scores[metric->id];
+        char *label = spec_text(placings[i].spec);
+        strings_add(&plot->labels, "%s", label);
+        free(label);
+        train->y[i] = score->train;
+        test->y[i] = score->test;
+        test->low[i] = score->low;
+        test->high[i] = score->high;
+    }
+    return true;
+}
+
+static void list_models(Report *report, const Placing *placings, size_t count, const Metric *metric)
+{
+    static const GridColumn columns[] = {
+        {.key = "name"},
+        {.key = "spec", .title = "model"},
+        {.key = "train", .title = "train"},
+        {.key = "test", .title = "test"},
+        {.key = "sd", .title = "sd", .drop_order = 5},
+        {.key = "ci", .title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 4},
+        {.key = "novel", .title = "novel", .drop_order = 1},
+        {.key = "seconds"},
+        {.title = "time", .drop_order = 3},
+        {.key = "p", .title = "p", .drop_order = 2},
+        {.key = "standing", .title = ""},
+        {.key = "reason"},
+    };
+    Grid *grid = report_grid(report, "models", GRID_RECORDS, columns, COUNT_OF(columns));
+    Evaluation *blank = evaluation_new();
+    for (size_t i = 0; i < count; i++) {
+        const Placing *placing = &placings[i];
+        const Evaluation *evaluation = placing->evaluation ? placing->evaluation : blank;
+        const Score *score = &evaluation->scores[metric->id];
+        const NumberText time = number_duration(evaluation->seconds);
+        char *spec = spec_text(placing->spec);
+        double ends[2];
+        grid_add_row(grid,
+                     (Value[]){value_text(placing->spec->type->name), value_text(spec),
+                               value_number(score->train), value_number(score->test),
+                               value_number(score->sd), lab_interval(score->low, score->high, ends),
+                               value_number(score->novel),
+                               value_number(placing->evaluation ? evaluation->seconds : NAN),
+                               value_text(placing->evaluation ? time.chars : NULL),
+                               value_number(placing->p), value_text(placing->standing),
+                               value_text(placing->reason)});
+        strings_add(&grid->actions, "model %s", spec);
+        if (placing->reason) {
+            report_line(report, "%s (%s): %s", spec, placing->standing, placing->reason);
+        }
+        for (size_t n = 0; n < evaluation->notes.count; n++) {
+            report_note(report, "%s: %s", spec, evaluation->notes.items[n]);
+        }
+        free(spec);
+    }
+    evaluation_free(blank);
+}
+
+static void say_who_won(Report *report, const Placing *placings, size_t scored,
+                        const Metric *metric)
+{
+    Text rivals = {0};
+    size_t close = 0;
+    size_t last = 0;
+    for (size_t i = 1; i < scored; i++) {
+        close += placings[i].p >= SIGNIFICANCE;
+        last = placings[i].p >= SIGNIFICANCE ? i : last;
+    }
+    if (close == 1) {
+        text_add(&rivals, "; no detectable difference from ");
+        spec_format(placings[last].spec, &rivals);
+    } else if (close > 1) {
+        text_add(&rivals, "; no detectable difference from %zu others", close);
+    } else if (scored > 1 && !isnan(placings[1].p)) {
+        text_add(&rivals, "; reliably better than the rest");
+    }
+    char *best = spec_text(placings[0].spec);
+    report_line(report, "Best: %s, test %s %s%s", best, metric->name,
+                score_text(placings[0].evaluation->scores[metric->id].test).chars,
+                text_chars(&rivals));
+    free(best);
+    text_free(&rivals);
+}
+
+static bool report_contest(Report *report, const Contest *contest, const Evaluations *results,
+                           Error *error)
+{
+    const Metric *metric = state_metric(contest->call->state);
+    const size_t count = results->count + contest->skipped.count;
+    Placing *placings = rank_models(contest, results, metric, count);
+    size_t scored = 0;
+    while (scored < count && placings[scored].evaluation) {
+        scored++;
+    }
+    bool ok = true;
+    report_field(report, "metric", value_text(metric->name));
+    if (scored > 0) {
+        say_who_won(report, placings, scored, metric);
+        ok = draw_bars(report, placings, scored, metric, error);
+        report_twins(report, placings[0].evaluation);
+    }
+    list_models(report, placings, count, metric);
+    free(placings);
+    return ok;
+}
+
+static bool admit(void *self, double seconds, Error *error)
+{
+    const StudyHooks *hooks = &((const Contest *)self)->inherited;
+    return hooks->admit(hooks->self, seconds, error);
+}
+
+static void show_so_far(void *self, const Evaluations *results)
+{
+    const Contest *contest = self;
+    const Report *whole = contest->call->report;
+    Report *partial = report_new(whole->command, whole->statement);
+    report_contest(partial, contest, results, &(Error){0});
+    strings_free(&partial->notes);
+    call_show_partial(contest->call, partial);
+}
+
+static bool run_compare(Call *call)
+{
+    Contest contest = {.call = call};
+    Candidates entrants = {0};
+    Evaluations results = {0};
+    bool ok = list_entrants(call, &entrants) && lab_study(call, &entrants, &contest.study) &&
+              line_up(&contest, &entrants);
+    contest.inherited = contest.study.hooks;
+    contest.study.hooks =
+        (StudyHooks){.self = &contest, .admit = admit, .on_finished = show_so_far};
+    ok = ok && study_run(&contest.study, &results, call->job, call->error) &&
+         report_contest(call->report, &contest, &results, call->error);
+    if (!ok && call->error->kind == ERROR_CANCELLED && results.count > 0) {
+        report_contest(call->report, &contest, &results, &(Error){0});
+    }
+    evaluations_free(&results);
+    candidates_free(&entrants);
+    candidates_free(&contest.candidates);
+    candidates_free(&contest.skipped);
+    strings_free(&contest.excuses);
+    return ok;
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .usage = "[SPEC...]",
+    .summary = "score several models on the same splits",
+    .details = "Without words: the current model, and every other kind that suits the task at its "
+               "defaults, but for any that would take minutes. The baseline is always in. A model "
+               "that fails or is skipped keeps its row, with the reason.\n\n"
+               "p is that of a paired test against the best. Below 0.05 a model is marked worse. "
+               "Otherwise it is marked as good, which means that these rows show no detectable "
+               "difference: prefer the simpler or faster one.\n\n"
+               "    compare ridge (tree max_depth=4) forest",
+    .most_words = ANY_NUMBER,
+    .takes = TAKES_MODELS,
+    .needs_table = true,
+    .run = run_compare,
+};

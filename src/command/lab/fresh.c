@@ -1,0 +1,137 @@
+#include "command/lab/fresh.h"
+
+#include "command/selection.h"
+#include "data/expr.h"
+#include "data/truth.h"
+#include "eval/subset.h"
+
+#include <stdlib.h>
+
+enum { PROBE_ROWS = 4000 };
+
+bool fresh_is_possible(const State *state, const Dataset *data)
+{
+    const Table *table = state->table;
+    bool possible = table->truth && !state->filter && state->target.column == table->truth->inputs;
+    for (size_t c = 0; possible && c <= table->truth->inputs; c++) {
+        possible = table->columns[c]->type == COLUMN_NUMBER && !table->columns[c]->formula;
+    }
+    for (size_t f = 0; possible && f < data->feature_count; f++) {
+        possible = data->features[f].values != NULL;
+    }
+    return possible && data->class_count <= 2;
+}
+
+static Table *draw_table(const Table *model, size_t rows, uint64_t seed, Job *job, Error *error)
+{
+    Table *table = truth_generate_in(job, model->truth, rows, model->noise, seed, error);
+    for (size_t c = model->truth->inputs + 1; table && c < model->column_count; c++) {
+        const Column *old = model->columns[c];
+        Column *column = expr_column(table, old->name, old->formula, job, error);
+        Table *wider = column ? table_with_column(table, c, column) : NULL;
+        table_release(table);
+        table = wider;
+    }
+    return table;
+}
+
+/* A copy that needs no table, with the names of the state's own. */
+static Dataset *dataset_like(const State *original, Table *table, Job *job, Error *error)
+{
+    State *state = state_copy(original);
+    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
+    selection_columns(original, uses);
+    for (size_t c = 0; c < table->column_count; c++) {
+        state->picks[c] = uses[c].selected ? PICK_ON : PICK_OFF;
+    }
+    free(uses);
+    table_release(state->table);
+    state->table = table_retain(table);
+    column_release(state->sealed);
+    state->sealed = NULL;
+    state->scheme = scheme_default(SCHEME_KFOLD);
+
+    Strings notes = {0};
+    const DatasetOptions options = {.drop_incomplete = spec_drops_rows(state->spec)};
+    Dataset *borrowing = selection_dataset(state, &options, &notes, job, error);
+    const Sample all = borrowing ? dataset_all(borrowing) : (Sample){0};
+    Dataset *data = borrowing ? dataset_subset(borrowing, &all, error) : NULL;
+    Feature *features =
+        data ? arena_copy(&data->arena, data->features, data->feature_count, sizeof *features)
+             : NULL;
+    for (size_t f = 0; features && f < data->feature_count; f++) {
+        features[f].name = original->table->columns[features[f].column]->name;
+    }
+    if (features) {
+        data->features = features;
+        data->table_rows = borrowing->table_rows;
+        data->target_name = original->table->columns[original->target.column]->name;
+        arena_absorb(&data->arena, &borrowing->arena);
+    } else if (data) {
+        arena_explain(&data->arena, error);
+        dataset_free(data);
+    }
+    dataset_free(borrowing);
+    strings_free(&notes);
+    state_release(state);
+    return features ? data : NULL;
+}
+
+static Dataset *draw_training_set(void *self, size_t round, Job *job, Error *error)
+{
+    const Fresh *fresh = self;
+    Table *table = draw_table(fresh->state->table, fresh->train_rows,
+                              seed_derive(fresh->seed, round), job, error);
+    Dataset *data = table ? dataset_like(fresh->state, table, job, error) : NULL;
+    table_release(table);
+    return data;
+}
+
+static bool is_yes_or_no(const Dataset *data)
+{
+    size_t row = 0;
+    while (row < data->rows && (data->target[row] == 0 || data->target[row] == 1)) {
+        row++;
+    }
+    return row == data->rows;
+}
+
+static bool find_truths(Fresh *fresh, const Table *table, Error *error)
+{
+    Dataset *probe = fresh->probe;
+    double *truths = ARENA_ARRAY(&probe->arena, double, probe->rows);
+    double *inputs = ARENA_ARRAY(&probe->arena, double, table->truth->inputs);
+    if (!arena_ok(&probe->arena, error)) {
+        return false;
+    }
+    double uncertainty = 0;
+    for (size_t row = 0; row < probe->rows; row++) {
+        for (size_t c = 0; c < table->truth->inputs; c++) {
+            inputs[c] = table->columns[c]->values[probe->table_rows ? probe->table_rows[row] : row];
+        }
+        truths[row] = table->truth->value(inputs, table->noise);
+        uncertainty += truths[row] * (1 - truths[row]) / (double)probe->rows;
+    }
+    fresh->noise = is_yes_or_no(probe) ? uncertainty : table->noise * table->noise;
+    fresh->source = (Source){fresh, draw_training_set, truths};
+    return true;
+}
+
+bool fresh_open(Fresh *fresh, const State *state, const Dataset *data, Job *job, Error *error)
+{
+    *fresh = (Fresh){.state = state,
+                     .train_rows = data->rows,
+                     .seed = seed_derive(state->options.seed, SIZE_MAX - 3)};
+    Job idle = JOB_PART(job, 0);
+    Table *table =
+        draw_table(state->table, PROBE_ROWS, seed_derive(fresh->seed, SIZE_MAX), &idle, error);
+    fresh->probe = table ? dataset_like(state, table, &idle, error) : NULL;
+    const bool ok = fresh->probe && find_truths(fresh, table, error);
+    table_release(table);
+    return ok;
+}
+
+void fresh_close(Fresh *fresh)
+{
+    dataset_free(fresh->probe);
+}

@@ -1,0 +1,21 @@
+/* New tables like a generated one, with the same derived columns, target and features. */
+#pragma once
+
+#include "command/command.h"
+#include "eval/decomposition.h"
+
+/* Whether the truth behind the state's table still describes its target and rows. */
+bool fresh_is_possible(const State *state, const Dataset *data);
+
+typedef struct {
+    const State *state;
+    size_t train_rows;
+    uint64_t seed;
+    Dataset *probe; /* fresh points to judge on */
+    double noise;   /* the target's variance about its truth there */
+    Source source;  /* of training sets as large as `data` */
+} Fresh;
+
+/* It must stay where it is until fresh_close(), which is due whether or not this succeeds. */
+bool fresh_open(Fresh *fresh, const State *state, const Dataset *data, Job *job, Error *error);
+void fresh_close(Fresh *fresh);

@@ -1,0 +1,152 @@
+#include "eval/importance.h"
+#include "command/lab/lab.h"
+#include "num/sort.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { SHOWN = 20, FOLDS_FOR_LOO = 5 };
+
+static const ParamSpec method_option = {.name = "method",
+                                        .kind = PARAM_CHOICE,
+                                        .initial = "permutation",
+                                        .words = PARAM_WORDS("permutation", "impurity"),
+                                        .help =
+                                            "shuffle held-out values, or add up the trees' splits"};
+static const ParamSpec shuffles_option = {
+    .name = "repeats",
+    .kind = PARAM_INTEGER,
+    .low = 1,
+    .high = 1000,
+    .help = "shuffles of each split; else 5, or fewer on large tables"};
+
+static bool by_permutation(Call *call, Spread *values)
+{
+    const Spec *spec = call->state->spec;
+    const Candidate candidate = {.spec = spec};
+    Study study;
+    if (!spec_check_task(spec, call->state->target.task, call->error) ||
+        !call_study(call, &study)) {
+        return false;
+    }
+    study.candidates = &candidate;
+    study.count = 1;
+    SplitPlan *folds = NULL;
+    if (plan_facts(study.plan)->one_row_tests) {
+        const Scheme scheme = scheme_as_kfold(plan_scheme(study.plan),
+                                              MAX(MIN(FOLDS_FOR_LOO, study.data->rows / 2), 2));
+        study.plan = folds = plan_new(&scheme, study.data, scheme.seed, call->job, call->error);
+        report_note(call->report, "one row cannot be shuffled, so this uses %zu folds",
+                    scheme.count);
+    }
+    bool ok = study.plan != NULL;
+    if (ok) {
+        const size_t repeats = call_given(call, "repeats")
+                                   ? (size_t)call_option(call, "repeats")->number
+                                   : importance_repeats(&study);
+        /* Predicting the held-out rows costs some tenth of a fit. */
+        const double passes = 1 + 0.1 * (double)(repeats * study.data->feature_count);
+        ok = call_admit(call, study_cost(&study) * passes, "importance") &&
+             importance_by_permutation(&study, state_metric(call->state), repeats, values,
+                                       call->job, call->error);
+    }
+    plan_free(folds);
+    return ok;
+}
+
+static bool by_impurity(Call *call, const Dataset *data, Spread *values)
+{
+    const Model *model = call_model(call);
+    double *shares = mem_small(data->feature_count, sizeof *shares);
+    const bool ok = model && model_importances(model, data, shares, call->error);
+    for (size_t f = 0; f < data->feature_count; f++) {
+        values[f] = (Spread){.mean = shares[f], .sd = NAN};
+    }
+    free(shares);
+    return ok;
+}
+
+static bool report_importances(Call *call, const Dataset *data, const Spread *values,
+                               const uint32_t *order, const char *measure)
+{
+    const GridColumn columns[] = {{.key = "name", .title = "feature"},
+                                  {.key = "value", .title = measure},
+                                  {.key = "sd", .title = "sd"}};
+    const size_t shown = MIN(data->feature_count, SHOWN);
+    report_line(call->report, "%s relies most on %s", call->state->spec->type->name,
+                data->features[order[0]].name);
+    Plot *plot = report_plot(call->report, "importance", "importance of each feature");
+    plot_name_axes(plot, measure, "");
+    Series *bars = plot_add_series(plot, "", SERIES_BARS, ROLE_TEST, shown, call->error);
+    if (!bars || !plot_add_band(plot, bars, call->error)) {
+        return false;
+    }
+    Grid *grid = report_grid(call->report, "features", GRID_RECORDS, columns, COUNT_OF(columns));
+    grid->text_rows = SHOWN;
+    for (size_t i = 0; i < data->feature_count; i++) {
+        const char *name = data->features[order[i]].name;
+        const Spread *value = &values[order[i]];
+        grid_add_row(
+            grid, (Value[]){value_text(name), value_number(value->mean), value_number(value->sd)});
+        if (i < shown) {
+            strings_add(&plot->labels, "%s", name);
+            bars->y[i] = value->mean;
+            bars->low[i] = value->mean - value->sd;
+            bars->high[i] = value->mean + value->sd;
+        }
+    }
+    return true;
+}
+
+static bool run_importance(Call *call)
+{
+    const Dataset *data = call_dataset(call);
+    if (!data) {
+        return false;
+    }
+    const Metric *metric = state_metric(call->state);
+    const char *method = call_option(call, "method")->word;
+    const bool permuting = text_equal(method, "permutation");
+    const size_t count = data->feature_count;
+    Spread *values = mem_small(count, sizeof *values);
+    double *keys = mem_small(count, sizeof *keys);
+    uint32_t *order = mem_small(count, sizeof *order);
+    char *measure =
+        permuting ? text_format("%s %s", metric->name, metric->lower_is_better ? "added" : "lost")
+                  : mem_string("share");
+    bool ok = permuting ? by_permutation(call, values) : by_impurity(call, data, values);
+    for (size_t f = 0; f < count; f++) {
+        keys[f] = -values[f].mean;
+    }
+    ok = ok && sort_order(keys, count, order, call->error) &&
+         report_importances(call, data, values, order, measure);
+    if (ok) {
+        report_field(call->report, "method", value_text(method));
+        report_field(call->report, "metric", value_text(permuting ? metric->name : NULL));
+        report_line(call->report, "%s",
+                    permuting ? "Each is how much worse the test score gets when that column is "
+                                "shuffled. Columns that stand in for each other share the credit."
+                              : "Each is a share of what the splits gained on the training rows, "
+                                "which favours columns with many values, even useless ones.");
+    }
+    free(measure);
+    free(order);
+    free(keys);
+    free(values);
+    return ok;
+}
+
+const Command importance_command = {
+    .name = "importance",
+    .usage = "",
+    .summary = "how much the model relies on each feature",
+    .details =
+        "By source column, so a category's levels and a number's powers count together. "
+        "Permutation refits on the scheme's splits, shuffles one column of the held-out rows "
+        "(at most 20,000 a split), and measures how much worse the score gets. Impurity, for "
+        "trees, forests and boosting, shares out what their splits gained on the training "
+        "rows. Neither shows what causes the target.",
+    .options = PARAM_SPECS(&method_option, &shuffles_option),
+    .needs_table = true,
+    .run = run_importance,
+};

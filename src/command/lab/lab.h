@@ -1,0 +1,59 @@
+/* What the commands that study many candidates have in common. */
+#pragma once
+
+#include "command/resampling/scores.h"
+#include "eval/sweep.h"
+
+/* The rows for these candidates, which are the complete ones if any asks for that; and a study of
+ * them. */
+const Dataset *lab_dataset(Call *call, const Candidates *candidates);
+bool lab_study(Call *call, const Candidates *candidates, Study *study);
+
+/* Adds the notes of one candidate's fits, and that on twins. */
+void lab_notes(Report *report, const Evaluation *evaluation);
+
+/* Notes what failed, and how far a stopped study got. `noun` names a label: "max_depth=". */
+void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,
+                   const Strings *labels);
+
+/* The score's interval as a cell, which borrows `ends`. */
+Value lab_interval(double low, double high, double ends[2]);
+
+/* A parameter's value as a number where it is one, else as its text. */
+Value lab_value(const Spec *spec, const char *param);
+
+/* The `set` command that gives these parameters the spec's values. The caller frees it. */
+char *lab_set_command(const Spec *spec, const Strings *params);
+
+/* The current model at each value of one parameter. Start from {0}. */
+typedef struct {
+    const ParamSpec *param;
+    Strings values;
+    Candidates candidates;
+} Sweep;
+
+/* From the words [PARAM [VALUES]]; without them, up to `most` values of the complexity parameter.
+ */
+bool sweep_read(Call *call, size_t most, Sweep *sweep);
+NumberText sweep_value_shown(const Sweep *sweep, size_t point);
+void sweep_free(Sweep *sweep);
+
+/* Where points lie along a plot's x axis. */
+typedef struct {
+    double *x;       /* [point] */
+    uint32_t *order; /* from left to right */
+    size_t count;
+} Places;
+
+/* Numbers lie at their values; if any value is a word, all lie at labels. */
+Places places_of_sweep(const Sweep *sweep, Plot *plot);
+Places places_of_numbers(const double *numbers, size_t count);
+void places_free(Places *places);
+
+/* A line through y[point]. */
+Series *plot_add_line(Plot *plot, const char *name, SeriesRole role, const Places *places,
+                      const double *y, Error *error);
+
+/* Training and test scores, the latter with a band of one sd. */
+bool plot_add_scores(Plot *plot, const Places *places, const Evaluations *results,
+                     const Metric *metric, Error *error);

@@ -1,0 +1,279 @@
+#include "base/random.h"
+#include "command/lab/lab.h"
+#include "eval/search.h"
+#include "num/sort.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { LISTED = 8 };
+
+static const ParamSpec rule_option = {
+    .name = "rule",
+    .kind = PARAM_CHOICE,
+    .initial = "best",
+    .words = PARAM_WORDS("best", "1se"),
+    .help = "the best score, or the simplest within one standard error"};
+static const ParamSpec random_option = {.name = "random",
+                                        .kind = PARAM_INTEGER,
+                                        .low = 1,
+                                        .high = CANDIDATE_LIMIT,
+                                        .help = "try only this many combinations, drawn at random"};
+
+typedef struct {
+    Call *call;
+    Space space;
+    Candidates candidates;
+    Search search;
+    Study study, outer;
+    SplitPlan *own_plan; /* the outer one, where it is not the scheme's */
+    Evaluations results;
+    size_t winner;
+    size_t *winners; /* [outer split] */
+    Evaluation *nested, *baseline;
+} Tuning;
+
+static void tuning_free(Tuning *tuning)
+{
+    evaluation_free(tuning->baseline);
+    evaluation_free(tuning->nested);
+    free(tuning->winners);
+    evaluations_free(&tuning->results);
+    plan_free(tuning->own_plan);
+    candidates_free(&tuning->candidates);
+    space_free(&tuning->space);
+}
+
+static bool read_space(Call *call, Space *space)
+{
+    const Spec *spec = call->state->spec;
+    for (size_t i = 0; i < call->options.count; i++) {
+        const Word *word = &call->options.items[i];
+        if (strcasecmp(word->name, rule_option.name) == 0 ||
+            strcasecmp(word->name, random_option.name) == 0) {
+            continue;
+        }
+        const ParamSpec *param = spec_param(spec, word->name, call->error);
+        for (size_t p = 0; param && p < space->params.count; p++) {
+            if (text_equal(space->params.items[p], param->name)) {
+                return FAIL(call->error, "%s is given twice; join its values with commas",
+                            param->name);
+            }
+        }
+        if (!param ||
+            !param_expand(param, word->text, space_add(space, param->name), call->error)) {
+            return false;
+        }
+    }
+    if (space->params.count > 0) {
+        return true;
+    }
+    const Dataset *data = call_dataset(call);
+    return data && space_default(space, spec, data, call->job, call->error);
+}
+
+static bool set_up(Tuning *tuning)
+{
+    Call *call = tuning->call;
+    const State *state = call->state;
+    const size_t sample =
+        call_given(call, "random") ? (size_t)call_option(call, "random")->number : 0;
+    if (!spec_check_task(state->spec, state->target.task, call->error) ||
+        !read_space(call, &tuning->space) ||
+        !space_candidates(&tuning->space, state->spec, sample,
+                          seed_derive(state->options.seed, SIZE_MAX - 2), &tuning->candidates,
+                          call->error) ||
+        !lab_study(call, &tuning->candidates, &tuning->study)) {
+        return false;
+    }
+    tuning->search = (Search){&tuning->space, &tuning->candidates, state_metric(state),
+                              text_equal(call_option(call, "rule")->word, "1se")};
+    tuning->outer = tuning->study;
+    tuning->study.intervals = tuning->search.simplest;
+    const Scheme *scheme = plan_scheme(tuning->study.plan);
+    const Scheme outer = search_outer_scheme(scheme, tuning->study.data);
+    if (!scheme_equal(&outer, scheme)) {
+        tuning->outer.plan = tuning->own_plan =
+            plan_new(&outer, tuning->study.data, scheme->seed, call->job, call->error);
+        report_note(call->report, "the nested estimate uses %zu folds in place of %s", outer.count,
+                    scheme_name(scheme->kind));
+    }
+    return tuning->outer.plan != NULL;
+}
+
+static bool run_search(Tuning *tuning)
+{
+    Call *call = tuning->call;
+    const size_t splits = plan_count(tuning->outer.plan);
+    const double search_cost = study_cost(&tuning->study);
+    const double inner_splits = (double)splits / (double)plan_scheme(tuning->outer.plan)->repeats;
+    const double nested_cost = study_cost(&tuning->outer) * fmax(inner_splits - 1, 1);
+    Job searching = JOB_PART(call->job, search_cost / (search_cost + nested_cost));
+    Job nesting = JOB_PART(call->job, nested_cost / (search_cost + nested_cost));
+    Job idle = JOB_PART(call->job, 0);
+    tuning->winners = mem_small(splits, sizeof *tuning->winners);
+    if (!call_admit(call, search_cost + nested_cost, "tune")) {
+        return false;
+    }
+    tuning->study.hooks.admit = NULL;
+    if (!study_run(&tuning->study, &tuning->results, &searching, call->error) ||
+        !search_choose(&tuning->search, &tuning->results, &tuning->winner, call->error)) {
+        return false;
+    }
+    tuning->nested =
+        search_nested(&tuning->search, &tuning->outer, tuning->winners, &nesting, call->error);
+    tuning->baseline = tuning->nested ? study_baseline(&tuning->outer, &idle, call->error) : NULL;
+    return tuning->baseline != NULL;
+}
+
+static void add_candidate_row(const Tuning *tuning, Grid *grid, size_t index, Value *cells)
+{
+    const Strings *params = &tuning->space.params;
+    const Spec *spec = tuning->candidates.specs[index];
+    const Score *score = &tuning->results.items[index]->scores[tuning->search.metric->id];
+    size_t at = 0;
+    for (; at < params->count; at++) {
+        cells[at] = lab_value(spec, params->items[at]);
+    }
+    cells[at++] = value_number(score->train);
+    cells[at++] = value_number(score->test);
+    cells[at++] = value_number(score->sd);
+    cells[at++] = value_number(score->novel);
+    cells[at++] = value_text(tuning->nested && index == tuning->winner ? "chosen" : "");
+    cells[at] = value_text(tuning->results.items[index]->failure);
+    grid_add_row(grid, cells);
+    char *command = lab_set_command(spec, params);
+    strings_add(&grid->actions, "%s", command);
+    free(command);
+}
+
+/* The winner, and then the rest from the best down. */
+static bool list_candidates(const Tuning *tuning, Error *error)
+{
+    static const GridColumn scores[] = {
+        {.key = "train", .title = "train", .drop_order = 2},
+        {.key = "test", .title = "test"},
+        {.key = "sd", .title = "sd", .drop_order = 3},
+        {.key = "novel", .title = "novel", .drop_order = 1},
+        {.title = ""},
+        {.key = "reason"},
+    };
+    const Metric *metric = tuning->search.metric;
+    const Strings *params = &tuning->space.params;
+    const size_t count = tuning->results.count;
+    const size_t width = params->count + COUNT_OF(scores);
+    Arena arena = {0};
+    GridColumn *columns = ARENA_ARRAY(&arena, GridColumn, width);
+    Value *cells = ARENA_ARRAY(&arena, Value, width);
+    double *losses = ARENA_ARRAY(&arena, double, count);
+    uint32_t *order = ARENA_ARRAY(&arena, uint32_t, count);
+    bool ok = arena_ok(&arena, error);
+    for (size_t c = 0; ok && c < width; c++) {
+        columns[c] = c < params->count
+                         ? (GridColumn){.key = params->items[c], .title = params->items[c]}
+                         : scores[c - params->count];
+    }
+    for (size_t i = 0; ok && i < count; i++) {
+        const double loss =
+            metric_gain(metric, 0, tuning->results.items[i]->scores[metric->id].test);
+        losses[i] = tuning->nested && i == tuning->winner ? -INFINITY : loss;
+    }
+    ok = ok && sort_order(losses, count, order, error);
+    if (ok) {
+        Grid *grid = report_grid(tuning->call->report, "candidates", GRID_RECORDS, columns, width);
+        grid->text_rows = LISTED;
+        for (size_t i = 0; i < count; i++) {
+            add_candidate_row(tuning, grid, order[i], cells);
+        }
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static void note_failures(const Tuning *tuning)
+{
+    size_t failed = 0;
+    const char *reason = NULL;
+    for (size_t i = tuning->results.count; i-- > 0;) {
+        failed += tuning->results.items[i]->failure != NULL;
+        reason = tuning->results.items[i]->failure ? tuning->results.items[i]->failure : reason;
+    }
+    if (failed > 0) {
+        report_note(tuning->call->report, "%s of the combinations failed: %s",
+                    number_grouped(failed).chars, reason);
+    }
+}
+
+static void report_winner(const Tuning *tuning)
+{
+    static const GridColumn columns[] = {{.key = "name"}, {.key = "value"}};
+    Report *report = tuning->call->report;
+    const Metric *metric = tuning->search.metric;
+    const Spec *winner = tuning->candidates.specs[tuning->winner];
+    const Strings *params = &tuning->space.params;
+    const double own = tuning->results.items[tuning->winner]->scores[metric->id].test;
+    const double nested = tuning->nested->scores[metric->id].test;
+    report_field(report, "rows", value_integer(tuning->study.data->rows));
+    report_field(report, "metric", value_text(metric->name));
+    report_field(report, "score", value_number(own));
+    report_field(report, "nested", value_number(nested));
+    Grid *grid = report_grid(report, "best", GRID_PAIRS, columns, COUNT_OF(columns));
+    for (size_t p = 0; p < params->count; p++) {
+        grid_add_row(grid,
+                     (Value[]){value_text(params->items[p]), lab_value(winner, params->items[p])});
+    }
+    char *command = lab_set_command(winner, params);
+    report_line(report, "Nested test %s %s; %s", metric->name, score_text(nested).chars, command);
+    free(command);
+    report_scores(tuning->call, tuning->nested, tuning->baseline);
+    report_against_baseline(tuning->call, tuning->nested, tuning->baseline, tuning->outer.plan);
+    report_line(report,
+                "Those are the scores to expect: the whole search was redone inside each training "
+                "set and judged on rows that it never saw. The winner's own %s, below, was picked "
+                "from %s and so tends to flatter.",
+                score_text(own).chars, number_grouped(tuning->candidates.count).chars);
+    report_notes(report, &tuning->results.items[tuning->winner]->notes);
+    note_failures(tuning);
+}
+
+static bool run_tune(Call *call)
+{
+    Tuning tuning = {.call = call};
+    bool ok = set_up(&tuning) && run_search(&tuning);
+    if (ok) {
+        report_winner(&tuning);
+        ok = list_candidates(&tuning, call->error);
+        State *state = call_edit(call);
+        spec_free(state->spec);
+        state->spec = spec_copy(tuning.candidates.specs[tuning.winner]);
+    } else if (call->error->kind == ERROR_CANCELLED && tuning.results.count > 0 &&
+               evaluations_best(&tuning.results, tuning.search.metric) < tuning.results.count) {
+        report_line(
+            call->report,
+            "Stopped early: nothing was set, and the best of these scores tends to flatter.");
+        list_candidates(&tuning, &(Error){0});
+    }
+    tuning_free(&tuning);
+    return ok;
+}
+
+const Command tune_command = {
+    .name = "tune",
+    .usage = "[PARAM=VALUES...]",
+    .summary = "search for the best parameters, and score the search",
+    .details = "Tries every combination on the scheme's splits, and sets the winner. Without words "
+               "it searches the complexity parameter, and for some models one more. Preprocessing "
+               "parameters can be searched too.\n\n"
+               "The best of many scores is partly luck, so the headline is a nested estimate: the "
+               "whole search is redone inside each training set, on splits that respect group= and "
+               "time=, and each winner is scored on rows that its search never saw.\n\n"
+               "    tune max_depth=1..12 min_samples_leaf=1,5,20 rule=1se\n"
+               "    tune C=0.01..100:9 gamma=0.001..1:7 random=20",
+    .options = PARAM_SPECS(&rule_option, &random_option),
+    .takes = TAKES_PARAMS,
+    .needs_table = true,
+    .open_options = true,
+    .evaluates = true,
+    .run = run_tune,
+};
