@@ -99,7 +99,7 @@ static bool is_yes_or_no(const Dataset *data)
 static bool find_truths(Fresh *fresh, const Table *table, Error *error)
 {
     Dataset *probe = fresh->probe;
-    double *truths = ARENA_ARRAY(&probe->arena, double, probe->rows);
+    double *means = ARENA_ARRAY(&probe->arena, double, probe->rows);
     double *inputs = ARENA_ARRAY(&probe->arena, double, table->truth->inputs);
     if (!arena_ok(&probe->arena, error)) {
         return false;
@@ -109,11 +109,11 @@ static bool find_truths(Fresh *fresh, const Table *table, Error *error)
         for (size_t c = 0; c < table->truth->inputs; c++) {
             inputs[c] = table->columns[c]->values[probe->table_rows ? probe->table_rows[row] : row];
         }
-        truths[row] = table->truth->value(inputs, table->noise);
-        uncertainty += truths[row] * (1 - truths[row]) / (double)probe->rows;
+        means[row] = table->truth->value(inputs, table->noise);
+        uncertainty += means[row] * (1 - means[row]) / (double)probe->rows;
     }
     fresh->noise = is_yes_or_no(probe) ? uncertainty : table->noise * table->noise;
-    fresh->source = (Source){fresh, draw_training_set, truths};
+    fresh->source = (Source){fresh, draw_training_set, means};
     return true;
 }
 
