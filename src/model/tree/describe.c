@@ -59,7 +59,8 @@ static void choose_splits(Outline *outline)
         size_t top = count;
         for (size_t i = 0; i < count; i++) {
             if (tree->nodes[closed[i].node].child && closed[i].depth < SHOWN_DEPTH &&
-                (top == count || tree->facts[closed[i].node].rows > tree->facts[closed[top].node].rows)) {
+                (top == count ||
+                 tree->facts[closed[i].node].rows > tree->facts[closed[top].node].rows)) {
                 top = i;
             }
         }

@@ -3,6 +3,8 @@
 #include "base/tasks.h"
 #include "model/tree/splitter.h"
 
+#include <float.h>
+
 /* Large nodes are split in rounds, a task each, and every smaller subtree is one task. */
 enum { LEAST_SHARED_ROWS = 4096, SUBTREES_PER_THREAD = 4 };
 
@@ -72,6 +74,20 @@ static bool grow_task(void *context, size_t index, Error *error)
     return ok;
 }
 
+/* Each lookup misses the cache. Here they overlap, as they could not while growing. */
+static void place_thresholds(Draft *draft)
+{
+    for (size_t i = 0; i < draft->node_count; i++) {
+        DraftNode *node = &draft->nodes[i];
+        if (node->node.child && !node->node.on_levels) {
+            const double *values = draft->training->columns[node->node.column].values;
+            const double low = values[node->node.ranks[0]];
+            node->node.threshold = threshold_between(low, values[node->node.ranks[1]]);
+            node->margin = (float)MIN(node->node.threshold - low, FLT_MAX);
+        }
+    }
+}
+
 static DraftNode gather_root(Draft *draft)
 {
     DraftNode root = {0};
@@ -124,6 +140,7 @@ bool draft_grow(Draft *draft, const Training *training, const uint32_t *repeats,
         growth.next_round = done;
     }
     draft->node_count = growth.node_count;
+    place_thresholds(draft);
     return true;
 }
 

@@ -11,7 +11,7 @@
 /* A level with fewer rows in a node is not ranked, and others' scores shrink as if by so many. */
 enum { LEVEL_SUPPORT = 10 };
 
-typedef uint64_t WordPair __attribute__((vector_size(16), aligned(8), may_alias));
+typedef uint64_t WordPair __attribute__((vector_size(16), may_alias));
 
 /* A node's sums. Curvatures include l2, once for each side. */
 typedef struct {
@@ -26,22 +26,34 @@ double sums_curvature(const Gradients *gradients, Sums sums)
                                  : real_of(sums.words[1]) * gradients->curvature_unit;
 }
 
-ALWAYS_INLINE void add_rows(const uint8_t *cells, const uint64_t *row_words, size_t words,
-                            const uint32_t *rows, size_t count, uint64_t *restrict histogram)
+/* Boosting spends most of its time in these two. Kept apart from their caller, they get the
+ * simplest addressing. */
+__attribute__((noinline)) static void add_singles(const uint8_t *cells, const Tally *tallies,
+                                                  const uint32_t *rows, size_t count,
+                                                  Tally (*restrict columns)[BIN_LIMIT])
 {
+#pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         const size_t row = rows[i];
-        const Tally single = row_words[row * words];
-        const WordPair pair = words == 2 ? ((const WordPair *)row_words)[row] : (WordPair){0};
+        const Tally tally = tallies[row];
 #pragma GCC unroll PANEL_COLUMNS
         for (size_t c = 0; c < PANEL_COLUMNS; c++) {
-            uint64_t *column = histogram + c * BIN_LIMIT * words;
-            const size_t bin = cells[row * PANEL_COLUMNS + c];
-            if (words == 2) {
-                ((WordPair *)column)[bin] += pair;
-            } else {
-                column[bin] += single;
-            }
+            columns[c][cells[row * PANEL_COLUMNS + c]] += tally;
+        }
+    }
+}
+
+__attribute__((noinline)) static void add_pairs(const uint8_t *cells, const WordPair *pairs,
+                                                const uint32_t *rows, size_t count,
+                                                WordPair (*restrict columns)[BIN_LIMIT])
+{
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
+        const size_t row = rows[i];
+        const WordPair pair = pairs[row];
+#pragma GCC unroll PANEL_COLUMNS
+        for (size_t c = 0; c < PANEL_COLUMNS; c++) {
+            columns[c][cells[row * PANEL_COLUMNS + c]] += pair;
         }
     }
 }
@@ -68,8 +80,13 @@ ALWAYS_INLINE void fill(const Gradients *gradients, size_t words, size_t panel,
     const size_t end = MIN(first + PANEL_COLUMNS, bins->column_count);
     const size_t stride = BIN_LIMIT * words;
     memset(histogram + first * stride, 0, PANEL_COLUMNS * stride * sizeof *histogram);
-    add_rows(bins_column(bins, first), gradients->row_words, words, rows, count,
-             histogram + first * stride);
+    void *columns = histogram + first * stride;
+    if (words == 1) {
+        add_singles(bins_column(bins, first), gradients->row_words, rows, count, columns);
+    } else {
+        add_pairs(bins_column(bins, first), (const WordPair *)gradients->row_words, rows, count,
+                  columns);
+    }
     for (size_t c = first; c < end; c++) {
         const size_t used = bins->columns[c].count;
         accumulate(histogram + c * stride, used, words);

@@ -17,7 +17,8 @@ typedef struct {
     union {
         double threshold;
         uint64_t mask;
-        double value; /* of a leaf: the response, or the second of two classes' share */
+        uint32_t ranks[2]; /* while growing: of the values on either side of the threshold */
+        double value;      /* of a leaf: the response, or the second of two classes' share */
         struct {
             uint32_t first, count; /* of a leaf with more classes: its entries in `classes` */
         };

@@ -7,11 +7,12 @@
 #include <string.h>
 
 enum {
-    TILE = 64,            /* rows that go through a small tree together, in vector lanes */
+    WALK_STEPS = 4,
+    TILE = 256,           /* rows that go through a small tree together, in vector lanes */
     SMALL_TREE = 127,     /* nodes */
-    SMALL_BLOCK = 256,    /* rows: they stay in the first cache while small trees pass by */
-    LARGE_BLOCK = 16384,  /* many rows share the cost of fetching a large tree */
-    BLOCK_CELLS = 1 << 19 /* unless they are wide */
+    SMALL_BLOCK = 2048,   /* rows: they stay in the first cache while small trees pass by */
+    LARGE_BLOCK = 65536,  /* many rows share the cost of fetching a large tree */
+    BLOCK_CELLS = 1 << 20 /* unless they are wide */
 };
 
 typedef struct {
@@ -35,43 +36,89 @@ typedef struct {
     Walker *walkers;
 } RowBlock;
 
+/* A small tree's leaves have a bit each, from left to right. A row that goes to a split's second
+ * child rules out the first child's leaves. */
+typedef struct {
+    const double *cells;
+    Node node;
+    uint64_t rules_out;
+} Question;
+
+typedef struct {
+    Question questions[SMALL_TREE / 2];
+    size_t count;
+    uint32_t leaves[SMALL_TREE / 2 + 1];
+} Quiz;
+
+static void set_quiz(const Tree *tree, const RowBlock *block, Quiz *quiz)
+{
+    uint8_t sizes[SMALL_TREE]; /* [node]: its leaves */
+    uint8_t places[SMALL_TREE] = {0};
+    for (size_t i = tree->node_count; i-- > 0;) {
+        const size_t child = tree->nodes[i].child;
+        sizes[i] = child ? (uint8_t)(sizes[child] + sizes[child + 1]) : 1;
+    }
+    quiz->count = 0;
+    for (uint32_t i = 0; i < tree->node_count; i++) {
+        const Node *node = &tree->nodes[i];
+        if (!node->child) {
+            quiz->leaves[places[i]] = i;
+            continue;
+        }
+        places[node->child] = places[i];
+        places[node->child + 1] = (uint8_t)(places[i] + sizes[node->child]);
+        quiz->questions[quiz->count++] =
+            (Question){block->cells + node->column * block->stride, *node,
+                       ((UINT64_C(1) << sizes[node->child]) - 1) << places[i]};
+    }
+}
+
+ALWAYS_INLINE void ask_numbers(const Question *asked, const double *cells, size_t count,
+                               uint64_t *ruled_out)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        ruled_out[i] |= cells[i] > asked->node.threshold ? asked->rules_out : 0;
+    }
+}
+
+ALWAYS_INLINE void ask_levels(const Question *asked, const double *cells, size_t count,
+                              uint64_t *ruled_out)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t bit = (uint64_t)(int)cells[i] & MASK_LEVELS;
+        ruled_out[i] |= asked->rules_out & (0 - (asked->node.mask >> bit & 1));
+    }
+}
+
 /* Puts every split's question to every row, which for a small tree beats finding out which to
- * ask. */
+ * ask. A row's leaf is the first that is not ruled out (QuickScorer: Lucchese et al., 2015). */
 VECTORISED static void sweep(const Tree *tree, const RowBlock *block)
 {
-    uint32_t splits[SMALL_TREE + 1];
-    size_t split_count = 0;
-    for (uint32_t i = 0; i < tree->node_count; i++) {
-        splits[split_count] = i;
-        split_count += tree->nodes[i].child != 0;
-    }
+    Quiz quiz;
+    set_quiz(tree, block, &quiz);
     for (size_t first = 0; first < block->count; first += TILE) {
-        uint64_t at[TILE] = {0};
-        for (size_t s = 0; s < split_count; s++) {
-            const uint64_t here = splits[s];
-            const Node node = tree->nodes[here];
-            const uint64_t child = node.child;
-            const double *cells = block->cells + node.column * block->stride + first;
-            if (node.on_levels) {
-                for (size_t i = 0; i < TILE; i++) {
-                    const uint64_t bit = (uint64_t)(int)cells[i] & MASK_LEVELS;
-                    at[i] = at[i] == here ? child + (node.mask >> bit & 1) : at[i];
-                }
-                continue;
-            }
-#pragma omp simd
-            for (size_t i = 0; i < TILE; i++) {
-                const uint64_t next = cells[i] > node.threshold ? child + 1 : child;
-                at[i] = at[i] == here ? next : at[i];
+        const size_t count = MIN(TILE, block->count - first);
+        uint64_t ruled_out[TILE];
+        memset(ruled_out, 0, count * sizeof *ruled_out);
+        for (size_t q = 0; q < quiz.count; q++) {
+            const Question asked = quiz.questions[q];
+            const double *cells = asked.cells + first;
+            if (asked.node.on_levels) {
+                ask_levels(&asked, cells, count, ruled_out);
+            } else {
+                ask_numbers(&asked, cells, count, ruled_out);
             }
         }
-        for (size_t i = 0; i < TILE; i++) {
-            block->leaves[first + i] = (uint32_t)at[i];
+        for (size_t i = 0; i < count; i++) {
+            block->leaves[first + i] = quiz.leaves[__builtin_ctzll(~ruled_out[i])];
         }
     }
 }
 
-/* Takes all the rows down one level at a time, dropping those that have arrived. */
+/* Takes all the rows down one level at a time, and every few levels drops those that have arrived.
+ */
 ALWAYS_INLINE void walk(const Tree *tree, const RowBlock *block, bool has_levels)
 {
     const Node *nodes = tree->nodes;
@@ -82,18 +129,28 @@ ALWAYS_INLINE void walk(const Tree *tree, const RowBlock *block, bool has_levels
     for (uint32_t row = 0; row < block->count; row++) {
         walkers[row] = (Walker){row, 0};
     }
-    for (size_t count = block->count; count > 0;) {
-        size_t left = 0;
+    for (size_t i = 0; i < MIN(tree->node_count, 16 * block->count); i += 4) {
+        __builtin_prefetch(&nodes[i], 0, 2);
+    }
+    for (size_t count = block->count, depth = 1; count > 0; depth++) {
         for (size_t i = 0; i < count; i++) {
-            const Walker walker = walkers[i];
-            const Node *node = &nodes[walker.node];
-            const double cell = cells[node->column * stride + walker.row];
+            const uint32_t at = walkers[i].node;
+            const Node *node = &nodes[at];
+            const double cell = cells[node->column * stride + walkers[i].row];
             const bool second = has_levels ? node_goes_second(node, cell) : cell > node->threshold;
-            leaves[walker.row] = walker.node;
-            walkers[left] = (Walker){walker.row, node->child + second};
-            left += node->child != 0;
+            const uint32_t next = node->child + second;
+            walkers[i].node = MAX(next, at);
         }
-        count = left;
+        if (depth % WALK_STEPS == 0 && depth >= 8) {
+            size_t left = 0;
+            for (size_t i = 0; i < count; i++) {
+                const Walker walker = walkers[i];
+                leaves[walker.row] = walker.node;
+                walkers[left] = walker;
+                left += nodes[walker.node].child != 0;
+            }
+            count = left;
+        }
     }
 }
 
@@ -257,7 +314,7 @@ bool grove_predict(const void *state, const Design *design, const Output *output
         MAX(rows / runner_threads(job->runner), LEAST_TASK_STEPS / (grove->tree_count + 1));
     const size_t wanted = MIN(MIN(large ? LARGE_BLOCK : SMALL_BLOCK, MIN(share, rows)),
                               BLOCK_CELLS / (design->columns + width));
-    prediction.block_rows = (MAX(wanted, 1) + TILE - 1) / TILE * TILE;
+    prediction.block_rows = (MAX(wanted, 1) + 15) / 16 * 16;
     const size_t blocks = large ? 1 : MIN(MAX(share / prediction.block_rows, 1), TASK_BLOCKS);
     prediction.task_rows = blocks * prediction.block_rows;
     const size_t tasks = (rows + prediction.task_rows - 1) / prediction.task_rows;

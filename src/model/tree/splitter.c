@@ -2,8 +2,6 @@
 
 #include "base/random.h"
 
-#include <float.h>
-
 enum {
     CELLS_BETWEEN_CHECKS = 1 << 16,
     LEVEL_ORDERS = 4, /* with many classes, levels are ordered by the share of this many */
@@ -285,7 +283,7 @@ static uint32_t partition(Splitter *splitter, uint32_t *rows, size_t count, uint
     return (uint32_t)front;
 }
 
-VECTORISED static void place_threshold(DraftNode *node, const RankedColumn *column, const uint32_t *keys, uint32_t cut)
+VECTORISED static void find_neighbours(DraftNode *node, const uint32_t *keys, uint32_t cut)
 {
     const size_t count = node->end - node->begin;
     /* Distances from the cut wrap around for the keys on its other side. */
@@ -295,9 +293,8 @@ VECTORISED static void place_threshold(DraftNode *node, const RankedColumn *colu
         below = MIN(below, cut - keys[i]);
         above = MIN(above, keys[i] - cut - 1);
     }
-    const double low = column->values[cut - below];
-    node->node.threshold = threshold_between(low, column->values[cut + 1 + above]);
-    node->margin = (float)MIN(node->node.threshold - low, FLT_MAX);
+    node->node.ranks[0] = cut - below;
+    node->node.ranks[1] = cut + 1 + above;
 }
 
 static void make_split(Splitter *splitter, DraftNode *node, const Cut *cut, DraftNode *children)
@@ -313,7 +310,7 @@ static void make_split(Splitter *splitter, DraftNode *node, const Cut *cut, Draf
             node->node.mask |= UINT64_C(1) << column->keys[rows[i]];
         }
     } else {
-        place_threshold(node, column, splitter->best_keys, cut->key);
+        find_neighbours(node, splitter->best_keys, cut->key);
     }
     const uint32_t first_rows = flipped ? node->rows - cut->rows : cut->rows;
     children[0] = (DraftNode){.begin = node->begin,
