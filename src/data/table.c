@@ -10,6 +10,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+Slab *slab_new(size_t count, Error *error)
+{
+    Slab *slab = mem_array(sizeof *slab / sizeof(double) + count, sizeof(double), error);
+    if (slab) {
+        atomic_init(&slab->references, 1);
+    }
+    return slab;
+}
+
+void slab_release(Slab *slab)
+{
+    if (slab && atomic_fetch_sub(&slab->references, 1) == 1) {
+        free(slab);
+    }
+}
+
 Column *column_new(const char *name, ColumnType type, size_t rows, Error *error)
 {
     Column *column = mem_small(1, sizeof *column);
@@ -47,7 +63,8 @@ void column_release(Column *column)
         free(column->levels[level]);
     }
     free(column->levels);
-    free(column->values);
+    free(column->slab ? NULL : column->values);
+    slab_release(column->slab);
     free(column->codes);
     free(column->formula);
     free(column->name);

@@ -22,8 +22,18 @@ enum { DATE_FORMAT_SIZE = 48 };
 typedef struct {
     char decimal;                 /* ',' for decimal commas; anything else means a point */
     bool fold;                    /* levels that differ in case, width or a final stop are one */
+    bool forced;                  /* by `type`: any number of cells may fail to fit */
     char dates[DATE_FORMAT_SIZE]; /* "dmy", "mdy", "ymd", a strptime pattern, or "" */
 } CellFormat;
+
+/* One allocation for many columns' values, which the system can then back with huge pages. */
+typedef struct {
+    atomic_size_t references;
+    double values[];
+} Slab;
+
+Slab *slab_new(size_t count, Error *error);
+void slab_release(Slab *slab); /* NULL is allowed */
 
 typedef struct Column {
     atomic_size_t references;
@@ -36,6 +46,7 @@ typedef struct Column {
     size_t level_count;
     char *formula; /* the expression of a derived column, else NULL */
 
+    Slab *slab; /* a reference to where `values` lie, unless they come from malloc */
     CellFormat format;
     size_t field; /* its position in the table's file, or NO_COLUMN */
     bool unnamed; /* the file's header left its name blank */

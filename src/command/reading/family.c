@@ -1,5 +1,7 @@
 #include "command/command.h"
 
-static const Command *const commands[] = {NULL};
+extern const Command load_command;
+
+static const Command *const commands[] = {&load_command, NULL};
 
 const CommandFamily reading_family = {"Read files", commands};

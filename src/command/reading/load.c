@@ -1,0 +1,106 @@
+#include "data/read/load.h"
+
+#include "command/reading/options.h"
+#include "command/selection.h"
+#include "command/shaping/columns.h"
+#include "data/read/dialect.h"
+
+#include <stdlib.h>
+
+static void report_types(Report *report, const Table *table)
+{
+    static const char *const plurals[] = {"numbers", "categories", "dates", "text"};
+    size_t counts[COUNT_OF(plurals)] = {0};
+    size_t missing = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        counts[table->columns[c]->type]++;
+        missing += table->columns[c]->missing;
+    }
+    Text text = {0};
+    for (ColumnType type = COLUMN_NUMBER; type <= COLUMN_TEXT; type++) {
+        if (counts[type] > 0) {
+            text_add(&text, "%s%s %s", text.length ? ", " : "", number_grouped(counts[type]).chars,
+                     counts[type] == 1 ? column_type_name(type) : plurals[type]);
+        }
+    }
+    if (missing > 0) {
+        text_add(&text, "; %s missing cell%s", number_grouped(missing).chars, text_plural(missing));
+    }
+    report_line(report, "%s: %s row%s, %s column%s (%s)", table->name,
+                number_grouped(table->rows).chars, text_plural(table->rows),
+                number_grouped(table->column_count).chars, text_plural(table->column_count),
+                text_chars(&text));
+    text_free(&text);
+}
+
+static void report_dialect(Report *report, const Table *table, const LoadAccount *account)
+{
+    const char symbol[] = {account->separator, '\0'};
+    const char *name = separator_name(account->separator);
+    Text text = {0};
+    if (table->column_count == 1) {
+        text_add(&text, "one cell a line");
+    } else if (account->separator == SEPARATOR_BLANKS) {
+        text_add(&text, "separated by blanks");
+    } else {
+        text_add(&text, name ? "%s-separated" : "separated by '%s'", name ? name : symbol);
+    }
+    if (account->header_line > 0) {
+        text_add(&text, ", header on line %zu", account->header_line);
+    } else {
+        text_add(&text, ", no header");
+    }
+    text_add(&text, "%s%s%s", account->decimal_commas ? ", decimal commas" : "",
+             account->day_first ? ", day-first dates" : "",
+             account->month_first ? ", month-first dates" : "");
+    report_line(report, "read as: %s", text_chars(&text));
+    report_field(report, "separator", value_text(name ? name : symbol));
+    report_field(report, "header_line",
+                 account->header_line ? value_integer(account->header_line) : value_null());
+    text_free(&text);
+}
+
+static bool run_load(Call *call)
+{
+    const char *path = call->words.items[0].text;
+    ReadOptions options;
+    if (!reading_options(call, &options)) {
+        return false;
+    }
+    Origin *origin = origin_new(path, &options);
+    LoadAccount account;
+    Table *table = load_table(origin, &account, call->job, call->error);
+    origin_release(origin);
+    if (!table) {
+        return false;
+    }
+    report_types(call->report, table);
+    report_dialect(call->report, table, &account);
+    report_notes(call->report, &account.notes);
+    strings_free(&account.notes);
+
+    char *recipe = reading_recipe(call, path);
+    selection_start(call_edit(call), table, recipe);
+    free(recipe);
+    reading_protect(call, path);
+    return columns_report(call, true);
+}
+
+const Command load_command = {
+    .name = "load",
+    .usage = "FILE",
+    .summary = "read a table from a file",
+    .details = "Reads delimited text, plain or gzipped, and starts afresh on it. FILE may be - for "
+               "standard input, or sample:diabetes, sample:penguins or sample:breast-cancer. The "
+               "separator, the header, the decimal mark and each column's type are worked out and "
+               "reported; the options overrule that. A row with the wrong number of fields is an "
+               "error. fitscope-files(7) has the rules.\n\n"
+               "  load sales.csv.gz\n"
+               "  load air.csv sep=semicolon na=-200\n"
+               "  load export.txt skip=3 encoding=cp1252",
+    .options = PARAM_SPECS(READING_OPTIONS),
+    .least_words = 1,
+    .most_words = 1,
+    .takes = TAKES_PATHS,
+    .run = run_load,
+};

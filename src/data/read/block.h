@@ -1,0 +1,65 @@
+/* One chunk of a file as cells. */
+#pragma once
+
+#include "data/csv_out.h"
+#include "data/read/chunk.h"
+#include "data/read/layout.h"
+
+typedef enum { READ_NOTHING, READ_NUMBER, READ_DATE, READ_TEXT } ReadAs;
+
+typedef struct {
+    ReadAs as;
+    CellFormat format; /* a number's has its decimal mark */
+} FieldPlan;
+
+typedef struct {
+    const Layout *layout;
+    const Markers *markers;
+    FieldPlan *fields; /* [layout->width] */
+    bool echo;         /* also write each row out again */
+} ReadPlan;
+
+typedef union {
+    double value; /* NaN if it is missing or odd */
+    struct {
+        uint32_t offset, length; /* in the pool, where a NUL follows it */
+    } text;
+} BlockCell;
+
+/* Of a field's cells that were to be numbers or dates. */
+typedef struct {
+    uint32_t odd; /* those that were not, nor missing */
+    uint32_t first_odd_row, first_odd_offset;
+    unsigned dress;  /* NUMBER_PERCENT and its kin */
+    bool other_mark; /* an odd one is a number under the other decimal mark */
+} Tally;
+
+/* Start from {0}. Parsing reuses its arrays. */
+typedef struct {
+    Chunk chunk;
+    size_t rows, stride;
+    BlockCell *cells; /* [field * stride + row] */
+    size_t *lines;    /* [row] */
+    Tally *tallies;   /* [field] */
+    Buffer pool;
+    size_t total_line; /* of a last row labelled Total, which is left out; or 0 */
+
+    CsvOut echo;       /* the rows, one after another and not ended */
+    size_t *echo_ends; /* [row] */
+
+    size_t cell_capacity, line_capacity, tally_capacity, echo_capacity;
+} Block;
+
+/* Reads the block's chunk. A row with the wrong number of fields is an error. */
+bool block_parse(Block *block, const ReadPlan *plan, Error *error);
+void block_free(Block *block);
+
+static inline BlockCell *block_field(const Block *block, size_t field)
+{
+    return block->cells + field * block->stride;
+}
+
+static inline const char *block_text(const Block *block, BlockCell cell)
+{
+    return block->pool.bytes + cell.text.offset;
+}

@@ -1,0 +1,23 @@
+/* A file's rows in chunks that can be split independently. Where the cuts fall depends on the
+ * text alone. */
+#pragma once
+
+#include "data/read/input.h"
+
+typedef struct {
+    Buffer text; /* whole rows, whose quotations are sound */
+    size_t first_line, line_count;
+    bool quoted; /* it has a quotation */
+    bool last;   /* it ends with the file's last row that is not blank */
+} Chunk;
+
+typedef struct {
+    Input *input;
+    char separator;
+    Buffer pending; /* read but not yet handed out; starts where a row does */
+    size_t line;    /* of its first byte */
+    bool finished;
+} Chunker;
+
+/* Fills the chunk, reusing its buffer. Not to be called once `finished`. */
+bool chunker_next(Chunker *chunker, Chunk *chunk, Error *error);

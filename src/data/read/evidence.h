@@ -1,0 +1,44 @@
+/* What a column's cells say about its type. */
+#pragma once
+
+#include "data/read/missing.h"
+#include "data/table.h"
+
+/* Counts of cells. Start from {0}. */
+typedef struct {
+    size_t cells;                  /* that are not missing */
+    size_t by_point, by_comma;     /* numbers under each decimal mark */
+    size_t doubtful_points;        /* 1.234, which the two marks read differently */
+    size_t doubtful_commas;        /* 1,234 */
+    size_t plain_dates;            /* that need no format */
+    size_t day_first, month_first; /* the other dates, by the orders that they fit */
+    size_t either_first;           /* ...and those that fit both */
+} Evidence;
+
+/* Weighs `count` cells that are spelt alike. */
+void evidence_add(Evidence *evidence, const Markers *markers, const char *text, size_t count);
+
+/* The decimal mark that the cells prove, or 0. */
+char evidence_mark(const Evidence *evidence);
+
+/* What the rest of the file says about the decimal mark. */
+typedef struct {
+    char given;  /* by decimal=, or 0 */
+    char proven; /* by other columns, or 0 */
+    char separator;
+} MarkHints;
+
+typedef struct {
+    ColumnType type; /* of most cells: number, date or text */
+    CellFormat format;
+    size_t odd;    /* cells that are neither of that type nor missing */
+    bool doubtful; /* the decimal mark or the order of dates is a guess */
+} Verdict;
+
+Verdict evidence_judge(const Evidence *evidence, const MarkHints *hints);
+char evidence_choose_mark(const Evidence *evidence, const MarkHints *hints);
+
+/* Whether a column may lose its odd cells and keep its type: 90% of its cells must fit, with more
+ * than DISTINCT_NEEDED different values. */
+enum { DISTINCT_NEEDED = 20 };
+bool odd_cells_are_few(const double *values, size_t rows, size_t odd);

@@ -1,0 +1,222 @@
+#include "data/read/infer.h"
+
+#include "base/unicode.h"
+#include "base/words.h"
+#include "data/read/levels.h"
+#include "data/read/number.h"
+
+#include <stdlib.h>
+
+enum { REMARKS_SHOWN = 3, CELL_WIDTH_SHOWN = 30 };
+
+/* The caller frees it. */
+static char *type_command(const char *name, const char *rest)
+{
+    Text text = {0};
+    text_add(&text, "type ");
+    words_quote(&text, name);
+    text_add(&text, " %s", rest);
+    return text_take(&text);
+}
+
+/* "'n.d.' on line 7 is not a number". The caller frees it. */
+static char *describe_odd(const Conversion *conversion, ColumnType type)
+{
+    const char *noun = column_type_name(type);
+    char *cell = unicode_clip(conversion->first_odd, CELL_WIDTH_SHOWN);
+    Text text = {0};
+    text_add(&text, "'%s'", cell);
+    if (conversion->first_odd_line > 0) {
+        text_add(&text, " on line %zu", conversion->first_odd_line);
+    }
+    if (conversion->odd == 1) {
+        text_add(&text, " is not a %s", noun);
+    } else {
+        text_add(&text, " and %s more are not %ss", number_grouped(conversion->odd - 1).chars,
+                 noun);
+    }
+    free(cell);
+    return text_take(&text);
+}
+
+void remark_on_values(Remarks *remarks, const Column *column, const Conversion *conversion)
+{
+    const char *name = column->name;
+    if (conversion->odd > 0) {
+        char *odd = describe_odd(conversion, column->type);
+        remarks->texts[REMARK_ODD_CELLS] = text_format("in '%s', %s; read as missing", name, odd);
+        free(odd);
+    }
+    if (conversion->dress & NUMBER_PERCENT) {
+        remarks->texts[REMARK_PERCENT] =
+            text_format("'%s' holds percentages: 12%% is read as 0.12", name);
+    }
+    const unsigned currencies = conversion->dress & NUMBER_CURRENCIES;
+    if (currencies & (currencies - 1)) {
+        remarks->texts[REMARK_CURRENCIES] =
+            text_format("'%s' mixes currencies, whose amounts are read as they stand", name);
+    }
+}
+
+static void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column)
+{
+    const char mark = column->format.decimal;
+    for (size_t i = 0; i < spelt->spellings.count; i++) {
+        const char *text = spelt->spellings.items[i].text;
+        double taken;
+        double other;
+        unsigned dress = 0;
+        if (number_read(text, mark, &taken, &dress) &&
+            number_read(text, number_other_mark(mark), &other, &dress) && taken != other) {
+            remarks->texts[REMARK_DECIMAL_MARK] =
+                text_format("in '%s', %s is read as %s; decimal=%s would read it as %s",
+                            column->name, text, number_exact(taken).chars,
+                            mark == ',' ? "point" : "comma", number_exact(other).chars);
+            return;
+        }
+    }
+}
+
+static void remark_on_order(Remarks *remarks, const char *name, const Evidence *evidence)
+{
+    char *command = type_command(name, "date format=dmy");
+    remarks->texts[REMARK_DATE_ORDER] =
+        text_format("'%s' stays text: %s; settle it with: %s (or format=mdy)", name,
+                    evidence->day_first > evidence->either_first
+                        ? "some dates have the day first and some the month"
+                        : "no cell says whether the day or the month comes first",
+                    command);
+    free(command);
+}
+
+static void remark_on_text(Remarks *remarks, const Column *column, const Conversion *conversion)
+{
+    char *odd = describe_odd(conversion, column->type);
+    char *command = type_command(column->name, column_type_name(column->type));
+    remarks->texts[REMARK_LEFT_AS_TEXT] =
+        text_format("'%s' is read as text, since %s; to make such cells missing: %s", column->name,
+                    odd, command);
+    free(command);
+    free(odd);
+}
+
+static bool remark_on_levels(Remarks *remarks, const Column *column, Error *error)
+{
+    const char *pair[2];
+    if (!levels_find_alike(column, pair, error)) {
+        return false;
+    }
+    if (pair[0]) {
+        char *command = type_command(column->name, "category fold=yes");
+        char *first = unicode_clip(pair[0], CELL_WIDTH_SHOWN);
+        char *second = unicode_clip(pair[1], CELL_WIDTH_SHOWN);
+        remarks->texts[REMARK_ALIKE_LEVELS] =
+            text_format("in '%s', '%s' and '%s' are different levels; to merge them: %s",
+                        column->name, first, second, command);
+        free(second);
+        free(first);
+        free(command);
+    }
+    return true;
+}
+
+Evidence infer_evidence(const Spelt *spelt, const Markers *markers)
+{
+    Evidence evidence = {0};
+    for (size_t i = 0; i < spelt->spellings.count; i++) {
+        const Spelling *spelling = &spelt->spellings.items[i];
+        evidence_add(&evidence, markers, spelling->text, spelling->count);
+    }
+    return evidence;
+}
+
+/* Leaves *column NULL if too many cells are odd. */
+static bool try_values(const Spelt *spelt, const char *name, const Verdict *verdict,
+                       const Markers *markers, Remarks *remarks, Column **column, Error *error)
+{
+    Conversion conversion;
+    Column *values =
+        spelt_to_values(spelt, name, verdict->type, &verdict->format, markers, &conversion, error);
+    if (!values) {
+        return false;
+    }
+    if (conversion.odd == 0 || odd_cells_are_few(values->values, values->rows, conversion.odd)) {
+        remark_on_values(remarks, values, &conversion);
+        if (verdict->doubtful) {
+            remark_on_mark(remarks, spelt, values);
+        }
+        *column = values;
+    } else {
+        remark_on_text(remarks, values, &conversion);
+        column_release(values);
+    }
+    free(conversion.first_odd);
+    return true;
+}
+
+/* None, null and a dash are missing only among numbers, and so need a number to be among. */
+static bool has_levels(const Spelt *spelt, const Markers *markers)
+{
+    for (size_t i = 0; i < spelt->spellings.count; i++) {
+        const char *text = spelt->spellings.items[i].text;
+        if (text_equal(text, "None") || text_equal(text, "none") || text_equal(text, "-")) {
+            return !markers_match(markers, text);
+        }
+    }
+    return false;
+}
+
+Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
+                     Remarks *remarks, Error *error)
+{
+    const Evidence evidence = infer_evidence(spelt, markers);
+    const Verdict verdict = evidence_judge(&evidence, hints);
+    const bool unordered_dates = verdict.type == COLUMN_DATE && verdict.doubtful;
+    Column *column = NULL;
+    if (unordered_dates) {
+        remark_on_order(remarks, name, &evidence);
+    } else if (verdict.type != COLUMN_TEXT && (evidence.cells > 0 || !has_levels(spelt, markers))) {
+        if (!try_values(spelt, name, &verdict, markers, remarks, &column, error) || column) {
+            spelt_free(spelt);
+            return column;
+        }
+    }
+    column = spelt_to_text(spelt, name, markers, error);
+    if (column && !unordered_dates && !levels_are_free_text(column) &&
+        !(levels_make_category(column, error) && remark_on_levels(remarks, column, error))) {
+        column_release(column);
+        return NULL;
+    }
+    return column;
+}
+
+void remarks_to_notes(Remarks *remarks, size_t count, Strings *notes)
+{
+    for (size_t kind = 0; kind < REMARK_KINDS; kind++) {
+        size_t total = 0;
+        for (size_t c = 0; c < count; c++) {
+            total += remarks[c].texts[kind] != NULL;
+        }
+        size_t shown = 0;
+        for (size_t c = 0; c < count && shown < REMARKS_SHOWN; c++) {
+            const char *text = remarks[c].texts[kind];
+            if (text && ++shown == REMARKS_SHOWN && total > shown) {
+                strings_add(notes, "%s (likewise in %zu more column%s)", text, total - shown,
+                            text_plural(total - shown));
+            } else if (text) {
+                strings_add(notes, "%s", text);
+            }
+        }
+    }
+    for (size_t c = 0; c < count; c++) {
+        remarks_free(&remarks[c]);
+    }
+}
+
+void remarks_free(Remarks *remarks)
+{
+    for (size_t kind = 0; kind < REMARK_KINDS; kind++) {
+        free(remarks->texts[kind]);
+    }
+    *remarks = (Remarks){0};
+}

@@ -1,0 +1,33 @@
+/* Gives a column its type, from all of its cells, and says what the user should know of that. */
+#pragma once
+
+#include "data/read/evidence.h"
+#include "data/read/spelt.h"
+
+typedef enum {
+    REMARK_ODD_CELLS,
+    REMARK_LEFT_AS_TEXT,
+    REMARK_DECIMAL_MARK,
+    REMARK_DATE_ORDER,
+    REMARK_ALIKE_LEVELS,
+    REMARK_PERCENT,
+    REMARK_CURRENCIES,
+    REMARK_KINDS
+} RemarkKind;
+
+/* About one column. Start from {0}. */
+typedef struct {
+    char *texts[REMARK_KINDS];
+} Remarks;
+
+/* Uses up `spelt`. The column still needs column_finish(). */
+Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
+                     Remarks *remarks, Error *error);
+
+Evidence infer_evidence(const Spelt *spelt, const Markers *markers);
+
+void remark_on_values(Remarks *remarks, const Column *column, const Conversion *conversion);
+
+/* Moves the remarks on `count` columns into `notes`, only the first few of each kind. */
+void remarks_to_notes(Remarks *remarks, size_t count, Strings *notes);
+void remarks_free(Remarks *remarks);

@@ -1,0 +1,171 @@
+#include "data/read/input.h"
+
+#include "base/random.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { LANES = 4, UTF8_GROWTH = 4 };
+
+struct Input {
+    const Job *job;
+    int descriptor;
+    gzFile file;
+    double file_size;
+    bool ended, decodes;
+    iconv_t decoder;
+    Buffer encoded; /* ends with the part of a character that the last piece cut off */
+    uint64_t lanes[LANES];
+};
+
+static bool open_decoder(Input *input, const char *encoding, Error *error)
+{
+    input->decoder = iconv_open("UTF-8", encoding);
+    input->decodes = (intptr_t)input->decoder != -1;
+    return input->decodes ||
+           FAIL(error, "no encoding '%s'; try latin1, cp1252 or utf-16 (iconv -l lists them all)",
+                encoding);
+}
+
+Input *input_open(const Origin *origin, const Job *job, Error *error)
+{
+    const int descriptor = origin_open(origin, error);
+    if (descriptor < 0) {
+        return NULL;
+    }
+    Input *input = mem_small(1, sizeof *input);
+    input->job = job;
+    input->descriptor = descriptor;
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        input->file_size = (double)status.st_size;
+    }
+    input->file = gzdopen(descriptor, "rb");
+    if (!input->file) {
+        close(descriptor);
+        error_set(error, "out of memory for opening the file");
+    }
+    if (!input->file || (origin->encoding && !open_decoder(input, origin->encoding, error))) {
+        input_close(input);
+        return NULL;
+    }
+    return input;
+}
+
+void input_close(Input *input)
+{
+    if (!input) {
+        return;
+    }
+    if (input->decodes) {
+        iconv_close(input->decoder);
+    }
+    if (input->file) {
+        gzclose(input->file);
+    }
+    free(input->encoded.bytes);
+    free(input);
+}
+
+ALWAYS_INLINE void stir(uint64_t *lanes, const char *bytes)
+{
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < LANES; lane++) {
+        uint64_t word;
+        memcpy(&word, bytes + lane * sizeof word, sizeof word);
+        const uint64_t mixed = (lanes[lane] ^ le64toh(word)) * UINT64_C(0x9e3779b97f4a7c15);
+        lanes[lane] = mixed << 29 | mixed >> 35;
+    }
+}
+
+/* zlib's CRC would add a tenth to the time of a load. */
+static void add_to_checksum(Input *input, const char *bytes, size_t size)
+{
+    uint64_t lanes[LANES];
+    memcpy(lanes, input->lanes, sizeof lanes);
+    for (; size >= sizeof lanes; size -= sizeof lanes, bytes += sizeof lanes) {
+        stir(lanes, bytes);
+    }
+    if (size > 0) {
+        char rest[sizeof lanes] = {0};
+        memcpy(rest, bytes, size);
+        stir(lanes, rest);
+    }
+    memcpy(input->lanes, lanes, sizeof lanes);
+}
+
+uint32_t input_checksum(const Input *input)
+{
+    uint64_t sum = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        sum = seed_derive(sum, input->lanes[lane]);
+    }
+    return (uint32_t)(sum % UINT32_MAX) + 1;
+}
+
+static bool read_piece(Input *input, Buffer *bytes, Error *error)
+{
+    if (!buffer_make_room(bytes, INPUT_PIECE_SIZE, error) ||
+        !origin_wait(input->descriptor, input->job, error)) {
+        return false;
+    }
+    const int count = gzread(input->file, bytes->bytes + bytes->size, INPUT_PIECE_SIZE);
+    int status = Z_OK;
+    gzerror(input->file, &status);
+    if (status == Z_ERRNO) {
+        return job_check(input->job, error) && FAIL(error, "cannot read it: %s", strerror(errno));
+    }
+    if (count < 0 || status != Z_OK) {
+        return FAIL(error, "the gzip data is %s; copy or compress the file again",
+                    status == Z_BUF_ERROR ? "cut short" : "damaged");
+    }
+    add_to_checksum(input, bytes->bytes + bytes->size, (size_t)count);
+    bytes->size += (size_t)count;
+    input->ended = count < INPUT_PIECE_SIZE;
+    return true;
+}
+
+static bool decode(Input *input, Buffer *text, Error *error)
+{
+    Buffer *encoded = &input->encoded;
+    size_t room = encoded->size * UTF8_GROWTH + 16;
+    if (!buffer_make_room(text, room, error)) {
+        return false;
+    }
+    char *from = encoded->bytes;
+    char *to = text->bytes + text->size;
+    const bool stopped = iconv(input->decoder, &from, &encoded->size, &to, &room) == (size_t)-1;
+    if (stopped && (errno == EILSEQ || input->ended)) {
+        *to++ = '\xff';
+        input->ended = true;
+    }
+    text->size = (size_t)(to - text->bytes);
+    memmove(encoded->bytes, from, encoded->size);
+    return true;
+}
+
+bool input_read(Input *input, Buffer *text, Error *error)
+{
+    if (!input->decodes) {
+        return read_piece(input, text, error);
+    }
+    return read_piece(input, &input->encoded, error) && decode(input, text, error);
+}
+
+bool input_ended(const Input *input)
+{
+    return input->ended;
+}
+
+double input_progress(const Input *input)
+{
+    if (input->ended) {
+        return 1;
+    }
+    return input->file_size > 0 ? MIN((double)gzoffset(input->file) / input->file_size, 1) : 0;
+}

@@ -1,0 +1,307 @@
+#include "data/read/layout.h"
+
+#include "data/read/dialect.h"
+#include "data/read/header.h"
+#include "data/read/spellings.h"
+#include "data/read/tokens.h"
+#include "data/read/total.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+/* What is left of the text once the lines that are plainly not rows have been passed. */
+typedef struct {
+    RawRows rest;
+    size_t line;
+    size_t first_skipped, last_skipped; /* lines; 0 for none */
+    const char *last_comment;
+} Cursor;
+
+static void pass_line(Cursor *cursor)
+{
+    cursor->rest.start = line_next(cursor->rest.start, cursor->rest.end);
+    cursor->line++;
+}
+
+static void mark_skipped(Cursor *cursor, size_t line)
+{
+    cursor->first_skipped = cursor->first_skipped ? cursor->first_skipped : line;
+    cursor->last_skipped = line;
+}
+
+/* Excel's sep=; line. */
+static void take_separator_line(Cursor *cursor)
+{
+    RawRows *rest = &cursor->rest;
+    const size_t length = (size_t)(line_end(rest->start, rest->end) - rest->start);
+    const size_t quoted = length == 7 && rest->start[0] == '"';
+    if (length >= 5 && strncasecmp(rest->start + quoted, "sep=", 4) == 0) {
+        if (rest->separator == SEPARATOR_DETECT) {
+            rest->separator = rest->start[quoted + 4];
+        }
+        pass_line(cursor);
+    }
+}
+
+/* Comments are passed unsplit, as there may be many, with any punctuation in them. The last stays
+ * for a closer look: it may be a header, or a row such as #ff0000,red. */
+static void pass_comments(Cursor *cursor)
+{
+    Cursor ahead = *cursor;
+    const RawRows *rest = &ahead.rest;
+    Cursor at_last = ahead;
+    while (rest->start < rest->end && (*rest->start == '#' || is_line_end(*rest->start))) {
+        if (*rest->start == '#') {
+            at_last = ahead;
+            at_last.last_comment = rest->start;
+            mark_skipped(&ahead, ahead.line);
+            if (rest->start + 1 < rest->end && !strchr("# \t\r\n", rest->start[1])) {
+                break;
+            }
+        }
+        pass_line(&ahead);
+    }
+    *cursor = at_last;
+}
+
+static bool split_head(Head *head, HeaderPlace *place, const Cursor *cursor,
+                       const ReadOptions *options, const Markers *markers, const Strings *expected,
+                       Error *error)
+{
+    if (!dialect_split_head(head, &cursor->rest, cursor->line, markers, error)) {
+        return false;
+    }
+    if (head->row_count == 0) {
+        return FAIL(error, "there are no rows in it; check the file%s",
+                    options->has_skip ? ", and skip=" : "");
+    }
+    *place = header_find(head, options, expected);
+    return true;
+}
+
+/* The table below the last comment, unless that lacks a header and the comment can be it. */
+static bool find_table(Head *head, HeaderPlace *place, Cursor *cursor, const ReadOptions *options,
+                       const Markers *markers, const Strings *expected, Error *error)
+{
+    const char *comment = cursor->last_comment;
+    if (!comment || comment + 1 == cursor->rest.end || !strchr("# \t\r\n", comment[1])) {
+        return split_head(head, place, cursor, options, markers, expected, error);
+    }
+    Cursor inside = *cursor;
+    mark_skipped(cursor, cursor->line);
+    pass_line(cursor);
+    if (!split_head(head, place, cursor, options, markers, expected, error)) {
+        return false;
+    }
+    if (place->names != NO_ROW && options->header == HEADER_DETECT) {
+        return true;
+    }
+    /* "# x,y" as NumPy writes it, or else a first column called "#". */
+    const size_t starts[] = {comment[1] == ' ' ? 2 : 0, 0};
+    inside.rest.separator = head->separator;
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        Head other = {0};
+        HeaderPlace found;
+        inside.rest.start = comment + starts[i];
+        Error ignored;
+        if (split_head(&other, &found, &inside, options, markers, expected, &ignored) &&
+            found.names == 0 && found.width == place->width && !found.row_names &&
+            other.rows[0].line == inside.line) {
+            head_free(head);
+            *head = other;
+            *place = found;
+            *cursor = inside;
+            break;
+        }
+        head_free(&other);
+    }
+    return true;
+}
+
+static void measure_width(Layout *layout, const Head *head, const HeaderPlace *place)
+{
+    const HeadRow *first = &head->rows[place->first];
+    const HeadRow *last = &head->rows[head->row_count - 1];
+    layout->least_width = place->width;
+    layout->width = MAX(place->width, MIN(first->count, last->count));
+    if (place->names != NO_ROW) {
+        layout->least_width = MAX(layout->least_width, first->reach);
+    }
+}
+
+/* On one line, and in the normal form that a keyboard gives. */
+static char *tidy_name(const char *text)
+{
+    char *name = spelling_normal(text);
+    char *out = name;
+    for (const char *at = name; *at; at++) {
+        if (!is_line_end(*at) && *at != '\t') {
+            *out++ = *at;
+        } else if (out > name && out[-1] != ' ') {
+            *out++ = ' ';
+        }
+    }
+    *out = '\0';
+    return name;
+}
+
+/* The names as written are reserved first, so that none is taken by a made-up one. */
+static bool make_names_distinct(Layout *layout, Error *error)
+{
+    Spellings taken = {0};
+    int32_t *codes = mem_small(layout->width, sizeof *codes);
+    size_t *uses = mem_small(layout->width, sizeof *uses);
+    bool ok = true;
+    for (size_t f = 0; ok && f < layout->width; f++) {
+        const char *name = layout->fields[f].name;
+        ok = spellings_add(&taken, name, strlen(name), 0, &codes[f], error);
+    }
+    size_t renamed = 0;
+    for (size_t f = 0; ok && f < layout->width; f++) {
+        LayoutField *field = &layout->fields[f];
+        if (*field->name && uses[codes[f]]++ == 0) {
+            continue;
+        }
+        char *stem = *field->name ? mem_string(field->name) : text_format("c%zu", f + 1);
+        size_t own_count = 1;
+        size_t *count = *field->name ? &uses[codes[f]] : &own_count;
+        char *name = mem_string(stem);
+        for (; spellings_find(&taken, name, strlen(name)) >= 0; ++*count) {
+            free(name);
+            name = text_format("%s.%zu", stem, *count - (*field->name != '\0'));
+        }
+        if (*field->name && --*count > 0 && renamed++ < 3) {
+            strings_add(&layout->notes, "a column name repeats: column %zu is now '%s'", f + 1,
+                        name);
+        }
+        int32_t code;
+        ok = spellings_add(&taken, name, strlen(name), 0, &code, error);
+        free(field->name);
+        free(stem);
+        field->name = name;
+    }
+    free(uses);
+    free(codes);
+    spellings_free(&taken);
+    return ok;
+}
+
+static bool name_fields(Layout *layout, const Head *head, const HeaderPlace *place, Error *error)
+{
+    layout->fields = mem_small(layout->width, sizeof *layout->fields);
+    for (size_t f = 0; f < layout->width; f++) {
+        const bool has_name = place->names != NO_ROW && f >= place->row_names;
+        LayoutField *field = &layout->fields[f];
+        field->name =
+            tidy_name(has_name ? head_text(head, place->names, f - place->row_names) : "");
+        field->unnamed = place->names != NO_ROW && !*field->name;
+    }
+    return make_names_distinct(layout, error);
+}
+
+static void weigh_first_rows(Layout *layout, const Head *head, size_t body, const Markers *markers)
+{
+    for (size_t row = body; row < head->row_count; row++) {
+        const bool total = total_is_label(head_text(head, row, 0));
+        if (total && row + 1 == head->row_count) {
+            break;
+        }
+        layout->total_is_data = layout->total_is_data || total;
+        for (size_t f = 0; f < layout->width; f++) {
+            evidence_add(&layout->fields[f].head, markers, head_text(head, row, f), 1);
+        }
+    }
+    long commas_ahead = 0;
+    for (size_t f = 0; f < layout->width; f++) {
+        const char mark = evidence_mark(&layout->fields[f].head);
+        commas_ahead += (mark == ',') - (mark == '.');
+    }
+    layout->hints.proven = (char)(commas_ahead > 0 ? ',' : commas_ahead < 0 ? '.' : 0);
+}
+
+static void note_decisions(Layout *layout, const Head *head, const HeaderPlace *place,
+                           const Cursor *cursor, const ReadOptions *options)
+{
+    Strings *notes = &layout->notes;
+    if (cursor->first_skipped < cursor->last_skipped) {
+        strings_add(notes, "skipped lines %zu-%zu, above the table; skip= says where it starts",
+                    cursor->first_skipped, cursor->last_skipped);
+    } else if (cursor->first_skipped) {
+        strings_add(notes, "skipped line %zu, above the table; skip= says where it starts",
+                    cursor->first_skipped);
+    }
+    if (place->units != NO_ROW) {
+        strings_add(notes, "skipped line %zu, which gives units", head->rows[place->units].line);
+    }
+    const size_t line = head->rows[place->first].line;
+    if (place->names == NO_ROW && options->header == HEADER_DETECT) {
+        strings_add(notes,
+                    "line %zu looks like data, so the columns are c1, c2...; "
+                    "header=yes takes it as their names",
+                    line);
+    }
+    if (place->names_doubtful) {
+        strings_add(notes,
+                    "took line %zu as the names, though most are numbers; "
+                    "header=no reads it as data",
+                    line);
+    }
+    if (place->row_names) {
+        strings_add(notes, "the header is one name short, so the first column holds row names");
+    }
+}
+
+bool layout_detect(Layout *layout, const char *text, size_t size, const ReadOptions *options,
+                   const Markers *markers, const Strings *expected, Error *error)
+{
+    *layout = (Layout){0};
+    Cursor cursor = {.rest = {text, text + size, options->separator}, .line = 1};
+    if (size >= 3 && memcmp(text, "\ufeff", 3) == 0) {
+        cursor.rest.start += 3;
+    }
+    take_separator_line(&cursor);
+    while (cursor.line <= options->skip && cursor.rest.start < cursor.rest.end) {
+        pass_line(&cursor);
+    }
+    if (!options->has_skip) {
+        pass_comments(&cursor);
+    }
+    Head head = {0};
+    HeaderPlace place;
+    bool ok = find_table(&head, &place, &cursor, options, markers, expected, error);
+    if (ok && head.rows[place.first].broken) {
+        /* The reader's own check of the quotes then says what is wrong with it. */
+        place = (HeaderPlace){place.first, NO_ROW, NO_ROW, place.first, .width = 1};
+    }
+    if (ok) {
+        for (size_t row = 0; row < place.first; row++) {
+            mark_skipped(&cursor, head.rows[row].line);
+        }
+        const HeadRow *above = &head.rows[place.body - (place.names != NO_ROW)];
+        const char *body = place.names != NO_ROW ? above->next : above->start;
+        layout->body_offset = (size_t)(body - text);
+        layout->body_line = above->line + lines_count(above->start, (size_t)(body - above->start));
+        layout->header_line = place.names != NO_ROW ? head.rows[place.names].line : 0;
+        layout->hints = (MarkHints){.given = options->decimal, .separator = head.separator};
+        measure_width(layout, &head, &place);
+        note_decisions(layout, &head, &place, &cursor, options);
+        ok = name_fields(layout, &head, &place, error);
+        weigh_first_rows(layout, &head, place.body, markers);
+    }
+    if (ok && layout->least_width > COLUMN_LIMIT) {
+        tokens_refuse_wide_row(head.rows[place.first].line, error);
+        ok = false;
+    }
+    head_free(&head);
+    return ok;
+}
+
+void layout_free(Layout *layout)
+{
+    for (size_t f = 0; layout->fields && f < layout->width; f++) {
+        free(layout->fields[f].name);
+    }
+    free(layout->fields);
+    strings_free(&layout->notes);
+    *layout = (Layout){0};
+}

@@ -1,0 +1,28 @@
+/* How a file is laid out: its separator, its columns' names, and where its rows begin. */
+#pragma once
+
+#include "data/read/evidence.h"
+#include "data/read/origin.h"
+
+typedef struct {
+    char *name;    /* distinct from the others */
+    bool unnamed;  /* the header left it blank, or has no field for it */
+    Evidence head; /* from the first rows */
+} LayoutField;
+
+typedef struct {
+    MarkHints hints; /* with the separator */
+    LayoutField *fields;
+    size_t width;
+    size_t least_width; /* a row may stop short of the unnamed fields after these */
+    size_t header_line; /* 0 if there is none */
+    size_t body_offset, body_line;
+    bool total_is_data; /* the first rows already have one labelled Total */
+    Strings notes;
+} Layout;
+
+/* From whole lines at the start of a file. `expected` may give names that mark the header.
+ * Free the layout whether or not it succeeds. */
+bool layout_detect(Layout *layout, const char *text, size_t size, const ReadOptions *options,
+                   const Markers *markers, const Strings *expected, Error *error);
+void layout_free(Layout *layout);

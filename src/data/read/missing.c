@@ -1,0 +1,98 @@
+#include "data/read/missing.h"
+
+#include "base/memory.h"
+#include "data/read/number.h"
+#include "data/read/tokens.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { LONGEST_USUAL_MARKER = 14 };
+
+Markers markers_parse(const char *list)
+{
+    Markers markers = {0};
+    while (list && *list) {
+        size_t length = strcspn(list, ",");
+        char *copy = mem_substring(list, length);
+        list += length + (list[length] == ',');
+        const char *word = token_trim(copy, &length);
+        double value;
+        if (number_read_plain(word, '.', &value)) {
+            *(double *)PUSH(markers.values, markers.value_count) = value;
+        } else {
+            strings_add(&markers.words, "%s", word);
+        }
+        free(copy);
+    }
+    return markers;
+}
+
+void markers_free(Markers *markers)
+{
+    strings_free(&markers->words);
+    free(markers->values);
+    *markers = (Markers){0};
+}
+
+void markers_apply(const Markers *markers, double *values, size_t count)
+{
+    for (size_t m = 0; m < markers->value_count; m++) {
+        for (size_t i = 0; i < count; i++) {
+            values[i] = values[i] == markers->values[m] ? NAN : values[i];
+        }
+    }
+}
+
+static bool is_marker_word(const Markers *markers, const char *text)
+{
+    for (size_t i = 0; i < markers->words.count; i++) {
+        if (strcmp(text, markers->words.items[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool markers_match(const Markers *markers, const char *text)
+{
+    double value;
+    if (markers->value_count > 0 && number_read_plain(text, '.', &value)) {
+        markers_apply(markers, &value, 1);
+        return isnan(value);
+    }
+    return is_marker_word(markers, text);
+}
+
+static bool is_listed(const char *text, const char *const *words)
+{
+    for (; *words; words++) {
+        if ((text[0] | ' ') == (**words | ' ') && strcasecmp(text, *words) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool missing_among_numbers(const Markers *markers, const char *text)
+{
+    static const char *const words[] = {
+        "NA",     "N/A",   "?",      "null", "None",   ".",       "-",       "--",      "\u2013",
+        "\u2014", "\\N",   "<NA>",   "NaT",  "n.a.",   "#N/A",    "#DIV/0!", "#VALUE!", "#REF!",
+        "#NAME?", "#NUM!", "#NULL!", "#NV",  "#WERT!", "#SPILL!", "#CALC!",  "#ERROR!", NULL};
+    static const char *const signed_words[] = {"NaN", "inf", "infinity", "∞", NULL};
+    if (!*text || is_marker_word(markers, text)) {
+        return true;
+    }
+    return strnlen(text, LONGEST_USUAL_MARKER + 1) <= LONGEST_USUAL_MARKER &&
+           (is_listed(text, words) ||
+            is_listed(text + (*text == '-' || *text == '+'), signed_words));
+}
+
+bool missing_among_text(const Markers *markers, const char *text)
+{
+    static const char *const words[] = {"?", "N/A", "#N/A", "\\N", "<NA>", NULL};
+    return !*text || strcmp(text, "NA") == 0 || is_listed(text, words) ||
+           markers_match(markers, text);
+}

@@ -1,0 +1,235 @@
+#include "data/read/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EXACT_DIGITS = 19, LONGEST_NUMBER = 800, EXPONENT_CAP = 100000 };
+
+const double exact_powers_of_ten[23] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+ALWAYS_INLINE bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* digits * 10^exponent, where one rounding of exact operands gives it. */
+ALWAYS_INLINE bool scale_exactly(uint64_t digits, long exponent, double *value)
+{
+    const size_t places = (size_t)labs(exponent);
+    if (places >= COUNT_OF(exact_powers_of_ten)) {
+        return false;
+    }
+    const double power = exact_powers_of_ten[places];
+    if (digits <= UINT64_C(1) << DBL_MANT_DIG) {
+        *value = exponent < 0 ? (double)digits / power : (double)digits * power;
+        return true;
+    }
+    /* Rounding twice goes wrong only if the first lands halfway between two doubles, and then the
+     * point as far again from the result is a double too. */
+    const long double wide =
+        exponent < 0 ? (long double)digits / power : (long double)digits * power;
+    *value = (double)wide;
+    const long double beyond = wide + (wide - *value);
+    return LDBL_MANT_DIG >= 64 && (wide == *value || beyond != (double)beyond);
+}
+
+/* The digits in [first, end), the mark aside, times 10^exponent. */
+static bool scale_slowly(const char *first, const char *end, long exponent, double *value)
+{
+    char plain[LONGEST_NUMBER + 32];
+    size_t length = 0;
+    if (end - first > LONGEST_NUMBER) {
+        return false;
+    }
+    for (; first < end; first++) {
+        plain[length] = *first;
+        length += is_digit(*first);
+    }
+    snprintf(plain + length, sizeof plain - length, "e%ld", exponent);
+    *value = strtod(plain, NULL);
+    return isfinite(*value);
+}
+
+ALWAYS_INLINE const char *add_digits(const char *at, uint64_t *digits)
+{
+    for (; is_digit(*at); at++) {
+        *digits = *digits * 10 + (uint64_t)(*at - '0');
+    }
+    return at;
+}
+
+ALWAYS_INLINE const char *add_exponent(const char *at, long *exponent)
+{
+    if (*at != 'e' && *at != 'E') {
+        return at;
+    }
+    const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
+    if (!is_digit(*digit)) {
+        return at;
+    }
+    long size = 0;
+    for (; is_digit(*digit); digit++) {
+        size = MIN(size * 10 + (*digit - '0'), EXPONENT_CAP);
+    }
+    *exponent += at[1] == '-' ? -size : size;
+    return digit;
+}
+
+/* An unsigned number that fills the text, times 10^exponent. */
+ALWAYS_INLINE bool read_magnitude(const char *first, char mark, long exponent, double *value)
+{
+    uint64_t digits = 0;
+    const char *end = add_digits(first, &digits);
+    long count = end - first;
+    if (*end == mark) {
+        const char *decimals = end + 1;
+        end = add_digits(decimals, &digits);
+        count += end - decimals;
+        exponent -= end - decimals;
+    }
+    if (count == 0 || *add_exponent(end, &exponent) != '\0') {
+        return false;
+    }
+    for (const char *at = first; count > EXACT_DIGITS && (*at == '0' || *at == mark); at++) {
+        count -= *at == '0';
+    }
+    return (count <= EXACT_DIGITS && scale_exactly(digits, exponent, value)) ||
+           scale_slowly(first, end, exponent, value);
+}
+
+bool number_read_plain(const char *text, char mark, double *value)
+{
+    if (!read_magnitude(text + ((text[0] == '-') | (text[0] == '+')), mark, 0, value)) {
+        return false;
+    }
+    *value = copysign(*value, 1 - 2 * (text[0] == '-'));
+    return true;
+}
+
+/* If one of the NULL-ended symbols is at *at, moves past it and returns its position plus 1. */
+static unsigned take(const char **at, const char *const *symbols)
+{
+    for (unsigned i = 0; symbols[i]; i++) {
+        if (**at == symbols[i][0] && strncmp(*at, symbols[i], strlen(symbols[i])) == 0) {
+            *at += strlen(symbols[i]);
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
+static const char *const spaces[] = {" ", "\u00a0", "\u202f", "\u2009", NULL};
+static const char *const apostrophes[] = {"'", "\u2019", NULL};
+static const char *const minuses[] = {"-", "\u2212", "\u2013", NULL};
+static const char *const currencies[] = {"$", "€",   "£",  "¥",   "￥", "₹",
+                                         "₩", "₽", "R$", "US$", NULL};
+
+/* What stands around the digits. */
+typedef struct {
+    unsigned dress;
+    bool has_sign, negative, open_bracket;
+} Trappings;
+
+static bool take_unit(const char **at, Trappings *trappings)
+{
+    if (trappings->dress & (NUMBER_CURRENCIES | NUMBER_PERCENT)) {
+        return false;
+    }
+    const unsigned currency = take(at, currencies);
+    trappings->dress |= currency ? (unsigned)NUMBER_CURRENCY << (currency - 1) : 0;
+    return currency;
+}
+
+static bool take_sign(const char **at, Trappings *trappings)
+{
+    if (trappings->has_sign) {
+        return false;
+    }
+    trappings->open_bracket = **at == '(';
+    if (**at == '+' || **at == '(') {
+        trappings->has_sign = true;
+        trappings->negative = *(*at)++ == '(';
+    } else {
+        trappings->has_sign = trappings->negative = take(at, minuses);
+    }
+    return trappings->has_sign;
+}
+
+static bool take_suffix(const char *at, Trappings *trappings)
+{
+    while (*at) {
+        if (*at == ')' && trappings->open_bracket) {
+            trappings->open_bracket = false;
+            at++;
+        } else if (*at == '%' && !(trappings->dress & (NUMBER_CURRENCIES | NUMBER_PERCENT))) {
+            trappings->dress |= NUMBER_PERCENT;
+            at++;
+        } else if (!take(&at, spaces) && !take_unit(&at, trappings)) {
+            return false;
+        }
+    }
+    return !trappings->open_bracket;
+}
+
+static size_t digit_run(const char *at)
+{
+    size_t length = 0;
+    while (is_digit(at[length])) {
+        length++;
+    }
+    return length;
+}
+
+/* Copies the whole part without what groups its digits: in threes, or as in 12,34,567. */
+static bool take_whole_part(const char **at, char mark, char **out, Trappings *trappings)
+{
+    size_t run = digit_run(*at);
+    const bool may_group = run >= 1 && run <= 3 && **at != '0';
+    for (size_t groups = 0;; groups++) {
+        *out = mempcpy(*out, *at, run);
+        *at += run;
+        const char *next = *at;
+        const bool by_mark = *next == number_other_mark(mark);
+        next += by_mark;
+        if (!(by_mark || take(&next, spaces) || take(&next, apostrophes)) || !is_digit(*next)) {
+            return groups == 0 || run == 3;
+        }
+        run = digit_run(next);
+        if (!may_group || !(run == 3 || (run == 2 && **at == ','))) {
+            return false;
+        }
+        trappings->dress |= by_mark ? NUMBER_GROUPED : 0;
+        *at = next;
+    }
+}
+
+bool number_read(const char *text, char mark, double *value, unsigned *dress)
+{
+    if (number_read_plain(text, mark, value)) {
+        return true;
+    }
+    Trappings trappings = {0};
+    while (!is_digit(*text) && (take_sign(&text, &trappings) || take_unit(&text, &trappings))) {
+        take(&text, spaces);
+    }
+    char plain[LONGEST_NUMBER];
+    char *out = plain;
+    if ((!is_digit(*text) && *text != mark) || strlen(text) >= sizeof plain ||
+        !take_whole_part(&text, mark, &out, &trappings)) {
+        return false;
+    }
+    long unused = 0;
+    const char *end = add_exponent(*text == mark ? text + 1 + digit_run(text + 1) : text, &unused);
+    *(char *)mempcpy(out, text, (size_t)(end - text)) = '\0';
+    if (!take_suffix(end, &trappings) ||
+        !read_magnitude(plain, mark, trappings.dress & NUMBER_PERCENT ? -2 : 0, value)) {
+        return false;
+    }
+    *value = trappings.negative ? -*value : *value;
+    *dress |= trappings.dress;
+    return true;
+}

@@ -1,0 +1,218 @@
+#include "data/read/reader.h"
+
+#include "base/tasks.h"
+#include "data/read/lines.h"
+
+#include <stdlib.h>
+
+enum {
+    HEAD_LINES = 60,
+    HEAD_ENOUGH_BYTES = 4 << 20, /* once it has a few lines */
+    HEAD_MOST_BYTES = 32 << 20,
+    BLOCKS_PER_THREAD = 6,
+};
+
+static bool name_the_file(const Reader *reader, Error *error)
+{
+    if (error->kind != ERROR_CANCELLED) {
+        error_prefix(error, "%s: ", origin_name(reader->origin));
+    }
+    return false;
+}
+
+/* Reads enough whole lines to tell the layout from, and gives their size. */
+static bool read_head(Reader *reader, size_t *size, Error *error)
+{
+    Input *input = reader->chunker.input;
+    Buffer *text = &reader->chunker.pending;
+    const size_t skip = reader->origin->options.skip;
+    size_t lines = 0;
+    size_t skipped_bytes = 0;
+    bool enough = false;
+    while (!enough && !input_ended(input)) {
+        const size_t from = text->size;
+        if (!input_read(input, text, error)) {
+            return false;
+        }
+        const char *piece = text->bytes + from;
+        lines += lines_count(piece, text->size - from);
+        skipped_bytes = lines < skip ? text->size : skipped_bytes;
+        enough =
+            lines > skip + HEAD_LINES || memchr(piece, '\0', text->size - from) ||
+            text->size - skipped_bytes > (lines > skip + 3 ? HEAD_ENOUGH_BYTES : HEAD_MOST_BYTES);
+    }
+    *size = text->size;
+    if (!input_ended(input) && lines > 0) {
+        /* The last byte may be half of a CRLF. */
+        for (--*size; *size > 0 && !is_line_end(text->bytes[*size - 1]);) {
+            --*size;
+        }
+        *size += *size > 0 && text->bytes[*size - 1] == '\r' && text->bytes[*size] == '\n';
+    }
+    return lines_check_text(text->bytes, *size, 1, error);
+}
+
+static bool find_layout(Reader *reader, const Strings *expected, Error *error)
+{
+    Chunker *chunker = &reader->chunker;
+    Buffer *text = &chunker->pending;
+    Layout *layout = &reader->layout;
+    size_t size;
+    if (!read_head(reader, &size, error) ||
+        !layout_detect(layout, text->bytes, size, &reader->origin->options, &reader->markers,
+                       expected, error)) {
+        return false;
+    }
+    if (layout->body_offset == text->size && !input_ended(chunker->input)) {
+        return FAIL(error,
+                    "line %zu is longer than the limit of 32 MiB for a header; check how "
+                    "its lines end",
+                    layout->header_line);
+    }
+    text->size -= layout->body_offset;
+    memmove(text->bytes, text->bytes + layout->body_offset, text->size);
+    chunker->separator = layout->hints.separator;
+    chunker->line = layout->body_line;
+    reader->plan = (ReadPlan){.layout = layout,
+                              .markers = &reader->markers,
+                              .fields = mem_small(layout->width, sizeof(FieldPlan))};
+    return true;
+}
+
+Reader *reader_open(const Origin *origin, const Strings *expected, Job *job, Error *error)
+{
+    Input *input = input_open(origin, job, error);
+    if (!input) {
+        return NULL;
+    }
+    Reader *reader = mem_small(1, sizeof *reader);
+    reader->origin = origin;
+    reader->markers = markers_parse(origin->markers);
+    reader->chunker.input = input;
+    if (!find_layout(reader, expected, error)) {
+        name_the_file(reader, error);
+        reader_close(reader);
+        return NULL;
+    }
+    return reader;
+}
+
+void reader_close(Reader *reader)
+{
+    if (reader) {
+        input_close(reader->chunker.input);
+        free(reader->chunker.pending.bytes);
+        free(reader->plan.fields);
+        layout_free(&reader->layout);
+        markers_free(&reader->markers);
+        free(reader);
+    }
+}
+
+void reader_add_notes(const Reader *reader, Strings *notes)
+{
+    strings_merge(notes, &reader->layout.notes);
+    if (reader->total_line) {
+        strings_add(notes, "skipped line %zu, a last row labelled as a total", reader->total_line);
+    }
+}
+
+/* Three batches are under way at once: while one is parsed, the one before is gathered and the
+ * text of the next is read. Those two share blocks, as gathering needs no text. */
+typedef struct {
+    Reader *reader;
+    const BlockConsumer *consumer;
+    size_t batch_size;
+    Batch parsing, gathering, reading;
+    Error read_error; /* waits until the rows before it have been parsed */
+} Pipeline;
+
+static void read_batch(Pipeline *pipeline)
+{
+    Chunker *chunker = &pipeline->reader->chunker;
+    Batch *batch = &pipeline->reading;
+    size_t bytes = 0;
+    while (bytes < pipeline->batch_size * INPUT_PIECE_SIZE * 4 &&
+           batch->count < pipeline->batch_size && !chunker->finished &&
+           pipeline->read_error.kind == ERROR_NONE &&
+           chunker_next(chunker, &batch->blocks[batch->count].chunk, &pipeline->read_error)) {
+        bytes += batch->blocks[batch->count++].chunk.text.size;
+    }
+    batch->progress = input_progress(chunker->input);
+}
+
+static bool run_stage(void *context, size_t index, Error *error)
+{
+    Pipeline *pipeline = context;
+    const BlockConsumer *consumer = pipeline->consumer;
+    const Batch *parsing = &pipeline->parsing;
+    const size_t parts = pipeline->gathering.count > 0 ? consumer->parts : 0;
+    if (index == 0) {
+        read_batch(pipeline);
+        return true;
+    }
+    if (index <= parts) {
+        return consumer->gather(consumer->context, &pipeline->gathering, index - 1, error);
+    }
+    const size_t position = index - 1 - parts;
+    Block *block = &parsing->blocks[position];
+    return block_parse(block, &pipeline->reader->plan, error) &&
+           (!consumer->digest ||
+            consumer->digest(consumer->context, block, parsing->first_slot + position, error));
+}
+
+/* Moves each batch on by one stage. */
+static bool advance(Pipeline *pipeline, Error *error)
+{
+    Batch parsed = pipeline->parsing;
+    parsed.first_row = pipeline->gathering.first_row + pipeline->gathering.rows;
+    for (size_t i = 0; i < parsed.count; i++) {
+        parsed.rows += parsed.blocks[i].rows;
+        pipeline->reader->total_line = parsed.blocks[i].total_line;
+    }
+    pipeline->gathering = parsed;
+    pipeline->parsing = pipeline->reading;
+    pipeline->reading = (Batch){.blocks = parsed.blocks, .first_slot = parsed.first_slot};
+    const BlockConsumer *consumer = pipeline->consumer;
+    return parsed.count == 0 || !consumer->prepare ||
+           consumer->prepare(consumer->context, &parsed, error);
+}
+
+size_t reader_slots(const Job *job)
+{
+    return runner_threads(job->runner) * 2 * BLOCKS_PER_THREAD;
+}
+
+bool reader_run(Reader *reader, const BlockConsumer *consumer, Job *job, Error *error)
+{
+    const size_t slots = reader_slots(job);
+    Block *blocks = mem_small(slots, sizeof *blocks);
+    Pipeline pipeline = {.reader = reader,
+                         .consumer = consumer,
+                         .batch_size = slots / 2,
+                         .reading = {.blocks = blocks},
+                         .parsing = {.blocks = blocks + slots / 2, .first_slot = slots / 2}};
+
+    /* A file of one chunk is done before a second thread could start. */
+    Job alone = {.parent = job};
+    Job *runs_on = input_ended(reader->chunker.input) ? &alone : job;
+    double progress = 0;
+    bool ok = true;
+    do {
+        const size_t parts = pipeline.gathering.count > 0 ? consumer->parts : 0;
+        ok = tasks_run(runs_on, 1 + parts + pipeline.parsing.count, run_stage, &pipeline, error) &&
+             advance(&pipeline, error);
+        job_advance(job, MAX(pipeline.gathering.progress - progress, 0));
+        progress = MAX(progress, pipeline.gathering.progress);
+    } while (ok && pipeline.parsing.count + pipeline.gathering.count > 0);
+
+    if (ok && pipeline.read_error.kind != ERROR_NONE) {
+        *error = pipeline.read_error;
+        ok = false;
+    }
+    for (size_t i = 0; i < slots; i++) {
+        block_free(&blocks[i]);
+    }
+    free(blocks);
+    return ok || name_the_file(reader, error);
+}

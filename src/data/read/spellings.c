@@ -1,0 +1,145 @@
+#include "data/read/spellings.h"
+
+#include "base/memory.h"
+#include "base/unicode.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+typedef struct SpellingSlot {
+    uint32_t hash;
+    uint32_t number; /* the code plus 1; 0 for a free slot */
+} Slot;
+
+ALWAYS_INLINE uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+ALWAYS_INLINE uint32_t hash_text(const char *text, size_t length)
+{
+    uint64_t hash = length;
+    uint64_t word = 0;
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++) {
+            word = word << 8 | (unsigned char)text[i];
+        }
+    } else {
+        for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+            memcpy(&word, text + at, sizeof word);
+            hash = mix(hash, word);
+        }
+        memcpy(&word, text + length - sizeof word, sizeof word);
+    }
+    return (uint32_t)mix(mix(hash, word), 0);
+}
+
+/* The slot that holds the text, or else the free one where it belongs. */
+ALWAYS_INLINE Slot *find_slot(const Spellings *spellings, const char *text, uint32_t hash)
+{
+    const size_t mask = spellings->slot_count - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        Slot *slot = &spellings->slots[at];
+        if (slot->number == 0 ||
+            (slot->hash == hash && strcmp(spellings->items[slot->number - 1].text, text) == 0)) {
+            return slot;
+        }
+    }
+}
+
+static bool grow_slots(Spellings *spellings, Error *error)
+{
+    if (spellings->count >= INT32_MAX / 2) {
+        return FAIL(error, "a column has more than a billion different texts; leave it out");
+    }
+    const size_t count = MAX(spellings->slot_count * 2, 16);
+    Slot *slots = mem_zeroed(count, sizeof *slots, error);
+    if (!slots) {
+        return false;
+    }
+    for (size_t i = 0; i < spellings->slot_count; i++) {
+        const Slot slot = spellings->slots[i];
+        if (slot.number != 0) {
+            size_t at = slot.hash & (count - 1);
+            while (slots[at].number != 0) {
+                at = (at + 1) & (count - 1);
+            }
+            slots[at] = slot;
+        }
+    }
+    free(spellings->slots);
+    spellings->slots = slots;
+    spellings->slot_count = count;
+    return true;
+}
+
+bool spellings_add(Spellings *spellings, const char *text, size_t length, size_t line,
+                   int32_t *code, Error *error)
+{
+    if (2 * spellings->count >= spellings->slot_count && !grow_slots(spellings, error)) {
+        return false;
+    }
+    const uint32_t hash = hash_text(text, length);
+    Slot *slot = find_slot(spellings, text, hash);
+    if (slot->number == 0) {
+        if (!mem_reserve(&spellings->items, &spellings->capacity, spellings->count + 1,
+                         sizeof *spellings->items, error)) {
+            return false;
+        }
+        char *copy = mem_array(length + 1, 1, error);
+        if (!copy) {
+            return false;
+        }
+        memcpy(copy, text, length + 1);
+        spellings->items[spellings->count++] = (Spelling){.text = copy, .line = line};
+        *slot = (Slot){hash, (uint32_t)spellings->count};
+    }
+    *code = (int32_t)slot->number - 1;
+    spellings->items[*code].count++;
+    return true;
+}
+
+int32_t spellings_find(const Spellings *spellings, const char *text, size_t length)
+{
+    if (spellings->count == 0) {
+        return -1;
+    }
+    return (int32_t)find_slot(spellings, text, hash_text(text, length))->number - 1;
+}
+
+void spellings_free(Spellings *spellings)
+{
+    for (size_t i = 0; i < spellings->count; i++) {
+        free(spellings->items[i].text);
+    }
+    free(spellings->items);
+    free(spellings->slots);
+    *spellings = (Spellings){0};
+}
+
+bool spelling_is_ascii(const char *text)
+{
+    while ((signed char)*text > 0) {
+        text++;
+    }
+    return *text == '\0';
+}
+
+char *spelling_normal(const char *text)
+{
+    char *normal =
+        spelling_is_ascii(text) ? NULL : (char *)utf8proc_NFC((const utf8proc_uint8_t *)text);
+    return normal ? normal : mem_string(text);
+}
+
+char *spelling_folded(const char *text)
+{
+    char *folded = unicode_fold(text);
+    const size_t length = strlen(folded);
+    if (length > 1 && folded[length - 1] == '.') {
+        folded[length - 1] = '\0';
+    }
+    return folded;
+}

@@ -1,0 +1,147 @@
+#include "data/read/spelt.h"
+
+#include "data/read/date.h"
+#include "data/read/levels.h"
+#include "data/read/number.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+void spelt_free(Spelt *spelt)
+{
+    spellings_free(&spelt->spellings);
+    free(spelt->codes);
+    *spelt = (Spelt){0};
+}
+
+bool spelt_from_column(Spelt *spelt, const Column *column, Error *error)
+{
+    Text text = {0};
+    bool ok = true;
+    for (size_t row = 0; ok && row < column->rows; row++) {
+        text.length = 0;
+        column_format(column, row, &text);
+        ok = spelt_add(spelt, text_chars(&text), text.length, 0, error);
+    }
+    text_free(&text);
+    return ok;
+}
+
+static double convert(const Spelling *spelling, ColumnType type, const CellFormat *format,
+                      const Markers *markers, Conversion *conversion)
+{
+    const char *text = spelling->text;
+    double value = NAN;
+    if (markers_match(markers, text)) {
+        return NAN;
+    }
+    if (type == COLUMN_DATE) {
+        if (date_read(text, format->dates, &value)) {
+            return value;
+        }
+    } else if (number_read(text, format->decimal == ',' ? ',' : '.', &value, &conversion->dress)) {
+        markers_apply(markers, &value, 1);
+        return value;
+    }
+    if (!missing_among_numbers(markers, text)) {
+        if (conversion->odd == 0) {
+            conversion->first_odd = mem_string(text);
+            conversion->first_odd_line = spelling->line;
+        }
+        conversion->odd += spelling->count;
+    }
+    return NAN;
+}
+
+Column *spelt_to_values(const Spelt *spelt, const char *name, ColumnType type,
+                        const CellFormat *format, const Markers *markers, Conversion *conversion,
+                        Error *error)
+{
+    const Spellings *spellings = &spelt->spellings;
+    *conversion = (Conversion){0};
+    double *values = mem_array(spellings->count, sizeof *values, error);
+    Column *column = values ? column_new(name, type, spelt->rows, error) : NULL;
+    if (column) {
+        column->format = *format;
+        for (size_t i = 0; i < spellings->count; i++) {
+            values[i] = convert(&spellings->items[i], type, format, markers, conversion);
+        }
+        for (size_t row = 0; row < spelt->rows; row++) {
+            column->values[row] = spelt->codes[row] < 0 ? NAN : values[spelt->codes[row]];
+        }
+    }
+    free(values);
+    return column;
+}
+
+/* NA is Namibia, or North America, among other codes of two capitals. */
+static bool holds_codes(const Spellings *spellings, const Markers *markers)
+{
+    size_t codes = 0;
+    size_t others = 0;
+    for (size_t i = 0; i < spellings->count && others <= 26 * 26; i++) {
+        const unsigned char *text = (const unsigned char *)spellings->items[i].text;
+        if (!missing_among_text(markers, spellings->items[i].text)) {
+            *(isupper(text[0]) && isupper(text[1]) && !text[2] ? &codes : &others) += 1;
+        }
+    }
+    return codes > 0 && codes >= 4 * others;
+}
+
+/* Numbers each spelling by the first that has its normal form, or as missing. A spelling that
+ * stands for others is left in that form. */
+static bool group_spellings(Spellings *spellings, const Markers *markers, int32_t *groups,
+                            Error *error)
+{
+    const bool keeps_na = !markers_match(markers, "NA") && holds_codes(spellings, markers);
+    Spellings forms = {0}; /* only those beyond ASCII; each one's `line` is its first spelling */
+    bool ok = true;
+    for (size_t i = 0; ok && i < spellings->count; i++) {
+        const char *text = spellings->items[i].text;
+        groups[i] = (int32_t)i;
+        if (missing_among_text(markers, text) && !(keeps_na && strcmp(text, "NA") == 0)) {
+            groups[i] = CODE_MISSING;
+        } else if (!spelling_is_ascii(text)) {
+            char *normal = spelling_normal(text);
+            int32_t form = 0;
+            ok = spellings_add(&forms, normal, strlen(normal), i, &form, error);
+            groups[i] = ok ? (int32_t)forms.items[form].line : CODE_MISSING;
+            free(spellings->items[i].text);
+            spellings->items[i].text = normal;
+        }
+    }
+    spellings_free(&forms);
+    return ok;
+}
+
+Column *spelt_to_text(Spelt *spelt, const char *name, const Markers *markers, Error *error)
+{
+    Spellings *spellings = &spelt->spellings;
+    int32_t *groups = mem_array(spellings->count, sizeof *groups, error);
+    char **levels = mem_array(spellings->count, sizeof *levels, error);
+    Column *column = groups && levels && group_spellings(spellings, markers, groups, error)
+                         ? column_new(name, COLUMN_TEXT, 0, error)
+                         : NULL;
+    if (!column) {
+        free(groups);
+        free(levels);
+        return NULL;
+    }
+    for (size_t i = 0; i < spellings->count; i++) {
+        levels[i] = spellings->items[i].text;
+    }
+    column->levels = levels;
+    column->level_count = spellings->count;
+    spellings->count = 0;
+    if (spelt->codes) {
+        free(column->codes);
+        column->codes = spelt->codes;
+        column->rows = spelt->rows;
+        spelt->codes = NULL;
+    }
+    levels_merge(column, groups);
+    free(groups);
+    spelt_free(spelt);
+    return column;
+}
