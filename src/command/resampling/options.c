@@ -75,9 +75,6 @@ static bool read_column(Call *call, const char *option, const char *name, size_t
     if (!table_find(table, name, column, call->error)) {
         return false;
     }
-    if (*column == call->state->target.column) {
-        return FAIL(call->error, "%s=%s is the target; choose another column", option, name);
-    }
     if (text_equal(option, "time") && !table->columns[*column]->values) {
         return FAIL(call->error, "time=%s is not a date or a number; make it one with type", name);
     }

@@ -26,6 +26,14 @@ static bool adopt_scheme(Call *call, SchemeKind kind, size_t position)
     if (!scheme_read(call, kind, size, &scheme)) {
         return false;
     }
+    const size_t target = call->state->target.column;
+    if (target != NO_COLUMN &&
+        (scheme.group == target || scheme.time == target || scheme.column == target)) {
+        return FAIL(
+            call->error,
+            "%s is the target, so it cannot decide the splits; choose another column or target",
+            call->state->table->columns[target]->name);
+    }
     const Scheme *old = &call->state->scheme;
     if (guards_rows(old) && !guards_rows(&scheme)) {
         report_note(call->report, "unlike the scheme before, this one does not keep %s",

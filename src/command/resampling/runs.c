@@ -1,0 +1,182 @@
+/* runs and use: the evaluations so far, and the way back to each. */
+#include "command/resampling/scores.h"
+#include "command/resampling/seal.h"
+#include "command/selection.h"
+
+#include <stdlib.h>
+
+static Value score_of(const Run *run, const char *key)
+{
+    const Grid *grid = report_find_grid(run->report, "metrics");
+    const Value *cell = grid ? grid_find_cell(grid, state_metric(run->state)->name, key) : NULL;
+    return cell ? *cell : value_null();
+}
+
+static size_t count_features(const State *state)
+{
+    ColumnUse *uses = mem_small(state->table->column_count, sizeof *uses);
+    selection_columns(state, uses);
+    size_t count = 0;
+    for (size_t c = 0; c < state->table->column_count; c++) {
+        count += uses[c].selected;
+    }
+    free(uses);
+    return count;
+}
+
+static void add_run(Grid *grid, const Run *run, size_t number, bool several_targets)
+{
+    const State *state = run->state;
+    const Value *scheme = report_find_field(run->report, "scheme");
+    const Value *rows = report_find_field(run->report, "rows");
+    const char *target = state->table->columns[state->target.column]->name;
+    char *model = spec_text(state->spec);
+    grid_add_row(grid,
+                 (Value[]){value_integer(number), value_text(run->report->command),
+                           scheme ? *scheme : value_text(run->report->command), value_text(target),
+                           value_text(several_targets ? target : NULL), value_text(model),
+                           value_integer(count_features(state)), rows ? *rows : value_null(),
+                           value_text(state_metric(state)->name), score_of(run, "train"),
+                           score_of(run, "test"), score_of(run, "novel")});
+    strings_add(&grid->actions, "use %zu", number);
+    free(model);
+}
+
+static bool run_runs(Call *call)
+{
+    static const GridColumn columns[] = {
+        {.key = "run", .title = "run"},
+        {.key = "command"},
+        {.key = "scheme", .title = "by", .drop_order = 2},
+        {.key = "target"},
+        {.title = "target", .drop_order = 1},
+        {.key = "model", .title = "model"},
+        {.key = "features", .title = "features", .drop_order = 3},
+        {.key = "rows", .title = "rows", .drop_order = 6},
+        {.key = "metric", .title = "metric"},
+        {.key = "train", .title = "train", .drop_order = 4},
+        {.key = "test", .title = "test"},
+        {.key = "novel", .title = "novel", .drop_order = 5},
+    };
+    const size_t count = workspace_run_count(call->workspace);
+    if (count == 0) {
+        report_line(call->report, "No runs yet; kfold makes one");
+    } else {
+        report_line(call->report, "%zu run%s; use N goes back to one's settings", count,
+                    text_plural(count));
+    }
+    bool several_targets = false;
+    for (size_t i = 1; i < count; i++) {
+        const State *first = workspace_run_at(call->workspace, 0)->state;
+        const State *state = workspace_run_at(call->workspace, i)->state;
+        several_targets = several_targets || !state_same_source(first, state) ||
+                          first->target.column != state->target.column;
+    }
+    Grid *grid = report_grid(call->report, "runs", GRID_RECORDS, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < count; i++) {
+        add_run(grid, workspace_run_at(call->workspace, i), i + 1, several_targets);
+    }
+    return true;
+}
+
+static bool only_adds_columns(const Table *table, const Table *old)
+{
+    bool same = table->column_count >= old->column_count;
+    for (size_t c = 0; same && c < old->column_count; c++) {
+        same = table->columns[c] == old->columns[c];
+    }
+    return same;
+}
+
+/* Columns that were derived since are kept, unselected; and so is the seal. */
+static State *settings_of(const State *then, const State *now)
+{
+    State *state = state_copy(then);
+    if (only_adds_columns(now->table, then->table)) {
+        state_change_columns(state, table_retain(now->table));
+        for (size_t c = then->table->column_count; c < now->table->column_count; c++) {
+            state->picks[c] = PICK_OFF;
+        }
+        strings_free(&state->recipe);
+        state->recipe = strings_copy(&now->recipe);
+        column_release(state->sealed);
+        state->sealed = now->sealed ? column_retain(now->sealed) : NULL;
+    } else if (state_same_source(then, now)) {
+        seal_copy(state, now);
+    }
+    return state;
+}
+
+#define SWAP(Type, a, b)                                                                           \
+    do {                                                                                           \
+        Type swapped = (a);                                                                        \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
+static bool run_use(Call *call)
+{
+    const size_t count = workspace_run_count(call->workspace);
+    const ParamSpec number_word = {
+        .name = "the run's number", .kind = PARAM_INTEGER, .low = 1, .high = (double)count};
+    ParamValue number = {0};
+    if (count == 0) {
+        return FAIL(call->error, "there are no runs yet; kfold makes one");
+    }
+    if (!param_parse(&number_word, call->words.items[0].text, &number, call->error)) {
+        return false;
+    }
+    const size_t index = (size_t)number.number - 1;
+    param_free(&number);
+
+    const State *then = workspace_run_at(call->workspace, index)->state;
+    State *old = settings_of(then, call->state);
+    State *state = call_edit(call);
+    SWAP(Table *, state->table, old->table);
+    SWAP(Strings, state->recipe, old->recipe);
+    SWAP(Column *, state->filter, old->filter);
+    SWAP(Column *, state->sealed, old->sealed);
+    SWAP(Target, state->target, old->target);
+    SWAP(Pick *, state->picks, old->picks);
+    SWAP(Spec *, state->spec, old->spec);
+    state->scheme = old->scheme;
+    state->options.metric = old->options.metric;
+    state->options.seed = old->options.seed;
+    state_release(old);
+
+    Text settings = {0};
+    spec_format(state->spec, &settings);
+    text_add(&settings, ", ");
+    scheme_format(&state->scheme, state->table, &settings);
+    report_field(call->report, "run", value_integer(index + 1));
+    report_line(call->report, "Back to run %zu: %s", index + 1, settings.chars);
+    text_free(&settings);
+    if (state->sealed != then->sealed) {
+        report_note(call->report,
+                    "the seal stays as it is now, so scores will differ from that run's");
+    }
+    return true;
+}
+
+const Command runs_command = {
+    .name = "runs",
+    .usage = "",
+    .summary = "list every evaluation so far",
+    .details = "Each holdout, kfold, loo, bootstrap, tune and final, with its model and score. "
+               "The more runs a model is chosen from, the more its score flatters it; seal guards "
+               "against that.",
+    .instant = true,
+    .run = run_runs,
+};
+
+const Command use_command = {
+    .name = "use",
+    .usage = "N",
+    .summary = "go back to the settings of run N",
+    .details = "Brings back that run's table, filter, target, features, model, scheme, metric and "
+               "seed. The seal stays as it is now, and columns derived since stay, unselected.",
+    .least_words = 1,
+    .most_words = 1,
+    .instant = true,
+    .run = run_use,
+};

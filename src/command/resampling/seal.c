@@ -1,0 +1,206 @@
+#include "command/resampling/seal.h"
+
+#include "command/resampling/options.h"
+#include "command/selection.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool state_same_source(const State *a, const State *b)
+{
+    return a->table && b->table && a->table->rows == b->table->rows &&
+           a->table->checksum == b->table->checksum &&
+           (a->table->checksum != 0 || text_equal(a->recipe.items[0], b->recipe.items[0]));
+}
+
+static bool is_seal_step(const char *step)
+{
+    return text_starts_with(step, "seal ");
+}
+
+static void unseal(State *state)
+{
+    Strings recipe = {0};
+    for (size_t i = 0; i < state->recipe.count; i++) {
+        if (!is_seal_step(state->recipe.items[i])) {
+            strings_add(&recipe, "%s", state->recipe.items[i]);
+        }
+    }
+    strings_free(&state->recipe);
+    state->recipe = recipe;
+    column_release(state->sealed);
+    state->sealed = NULL;
+}
+
+void seal_copy(State *state, const State *from)
+{
+    if (state->sealed == from->sealed) {
+        return;
+    }
+    unseal(state);
+    state->sealed = from->sealed ? column_retain(from->sealed) : NULL;
+    for (size_t i = 0; i < from->recipe.count; i++) {
+        if (is_seal_step(from->recipe.items[i])) {
+            strings_add(&state->recipe, "%s", from->recipe.items[i]);
+        }
+    }
+}
+
+/* Every row of the table, with only what a split looks at. Rows are in one group where they agree
+ * in the group's column or, for duplicates, in all usable columns. */
+static bool describe_rows(const Table *table, const Scheme *scheme, Dataset *rows, Error *error)
+{
+    Arena *arena = &rows->arena;
+    Feature *features = ARENA_ARRAY(arena, Feature, table->column_count);
+    double *times = ARENA_ARRAY(arena, double, scheme->time != NO_COLUMN ? table->rows : 0);
+    int32_t *groups = ARENA_ARRAY(arena, int32_t, scheme_is_grouped(scheme) ? table->rows : 0);
+    rows->target = rows->response = ARENA_ZEROED(arena, double, table->rows);
+    rows->rows = table->rows;
+    rows->features = features;
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t c = 0; c < table->column_count; c++) {
+        const Column *column = table->columns[c];
+        if (scheme->group_duplicates ? !column->unusable : c == scheme->group) {
+            features[rows->feature_count++] = (Feature){
+                .column = c, .values = column->values, .codes = column->codes, .has_missing = true};
+        }
+    }
+    for (size_t row = 0; scheme->time != NO_COLUMN && row < table->rows; row++) {
+        times[row] = fmax(table->columns[scheme->time]->values[row], -INFINITY);
+        rows->times = times;
+    }
+    if (!scheme_is_grouped(scheme)) {
+        return true;
+    }
+    const bool ok = dataset_twins(rows, groups, &rows->group_count, error);
+    rows->groups = groups;
+    return ok;
+}
+
+static Column *choose_rows(const Table *table, const Scheme *scheme, Job *job, Error *error)
+{
+    Dataset rows = {0};
+    Split split;
+    SplitPlan *plan = describe_rows(table, scheme, &rows, error)
+                          ? plan_new(scheme, &rows, scheme->seed, job, error)
+                          : NULL;
+    Column *sealed = plan && plan_split(plan, 0, &rows.arena, &split, error)
+                         ? column_new("sealed", COLUMN_NUMBER, table->rows, error)
+                         : NULL;
+    for (size_t row = 0, next = 0; sealed && row < table->rows; row++) {
+        const bool chosen = next < split.test.size && sample_row(&split.test, next) == row;
+        sealed->values[row] = chosen;
+        next += chosen;
+    }
+    plan_free(plan);
+    arena_free(&rows.arena);
+    if (sealed && !column_finish(sealed, error)) {
+        column_release(sealed);
+        return NULL;
+    }
+    return sealed;
+}
+
+/* All that decides the rows is spelt out, so that the recipe's step gives them again. */
+static bool read_seal(Call *call, Scheme *scheme)
+{
+    const State *state = call->state;
+    if (!scheme_read(call, SCHEME_HOLDOUT, call->words.count ? call->words.items[0].text : "0.2",
+                     scheme)) {
+        return false;
+    }
+    if (!scheme_is_grouped(scheme) && scheme->time == NO_COLUMN) {
+        scheme->group = state->scheme.group;
+        scheme->group_duplicates = state->scheme.group_duplicates;
+        scheme->time = state->scheme.time;
+    }
+    scheme->seed = scheme->has_seed ? scheme->seed : state->options.seed;
+    scheme->has_seed = true;
+    return scheme->time == NO_COLUMN || state->table->columns[scheme->time]->values ||
+           FAIL(call->error,
+                "the scheme's time= is no longer a date or a number; set the scheme again");
+}
+
+static void report_seal(Call *call, const Scheme *scheme)
+{
+    const State *state = call->state;
+    size_t sealed = 0;
+    size_t passing = 0;
+    for (size_t row = 0; row < state->table->rows; row++) {
+        sealed += selection_is_sealed(state, row);
+        passing += selection_is_sealed(state, row) && selection_passes(state, row);
+    }
+    report_field(call->report, "rows", value_integer(state->table->rows - sealed));
+    report_field(call->report, "sealed", value_integer(sealed));
+    report_line(call->report, "Sealed %s of %s rows%s; only final will see them",
+                number_grouped(sealed).chars, number_grouped(state->table->rows).chars,
+                scheme->time != NO_COLUMN   ? ", the latest"
+                : scheme_is_grouped(scheme) ? ", in whole groups"
+                                            : "");
+    if (passing < sealed) {
+        report_note(call->report, "%s of the sealed rows pass the filter",
+                    number_grouped(passing).chars);
+    }
+    size_t earlier = 0;
+    for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
+        earlier += state_same_source(workspace_run_at(call->workspace, i)->state, state);
+    }
+    if (earlier > 0) {
+        report_note(
+            call->report,
+            "%zu earlier run%s may have seen these rows, so final may flatter choices made there",
+            earlier, text_plural(earlier));
+    }
+}
+
+static bool run_seal(Call *call)
+{
+    if (call->words.count > 0 && text_equal(call->words.items[0].text, "off")) {
+        if (!call->state->sealed) {
+            return FAIL(call->error, "no rows are sealed; seal 0.2 sets some aside");
+        }
+        unseal(call_edit(call));
+        report_line(call->report, "The sealed rows are back in use");
+        return true;
+    }
+    if (call->state->sealed) {
+        return FAIL(
+            call->error,
+            "some rows are sealed already; final scores on them, and seal off brings them back");
+    }
+    Scheme scheme;
+    Column *sealed = read_seal(call, &scheme)
+                         ? choose_rows(call->state->table, &scheme, call->job, call->error)
+                         : NULL;
+    if (!sealed) {
+        return false;
+    }
+    State *state = call_edit(call);
+    state->sealed = sealed;
+    Text holdout = {0};
+    scheme_format(&scheme, state->table, &holdout);
+    strings_add(&state->recipe, "seal%s", holdout.chars + strlen(scheme_name(scheme.kind)));
+    text_free(&holdout);
+    report_seal(call, &scheme);
+    return true;
+}
+
+const Command seal_command = {
+    .name = "seal",
+    .usage = "[FRACTION|off]",
+    .summary = "set rows aside that only final will see",
+    .details =
+        "Every choice made by looking at test scores makes them a little too good. So seal "
+        "some rows first, 0.2 of the table unless given: no plot, profile or fit sees them "
+        "until final. They are drawn at random, in whole groups with group=, or are the "
+        "latest with time=; both are the scheme's unless given. They stay the same whatever "
+        "the target and filter. seal off brings them back, as for a last fit to all rows.\n\n"
+        "    seal 0.2; compare; tune; final",
+    .options = PARAM_SPECS(&seed_option, &group_option, &time_option),
+    .most_words = 1,
+    .needs_table = true,
+    .run = run_seal,
+};
