@@ -113,7 +113,7 @@ static bool search(const Node *node, Subsets *subsets, Job *job, Error *error)
     if (next >= SIZE) {
         return true;
     }
-    double bounds[SIZE];
+    double bounds[SIZE] = {0};
     find_bounds(node, order, count, bounds);
     for (size_t i = count - 1; i > 1 && fmax(bounds[i], 0) < subsets->errors[next] - MARGIN; i--) {
         Node child;

@@ -113,41 +113,68 @@ static void a_long_path_equals_separate_fits(void **state)
     }
 }
 
+enum { MOST_LEFT_OUT = 200 };
+
+static void check_shortcut(const Dataset *data, const char *text)
+{
+    Spec *spec = toy_spec("%s", text);
+    double found[MOST_LEFT_OUT];
+    const FitRequest request = {data, dataset_all(data), &(const Spec *){spec},
+                                1,    .split = NO_SPLIT, .job = &(Job){0}};
+    Error error;
+    bool done = false;
+    assert_true(model_leave_one_out(&request, &(Output){found, data->rows}, &done, &error) && done);
+    for (Row out = 0; out < data->rows; out++) {
+        Row rows[MOST_LEFT_OUT];
+        for (Row i = 0; i < data->rows; i++) {
+            rows[i] = i + (i >= out);
+        }
+        Model *model = fit_text(data, (Sample){.rows = rows, .size = data->rows - 1}, text);
+        double *expected = toy_predict(model, data, NULL);
+        assert_near(found[out], expected[out], 1e-7);
+        free(expected);
+        model_free(model);
+    }
+    spec_free(spec);
+}
+
 /* The table has an outlier, a level with one row, and a column that only one row varies. */
 static void leaving_one_out_takes_the_shortcut_and_is_exact(void **state)
 {
     (void)state;
-    enum { ROWS = 60 };
     static const char *const texts[] = {"linear", "linear degree=2", "ridge alpha=30",
                                         "ridge alpha=3 scale=minmax", "ridge scale=none"};
-    Toy toy = toy_new((ToyShape){.rows = ROWS, .numbers = 4, .levels = 4, .noise = 1});
-    for (size_t i = 0; i < ROWS; i++) {
+    Toy toy = toy_new((ToyShape){.rows = 60, .numbers = 4, .levels = 4, .noise = 1});
+    for (size_t i = 0; i < toy.data.rows; i++) {
         toy.values[3][i] = i == 7;
         toy.codes[i] = i == 9 ? 0 : MAX(toy.codes[i], 1);
     }
     toy.values[0][3] = 25;
     for (size_t t = 0; t < COUNT_OF(texts); t++) {
-        Spec *spec = toy_spec("%s", texts[t]);
-        double found[ROWS];
-        const FitRequest request = {&toy.data, dataset_all(&toy.data), &(const Spec *){spec},
-                                    1,         .split = NO_SPLIT,      .job = &(Job){0}};
-        Error error;
-        bool done = false;
-        assert_true(model_leave_one_out(&request, &(Output){found, ROWS}, &done, &error) && done);
-        for (Row out = 0; out < ROWS; out++) {
-            Row rows[ROWS];
-            for (Row i = 0; i < ROWS; i++) {
-                rows[i] = i + (i >= out);
-            }
-            Model *model = fit_text(&toy.data, (Sample){.rows = rows, .size = ROWS - 1}, texts[t]);
-            double *expected = toy_predict(model, &toy.data, NULL);
-            assert_near(found[out], expected[out], 1e-7);
-            free(expected);
-            model_free(model);
-        }
-        spec_free(spec);
+        check_shortcut(&toy.data, texts[t]);
     }
     toy_free(&toy);
+}
+
+static void the_shortcut_follows_fills_and_pooled_levels(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {"linear", "ridge alpha=9",
+                                        "ridge impute=mean scale=minmax"};
+    static const ToyShape shapes[] = {
+        {.rows = 50, .numbers = 5, .levels = 3, .missing = 0.2, .noise = 1},
+        {.rows = MOST_LEFT_OUT, .numbers = 2, .levels = 90, .missing = 0.05, .noise = 1},
+    };
+    for (size_t s = 0; s < COUNT_OF(shapes); s++) {
+        Toy toy = toy_new(shapes[s]);
+        for (size_t i = 0; i < toy.data.rows; i++) {
+            toy.values[1][i] = round(toy.values[1][i]);
+        }
+        for (size_t t = 0; t < COUNT_OF(texts); t++) {
+            check_shortcut(&toy.data, texts[t]);
+        }
+        toy_free(&toy);
+    }
 }
 
 enum { SUBSET_COLUMNS = 9, SUBSET_ROWS = 14 };
@@ -261,6 +288,7 @@ int main(void)
         cmocka_unit_test(least_squares_on_too_many_columns_is_the_shortest),
         cmocka_unit_test(a_long_path_equals_separate_fits),
         cmocka_unit_test(leaving_one_out_takes_the_shortcut_and_is_exact),
+        cmocka_unit_test(the_shortcut_follows_fills_and_pooled_levels),
         cmocka_unit_test(the_exact_subset_is_brute_forces),
         cmocka_unit_test(swaps_undo_a_greedy_mistake),
         cmocka_unit_test(bayes_intervals_cover_new_rows),

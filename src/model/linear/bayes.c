@@ -2,7 +2,7 @@
  * those that make the data most probable, by MacKay's (1992) updates. The mean is then ridge's,
  * with alpha the ratio of the two. */
 #include "model/linear/blocks.h"
-#include "model/linear/gather.h"
+#include "model/linear/folds.h"
 #include "model/linear/normal.h"
 #include "num/triangle.h"
 #include "num/vector.h"
@@ -203,5 +203,5 @@ const ModelType bayes_model = {
     .cost = cost,
     .describe = describe,
     .predict_sd = predict_sd,
-    .prepare = gather_prepare,
+    .prepare = folds_prepare,
 };

@@ -26,7 +26,7 @@ typedef struct {
 
 static inline bool descent_is_slope(const Descent *descent, size_t parameter)
 {
-    return parameter % descent->loss->width != 0;
+    return parameter % (descent->loss->design->columns + 1) != 0;
 }
 
 /* Set here.parameters afterwards. Free it even after a failure. */

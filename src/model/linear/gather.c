@@ -1,87 +1,93 @@
-/* A fold's moments are in the columns' own units, so they owe nothing to any other fold, and each
- * training set applies its own shifts and scales to them. Its own fills too: a column with missing
- * cells is kept with a stand-in for them, beside a column that marks them. */
 #include "model/linear/gather.h"
 
-#include "base/tasks.h"
-#include "model/linear/blocks.h"
-#include "model/linear/squares.h"
 #include "num/vector.h"
 
 #include <math.h>
 
-#define NO_MARK SIZE_MAX
-
-/* Smaller folds cost more to merge than to read. */
-enum { LEAST_FOLD_ROWS = 16 };
-
-/* A column that has missing cells. */
-typedef struct {
-    size_t column;
-    const double *values;
-} Gappy;
-
-typedef struct {
-    Moments moments;   /* of the design's columns, the response, and each gappy column's mark */
-    double *stand_ins; /* [gappy column] */
-} Fold;
-
-typedef struct {
-    size_t folds_per_round, columns, gappy_count;
-    DesignColumn *sources; /* [column] */
-    size_t *marks;         /* [column]: which gappy column it is, or NO_MARK */
-    Gappy *gappy;
-    Fold *folds; /* [split]: the rows that it holds out */
-} Folds;
-
-typedef struct {
-    const Design *design;
-    double unit;
-    const Gappy *gappy;
-    const double *stand_ins;
-    size_t gappy_count;
-    Moments *chunks;
-    Job *job;
-} Reading;
-
-static bool add_block(void *context, const RowBlock *block, Error *error)
+static bool has_gaps(const Design *design, size_t j)
 {
-    const Reading *reading = context;
+    const DesignColumn *column = design_column(design, j);
+    return column->kind == DESIGN_NUMBER && design->data->features[column->feature].has_missing;
+}
+
+Gaps gaps_find(const Design *design, Arena *arena)
+{
+    Gaps gaps = {.columns = ARENA_ARRAY(arena, size_t, design->columns)};
+    for (size_t j = 0; gaps.columns && j < design->columns; j++) {
+        if (has_gaps(design, j)) {
+            gaps.columns[gaps.count++] = j;
+        }
+    }
+    return gaps;
+}
+
+const double *gaps_values(const Gaps *gaps, const Design *design, size_t gap)
+{
+    return design->data->features[design_column(design, gaps->columns[gap])->feature].values;
+}
+
+bool gaps_reach_products(const Design *design)
+{
+    bool gaps = false;
+    bool products = false;
+    for (size_t j = 0; j < design->columns; j++) {
+        gaps |= has_gaps(design, j);
+        products |= design_column(design, j)->kind == DESIGN_PRODUCT;
+    }
+    return gaps && products;
+}
+
+Matrix gather_block(const Reading *reading, const RowBlock *block)
+{
     const Design *design = reading->design;
-    const Matrix x = {block->scratch, block->rows, design->columns + 1 + reading->gappy_count,
+    const Matrix x = {block->scratch, block->rows, design->columns + 1 + reading->gaps.count,
                       block->stride};
     design_read_block(design, block->first, x.rows, x.at, x.stride);
     design_read_response(design, block->first, x.rows, matrix_column(x, design->columns));
     vector_scale(1 / reading->unit, matrix_column(x, design->columns), x.rows);
-    for (size_t g = 0; g < reading->gappy_count; g++) {
-        double *column = matrix_column(x, reading->gappy[g].column);
+    for (size_t g = 0; g < reading->gaps.count; g++) {
+        const double *values = gaps_values(&reading->gaps, design, g);
+        double *column = matrix_column(x, reading->gaps.columns[g]);
         double *mark = matrix_column(x, design->columns + 1 + g);
         for (size_t i = 0; i < x.rows; i++) {
-            const double value =
-                reading->gappy[g].values[sample_row(&design->sample, block->first + i)];
-            mark[i] = isnan(value) != 0;
-            column[i] = isnan(value) ? reading->stand_ins[g] : value;
+            const bool missing = isnan(values[sample_row(&design->sample, block->first + i)]);
+            mark[i] = missing;
+            column[i] = missing && reading->stand_ins ? reading->stand_ins[g] : column[i];
         }
     }
-    double *roots = design->sample.counts ? matrix_column(x, x.columns) : NULL;
-    for (size_t i = 0; roots && i < x.rows; i++) {
-        roots[i] = sqrt(design->sample.counts[block->first + i]);
-    }
-    return moments_add(&reading->chunks[block->chunk], x, roots, reading->job, error);
+    return x;
 }
 
-static bool read_moments(Reading *reading, Moments *moments, double progress, Error *error)
+typedef struct {
+    const Reading *reading;
+    Moments *chunks;
+} Gathering;
+
+static bool add_block(void *context, const RowBlock *block, Error *error)
+{
+    const Gathering *gathering = context;
+    const uint32_t *counts = gathering->reading->design->sample.counts;
+    const Matrix x = gather_block(gathering->reading, block);
+    double *roots = counts ? matrix_column(x, x.columns) : NULL;
+    for (size_t i = 0; counts && i < x.rows; i++) {
+        roots[i] = sqrt(counts[block->first + i]);
+    }
+    return moments_add(&gathering->chunks[block->chunk], x, roots, gathering->reading->job, error);
+}
+
+bool gather_moments(const Reading *reading, Moments *moments, double progress, Error *error)
 {
     const size_t size = moments->scatter.columns;
     const Blocks blocks = blocks_plan(reading->design->sample.size, size, 4 * size * size);
     Arena arena = {0};
-    Moments *chunks = reading->chunks = ARENA_ARRAY(&arena, Moments, blocks.chunks);
+    Moments *chunks = ARENA_ARRAY(&arena, Moments, blocks.chunks);
     for (size_t c = 0; chunks && c < blocks.chunks; c++) {
         chunks[c] = c == 0 ? *moments : moments_new(&arena, size);
     }
+    Gathering gathering = {reading, chunks};
     const bool ok =
         arena_ok(&arena, error) && chunks &&
-        blocks_visit(&blocks, size + 1, add_block, reading, progress, reading->job, error);
+        blocks_visit(&blocks, size + 1, add_block, &gathering, progress, reading->job, error);
     if (ok) {
         *moments = chunks[0];
         for (size_t c = 1; c < blocks.chunks; c++) {
@@ -90,228 +96,4 @@ static bool read_moments(Reading *reading, Moments *moments, double progress, Er
     }
     arena_free(&arena);
     return ok;
-}
-
-typedef struct {
-    const PrepareInput *input;
-    const Folds *folds;
-} Preparation;
-
-static bool gather_fold(void *context, size_t index, Error *error)
-{
-    const Preparation *preparation = context;
-    const PrepareInput *input = preparation->input;
-    const Folds *folds = preparation->folds;
-    Fold *fold = &folds->folds[index];
-    Arena arena = {0};
-    Split split;
-    bool ok = plan_split(input->plan, index, &arena, &split, error);
-    if (ok) {
-        Design design = input->design;
-        design.sample = split.test;
-        for (size_t g = 0; g < folds->gappy_count; g++) {
-            double value = NAN;
-            for (size_t i = 0; isnan(value) && i < split.test.size; i++) {
-                value = folds->gappy[g].values[sample_row(&split.test, i)];
-            }
-            fold->stand_ins[g] = isnan(value) ? 0 : value;
-        }
-        Reading reading = {&design, 1,         folds->gappy, fold->stand_ins, folds->gappy_count,
-                           NULL,    input->job};
-        ok = read_moments(&reading, &fold->moments, 1 / (double)plan_count(input->plan), error);
-    }
-    arena_free(&arena);
-    return ok;
-}
-
-/* Whether each training set's columns follow from these. Pooling differs from one to the next, and
- * so do products of filled cells. */
-static bool can_share(const Design *design, size_t *gappy_count)
-{
-    bool products = false;
-    for (size_t j = 0; j < design->columns; j++) {
-        const DesignColumn *column = design_column(design, j);
-        if (column->shift != 0 || column->scale != 1 ||
-            (column->kind == DESIGN_INDICATOR && column->level == LEVEL_POOLED)) {
-            return false;
-        }
-        products |= column->kind == DESIGN_PRODUCT;
-        *gappy_count +=
-            column->kind == DESIGN_NUMBER && design->data->features[column->feature].has_missing;
-    }
-    return !products || *gappy_count == 0;
-}
-
-static void describe_columns(const Design *design, Folds *folds)
-{
-    for (size_t j = 0, g = 0; j < design->columns; j++) {
-        const DesignColumn *column = design_column(design, j);
-        folds->sources[j] = *column;
-        folds->marks[j] = NO_MARK;
-        if (column->kind == DESIGN_NUMBER && design->data->features[column->feature].has_missing) {
-            folds->gappy[g] = (Gappy){j, design->data->features[column->feature].values};
-            folds->marks[j] = g++;
-        }
-    }
-}
-
-bool gather_prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error)
-{
-    const Design *design = &input->design;
-    Folds shape = {.columns = design->columns};
-    shape.folds_per_round = input->plan ? plan_folds(input->plan) : 0;
-    if (shape.folds_per_round < 2 || design->data->rows / shape.folds_per_round < LEAST_FOLD_ROWS ||
-        squares_is_wide((double)design->data->rows, (double)design->columns) ||
-        !can_share(design, &shape.gappy_count)) {
-        return true;
-    }
-    const size_t splits = plan_count(input->plan);
-    const size_t size = design->columns + 1 + shape.gappy_count;
-    if (splits * (size + 3) * size * sizeof(double) > input->budget) {
-        return true;
-    }
-    shape.sources = ARENA_ARRAY(arena, DesignColumn, design->columns);
-    shape.marks = ARENA_ARRAY(arena, size_t, design->columns);
-    shape.gappy = ARENA_ARRAY(arena, Gappy, shape.gappy_count);
-    shape.folds = ARENA_ARRAY(arena, Fold, splits);
-    for (size_t s = 0; shape.folds && s < splits; s++) {
-        shape.folds[s] =
-            (Fold){moments_new(arena, size), ARENA_ARRAY(arena, double, shape.gappy_count)};
-    }
-    Folds *folds = arena_copy(arena, &shape, 1, sizeof shape);
-    if (!arena_ok(arena, error)) {
-        return false;
-    }
-    describe_columns(design, folds);
-    *shared = folds;
-    Preparation preparation = {input, folds};
-    return tasks_run(input->job, splits, gather_fold, &preparation, error);
-}
-
-/* One of a training set's columns: (source + filler * mark - shift) / scale. */
-typedef struct {
-    size_t source, mark;
-    double filler, shift, scale;
-} Recipe;
-
-static bool same_column(const DesignColumn *a, const DesignColumn *b)
-{
-    return a->kind == b->kind && (a->kind == DESIGN_PRODUCT || a->feature == b->feature) &&
-           (a->kind != DESIGN_INDICATOR || a->level == b->level);
-}
-
-/* A training set has the same columns in the same order, less the levels that it never saw. */
-static bool match_columns(const Folds *folds, const Design *design, double unit, Recipe *recipes)
-{
-    size_t source = 0;
-    for (size_t j = 0; j < design->columns; j++, source++) {
-        const DesignColumn *column = design_column(design, j);
-        while (source < folds->columns && folds->sources[source].kind == DESIGN_INDICATOR &&
-               !same_column(&folds->sources[source], column)) {
-            source++;
-        }
-        if (source == folds->columns || !same_column(&folds->sources[source], column)) {
-            return false;
-        }
-        recipes[j] = (Recipe){source, source, 0, column->shift, column->scale};
-    }
-    recipes[design->columns] = (Recipe){folds->columns, folds->columns, 0, 0, unit};
-    return source == folds->columns || folds->sources[folds->columns - 1].kind != DESIGN_PRODUCT;
-}
-
-static double scatter_at(const Moments *moments, size_t i, size_t j)
-{
-    return matrix_column(moments->scatter, MAX(i, j))[MIN(i, j)];
-}
-
-static void apply_recipes(const Moments *from, const Recipe *recipes, Moments *to)
-{
-    to->total = from->total;
-    for (size_t j = 0; j < to->scatter.columns; j++) {
-        const Recipe *b = &recipes[j];
-        to->origin[j] =
-            (from->origin[b->source] - b->shift + b->filler * from->origin[b->mark]) / b->scale;
-        to->mean[j] = (from->mean[b->source] + b->filler * from->mean[b->mark]) / b->scale;
-        for (size_t i = 0; i <= j; i++) {
-            const Recipe *a = &recipes[i];
-            double sum = scatter_at(from, a->source, b->source);
-            if (a->filler != 0 || b->filler != 0) {
-                sum += a->filler * scatter_at(from, a->mark, b->source) +
-                       b->filler * (scatter_at(from, a->source, b->mark) +
-                                    a->filler * scatter_at(from, a->mark, b->mark));
-            }
-            matrix_column(to->scatter, j)[i] = sum / (a->scale * b->scale);
-        }
-    }
-}
-
-/* Whether squares in the columns' own units kept their digits. A column that barely varies but for
- * its stand-ins would have lost them too. */
-static bool in_range(const Design *design, const Recipe *recipes, const Moments *moments)
-{
-    for (size_t j = 0; j <= design->columns; j++) {
-        const double squares = scatter_at(moments, j, j);
-        const double own = squares * recipes[j].scale * recipes[j].scale;
-        const bool constant = j < design->columns && design_column(design, j)->sd == 0;
-        if (constant ? squares != 0 : !(own > 1e-200 && own < 1e200)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool merge_folds(const FitInput *input, Recipe *recipes, Moments *part, Moments *moments,
-                        Error *error)
-{
-    const Folds *folds = input->shared;
-    const size_t first = input->split - input->split % folds->folds_per_round;
-    for (size_t f = first; f < first + folds->folds_per_round; f++) {
-        if (f == input->split) {
-            continue;
-        }
-        if (!job_check(input->job, error)) {
-            return false;
-        }
-        for (size_t j = 0; j < input->design.columns; j++) {
-            const size_t g = folds->marks[recipes[j].source];
-            if (g != NO_MARK) {
-                recipes[j].mark = folds->columns + 1 + g;
-                recipes[j].filler =
-                    design_column(&input->design, j)->fill - folds->folds[f].stand_ins[g];
-            }
-        }
-        apply_recipes(&folds->folds[f].moments, recipes, part);
-        moments_merge(moments, part);
-    }
-    return true;
-}
-
-/* Leaves the moments empty where the folds' cannot serve. */
-static bool use_folds(const FitInput *input, double unit, Moments *moments, Error *error)
-{
-    const Design *design = &input->design;
-    Arena arena = {0};
-    Recipe *recipes = ARENA_ARRAY(&arena, Recipe, design->columns + 1);
-    Moments part = moments_new(&arena, design->columns + 1);
-    bool ok = arena_ok(&arena, error);
-    if (ok && match_columns(input->shared, design, unit, recipes)) {
-        ok = merge_folds(input, recipes, &part, moments, error);
-        if (moments->total != (double)sample_total(&design->sample) ||
-            !in_range(design, recipes, moments)) {
-            moments->total = 0;
-            vector_fill(0, moments->mean, design->columns + 1);
-            matrix_clear(moments->scatter);
-        }
-    }
-    arena_free(&arena);
-    return ok;
-}
-
-bool gather_moments(const FitInput *input, double unit, Moments *moments, Error *error)
-{
-    if (input->shared && input->split != NO_SPLIT && !use_folds(input, unit, moments, error)) {
-        return false;
-    }
-    Reading reading = {.design = &input->design, .unit = unit, .job = input->job};
-    return moments->total > 0 || read_moments(&reading, moments, 0.7, error);
 }

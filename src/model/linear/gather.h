@@ -1,12 +1,37 @@
-/* The moments of a design's columns and response. Under K-fold each fold's are gathered once, and a
- * training set's are the merger of its folds'. */
+/* The moments of a design's columns and response. */
 #pragma once
 
-#include "model/type.h"
+#include "model/design.h"
+#include "model/linear/blocks.h"
 #include "num/moments.h"
 
-/* A ModelType's `prepare`. */
-bool gather_prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error);
+/* The columns that have missing cells. Another fill for one adds a multiple of its mark, a column
+ * that is 1 at those cells, so moments that include the marks serve any fills. */
+typedef struct {
+    size_t count;
+    size_t *columns;
+} Gaps;
 
-/* Fills new moments, with the response last and divided by `unit`. */
-bool gather_moments(const FitInput *input, double unit, Moments *moments, Error *error);
+/* Check the arena before using them. */
+Gaps gaps_find(const Design *design, Arena *arena);
+
+/* The feature's cells, by row of the dataset. */
+const double *gaps_values(const Gaps *gaps, const Design *design, size_t gap);
+
+/* Whether filled cells are multiplied, which marks cannot follow. */
+bool gaps_reach_products(const Design *design);
+
+/* What is read: the design's columns, the response divided by `unit`, and a mark for each gap. */
+typedef struct {
+    const Design *design;
+    double unit;
+    Gaps gaps;
+    const double *stand_ins; /* [gap]: fills in place of an unscaled design's own; or NULL */
+    Job *job;
+} Reading;
+
+/* Reads into the start of the block's scratch. */
+Matrix gather_block(const Reading *reading, const RowBlock *block);
+
+/* Fills new moments, and advances the job's progress by so much. */
+bool gather_moments(const Reading *reading, Moments *moments, double progress, Error *error);

@@ -1,7 +1,7 @@
 /* The lasso and the elastic net. Variants are solved from the strongest penalty down, each starting
  * from the one before. */
 #include "num/lasso.h"
-#include "model/linear/gather.h"
+#include "model/linear/folds.h"
 #include "model/linear/normal.h"
 #include "num/sort.h"
 #include "num/vector.h"
@@ -255,7 +255,7 @@ const ModelType lasso_model = {
     .archive = predictor_archive,
     .cost = cost,
     .range = range,
-    .prepare = gather_prepare,
+    .prepare = folds_prepare,
 };
 
 const ModelType elasticnet_model = {
@@ -279,5 +279,5 @@ const ModelType elasticnet_model = {
     .archive = predictor_archive,
     .cost = cost,
     .range = range,
-    .prepare = gather_prepare,
+    .prepare = folds_prepare,
 };

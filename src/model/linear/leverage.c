@@ -5,11 +5,12 @@
  *
  * Under scale=standard it also takes c x^2 / (n - 1) off each column's variance, which multiplies
  * the penalty. With E the diagonal of those changes, (M - E) u = x, which a few rounds of
- * substitution solve. The few rows that change the fit in other ways are refitted. */
+ * substitution solve. Rows that change fills or levels too are downdated, and the few that
+ * change more are refitted. */
 #include "model/linear/leverage.h"
 
 #include "base/tasks.h"
-#include "model/linear/blocks.h"
+#include "model/linear/downdate.h"
 #include "model/linear/normal.h"
 #include "model/model.h"
 #include "num/triangle.h"
@@ -27,6 +28,7 @@ typedef struct {
     const Output *output;
     Squares squares;
     Normal normal;
+    Downdate downdate;
     double *standardised; /* [column]: 1 or 0; NULL if no penalty follows a variance */
     bool *hard;           /* [row]: to be refitted */
     Row *hard_rows;
@@ -36,18 +38,9 @@ typedef struct {
     double *weights, *out;
 } Leverage;
 
-/* Fills and pools change with the row that is left out, in ways that only a refit follows. */
 static bool has_shortcut(const Design *design)
 {
-    for (size_t j = 0; j < design->columns; j++) {
-        const DesignColumn *column = design_column(design, j);
-        if ((column->kind == DESIGN_INDICATOR && column->level == LEVEL_POOLED) ||
-            (column->kind == DESIGN_NUMBER &&
-             design->data->features[column->feature].has_missing)) {
-            return false;
-        }
-    }
-    return !design->sample.counts && design->sample.size > 2 &&
+    return !design->sample.counts && design->sample.size > 2 && !gaps_reach_products(design) &&
            !squares_is_wide((double)design->sample.size, (double)design->columns);
 }
 
@@ -198,9 +191,13 @@ static bool predict_variant(Leverage *leverage, bool *done, Error *error)
                       matrix_of(leverage->weights, squares->columns, 1), error)) {
         return false;
     }
-    *done = leverage->normal.sound;
-    return !*done || blocks_visit(&blocks, 4 * squares->columns + 1, predict_block, leverage,
-                                  0.3 / (double)leverage->input->variants, squares->job, error);
+    const Normal *normal = &leverage->normal;
+    const double progress = 0.3 / (double)leverage->input->variants;
+    *done = normal->sound && downdate_serves(&leverage->downdate, normal);
+    return !*done ||
+           (blocks_visit(&blocks, 4 * squares->columns + 1, predict_block, leverage,
+                         leverage->downdate.needed ? 0 : progress, squares->job, error) &&
+            downdate_predict(&leverage->downdate, leverage->alpha, leverage->out, progress, error));
 }
 
 static bool refit_without(void *context, size_t index, Error *error)
@@ -248,6 +245,7 @@ static bool predict_all(Leverage *leverage, const double *alphas, bool *done, Er
     leverage->weights = ARENA_ARRAY(arena, double, input->design.columns);
     if (!arena_ok(arena, error) ||
         !normal_start(&leverage->squares, false, &leverage->normal, error) ||
+        !downdate_start(input, &leverage->squares, leverage->hard, &leverage->downdate, error) ||
         (vector_sum(alphas, input->variants) > 0 && !follow_scaling(leverage, error))) {
         return false;
     }

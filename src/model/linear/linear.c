@@ -1,5 +1,5 @@
 /* Ordinary least squares. */
-#include "model/linear/gather.h"
+#include "model/linear/folds.h"
 #include "model/linear/leverage.h"
 #include "model/linear/normal.h"
 
@@ -96,6 +96,6 @@ const ModelType linear_model = {
     .predict = predictor_predict,
     .archive = predictor_archive,
     .cost = cost,
-    .prepare = gather_prepare,
+    .prepare = folds_prepare,
     .leave_one_out = leave_one_out,
 };

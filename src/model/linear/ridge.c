@@ -1,5 +1,5 @@
 /* Least squares with a penalty on the squares of the coefficients. */
-#include "model/linear/gather.h"
+#include "model/linear/folds.h"
 #include "model/linear/leverage.h"
 #include "model/linear/normal.h"
 
@@ -97,6 +97,6 @@ const ModelType ridge_model = {
     .archive = predictor_archive,
     .cost = cost,
     .range = range,
-    .prepare = gather_prepare,
+    .prepare = folds_prepare,
     .leave_one_out = leave_one_out,
 };

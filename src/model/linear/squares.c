@@ -1,5 +1,6 @@
 #include "model/linear/squares.h"
 
+#include "model/linear/folds.h"
 #include "model/linear/gather.h"
 #include "num/vector.h"
 
@@ -34,8 +35,9 @@ static bool start_tall(const FitInput *input, Squares *squares, Error *error)
         return false;
     }
     Moments moments = moments_new(&squares->arena, size);
-    if (!arena_ok(&squares->arena, error) ||
-        !gather_moments(input, squares->unit, &moments, error)) {
+    const Reading reading = {.design = squares->design, .unit = squares->unit, .job = input->job};
+    if (!arena_ok(&squares->arena, error) || !folds_merge(input, squares->unit, &moments, error) ||
+        (moments.total == 0 && !gather_moments(&reading, &moments, 0.7, error))) {
         return false;
     }
     squares->gram = moments.scatter;

@@ -1,5 +1,5 @@
 /* Least squares on the best few columns. */
-#include "model/linear/gather.h"
+#include "model/linear/folds.h"
 #include "model/linear/stepwise.h"
 #include "num/best_subset.h"
 #include "num/triangle.h"
@@ -237,5 +237,5 @@ const ModelType subset_model = {
     .archive = predictor_archive,
     .cost = cost,
     .range = range,
-    .prepare = gather_prepare,
+    .prepare = folds_prepare,
 };

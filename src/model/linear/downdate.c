@@ -1,0 +1,243 @@
+#include "model/linear/downdate.h"
+
+#include "num/sort.h"
+#include "num/triangle.h"
+#include "num/vector.h"
+
+#include <stdlib.h>
+
+static bool find_fill(const Downdate *downdate, size_t gap, bool *hard, Error *error)
+{
+    const Design *design = downdate->reading.design;
+    const double *values = gaps_values(&downdate->reading.gaps, design, gap);
+    double *present = mem_array(design->sample.size, sizeof *present, error);
+    if (!present) {
+        return false;
+    }
+    Fill *fill = &downdate->fills[gap];
+    size_t last = 0;
+    for (size_t i = 0; i < design->sample.size; i++) {
+        if (!isnan(values[sample_row(&design->sample, i)])) {
+            present[fill->count++] = values[sample_row(&design->sample, i)];
+            last = i;
+        }
+    }
+    hard[last] |= fill->count == 1;
+    for (size_t k = 0; fill->count > 1 && k < COUNT_OF(fill->middle); k++) {
+        fill->middle[k] =
+            select_kth(present, fill->count, MIN(fill->count / 2 - 1 + k, fill->count - 1));
+    }
+    free(present);
+    return job_check(downdate->reading.job, error);
+}
+
+/* In the column's own units. */
+static double fill_without(const Downdate *downdate, const Fill *fill, double old, double value)
+{
+    if (isnan(value) || fill->count < 2) {
+        return old;
+    }
+    if (downdate->by_mean) {
+        return old + (old - value) / (double)(fill->count - 1);
+    }
+    const double *middle = fill->middle;
+    const double rest[] = {middle[value <= middle[0]], middle[1 + (value <= middle[1])]};
+    return sorted_quantile(rest, 1 + fill->count % 2, 0.5);
+}
+
+static size_t *level_count(const Pool *pool, size_t row)
+{
+    return &pool->counts[pool->codes[row] - CODE_UNSEEN];
+}
+
+/* A level that is kept may lose its place if the commonest of the pooled would equal it. */
+static bool find_pool(const Design *design, Pool *pool, Arena *arena, bool *hard, Error *error)
+{
+    const Feature *feature = &design->data->features[design_column(design, pool->column)->feature];
+    const Sample *sample = &design->sample;
+    pool->codes = feature->codes;
+    pool->counts = ARENA_ZEROED(arena, size_t, feature->level_count + (size_t)-CODE_UNSEEN);
+    double *pooled = arena_ok(arena, error) ? mem_array(sample->size, sizeof *pooled, error) : NULL;
+    if (!pooled) {
+        return false;
+    }
+    design_read_column(design, pool->column, 0, sample->size, pooled);
+    size_t commonest = 0;
+    for (size_t i = 0; i < sample->size; i++) {
+        const size_t count = ++*level_count(pool, sample_row(sample, i));
+        commonest = pooled[i] != 0 ? MAX(commonest, count) : commonest;
+    }
+    for (size_t i = 0; i < sample->size; i++) {
+        hard[i] |= pooled[i] == 0 && *level_count(pool, sample_row(sample, i)) <= commonest + 1;
+    }
+    free(pooled);
+    return true;
+}
+
+bool downdate_start(const FitInput *input, Squares *squares, bool *hard, Downdate *downdate,
+                    Error *error)
+{
+    const Design *design = &input->design;
+    Arena *arena = &squares->arena;
+    const Gaps gaps = gaps_find(design, arena);
+    *downdate = (Downdate){.reading = {design, squares->unit, gaps, NULL, input->job},
+                           .by_mean = spec_is(input->specs[0], "impute", "mean"),
+                           .standardised = spec_is(input->specs[0], "scale", "standard"),
+                           .fills = ARENA_ZEROED(arena, Fill, gaps.count),
+                           .pools = ARENA_ZEROED(arena, Pool, design->columns),
+                           .hard = hard};
+    bool ok = arena_ok(arena, error);
+    for (size_t g = 0; ok && g < gaps.count; g++) {
+        ok = find_fill(downdate, g, hard, error);
+    }
+    for (size_t j = 0; ok && j < design->columns; j++) {
+        const DesignColumn *column = design_column(design, j);
+        if (column->kind == DESIGN_INDICATOR && column->level == LEVEL_POOLED) {
+            Pool *pool = &downdate->pools[downdate->pool_count++];
+            pool->column = j;
+            ok = find_pool(design, pool, arena, hard, error);
+        }
+    }
+    downdate->needed = gaps.count + downdate->pool_count > 0;
+    if (ok && downdate->needed) {
+        downdate->moments = moments_new(arena, design->columns + 1 + gaps.count);
+        ok = arena_ok(arena, error) &&
+             gather_moments(&downdate->reading, &downdate->moments, 0, error);
+    }
+    return ok;
+}
+
+/* An unseen level may break a dependence, and then it matters which of the equal fits is taken. */
+bool downdate_serves(const Downdate *downdate, const Normal *normal)
+{
+    return !downdate->needed ||
+           (!normal->from_rows && (downdate->pool_count == 0 || !normal->dependence.order));
+}
+
+typedef struct {
+    const Downdate *downdate;
+    double alpha;
+    double *predictions;
+} Omission;
+
+/* What leaving out one row works on. */
+typedef struct {
+    Matrix gram;     /* of the other rows, with the marks */
+    double *centred; /* the row, less the others' means */
+    double *shifts;  /* [gap]: how far each fill moves */
+} Others;
+
+/* Returns whether anything but the scales changes. */
+static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
+{
+    const Reading *reading = &downdate->reading;
+    bool changes = false;
+    for (size_t g = 0; g < reading->gaps.count; g++) {
+        const DesignColumn *column = design_column(reading->design, reading->gaps.columns[g]);
+        const double value = gaps_values(&reading->gaps, reading->design, g)[row];
+        const double fill = fill_without(downdate, &downdate->fills[g], column->fill, value);
+        shifts[g] = (fill - column->fill) / column->scale;
+        changes |= shifts[g] != 0;
+    }
+    for (size_t k = 0; k < downdate->pool_count; k++) {
+        changes |= *level_count(&downdate->pools[k], row) == 1;
+    }
+    return changes;
+}
+
+/* Adds its shift times its mark to each column with gaps. */
+static void refill(const Reading *reading, const Others *others)
+{
+    const Matrix gram = others->gram;
+    const size_t first_mark = reading->design->columns + 1;
+    matrix_mirror(gram);
+    for (size_t g = 0; g < reading->gaps.count; g++) {
+        const size_t j = reading->gaps.columns[g];
+        others->centred[j] += others->shifts[g] * others->centred[first_mark + g];
+        vector_axpy(others->shifts[g], matrix_column(gram, first_mark + g), matrix_column(gram, j),
+                    gram.rows);
+    }
+    for (size_t j = 0; j < first_mark; j++) {
+        double *column = matrix_column(gram, j);
+        for (size_t g = 0; g < reading->gaps.count; g++) {
+            column[reading->gaps.columns[g]] += others->shifts[g] * column[first_mark + g];
+        }
+    }
+}
+
+static void take_out(const Downdate *downdate, const double *cells, size_t stride, size_t row,
+                     const Others *others)
+{
+    const Moments *all = &downdate->moments;
+    const double c = all->total / (all->total - 1);
+    matrix_copy(all->scatter, others->gram);
+    for (size_t j = 0; j < others->gram.columns; j++) {
+        others->centred[j] = c * (cells[j * stride] - all->origin[j] - all->mean[j]);
+        vector_axpy(-others->centred[j] / c, others->centred, matrix_column(others->gram, j),
+                    j + 1);
+    }
+    refill(&downdate->reading, others);
+    for (size_t k = 0; k < downdate->pool_count; k++) {
+        const Pool *pool = &downdate->pools[k];
+        others->centred[pool->column] -= *level_count(pool, row) == 1;
+    }
+}
+
+/* The residual is y - x'w = y - (R^-T x)'(R^-T X'y), and factoring [X y] gives the second part. */
+static bool find_residual(const Omission *omission, const Others *others, double *residual,
+                          Error *error)
+{
+    const Downdate *downdate = omission->downdate;
+    const Design *design = downdate->reading.design;
+    const size_t size = design->columns;
+    for (size_t j = 0; j < size; j++) {
+        double *diagonal = matrix_column(others->gram, j) + j;
+        const bool scaled =
+            downdate->standardised && design_column(design, j)->kind != DESIGN_INDICATOR;
+        *diagonal += omission->alpha * (scaled ? *diagonal / (downdate->moments.total - 1) : 1);
+    }
+    if (!triangle_factor(matrix_part(others->gram, 0, 0, size + 1, size + 1), 1e-11,
+                         downdate->reading.job, error)) {
+        return false;
+    }
+    triangle_solve(matrix_part(others->gram, 0, 0, size, size), SOLVE_RT, others->centred);
+    *residual = others->centred[size] -
+                vector_dot(others->centred, matrix_column(others->gram, size), size);
+    return job_check(downdate->reading.job, error);
+}
+
+static bool predict_block(void *context, const RowBlock *block, Error *error)
+{
+    const Omission *omission = context;
+    const Downdate *downdate = omission->downdate;
+    const Design *design = downdate->reading.design;
+    const Matrix x = gather_block(&downdate->reading, block);
+    Arena arena = {0};
+    const Others others = {matrix_zeroed(&arena, x.columns, x.columns),
+                           ARENA_ARRAY(&arena, double, x.columns),
+                           ARENA_ARRAY(&arena, double, downdate->reading.gaps.count)};
+    bool ok = arena_ok(&arena, error);
+    for (size_t i = 0; ok && i < block->rows; i++) {
+        const size_t row = sample_row(&design->sample, block->first + i);
+        if (!downdate->hard[block->first + i] && find_shifts(downdate, row, others.shifts)) {
+            double residual = 0;
+            take_out(downdate, x.at + i, x.stride, row, &others);
+            ok = find_residual(omission, &others, &residual, error);
+            omission->predictions[block->first + i] =
+                design->data->response[row] - residual * downdate->reading.unit;
+        }
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool downdate_predict(const Downdate *downdate, double alpha, double *predictions, double progress,
+                      Error *error)
+{
+    const size_t size = downdate->moments.scatter.columns;
+    const Blocks blocks = blocks_plan(downdate->reading.design->sample.size, size * size, 0);
+    Omission omission = {downdate, alpha, NULL};
+    omission.predictions = predictions;
+    return !downdate->needed || blocks_visit(&blocks, size, predict_block, &omission, progress,
+                                             downdate->reading.job, error);
+}
