@@ -196,7 +196,8 @@ static void finish_regression(Scorer *scorer, double *scores)
 {
     const NumberSums *sums = &scorer->numbers;
     const double rows = (double)scorer->rows;
-    scores[METRIC_R2] = sums->spread > 0 ? 1 - sums->squared / sums->spread : NAN;
+    const double r2 = sums->spread > 0 ? 1 - sums->squared / sums->spread : NAN;
+    scores[METRIC_R2] = fabs(r2) < 1e-13 ? 0 : r2; /* the mean itself, but for rounding */
     scores[METRIC_RMSE] = sqrt(sums->squared / rows) / sums->scale;
     scores[METRIC_MSE] = sums->squared / rows / sums->scale / sums->scale;
     scores[METRIC_MAE] = sums->absolute / rows / sums->scale;

@@ -109,7 +109,7 @@ static void list_parts(Call *call, const Analysis *analysis)
 {
     const Sweep *sweep = &analysis->sweep;
     const GridColumn columns[] = {
-        {.key = "value", .title = sweep->param->name},
+        {.key = "value", .title = sweep->param->name, .show = SHOW_EXACT},
         {.key = "error", .title = "error"},
         {.key = "variance", .title = "variance"},
         {.key = analysis->known ? "bias2" : "bias2_noise", .title = rest_name(analysis)},

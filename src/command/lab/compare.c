@@ -149,7 +149,7 @@ static Placing *rank_models(const Contest *contest, const Evaluations *results,
         placings[i].p = contrast.p;
         placings[i].standing = contrast_is_gain(&contrast) ? "worse"
                                : isnan(contrast.p)         ? "untested"
-                                                           : "as good";
+                                                           : "no clear difference";
     }
     return placings;
 }
@@ -321,8 +321,8 @@ const Command compare_command = {
                "defaults, but for any that would take minutes. The baseline is always in. A model "
                "that fails or is skipped keeps its row, with the reason.\n\n"
                "p is that of a paired test against the best. Below 0.05 a model is marked worse. "
-               "Otherwise it is marked as good, which means that these rows show no detectable "
-               "difference: prefer the simpler or faster one.\n\n"
+               "Otherwise these rows show no detectable difference, and the simpler or faster "
+               "model will do.\n\n"
                "    compare ridge (tree max_depth=4) forest",
     .most_words = ANY_NUMBER,
     .takes = TAKES_MODELS,

@@ -85,7 +85,7 @@ static void list_points(Call *call, const Curve *curve, Marks marks)
 {
     const Sweep *sweep = &curve->sweep;
     const GridColumn columns[] = {
-        {.key = "value", .title = sweep->param->name},
+        {.key = "value", .title = sweep->param->name, .show = SHOW_EXACT},
         {.key = "train", .title = "train"},
         {.key = "test", .title = "test"},
         {.key = "sd", .title = "sd", .drop_order = 2},

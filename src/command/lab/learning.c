@@ -89,9 +89,12 @@ static bool draw_learning(Call *call, const Learning *learning, Error *error)
 static bool report_learning(Call *call, const Learning *learning, Error *error)
 {
     static const GridColumn columns[] = {
-        {.key = "value", .title = "fraction"}, {.key = "rows", .title = "rows"},
-        {.key = "train", .title = "train"},    {.key = "test", .title = "test"},
-        {.key = "sd", .title = "sd"},          {.key = "novel", .title = "novel", .drop_order = 1},
+        {.key = "value", .title = "fraction", .show = SHOW_EXACT},
+        {.key = "rows", .title = "rows"},
+        {.key = "train", .title = "train"},
+        {.key = "test", .title = "test"},
+        {.key = "sd", .title = "sd"},
+        {.key = "novel", .title = "novel", .drop_order = 1},
     };
     const Metric *metric = state_metric(call->state);
     const Evaluations *results = &learning->results;

@@ -170,9 +170,10 @@ static bool list_candidates(const Tuning *tuning, Error *error)
     uint32_t *order = ARENA_ARRAY(&arena, uint32_t, count);
     bool ok = arena_ok(&arena, error);
     for (size_t c = 0; ok && c < width; c++) {
-        columns[c] = c < params->count
-                         ? (GridColumn){.key = params->items[c], .title = params->items[c]}
-                         : scores[c - params->count];
+        columns[c] = c < params->count ? (GridColumn){.key = params->items[c],
+                                                      .title = params->items[c],
+                                                      .show = SHOW_EXACT}
+                                       : scores[c - params->count];
     }
     for (size_t i = 0; ok && i < count; i++) {
         const double loss =
