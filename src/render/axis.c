@@ -70,10 +70,10 @@ size_t axis_label_width(const Axis *axis)
     return width;
 }
 
-static PlotRange scaled_range(const Extent *extent)
+static PlotRange scaled_range(const Domain *domain)
 {
-    return extent->log ? (PlotRange){log10(extent->low), log10(extent->high)}
-                       : (PlotRange){extent->low, extent->high};
+    return domain->log ? (PlotRange){log10(domain->low), log10(domain->high)}
+                       : (PlotRange){domain->low, domain->high};
 }
 
 /* The widest spacing of this step that still shows the whole range. */
@@ -93,35 +93,35 @@ static Ruler stretch(PlotRange range, double step, double cells)
     return ruler;
 }
 
-static double label_letters(const Extent *extent, double step)
+static double label_letters(const Domain *domain, double step)
 {
-    if (extent->log) {
+    if (domain->log) {
         return 5;
     }
-    const double size = fmax(fabs(extent->low), fabs(extent->high));
-    return (double)MAX(strlen(linear_label(floor(extent->low / step) * step, step, size).chars),
-                       strlen(linear_label(ceil(extent->high / step) * step, step, size).chars));
+    const double size = fmax(fabs(domain->low), fabs(domain->high));
+    return (double)MAX(strlen(linear_label(floor(domain->low / step) * step, step, size).chars),
+                       strlen(linear_label(ceil(domain->high / step) * step, step, size).chars));
 }
 
 /* Higher for filling the room, with two or more ticks at about the ideal gap. */
-static double merit(const Ruler *ruler, const Extent *extent, const AxisRoom *room)
+static double merit(const Ruler *ruler, const Domain *domain, const AxisRoom *room)
 {
-    const PlotRange range = scaled_range(extent);
+    const PlotRange range = scaled_range(domain);
     const double cells = (double)room->cells;
     const double ticks =
         floor((ruler->first + cells - 1) / ruler->gap) - ceil(ruler->first / ruler->gap) + 1;
-    const double needed = room->least_gap + room->letter * label_letters(extent, ruler->step);
+    const double needed = room->least_gap + room->letter * label_letters(domain, ruler->step);
     return (range.high - range.low) / ruler->step * ruler->gap / cells -
            0.25 * fabs(log(ruler->gap / fmax(room->ideal_gap, needed))) - (ticks < 2 ? 2 : 0) -
            (ticks < 3 ? 0.1 : 0) - (ruler->gap < needed ? 1 : 0);
 }
 
-static Ruler best_ruler(const Extent *extent, const AxisRoom *room)
+static Ruler best_ruler(const Domain *domain, const AxisRoom *room)
 {
     static const struct {
         double leading, oddness;
     } steps[] = {{1, 0}, {2, 0}, {5, 0}, {2.5, 0.07}, {4, 0.12}, {3, 0.15}, {1.5, 0.25}};
-    const PlotRange range = scaled_range(extent);
+    const PlotRange range = scaled_range(domain);
     const int top = (int)floor(log10(range.high - range.low));
     Ruler best = {0};
     double best_merit = -INFINITY;
@@ -129,10 +129,10 @@ static Ruler best_ruler(const Extent *extent, const AxisRoom *room)
         for (size_t i = 0; i < COUNT_OF(steps); i++) {
             const double step = steps[i].leading * pow(10, exponent);
             const Ruler ruler = stretch(range, step, (double)room->cells);
-            if (ruler.gap < 1 || ((extent->whole || extent->log) && step != floor(step))) {
+            if (ruler.gap < 1 || ((domain->whole || domain->log) && step != floor(step))) {
                 continue;
             }
-            const double found = merit(&ruler, extent, room) - steps[i].oddness;
+            const double found = merit(&ruler, domain, room) - steps[i].oddness;
             if (found > best_merit) {
                 best_merit = found;
                 best = ruler;
@@ -142,18 +142,18 @@ static Ruler best_ruler(const Extent *extent, const AxisRoom *room)
     return best;
 }
 
-static void fit_ruler(Axis *axis, const Extent *extent, const Ruler *ruler)
+static void fit_ruler(Axis *axis, const Domain *domain, const Ruler *ruler)
 {
     axis->scale = ruler->gap / ruler->step;
     axis->shift = ruler->first;
-    const double size = fmax(fabs(extent->low), fabs(extent->high));
-    const bool share = extent->high <= 1 && extent->high > 0.5; /* so a tick past 1 would be odd */
+    const double size = fmax(fabs(domain->low), fabs(domain->high));
+    const bool share = domain->high <= 1 && domain->high > 0.5; /* so a tick past 1 would be odd */
     for (int i = 0; i < TICK_LIMIT; i++) {
         const double value = (ceil(ruler->first / ruler->gap) + i) * ruler->step;
         if (value * axis->scale - axis->shift > (double)axis->cells) {
             break;
         }
-        if (extent->log) {
+        if (domain->log) {
             axis_add_tick(axis, pow(10, value), log_label(pow(10, value)), NULL);
         } else if (!share || value < 1 + ruler->step / 2) {
             axis_add_tick(axis, value, linear_label(value, ruler->step, size), NULL);
@@ -189,23 +189,23 @@ static void tick_within_decades(Axis *axis, PlotRange range)
     }
 }
 
-void axis_fit(Axis *axis, const Extent *extent, const AxisRoom *room)
+void axis_fit(Axis *axis, const Domain *domain, const AxisRoom *room)
 {
-    const PlotRange range = scaled_range(extent);
+    const PlotRange range = scaled_range(domain);
     axis->cells = room->cells;
-    axis->log = extent->log;
+    axis->log = domain->log;
     axis->named = false;
     axis->tick_count = 0;
     axis->scale = ((double)room->cells - 0.5) / (range.high - range.low);
     axis->shift = range.low * axis->scale + 0.25;
-    if (extent->labels) {
-        fit_names(axis, extent->labels, room);
-    } else if (extent->log && axis->scale > 2 * room->ideal_gap) {
+    if (domain->labels) {
+        fit_names(axis, domain->labels, room);
+    } else if (domain->log && axis->scale > 2 * room->ideal_gap) {
         tick_within_decades(axis, range);
-    } else if (!extent->dates || !axis_tick_dates(axis, extent, room)) {
-        const Ruler ruler = best_ruler(extent, room);
+    } else if (!domain->dates || !axis_tick_dates(axis, domain, room)) {
+        const Ruler ruler = best_ruler(domain, room);
         if (ruler.gap >= 1) {
-            fit_ruler(axis, extent, &ruler);
+            fit_ruler(axis, domain, &ruler);
         }
     }
 }

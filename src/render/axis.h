@@ -11,10 +11,10 @@ typedef struct {
     bool whole; /* ticks between whole numbers would mean nothing */
     bool log, dates;
     const Strings *labels; /* of 0, 1, 2...; or NULL */
-} Extent;
+} Domain;
 
-Extent plot_x_extent(const Plot *plot);
-Extent plot_y_extent(const Plot *plot); /* of bars, their lengths */
+Domain plot_x_domain(const Plot *plot);
+Domain plot_y_domain(const Plot *plot); /* of bars, their lengths */
 bool plot_has(const Plot *plot, SeriesShape shape);
 double bins_width(const Series *bins);
 
@@ -42,7 +42,7 @@ typedef struct {
     size_t tick_count;
 } Axis;
 
-void axis_fit(Axis *axis, const Extent *extent, const AxisRoom *room);
+void axis_fit(Axis *axis, const Domain *domain, const AxisRoom *room);
 
 /* NaN stays NaN. Anything far outside comes back far outside, but finite. */
 static inline double axis_position(const Axis *axis, double value)
@@ -79,4 +79,4 @@ size_t axis_label_width(const Axis *axis); /* of the widest, in letters */
 void axis_add_tick(Axis *axis, double value, NumberText number, const char *name);
 
 /* Calendar ticks for an axis whose scale is set. False if no calendar step suits it. */
-bool axis_tick_dates(Axis *axis, const Extent *extent, const AxisRoom *room);
+bool axis_tick_dates(Axis *axis, const Domain *domain, const AxisRoom *room);

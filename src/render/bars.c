@@ -117,9 +117,9 @@ static void lay_out(Bars *bars, size_t labels, long values_a_row)
     }
     const long values = bars->value_width > 0 ? (bars->value_width + 1) * values_a_row : 0;
     figure->left = MIN(label_width, width * 2 / 5 - values / 3) + 1;
-    Extent extent = plot_y_extent(figure->plot);
-    extent.whole = false;
-    figure_fit_x(figure, &extent, width - figure->left - values);
+    Domain domain = plot_y_domain(figure->plot);
+    domain.whole = false;
+    figure_fit_x(figure, &domain, width - figure->left - values);
     bars->zero = column_of(bars, 0);
 }
 

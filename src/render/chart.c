@@ -45,12 +45,12 @@ bool figure_mark_outside(Figure *figure, double x, double y, Style style)
 
 static void fit_y(Figure *figure, long rows)
 {
-    const Extent extent = plot_y_extent(figure->plot);
+    const Domain domain = plot_y_domain(figure->plot);
     const AxisRoom room = {.cells = (size_t)rows,
                            .ideal_gap = fmin(fmax((double)rows / 4, rows < 5 ? 1.4 : 2), 6),
-                           .least_gap = rows < 6 || extent.labels ? 1 : 2};
-    axis_fit(&figure->y, &extent, &room);
-    const long most = figure->canvas.width / (extent.labels ? 5 : 2);
+                           .least_gap = rows < 6 || domain.labels ? 1 : 2};
+    axis_fit(&figure->y, &domain, &room);
+    const long most = figure->canvas.width / (domain.labels ? 5 : 2);
     figure->left = MIN((long)axis_label_width(&figure->y), most) + 2;
 }
 
@@ -163,8 +163,8 @@ long draw_chart(Figure *figure)
     const long footer = rows >= 16 ? 3 : rows >= 11 ? 2 : 1;
     figure->top += legend + flag_rows;
     fit_y(figure, rows - legend - flag_rows - footer);
-    const Extent extent = plot_x_extent(plot);
-    figure_fit_x(figure, &extent, figure->canvas.width - figure->left);
+    const Domain domain = plot_x_domain(plot);
+    figure_fit_x(figure, &domain, figure->canvas.width - figure->left);
 
     Flag *flags = mem_small(plot->mark_count, sizeof *flags);
     const size_t flag_count = gather_flags(figure, flags);

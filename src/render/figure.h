@@ -34,7 +34,7 @@ void legend_draw(Figure *figure, const char *name, long row, long rows);
 size_t legend_entries(const Plot *plot);
 
 /* The x axis under the area, on 1 to 3 rows. */
-void figure_fit_x(Figure *figure, const Extent *extent, long columns);
+void figure_fit_x(Figure *figure, const Domain *domain, long columns);
 void figure_draw_x(Figure *figure, long row, long rows, const char *name);
 
 /* By cell of the area, counting rows upwards. */

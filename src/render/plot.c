@@ -4,13 +4,13 @@
 
 enum { LEAST_WIDTH = 16, LEAST_ROWS = 3, LARGEST_SIDE = 1000 };
 
-void figure_fit_x(Figure *figure, const Extent *extent, long columns)
+void figure_fit_x(Figure *figure, const Domain *domain, long columns)
 {
     const AxisRoom room = {.cells = (size_t)columns,
                            .ideal_gap = fmin(fmax((double)columns / 7, 9), 18),
                            .least_gap = 3,
                            .letter = 1};
-    axis_fit(&figure->x, extent, &room);
+    axis_fit(&figure->x, domain, &room);
 }
 
 /* Labels are centred on their ticks. One that would touch another, or pass `end`, is left out. */

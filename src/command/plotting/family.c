@@ -1,5 +1,7 @@
 #include "command/command.h"
 
-static const Command *const commands[] = {NULL};
+extern const Command plot_command, worst_command;
+
+static const Command *const commands[] = {&plot_command, &worst_command, NULL};
 
 const CommandFamily plotting_family = {"Plot", commands};

@@ -3,20 +3,23 @@
 
 #include "command/command.h"
 
+typedef struct HeldOut HeldOut;
+
 typedef struct PlotKind {
     const char *name;
-    const char *summary;
-    size_t least_columns, most_columns; /* that may follow the name */
+    const char *summary; /* at most 60 characters */
+    size_t most_columns; /* that may follow the name */
     bool regression, classification;
 
     /* Whether the model has what the plot shows; NULL if all do. */
     bool (*suits_model)(const Spec *spec);
-    const char *needs; /* what `suits_model` asks for, and the way out */
+    const char *needs; /* what `suits_model` asks for; the way out */
 
     bool evaluates; /* it shows the results of resampling */
 
-    /* `columns` are the table's, as many as were named and then NO_COLUMN. */
+    /* It has one of these. Columns are the table's, or NO_COLUMN where none was named. */
     bool (*draw)(Call *call, const size_t columns[2]);
+    bool (*draw_held_out)(Call *call, HeldOut *held, size_t column);
 } PlotKind;
 
 extern const PlotKind *const plot_kinds[]; /* NULL-ended, the most useful first */

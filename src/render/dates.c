@@ -51,19 +51,19 @@ static void add_ticks(Axis *axis, const CalendarStep *step, double first_day)
     }
 }
 
-bool axis_tick_dates(Axis *axis, const Extent *extent, const AxisRoom *room)
+bool axis_tick_dates(Axis *axis, const Domain *domain, const AxisRoom *room)
 {
     const double year_1000 = -354285;
     const double year_9999 = 2932532;
-    if (extent->low < year_1000 || extent->high > year_9999) {
+    if (domain->low < year_1000 || domain->high > year_9999) {
         return false;
     }
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         const double gap = (double)steps[i].seconds / DAY * axis->scale;
         const double label = room->letter * (double)(steps[i].to - steps[i].from);
         if (gap >= fmax(room->least_gap + label, 0.7 * room->ideal_gap) &&
-            (!extent->whole || steps[i].seconds >= DAY)) {
-            add_ticks(axis, &steps[i], extent->low);
+            (!domain->whole || steps[i].seconds >= DAY)) {
+            add_ticks(axis, &steps[i], domain->low);
             return true;
         }
     }

@@ -53,34 +53,34 @@ double bins_width(const Series *bins)
 }
 
 /* Gives a range that is empty, a single value or too vast to measure a width that can be drawn. */
-static Extent settle(Extent extent, PlotRange found, PlotRange fixed)
+static Domain settle(Domain domain, PlotRange found, PlotRange fixed)
 {
     const double vast = DBL_MAX / 64;
     const PlotRange range = fixed.low < fixed.high ? fixed : found;
-    extent.low = range.low <= range.high ? fmin(fmax(range.low, -vast), vast) : 1;
-    extent.high = range.low <= range.high ? fmin(fmax(range.high, -vast), vast) : 1;
-    extent.log = extent.log && extent.low > 0 && extent.high / 10 >= extent.low;
+    domain.low = range.low <= range.high ? fmin(fmax(range.low, -vast), vast) : 1;
+    domain.high = range.low <= range.high ? fmin(fmax(range.high, -vast), vast) : 1;
+    domain.log = domain.log && domain.low > 0 && domain.high / 10 >= domain.low;
 
-    const double size = fmax(fabs(extent.low), fabs(extent.high));
-    if (extent.high - extent.low <= fmax(size * 1e-13, 1e-290)) {
-        const bool by_one = size < 1e-280 || extent.dates || (extent.whole && size < 1e4);
+    const double size = fmax(fabs(domain.low), fabs(domain.high));
+    if (domain.high - domain.low <= fmax(size * 1e-13, 1e-290)) {
+        const bool by_one = size < 1e-280 || domain.dates || (domain.whole && size < 1e4);
         const double margin = by_one && size < 1e9 ? 1 : size / 10;
-        extent.low -= margin;
-        extent.high += margin;
+        domain.low -= margin;
+        domain.high += margin;
     }
-    return extent;
+    return domain;
 }
 
-Extent plot_x_extent(const Plot *plot)
+Domain plot_x_domain(const Plot *plot)
 {
-    Extent extent = {.whole = true, .log = plot->log_x, .dates = plot->x_dates};
-    extent.labels = plot->labels.count > 0 ? &plot->labels : NULL;
+    Domain domain = {.whole = true, .log = plot->log_x, .dates = plot->x_dates};
+    domain.labels = plot->labels.count > 0 ? &plot->labels : NULL;
     const double floor = plot->log_x ? DBL_MIN : -DBL_MAX;
     PlotRange range = EMPTY;
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
         widen(&range, series->x, series->count, floor);
-        extent.whole = extent.whole && all_whole(series->x, series->count);
+        domain.whole = domain.whole && all_whole(series->x, series->count);
         if (series->shape == SERIES_BINS && series->count > 0) {
             include(&range, series->x[0] - bins_width(series) / 2);
             include(&range, series->x[series->count - 1] + bins_width(series) / 2);
@@ -89,13 +89,13 @@ Extent plot_x_extent(const Plot *plot)
     for (size_t i = 0; i < plot->mark_count; i++) {
         widen(&range, &plot->marks[i].x, 1, floor);
     }
-    return settle(extent, range, plot->x_range);
+    return settle(domain, range, plot->x_range);
 }
 
-Extent plot_y_extent(const Plot *plot)
+Domain plot_y_domain(const Plot *plot)
 {
-    Extent extent = {.whole = true, .dates = plot->y_dates};
-    extent.labels = plot->y_labels.count > 0 ? &plot->y_labels : NULL;
+    Domain domain = {.whole = true, .dates = plot->y_dates};
+    domain.labels = plot->y_labels.count > 0 ? &plot->y_labels : NULL;
     PlotRange tame = EMPTY;
     PlotRange wild = EMPTY;
     for (size_t i = 0; i < plot->series_count; i++) {
@@ -109,7 +109,7 @@ Extent plot_y_extent(const Plot *plot)
         if (series->shape == SERIES_BINS || series->shape == SERIES_BARS) {
             include(&tame, 0);
         }
-        extent.whole = extent.whole && all_whole(series->y, series->count);
+        domain.whole = domain.whole && all_whole(series->y, series->count);
     }
 
     /* A curve that only just passes the data is let in whole. */
@@ -121,6 +121,6 @@ Extent plot_y_extent(const Plot *plot)
     if (data.low > data.high || wild.high <= data.high + grace) {
         include(&tame, wild.high);
     }
-    extent.whole = extent.whole && tame.high - tame.low > 1;
-    return settle(extent, tame, plot->y_range);
+    domain.whole = domain.whole && tame.high - tame.low > 1;
+    return settle(domain, tame, plot->y_range);
 }

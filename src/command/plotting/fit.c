@@ -1,0 +1,292 @@
+/* The model's curve along one column: as fitted to all the rows, and to each split. */
+#include "command/plotting/draw.h"
+#include "command/plotting/probe.h"
+
+#include "base/tasks.h"
+#include "data/truth.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { OVERLAID_SPLITS = 20 };
+
+/* What both plots start from. */
+typedef struct {
+    Call *call;
+    const Dataset *data;
+    Variable x;
+    Sweep sweep;
+    Plot *plot;
+    size_t classes[CURVE_CLASS_LIMIT], class_count;
+    Arena arena;
+} Scene;
+
+/* Of two classes, the rows stand at 1 for the positive one and at 0 for the other. */
+static bool add_data(Scene *scene)
+{
+    const Dataset *data = scene->data;
+    if (data->class_count > 2) {
+        return true;
+    }
+    Series *points = add_copy(scene->call, scene->plot, "data", SERIES_POINTS, ROLE_DATA,
+                              scene->x.values, data->target, data->rows);
+    for (size_t row = 0; points && data->class_count == 2 && row < data->rows; row++) {
+        points->y[row] = (size_t)data->target[row] == data->positive;
+    }
+    return points != NULL;
+}
+
+static void name_y(const Scene *scene, bool probabilities)
+{
+    const Dataset *data = scene->data;
+    char *name = data->task == TASK_REGRESSION ? mem_string(data->target_name)
+                 : data->class_count == 2
+                     ? text_format("%s(%s)", probabilities ? "p" : "share", data->classes[data->positive])
+                     : mem_string(probabilities ? "probability" : "share");
+    plot_name_axes(scene->plot, scene->plot->x_name, name);
+    free(name);
+}
+
+static bool set_scene(Scene *scene, const char *kind, const char *subject, size_t column)
+{
+    Call *call = scene->call;
+    const Dataset *data = scene->data = call_dataset(call);
+    if (!data || !choose_columns(call, &column, 1)) {
+        return false;
+    }
+    if (column == call->state->target.column) {
+        return FAIL(call->error, "%s is the target; name a feature, or use `plot actual`",
+                    data->target_name);
+    }
+    if (!variable_read(call, data, column, &scene->x) ||
+        !sweep_init(&scene->sweep, data, &scene->x, probe_budget(call->state->spec, data),
+                    &scene->arena, call->error)) {
+        return false;
+    }
+    if (scene->x.feature == NO_FEATURE) {
+        report_note(call->report, "%s is not a feature, so the model is flat along it",
+                    scene->x.name);
+    }
+    scene->class_count = curve_classes(call, data, scene->classes);
+    scene->plot = start_plot(call, kind, "%s along %s%s", subject, scene->x.name,
+                             data->feature_count > 1 ? ", averaged over the other features" : "");
+    variable_on_x(&scene->x, scene->plot);
+    if (data->task == TASK_CLASSIFICATION) {
+        scene->plot->y_range = (PlotRange){0, 1};
+    }
+    return add_data(scene);
+}
+
+static Series *add_curve(Scene *scene, const char *name, size_t class)
+{
+    Series *curve = add_class_line(scene->call, scene->plot, scene->data, name, class,
+                                   scene->sweep.steps);
+    for (size_t step = 0; curve && step < curve->count; step++) {
+        curve->x[step] = scene->sweep.at[step];
+    }
+    if (curve) {
+        curve->clipped = true;
+    }
+    return curve;
+}
+
+/* Scores that only rank become 1 for the predicted class and 0 for the rest. */
+static double *predict(const Sweep *sweep, const Model *model, Arena *arena, Job *job, Error *error)
+{
+    double *predictions = probe_predict(&sweep->probe, model, arena, job, error);
+    const size_t width = sweep->probe.data.class_count;
+    for (size_t row = 0; predictions && !model->probabilities && row < sweep->probe.data.rows;
+         row++) {
+        double *scores = predictions + row * width;
+        const size_t chosen = width > 0 ? predicted_class(scores, width) : 0;
+        for (size_t class = 0; class < width; class++) {
+            scores[class] = class == chosen;
+        }
+    }
+    return predictions;
+}
+
+/* Whether the target is still the generated one, over inputs that are still numbers. */
+static bool truth_applies(const Scene *scene)
+{
+    const State *state = scene->call->state;
+    const Truth *truth = state->table->truth;
+    if (!truth || state->target.column != truth->inputs || scene->x.column >= truth->inputs ||
+        scene->data->class_count > 2) {
+        return false;
+    }
+    for (size_t column = 0; column <= truth->inputs; column++) {
+        const Column *source = state->table->columns[column];
+        if (source->formula || (column < truth->inputs && !source->values)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_truth(Scene *scene)
+{
+    if (!truth_applies(scene)) {
+        return true;
+    }
+    const Table *table = scene->call->state->table;
+    const Sweep *sweep = &scene->sweep;
+    double *inputs = ARENA_ARRAY(&scene->arena, double, table->truth->inputs);
+    double *values = ARENA_ARRAY(&scene->arena, double, sweep->probe.data.rows);
+    Series *curve = add_curve(scene, "truth", 0);
+    if (!curve || !arena_ok(&scene->arena, scene->call->error)) {
+        return false;
+    }
+    const bool flipped = scene->data->class_count == 2 && scene->data->positive == 0;
+    for (size_t row = 0; row < sweep->probe.data.rows; row++) {
+        const size_t source = table_row_of(scene->data, sweep->sources[row]);
+        for (size_t column = 0; column < table->truth->inputs; column++) {
+            inputs[column] = table->columns[column]->values[source];
+        }
+        inputs[scene->x.column] = sweep_value(sweep, row);
+        const double value = table->truth->value(inputs, table->noise);
+        values[row] = flipped ? 1 - value : value;
+    }
+    curve->role = ROLE_TRUTH;
+    sweep_average(sweep, values, 1, curve->y);
+    return true;
+}
+
+static bool add_model(Scene *scene)
+{
+    Call *call = scene->call;
+    const Dataset *data = scene->data;
+    const Model *model = call_model(call);
+    const double *predictions =
+        model ? predict(&scene->sweep, model, &scene->arena, call->job, call->error) : NULL;
+    if (!predictions) {
+        return false;
+    }
+    name_y(scene, model->probabilities);
+    Text spec = {0};
+    spec_format(call->state->spec, &spec);
+    bool ok = true;
+    for (size_t i = 0; ok && i < scene->class_count; i++) {
+        const size_t class = scene->classes[i];
+        Series *curve =
+            add_curve(scene, data->class_count > 2 ? data->classes[class] : spec.chars, class);
+        ok = curve != NULL;
+        if (ok) {
+            sweep_average(&scene->sweep, predictions + class, dataset_width(data), curve->y);
+        }
+    }
+    text_free(&spec);
+    return ok;
+}
+
+typedef struct {
+    const Scene *scene;
+    const SplitPlan *plan;
+    size_t count;
+    Series **curves; /* [split][class] */
+    bool probabilities;
+} Overlay;
+
+static bool fit_split(void *context, size_t index, Error *error)
+{
+    Overlay *overlay = context;
+    const Scene *scene = overlay->scene;
+    const Spec *spec = scene->call->state->spec;
+    Job job = JOB_PART(scene->call->job, 1 / (double)overlay->count);
+    Arena arena = {0};
+    Split split;
+    Model *model = NULL;
+    if (plan_split(overlay->plan, index, &arena, &split, error)) {
+        model = model_fit(&(FitRequest){.data = scene->data,
+                                        .train = split.train,
+                                        .specs = &spec,
+                                        .variants = 1,
+                                        .seed = plan_seed(overlay->plan, index),
+                                        .split = NO_SPLIT,
+                                        .job = &job},
+                          error);
+    }
+    const double *predictions = model ? predict(&scene->sweep, model, &arena, &job, error) : NULL;
+    for (size_t i = 0; predictions && i < scene->class_count; i++) {
+        sweep_average(&scene->sweep, predictions + scene->classes[i], dataset_width(scene->data),
+                      overlay->curves[index * scene->class_count + i]->y);
+    }
+    if (model && index == 0) {
+        overlay->probabilities = model->probabilities;
+    }
+    const bool ok = predictions != NULL;
+    model_free(model);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool add_splits(Scene *scene)
+{
+    Call *call = scene->call;
+    const Dataset *data = scene->data;
+    const Spec *spec = call->state->spec;
+    Overlay overlay = {.scene = scene, .plan = call_plan(call)};
+    if (!overlay.plan || !spec_check_task(spec, data->task, call->error)) {
+        return false;
+    }
+    overlay.count = MIN(plan_count(overlay.plan), OVERLAID_SPLITS);
+    if (overlay.count < plan_count(overlay.plan)) {
+        report_note(call->report, "only the first %zu of %s splits are drawn", overlay.count,
+                    number_grouped(plan_count(overlay.plan)).chars);
+    }
+    const size_t first = scene->plot->series_count;
+    for (size_t i = 0; i < overlay.count * scene->class_count; i++) {
+        const size_t class = scene->classes[i % scene->class_count];
+        if (!add_curve(scene, data->class_count > 2 ? data->classes[class] : "fits", class)) {
+            return false;
+        }
+    }
+    overlay.curves = scene->plot->series + first;
+    if (!call_admit(call, (double)overlay.count * model_cost(spec, data, data->rows), "plot fits")) {
+        return false;
+    }
+    job_begin(call->job, "fitting");
+    const bool ok = tasks_run(call->job, overlay.count, fit_split, &overlay, call->error);
+    name_y(scene, overlay.probabilities);
+    return ok;
+}
+
+static bool draw_scene(Call *call, const char *kind, const char *subject, size_t column,
+                       bool (*add_curves)(Scene *scene))
+{
+    Scene scene = {.call = call};
+    const bool ok =
+        set_scene(&scene, kind, subject, column) && add_curves(&scene) && add_truth(&scene);
+    variable_free(&scene.x);
+    arena_free(&scene.arena);
+    return ok;
+}
+
+static bool draw_fit(Call *call, const size_t columns[2])
+{
+    return draw_scene(call, "fit", "Fit", columns[0], add_model);
+}
+
+static bool draw_fits(Call *call, const size_t columns[2])
+{
+    return draw_scene(call, "fits", "Each split's fit", columns[0], add_splits);
+}
+
+const PlotKind fit_plot = {
+    .name = "fit",
+    .summary = "the data and the model's curve along one column",
+    .most_columns = 1,
+    .regression = true,
+    .classification = true,
+    .draw = draw_fit,
+};
+
+const PlotKind fits_plot = {
+    .name = "fits",
+    .summary = "the curves from all the splits overlaid: the variance",
+    .most_columns = 1,
+    .regression = true,
+    .classification = true,
+    .evaluates = true,
+    .draw = draw_fits,
+};
