@@ -15,8 +15,6 @@ typedef struct {
 
 Domain plot_x_domain(const Plot *plot);
 Domain plot_y_domain(const Plot *plot); /* of bars, their lengths */
-bool plot_has(const Plot *plot, SeriesShape shape);
-double bins_width(const Series *bins);
 
 /* A cell is a character or a pixel. */
 typedef struct {

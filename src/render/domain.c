@@ -1,5 +1,6 @@
 /* The values that a plot's axes must span. */
 #include "render/axis.h"
+#include "render/outline.h"
 
 #include <float.h>
 
@@ -35,21 +36,6 @@ static bool all_whole(const double *values, size_t count)
         }
     }
     return true;
-}
-
-bool plot_has(const Plot *plot, SeriesShape shape)
-{
-    for (size_t i = 0; i < plot->series_count; i++) {
-        if (plot->series[i]->shape == shape) {
-            return true;
-        }
-    }
-    return false;
-}
-
-double bins_width(const Series *bins)
-{
-    return bins->count > 1 ? bins->x[1] - bins->x[0] : 1;
 }
 
 /* Gives a range that is empty, a single value or too vast to measure a width that can be drawn. */

@@ -3,6 +3,7 @@
 
 #include "render/axis.h"
 #include "render/canvas.h"
+#include "render/outline.h"
 
 /* How one series is drawn, so that it can be told from the others without colour. */
 typedef struct {
@@ -31,7 +32,6 @@ Pen group_pen(const Plot *plot, size_t group);
 /* The legend, with a name at its left, on at most `rows` rows from `row` down. */
 long legend_rows(const Figure *figure, const char *name, long most);
 void legend_draw(Figure *figure, const char *name, long row, long rows);
-size_t legend_entries(const Plot *plot);
 
 /* The x axis under the area, on 1 to 3 rows. */
 void figure_fit_x(Figure *figure, const Domain *domain, long columns);

@@ -86,26 +86,6 @@ Pen series_pen(const Plot *plot, const Series *series)
     return pen;
 }
 
-static bool is_listed(const Plot *plot, size_t index)
-{
-    const char *name = plot->series[index]->name;
-    for (size_t i = 0; *name != '\0' && i < index; i++) {
-        if (text_equal(plot->series[i]->name, name)) {
-            return false;
-        }
-    }
-    return *name != '\0';
-}
-
-size_t legend_entries(const Plot *plot)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < plot->series_count; i++) {
-        count += is_listed(plot, i);
-    }
-    return count;
-}
-
 static NumberText swatch(const Figure *figure, const Series *series)
 {
     const Pen pen = series_pen(figure->plot, series);
@@ -165,7 +145,7 @@ static Flow flow_legend(const Figure *figure, const char *name, Flow flow)
     flow.column += named > 0 ? named + ENTRY_GAP + 1 : 0;
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
-        if (is_listed(plot, i)) {
+        if (legend_lists(plot, i)) {
             flow_entry(&flow, swatch(figure, series).chars, series_style(series), series->name);
         }
     }

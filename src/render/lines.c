@@ -82,13 +82,12 @@ static void paint_segment(const Stroke *stroke, Place a, Place b)
     }
 }
 
-/* Over a cloud of points by category, a curve is a level across each one. */
 static void paint_levels(const Stroke *stroke)
 {
     const Series *series = stroke->series;
     for (size_t i = 0; i < series->count; i++) {
-        const Place left = place_of(stroke->figure, series->x[i] - 0.35, series->y[i]);
-        const Place right = place_of(stroke->figure, series->x[i] + 0.35, series->y[i]);
+        const Place left = place_of(stroke->figure, series->x[i] - LEVEL_REACH, series->y[i]);
+        const Place right = place_of(stroke->figure, series->x[i] + LEVEL_REACH, series->y[i]);
         if (is_placed(left)) {
             paint_segment(stroke, left, right);
             stamp(stroke, (Place){(left.x + right.x) / 2, left.y}, 0);
@@ -114,7 +113,7 @@ void paint_line(Figure *figure, const Series *series)
 {
     const Stroke stroke = {figure, series, series_pen(figure->plot, series),
                            figure->braille ? DOTS_ACROSS : 1, figure->braille ? DOTS_DOWN : 1};
-    if (figure->x.named && plot_has(figure->plot, SERIES_POINTS) && series->role != ROLE_GUIDE) {
+    if (plot_has_levels(figure->plot, series)) {
         paint_levels(&stroke);
         return;
     }

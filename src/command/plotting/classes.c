@@ -66,7 +66,8 @@ static Series *add_scored_line(Call *call, Plot *plot, const HeldOut *held, cons
                                const char *measure, double score)
 {
     char *name = text_format("%s (%s %.3f)", held->data->classes[ranking->class], measure, score);
-    Series *line = add_class_line(call, plot, held->data, name, ranking->class, cuts_drawn(ranking));
+    Series *line =
+        add_class_line(call, plot, held->data, name, ranking->class, cuts_drawn(ranking));
     free(name);
     return line;
 }
@@ -127,7 +128,7 @@ static bool add_separation(Call *call, Plot *plot, const HeldOut *held, const Ra
         }
         return line != NULL;
     }
-    for (size_t class = 0; class < 2; class++) {
+    for (size_t class = 0; class < 2; class ++) {
         Series *line = plot_add_series(plot, held->data->classes[class], SERIES_LINE, ROLE_GROUP,
                                        cuts_drawn(ranking), call->error);
         if (!line) {
@@ -239,7 +240,7 @@ static bool show_confusion(Call *call, HeldOut *held, size_t column)
     const size_t classes = held->data->class_count;
     Plot *plot = start_plot(call, "confusion", "Confusion (held out)");
     plot_name_axes(plot, "predicted", "actual");
-    for (size_t class = 0; class < classes; class++) {
+    for (size_t class = 0; class < classes; class ++) {
         const char *name = held->data->classes[class];
         strings_add(&plot->labels, "%s", name);
         if (!plot_add_series(plot, name, SERIES_COUNTS, ROLE_TEST, classes, call->error)) {

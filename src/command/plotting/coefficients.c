@@ -33,7 +33,7 @@ static uint32_t *largest_first(const Coefficients *fits, size_t fit_count, size_
             keys[i] = fmin(keys[i], -fabs(fits[fit].standardised[i]));
         }
         keys[i] = is_intercept(fits->names.items[i]) ? NAN : keys[i];
-        *count += !isnan(keys[i]);
+        *count += isnan(keys[i]) ? 0 : 1;
     }
     if (*count == 0) {
         error_set(error, "this fit has no coefficients; try `importance`");
@@ -95,7 +95,8 @@ static bool choose_penalties(Call *call, const Dataset *data, Penalties *path)
         return false;
     }
     for (size_t i = 0; i < PATH_STEPS; i++) {
-        path->values[i] = exp(plot_step((PlotRange){log(range.low), log(range.high)}, i, PATH_STEPS));
+        path->values[i] =
+            exp(plot_step((PlotRange){log(range.low), log(range.high)}, i, PATH_STEPS));
         path->specs[i] = spec_copy(spec);
         if (!spec_set(path->specs[i], path->param, number_exact(path->values[i]).chars,
                       call->error)) {
@@ -109,7 +110,8 @@ static bool fit_penalties(Call *call, const Dataset *data, Penalties *path)
 {
     const size_t together = model_path_param(path->specs[0], path->specs[1]) ? PATH_STEPS : 1;
     const double share = (double)together / PATH_STEPS;
-    bool ok = call_admit(call, model_cost(call->state->spec, data, data->rows) / share, "plot path");
+    bool ok =
+        call_admit(call, model_cost(call->state->spec, data, data->rows) / share, "plot path");
     job_begin(call->job, "fitting");
     for (size_t first = 0; ok && first < PATH_STEPS; first += together) {
         Job part = JOB_PART(call->job, share);
@@ -127,7 +129,8 @@ static bool fit_penalties(Call *call, const Dataset *data, Penalties *path)
 static bool add_paths(Call *call, Penalties *path)
 {
     size_t count = 0;
-    const uint32_t *order = largest_first(path->fits, PATH_STEPS, &count, &path->arena, call->error);
+    const uint32_t *order =
+        largest_first(path->fits, PATH_STEPS, &count, &path->arena, call->error);
     if (!order) {
         return false;
     }
@@ -141,9 +144,9 @@ static bool add_paths(Call *call, Penalties *path)
     plot_add_mark(plot, "current", spec_number(call->state->spec, path->param));
     for (size_t i = 0; i < MIN(count, MOST_PATHS); i++) {
         const bool named = i < NAMED_PATHS || count == NAMED_PATHS + 1;
-        Series *line = plot_add_series(plot, named ? path->fits->names.items[order[i]] : "others",
-                                       SERIES_LINE, named ? ROLE_GROUP : ROLE_GUIDE, PATH_STEPS,
-                                       call->error);
+        Series *line =
+            plot_add_series(plot, named ? path->fits->names.items[order[i]] : "others", SERIES_LINE,
+                            named ? ROLE_GROUP : ROLE_GUIDE, PATH_STEPS, call->error);
         if (!line) {
             return false;
         }

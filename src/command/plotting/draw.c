@@ -56,7 +56,7 @@ bool add_rows(Call *call, Plot *plot, const Dataset *data, const double *x, cons
     const size_t first = plot->series_count;
     size_t *sizes = class_sizes(data);
     bool ok = true;
-    for (size_t class = 0; ok && class < data->class_count; class++) {
+    for (size_t class = 0; ok && class < data->class_count; class ++) {
         Series *series = plot_add_series(plot, data->classes[class], SERIES_POINTS, ROLE_GROUP,
                                          sizes[class], call->error);
         ok = series != NULL;
@@ -82,7 +82,7 @@ size_t curve_classes(Call *call, const Dataset *data, size_t classes[CURVE_CLASS
     }
     size_t *sizes = class_sizes(data);
     size_t count = 0;
-    for (size_t class = 0; class < data->class_count; class++) {
+    for (size_t class = 0; class < data->class_count; class ++) {
         size_t ahead = 0;
         for (size_t other = 0; other < data->class_count; other++) {
             ahead += sizes[other] > sizes[class] || (sizes[other] == sizes[class] && other < class);
@@ -110,7 +110,8 @@ Series *add_class_line(Call *call, Plot *plot, const Dataset *data, const char *
     return series;
 }
 
-Model *fit_all_rows(Call *call, const Dataset *data, const Spec *const *specs, size_t count, Job *job)
+Model *fit_all_rows(Call *call, const Dataset *data, const Spec *const *specs, size_t count,
+                    Job *job)
 {
     return model_fit(&(FitRequest){.data = data,
                                    .train = dataset_all(data),

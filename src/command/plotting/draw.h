@@ -3,6 +3,7 @@
 
 #include "command/plotting/kinds.h"
 #include "command/plotting/variable.h"
+#include "eval/scorer.h"
 
 Plot *start_plot(Call *call, const char *kind, const char *title_format, ...) PRINTF_LIKE(3, 4);
 
@@ -26,7 +27,8 @@ Series *add_class_line(Call *call, Plot *plot, const Dataset *data, const char *
                        size_t count);
 
 /* A fit of the plot's own to all rows in use, with details if there is one spec. */
-Model *fit_all_rows(Call *call, const Dataset *data, const Spec *const *specs, size_t count, Job *job);
+Model *fit_all_rows(Call *call, const Dataset *data, const Spec *const *specs, size_t count,
+                    Job *job);
 
 /* The rows that were held out, with their predictions. Fills {0}; free its arena either way. */
 struct HeldOut {

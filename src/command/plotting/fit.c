@@ -40,9 +40,9 @@ static void name_y(const Scene *scene, bool probabilities)
 {
     const Dataset *data = scene->data;
     char *name = data->task == TASK_REGRESSION ? mem_string(data->target_name)
-                 : data->class_count == 2
-                     ? text_format("%s(%s)", probabilities ? "p" : "share", data->classes[data->positive])
-                     : mem_string(probabilities ? "probability" : "share");
+                 : data->class_count == 2 ? text_format("%s(%s)", probabilities ? "p" : "share",
+                                                        data->classes[data->positive])
+                                          : mem_string(probabilities ? "probability" : "share");
     plot_name_axes(scene->plot, scene->plot->x_name, name);
     free(name);
 }
@@ -79,8 +79,8 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
 
 static Series *add_curve(Scene *scene, const char *name, size_t class)
 {
-    Series *curve = add_class_line(scene->call, scene->plot, scene->data, name, class,
-                                   scene->sweep.steps);
+    Series *curve =
+        add_class_line(scene->call, scene->plot, scene->data, name, class, scene->sweep.steps);
     for (size_t step = 0; curve && step < curve->count; step++) {
         curve->x[step] = scene->sweep.at[step];
     }
@@ -99,7 +99,7 @@ static double *predict(const Sweep *sweep, const Model *model, Arena *arena, Job
          row++) {
         double *scores = predictions + row * width;
         const size_t chosen = width > 0 ? predicted_class(scores, width) : 0;
-        for (size_t class = 0; class < width; class++) {
+        for (size_t class = 0; class < width; class ++) {
             scores[class] = class == chosen;
         }
     }
@@ -242,7 +242,8 @@ static bool add_splits(Scene *scene)
         }
     }
     overlay.curves = scene->plot->series + first;
-    if (!call_admit(call, (double)overlay.count * model_cost(spec, data, data->rows), "plot fits")) {
+    if (!call_admit(call, (double)overlay.count * model_cost(spec, data, data->rows),
+                    "plot fits")) {
         return false;
     }
     job_begin(call->job, "fitting");

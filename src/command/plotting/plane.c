@@ -96,9 +96,10 @@ static void fill_feature(const Plane *plane, const Sample *rows, const Series *l
     }
     const Trend trend = find_trend(plane, rows, feature->values);
     for (size_t i = 0; trend.range.low <= trend.range.high && i < lattice->count; i++) {
-        const double value = trend.mean[2] +
-                             trend.slope[0] * (unit_place(&plane->x, lattice->x[i]) - trend.mean[0]) +
-                             trend.slope[1] * (unit_place(&plane->y, lattice->y[i]) - trend.mean[1]);
+        const double value =
+            trend.mean[2] +
+            trend.slope[0] * (unit_place(&plane->x, lattice->x[i]) - trend.mean[0]) +
+            trend.slope[1] * (unit_place(&plane->y, lattice->y[i]) - trend.mean[1]);
         probe->values[index][i] = fmin(fmax(value, trend.range.low), trend.range.high);
     }
 }
@@ -205,10 +206,9 @@ static bool draw_boundary(Call *call, const size_t named[2])
                             axes[i]->name);
             }
         }
-        plane.plot = start_plot(call, "boundary", "Predicted %s%s", plane.data->target_name,
-                                plane.data->feature_count > shown
-                                    ? ", the other features at their likely values"
-                                    : "");
+        plane.plot = start_plot(
+            call, "boundary", "Predicted %s%s", plane.data->target_name,
+            plane.data->feature_count > shown ? ", the other features at their likely values" : "");
         ok = add_points(&plane) && add_regions(&plane);
     }
     free_plane(&plane);

@@ -8,10 +8,25 @@ extern const PlotKind fit_plot, fits_plot, scatter_plot, boundary_plot, residual
     loss_plot, oob_plot, coef_plot, path_plot;
 
 const PlotKind *const plot_kinds[] = {
-    &boundary_plot, &fit_plot,  &residuals_plot,   &confusion_plot, &actual_plot,
-    &roc_plot,      &pr_plot,   &calibration_plot, &ks_plot,        &fits_plot,
-    &scores_plot,   &coef_plot, &path_plot,        &loss_plot,      &oob_plot,
-    &qq_plot,       &hist_plot, &scatter_plot,     NULL,
+    &boundary_plot,
+    &fit_plot,
+    &residuals_plot,
+    &confusion_plot,
+    &actual_plot,
+    &roc_plot,
+    &pr_plot,
+    &calibration_plot,
+    &ks_plot,
+    &fits_plot,
+    &scores_plot,
+    &coef_plot,
+    &path_plot,
+    &loss_plot,
+    &oob_plot,
+    &qq_plot,
+    &hist_plot,
+    &scatter_plot,
+    NULL,
 };
 
 static bool suits_task(const PlotKind *kind, const State *state)

@@ -119,7 +119,8 @@ static bool add_quantiles(Call *call, HeldOut *held, size_t column)
     Plot *plot = start_plot(call, "qq", "Residuals against a normal distribution (held out)");
     plot_name_axes(plot, "normal quantile", "residual");
     const size_t count = MIN(held->count, MOST_QUANTILES);
-    Series *points = plot_add_series(plot, "held out", SERIES_POINTS, ROLE_TEST, count, call->error);
+    Series *points =
+        plot_add_series(plot, "held out", SERIES_POINTS, ROLE_TEST, count, call->error);
     if (!points) {
         return false;
     }
@@ -129,7 +130,8 @@ static bool add_quantiles(Call *call, HeldOut *held, size_t column)
     const double reach = gsl_cdf_ugaussian_Pinv(0.5 / total);
     for (size_t i = 0; i < count; i++) {
         const double share = gsl_cdf_ugaussian_P(plot_step((PlotRange){reach, -reach}, i, count));
-        const size_t rank = count == held->count ? i : MIN((size_t)(share * total), held->count - 1);
+        const size_t rank =
+            count == held->count ? i : MIN((size_t)(share * total), held->count - 1);
         points->x[i] = gsl_cdf_ugaussian_Pinv(((double)rank + 0.5) / total);
         points->y[i] = sorted[rank];
     }
@@ -207,7 +209,8 @@ static bool add_column_bins(Call *call, const Dataset *data, const Variable *x)
         return add_bins(call, plot, "rows", ROLE_DATA, x->values, data->rows, x->range);
     }
     plot->labels = strings_copy(&x->labels);
-    Series *bars = plot_add_series(plot, "rows", SERIES_BARS, ROLE_DATA, x->labels.count, call->error);
+    Series *bars =
+        plot_add_series(plot, "rows", SERIES_BARS, ROLE_DATA, x->labels.count, call->error);
     for (size_t row = 0; bars && row < data->rows; row++) {
         bars->y[(size_t)x->values[row]]++;
     }
@@ -223,7 +226,8 @@ static bool draw_hist(Call *call, const size_t columns[2])
     const Dataset *data = call_dataset(call);
     Variable x = {0};
     const bool ok =
-        data && variable_read(call, data, columns[0] == NO_COLUMN ? target->column : columns[0], &x) &&
+        data &&
+        variable_read(call, data, columns[0] == NO_COLUMN ? target->column : columns[0], &x) &&
         add_column_bins(call, data, &x);
     variable_free(&x);
     return ok;

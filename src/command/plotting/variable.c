@@ -70,9 +70,9 @@ static bool read_levels(const Dataset *data, const Column *column, Variable *var
     qsort(levels, shown, sizeof *levels, by_code);
     for (size_t i = 0; i < count; i++) {
         const int32_t code = levels[i].code;
-        places[code] = i > shown ? (double)shown
-                                 : add_place(variable, i < shown ? column->levels[code] : "(other)",
-                                             code);
+        places[code] =
+            i > shown ? (double)shown
+                      : add_place(variable, i < shown ? column->levels[code] : "(other)", code);
     }
     free(levels);
 

@@ -1,4 +1,5 @@
-/* A column of the rows in use as an axis of a plot, and the choice of columns when none is named. */
+/* A column of the rows in use as an axis of a plot, and the choice of columns when none is named.
+ */
 #pragma once
 
 #include "command/derived.h"

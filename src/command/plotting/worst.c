@@ -105,7 +105,8 @@ static bool list_worst(Call *call, HeldOut *held, size_t most)
                     number_grouped(wrong).chars, number_grouped(held->count).chars,
                     wrong == 1 ? "is" : "are", wrong > 1 ? "; the most confident first" : "");
     }
-    Grid *grid = start_grid(call, held->data, ranked, MIN(held->data->feature_count, CHIEF_FEATURES));
+    Grid *grid =
+        start_grid(call, held->data, ranked, MIN(held->data->feature_count, CHIEF_FEATURES));
     for (size_t i = 0; i < count; i++) {
         add_row(call, grid, held, order[i], ranked);
     }
