@@ -1,7 +1,7 @@
 #include "command/command.h"
 
-extern const Command plot_command, worst_command;
+extern const Command plot_command;
 
-static const Command *const commands[] = {&plot_command, &worst_command, NULL};
+static const Command *const commands[] = {&plot_command, NULL};
 
 const CommandFamily plotting_family = {"Plot", commands};

@@ -125,7 +125,7 @@ static bool run_worst(Call *call)
     return ok;
 }
 
-const Command worst_command = {
+const Command worst_rows_command = {
     .name = "worst",
     .usage = "[N]",
     .summary = "list the held-out rows that the model gets most wrong",
