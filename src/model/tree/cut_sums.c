@@ -6,7 +6,7 @@
  * the gain inside each bucket, and looks closer at just those that could hold the winner. */
 #include "model/tree/cut.h"
 
-enum { LANES = 8, PAIRWISE_LIMIT = 64, LEAST_BUCKET_BITS = 5, MOST_BUCKET_BITS = 10 };
+enum { LANES = 8, PAIRWISE_LIMIT = 48, LEAST_BUCKET_BITS = 5, MOST_BUCKET_BITS = 10 };
 enum { BUCKET_LIMIT = 1 << MOST_BUCKET_BITS };
 
 _Static_assert((int)BUCKET_LIMIT <= (int)CUT_PADDING, "the scratch must hold every bucket");
@@ -20,7 +20,7 @@ typedef struct {
     uint32_t least_key;
     unsigned shift;
     size_t count;
-    Tally signs[BUCKET_LIMIT][2];   /* of the rows above the mean, and of those below */
+    Tally signs[2 * BUCKET_LIMIT];  /* of its rows above the mean, then of those below */
     Tally passed[BUCKET_LIMIT + 1]; /* of all earlier buckets */
     double bounds[BUCKET_LIMIT];
 } Buckets;
@@ -119,14 +119,14 @@ ALWAYS_INLINE void fill_buckets(const SumNode *node, const uint32_t *keys, KeyRa
     for (size_t i = 0; i < count; i++) {
         slots[i] = ((keys[i] - range.least) >> shift) * 2 + (uint32_t)(tallies[i] >> 63);
     }
-    memset(buckets->signs, 0, buckets->count * sizeof *buckets->signs);
+    memset(buckets->signs, 0, 2 * buckets->count * sizeof *buckets->signs);
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        buckets->signs[slots[i] / 2][slots[i] % 2] += tallies[i];
+        buckets->signs[slots[i]] += tallies[i];
     }
     Tally passed = buckets->passed[0] = 0;
     for (size_t b = 0; b < buckets->count; b++) {
-        passed += buckets->signs[b][0] + buckets->signs[b][1];
+        passed += buckets->signs[2 * b] + buckets->signs[2 * b + 1];
         buckets->passed[b + 1] = passed;
     }
 }
@@ -140,8 +140,8 @@ ALWAYS_INLINE double bound_buckets(const Whole *whole, Buckets *buckets)
     int64_t greatest = bits_of(-1);
     for (size_t b = 0; b < buckets->count; b++) {
         const Tally start = buckets->passed[b];
-        const double high = tally_sum(start + buckets->signs[b][0], bits);
-        const double low = tally_sum(start + buckets->signs[b][1], bits);
+        const double high = tally_sum(start + buckets->signs[2 * b], bits);
+        const double low = tally_sum(start + buckets->signs[2 * b + 1], bits);
         const double excess = (MAX(high, -low) + fabs(whole->sum) + 1) * all;
         const double fewest = MAX(tally_rows(start, bits) + 1, whole->least_rows);
         const double most = MIN(tally_rows(buckets->passed[b + 1], bits), all - whole->least_rows);

@@ -7,12 +7,14 @@
 #include <string.h>
 
 enum {
-    WALK_STEPS = 4,
-    TILE = 256,           /* rows that go through a small tree together, in vector lanes */
-    SMALL_TREE = 127,     /* nodes */
-    SMALL_BLOCK = 2048,   /* rows: they stay in the first cache while small trees pass by */
-    LARGE_BLOCK = 65536,  /* many rows share the cost of fetching a large tree */
-    BLOCK_CELLS = 1 << 20 /* unless they are wide */
+    SMALL_TREE = 127, /* nodes: its leaves fit the bits of a word */
+    TILE = 256,       /* rows that go through a small tree together */
+    WALK_STEPS = 4,   /* levels of a large tree between looks for rows that have arrived */
+    LINE_NODES = 64 / sizeof(Node),
+    LEAST_BLOCK = 2048,    /* rows */
+    BLOCK_CELLS = 1 << 20, /* unless they are this wide */
+    TASK_BLOCKS = 8,
+    LEAST_TASK = 1 << 14, /* rows times trees */
 };
 
 typedef struct {
@@ -129,7 +131,8 @@ ALWAYS_INLINE void walk(const Tree *tree, const RowBlock *block, bool has_levels
     for (uint32_t row = 0; row < block->count; row++) {
         walkers[row] = (Walker){row, 0};
     }
-    for (size_t i = 0; i < MIN(tree->node_count, 16 * block->count); i += 4) {
+    /* Fetching the top of the tree in order is far quicker than waiting for each node. */
+    for (size_t i = 0; i < MIN(tree->node_count, 16 * block->count); i += LINE_NODES) {
         __builtin_prefetch(&nodes[i], 0, 2);
     }
     for (size_t count = block->count, depth = 1; count > 0; depth++) {
@@ -141,7 +144,7 @@ ALWAYS_INLINE void walk(const Tree *tree, const RowBlock *block, bool has_levels
             const uint32_t next = node->child + second;
             walkers[i].node = MAX(next, at);
         }
-        if (depth % WALK_STEPS == 0 && depth >= 8) {
+        if (depth % WALK_STEPS == 0 && depth > WALK_STEPS) {
             size_t left = 0;
             for (size_t i = 0; i < count; i++) {
                 const Walker walker = walkers[i];
@@ -260,7 +263,7 @@ static bool predict_block(const Prediction *prediction, const RowBlock *block, E
             start_sums(prediction, block);
         }
         for (; done < next; done++) {
-            if (done % 16 == 0 && !job_check(prediction->job, error)) {
+            if (!job_check(prediction->job, error)) {
                 return false;
             }
             add_tree(prediction, done, block);
@@ -294,29 +297,40 @@ static bool predict_task(void *context, size_t index, Error *error)
     return ok;
 }
 
+static size_t divide_up(size_t count, size_t divisor)
+{
+    return (count + divisor - 1) / divisor;
+}
+
+/* A block should stay in the cache as the trees pass by, yet have enough rows to repay fetching
+ * each tree. No prediction depends on these sizes. */
+static void plan_blocks(Prediction *prediction)
+{
+    const Grove *grove = prediction->grove;
+    const Design *design = prediction->design;
+    size_t wanted = LEAST_BLOCK;
+    for (size_t t = 0; grove->tree_count > 1 && t < grove->tree_count; t++) {
+        wanted = MAX(wanted, grove->trees[t].node_count);
+    }
+    wanted = MIN(wanted, BLOCK_CELLS / (design->columns + dataset_width(design->data)));
+    const size_t rows = MAX(design->sample.size, 1);
+    const size_t threads =
+        MIN(runner_threads(prediction->job->runner), rows * grove->tree_count / LEAST_TASK + 1);
+    const size_t blocks_each = divide_up(rows, wanted * threads);
+    prediction->block_rows = divide_up(rows, blocks_each * threads * 16) * 16;
+    prediction->task_rows = prediction->block_rows * MIN(divide_up(blocks_each, 4), TASK_BLOCKS);
+}
+
 bool grove_predict(const void *state, const Design *design, const Output *output, Job *job,
                    Error *error)
 {
-    enum { LEAST_TASK_STEPS = 1 << 14, TASK_BLOCKS = 8 };
     const Grove *grove = state;
-    const size_t rows = design->sample.size;
     const size_t width = dataset_width(design->data);
     Prediction prediction = {grove, design, output, width == 2 ? 1 : width, .job = job};
     if (grove->combine == COMBINE_SUM) {
         prediction.sum_count = grove->sum_count;
     }
-    size_t nodes = 0;
-    for (size_t t = 0; t < grove->tree_count; t++) {
-        nodes = MAX(nodes, grove->trees[t].node_count);
-    }
-    const bool large = nodes > SMALL_TREE && grove->tree_count > 1;
-    const size_t share =
-        MAX(rows / runner_threads(job->runner), LEAST_TASK_STEPS / (grove->tree_count + 1));
-    const size_t wanted = MIN(MIN(large ? LARGE_BLOCK : SMALL_BLOCK, MIN(share, rows)),
-                              BLOCK_CELLS / (design->columns + width));
-    prediction.block_rows = (MAX(wanted, 1) + 15) / 16 * 16;
-    const size_t blocks = large ? 1 : MIN(MAX(share / prediction.block_rows, 1), TASK_BLOCKS);
-    prediction.task_rows = blocks * prediction.block_rows;
-    const size_t tasks = (rows + prediction.task_rows - 1) / prediction.task_rows;
+    plan_blocks(&prediction);
+    const size_t tasks = divide_up(design->sample.size, prediction.task_rows);
     return tasks_run(job, tasks, predict_task, &prediction, error);
 }
