@@ -1,0 +1,52 @@
+#include "command/keeping/output_kind.h"
+
+#include "base/suggest.h"
+
+#include <string.h>
+#include <strings.h>
+
+const char *output_kind_at(const OutputKind *kinds, size_t index, const char **summary)
+{
+    for (size_t i = 0; kinds[i].name; i++) {
+        if (i == index) {
+            *summary = kinds[i].summary;
+            return kinds[i].name;
+        }
+    }
+    return NULL;
+}
+
+bool output_kind_run(Call *call, const OutputKind *kinds)
+{
+    const char *names[MOST_OUTPUT_KINDS + 1] = {NULL};
+    for (size_t i = 0; kinds[i].name; i++) {
+        names[i] = kinds[i].name;
+    }
+    size_t index = 0;
+    if (!suggest_choose(call->words.items[0].text, names, "kind of file", &index, call->error)) {
+        return false;
+    }
+    const OutputKind *kind = &kinds[index];
+    const char *path = call->words.items[1].text;
+    if (kind->needs_table && !call->state->table) {
+        return FAIL(call->error, "no table yet; run 'load FILE' first");
+    }
+    if (!*path || text_equal(path, "-")) {
+        return FAIL(call->error, "name a file to write; /dev/stdout serves in a pipeline");
+    }
+    report_field(call->report, "file", value_text(path));
+    if (kind->create) {
+        return kind->create(call, path);
+    }
+    OutFile file = {0};
+    const bool ok = call_open_output(call, path, &file) && kind->write(call, path, file.stream) &&
+                    outfile_commit(&file, call->error);
+    outfile_discard(&file);
+    return ok;
+}
+
+bool output_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}

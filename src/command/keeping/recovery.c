@@ -1,0 +1,177 @@
+#include "command/keeping/recording.h"
+
+#include "base/bundle.h"
+#include "command/internal.h"
+#include "command/keeping/journal.h"
+#include "command/keeping/replay.h"
+#include "command/keeping/report_archive.h"
+#include "data/read/origin.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct Recovery {
+    Workspace *workspace;
+    char *path;       /* of the journal, once there is one */
+    int descriptor;   /* or -1 */
+    State *recorded;  /* where the journal leads; NULL if it must be written afresh */
+    size_t run_count; /* of the workspace's runs, how many it has been through */
+    bool failing;     /* and the user has been told */
+};
+
+static void add_step(Archive *entry, JournalStep step)
+{
+    archive_u32(entry, &(uint32_t){step});
+}
+
+static void move_to(Recovery *recovery, const State *state, Archive *entry)
+{
+    Strings lines = {0};
+    replay_changes(recovery->recorded, state, (ReplayOptions){.preferences = true}, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        add_step(entry, STEP_COMMAND);
+        archive_put_string(entry, lines.items[i]);
+    }
+    strings_free(&lines);
+    State *old = recovery->recorded;
+    recovery->recorded = state_retain(state);
+    state_release(old);
+}
+
+/* Runs on other data are left out, so that resuming reads one file. */
+static void add_news(Recovery *recovery, const State *state, Archive *entry)
+{
+    while (recovery->run_count < workspace_run_count(recovery->workspace)) {
+        const Run *run = workspace_run_at(recovery->workspace, recovery->run_count++);
+        if (replay_same_source(run->state, state)) {
+            move_to(recovery, run->before, entry);
+            add_step(entry, STEP_RUN_START);
+            move_to(recovery, run->state, entry);
+            add_step(entry, STEP_RUN);
+            report_archive_write(entry, run->report);
+        }
+    }
+    move_to(recovery, state, entry);
+}
+
+static bool locate_data(const Table *table, char **path, Error *error)
+{
+    const Origin *origin = table->origin;
+    if (origin && origin->bytes) {
+        *path = journal_keep_input(origin->bytes, origin->size, table->checksum, error);
+        return *path != NULL;
+    }
+    if (origin && !text_starts_with(origin->path, BUNDLE_PREFIX)) {
+        *path = realpath(origin->path, NULL);
+    }
+    return true;
+}
+
+static bool write_afresh(Recovery *recovery, const Table *table, const Archive *entry, Error *error)
+{
+    if (!recovery->path) {
+        journals_prune();
+        recovery->path = journal_new_path(error);
+    }
+    JournalHeader header = {
+        .directory = getcwd(NULL, 0), .checksum = table->checksum, .process = (uint32_t)getpid()};
+    const int descriptor = recovery->path && locate_data(table, &header.data, error)
+                               ? journal_create(recovery->path, &header, entry, error)
+                               : -1;
+    free(header.directory);
+    free(header.data);
+    if (descriptor < 0) {
+        return false;
+    }
+    if (recovery->descriptor >= 0) {
+        close(recovery->descriptor);
+    }
+    recovery->descriptor = descriptor;
+    return true;
+}
+
+static void forget(Recovery *recovery)
+{
+    state_release(recovery->recorded);
+    recovery->recorded = NULL;
+    recovery->run_count = 0;
+}
+
+static bool catch_up(Recovery *recovery, Report *report)
+{
+    State *state = workspace_state(recovery->workspace);
+    Error error;
+    bool ok = true;
+    if (state->table) {
+        const bool afresh = !recovery->recorded || !replay_same_source(recovery->recorded, state);
+        if (afresh) {
+            forget(recovery);
+        }
+        Archive entry = {0};
+        add_news(recovery, state, &entry);
+        ok = afresh ? write_afresh(recovery, state->table, &entry, &error)
+                    : entry.size == 0 || journal_append(recovery->descriptor, &entry, &error);
+        archive_free(&entry);
+    }
+    state_release(state);
+    if (!ok) {
+        forget(recovery);
+    }
+    if (report) {
+        if (!ok && !recovery->failing) {
+            report_note(report, "--resume will not bring this back (%s); `save script` keeps it",
+                        error.message);
+        }
+        recovery->failing = !ok;
+    }
+    return ok;
+}
+
+static void observe(void *self, Workspace *workspace, const Report *report)
+{
+    (void)workspace;
+    /* Nobody has seen the report yet, so it can still take a note. */
+    const union {
+        const Report *viewed;
+        Report *open;
+    } same = {report};
+    (void)catch_up(self, same.open);
+}
+
+Recovery *recording_pause(Workspace *workspace)
+{
+    if (workspace->observer != observe) {
+        return NULL;
+    }
+    Recovery *recovery = workspace->observer_self;
+    workspace_observe(workspace, NULL, NULL);
+    return recovery;
+}
+
+bool recording_continue(Recovery *recovery, Report *report)
+{
+    workspace_observe(recovery->workspace, observe, recovery);
+    return catch_up(recovery, report);
+}
+
+Recovery *recovery_start(Workspace *workspace)
+{
+    Recovery *recovery = mem_small(1, sizeof *recovery);
+    *recovery = (Recovery){.workspace = workspace, .descriptor = -1};
+    (void)recording_continue(recovery, NULL);
+    return recovery;
+}
+
+void recovery_stop(Recovery *recovery)
+{
+    if (!recovery) {
+        return;
+    }
+    workspace_observe(recovery->workspace, NULL, NULL);
+    if (recovery->descriptor >= 0) {
+        close(recovery->descriptor);
+    }
+    state_release(recovery->recorded);
+    free(recovery->path);
+    free(recovery);
+}

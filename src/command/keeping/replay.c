@@ -1,0 +1,293 @@
+#include "command/keeping/replay.h"
+
+#include "base/words.h"
+#include "command/selection.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Moves the text into the list. */
+static void add_line(Strings *lines, Text *line)
+{
+    strings_add(lines, "%s", text_chars(line));
+    text_free(line);
+}
+
+bool replay_same_source(const State *a, const State *b)
+{
+    return a->table && b->table && a->table->checksum == b->table->checksum &&
+           text_equal(a->recipe.items[0], b->recipe.items[0]);
+}
+
+static bool recipe_leads_to(const State *from, const State *to)
+{
+    bool leads = replay_same_source(from, to) && from->recipe.count <= to->recipe.count;
+    for (size_t i = 0; leads && i < from->recipe.count; i++) {
+        leads = text_equal(from->recipe.items[i], to->recipe.items[i]);
+    }
+    return leads;
+}
+
+static const char *filter_of(const State *state)
+{
+    return state && state->filter ? state->filter->formula : NULL;
+}
+
+static void add_filter(const State *state, Strings *lines)
+{
+    /* A column may be called off. */
+    const char *formula = filter_of(state);
+    const bool ambiguous = formula && strcasecmp(formula, "off") == 0;
+    strings_add(lines, ambiguous ? "filter (%s)" : "filter %s", formula ? formula : "off");
+}
+
+static char *target_line(const State *state)
+{
+    const Target *target = &state->target;
+    if (target->column == NO_COLUMN) {
+        return NULL;
+    }
+    const Column *column = state->table->columns[target->column];
+    Text line = {0};
+    text_add(&line, "target ");
+    words_quote(&line, column->name);
+    if (target->task != selection_default_task(column)) {
+        text_add(&line, " task=%s",
+                 target->task == TASK_REGRESSION ? "regression" : "classification");
+    }
+    if (target->positive) {
+        text_add(&line, " positive=");
+        words_quote(&line, target->positive);
+    }
+    text_add(&line, "%s", target->log ? " transform=log" : "");
+    return text_take(&line);
+}
+
+static void add_target(const State *state, Strings *lines)
+{
+    char *line = target_line(state);
+    if (line) {
+        strings_add(lines, "%s", line);
+    }
+    free(line);
+}
+
+void replay_add_selection(const State *state, Strings *lines)
+{
+    if (state->filter) {
+        add_filter(state, lines);
+    }
+    add_target(state, lines);
+}
+
+static bool same_target(const Target *a, const Target *b)
+{
+    return a->column == b->column && a->task == b->task && a->log == b->log &&
+           text_equal(a->positive, b->positive);
+}
+
+static bool has_picks(const State *state)
+{
+    for (size_t c = 0; state && c < state->table->column_count; c++) {
+        if (state->picks[c] != PICK_AUTO) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_feature(Text *line, const char *sign, const char *name)
+{
+    text_add(line, " %s", sign);
+    if (text_equal(name, "all") || text_equal(name, "none")) {
+        text_add(line, "\"%s\"", name);
+    } else {
+        words_quote(line, name);
+    }
+}
+
+/* The shorter of two ways to say it: the features, or how they differ from all. */
+static void add_features(const State *state, bool at_all, Strings *lines)
+{
+    const Table *table = state->table;
+    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
+    selection_columns(state, uses);
+    Text listed = {0}, differences = {0};
+    for (size_t c = 0; c < table->column_count; c++) {
+        const bool usual = !table->columns[c]->unusable && !uses[c].leaks;
+        const bool wanted = state->picks[c] == PICK_AUTO ? usual : state->picks[c] == PICK_ON;
+        if (wanted && c != state->target.column) {
+            add_feature(&listed, "", table->columns[c]->name);
+        }
+        if (wanted != usual && c != state->target.column) {
+            add_feature(&differences, wanted ? "+" : "-", table->columns[c]->name);
+        }
+    }
+    if (listed.length <= differences.length) {
+        strings_add(lines, "features%s", listed.length ? listed.chars : " none");
+    } else if (differences.length > 0 || !at_all) {
+        strings_add(lines, "features%s%s", at_all ? "" : " all", text_chars(&differences));
+    }
+    text_free(&listed);
+    text_free(&differences);
+    free(uses);
+}
+
+/* `kept` is the earlier state if its table is being built on, else NULL. Returns whether the task
+ * may have changed, which can change the model too. */
+static bool add_data(const State *kept, const State *to, Strings *lines)
+{
+    const size_t done = kept ? kept->recipe.count : 0;
+    bool filtered = filter_of(kept) != NULL;
+    for (size_t i = done; i < to->recipe.count; i++) {
+        strings_add(lines, "%s", to->recipe.items[i]);
+        filtered = filtered || text_starts_with(to->recipe.items[i], "filter ");
+    }
+    const bool rebuilt = done < to->recipe.count;
+    if ((to->filter || filtered) && (rebuilt || !text_equal(filter_of(kept), filter_of(to)))) {
+        add_filter(to, lines);
+    }
+    const bool retargeted = rebuilt || !same_target(&kept->target, &to->target);
+    if (retargeted) {
+        add_target(to, lines);
+    }
+    const size_t size = to->table->column_count * sizeof *to->picks;
+    if ((has_picks(kept) || has_picks(to)) &&
+        (retargeted || memcmp(kept->picks, to->picks, size) != 0)) {
+        add_features(to, !has_picks(kept), lines);
+    }
+    return retargeted;
+}
+
+static void add_count(Text *line, const char *name, size_t before, size_t now)
+{
+    if (before != now) {
+        text_add(line, " %s=%s", name, now ? number_exact((double)now).chars : "auto");
+    }
+}
+
+static void add_switch(Text *line, const char *name, bool before, bool now)
+{
+    if (before != now) {
+        text_add(line, " %s=%s", name, now ? "yes" : "no");
+    }
+}
+
+static void add_options(const State *from, const State *to, bool preferences, Strings *lines)
+{
+    const Options *before = &from->options, *now = &to->options;
+    Text changes = {0};
+    if (before->seed != now->seed) {
+        text_add(&changes, " seed=%" PRIu32, now->seed);
+    }
+    const Metric *metric = now->metric == state_metric(to) ? now->metric : NULL;
+    if (metric != (before->metric == state_metric(from) ? before->metric : NULL)) {
+        text_add(&changes, " metric=%s", metric ? metric->name : "auto");
+    }
+    if (preferences) {
+        add_count(&changes, "threads", before->threads, now->threads);
+        add_count(&changes, "width", before->width, now->width);
+        add_count(&changes, "height", before->height, now->height);
+        add_switch(&changes, "color", before->colour, now->colour);
+        add_switch(&changes, "live", before->live, now->live);
+        if (before->braille != now->braille) {
+            text_add(&changes, " glyphs=%s", now->braille ? "braille" : "ascii");
+        }
+    }
+    if (changes.length > 0) {
+        strings_add(lines, "option%s", changes.chars);
+    }
+    text_free(&changes);
+}
+
+static const char *binding_of(const State *state, const char *key)
+{
+    const size_t index = strings_find(&state->bound_keys, key);
+    return index < state->bound_keys.count ? state->bound_commands.items[index] : NULL;
+}
+
+static void add_binding(const char *key, const char *command, Strings *lines)
+{
+    Text line = {0};
+    text_add(&line, "bind ");
+    words_quote(&line, key);
+    text_add(&line, " ");
+    words_quote(&line, command);
+    add_line(lines, &line);
+}
+
+static void add_bindings(const State *from, const State *to, Strings *lines)
+{
+    for (size_t i = 0; i < from->bound_keys.count; i++) {
+        if (!binding_of(to, from->bound_keys.items[i])) {
+            add_binding(from->bound_keys.items[i], "default", lines);
+        }
+    }
+    for (size_t i = 0; i < to->bound_keys.count; i++) {
+        const char *key = to->bound_keys.items[i], *command = to->bound_commands.items[i];
+        if (!text_equal(binding_of(from, key), command)) {
+            add_binding(key, command, lines);
+        }
+    }
+}
+
+void replay_changes(const State *from, const State *to, ReplayOptions options, Strings *lines)
+{
+    State *start = from ? state_retain(from) : state_new();
+    const bool builds_on = recipe_leads_to(start, to);
+    Text line = {0};
+    if (add_data(builds_on ? start : NULL, to, lines) || !spec_equal(start->spec, to->spec, NULL)) {
+        text_add(&line, "model ");
+        spec_format(to->spec, &line);
+        add_line(lines, &line);
+    }
+    add_options(start, to, options.preferences, lines);
+    /* A new table starts without the columns that the scheme named. */
+    const bool reloaded = start->table && !builds_on;
+    if (!options.skip_scheme && (reloaded || !scheme_equal(&start->scheme, &to->scheme))) {
+        text_add(&line, "scheme ");
+        scheme_format(&to->scheme, to->table, &line);
+        add_line(lines, &line);
+    }
+    if (options.preferences) {
+        add_bindings(start, to, lines);
+    }
+    state_release(start);
+}
+
+static void add_word(Text *line, const Word *word)
+{
+    if (word->name) {
+        text_add(line, "%s=", word->name);
+    }
+    if (word->bracketed) {
+        text_add(line, "(");
+        for (const char *at = word->text; *at; at++) {
+            text_add(line, "%c", *at == '\n' ? ' ' : *at);
+        }
+        text_add(line, ")");
+    } else {
+        words_quote(line, word->text);
+    }
+}
+
+char *replay_statement(const char *statement, const char *first_word)
+{
+    Words words = {0};
+    Error unused;
+    Text line = {0};
+    (void)words_split(statement, &words, &unused); /* it was split once already, to be run */
+    for (size_t i = 0; i < words.count; i++) {
+        text_add(&line, "%s", i ? " " : "");
+        if (i > 0 && first_word && !words.items[i].name) {
+            words_quote(&line, first_word);
+            first_word = NULL;
+        } else {
+            add_word(&line, &words.items[i]);
+        }
+    }
+    words_free(&words);
+    return text_take(&line);
+}

@@ -1,0 +1,203 @@
+#include "command/keeping/recording.h"
+
+#include "command/internal.h"
+#include "command/keeping/journal.h"
+#include "command/keeping/replay.h"
+#include "command/keeping/report_archive.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    Workspace *workspace;
+    const JournalHeader *header;
+    Report *report;
+    Job *job;
+    State *run_start;
+    size_t runs;
+    Error failure; /* of the last command */
+} Resumption;
+
+static Journal *choose_journal(const Journals *journals, Report *report)
+{
+    char *here = getcwd(NULL, 0);
+    Journal *chosen = NULL;
+    const Journal *running = NULL;
+    for (size_t i = journals->count; i-- > 0;) {
+        Journal *journal = &journals->items[i];
+        const bool local = text_equal(journal->header.directory, here);
+        if (journal->live) {
+            running = journal;
+        } else if (!chosen || local || !text_equal(chosen->header.directory, here)) {
+            chosen = journal;
+            running = NULL;
+        }
+    }
+    free(here);
+    if (running && chosen) {
+        report_note(
+            report,
+            "later work is in a workbench that is still running; if its connection dropped, "
+            "run `kill %" PRIu32 "` and resume again",
+            running->header.process);
+    } else if (running) {
+        error_set(&report->error,
+                  "the only work to resume is in a workbench that is still running; if its "
+                  "connection dropped, run `kill %" PRIu32 "` first",
+                  running->header.process);
+    } else if (!chosen) {
+        error_set(&report->error, "there is no work to resume; start with `fitscope FILE`");
+    }
+    return chosen;
+}
+
+/* A path stays as it was typed if it still leads to the same file. */
+static char *with_data_path(const char *load, const char *data)
+{
+    Words words = {0};
+    Error unused;
+    char *found = words_split(load, &words, &unused) && words.count > 1
+                      ? realpath(words.items[1].text, NULL)
+                      : NULL;
+    char *statement = text_equal(found, data) ? mem_string(load) : replay_statement(load, data);
+    free(found);
+    words_free(&words);
+    return statement;
+}
+
+static bool keep_failure(void *self, Report *report, Error *error)
+{
+    (void)error;
+    ((Resumption *)self)->failure = report->error;
+    return true;
+}
+
+/* Only the data is essential: a setting that no longer works is skipped, with a note. */
+static bool replay_command(Resumption *resumption, const char *line)
+{
+    const bool loads = text_starts_with(line, "load ");
+    const char *data = resumption->header->data;
+    char *statement = loads && data ? with_data_path(line, data) : mem_string(line);
+    const Host host = {.self = resumption, .on_report = keep_failure, .discard_files = true};
+    const ErrorKind outcome =
+        workspace_run(resumption->workspace, statement, NULL, &host, resumption->job);
+    free(statement);
+    if (outcome == ERROR_CANCELLED || (outcome != ERROR_NONE && loads)) {
+        resumption->report->error = resumption->failure;
+        error_prefix(&resumption->report->error, "cannot resume: ");
+        return false;
+    }
+    if (outcome != ERROR_NONE) {
+        report_note(resumption->report, "skipped `%s`: %s", line, resumption->failure.message);
+    }
+    return true;
+}
+
+static bool data_is_unchanged(const Resumption *resumption)
+{
+    const Table *table = resumption->workspace->state->table;
+    return table && table->checksum == resumption->header->checksum;
+}
+
+static void restore_run(Resumption *resumption, Report *report)
+{
+    Workspace *workspace = resumption->workspace;
+    if (report && resumption->run_start && data_is_unchanged(resumption)) {
+        *(Run *)PUSH(workspace->runs, workspace->run_count) = (Run){
+            workspace_state(workspace), state_retain(resumption->run_start), report_retain(report)};
+        resumption->runs++;
+        if (report_find_grid(report, NULL)) {
+            report_release(workspace->last_table);
+            workspace->last_table = report_retain(report);
+        }
+    }
+    report_release(report);
+}
+
+static bool replay_entry(Resumption *resumption, Archive *entry)
+{
+    Arena arena = {0};
+    bool ok = true;
+    while (ok && entry->position < entry->size) {
+        uint32_t step = 0;
+        char *line = NULL;
+        archive_u32(entry, &step);
+        if (step == STEP_COMMAND) {
+            archive_string(entry, &arena, &line);
+            ok = !archive_require(entry, line != NULL) || replay_command(resumption, line);
+        } else if (step == STEP_RUN_START) {
+            state_release(resumption->run_start);
+            resumption->run_start = workspace_state(resumption->workspace);
+        } else if (archive_require(entry, step == STEP_RUN)) {
+            restore_run(resumption, report_archive_read(entry));
+        }
+        ok = ok && archive_ok(entry, &resumption->report->error);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static void report_resumed(const Resumption *resumption)
+{
+    const State *state = resumption->workspace->state;
+    Report *report = resumption->report;
+    Text model = {0};
+    spec_format(state->spec, &model);
+    report_line(report, "resumed %s: model %s, %zu run%s", state->table->name, model.chars,
+                resumption->runs, text_plural(resumption->runs));
+    report_field(report, "table", value_text(state->table->name));
+    report_field(report, "model", value_text(model.chars));
+    report_field(report, "runs", value_integer(resumption->runs));
+    text_free(&model);
+    if (!data_is_unchanged(resumption)) {
+        report_note(report, "the data in %s has changed since, so earlier runs are left out",
+                    state->table->name);
+    }
+}
+
+static bool replay_journal(Workspace *workspace, Journal *journal, Report *report, Job *job)
+{
+    Resumption resumption = {
+        .workspace = workspace, .header = &journal->header, .report = report, .job = job};
+    bool ok = journal_read(journal, &report->error);
+    for (Archive entry; ok && journal_next(journal, &entry);) {
+        ok = replay_entry(&resumption, &entry);
+    }
+    state_release(resumption.run_start);
+    if (ok && !workspace->state->table) {
+        return FAIL(&report->error, "%s holds no table; remove it to resume earlier work",
+                    journal->path);
+    }
+    if (ok) {
+        report_resumed(&resumption);
+    }
+    return ok;
+}
+
+ErrorKind recovery_resume(Workspace *workspace, const Host *host, Job *job)
+{
+    const double start = clock_seconds();
+    Report *report = report_new("resume", "resume");
+    Recovery *recovery = recording_pause(workspace);
+    Journals journals = {0};
+    Journal *journal =
+        journals_list(&journals, &report->error) ? choose_journal(&journals, report) : NULL;
+    const size_t notes = report->notes.count;
+    /* A note means that some of the old journal could not be used, so it stays. */
+    const bool whole =
+        journal && replay_journal(workspace, journal, report, job) && report->notes.count == notes;
+    if (recovery && recording_continue(recovery, report) && whole) {
+        unlink(journal->path);
+    }
+    journals_free(&journals);
+    report->seconds = clock_seconds() - start;
+
+    ErrorKind outcome = report->error.kind;
+    Error error;
+    if (host->on_report && !host->on_report(host->self, report, &error) && outcome == ERROR_NONE) {
+        outcome = ERROR_FAILED;
+    }
+    report_release(report);
+    return outcome;
+}

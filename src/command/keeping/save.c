@@ -1,0 +1,114 @@
+#include "command/keeping/figures.h"
+#include "command/keeping/output_kind.h"
+#include "command/keeping/replay.h"
+#include "command/reading/model_file.h"
+#include "data/read/origin.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool save_model(Call *call, const char *path)
+{
+    if (!model_file_save(call, path)) {
+        return false;
+    }
+    Text model = {0}, file = {0};
+    spec_format(call->state->spec, &model);
+    words_quote(&file, path);
+    report_line(call->report,
+                "saved %s, fitted to all the rows in use; score new rows with "
+                "`predict FILE model=%s`",
+                model.chars, file.chars);
+    text_free(&model);
+    text_free(&file);
+    return true;
+}
+
+/* The last evaluation of the present data, or NULL. Scoring another file is not one. */
+static const Run *last_evaluation(const Call *call)
+{
+    for (size_t i = workspace_run_count(call->workspace); i-- > 0;) {
+        const Run *run = workspace_run_at(call->workspace, i);
+        if (!text_equal(run->report->command, "predict") &&
+            replay_same_source(run->state, call->state)) {
+            return run;
+        }
+    }
+    return NULL;
+}
+
+static void add_evaluation(const Run *run, Strings *lines)
+{
+    const Scheme *scheme = &run->state->scheme;
+    const bool sets_scheme = text_equal(run->report->command, scheme_name(scheme->kind));
+    replay_changes(NULL, run->before, (ReplayOptions){.skip_scheme = sets_scheme}, lines);
+    char *statement = replay_statement(run->report->statement, NULL);
+    strings_add(lines, "%s", statement);
+    free(statement);
+    figures_pin(run, lines);
+}
+
+static bool write_script(Call *call, const char *path, FILE *stream)
+{
+    const Table *table = call->state->table;
+    const Run *run = last_evaluation(call);
+    Strings lines = {0};
+    if (run) {
+        add_evaluation(run, &lines);
+    }
+    replay_changes(run ? run->state : NULL, call->state, (ReplayOptions){0}, &lines);
+    (void)fputs("#!/usr/bin/env -S fitscope -f\n", stream);
+    for (size_t i = 0; i < lines.count; i++) {
+        (void)fprintf(stream, "%s\n", lines.items[i]);
+        if (i == 0 && table->origin) {
+            (void)fprintf(stream, "checksum %08" PRIx32 "\n", table->checksum);
+        }
+    }
+    strings_free(&lines);
+    if (run) {
+        report_line(call->report, "saved %s, which reruns %s and checks its scores", path,
+                    run->report->command);
+    } else {
+        report_line(call->report, "saved %s, which has no evaluation to rerun yet", path);
+    }
+    if (table->origin && table->origin->bytes) {
+        report_note(call->report,
+                    "the data came through a pipe, so the script needs it piped in too");
+    }
+    return true;
+}
+
+static const OutputKind kinds[] = {
+    {"model", "the model fitted to all rows in use, for predict", true, .create = save_model},
+    {"script", "the commands that rebuild this state and check its scores", true,
+     .write = write_script},
+    {0},
+};
+
+static const char *kind_at(size_t index, const char **summary)
+{
+    return output_kind_at(kinds, index, summary);
+}
+
+static bool run_save(Call *call)
+{
+    return output_kind_run(call, kinds);
+}
+
+const Command save_command = {
+    .name = "save",
+    .usage = "model|script FILE",
+    .summary = "keep the fitted model, or the commands that led here",
+    .details = "A model file holds the preprocessing and derived columns too, so `predict` needs "
+               "nothing else.\n\n"
+               "A script holds only what is needed to reach the present settings, rerun the last "
+               "evaluation of this data and assert its scores to about five digits. It says so if "
+               "the data has changed. Paths stay as they were typed.\n\n"
+               "  save model prices.fsm\n"
+               "  save script prices.fsc",
+    .least_words = 2,
+    .most_words = 2,
+    .keyword = kind_at,
+    .takes = TAKES_PATHS,
+    .run = run_save,
+};
