@@ -179,7 +179,7 @@ static ErrorKind run_statement(Workspace *workspace, const char *typed, Place pl
                  .error = &error,
                  .workspace = workspace,
                  .hidden = &hidden};
-    const bool ok = statement && call_execute(&call, statement);
+    const bool ok = statement && call_execute(&call, statement) && report_complete(report, &error);
     report->seconds = clock_seconds() - start;
     job_finish(job);
     if (ok) {
