@@ -1,0 +1,111 @@
+/* The task runner, with more threads than this machine may have cores. */
+#include "support/session.h"
+
+#include "base/tasks.h"
+
+enum { OUTER = 23, INNER = 50, THREADS = 5 };
+
+typedef struct {
+    Job job;
+    atomic_size_t sum;
+    size_t consumed, failing_from;
+} Work;
+
+static bool add_index(void *context, size_t index, Error *error)
+{
+    Work *work = context;
+    atomic_fetch_add(&work->sum, index);
+    return true;
+}
+
+static bool produce_square(void *context, size_t index, Archive *result, Error *error)
+{
+    Work *work = context;
+    size_t square = index * index;
+    archive_size(result, &square);
+    if (index >= work->failing_from) {
+        return FAIL(error, "task %zu", index);
+    }
+    return tasks_run(&work->job, INNER, add_index, work, error);
+}
+
+static bool consume_in_order(void *context, size_t index, Archive *result, Error *error)
+{
+    Work *work = context;
+    size_t square = 0;
+    archive_size(result, &square);
+    return (index == work->consumed++ && square == index * index) || FAIL(error, "out of order");
+}
+
+static bool run_stream(Work *work, Error *error)
+{
+    const TaskStream stream = {OUTER, produce_square, consume_in_order, work};
+    return tasks_stream(&work->job, &stream, error);
+}
+
+static void nested_tasks_each_run_once(void **state)
+{
+    for (int trial = 0; trial < 50; trial++) {
+        Work work = {.job.runner = *state, .failing_from = OUTER};
+        Error error;
+        assert_true(run_stream(&work, &error));
+        assert_int_equal(work.consumed, OUTER);
+        assert_int_equal(work.sum, OUTER * INNER * (INNER - 1) / 2);
+    }
+}
+
+static void the_first_failure_is_reported(void **state)
+{
+    for (int trial = 0; trial < 50; trial++) {
+        Work work = {.job.runner = *state, .failing_from = 7};
+        Error error;
+        assert_false(run_stream(&work, &error));
+        assert_string_equal(error.message, "task 7");
+        assert_int_equal(work.consumed, 7);
+    }
+}
+
+static void a_cancelled_job_starts_nothing(void **state)
+{
+    Work work = {.job.runner = *state, .failing_from = OUTER};
+    job_cancel(&work.job);
+    Error error;
+    assert_false(run_stream(&work, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    assert_int_equal(work.sum, 0);
+}
+
+static void parts_advance_the_whole(void **state)
+{
+    Job whole = {0};
+    Job part = JOB_PART(&whole, 0.5);
+    job_advance(&part, 0.5);
+    assert_near(job_progress(&whole), 0.25, 1e-9);
+    job_finish(&part);
+    assert_near(job_progress(&whole), 0.5, 1e-9);
+    job_cancel(&whole);
+    assert_true(job_cancelled(&part));
+}
+
+static int start_runner(void **state)
+{
+    *state = runner_new(THREADS);
+    return 0;
+}
+
+static int stop_runner(void **state)
+{
+    runner_free(*state);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nested_tasks_each_run_once),
+        cmocka_unit_test(the_first_failure_is_reported),
+        cmocka_unit_test(a_cancelled_job_starts_nothing),
+        cmocka_unit_test(parts_advance_the_whole),
+    };
+    return cmocka_run_group_tests(tests, start_runner, stop_runner);
+}
