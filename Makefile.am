@@ -4,7 +4,8 @@ include tests/sources.am
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src
 AM_CFLAGS = $(BASE_CFLAGS) $(WARNINGS)
 ARFLAGS = cr
-EXTRA_DIST = README.md src/base/embed.sh $(test_scripts) $(test_files)
+EXTRA_DIST = README.md quickstart src/README.md src/base/embed.sh src/cli/completion.bash \
+    src/cli/terminals.sh $(man_templates) $(test_scripts) $(test_files)
 
 # The program
 
@@ -22,7 +23,40 @@ bin_PROGRAMS = fitscope
 fitscope_SOURCES = src/main.c
 fitscope_LDADD = libfitscope.a
 
-dist_pkgdata_DATA = $(samples)
+if HAVE_MPI
+bin_PROGRAMS += fitscope-mpi
+fitscope_mpi_SOURCES = src/mpi/cluster.h src/mpi/main.c src/mpi/meet.c src/mpi/stream.c
+fitscope_mpi_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+fitscope_mpi_LDADD = libfitscope.a $(MPI_LIBS)
+endif
+
+# One file to copy to a server.
+static: fitscope-static
+fitscope-static: $(fitscope_OBJECTS) libfitscope.a src/cli/terminals.sh
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/cli/terminals.sh >terminals.c
+	$(AM_V_at)$(CC) $(CFLAGS) $(LDFLAGS) -static -s -o $@ terminals.c $(fitscope_OBJECTS) \
+	    libfitscope.a $(LIBS) -ltinfo -lgfortran $(QUADMATH_LIBS) -lstdc++ -lm
+CLEANFILES += fitscope-static terminals.c
+
+# What is installed beside it
+
+dist_pkgdata_DATA = $(samples) samples/README.md
+
+completiondir = $(datadir)/bash-completion/completions
+nodist_completion_DATA = completion/fitscope
+completion/fitscope: src/cli/completion.bash
+	$(AM_V_GEN)$(MKDIR_P) completion && cp $(srcdir)/src/cli/completion.bash $@
+
+dist_man_MANS = man/fitscope.1 man/fitscope-mpi.1 man/fitscope-files.7 man/fitscope-methods.7 \
+    man/fitscope-speed.7
+man_templates = man/fitscope-commands.7.in man/fitscope-models.7.in
+nodist_man_MANS = man/fitscope-commands.7 man/fitscope-models.7
+CLEANFILES += $(nodist_man_MANS) $(nodist_completion_DATA)
+
+noinst_PROGRAMS = man/expand
+man_expand_LDADD = libfitscope.a
+man/%.7: man/%.7.in man/expand$(EXEEXT)
+	$(AM_V_GEN)man/expand <$< >$@.tmp && mv $@.tmp $@
 
 # Tests: each prints TAP
 
@@ -36,3 +70,8 @@ TESTS = $(unit_tests) $(test_scripts)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/.aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP FITSCOPE='$(abs_builddir)/fitscope' \
     TOP_SRCDIR='$(abs_srcdir)';
+
+bench: fitscope$(EXEEXT)
+	$(srcdir)/tests/bench/run $(abs_builddir)/fitscope $(JOBS)
+
+.PHONY: bench static

@@ -37,7 +37,28 @@ FITSCOPE_NEED([gsl/gsl_cdf.h], [gsl_cdf_tdist_Pinv], [gsl], [libgsl-dev])
 AS_IF([test -n "$missing"],
   [AC_MSG_ERROR([libraries are missing; on Debian or Ubuntu: apt-get install$missing])])
 
-AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
+# Only some CPUs' Fortran runtime needs this in a static link.
+AC_CHECK_LIB([quadmath], [quadmath_snprintf], [AC_SUBST([QUADMATH_LIBS], [-lquadmath])])
+
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [do not build fitscope-mpi])])
+AC_PATH_PROG([PKG_CONFIG], [pkg-config], [false])
+AC_MSG_CHECKING([for MPI])
+have_mpi=no
+AS_IF([test "$with_mpi" != no], [for package in mpi-c ompi-c mpich; do
+  AS_IF([$PKG_CONFIG --exists $package],
+    [have_mpi=yes
+     MPI_CPPFLAGS=$($PKG_CONFIG --cflags $package | sed 's/^-I/-isystem /; s/ -I/ -isystem /g')
+     MPI_LIBS=$($PKG_CONFIG --libs $package)
+     break])
+done])
+AC_MSG_RESULT([$have_mpi])
+AS_IF([test "$with_mpi-$have_mpi" = yes-no],
+  [AC_MSG_ERROR([MPI is missing; on Debian or Ubuntu: apt-get install libopenmpi-dev pkg-config])])
+AC_SUBST([MPI_CPPFLAGS])
+AC_SUBST([MPI_LIBS])
+AM_CONDITIONAL([HAVE_MPI], [test $have_mpi = yes])
+
+AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [:],
   [AC_MSG_WARN([make check needs cmocka; on Debian or Ubuntu: apt-get install libcmocka-dev])])
 
 # FITSCOPE_TRY_FLAGS(flags): add them to BASE_CFLAGS if the compiler takes them.
