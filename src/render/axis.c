@@ -103,7 +103,8 @@ static double label_letters(const Domain *domain, double step)
                        strlen(linear_label(ceil(domain->high / step) * step, step, size).chars));
 }
 
-/* Higher for filling the room, with two or more ticks at about the ideal gap. */
+/* Higher for filling the room, with two or more ticks at about the ideal gap; and, on
+ * an axis of shares, for a tick at 1. */
 static double merit(const Ruler *ruler, const Domain *domain, const AxisRoom *room)
 {
     const PlotRange range = scaled_range(domain);
@@ -111,7 +112,9 @@ static double merit(const Ruler *ruler, const Domain *domain, const AxisRoom *ro
     const double ticks =
         floor((ruler->first + cells - 1) / ruler->gap) - ceil(ruler->first / ruler->gap) + 1;
     const double needed = room->least_gap + room->letter * label_letters(domain, ruler->step);
-    return (range.high - range.low) / ruler->step * ruler->gap / cells -
+    const bool ends_ticked =
+        range.low == 0 && range.high == 1 && fmod(1 + 1e-9, ruler->step) < 1e-6;
+    return (range.high - range.low) / ruler->step * ruler->gap / cells + (ends_ticked ? 0.3 : 0) -
            0.25 * fabs(log(ruler->gap / fmax(room->ideal_gap, needed))) - (ticks < 2 ? 2 : 0) -
            (ticks < 3 ? 0.1 : 0) - (ruler->gap < needed ? 1 : 0);
 }

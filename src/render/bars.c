@@ -9,6 +9,7 @@ typedef struct {
     Figure *figure;
     const Series **series;
     size_t count;
+    bool counts; /* every length is whole, and not all are 0 or 1 */
     long value_width;
     long zero; /* its column of the area */
 } Bars;
@@ -16,6 +17,12 @@ typedef struct {
 static double length_of(const Series *series, size_t label)
 {
     return label < series->count ? series->y[label] : NAN;
+}
+
+static NumberText length_text(const Bars *bars, const Series *series, size_t label)
+{
+    const double length = length_of(series, label);
+    return bars->counts && isfinite(length) ? number_rounded(length, 9) : number_shown(length);
 }
 
 static long column_of(const Bars *bars, double value)
@@ -62,10 +69,12 @@ static void paint_whiskers(const Bars *bars, const Series *series, size_t label,
     }
     const Canvas *canvas = &bars->figure->canvas;
     for (long column = low; column <= high; column++) {
-        const CanvasCell *cell = &canvas->cells[row * canvas->width + bars->figure->left + column];
         if (column == low || column == high) {
-            put(bars, column, row, column == low ? '[' : ']', STYLE_PLAIN);
-        } else if (cell->text[0] == '\0' && cell->dots == 0) {
+            const Axis *axis = &bars->figure->x;
+            const double end = column == low ? series->low[label] : series->high[label];
+            const char *ends = axis_holds(axis, axis_position(axis, end)) ? "[]" : "<>";
+            put(bars, column, row, ends[column == high], STYLE_PLAIN);
+        } else if (canvas_is_blank(canvas, bars->figure->left + column, row)) {
             put(bars, column, row, '-', STYLE_PLAIN);
         }
     }
@@ -93,7 +102,7 @@ static void paint_row(const Bars *bars, size_t first, size_t count, size_t label
         const long end = canvas->width - (long)(first + count - 1 - i) * (bars->value_width + 1);
         paint_whiskers(bars, series, label, row);
         if (bars->value_width > 0) {
-            canvas_text_before(canvas, end, row, number_shown(length_of(series, label)).chars,
+            canvas_text_before(canvas, end, row, length_text(bars, series, label).chars,
                                bars->value_width, series_style(series));
         }
     }
@@ -104,11 +113,13 @@ static void lay_out(Bars *bars, size_t labels, long values_a_row)
 {
     Figure *figure = bars->figure;
     const long width = figure->canvas.width;
+    const Domain domain = plot_y_domain(figure->plot);
+    bars->counts = domain.whole;
     long label_width = 0;
     for (size_t label = 0; label < labels; label++) {
         label_width = MAX(label_width, text_cells(figure->plot->labels.items[label]));
         for (size_t i = 0; i < bars->count; i++) {
-            const NumberText value = number_shown(length_of(bars->series[i], label));
+            const NumberText value = length_text(bars, bars->series[i], label);
             bars->value_width = MAX(bars->value_width, text_cells(value.chars));
         }
     }
@@ -117,8 +128,7 @@ static void lay_out(Bars *bars, size_t labels, long values_a_row)
     }
     const long values = bars->value_width > 0 ? (bars->value_width + 1) * values_a_row : 0;
     figure->left = MIN(label_width, width * 2 / 5 - values / 3) + 1;
-    Domain domain = plot_y_domain(figure->plot);
-    domain.whole = false;
+
     figure_fit_x(figure, &domain, width - figure->left - values);
     bars->zero = column_of(bars, 0);
 }

@@ -17,6 +17,12 @@ static CanvasCell *cell_at(const Canvas *canvas, long column, long row)
     return inside ? &canvas->cells[row * canvas->width + column] : NULL;
 }
 
+bool canvas_is_blank(const Canvas *canvas, long column, long row)
+{
+    const CanvasCell *cell = cell_at(canvas, column, row);
+    return cell && cell->text[0] == '\0' && cell->dots == 0 && !cell->continued;
+}
+
 /* Blanks the cell, and the other half of a wide glyph that it belongs to. */
 static CanvasCell *clear_cell(Canvas *canvas, long column, long row)
 {

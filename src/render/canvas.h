@@ -23,6 +23,7 @@ Canvas canvas_new(size_t width, size_t height);
 /* Appends the first `rows` rows to the page, and frees the canvas. */
 void canvas_finish(Canvas *canvas, long rows, Page *page);
 
+bool canvas_is_blank(const Canvas *canvas, long column, long row);
 void canvas_put(Canvas *canvas, long column, long row, char glyph, Style style);
 
 /* Adds to the cell's dots if the same painter made them; else replaces what is there. */

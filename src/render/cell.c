@@ -70,16 +70,29 @@ void render_histogram(Text *text, const double *counts, size_t count, bool brail
     }
 }
 
+/* Both ends get the decimals of the larger, unless the smaller would then lose its sign or size. */
+static void add_interval(Text *text, double low, double high)
+{
+    const double larger = fmax(fabs(low), fabs(high));
+    const bool alike = isfinite(low + high) && fmin(fabs(low), fabs(high)) >= larger / 200;
+    text_add(text, "%s .. %s",
+             (alike ? with_decimals(low, decimals_for(larger)) : number_shown(low)).chars,
+             (alike ? with_decimals(high, decimals_for(larger)) : number_shown(high)).chars);
+}
+
 static void add_numbers(Text *text, const Value *value, Show show, bool braille)
 {
     if (show == SHOW_HISTOGRAM) {
         render_histogram(text, value->numbers, value->count, braille);
         return;
     }
+    if (show == SHOW_INTERVAL && value->count == 2) {
+        add_interval(text, value->numbers[0], value->numbers[1]);
+        return;
+    }
     for (size_t i = 0; i < value->count; i++) {
         const double number = value->numbers[i];
-        const char *between = show == SHOW_INTERVAL ? " .. " : " ";
-        text_add(text, "%s%s", i > 0 ? between : "",
+        text_add(text, "%s%s", i > 0 ? " " : "",
                  (show == SHOW_EXACT ? number_exact(number) : number_shown(number)).chars);
     }
 }

@@ -158,7 +158,8 @@ long draw_chart(Figure *figure)
 
     /* On the fewest rows a legend is kept only if there are series to tell apart. */
     const bool cramped = rows < 4 || (rows < 7 && legend_entries(plot) < 2);
-    const long legend = cramped ? 0 : legend_rows(figure, plot->y_name, 1 + rows / 12);
+    const long legend =
+        cramped ? 0 : legend_rows(figure, plot->y_name, MAX(rows / 5 - (rows < 12), 1));
     const long flag_rows = plot->mark_count > 0 && rows >= 8 ? 1 : 0;
     const long footer = rows >= 16 ? 3 : rows >= 11 ? 2 : 1;
     figure->top += legend + flag_rows;

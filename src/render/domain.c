@@ -84,13 +84,15 @@ Domain plot_y_domain(const Plot *plot)
     domain.labels = plot->y_labels.count > 0 ? &plot->y_labels : NULL;
     PlotRange tame = EMPTY;
     PlotRange wild = EMPTY;
+    PlotRange whiskers = EMPTY;
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
         PlotRange *range = series->clipped ? &wild : &tame;
         widen(range, series->y, series->count, -DBL_MAX);
         if (series->low) {
-            widen(range, series->low, series->count, -DBL_MAX);
-            widen(range, series->high, series->count, -DBL_MAX);
+            PlotRange *reach = series->shape == SERIES_BARS ? &whiskers : range;
+            widen(reach, series->low, series->count, -DBL_MAX);
+            widen(reach, series->high, series->count, -DBL_MAX);
         }
         if (series->shape == SERIES_BINS || series->shape == SERIES_BARS) {
             include(&tame, 0);
@@ -106,6 +108,12 @@ Domain plot_y_domain(const Plot *plot)
     }
     if (data.low > data.high || wild.high <= data.high + grace) {
         include(&tame, wild.high);
+    }
+    /* Whiskers may take at most as much room as their bars. */
+    if (whiskers.low <= whiskers.high) {
+        const double room = data.high / 2 - data.low / 2;
+        include(&tame, fmax(whiskers.low, data.low - room));
+        include(&tame, fmin(whiskers.high, data.high + room));
     }
     domain.whole = domain.whole && tame.high - tame.low > 1;
     return settle(domain, tame, plot->y_range);

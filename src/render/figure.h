@@ -9,7 +9,7 @@
 typedef struct {
     Style style;
     char glyph;    /* of a line, a bar or a group's points */
-    char texture;  /* of a band, or of a group's region */
+    char texture;  /* of a group's region */
     uint8_t dash;  /* in braille, which of each eight dots along a line are drawn; a bar's dots */
     bool lettered; /* it keeps its glyph in braille */
 } Pen;

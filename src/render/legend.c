@@ -59,12 +59,12 @@ Pen group_pen(const Plot *plot, size_t group)
 Pen series_pen(const Plot *plot, const Series *series)
 {
     static const Pen pens[] = {
-        [ROLE_DATA] = {.glyph = '#', .texture = '.', .dash = SOLID},
-        [ROLE_TRAIN] = {.glyph = '+', .texture = '.', .dash = DASHED},
-        [ROLE_TEST] = {.glyph = 'o', .texture = ':', .dash = SOLID},
-        [ROLE_MODEL] = {.glyph = '*', .texture = ':', .dash = SOLID},
-        [ROLE_TRUTH] = {.glyph = '~', .texture = '.', .dash = DASHED},
-        [ROLE_GUIDE] = {.glyph = '-', .texture = '.', .dash = DOTTED},
+        [ROLE_DATA] = {.glyph = '#', .dash = SOLID},
+        [ROLE_TRAIN] = {.glyph = '+', .dash = DASHED},
+        [ROLE_TEST] = {.glyph = 'o', .dash = SOLID},
+        [ROLE_MODEL] = {.glyph = '*', .dash = SOLID},
+        [ROLE_TRUTH] = {.glyph = '~', .dash = DASHED},
+        [ROLE_GUIDE] = {.glyph = '-', .dash = DOTTED},
     };
     if (series->role == ROLE_GROUP) {
         return group_pen(plot, series->group);
@@ -113,6 +113,7 @@ typedef struct {
     long column, row, last_row;
     long width, name_limit;
     Canvas *canvas; /* NULL only measures */
+    bool terse;     /* guides go unexplained */
     size_t left_out;
 } Flow;
 
@@ -145,7 +146,7 @@ static Flow flow_legend(const Figure *figure, const char *name, Flow flow)
     flow.column += named > 0 ? named + ENTRY_GAP + 1 : 0;
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
-        if (legend_lists(plot, i)) {
+        if (legend_lists(plot, i) && !(flow.terse && series->role == ROLE_GUIDE)) {
             flow_entry(&flow, swatch(figure, series).chars, series_style(series), series->name);
         }
     }
@@ -169,6 +170,7 @@ void legend_draw(Figure *figure, const char *name, long row, long rows)
     Flow start = {.row = row, .last_row = row + rows - 1, .width = width, .name_limit = width};
     Flow trial = flow_legend(figure, name, start);
     while (trial.left_out > 0 && start.name_limit > SHORTEST_NAME) {
+        start.terse = true;
         start.name_limit--;
         trial = flow_legend(figure, name, start);
     }

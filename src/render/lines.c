@@ -1,6 +1,8 @@
 /* Curves and their bands in text. */
 #include "render/figure.h"
 
+#include <stdlib.h>
+
 typedef struct {
     double x, y; /* positions on the axes */
 } Place;
@@ -10,6 +12,7 @@ typedef struct {
     const Series *series;
     Pen pen;
     double across, down; /* steps in a cell */
+    Place last;          /* the latest stamp of an unbroken run, or NaN */
 } Stroke;
 
 static Place place_of(const Figure *figure, double x, double y)
@@ -23,7 +26,7 @@ static bool is_placed(Place place)
 }
 
 /* `step` counts along the line, for dashes. */
-static void stamp(const Stroke *stroke, Place place, long step)
+static void press(const Stroke *stroke, Place place, long step)
 {
     Figure *figure = stroke->figure;
     const Pen *pen = &stroke->pen;
@@ -40,6 +43,19 @@ static void stamp(const Stroke *stroke, Place place, long step)
     } else if (pen->dash >> (step % 8) & 1) {
         figure_dot(figure, place.x, place.y, pen, stroke->series);
     }
+}
+
+/* A jagged curve can slip through a cell without crossing its centre, and leave a hole to fill. */
+static void stamp(Stroke *stroke, Place place, long step)
+{
+    const Place last = stroke->last;
+    stroke->last = place;
+    if (!stroke->figure->braille && is_placed(last) &&
+        MAX(labs(nearest(place.x) - nearest(last.x)), labs(nearest(place.y) - nearest(last.y))) ==
+            2) {
+        press(stroke, (Place){(place.x + last.x) / 2, (place.y + last.y) / 2}, step);
+    }
+    press(stroke, place, step);
 }
 
 /* The steps of an axis whose centres lie between two positions. */
@@ -61,36 +77,41 @@ static double centre_of(long step, double steps)
 
 /* A stamp wherever the segment crosses the centre of a column or, if it is steep, of a row. That
  * keeps a curve one cell thick however finely it was sampled. */
-static void paint_segment(const Stroke *stroke, Place a, Place b)
+static void paint_segment(Stroke *stroke, Place a, Place b)
 {
     const Figure *figure = stroke->figure;
     const double run = b.x - a.x;
     const double rise = b.y - a.y;
     const bool steep = fabs(rise) * stroke->down > fabs(run) * stroke->across;
     const Crossings columns = crossings(&figure->x, stroke->across, a.x, b.x);
-    for (long step = columns.first; run != 0 && step <= columns.last; step++) {
+    for (long i = 0; run != 0 && i <= columns.last - columns.first; i++) {
+        const long step = run > 0 ? columns.first + i : columns.last - i;
         const double x = centre_of(step, stroke->across);
         const double y = a.y + (x - a.x) / run * rise;
-        if (!steep || !axis_holds(&figure->y, y)) {
+        if (!axis_holds(&figure->y, y)) {
+            press(stroke, (Place){x, y}, step);
+        } else if (!steep) {
             stamp(stroke, (Place){x, y}, step);
         }
     }
     const Crossings rows = crossings(&figure->y, stroke->down, a.y, b.y);
-    for (long step = rows.first; steep && step <= rows.last; step++) {
+    for (long i = 0; steep && i <= rows.last - rows.first; i++) {
+        const long step = rise > 0 ? rows.first + i : rows.last - i;
         const double y = centre_of(step, stroke->down);
         stamp(stroke, (Place){a.x + (y - a.y) / rise * run, y}, step);
     }
 }
 
-static void paint_levels(const Stroke *stroke)
+static void paint_levels(Stroke *stroke)
 {
     const Series *series = stroke->series;
     for (size_t i = 0; i < series->count; i++) {
         const Place left = place_of(stroke->figure, series->x[i] - LEVEL_REACH, series->y[i]);
         const Place right = place_of(stroke->figure, series->x[i] + LEVEL_REACH, series->y[i]);
         if (is_placed(left)) {
+            stroke->last = left;
             paint_segment(stroke, left, right);
-            stamp(stroke, (Place){(left.x + right.x) / 2, left.y}, 0);
+            press(stroke, (Place){(left.x + right.x) / 2, left.y}, 0);
         }
     }
 }
@@ -111,8 +132,12 @@ static void letter_curve(const Stroke *stroke)
 
 void paint_line(Figure *figure, const Series *series)
 {
-    const Stroke stroke = {figure, series, series_pen(figure->plot, series),
-                           figure->braille ? DOTS_ACROSS : 1, figure->braille ? DOTS_DOWN : 1};
+    Stroke stroke = {figure,
+                     series,
+                     series_pen(figure->plot, series),
+                     figure->braille ? DOTS_ACROSS : 1,
+                     figure->braille ? DOTS_DOWN : 1,
+                     {NAN, NAN}};
     if (plot_has_levels(figure->plot, series)) {
         paint_levels(&stroke);
         return;
@@ -123,6 +148,8 @@ void paint_line(Figure *figure, const Series *series)
         const bool joined = is_placed(before) && is_placed(place);
         if (joined) {
             paint_segment(&stroke, before, place);
+        } else {
+            stroke.last = place;
         }
         if (is_placed(place) &&
             (!joined || i + 1 == series->count || !axis_holds(&figure->y, place.y))) {
@@ -144,7 +171,7 @@ static void fill_column(Figure *figure, long column, double low, double high, co
         if (figure->braille) {
             figure_dot(figure, (double)column, (double)row, pen, figure);
         } else {
-            figure_put(figure, column, row, pen->texture, pen->style);
+            figure_put(figure, column, row, '.', pen->style);
         }
     }
 }
@@ -153,21 +180,24 @@ void paint_band(Figure *figure, const Series *series)
 {
     Pen pen = series_pen(figure->plot, series);
     pen.style = STYLE_FAINT;
-    pen.texture = (char)(pen.lettered ? '.' : pen.texture);
+
     for (size_t i = 0; i < series->count; i++) {
         const Place low = place_of(figure, series->x[i], series->low[i]);
         const double high = axis_position(&figure->y, series->high[i]);
         if (!is_placed(low)) {
             continue;
         }
-        fill_column(figure, nearest(low.x), low.y, high, &pen);
+        if (series->shape != SERIES_LINE || series->count == 1) {
+            fill_column(figure, nearest(low.x), low.y, high, &pen);
+        }
         if (series->shape != SERIES_LINE || i + 1 == series->count) {
             continue;
         }
         const Place next_low = place_of(figure, series->x[i + 1], series->low[i + 1]);
         const double next_high = axis_position(&figure->y, series->high[i + 1]);
         const Crossings columns = crossings(&figure->x, 1, low.x, next_low.x);
-        for (long column = columns.first; column <= columns.last; column++) {
+        /* Every other column, so that the curves stand out. */
+        for (long column = columns.first + columns.first % 2; column <= columns.last; column += 2) {
             const double share = ((double)column - low.x) / (next_low.x - low.x);
             fill_column(figure, column, low.y + share * (next_low.y - low.y),
                         high + share * (next_high - high), &pen);

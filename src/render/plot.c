@@ -42,18 +42,20 @@ void figure_draw_x(Figure *figure, long row, long rows, const char *name)
     Canvas *canvas = &figure->canvas;
     const long columns = (long)figure->x.cells;
     long end = figure->left + columns;
-    for (long column = figure->left - 1; column < end; column++) {
-        canvas_put(canvas, column, row, column < figure->left ? '+' : '-', STYLE_FAINT);
+    const bool cornered = figure->y.cells > 0;
+    for (long column = figure->left; column < end; column++) {
+        canvas_put(canvas, column, row, '-', STYLE_FAINT);
     }
     for (size_t i = 0; rows > 1 && i < figure->x.tick_count; i++) {
-        canvas_put(canvas, figure->left + nearest(figure->x.ticks[i].position), row, '+',
+        const long column = nearest(figure->x.ticks[i].position);
+        canvas_put(canvas, figure->left + column, row, column == 0 && cornered ? '-' : '+',
                    STYLE_FAINT);
     }
     if (rows > 2) {
         const long indent = MAX((columns - text_cells(name)) / 2, 0);
         canvas_text(canvas, figure->left + indent, row + 2, name, columns, STYLE_PLAIN);
     } else if (*name != '\0') {
-        const long room = MAX(columns / (rows == 1 ? 4 : 2), canvas->width - end - 1);
+        const long room = columns * 2 / 5 + canvas->width - end;
         end = canvas->width - 1 -
               canvas_text_before(canvas, canvas->width, row, name, room, STYLE_PLAIN);
         canvas_put(canvas, end, row, ' ', STYLE_PLAIN);
@@ -62,6 +64,9 @@ void figure_draw_x(Figure *figure, long row, long rows, const char *name)
         label_ticks(figure, row, end, true);
     } else {
         label_ticks(figure, row + 1, canvas->width, false);
+    }
+    if (cornered && canvas_is_blank(canvas, figure->left - 1, row)) {
+        canvas_put(canvas, figure->left - 1, row, '+', STYLE_FAINT);
     }
 }
 

@@ -65,7 +65,9 @@ static const Cut *drawn_cut(const Ranking *ranking, size_t i)
 static Series *add_scored_line(Call *call, Plot *plot, const HeldOut *held, const Ranking *ranking,
                                const char *measure, double score)
 {
-    char *name = text_format("%s (%s %.3f)", held->data->classes[ranking->class], measure, score);
+    const bool several = held->data->class_count > 2;
+    char *name =
+        text_format("%s %.3f", several ? held->data->classes[ranking->class] : measure, score);
     Series *line =
         add_class_line(call, plot, held->data, name, ranking->class, cuts_drawn(ranking));
     free(name);
@@ -162,7 +164,9 @@ static bool add_reliability(Call *call, Plot *plot, const HeldOut *held, const R
         bins[bin].members += members;
         bins[bin].promised += rows * cut->threshold;
     }
-    Series *line = add_class_line(call, plot, held->data, held->data->classes[ranking->class],
+    Series *line = add_class_line(call, plot, held->data,
+                                  held->data->class_count > 2 ? held->data->classes[ranking->class]
+                                                              : "held out",
                                   ranking->class, CALIBRATION_BINS);
     if (!line) {
         return false;
@@ -202,10 +206,21 @@ static bool add_diagonal(Call *call, Plot *plot, const char *name)
     return add_guide(call, plot, name, (PlotRange){0, 1}, (PlotRange){0, 1});
 }
 
+/* Its title names the one class drawn, or else the measure that the legend gives for each. */
+static Plot *start_curves(Call *call, const Dataset *data, const char *kind, const char *subject,
+                          const char *each)
+{
+    if (data->class_count != 2) {
+        return start_plot(call, kind, "%s%s of each class (held out)", subject, each);
+    }
+    return start_plot(call, kind, "%s for %s=%s (held out)", subject, data->target_name,
+                      data->classes[data->positive]);
+}
+
 static bool show_roc(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
-    Plot *plot = start_plot(call, "roc", "ROC curve (held out, pooled)");
+    Plot *plot = start_curves(call, held->data, "roc", "ROC curve", " and auc");
     plot_name_axes(plot, "false positive rate", "true positive rate");
     return add_curves(call, plot, held, add_roc) && add_diagonal(call, plot, "chance");
 }
@@ -213,7 +228,7 @@ static bool show_roc(Call *call, HeldOut *held, size_t column)
 static bool show_pr(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
-    Plot *plot = start_plot(call, "pr", "Precision against recall (held out, pooled)");
+    Plot *plot = start_curves(call, held->data, "pr", "Precision-recall curve", " and ap");
     plot_name_axes(plot, "recall", "precision");
     return add_curves(call, plot, held, add_precision);
 }
@@ -221,7 +236,7 @@ static bool show_pr(Call *call, HeldOut *held, size_t column)
 static bool show_ks(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
-    Plot *plot = start_plot(call, "ks", "Kolmogorov-Smirnov separation (held out, pooled)");
+    Plot *plot = start_curves(call, held->data, "ks", "Separation", " and ks");
     plot_name_axes(plot, "threshold", held->data->class_count > 2 ? "gap" : "share at or above");
     return add_curves(call, plot, held, add_separation);
 }
@@ -229,7 +244,7 @@ static bool show_ks(Call *call, HeldOut *held, size_t column)
 static bool show_calibration(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
-    Plot *plot = start_plot(call, "calibration", "Calibration (held out, pooled)");
+    Plot *plot = start_curves(call, held->data, "calibration", "Calibration", "");
     plot_name_axes(plot, "predicted probability", "observed share");
     return add_curves(call, plot, held, add_reliability) && add_diagonal(call, plot, "perfect");
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BARS = 200, PATH_STEPS = 40, NAMED_PATHS = 8, MOST_PATHS = 50 };
+enum { MOST_BARS = 200, PATH_STEPS = 40, NAMED_PATHS = 6, MOST_PATHS = 50 };
 
 static bool is_intercept(const char *name)
 {
@@ -143,7 +143,7 @@ static bool add_paths(Call *call, Penalties *path)
     plot->log_x = true;
     plot_add_mark(plot, "current", spec_number(call->state->spec, path->param));
     for (size_t i = 0; i < MIN(count, MOST_PATHS); i++) {
-        const bool named = i < NAMED_PATHS || count == NAMED_PATHS + 1;
+        const bool named = i < NAMED_PATHS;
         Series *line =
             plot_add_series(plot, named ? path->fits->names.items[order[i]] : "others", SERIES_LINE,
                             named ? ROLE_GROUP : ROLE_GUIDE, PATH_STEPS, call->error);

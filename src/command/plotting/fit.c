@@ -69,7 +69,7 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
     }
     scene->class_count = curve_classes(call, data, scene->classes);
     scene->plot = start_plot(call, kind, "%s along %s%s", subject, scene->x.name,
-                             data->feature_count > 1 ? ", averaged over the other features" : "");
+                             data->feature_count > 1 ? ", other features averaged" : "");
     variable_on_x(&scene->x, scene->plot);
     if (data->task == TASK_CLASSIFICATION) {
         scene->plot->y_range = (PlotRange){0, 1};
@@ -152,6 +152,28 @@ static bool add_truth(Scene *scene)
     return true;
 }
 
+static bool add_interval(Scene *scene, const Model *model)
+{
+    const Dataset *rows = &scene->sweep.probe.data;
+    const Sample all = dataset_all(rows);
+    double *ends[] = {ARENA_ARRAY(&scene->arena, double, rows->rows),
+                      ARENA_ARRAY(&scene->arena, double, rows->rows)};
+    Job unseen = JOB_PART(scene->call->job, 0);
+    if (!arena_ok(&scene->arena, scene->call->error) ||
+        !model_predict_interval(model, rows, &all, ends[0], ends[1], &unseen, scene->call->error)) {
+        return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        Series *curve = add_curve(scene, "95%", 0);
+        if (!curve) {
+            return false;
+        }
+        curve->role = ROLE_GUIDE;
+        sweep_average(&scene->sweep, ends[i], 1, curve->y);
+    }
+    return true;
+}
+
 static bool add_model(Scene *scene)
 {
     Call *call = scene->call;
@@ -176,7 +198,7 @@ static bool add_model(Scene *scene)
         }
     }
     text_free(&spec);
-    return ok;
+    return ok && (!model->spec->type->predict_sd || add_interval(scene, model));
 }
 
 typedef struct {

@@ -208,7 +208,7 @@ static bool draw_boundary(Call *call, const size_t named[2])
         }
         plane.plot = start_plot(
             call, "boundary", "Predicted %s%s", plane.data->target_name,
-            plane.data->feature_count > shown ? ", the other features at their likely values" : "");
+            plane.data->feature_count > shown ? ", other features at likely values" : "");
         ok = add_points(&plane) && add_regions(&plane);
     }
     free_plane(&plane);
