@@ -10,8 +10,9 @@ enum { BASELINE, HALVED, CURRENT };
 
 enum { SWEEP_SIZE = 24, SHORT_LIST = 4, SPLITS_TO_TELL = 25 };
 
-/* Past this, degrees are tried at the current complexity only, and a path has fewer values. */
-static const double costly_seconds = 20;
+/* Seconds of one core past which fewer values are tried, and other degrees only at the current
+ * complexity. */
+static const double costly_seconds = 5;
 
 /* A difference this sure needs no repeats. */
 static const double beyond_doubt = 0.001;
@@ -76,7 +77,7 @@ static bool add_degrees(const Study *study, const Spec *spec, Candidates *candid
             continue;
         }
         candidates_add(candidates, spec_copy(degrees.specs[d]), 0);
-        if (cost_of(study, candidates) < costly_seconds) {
+        if (cost_of(study, candidates) < costly_seconds / 4) {
             ok = candidates_sweep(candidates, degrees.specs[d], complexity, &values, error);
         }
     }

@@ -4,20 +4,10 @@
 
 #include <math.h>
 
-static bool put_in_order(double *values, size_t count, Error *error)
-{
-    for (size_t i = 1; i < count; i++) {
-        if (!(values[i - 1] <= values[i])) {
-            return sort_doubles(values, count, error);
-        }
-    }
-    return true;
-}
-
 bool rank_separation(double *members, size_t member_count, double *others, size_t other_count,
                      Separation *separation, Error *error)
 {
-    if (!put_in_order(members, member_count, error) || !put_in_order(others, other_count, error)) {
+    if (!sort_doubles(members, member_count, error) || !sort_doubles(others, other_count, error)) {
         return false;
     }
     if (isnan(members[member_count - 1]) || isnan(others[other_count - 1])) {

@@ -3,41 +3,41 @@
 
 #include "base/random.h"
 #include "base/tasks.h"
-#include "eval/pass.h"
-#include "num/sort.h"
-#include "num/vector.h"
+#include "eval/scorer.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    DRAWS_PER_TASK = 25,
-    FEW_DRAWS = 200,
-    MANY_DRAWS = 1000,
-    MANY_DRAWS_ROWS = 1000,
-    /* A larger test set is redrawn at this size, and the scores' spread is scaled down to suit. */
-    DRAWN_ROW_LIMIT = 10000,
-};
+enum { DRAWS_PER_TASK = 25, FEW_DRAWS = 200, MANY_DRAWS = 1000, MANY_DRAWS_ROWS = 1000 };
 
+/* A larger test set is redrawn at a smaller size, and the scores' spread is scaled down to suit:
+ * the usual size, or as much of the largest as it takes to have enough of the rarest class. */
+enum { USUAL_ROWS = 5000, MOST_ROWS = 50000, RAREST_ROWS = 50, FEWEST_UNITS = 1000 };
+
+/* A unit is a group, or else a row. */
 typedef struct {
     const Dataset *data;
     Scoring scoring;
     uint64_t seed;
     size_t rows, width;
-    double *targets, *predictions; /* in order of their scores, which spares each draw a sort */
-    uint32_t *units;               /* [row]: its group's number, or its own */
+    double *targets, *predictions; /* unit by unit */
+    uint32_t *starts;              /* [unit], and then the end */
     size_t unit_count, drawn_units;
-    ScoreRow *scores; /* [draw] */
+    double *scores; /* [draw][metric] */
+    Job *job;
 } Redraw;
 
-static bool score_draw(const Redraw *redraw, const uint32_t *counts, Scorer *scorer, double *packed,
-                       double *scores, Error *error)
+static bool score_draw(const Redraw *redraw, size_t draw, Scorer *scorer, double *packed,
+                       Error *error)
 {
     const size_t width = redraw->width;
+    Stream stream = {seed_derive(redraw->seed, draw)};
     double targets[SCORER_RUN];
     size_t run = 0;
-    for (size_t i = 0; i < redraw->rows; i++) {
-        for (uint32_t copies = counts[redraw->units[i]]; copies > 0; copies--) {
+    for (size_t drawn = 0; drawn < redraw->drawn_units; drawn++) {
+        const uint32_t *start =
+            redraw->starts + stream_below(&stream, (uint32_t)redraw->unit_count);
+        for (size_t i = start[0]; i < start[1]; i++) {
             targets[run] = redraw->targets[i];
             for (size_t c = 0; c < width; c++) {
                 packed[run * width + c] = redraw->predictions[i * width + c];
@@ -48,76 +48,78 @@ static bool score_draw(const Redraw *redraw, const uint32_t *counts, Scorer *sco
             }
         }
     }
-    return scorer_add(scorer, targets, packed, run, error) && scorer_finish(scorer, scores, error);
+    return scorer_add(scorer, targets, packed, run, error) &&
+           scorer_finish(scorer, redraw->scores + draw * METRIC_LIMIT, error);
 }
-
-typedef struct {
-    const Redraw *redraw;
-    Job *job;
-} Draws;
 
 static bool draw_some(void *context, size_t task, Error *error)
 {
-    const Draws *draws = context;
-    const Redraw *redraw = draws->redraw;
-    Arena arena = {0};
-    uint32_t *counts = ARENA_ARRAY(&arena, uint32_t, redraw->unit_count);
-    double *packed = ARENA_ARRAY(&arena, double, SCORER_RUN * redraw->width);
+    const Redraw *redraw = context;
+    double *packed = mem_array(SCORER_RUN * redraw->width, sizeof *packed, error);
     Scorer *scorer = scorer_new(&redraw->scoring);
-    bool ok = arena_ok(&arena, error);
+    bool ok = packed != NULL;
     for (size_t draw = task * DRAWS_PER_TASK; ok && draw < (task + 1) * DRAWS_PER_TASK; draw++) {
-        Stream stream = {seed_derive(redraw->seed, draw)};
-        for (size_t unit = 0; unit < redraw->unit_count; unit++) {
-            counts[unit] = 0;
-        }
-        for (size_t i = 0; i < redraw->drawn_units; i++) {
-            counts[stream_below(&stream, (uint32_t)redraw->unit_count)]++;
-        }
-        ok = job_check(draws->job, error) &&
-             score_draw(redraw, counts, scorer, packed, redraw->scores[draw], error);
+        ok = job_check(redraw->job, error) && score_draw(redraw, draw, scorer, packed, error);
     }
     scorer_free(scorer);
-    arena_free(&arena);
+    free(packed);
     return ok;
 }
 
-/* Copies out the held-out rows and numbers their units. */
+static size_t unit_of(const Dataset *data, size_t row)
+{
+    return data->groups ? (size_t)data->groups[row] : row;
+}
+
 static bool gather_rows(Redraw *redraw, const Evaluation *evaluation, Arena *arena, Error *error)
 {
     const Dataset *data = redraw->data;
     const size_t width = redraw->width;
-    Row *rows = ARENA_ARRAY(arena, Row, data->rows);
-    double *keys = ARENA_ARRAY(arena, double, data->rows);
-    uint32_t *order = ARENA_ARRAY(arena, uint32_t, data->rows);
-    uint32_t *numbers = ARENA_ZEROED(arena, uint32_t, data->rows); /* from 1, by group or row */
-    if (!arena_ok(arena, error)) {
-        return false;
-    }
-    for (size_t row = 0; row < data->rows; row++) {
-        if (evaluation->held_out_split[row] >= 0) {
-            uint32_t *number = &numbers[data->groups ? (size_t)data->groups[row] : row];
-            *number = *number ? *number : (uint32_t)++redraw->unit_count;
-            const double score =
-                evaluation->held_out[row * width + (width == 2 ? data->positive : 0)];
-            keys[redraw->rows] = width == 1 ? fabs(score - data->target[row]) : score;
-            rows[redraw->rows++] = (Row)row;
-        }
+    uint32_t *next = ARENA_ZEROED(arena, uint32_t, data->rows); /* [unit]: its size at first */
+    for (size_t row = 0; next && row < data->rows; row++) {
+        const bool held_out = evaluation->held_out_split[row] >= 0;
+        next[unit_of(data, row)] += held_out;
+        redraw->rows += held_out;
     }
     redraw->targets = ARENA_ARRAY(arena, double, redraw->rows);
     redraw->predictions = ARENA_ARRAY(arena, double, redraw->rows *width);
-    redraw->units = ARENA_ARRAY(arena, uint32_t, redraw->rows);
-    if (!arena_ok(arena, error) || !sort_order(keys, redraw->rows, order, error)) {
+    redraw->starts = ARENA_ZEROED(arena, uint32_t, redraw->rows + 1);
+    if (!arena_ok(arena, error) || !next) {
         return false;
     }
-    for (size_t i = 0; i < redraw->rows; i++) {
-        const size_t row = rows[order[i]];
-        redraw->targets[i] = data->target[row];
-        redraw->units[i] = numbers[data->groups ? (size_t)data->groups[row] : row] - 1;
-        for (size_t c = 0; c < width; c++) {
-            redraw->predictions[i * width + c] = evaluation->held_out[row * width + c];
+    for (size_t unit = 0; unit < data->rows; unit++) {
+        if (next[unit] > 0) {
+            const uint32_t start = redraw->starts[redraw->unit_count++];
+            redraw->starts[redraw->unit_count] = start + next[unit];
+            next[unit] = start;
+        }
+    }
+    for (size_t row = 0; row < data->rows; row++) {
+        if (evaluation->held_out_split[row] >= 0) {
+            const size_t i = next[unit_of(data, row)]++;
+            redraw->targets[i] = data->target[row];
+            for (size_t c = 0; c < width; c++) {
+                redraw->predictions[i * width + c] = evaluation->held_out[row * width + c];
+            }
         }
     }
     return true;
+}
+
+static size_t units_to_draw(const Redraw *redraw)
+{
+    size_t *sizes = mem_small(redraw->width, sizeof *sizes);
+    for (size_t i = 0; redraw->width > 1 && i < redraw->rows; i++) {
+        sizes[(size_t)redraw->targets[i]]++;
+    }
+    size_t rarest = redraw->rows;
+    for (size_t c = 0; c < redraw->width; c++) {
+        rarest = sizes[c] > 0 ? MIN(rarest, sizes[c]) : rarest;
+    }
+    free(sizes);
+    const size_t wanted = MIN(MAX(RAREST_ROWS * redraw->rows / rarest, USUAL_ROWS), MOST_ROWS);
+    const size_t rows = wanted / MAX(redraw->width - 1, 1);
+    return MIN(redraw->unit_count, MAX(rows * redraw->unit_count / redraw->rows, FEWEST_UNITS));
 }
 
 static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluation, size_t metric,
@@ -130,7 +132,8 @@ static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluatio
     }
     const double shrink = sqrt((double)redraw->drawn_units / (double)redraw->unit_count);
     for (size_t draw = 0; draw < draws; draw++) {
-        resampled[draw] = score->test + (redraw->scores[draw][metric] - score->test) * shrink;
+        resampled[draw] =
+            score->test + (redraw->scores[draw * METRIC_LIMIT + metric] - score->test) * shrink;
     }
     double ends[2];
     if (!middle_95(resampled, draws, 1, ends, error)) {
@@ -150,19 +153,17 @@ bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wa
     Redraw redraw = {.data = study->data,
                      .scoring = scoring_of(study->data, wanted, evaluation->probabilities),
                      .seed = plan_seed(study->plan, SIZE_MAX - 1),
-                     .width = dataset_width(study->data)};
+                     .width = dataset_width(study->data),
+                     .job = job};
     Arena arena = {0};
     bool ok = gather_rows(&redraw, evaluation, &arena, error);
-    if (ok && redraw.unit_count > 1) {
-        enum { FEWEST_UNITS = 1000 };
+    if (ok && redraw.unit_count > 1 && redraw.rows > 1) {
         const size_t draws =
             study->count == 1 && redraw.rows <= MANY_DRAWS_ROWS ? MANY_DRAWS : FEW_DRAWS;
-        const size_t affordable =
-            DRAWN_ROW_LIMIT * redraw.unit_count / redraw.rows / MAX(redraw.width - 1, 1);
-        redraw.drawn_units = MIN(redraw.unit_count, MAX(affordable, FEWEST_UNITS));
-        redraw.scores = (ScoreRow *)ARENA_ARRAY(&arena, double, draws *METRIC_LIMIT);
+        redraw.drawn_units = units_to_draw(&redraw);
+        redraw.scores = ARENA_ARRAY(&arena, double, draws *METRIC_LIMIT);
         ok = arena_ok(&arena, error) &&
-             tasks_run(job, draws / DRAWS_PER_TASK, draw_some, &(Draws){&redraw, job}, error);
+             tasks_run(job, draws / DRAWS_PER_TASK, draw_some, &redraw, error);
         for (size_t m = 0; ok && m < METRIC_LIMIT; m++) {
             ok = !(wanted & METRIC_BIT(m)) || keep_draws(&redraw, draws, evaluation, m, error);
         }

@@ -143,12 +143,36 @@ static void add_probabilities(Scorer *scorer, const double *targets, const doubl
     }
 }
 
+VECTORISED static void count_two_classes(ClassCounts *counts, const double *targets,
+                                         const double *predictions, size_t rows)
+{
+    double actual = 0;
+    double predicted = 0;
+    double both = 0;
+#pragma omp simd reduction(+ : actual, predicted, both)
+    for (size_t i = 0; i < rows; i++) {
+        const double second = predictions[2 * i + 1] > predictions[2 * i] ? 1 : 0;
+        actual += targets[i];
+        predicted += second;
+        both += targets[i] * second;
+    }
+    counts[1].actual += (size_t)actual;
+    counts[1].predicted += (size_t)predicted;
+    counts[1].hits += (size_t)both;
+    counts[0].actual += rows - (size_t)actual;
+    counts[0].predicted += rows - (size_t)predicted;
+    counts[0].hits += rows - (size_t)(actual + predicted - both);
+}
+
 static void add_classification(Scorer *scorer, const double *targets, const double *predictions,
                                size_t rows)
 {
     const Scoring *scoring = &scorer->scoring;
     const size_t width = scoring->class_count;
-    for (size_t i = 0; i < rows; i++) {
+    if (width == 2) {
+        count_two_classes(scorer->classes, targets, predictions, rows);
+    }
+    for (size_t i = 0; width > 2 && i < rows; i++) {
         const size_t actual = (size_t)targets[i];
         const size_t predicted = predicted_class(predictions + i * width, width);
         scorer->classes[actual].actual++;
@@ -258,8 +282,8 @@ static bool finish_ranks(const Scorer *scorer, double *scores, Error *error)
         }
         for (size_t i = 0, inside = 0; i < rows; i++) {
             const double *row = scorer->kept + i * (1 + ranked);
-            const bool member = row[0] == (double)class;
-            sides[member ? inside : members + i - inside] = row[1 + c];
+            const size_t member = (uint32_t)row[0] == class;
+            sides[member * inside + (1 - member) * (members + i - inside)] = row[1 + c];
             inside += member;
         }
         Separation separation = {0};

@@ -10,7 +10,7 @@
 enum { WAVE_CACHE_LIMIT = 32, WAVE_CELL_LIMIT = 1 << 23 };
 
 /* Leave-one-out is done by refitting, for its training scores, where that is no slower. */
-static const double quick_seconds = 0.25;
+static const double quick_seconds = 0.05;
 
 typedef struct {
     const Spec *spec;
