@@ -114,7 +114,8 @@ static double merit(const Ruler *ruler, const Domain *domain, const AxisRoom *ro
     const double needed = room->least_gap + room->letter * label_letters(domain, ruler->step);
     const bool ends_ticked =
         range.low == 0 && range.high == 1 && fmod(1 + 1e-9, ruler->step) < 1e-6;
-    return (range.high - range.low) / ruler->step * ruler->gap / cells + (ends_ticked ? 0.3 : 0) -
+    const double filled = (range.high - range.low) / ruler->step * ruler->gap / cells;
+    return (ends_ticked ? 2.3 * filled : filled) -
            0.25 * fabs(log(ruler->gap / fmax(room->ideal_gap, needed))) - (ticks < 2 ? 2 : 0) -
            (ticks < 3 ? 0.1 : 0) - (ruler->gap < needed ? 1 : 0);
 }

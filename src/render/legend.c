@@ -4,7 +4,7 @@
 #include <ctype.h>
 
 enum { SOLID = 0xff, DASHED = 0x33, DOTTED = 0x11, THIN_BAR = 0x36 };
-enum { ENTRY_GAP = 2, SHORTEST_NAME = 5 };
+enum { ENTRY_GAP = 2, AMPLE_NAME = 16, SHORTEST_NAME = 5 };
 
 static const char OFF_SCALE[] = "off scale";
 
@@ -164,6 +164,8 @@ long legend_rows(const Figure *figure, const char *name, long most)
     return flow.row + (flow.column > 0 || flow.left_out > 0 ? 1 : 0);
 }
 
+/* To fit, it gives up guides, the ends of long names, the name at its left, and more of the ends.
+ */
 void legend_draw(Figure *figure, const char *name, long row, long rows)
 {
     const long width = figure->canvas.width;
@@ -171,7 +173,11 @@ void legend_draw(Figure *figure, const char *name, long row, long rows)
     Flow trial = flow_legend(figure, name, start);
     while (trial.left_out > 0 && start.name_limit > SHORTEST_NAME) {
         start.terse = true;
-        start.name_limit--;
+        if (start.name_limit == AMPLE_NAME && *name != '\0' && legend_entries(figure->plot) > 2) {
+            name = "";
+        } else {
+            start.name_limit--;
+        }
         trial = flow_legend(figure, name, start);
     }
     if (trial.left_out > 0) {

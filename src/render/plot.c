@@ -13,13 +13,15 @@ void figure_fit_x(Figure *figure, const Domain *domain, long columns)
     axis_fit(&figure->x, domain, &room);
 }
 
-/* Labels are centred on their ticks. One that would touch another, or pass `end`, is left out. */
-static void label_ticks(Figure *figure, long row, long end, bool on_rule)
+/* Labels are centred on their ticks. One that would touch another, or pass `end`, is left out.
+ * Returns the column where the first begins. */
+static long label_ticks(Figure *figure, long row, long end, bool on_rule)
 {
     const Axis *axis = &figure->x;
     const double gap = axis->tick_count > 1 ? axis->ticks[1].position - axis->ticks[0].position
                                             : (double)axis->cells;
     long free_from = 0;
+    long first = end;
     for (size_t i = 0; i < axis->tick_count; i++) {
         const char *label = tick_label(&axis->ticks[i]);
         const long centre = figure->left + nearest(axis->ticks[i].position);
@@ -34,7 +36,9 @@ static void label_ticks(Figure *figure, long row, long end, bool on_rule)
         }
         canvas_text(&figure->canvas, start, row, label, width, STYLE_PLAIN);
         free_from = start + width + 1;
+        first = MIN(first, start);
     }
+    return first;
 }
 
 void figure_draw_x(Figure *figure, long row, long rows, const char *name)
@@ -60,12 +64,13 @@ void figure_draw_x(Figure *figure, long row, long rows, const char *name)
               canvas_text_before(canvas, canvas->width, row, name, room, STYLE_PLAIN);
         canvas_put(canvas, end, row, ' ', STYLE_PLAIN);
     }
+    long label_start = 0;
     if (rows == 1) {
-        label_ticks(figure, row, end, true);
+        label_start = label_ticks(figure, row, end, true);
     } else {
         label_ticks(figure, row + 1, canvas->width, false);
     }
-    if (cornered && canvas_is_blank(canvas, figure->left - 1, row)) {
+    if (cornered && (rows > 1 || label_start > figure->left + 1)) {
         canvas_put(canvas, figure->left - 1, row, '+', STYLE_FAINT);
     }
 }
