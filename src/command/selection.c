@@ -90,7 +90,7 @@ void selection_start(State *state, Table *table, const char *recipe)
     free(state->picks);
     state->picks = mem_small(table->column_count, sizeof *state->picks);
     const Scheme *scheme = &state->scheme;
-    if (scheme->group != NO_COLUMN || scheme->time != NO_COLUMN || scheme->column != NO_COLUMN) {
+    if (scheme_is_grouped(scheme) || scheme->time != NO_COLUMN || scheme->column != NO_COLUMN) {
         state->scheme = scheme_default(SCHEME_KFOLD);
     }
     selection_set_target(state, plain_target(table, selection_default_target(table)), NULL);

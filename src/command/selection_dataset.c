@@ -33,10 +33,14 @@ static bool choose_features(Builder *builder)
         const Column *column = table->columns[c];
         if (uses[c].selected) {
             builder->features[data->feature_count++] =
-                (Feature){column->name,       c,
-                          column->values,     column->codes,
-                          column->levels,     column->level_count,
-                          column->missing > 0};
+                (Feature){.name = column->name,
+                          .column = c,
+                          .values = column->values,
+                          .codes = column->codes,
+                          .levels = column->levels,
+                          .level_count = column->level_count,
+                          .has_missing = column->missing > 0,
+                          .is_date = column->type == COLUMN_DATE};
         } else if (uses[c].reason && column != builder->target && excluded == NO_COLUMN) {
             excluded = c;
         }

@@ -16,6 +16,7 @@ typedef struct {
     char *const *levels;
     size_t level_count;
     bool has_missing; /* false is a promise */
+    bool is_date;     /* its values are days since 1970 */
 } Feature;
 
 /* It borrows from its table where it can. A copy of the struct with other `features` is a valid

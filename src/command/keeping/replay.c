@@ -43,12 +43,9 @@ static void add_filter(const State *state, Strings *lines)
     strings_add(lines, ambiguous ? "filter (%s)" : "filter %s", formula ? formula : "off");
 }
 
-static char *target_line(const State *state)
+static void add_target(const State *state, Strings *lines)
 {
     const Target *target = &state->target;
-    if (target->column == NO_COLUMN) {
-        return NULL;
-    }
     const Column *column = state->table->columns[target->column];
     Text line = {0};
     text_add(&line, "target ");
@@ -62,24 +59,7 @@ static char *target_line(const State *state)
         words_quote(&line, target->positive);
     }
     text_add(&line, "%s", target->log ? " transform=log" : "");
-    return text_take(&line);
-}
-
-static void add_target(const State *state, Strings *lines)
-{
-    char *line = target_line(state);
-    if (line) {
-        strings_add(lines, "%s", line);
-    }
-    free(line);
-}
-
-void replay_add_selection(const State *state, Strings *lines)
-{
-    if (state->filter) {
-        add_filter(state, lines);
-    }
-    add_target(state, lines);
+    add_line(lines, &line);
 }
 
 static bool same_target(const Target *a, const Target *b)
@@ -140,22 +120,22 @@ static void add_features(const State *state, bool at_all, Strings *lines)
 static bool add_data(const State *kept, const State *to, Strings *lines)
 {
     const size_t done = kept ? kept->recipe.count : 0;
-    bool filtered = filter_of(kept) != NULL;
+    bool retyped = false; /* which can change the task */
     for (size_t i = done; i < to->recipe.count; i++) {
+        retyped = retyped || text_starts_with(to->recipe.items[i], "type ");
         strings_add(lines, "%s", to->recipe.items[i]);
-        filtered = filtered || text_starts_with(to->recipe.items[i], "filter ");
     }
     const bool rebuilt = done < to->recipe.count;
-    if ((to->filter || filtered) && (rebuilt || !text_equal(filter_of(kept), filter_of(to)))) {
+    if (!text_equal(filter_of(kept), filter_of(to))) {
         add_filter(to, lines);
     }
-    const bool retargeted = rebuilt || !same_target(&kept->target, &to->target);
-    if (retargeted) {
+    const bool retargeted = !kept || !same_target(&kept->target, &to->target) || retyped;
+    if (retargeted && to->target.column != NO_COLUMN) {
         add_target(to, lines);
     }
     const size_t size = to->table->column_count * sizeof *to->picks;
     if ((has_picks(kept) || has_picks(to)) &&
-        (retargeted || memcmp(kept->picks, to->picks, size) != 0)) {
+        (retargeted || rebuilt || memcmp(kept->picks, to->picks, size) != 0)) {
         add_features(to, !has_picks(kept), lines);
     }
     return retargeted;
@@ -237,6 +217,13 @@ void replay_changes(const State *from, const State *to, ReplayOptions options, S
 {
     State *start = from ? state_retain(from) : state_new();
     const bool builds_on = recipe_leads_to(start, to);
+    /* A seal would take its groups or its order in time from the scheme that is there. */
+    const bool clears_scheme =
+        builds_on && to->sealed && to->sealed != start->sealed &&
+        (scheme_is_grouped(&start->scheme) || start->scheme.time != NO_COLUMN);
+    if (clears_scheme) {
+        strings_add(lines, "scheme kfold");
+    }
     Text line = {0};
     if (add_data(builds_on ? start : NULL, to, lines) || !spec_equal(start->spec, to->spec, NULL)) {
         text_add(&line, "model ");
@@ -246,7 +233,8 @@ void replay_changes(const State *from, const State *to, ReplayOptions options, S
     add_options(start, to, options.preferences, lines);
     /* A new table starts without the columns that the scheme named. */
     const bool reloaded = start->table && !builds_on;
-    if (!options.skip_scheme && (reloaded || !scheme_equal(&start->scheme, &to->scheme))) {
+    if (!options.skip_scheme &&
+        (reloaded || clears_scheme || !scheme_equal(&start->scheme, &to->scheme))) {
         text_add(&line, "scheme ");
         scheme_format(&to->scheme, to->table, &line);
         add_line(lines, &line);

@@ -12,9 +12,6 @@ typedef struct {
 /* Appends the commands that turn `from` into `to`, which has a table. NULL is a new workspace. */
 void replay_changes(const State *from, const State *to, ReplayOptions options, Strings *lines);
 
-/* Appends the commands that set the state's filter, if it has one, and its target. */
-void replay_add_selection(const State *state, Strings *lines);
-
 /* Whether both tables came from the same `load` or `generate`, and the same bytes. */
 bool replay_same_source(const State *a, const State *b);
 

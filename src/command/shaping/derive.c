@@ -4,12 +4,11 @@
 #include "command/selection.h"
 #include "data/expr.h"
 #include "data/profile.h"
+#include "data/read/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-enum { COLUMN_LIMIT = 100000 };
 
 static const char *skip_blanks(const char *text)
 {

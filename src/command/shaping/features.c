@@ -121,14 +121,12 @@ static void report_features(Call *call, ColumnUse *uses)
         total += uses[c].selected;
     }
     Text list = {0};
-    Grid *grid =
-        report_grid(call->report, "features", GRID_RECORDS, &(GridColumn){.key = "name"}, 1);
     for (size_t c = 0, listed = 0; c < table->column_count; c++) {
         if (uses[c].selected) {
             columns_list_name(&list, table->columns[c]->name, listed++, total);
-            grid_add_row(grid, (Value[]){value_text(table->columns[c]->name)});
         }
     }
+    report_field(call->report, "features", value_integer(total));
     report_line(call->report, "%s feature%s%s%s", total ? number_grouped(total).chars : "no",
                 text_plural(total), total ? ": " : "", text_chars(&list));
     text_free(&list);

@@ -12,9 +12,12 @@ static Grid *start_grid(Call *call)
     const Table *table = call->state->table;
     GridColumn *titles = mem_small(table->column_count, sizeof *titles);
     for (size_t c = 0; c < table->column_count; c++) {
-        const char *name = table->columns[c]->name;
+        const Column *column = table->columns[c];
         const bool stays = c == 0 || c == call->state->target.column;
-        titles[c] = (GridColumn){name, name, SHOW_EXACT, stays ? 0 : (int)c};
+        /* A file's numbers keep their digits, but those worked out here would have seventeen. */
+        const bool worked_out = column->formula || table->truth;
+        titles[c] = (GridColumn){column->name, column->name, worked_out ? SHOW_PLAIN : SHOW_EXACT,
+                                 stays ? 0 : (int)c};
     }
     Grid *grid = report_grid(call->report, "rows", GRID_ARRAYS, titles, table->column_count);
     free(titles);
@@ -72,8 +75,11 @@ static bool run_rows(Call *call)
     }
     if (ok) {
         const size_t count = MIN((size_t)wanted.number, rows.size - first);
-        report_line(call->report, "rows %s to %s of %s", number_grouped(first + (count > 0)).chars,
-                    number_grouped(first + count).chars, number_grouped(rows.size).chars);
+        const size_t width = call->state->table->column_count;
+        report_line(call->report, "rows %s to %s of %s, in %s column%s",
+                    number_grouped(first + (count > 0)).chars, number_grouped(first + count).chars,
+                    number_grouped(rows.size).chars, number_grouped(width).chars,
+                    text_plural(width));
         ok = add_rows(call, &rows, first, count, &arena);
     }
     param_free(&wanted);

@@ -128,6 +128,17 @@ static bool parse_column(Parser *parser)
     return advance(parser);
 }
 
+static bool parse_text(Parser *parser)
+{
+    const char *text = text_chars(&parser->lexer.text);
+    Text *formula = respell(parser);
+    text_add(formula, "\"");
+    words_add_escaped(formula, text);
+    text_add(formula, "\"");
+    program_push(parser->program, (Step){.text = mem_string(text), .type = 't'});
+    return advance(parser);
+}
+
 static const Operation *find_function(const Parser *parser)
 {
     Suggestion suggestion = {.typed = text_chars(&parser->lexer.text)};
@@ -181,10 +192,7 @@ static bool parse_operand(Parser *parser)
         program_push(parser->program, (Step){.number = lexer->number, .type = 'n'});
         return advance(parser);
     case TOKEN_TEXT:
-        token_quote_text(respell(parser), text_chars(&lexer->text));
-        program_push(parser->program,
-                     (Step){.text = mem_string(text_chars(&lexer->text)), .type = 't'});
-        return advance(parser);
+        return parse_text(parser);
     case TOKEN_COLUMN:
         return parse_column(parser);
     case TOKEN_FUNCTION:
@@ -267,6 +275,12 @@ bool program_parse(Program *program, const Table *table, const char *source, Str
         rest--;
     }
     text_add_bytes(&program->formula, parser.copied, rest);
+    /* A formula is one line of a command file. */
+    for (size_t i = 0; i < program->formula.length; i++) {
+        if (strchr("\r\n", program->formula.chars[i])) {
+            program->formula.chars[i] = ' ';
+        }
+    }
     text_free(&parser.lexer.text);
     return ok;
 }

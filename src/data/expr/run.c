@@ -3,6 +3,7 @@
 
 #include "base/tasks.h"
 #include "data/distinct.h"
+#include "data/read/levels.h"
 
 #include <stdlib.h>
 
@@ -137,23 +138,11 @@ static bool fill_levels(Column *column, const char *const *texts, Arena *arena, 
     return true;
 }
 
-/* Text that may come from a column of free text or identifiers is as unfit to model as they are. */
-static ColumnType result_type(const Program *program, const Column *column)
-{
-    for (size_t i = 0; i < program->step_count; i++) {
-        const Column *input = program->steps[i].column;
-        if (input && input->type == COLUMN_TEXT && column->level_count > program->step_count) {
-            return COLUMN_TEXT;
-        }
-    }
-    return COLUMN_CATEGORY;
-}
-
 Column *program_run(const Program *program, const char *name, size_t rows, Job *job, Error *error)
 {
     const char type = program_type(program);
     const ColumnType plain = type == 'd' ? COLUMN_DATE : COLUMN_NUMBER;
-    Column *column = column_new(name, type == 't' ? COLUMN_CATEGORY : plain, rows, error);
+    Column *column = column_new(name, type == 't' ? COLUMN_TEXT : plain, rows, error);
     if (!column) {
         return NULL;
     }
@@ -163,8 +152,10 @@ Column *program_run(const Program *program, const char *name, size_t rows, Job *
                            type == 't' ? ARENA_ARRAY(&arena, const char *, rows) : NULL, job};
     bool ok = arena_ok(&arena, error) && execute(&execution, error);
     if (ok && execution.texts) {
-        ok = fill_levels(column, execution.texts, &arena, error);
-        column->type = result_type(program, column);
+        /* A few constants are a category even in a table so short that they are all distinct. */
+        ok = fill_levels(column, execution.texts, &arena, error) &&
+             ((column->level_count > program->step_count && levels_are_free_text(column)) ||
+              levels_make_category(column, error));
     }
     arena_free(&arena);
     if (!ok || !column_finish(column, error)) {

@@ -72,19 +72,6 @@ void expr_quote_name(Text *text, const char *name)
     text_add(text, "`");
 }
 
-void token_quote_text(Text *text, const char *raw)
-{
-    text_add(text, "\"");
-    for (const char *at = raw; *at; at++) {
-        if ((unsigned char)*at < ' ' || *at == '\x7f') {
-            text_add(text, "\\x%02x", (unsigned)*at);
-        } else {
-            text_add(text, "%s%c", strchr("\"\\$", *at) ? "\\" : "", *at);
-        }
-    }
-    text_add(text, "\"");
-}
-
 static bool read_number(Lexer *lexer, Error *error)
 {
     const char *start = lexer->start;

@@ -29,6 +29,3 @@ bool lexer_point(const Lexer *lexer, const char *at, Error *error);
 
 #define FAIL_AT(lexer, at, error, ...)                                                             \
     (error_set(error, __VA_ARGS__), lexer_point(lexer, at, error), false)
-
-/* Appends a text so that it reads back as that text. */
-void token_quote_text(Text *text, const char *raw);

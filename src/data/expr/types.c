@@ -2,12 +2,12 @@
 #include "data/expr/program.h"
 
 #include "base/suggest.h"
-#include "data/calendar.h"
+#include "data/read/date.h"
+#include "data/read/number.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 void program_free(Program *program)
 {
@@ -30,26 +30,7 @@ void program_push(Program *program, Step step)
 
 static bool read_number(const char *text, double *number)
 {
-    char *end = NULL;
-    *number = strtod(text, &end);
-    return end != text && *end == '\0' && isfinite(*number) && !strpbrk(text, "xX");
-}
-
-static bool read_date(const char *text, double *days)
-{
-    static const char *const patterns[] = {"%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S",
-                                           "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"};
-    for (size_t i = 0; i < COUNT_OF(patterns) && strspn(text, "0123456789") == 4; i++) {
-        struct tm parts = {0};
-        const char *end = strptime(text, patterns[i], &parts);
-        const CivilDate date = {parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday};
-        if (end && *end == '\0' && calendar_valid(date)) {
-            const double seconds = parts.tm_hour * 3600 + parts.tm_min * 60 + parts.tm_sec;
-            *days = (double)calendar_days(date) + seconds / SECONDS_IN_DAY;
-            return true;
-        }
-    }
-    return false;
+    return number_read_plain(text, '.', number) && isfinite(*number);
 }
 
 static bool has_numeric_levels(const Column *column)
@@ -77,7 +58,7 @@ static bool converts(const Step *step, char type, const Operation *operation)
         return step->type == 't' && type == 'n' && has_numeric_levels(step->column);
     }
     if (step->text) {
-        return type == 'd' && read_date(step->text, &days);
+        return type == 'd' && date_read(step->text, "", &days);
     }
     return !step->operation && step->type == 'n' && type == 't' && is_equality(operation);
 }
@@ -94,7 +75,7 @@ static bool convert(Program *program, Step *step, char type, Error *error)
         return arena_ok(&program->arena, error);
     }
     if (step->text) {
-        (void)read_date(step->text, &step->number);
+        (void)date_read(step->text, "", &step->number);
         free(step->text);
         step->text = NULL;
     } else {
