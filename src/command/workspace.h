@@ -44,7 +44,7 @@ State *workspace_state(Workspace *workspace);
 bool workspace_quitting(const Workspace *workspace);
 
 /* Told of each command that succeeds, after it has taken effect and before it is reported. */
-typedef void WorkspaceObserver(void *self, Workspace *workspace, const Report *report);
+typedef void WorkspaceObserver(void *self, Workspace *workspace, Report *report);
 void workspace_observe(Workspace *workspace, WorkspaceObserver *observer, void *self);
 
 /* The rest is for the thread that runs commands. */

@@ -127,7 +127,7 @@ static bool catch_up(Recovery *recovery, Report *report)
     return ok;
 }
 
-static void observe(void *self, Workspace *workspace, const Report *report)
+static void observe(void *self, Workspace *workspace, Report *report)
 {
     (void)workspace;
     /* Nobody has seen the report yet, so it can still take a note. */
