@@ -199,6 +199,7 @@ void axis_fit(Axis *axis, const Domain *domain, const AxisRoom *room)
     axis->cells = room->cells;
     axis->log = domain->log;
     axis->named = false;
+    axis->spread = domain->labels || domain->discrete ? 0.6 : 0;
     axis->tick_count = 0;
     axis->scale = ((double)room->cells - 0.5) / (range.high - range.low);
     axis->shift = range.low * axis->scale + 0.25;

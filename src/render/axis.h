@@ -8,7 +8,8 @@
 /* What an axis has to show. */
 typedef struct {
     double low, high;
-    bool whole; /* ticks between whole numbers would mean nothing */
+    bool whole;    /* ticks between whole numbers would mean nothing */
+    bool discrete; /* its points stand at a few whole numbers */
     bool log, dates;
     const Strings *labels; /* of 0, 1, 2...; or NULL */
 } Domain;
@@ -36,6 +37,7 @@ typedef struct {
     size_t cells;
     double scale, shift;
     bool log, named;
+    double spread; /* how widely points at one value are spread, so that their number shows */
     Tick ticks[TICK_LIMIT];
     size_t tick_count;
 } Axis;
@@ -50,11 +52,11 @@ static inline double axis_position(const Axis *axis, double value)
     return position > far ? far : position < -far ? -far : position;
 }
 
-/* Points at one name are spread beside it, each by its own index, so that their number shows. */
+/* The position of the index-th point of a series. */
 static inline double axis_scatter(const Axis *axis, double value, size_t index, uint32_t stride)
 {
-    const double spread = axis->named ? 0.6 * ((double)((uint32_t)index * stride) * 0x1p-32) : 0;
-    return axis_position(axis, axis->named && index > 0 ? value + spread - 0.3 : value);
+    return axis_position(axis,
+                         value + axis->spread * (int32_t)((uint32_t)index * stride) * 0x1p-32);
 }
 
 /* The plastic number's low-discrepancy sequence, in units of 2^-32. */

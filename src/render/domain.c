@@ -57,25 +57,42 @@ static Domain settle(Domain domain, PlotRange found, PlotRange fixed)
     return domain;
 }
 
+/* Many points at a few whole numbers would hide each other, so they get room to spread. */
+static Domain make_room(Domain domain, size_t points)
+{
+    const double span = domain.high - domain.low;
+    domain.discrete = domain.whole && !domain.dates && !domain.log && span <= 12 &&
+                      (double)points >= 8 * (span + 1);
+    if (domain.discrete) {
+        domain.low -= 0.4;
+        domain.high += 0.4;
+    }
+    return domain;
+}
+
 Domain plot_x_domain(const Plot *plot)
 {
     Domain domain = {.whole = true, .log = plot->log_x, .dates = plot->x_dates};
     domain.labels = plot->labels.count > 0 ? &plot->labels : NULL;
     const double floor = plot->log_x ? DBL_MIN : -DBL_MAX;
+    const size_t points = plot_points(plot);
     PlotRange range = EMPTY;
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
         widen(&range, series->x, series->count, floor);
-        domain.whole = domain.whole && all_whole(series->x, series->count);
+        if (series->shape == SERIES_POINTS || points == 0) {
+            domain.whole = domain.whole && all_whole(series->x, series->count);
+        }
         if (series->shape == SERIES_BINS && series->count > 0) {
-            include(&range, series->x[0] - bins_width(series) / 2);
-            include(&range, series->x[series->count - 1] + bins_width(series) / 2);
+            const double reach = series->count > 1 ? bins_width(series) / 2 : 3;
+            include(&range, series->x[0] - reach);
+            include(&range, series->x[series->count - 1] + reach);
         }
     }
     for (size_t i = 0; i < plot->mark_count; i++) {
         widen(&range, &plot->marks[i].x, 1, floor);
     }
-    return settle(domain, range, plot->x_range);
+    return make_room(settle(domain, range, plot->x_range), points);
 }
 
 Domain plot_y_domain(const Plot *plot)
@@ -97,7 +114,9 @@ Domain plot_y_domain(const Plot *plot)
         if (series->shape == SERIES_BINS || series->shape == SERIES_BARS) {
             include(&tame, 0);
         }
-        domain.whole = domain.whole && all_whole(series->y, series->count);
+        if (series->shape != SERIES_REGIONS) {
+            domain.whole = domain.whole && all_whole(series->y, series->count);
+        }
     }
 
     /* A curve that only just passes the data is let in whole. */
@@ -114,6 +133,9 @@ Domain plot_y_domain(const Plot *plot)
         const double room = data.high / 2 - data.low / 2;
         include(&tame, fmax(whiskers.low, data.low - room));
         include(&tame, fmin(whiskers.high, data.high + room));
+    }
+    if (plot_has(plot, SERIES_POINTS) && !plot_has(plot, SERIES_LINE)) {
+        return make_room(settle(domain, tame, plot->y_range), plot_points(plot));
     }
     domain.whole = domain.whole && tame.high - tame.low > 1;
     return settle(domain, tame, plot->y_range);

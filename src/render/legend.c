@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 enum { SOLID = 0xff, DASHED = 0x33, DOTTED = 0x11, THIN_BAR = 0x36 };
+enum { MOST_INITIALS = 200 }; /* series to search for them */
 enum { ENTRY_GAP = 2, AMPLE_NAME = 16, SHORTEST_NAME = 5 };
 
 static const char OFF_SCALE[] = "off scale";
@@ -18,18 +19,43 @@ Style series_style(const Series *series)
                                       : styles[series->role];
 }
 
-/* The group's initial, where there are three or more groups and each has its own; else 0. */
+static bool is_named_group(const Series *series)
+{
+    return series->role == ROLE_GROUP && *series->name != '\0';
+}
+
+/* The bytes with which every group's name starts: those of "class_", or none. */
+static size_t shared_prefix(const Plot *plot)
+{
+    const char *first = NULL;
+    size_t shared = SIZE_MAX;
+    for (size_t i = 0; i < plot->series_count; i++) {
+        const char *name = plot->series[i]->name;
+        if (is_named_group(plot->series[i])) {
+            first = first ? first : name;
+            size_t same = 0;
+            while (same < shared && name[same] != '\0' && name[same] == first[same]) {
+                same++;
+            }
+            shared = same;
+        }
+    }
+    return shared;
+}
+
+/* The first letter to differ, where there are three or more groups and each has its own; else 0. */
 static char group_initial(const Plot *plot, size_t group)
 {
+    const size_t prefix = shared_prefix(plot);
     bool taken[128] = {false};
     size_t groups = 0;
     char found = 0;
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
-        if (series->role != ROLE_GROUP || *series->name == '\0') {
+        if (!is_named_group(series)) {
             continue;
         }
-        const int initial = tolower((unsigned char)*series->name);
+        const int initial = tolower((unsigned char)series->name[prefix]);
         if (initial >= 128 || !isalnum(initial) || taken[initial]) {
             return 0;
         }
@@ -46,7 +72,8 @@ Pen group_pen(const Plot *plot, size_t group)
 {
     static const char letters[] = "oxszcwunaekmbdfghpqrty";
     static const char textures[] = " .-:'~,`_\"=;";
-    const char initial = group_initial(plot, group);
+    const char initial =
+        (char)(plot->series_count <= MOST_INITIALS ? group_initial(plot, group) : 0);
     return (Pen){
         .style = (Style)(STYLE_GROUP + group % STYLE_GROUP_COUNT),
         .glyph = (char)(initial ? initial : letters[group % (sizeof letters - 1)]),

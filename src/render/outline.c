@@ -10,6 +10,15 @@ bool plot_has(const Plot *plot, SeriesShape shape)
     return false;
 }
 
+size_t plot_points(const Plot *plot)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < plot->series_count; i++) {
+        total += plot->series[i]->shape == SERIES_POINTS ? plot->series[i]->count : 0;
+    }
+    return total;
+}
+
 double bins_width(const Series *bins)
 {
     return bins->count > 1 ? bins->x[1] - bins->x[0] : 1;

@@ -4,6 +4,7 @@
 #include "report/plot.h"
 
 bool plot_has(const Plot *plot, SeriesShape shape);
+size_t plot_points(const Plot *plot); /* in all its series of points */
 double bins_width(const Series *bins);
 
 /* The first series of each name is in the legend. */

@@ -83,6 +83,16 @@ static size_t bar_series(const Plot *plot)
     return count;
 }
 
+/* Keeps the outermost markers off the axes. */
+static Domain padded(Domain domain, const Plot *plot)
+{
+    const double margin =
+        domain.log || !plot_has(plot, SERIES_POINTS) ? 0 : (domain.high - domain.low) / 50;
+    domain.low -= margin;
+    domain.high += margin;
+    return domain;
+}
+
 /* Bars and a matrix have the plot's labels down the side, from the top. */
 static void lay_out(Drawing *drawing)
 {
@@ -91,8 +101,8 @@ static void lay_out(Drawing *drawing)
     const bool counts = plot_has(plot, SERIES_COUNTS);
     Strings labels = plot->labels;
     labels.count = counts ? MIN(labels.count, SVG_MOST_CLASSES) : labels.count;
-    Domain across = bars ? plot_y_domain(plot) : plot_x_domain(plot);
-    Domain up = plot_y_domain(plot);
+    Domain across = bars ? plot_y_domain(plot) : padded(plot_x_domain(plot), plot);
+    const Domain up = padded(plot_y_domain(plot), plot);
     drawing->height = CHART_HEIGHT;
     if ((bars || counts) && labels.count > 0) {
         const double rows = (double)labels.count;

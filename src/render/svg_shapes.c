@@ -141,11 +141,7 @@ static void write_density(const Drawing *drawing, const Series *series)
 
 static void write_points(const Drawing *drawing, const Series *series)
 {
-    size_t total = 0;
-    for (size_t i = 0; i < drawing->plot->series_count; i++) {
-        const Series *other = drawing->plot->series[i];
-        total += other->shape == SERIES_POINTS ? other->count : 0;
-    }
+    const size_t total = plot_points(drawing->plot);
     if (total > MOST_MARKERS && series->role != ROLE_GROUP) {
         write_density(drawing, series);
         return;

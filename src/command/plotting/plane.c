@@ -106,7 +106,8 @@ static void fill_feature(const Plane *plane, const Sample *rows, const Series *l
 
 static size_t lattice_steps(const Variable *variable, double wanted)
 {
-    return variable_has_levels(variable) ? variable->labels.count : (size_t)wanted;
+    return variable_has_levels(variable) ? MIN(variable->labels.count, (size_t)wanted * 2)
+                                         : (size_t)wanted;
 }
 
 static bool add_regions(Plane *plane)
