@@ -241,14 +241,3 @@ const Evaluation *call_baseline(Call *call)
     static const MemoKind kind = {state_same_splits, make_baseline, free_evaluation};
     return call_memo(call, &kind);
 }
-
-bool call_evaluation_cost(Call *call, double *seconds)
-{
-    Study study;
-    Candidate candidate;
-    if (!study_current_model(call, &study, &candidate)) {
-        return false;
-    }
-    *seconds = on_these_threads(call, study_cost(&study));
-    return true;
-}

@@ -10,9 +10,6 @@ const SplitPlan *call_plan(Call *call);        /* the scheme's splits of them */
 const Model *call_model(Call *call);           /* fitted to all of them, with details */
 const Evaluation *call_evaluation(Call *call); /* on every metric, with held-out predictions */
 
-/* Rough seconds that evaluating the current model would take, on the threads at hand. */
-bool call_evaluation_cost(Call *call, double *seconds);
-
 bool state_same_splits(const State *a, const State *b);
 
 /* The baseline's test scores on the same splits. */

@@ -221,7 +221,10 @@ static Verdict reach_verdict(const Round *round, const Metric *metric, const Dia
     if (!contrast_is_gain(&diagnosis->signal)) {
         return VERDICT_NO_SIGNAL;
     }
-    if (!contrast_is_gain(&diagnosis->gain)) {
+    /* What reliably beats the baseline also beats a model that does not reach it. */
+    const bool below_baseline = metric_gain(metric, diagnosis->current, diagnosis->baseline) <= 0;
+    if (!contrast_is_gain(&diagnosis->gain) && !(diagnosis->gain.relative_p < SIGNIFICANCE) &&
+        !below_baseline) {
         return VERDICT_BALANCED;
     }
     return best_is_richer(round, metric) ? VERDICT_UNDERFIT : VERDICT_OVERFIT;

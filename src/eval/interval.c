@@ -77,15 +77,42 @@ bool interval_from_splits(Score *score, size_t splits, const SplitPlan *plan, Er
     return true;
 }
 
-static Spread spread_of_differences(const double *a, const double *b, size_t count)
+/* The difference of two losses over their sum, which stays between -1 and 1. */
+static double relative_gain(const Metric *metric, double score, double other)
 {
-    double *differences = mem_small(MAX(count, 1), sizeof *differences);
+    const double total = metric->lower_is_better ? score + other : 2 - score - other;
+    return total == 0 ? 0 : metric_gain(metric, score, other) / total;
+}
+
+typedef double Gain(const Metric *metric, double score, double other);
+
+typedef struct {
+    Spread spread;
+    double standard_error;
+} Paired;
+
+/* Over the redrawn rows where there are any, else over the splits. */
+static Paired pair_up(const Score *a, const Score *b, size_t splits, const SplitPlan *plan,
+                      const Metric *metric, Gain *gain)
+{
+    const bool redrawn = a->resampled && b->resampled;
+    const size_t count = redrawn                  ? MIN(a->resample_count, b->resample_count)
+                         : a->pooled || b->pooled ? 0
+                                                  : splits;
+    double *gains = mem_small(count + 1, sizeof *gains);
     for (size_t i = 0; i < count; i++) {
-        differences[i] = a[i] - b[i];
+        gains[i] = redrawn ? gain(metric, a->resampled[i], b->resampled[i])
+                           : gain(metric, a->test_splits[i], b->test_splits[i]);
     }
-    const Spread spread = spread_of(differences, count, 1);
-    free(differences);
-    return spread;
+    const Spread spread = spread_of(gains, count, 1);
+    free(gains);
+    return (Paired){spread, redrawn ? spread.sd : corrected_error(spread, plan)};
+}
+
+static double two_sided_p(double gain, const Paired *paired)
+{
+    const double t = fabs(gain) / paired->standard_error;
+    return isnan(t) ? 1 : isinf(t) ? 0 : 2 * gsl_cdf_tdist_Q(t, (double)(paired->spread.count - 1));
 }
 
 Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, const Metric *metric,
@@ -93,30 +120,25 @@ Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, cons
 {
     const Score *a = &evaluation->scores[metric->id];
     const Score *b = &other->scores[metric->id];
-    Contrast contrast = {metric_gain(metric, a->test, b->test), NAN, NAN, NAN};
-    if (!isfinite(contrast.gain) || evaluation->split_count != other->split_count) {
+    Contrast contrast = {metric_gain(metric, a->test, b->test), NAN, NAN, NAN, NAN};
+    const size_t splits = evaluation->split_count;
+    if (!isfinite(contrast.gain) || splits != other->split_count) {
         return contrast;
     }
-    Spread spread = {0};
-    double standard_error = NAN;
-    if (a->resampled && b->resampled) {
-        spread = spread_of_differences(a->resampled, b->resampled,
-                                       MIN(a->resample_count, b->resample_count));
-        standard_error = spread.sd;
-    } else if (!a->pooled && !b->pooled) {
-        spread = spread_of_differences(a->test_splits, b->test_splits, evaluation->split_count);
-        standard_error = corrected_error(spread, plan);
-    }
-    if (!isfinite(standard_error)) {
+    const Paired plain = pair_up(a, b, splits, plan, metric, metric_gain);
+    if (!isfinite(plain.standard_error)) {
         return contrast;
     }
     /* Scores that differ only by rounding do not differ, however steadily they do so. */
-    const double rounding = 1e-9 * fmax(fabs(a->test), fabs(b->test));
-    const double t = fabs(contrast.gain) / standard_error;
-    contrast.p = fabs(contrast.gain) <= rounding ? 1
-                 : isinf(t)                      ? 0
-                            : 2 * gsl_cdf_tdist_Q(t, (double)(spread.count - 1));
-    contrast.low = contrast.gain - half_width(standard_error, spread.count);
-    contrast.high = contrast.gain + half_width(standard_error, spread.count);
+    const bool same = fabs(contrast.gain) <= 1e-9 * fmax(fabs(a->test), fabs(b->test));
+    contrast.p = same ? 1 : two_sided_p(contrast.gain, &plain);
+    contrast.low = contrast.gain - half_width(plain.standard_error, plain.spread.count);
+    contrast.high = contrast.gain + half_width(plain.standard_error, plain.spread.count);
+    if (!same && (metric->task == TASK_REGRESSION || metric->id == METRIC_LOGLOSS)) {
+        const Paired relative = pair_up(a, b, splits, plan, metric, relative_gain);
+        contrast.relative_p = relative.spread.mean * contrast.gain > 0
+                                  ? two_sided_p(relative.spread.mean, &relative)
+                                  : 1;
+    }
     return contrast;
 }

@@ -25,6 +25,10 @@ bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wa
 typedef struct {
     double gain, low, high;
     double p; /* two-sided */
+
+    /* The same test of relative differences, for losses that have no bound. One split on which a
+     * model goes wild widens the plain test's spread until it shows nothing. */
+    double relative_p;
 } Contrast;
 
 Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, const Metric *metric,

@@ -316,6 +316,11 @@ Spec *baseline_spec(void)
     return spec_new(model_type_find("baseline", &impossible));
 }
 
+bool is_baseline(const Spec *spec)
+{
+    return text_equal(spec->type->name, "baseline");
+}
+
 Evaluation *study_baseline(const Study *study, Job *job, Error *error)
 {
     Spec *spec = baseline_spec();

@@ -23,6 +23,10 @@ def sine(rng):
     return [x, math.sin(x) + rng.gauss(0, 0.3)]
 
 
+def short_sine(rng):
+    return sine(rng)
+
+
 def parabola(rng):
     x = rng.uniform(-3, 3)
     return [x, x * x + x + 2.5 + rng.gauss(0, 1)]
@@ -51,7 +55,8 @@ class Simulation:
     def __init__(self, binary, seeds, folder):
         self.binary, self.seeds, self.folder = binary, range(seeds), Path(folder)
 
-    def table(self, kind, seed, rows=ROWS):
+    def table(self, kind, seed, rows=None):
+        rows = rows or (40 if kind is short_sine else ROWS)
         path = self.folder / f"{kind.__name__}-{seed}.csv"
         if not path.exists():
             rng = random.Random(path.name)
@@ -117,6 +122,7 @@ class Simulation:
         print("Right verdicts of diagnose:")
         for verdict, kind, model in [
             ("overfit", sine, "tree"), ("overfit", sine, "knn n_neighbors=1"),
+            ("overfit", short_sine, "linear degree=15"),
             ("underfit", parabola, "linear"), ("underfit", sine, "tree max_depth=1"),
             ("balanced", parabola, "linear degree=2"), ("balanced", sine, "knn n_neighbors=15"),
             ("no-signal", noise, "tree"), ("no-signal", noise, "ridge"),

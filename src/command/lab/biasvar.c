@@ -1,5 +1,5 @@
 #include "command/lab/fresh.h"
-#include "command/lab/lab.h"
+#include "command/lab/lines.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,6 +62,22 @@ static const char *rest_name(const Analysis *analysis)
     return analysis->known ? "bias\u00b2" : "bias\u00b2 + noise";
 }
 
+/* Variance can explode, and would flatten the picture; errors that are mostly bias stay in view. */
+static void limit_errors(Plot *plot, const Analysis *analysis, size_t best)
+{
+    double limit = 4 * total_error(analysis, best);
+    double highest = 0;
+    for (size_t i = 0; i < analysis->sweep.values.count; i++) {
+        const double error = total_error(analysis, i);
+        limit =
+            2 * analysis->parts[i].variance < analysis->parts[i].rest ? fmax(limit, error) : limit;
+        highest = fmax(highest, error);
+    }
+    if (highest > limit) {
+        plot->y_range = (PlotRange){0, limit};
+    }
+}
+
 static bool draw_parts(Call *call, const Analysis *analysis, size_t best, const char *loss,
                        Error *error)
 {
@@ -74,14 +90,7 @@ static bool draw_parts(Call *call, const Analysis *analysis, size_t best, const 
     Places places = places_of_sweep(&analysis->sweep, plot);
     double *y = mem_small(places.count, sizeof *y);
 
-    /* What lies far above the simplest model's error and the least would flatten the picture. */
-    const double ceiling = fmax(4 * total_error(analysis, best), 1.5 * analysis->parts[best].rest);
-    double highest_bias = 0;
-    for (size_t i = 0; i < places.count; i++) {
-        const Decomposition *parts = &analysis->parts[i];
-        highest_bias = parts->variance < parts->rest ? fmax(highest_bias, total_error(analysis, i))
-                                                     : highest_bias;
-    }
+    limit_errors(plot, analysis, best);
     bool ok = true;
     for (size_t line = 0; ok && line < LINES; line++) {
         for (size_t i = 0; i < places.count; i++) {
@@ -89,7 +98,6 @@ static bool draw_parts(Call *call, const Analysis *analysis, size_t best, const 
             y[i] = line == ERROR  ? total_error(analysis, i)
                    : line == REST ? parts->rest
                                   : parts->variance;
-            y[i] = y[i] > fmax(ceiling, highest_bias) ? NAN : y[i];
         }
         Series *series = plot_add_line(plot, names[line], line == ERROR ? ROLE_TEST : ROLE_GROUP,
                                        &places, y, error);

@@ -1,4 +1,4 @@
-#include "command/lab/lab.h"
+#include "command/lab/lines.h"
 #include "eval/interval.h"
 #include "num/sort.h"
 
@@ -50,14 +50,11 @@ static bool list_entrants(Call *call, Candidates *entrants)
         }
     }
     bool has_baseline = false;
-    Spec *baseline = baseline_spec();
     for (size_t i = 0; i < entrants->count; i++) {
-        has_baseline = has_baseline || entrants->specs[i]->type == baseline->type;
+        has_baseline = has_baseline || is_baseline(entrants->specs[i]);
     }
-    if (has_baseline) {
-        spec_free(baseline);
-    } else {
-        candidates_add(entrants, baseline, 0);
+    if (!has_baseline) {
+        candidates_add(entrants, baseline_spec(), 0);
     }
     return true;
 }
@@ -98,6 +95,7 @@ typedef struct {
     const Evaluation *evaluation; /* NULL if it has no scores */
     const char *standing, *reason;
     double p;
+    bool close; /* to the best */
     size_t position;
     double merit;
 } Placing;
@@ -143,13 +141,18 @@ static Placing *rank_models(const Contest *contest, const Evaluations *results,
     }
     qsort(placings, count, sizeof *placings, compare_placings);
     placings[0].standing = placings[0].evaluation ? "best" : placings[0].standing;
+    bool baseline_beaten = false;
     for (size_t i = 1; i < count && placings[i].evaluation; i++) {
         const Contrast contrast = contrast_of(placings[0].evaluation, placings[i].evaluation,
                                               metric, contest->study.plan);
+        const bool worse = contrast_is_gain(&contrast);
         placings[i].p = contrast.p;
-        placings[i].standing = contrast_is_gain(&contrast) ? "worse"
-                               : isnan(contrast.p)         ? "untested"
-                                                           : "no clear difference";
+        placings[i].close = !worse && !baseline_beaten && !isnan(contrast.p);
+        placings[i].standing = worse               ? "worse"
+                               : baseline_beaten   ? "erratic"
+                               : isnan(contrast.p) ? "untested"
+                                                   : "no clear difference";
+        baseline_beaten = baseline_beaten || (worse && is_baseline(placings[i].spec));
     }
     return placings;
 }
@@ -177,6 +180,7 @@ static bool draw_bars(Report *report, const Placing *placings, size_t count, con
         test->low[i] = score->low;
         test->high[i] = score->high;
     }
+    plot_limit_scores(plot, train, test, metric);
     return true;
 }
 
@@ -233,8 +237,8 @@ static void say_who_won(Report *report, const Placing *placings, size_t scored,
     size_t close = 0;
     size_t last = 0;
     for (size_t i = 1; i < scored; i++) {
-        close += placings[i].p >= SIGNIFICANCE;
-        last = placings[i].p >= SIGNIFICANCE ? i : last;
+        close += placings[i].close;
+        last = placings[i].close ? i : last;
     }
     if (close == 1) {
         text_add(&rivals, "; no detectable difference from ");
@@ -242,7 +246,7 @@ static void say_who_won(Report *report, const Placing *placings, size_t scored,
     } else if (close > 1) {
         text_add(&rivals, "; no detectable difference from %zu others", close);
     } else if (scored > 1 && !isnan(placings[1].p)) {
-        text_add(&rivals, "; reliably better than the rest");
+        text_add(&rivals, "; clearly ahead of the rest");
     }
     char *best = spec_text(placings[0].spec);
     report_line(report, "Best: %s, test %s %s%s", best, metric->name,
@@ -322,7 +326,8 @@ const Command compare_command = {
                "that fails or is skipped keeps its row, with the reason.\n\n"
                "p is that of a paired test against the best. Below 0.05 a model is marked worse. "
                "Otherwise these rows show no detectable difference, and the simpler or faster "
-               "model will do.\n\n"
+               "model will do. One that scores below a beaten baseline, but too unevenly to test, "
+               "is marked erratic.\n\n"
                "    compare ridge (tree max_depth=4) forest",
     .most_words = ANY_NUMBER,
     .takes = TAKES_MODELS,

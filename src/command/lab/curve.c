@@ -1,4 +1,4 @@
-#include "command/lab/lab.h"
+#include "command/lab/lines.h"
 
 #include <math.h>
 #include <stdlib.h>

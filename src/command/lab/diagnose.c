@@ -31,6 +31,11 @@ static void explain_remedy(Report *report, const Diagnosis *diagnosis, const cha
         metric, score_text(diagnosis->current).chars, score_text(diagnosis->best_score).chars,
         score_text(diagnosis->gain.gain).chars, score_text(diagnosis->gain.low).chars,
         score_text(diagnosis->gain.high).chars);
+    if (diagnosis->gain.low <= 0) {
+        report_line(
+            report,
+            "That interval is wide because the current model's scores swing from split to split.");
+    }
 }
 
 static void explain_verdict(Report *report, const Diagnosis *diagnosis, const char *metric,
@@ -94,6 +99,9 @@ static bool run_diagnose(Call *call)
     const Dataset *data = call_dataset(call);
     if (!data || !spec_check_task(spec, data->task, call->error)) {
         return false;
+    }
+    if (is_baseline(spec)) {
+        return FAIL(call->error, "the baseline has nothing to adjust; choose another model");
     }
     Diagnosis diagnosis = {.verdict = VERDICT_INCONCLUSIVE};
     Study study;

@@ -37,23 +37,3 @@ typedef struct {
 bool sweep_read(Call *call, size_t most, Sweep *sweep);
 NumberText sweep_value_shown(const Sweep *sweep, size_t point);
 void sweep_free(Sweep *sweep);
-
-/* Where points lie along a plot's x axis. */
-typedef struct {
-    double *x;       /* [point] */
-    uint32_t *order; /* from left to right */
-    size_t count;
-} Places;
-
-/* Numbers lie at their values; if any value is a word, all lie at labels. */
-Places places_of_sweep(const Sweep *sweep, Plot *plot);
-Places places_of_numbers(const double *numbers, size_t count);
-void places_free(Places *places);
-
-/* A line through y[point]. */
-Series *plot_add_line(Plot *plot, const char *name, SeriesRole role, const Places *places,
-                      const double *y, Error *error);
-
-/* Training and test scores, the latter with a band of one sd. */
-bool plot_add_scores(Plot *plot, const Places *places, const Evaluations *results,
-                     const Metric *metric, Error *error);

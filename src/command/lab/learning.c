@@ -1,4 +1,4 @@
-#include "command/lab/lab.h"
+#include "command/lab/lines.h"
 #include "eval/interval.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
+#include "command/keeping/replay.h"
 #include "command/resampling/scores.h"
-#include "command/resampling/seal.h"
 #include "command/selection.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ static size_t count_looks(const Call *call)
     for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
         const Run *run = workspace_run_at(call->workspace, i);
         looks += text_equal(run->report->command, call->command->name) &&
-                 state_same_source(run->state, call->state);
+                 replay_same_source(run->state, call->state);
     }
     return looks;
 }

@@ -1,4 +1,5 @@
 /* runs and use: the evaluations so far, and the way back to each. */
+#include "command/keeping/replay.h"
 #include "command/resampling/scores.h"
 #include "command/resampling/seal.h"
 #include "command/selection.h"
@@ -29,15 +30,16 @@ static void add_run(Grid *grid, const Run *run, size_t number, bool several_targ
     const State *state = run->state;
     const Value *scheme = report_find_field(run->report, "scheme");
     const Value *rows = report_find_field(run->report, "rows");
-    const char *target = state->table->columns[state->target.column]->name;
+    const bool has_target = state->table && state->target.column != NO_COLUMN;
+    const char *target = has_target ? state->table->columns[state->target.column]->name : NULL;
     char *model = spec_text(state->spec);
     grid_add_row(grid,
                  (Value[]){value_integer(number), value_text(run->report->command),
                            scheme ? *scheme : value_text(run->report->command), value_text(target),
                            value_text(several_targets ? target : NULL), value_text(model),
-                           value_integer(count_features(state)), rows ? *rows : value_null(),
-                           value_text(state_metric(state)->name), score_of(run, "train"),
-                           score_of(run, "test"), score_of(run, "novel")});
+                           has_target ? value_integer(count_features(state)) : value_null(),
+                           rows ? *rows : value_null(), value_text(state_metric(state)->name),
+                           score_of(run, "train"), score_of(run, "test"), score_of(run, "novel")});
     strings_add(&grid->actions, "use %zu", number);
     free(model);
 }
@@ -69,7 +71,7 @@ static bool run_runs(Call *call)
     for (size_t i = 1; i < count; i++) {
         const State *first = workspace_run_at(call->workspace, 0)->state;
         const State *state = workspace_run_at(call->workspace, i)->state;
-        several_targets = several_targets || !state_same_source(first, state) ||
+        several_targets = several_targets || !replay_same_source(first, state) ||
                           first->target.column != state->target.column;
     }
     Grid *grid = report_grid(call->report, "runs", GRID_RECORDS, columns, COUNT_OF(columns));
@@ -92,7 +94,7 @@ static bool only_adds_columns(const Table *table, const Table *old)
 static State *settings_of(const State *then, const State *now)
 {
     State *state = state_copy(then);
-    if (only_adds_columns(now->table, then->table)) {
+    if (now->table && only_adds_columns(now->table, then->table)) {
         state_change_columns(state, table_retain(now->table));
         for (size_t c = then->table->column_count; c < now->table->column_count; c++) {
             state->picks[c] = PICK_OFF;
@@ -101,7 +103,7 @@ static State *settings_of(const State *then, const State *now)
         state->recipe = strings_copy(&now->recipe);
         column_release(state->sealed);
         state->sealed = now->sealed ? column_retain(now->sealed) : NULL;
-    } else if (state_same_source(then, now)) {
+    } else if (replay_same_source(then, now)) {
         seal_copy(state, now);
     }
     return state;
@@ -130,6 +132,11 @@ static bool run_use(Call *call)
     param_free(&number);
 
     const State *then = workspace_run_at(call->workspace, index)->state;
+    if (!then->table) {
+        return FAIL(call->error,
+                    "run %zu had no table, so it has no settings; runs lists the others",
+                    index + 1);
+    }
     State *old = settings_of(then, call->state);
     State *state = call_edit(call);
     SWAP(Table *, state->table, old->table);

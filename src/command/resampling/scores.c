@@ -126,7 +126,7 @@ void report_against_baseline(Call *call, const Evaluation *evaluation, const Eva
     const bool doubtful = isnan(contrast.p)
                               ? metric_gain(metric, worst, baseline->scores[metric->id].test) <= 0
                               : !contrast_is_gain(&contrast);
-    if (doubtful && !text_equal(call->state->spec->type->name, "baseline")) {
+    if (doubtful && !is_baseline(call->state->spec)) {
         report_line(call->report,
                     "That is not reliably better than the baseline, which ignores the features.");
     }

@@ -1,18 +1,12 @@
 #include "command/resampling/seal.h"
 
+#include "command/keeping/replay.h"
 #include "command/resampling/options.h"
 #include "command/selection.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-bool state_same_source(const State *a, const State *b)
-{
-    return a->table && b->table && a->table->rows == b->table->rows &&
-           a->table->checksum == b->table->checksum &&
-           (a->table->checksum != 0 || text_equal(a->recipe.items[0], b->recipe.items[0]));
-}
 
 static bool is_seal_step(const char *step)
 {
@@ -146,7 +140,7 @@ static void report_seal(Call *call, const Scheme *scheme)
     }
     size_t earlier = 0;
     for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
-        earlier += state_same_source(workspace_run_at(call->workspace, i)->state, state);
+        earlier += replay_same_source(workspace_run_at(call->workspace, i)->state, state);
     }
     if (earlier > 0) {
         report_note(
