@@ -21,7 +21,8 @@ static const ParamSpec leaf = {.name = "leaf", .kind = PARAM_AMOUNT, .low = 1, .
 
 static void any_text_survives_quoting(void **state)
 {
-    static const char awkward[] = "ab \t\n\r;#=\"'`\\$(){}+-*?\x1b\x7f\xe2\x80\xae\xc3\xa9\xff";
+    static const char awkward[] =
+        "ab \t\n\r;#=\"'`\\$(){}+-*?\x1b\x7f\xe2\x80\xae\xe2\x80\xac\xc3\xa9\xff";
     Stream stream = {1};
     for (int trial = 0; trial < 3000; trial++) {
         char raw[12] = {0};
@@ -135,8 +136,8 @@ static void shuffles_are_numpys(void **state)
 
 static void no_control_reaches_a_terminal(void **state)
 {
-    char *safe = unicode_printable("a\x1b[2J\tb\xe2\x80\xae\xc2\x9b");
-    assert_string_equal(safe, "a?[2J b??");
+    char *safe = unicode_printable("a\x1b[2J\tb\xe2\x80\xae\xe2\x80\xac\xc2\x9b");
+    assert_string_equal(safe, "a?[2J b???");
     char *clipped = unicode_clip("面积面积", 6);
     assert_string_equal(clipped, "面积~");
     free(clipped);
