@@ -1,7 +1,7 @@
 #include "command/command.h"
 
-extern const Command load_command;
+extern const Command load_command, type_command, predict_command;
 
-static const Command *const commands[] = {&load_command, NULL};
+static const Command *const commands[] = {&load_command, &type_command, &predict_command, NULL};
 
 const CommandFamily reading_family = {"Read files", commands};

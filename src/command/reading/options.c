@@ -19,7 +19,7 @@ const ParamSpec na_option = {.name = "na",
 const ParamSpec encoding_option = {
     .name = "encoding", .kind = PARAM_TEXT, .help = "if not UTF-8: cp1252, utf-16, gb18030..."};
 
-static bool parse_decimal(const char *text, char *mark, Error *error)
+bool reading_decimal(const char *text, char *mark, Error *error)
 {
     if (text_equal(text, ".") || text_equal(text, "point") || text_equal(text, "dot")) {
         *mark = '.';
@@ -45,7 +45,7 @@ bool reading_options(Call *call, ReadOptions *options)
     const char *separator = call_option(call, "sep")->text;
     const char *decimal = call_option(call, "decimal")->text;
     return (!separator || separator_parse(separator, &options->separator, call->error)) &&
-           (!decimal || parse_decimal(decimal, &options->decimal, call->error));
+           (!decimal || reading_decimal(decimal, &options->decimal, call->error));
 }
 
 char *reading_recipe(const Call *call, const char *first_word)

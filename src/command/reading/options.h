@@ -12,6 +12,7 @@ extern const ParamSpec sep_option, decimal_option, header_option, skip_option, n
 
 /* Its strings last as long as the call. */
 bool reading_options(Call *call, ReadOptions *options);
+bool reading_decimal(const char *text, char *mark, Error *error);
 
 /* The command with its words and the options that were given, quoted. The caller frees it. */
 char *reading_recipe(const Call *call, const char *first_word);

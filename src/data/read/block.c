@@ -16,7 +16,7 @@ typedef struct {
     BlockCell *row;
     size_t empty_fields;
 
-    Block *block;
+    RowBlock *block;
     const ReadPlan *plan;
     size_t line, row_line;
     bool after_return, overflows, failed;
@@ -147,7 +147,7 @@ static void refuse_row(Parse *parse)
 
 static void keep_row(Parse *parse)
 {
-    Block *block = parse->block;
+    RowBlock *block = parse->block;
     for (size_t field = parse->field; field < parse->width; field++) {
         store_cell(parse, field, "", 0);
         if (parse->plan->echo) {
@@ -164,7 +164,7 @@ static void keep_row(Parse *parse)
 static void on_line_end(int character, void *context)
 {
     Parse *parse = context;
-    Block *block = parse->block;
+    RowBlock *block = parse->block;
     const bool ends_pair = character == '\n' && parse->after_return && parse->field == 0;
     parse->after_return = character == '\r';
     if (ends_pair) {
@@ -186,7 +186,7 @@ static void on_line_end(int character, void *context)
     parse->row_line = ++parse->line;
 }
 
-static bool make_room(Block *block, const ReadPlan *plan, Error *error)
+static bool make_room(RowBlock *block, const ReadPlan *plan, Error *error)
 {
     const Layout *layout = plan->layout;
     const Chunk *chunk = &block->chunk;
@@ -211,7 +211,7 @@ static bool make_room(Block *block, const ReadPlan *plan, Error *error)
     return buffer_add(&block->pool, "", 1, error); /* the text of every empty cell */
 }
 
-bool block_parse(Block *block, const ReadPlan *plan, Error *error)
+bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error)
 {
     const Layout *layout = plan->layout;
     const char separator = layout->hints.separator;
@@ -249,7 +249,7 @@ bool block_parse(Block *block, const ReadPlan *plan, Error *error)
     return ok && (!block->echo.out_of_memory || FAIL(error, "out of memory for the rows to write"));
 }
 
-void block_free(Block *block)
+void block_free(RowBlock *block)
 {
     free(block->chunk.text.bytes);
     free(block->cells);

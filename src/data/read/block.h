@@ -48,18 +48,18 @@ typedef struct {
     size_t *echo_ends; /* [row] */
 
     size_t cell_capacity, line_capacity, tally_capacity, echo_capacity;
-} Block;
+} RowBlock;
 
 /* Reads the block's chunk. A row with the wrong number of fields is an error. */
-bool block_parse(Block *block, const ReadPlan *plan, Error *error);
-void block_free(Block *block);
+bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error);
+void block_free(RowBlock *block);
 
-static inline BlockCell *block_field(const Block *block, size_t field)
+static inline BlockCell *block_field(const RowBlock *block, size_t field)
 {
     return block->cells + field * block->stride;
 }
 
-static inline const char *block_text(const Block *block, BlockCell cell)
+static inline const char *block_text(const RowBlock *block, BlockCell cell)
 {
     return block->pool.bytes + cell.text.offset;
 }

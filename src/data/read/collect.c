@@ -93,24 +93,27 @@ static bool grow_values(Collected *field, size_t rows, Error *error)
     return true;
 }
 
-static void add_values(Collected *field, const Block *block, size_t f)
+void collect_tally(Conversion *conversion, const RowBlock *block, size_t field)
 {
-    Column *column = field->column;
-    memcpy(column->values + column->rows, block_field(block, f), block->rows * sizeof(double));
-    column->rows += block->rows;
-
-    const Tally *tally = &block->tallies[f];
-    Conversion *conversion = &field->conversion;
+    const Tally *tally = &block->tallies[field];
     if (tally->odd > 0 && conversion->odd == 0) {
         conversion->first_odd = mem_string(block->pool.bytes + tally->first_odd_offset);
         conversion->first_odd_line = block->lines[tally->first_odd_row];
     }
     conversion->odd += tally->odd;
     conversion->dress |= tally->dress;
-    field->other_mark |= tally->other_mark;
 }
 
-bool collect_texts(Spelt *spelt, const Block *block, size_t field, Error *error)
+static void add_values(Collected *field, const RowBlock *block, size_t f)
+{
+    Column *column = field->column;
+    memcpy(column->values + column->rows, block_field(block, f), block->rows * sizeof(double));
+    column->rows += block->rows;
+    collect_tally(&field->conversion, block, f);
+    field->other_mark |= block->tallies[f].other_mark;
+}
+
+bool collect_texts(Spelt *spelt, const RowBlock *block, size_t field, Error *error)
 {
     const BlockCell *cells = block_field(block, field);
     for (size_t row = 0; row < block->rows; row++) {

@@ -23,4 +23,7 @@ bool collect_spelt(const Origin *origin, uint32_t checksum, const bool *wanted, 
                    Collected *collected, Job *job, Error *error);
 
 /* Adds a block's cells of a field that was read as text. */
-bool collect_texts(Spelt *spelt, const Block *block, size_t field, Error *error);
+bool collect_texts(Spelt *spelt, const RowBlock *block, size_t field, Error *error);
+
+/* Adds what became of a block's cells of a field that was read as numbers or dates. */
+void collect_tally(Conversion *conversion, const RowBlock *block, size_t field);

@@ -59,7 +59,7 @@ char evidence_mark(const Evidence *evidence)
     return evidence->by_point > evidence->by_comma ? '.' : ',';
 }
 
-char evidence_choose_mark(const Evidence *evidence, const MarkHints *hints)
+static char choose_mark(const Evidence *evidence, const MarkHints *hints)
 {
     if (hints->given) {
         return hints->given;
@@ -73,9 +73,9 @@ char evidence_choose_mark(const Evidence *evidence, const MarkHints *hints)
     return hints->separator == ';' && evidence->doubtful_points == 0 ? ',' : '.';
 }
 
-static Verdict judge_numbers(const Evidence *evidence, const MarkHints *hints)
+Verdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hints)
 {
-    const char mark = evidence_choose_mark(evidence, hints);
+    const char mark = choose_mark(evidence, hints);
     const bool settled = hints->given || evidence->by_point != evidence->by_comma;
 
     /* Nobody doubts 1.234 where nothing hints at decimal commas. */
@@ -89,7 +89,7 @@ static Verdict judge_numbers(const Evidence *evidence, const MarkHints *hints)
     };
 }
 
-static Verdict judge_dates(const Evidence *evidence)
+Verdict evidence_judge_dates(const Evidence *evidence)
 {
     const bool day_proven = evidence->day_first > evidence->either_first;
     const bool month_proven = evidence->month_first > evidence->either_first;
@@ -107,11 +107,11 @@ static Verdict judge_dates(const Evidence *evidence)
 
 Verdict evidence_judge(const Evidence *evidence, const MarkHints *hints)
 {
-    const Verdict numbers = judge_numbers(evidence, hints);
+    const Verdict numbers = evidence_judge_numbers(evidence, hints);
     if (numbers.odd == 0 || 2 * numbers.odd < evidence->cells) {
         return numbers;
     }
-    const Verdict dates = judge_dates(evidence);
+    const Verdict dates = evidence_judge_dates(evidence);
     return 2 * dates.odd < evidence->cells ? dates : (Verdict){.type = COLUMN_TEXT};
 }
 

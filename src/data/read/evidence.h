@@ -36,7 +36,10 @@ typedef struct {
 } Verdict;
 
 Verdict evidence_judge(const Evidence *evidence, const MarkHints *hints);
-char evidence_choose_mark(const Evidence *evidence, const MarkHints *hints);
+
+/* The same, where the type is already known. */
+Verdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hints);
+Verdict evidence_judge_dates(const Evidence *evidence);
 
 /* Whether a column may lose its odd cells and keep its type: 90% of its cells must fit, with more
  * than DISTINCT_NEEDED different values. */

@@ -10,7 +10,7 @@
 enum { REMARKS_SHOWN = 3, CELL_WIDTH_SHOWN = 30 };
 
 /* The caller frees it. */
-static char *type_command(const char *name, const char *rest)
+static char *retype_advice(const char *name, const char *rest)
 {
     Text text = {0};
     text_add(&text, "type ");
@@ -19,8 +19,7 @@ static char *type_command(const char *name, const char *rest)
     return text_take(&text);
 }
 
-/* "'n.d.' on line 7 is not a number". The caller frees it. */
-static char *describe_odd(const Conversion *conversion, ColumnType type)
+char *describe_odd(const Conversion *conversion, ColumnType type)
 {
     const char *noun = column_type_name(type);
     char *cell = unicode_clip(conversion->first_odd, CELL_WIDTH_SHOWN);
@@ -58,7 +57,7 @@ void remark_on_values(Remarks *remarks, const Column *column, const Conversion *
     }
 }
 
-static void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column)
+void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column)
 {
     const char mark = column->format.decimal;
     for (size_t i = 0; i < spelt->spellings.count; i++) {
@@ -79,7 +78,7 @@ static void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *c
 
 static void remark_on_order(Remarks *remarks, const char *name, const Evidence *evidence)
 {
-    char *command = type_command(name, "date format=dmy");
+    char *command = retype_advice(name, "date format=dmy");
     remarks->texts[REMARK_DATE_ORDER] =
         text_format("'%s' stays text: %s; settle it with: %s (or format=mdy)", name,
                     evidence->day_first > evidence->either_first
@@ -92,7 +91,7 @@ static void remark_on_order(Remarks *remarks, const char *name, const Evidence *
 static void remark_on_text(Remarks *remarks, const Column *column, const Conversion *conversion)
 {
     char *odd = describe_odd(conversion, column->type);
-    char *command = type_command(column->name, column_type_name(column->type));
+    char *command = retype_advice(column->name, column_type_name(column->type));
     remarks->texts[REMARK_LEFT_AS_TEXT] =
         text_format("'%s' is read as text, since %s; to make such cells missing: %s", column->name,
                     odd, command);
@@ -100,14 +99,14 @@ static void remark_on_text(Remarks *remarks, const Column *column, const Convers
     free(odd);
 }
 
-static bool remark_on_levels(Remarks *remarks, const Column *column, Error *error)
+bool remark_on_levels(Remarks *remarks, const Column *column, Error *error)
 {
     const char *pair[2];
     if (!levels_find_alike(column, pair, error)) {
         return false;
     }
     if (pair[0]) {
-        char *command = type_command(column->name, "category fold=yes");
+        char *command = retype_advice(column->name, "category fold=yes");
         char *first = unicode_clip(pair[0], CELL_WIDTH_SHOWN);
         char *second = unicode_clip(pair[1], CELL_WIDTH_SHOWN);
         remarks->texts[REMARK_ALIKE_LEVELS] =
@@ -181,7 +180,7 @@ Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, con
             return column;
         }
     }
-    column = spelt_to_text(spelt, name, markers, error);
+    column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
     if (column && !unordered_dates && !levels_are_free_text(column) &&
         !(levels_make_category(column, error) && remark_on_levels(remarks, column, error))) {
         column_release(column);

@@ -27,6 +27,11 @@ Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, con
 Evidence infer_evidence(const Spelt *spelt, const Markers *markers);
 
 void remark_on_values(Remarks *remarks, const Column *column, const Conversion *conversion);
+void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column);
+bool remark_on_levels(Remarks *remarks, const Column *column, Error *error);
+
+/* "'n.d.' on line 7 is not a number". The caller frees it. */
+char *describe_odd(const Conversion *conversion, ColumnType type);
 
 /* Moves the remarks on `count` columns into `notes`, only the first few of each kind. */
 void remarks_to_notes(Remarks *remarks, size_t count, Strings *notes);

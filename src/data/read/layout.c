@@ -296,6 +296,13 @@ bool layout_detect(Layout *layout, const char *text, size_t size, const ReadOpti
     return ok;
 }
 
+void layout_drop_padding(Layout *layout)
+{
+    while (layout->width > layout->least_width) {
+        free(layout->fields[--layout->width].name);
+    }
+}
+
 void layout_free(Layout *layout)
 {
     for (size_t f = 0; layout->fields && f < layout->width; f++) {

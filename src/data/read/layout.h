@@ -26,3 +26,6 @@ typedef struct {
 bool layout_detect(Layout *layout, const char *text, size_t size, const ReadOptions *options,
                    const Markers *markers, const Strings *expected, Error *error);
 void layout_free(Layout *layout);
+
+/* Forgets the unnamed fields after `least_width`, so that a cell in one of them is an error. */
+void layout_drop_padding(Layout *layout);

@@ -155,7 +155,7 @@ static bool run_stage(void *context, size_t index, Error *error)
         return consumer->gather(consumer->context, &pipeline->gathering, index - 1, error);
     }
     const size_t position = index - 1 - parts;
-    Block *block = &parsing->blocks[position];
+    RowBlock *block = &parsing->blocks[position];
     return block_parse(block, &pipeline->reader->plan, error) &&
            (!consumer->digest ||
             consumer->digest(consumer->context, block, parsing->first_slot + position, error));
@@ -186,7 +186,7 @@ size_t reader_slots(const Job *job)
 bool reader_run(Reader *reader, const BlockConsumer *consumer, Job *job, Error *error)
 {
     const size_t slots = reader_slots(job);
-    Block *blocks = mem_small(slots, sizeof *blocks);
+    RowBlock *blocks = mem_small(slots, sizeof *blocks);
     Pipeline pipeline = {.reader = reader,
                          .consumer = consumer,
                          .batch_size = slots / 2,

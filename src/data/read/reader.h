@@ -19,7 +19,7 @@ void reader_close(Reader *reader); /* NULL is allowed */
 
 /* Blocks that follow one another in the file. */
 typedef struct {
-    Block *blocks;
+    RowBlock *blocks;
     size_t count;
     size_t first_slot; /* of blocks[0]; the others follow */
     size_t first_row, rows;
@@ -32,7 +32,7 @@ typedef struct {
 
     /* On any thread, straight after a block is parsed. No other block has its slot, which is below
      * reader_slots(), until it has been gathered. */
-    bool (*digest)(void *context, const Block *block, size_t slot, Error *error);
+    bool (*digest)(void *context, const RowBlock *block, size_t slot, Error *error);
 
     /* Once for each batch, in order, while nothing else runs. */
     bool (*prepare)(void *context, const Batch *batch, Error *error);

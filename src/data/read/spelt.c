@@ -75,9 +75,9 @@ Column *spelt_to_values(const Spelt *spelt, const char *name, ColumnType type,
     return column;
 }
 
-/* NA is Namibia, or North America, among other codes of two capitals. */
-static bool holds_codes(const Spellings *spellings, const Markers *markers)
+bool spelt_keeps_na(const Spelt *spelt, const Markers *markers)
 {
+    const Spellings *spellings = &spelt->spellings;
     size_t codes = 0;
     size_t others = 0;
     for (size_t i = 0; i < spellings->count && others <= 26 * 26; i++) {
@@ -86,15 +86,14 @@ static bool holds_codes(const Spellings *spellings, const Markers *markers)
             *(isupper(text[0]) && isupper(text[1]) && !text[2] ? &codes : &others) += 1;
         }
     }
-    return codes > 0 && codes >= 4 * others;
+    return codes > 0 && codes >= 4 * others && !markers_match(markers, "NA");
 }
 
 /* Numbers each spelling by the first that has its normal form, or as missing. A spelling that
  * stands for others is left in that form. */
-static bool group_spellings(Spellings *spellings, const Markers *markers, int32_t *groups,
-                            Error *error)
+static bool group_spellings(Spellings *spellings, const Markers *markers, bool keeps_na,
+                            int32_t *groups, Error *error)
 {
-    const bool keeps_na = !markers_match(markers, "NA") && holds_codes(spellings, markers);
     Spellings forms = {0}; /* only those beyond ASCII; each one's `line` is its first spelling */
     bool ok = true;
     for (size_t i = 0; ok && i < spellings->count; i++) {
@@ -115,14 +114,16 @@ static bool group_spellings(Spellings *spellings, const Markers *markers, int32_
     return ok;
 }
 
-Column *spelt_to_text(Spelt *spelt, const char *name, const Markers *markers, Error *error)
+Column *spelt_to_text(Spelt *spelt, const char *name, const Markers *markers, bool keeps_na,
+                      Error *error)
 {
     Spellings *spellings = &spelt->spellings;
     int32_t *groups = mem_array(spellings->count, sizeof *groups, error);
     char **levels = mem_array(spellings->count, sizeof *levels, error);
-    Column *column = groups && levels && group_spellings(spellings, markers, groups, error)
-                         ? column_new(name, COLUMN_TEXT, 0, error)
-                         : NULL;
+    Column *column =
+        groups && levels && group_spellings(spellings, markers, keeps_na, groups, error)
+            ? column_new(name, COLUMN_TEXT, 0, error)
+            : NULL;
     if (!column) {
         free(groups);
         free(levels);

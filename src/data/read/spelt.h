@@ -44,4 +44,8 @@ Column *spelt_to_values(const Spelt *spelt, const char *name, ColumnType type,
                         Error *error);
 
 /* A text column, for which it takes the codes and spellings out of `spelt`. */
-Column *spelt_to_text(Spelt *spelt, const char *name, const Markers *markers, Error *error);
+Column *spelt_to_text(Spelt *spelt, const char *name, const Markers *markers, bool keeps_na,
+                      Error *error);
+
+/* Whether NA is a level: Namibia, or North America, among other codes of two capitals. */
+bool spelt_keeps_na(const Spelt *spelt, const Markers *markers);

@@ -1,0 +1,290 @@
+#include "command/reading/forecast.h"
+
+#include "command/reading/new_rows.h"
+#include "data/read/collect.h"
+#include "eval/scorer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What one block came to. */
+typedef struct {
+    NewRows rows;
+    double *predictions; /* [row * width + class] */
+    double *low, *high;  /* or NULL */
+    CsvOut text;
+} Outcome;
+
+typedef struct {
+    Forecast *forecast;
+    const Intake *intake;
+    const Model *model;
+    FILE *stream;
+    Outcome *outcomes; /* [slot] */
+    Scorer *sums, *ranks;
+    Job *job;
+} Streaming;
+
+static bool has_intervals(const Model *model)
+{
+    return model->spec->type->predict_sd != NULL;
+}
+
+static bool is_taken(const Layout *layout, const char *name)
+{
+    for (size_t f = 0; f < layout->width; f++) {
+        if (text_equal(layout->fields[f].name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_name(CsvOut *out, const Layout *layout, const char *prefix, const char *stem,
+                     Strings *notes)
+{
+    char *name = text_format("%s%s", prefix, stem);
+    for (size_t count = 1; is_taken(layout, name); count++) {
+        free(name);
+        name = text_format("%s%s.%zu", prefix, stem, count);
+    }
+    if (notes && !text_equal(name, stem)) {
+        strings_add(notes, "the file already has a column '%s', so the new one is '%s'", stem,
+                    name);
+    }
+    csv_out_text(out, name);
+    free(name);
+}
+
+static bool write_header(const Streaming *streaming, Strings *notes, Error *error)
+{
+    const Layout *layout = &streaming->intake->reader->layout;
+    const Dataset *shape = &streaming->intake->trained->shape;
+    CsvOut out = {0};
+    for (size_t f = 0; f < layout->width; f++) {
+        csv_out_text(&out, layout->fields[f].unnamed ? "" : layout->fields[f].name);
+    }
+    add_name(&out, layout, "", "prediction", notes);
+    for (size_t k = 0; streaming->model->probabilities && k < shape->class_count; k++) {
+        add_name(&out, layout, "p_", shape->classes[k], NULL);
+    }
+    if (has_intervals(streaming->model)) {
+        add_name(&out, layout, "prediction_", "low", NULL);
+        add_name(&out, layout, "prediction_", "high", NULL);
+    }
+    csv_out_end_row(&out);
+    const bool ok = csv_out_flush(&out, streaming->stream, error);
+    csv_out_free(&out);
+    return ok;
+}
+
+static void format_rows(const Model *model, const RowBlock *block, Outcome *outcome)
+{
+    const Dataset *data = &outcome->rows.data;
+    CsvOut *out = &outcome->text;
+    for (size_t row = 0, start = 0; row < block->rows; start = block->echo_ends[row++]) {
+        const double *scores = outcome->predictions + row * model->width;
+        csv_out_plain(out, block->echo.bytes + start, block->echo_ends[row] - start);
+        if (data->task == TASK_REGRESSION) {
+            csv_out_number(out, scores[0]);
+        } else {
+            csv_out_text(out, data->classes[predicted_class(scores, model->width)]);
+        }
+        for (size_t k = 0; model->probabilities && k < model->width; k++) {
+            csv_out_number(out, scores[k]);
+        }
+        if (outcome->low) {
+            csv_out_number(out, outcome->low[row]);
+            csv_out_number(out, outcome->high[row]);
+        }
+        csv_out_end_row(out);
+    }
+}
+
+static bool predict_block(void *context, const RowBlock *block, size_t slot, Error *error)
+{
+    const Streaming *streaming = context;
+    const Model *model = streaming->model;
+    Outcome *outcome = &streaming->outcomes[slot];
+    Job job = JOB_PART(streaming->job, 0);
+    new_rows_free(&outcome->rows);
+    if (block->rows == 0) {
+        return true;
+    }
+    if (!new_rows_read(streaming->intake, block, &outcome->rows, &job, error)) {
+        return false;
+    }
+    Dataset *data = &outcome->rows.data;
+    const Sample all = dataset_all(data);
+    const size_t size = block->rows * model->width;
+    outcome->predictions = ARENA_ARRAY(&data->arena, double, size);
+    outcome->low = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
+    outcome->high = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
+    if (!arena_ok(&data->arena, error) ||
+        !model_predict(model, data, &all, &(Output){outcome->predictions, size}, &job, error) ||
+        (outcome->low &&
+         !model_predict_interval(model, data, &all, outcome->low, outcome->high, &job, error))) {
+        return false;
+    }
+    if (streaming->stream) {
+        format_rows(model, block, outcome);
+    }
+    return true;
+}
+
+static void add_preview(Forecast *forecast, const Model *model, const RowBlock *block,
+                        const Outcome *outcome)
+{
+    for (size_t row = 0; row < block->rows && forecast->rows + row < PREVIEW_ROWS; row++) {
+        const double *scores = outcome->predictions + row * model->width;
+        const size_t best = predicted_class(scores, model->width);
+        forecast->preview[forecast->rows + row] =
+            (PreviewRow){.line = block->lines[row],
+                         .prediction = model->width > 1 ? (double)best : scores[0],
+                         .probability = model->probabilities ? scores[best] : NAN,
+                         .low = outcome->low ? outcome->low[row] : NAN,
+                         .high = outcome->low ? outcome->high[row] : NAN};
+    }
+}
+
+static bool add_counts(Forecast *forecast, const Intake *intake, const RowBlock *block,
+                       const NewRows *rows, Error *error)
+{
+    const Layout *layout = &intake->reader->layout;
+    for (size_t c = 0, place = 0; c < forecast->column_count; c++) {
+        const size_t field = intake->fields[c];
+        if (intake->has_target || intake->trained->columns[c].needed) {
+            forecast->missing[c] += rows->table->columns[place++]->missing;
+        }
+        if (field == NO_COLUMN) {
+            continue;
+        }
+        collect_tally(&forecast->conversions[c], block, field);
+        if (block->tallies[field].other_mark && !layout->hints.given &&
+            !evidence_mark(&layout->fields[field].head)) {
+            return FAIL(error,
+                        "after line %zu, '%s' has a decimal mark that its first rows did not "
+                        "show; give decimal=comma or decimal=point",
+                        block->lines[0], layout->fields[field].name);
+        }
+    }
+    for (size_t f = 0; f < rows->data.feature_count; f++) {
+        forecast->novel[f] += rows->novel[f];
+    }
+    forecast->rows += block->rows;
+    forecast->unseen += rows->unseen;
+    forecast->outside += rows->outside;
+    forecast->new_classes += rows->new_classes;
+    return true;
+}
+
+/* Closes up the outcome's rows around those without a target. */
+static bool add_scores(Streaming *streaming, Outcome *outcome, Error *error)
+{
+    Forecast *forecast = streaming->forecast;
+    const size_t width = streaming->model->width;
+    double *targets = outcome->rows.targets;
+    double *predictions = outcome->predictions;
+    size_t kept = 0;
+    for (size_t row = 0; row < outcome->rows.data.rows; row++) {
+        if (kept < row) {
+            targets[kept] = targets[row];
+            memcpy(predictions + kept * width, predictions + row * width, width * sizeof(double));
+        }
+        kept += isnan(targets[kept]) == 0;
+    }
+    forecast->scored += kept;
+    if (streaming->ranks && forecast->scored * width > RANKED_CELL_LIMIT) {
+        scorer_free(streaming->ranks);
+        streaming->ranks = NULL;
+        forecast->ranks_dropped = true;
+    }
+    return scorer_add(streaming->sums, targets, predictions, kept, error) &&
+           (!streaming->ranks || scorer_add(streaming->ranks, targets, predictions, kept, error));
+}
+
+static bool gather(void *context, const Batch *batch, size_t part, Error *error)
+{
+    (void)part;
+    Streaming *streaming = context;
+    for (size_t b = 0; b < batch->count; b++) {
+        const RowBlock *block = &batch->blocks[b];
+        Outcome *outcome = &streaming->outcomes[batch->first_slot + b];
+        if (block->rows == 0) {
+            continue;
+        }
+        add_preview(streaming->forecast, streaming->model, block, outcome);
+        if (!add_counts(streaming->forecast, streaming->intake, block, &outcome->rows, error) ||
+            (outcome->rows.targets && !add_scores(streaming, outcome, error)) ||
+            (streaming->stream && !csv_out_flush(&outcome->text, streaming->stream, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Scorer *start_scorer(const Trained *trained, MetricSet wanted)
+{
+    const Scoring scoring =
+        scoring_of(&trained->shape, metrics_of_task(trained->shape.task) & wanted,
+                   trained->model->probabilities);
+    return scorer_new(&scoring);
+}
+
+static bool finish_scores(const Streaming *streaming, Error *error)
+{
+    double *scores = streaming->forecast->scores;
+    double ranked[METRIC_LIMIT];
+    if (!scorer_finish(streaming->sums, scores, error) ||
+        (streaming->ranks && !scorer_finish(streaming->ranks, ranked, error))) {
+        return false;
+    }
+    for (size_t m = 0; streaming->ranks && m < METRIC_LIMIT; m++) {
+        scores[m] = metrics_keeping_rows() & METRIC_BIT(m) ? ranked[m] : scores[m];
+    }
+    return true;
+}
+
+bool forecast_run(Forecast *forecast, const Intake *intake, Reader *reader, FILE *stream,
+                  Strings *notes, Job *job, Error *error)
+{
+    const Trained *trained = intake->trained;
+    const size_t slots = reader_slots(job);
+    *forecast = (Forecast){.novel = mem_small(trained->shape.feature_count, sizeof(size_t)),
+                           .conversions = mem_small(trained->column_count, sizeof(Conversion)),
+                           .missing = mem_small(trained->column_count, sizeof(size_t)),
+                           .column_count = trained->column_count};
+    Streaming streaming = {.forecast = forecast,
+                           .intake = intake,
+                           .model = trained->model,
+                           .stream = stream,
+                           .outcomes = mem_small(slots, sizeof(Outcome)),
+                           .sums = start_scorer(trained, ~metrics_keeping_rows()),
+                           .ranks = start_scorer(trained, metrics_keeping_rows()),
+                           .job = job};
+    const BlockConsumer consumer = {
+        .context = &streaming, .digest = predict_block, .gather = gather, .parts = 1};
+    reader->plan.echo = stream != NULL;
+    const bool ok = (!stream || write_header(&streaming, notes, error)) &&
+                    reader_run(reader, &consumer, job, error) &&
+                    (forecast->scored == 0 || finish_scores(&streaming, error));
+    for (size_t slot = 0; slot < slots; slot++) {
+        new_rows_free(&streaming.outcomes[slot].rows);
+        csv_out_free(&streaming.outcomes[slot].text);
+    }
+    free(streaming.outcomes);
+    scorer_free(streaming.sums);
+    scorer_free(streaming.ranks);
+    return ok;
+}
+
+void forecast_free(Forecast *forecast)
+{
+    for (size_t c = 0; c < forecast->column_count; c++) {
+        free(forecast->conversions[c].first_odd);
+    }
+    free(forecast->conversions);
+    free(forecast->missing);
+    free(forecast->novel);
+    *forecast = (Forecast){0};
+}

@@ -1,0 +1,37 @@
+/* Streams a file through a trained model: blocks are predicted in parallel, then written, counted
+ * and scored in order. */
+#pragma once
+
+#include "command/reading/intake.h"
+#include "data/read/spelt.h"
+#include "eval/metric.h"
+
+enum { PREVIEW_ROWS = 10 };
+
+/* Past so many rows, the metrics that would need all of them in memory are given up. */
+enum { RANKED_CELL_LIMIT = 20000000 };
+
+typedef struct {
+    size_t line;
+    double prediction;             /* or its class's number */
+    double probability, low, high; /* NaN where the model has none */
+} PreviewRow;
+
+typedef struct {
+    size_t rows, unseen, outside, new_classes;
+    size_t *novel;           /* [feature]: unseen or outside cells */
+    Conversion *conversions; /* [column] */
+    size_t *missing;         /* [column]: odd cells included */
+    size_t column_count;
+
+    size_t scored; /* rows with a target */
+    double scores[METRIC_LIMIT];
+    bool ranks_dropped;
+
+    PreviewRow preview[PREVIEW_ROWS];
+} Forecast;
+
+/* `stream` may be NULL. Free the forecast either way. */
+bool forecast_run(Forecast *forecast, const Intake *intake, Reader *reader, FILE *stream,
+                  Strings *notes, Job *job, Error *error);
+void forecast_free(Forecast *forecast);

@@ -1,0 +1,148 @@
+#include "command/reading/intake.h"
+
+#include "base/suggest.h"
+#include "command/shaping/columns.h"
+
+#include <stdlib.h>
+
+Strings intake_names(const Trained *trained)
+{
+    Strings names = {0};
+    for (size_t c = 0; c < trained->column_count; c++) {
+        if (trained->columns[c].needed && !trained->columns[c].like.formula) {
+            strings_add(&names, "%s", trained->columns[c].like.name);
+        }
+    }
+    return names;
+}
+
+/* Exact names first, so that a looser match cannot take another column's field. */
+static bool match_fields(Intake *intake, Error *error)
+{
+    const Trained *trained = intake->trained;
+    const Layout *layout = &intake->reader->layout;
+    char **names = mem_small(layout->width, sizeof *names);
+    bool *taken = mem_small(layout->width, sizeof *taken);
+    for (size_t f = 0; f < layout->width; f++) {
+        names[f] = layout->fields[f].name;
+    }
+    LevelIndex index = {0};
+    const bool ok = level_index_fill(&index, names, layout->width, error);
+    for (size_t step = 0; ok && step < 2 * trained->column_count; step++) {
+        const size_t c = step % trained->column_count;
+        const Column *like = &trained->columns[c].like;
+        const int32_t f = like->formula ? CODE_UNSEEN : level_index_find(&index, like->name);
+        if (f >= 0 && !taken[f] && (step > c || text_equal(names[f], like->name))) {
+            intake->fields[c] = (size_t)f;
+            taken[f] = true;
+        }
+    }
+    level_index_free(&index);
+    free(taken);
+    free(names);
+    return ok;
+}
+
+static bool is_absent(const Intake *intake, size_t c)
+{
+    return intake->fields[c] == NO_COLUMN && !intake->trained->columns[c].like.formula;
+}
+
+static bool check_fields(Intake *intake, Error *error)
+{
+    const Trained *trained = intake->trained;
+    const Layout *layout = &intake->reader->layout;
+    size_t lacking = 0;
+    intake->has_target = true;
+    for (size_t c = 0; c < trained->column_count; c++) {
+        lacking += is_absent(intake, c) && trained->columns[c].needed;
+        intake->has_target = intake->has_target && !is_absent(intake, c);
+    }
+    if (lacking == 0) {
+        return true;
+    }
+    Text list = {0};
+    Suggestion suggestion = {0};
+    for (size_t c = 0, position = 0; c < trained->column_count; c++) {
+        if (is_absent(intake, c) && trained->columns[c].needed) {
+            suggestion.typed = trained->columns[c].like.name;
+            columns_list_name(&list, suggestion.typed, position++, lacking);
+        }
+    }
+    for (size_t f = 0; lacking == 1 && f < layout->width; f++) {
+        bool used = false;
+        for (size_t c = 0; c < trained->column_count; c++) {
+            used = used || intake->fields[c] == f;
+        }
+        if (!used) {
+            suggest_offer(&suggestion, layout->fields[f].name);
+        }
+    }
+    char *way_out = !layout->header_line ? mem_string("it seems to have no header, so add one")
+                    : suggestion.nearest
+                        ? text_format("if that is '%s', rename it", suggestion.nearest)
+                        : text_format("add %s, empty if need be", lacking > 1 ? "them" : "it");
+    error_set(error, "%s lacks the column%s %s, which the model needs; %s",
+              origin_name(intake->reader->origin), text_plural(lacking), text_chars(&list),
+              way_out);
+    free(way_out);
+    text_free(&list);
+    return false;
+}
+
+/* The decimal mark is part of the dialect, so the new file has the first word on it. */
+static FieldPlan plan_field(const Column *like, const Layout *layout, size_t field, Strings *notes)
+{
+    if (like->type != COLUMN_NUMBER) {
+        return (FieldPlan){like->type == COLUMN_DATE ? READ_DATE : READ_TEXT, like->format};
+    }
+    const Evidence *head = &layout->fields[field].head;
+    MarkHints hints = layout->hints;
+    if (!hints.proven && head->doubtful_commas + head->doubtful_points > 0) {
+        hints.proven = like->format.decimal;
+    }
+    const Verdict verdict = evidence_judge_numbers(head, &hints);
+    if (verdict.doubtful && notes->count < 3) {
+        strings_add(notes, "'%s' is read with a decimal %s; decimal= overrules that", like->name,
+                    verdict.format.decimal == ',' ? "comma" : "point");
+    }
+    return (FieldPlan){READ_NUMBER, verdict.format};
+}
+
+bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Strings *notes,
+                  Error *error)
+{
+    *intake = (Intake){.trained = trained,
+                       .reader = reader,
+                       .fields = mem_small(trained->column_count, sizeof *intake->fields),
+                       .indexes = mem_small(trained->column_count, sizeof *intake->indexes)};
+    for (size_t c = 0; c < trained->column_count; c++) {
+        intake->fields[c] = NO_COLUMN;
+    }
+    bool ok = match_fields(intake, error) && check_fields(intake, error) &&
+              level_index_fill(&intake->classes, trained->shape.classes, trained->shape.class_count,
+                               error);
+    for (size_t c = 0; ok && c < trained->column_count; c++) {
+        const Column *like = &trained->columns[c].like;
+        if (!trained->columns[c].needed && !intake->has_target) {
+            intake->fields[c] = NO_COLUMN;
+        }
+        const size_t field = intake->fields[c];
+        if (field != NO_COLUMN) {
+            reader->plan.fields[field] = plan_field(like, &reader->layout, field, notes);
+        }
+        ok = level_index_fill(&intake->indexes[c], like->levels, like->level_count, error);
+    }
+    return ok;
+}
+
+void intake_free(Intake *intake)
+{
+    for (size_t c = 0; intake->indexes && c < intake->trained->column_count; c++) {
+        level_index_free(&intake->indexes[c]);
+    }
+    level_index_free(&intake->classes);
+    free(intake->indexes);
+    free(intake->fields);
+    *intake = (Intake){0};
+}

@@ -1,0 +1,233 @@
+#include "command/reading/new_rows.h"
+
+#include "data/calendar.h"
+#include "data/digits.h"
+#include "data/read/collect.h"
+#include "data/read/levels.h"
+#include "data/read/retype.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ROW_UNSEEN = 1, ROW_OUTSIDE = 2 };
+
+/* Respells each level as the trained one that it matches, for formulas that compare with it. */
+static bool respell_levels(Column *column, const Column *like, const LevelIndex *index,
+                           Error *error)
+{
+    int32_t *groups = mem_array(column->level_count, sizeof *groups, error);
+    Spellings respelt = {0}; /* each one's `line` is its first level */
+    bool ok = groups != NULL;
+    for (size_t level = 0; ok && level < column->level_count; level++) {
+        char **text = &column->levels[level];
+        const int32_t known = level_index_find(index, *text);
+        if (known >= 0 && !text_equal(*text, like->levels[known])) {
+            free(*text);
+            *text = mem_string(like->levels[known]);
+        }
+        int32_t code = 0;
+        ok = spellings_add(&respelt, *text, strlen(*text), level, &code, error);
+        groups[level] = ok ? (int32_t)respelt.items[code].line : 0;
+    }
+    if (ok) {
+        levels_merge(column, groups);
+    }
+    spellings_free(&respelt);
+    free(groups);
+    return ok && (like->type != COLUMN_CATEGORY || levels_make_category(column, error));
+}
+
+static Column *read_column(const Intake *intake, const RowBlock *block, size_t c, Error *error)
+{
+    const Column *like = &intake->trained->columns[c].like;
+    const LevelIndex *index = &intake->indexes[c];
+    const size_t field = intake->fields[c];
+    Column *column = NULL;
+    if (like->type == COLUMN_NUMBER || like->type == COLUMN_DATE) {
+        column = column_new(like->name, like->type, block->rows, error);
+        if (column) {
+            memcpy(column->values, block_field(block, field), block->rows * sizeof(double));
+        }
+    } else {
+        const bool keeps_na = spellings_find(&index->exact, "NA", 2) >= 0;
+        Spelt spelt = {0};
+        if (collect_texts(&spelt, block, field, error)) {
+            column = spelt_to_text(&spelt, like->name, &intake->reader->markers, keeps_na, error);
+        }
+        spelt_free(&spelt);
+    }
+    if (column && !((column->values || respell_levels(column, like, index, error)) &&
+                    column_finish(column, error))) {
+        column_release(column);
+        return NULL;
+    }
+    return column;
+}
+
+/* Leaves out the target's own columns if the file lacks any of them. places[c] is where each of
+ * the others went. */
+static Table *read_table(const Intake *intake, const RowBlock *block, size_t *places, Job *job,
+                         Error *error)
+{
+    const Trained *trained = intake->trained;
+    Table *table = table_new("", block->rows, trained->column_count);
+    table->column_count = 0;
+    for (size_t c = 0; c < trained->column_count; c++) {
+        const Column *like = &trained->columns[c].like;
+        if (!trained->columns[c].needed && !intake->has_target) {
+            continue;
+        }
+        Column *column = like->formula ? retype_derive(table, like, job, error)
+                                       : read_column(intake, block, c, error);
+        if (column &&
+            !column->values == (like->type == COLUMN_NUMBER || like->type == COLUMN_DATE)) {
+            error_set(error, "the formula of '%s' no longer gives a %s; save the model again",
+                      like->name, column_type_name(like->type));
+            column_release(column);
+            column = NULL;
+        }
+        if (!column) {
+            table_release(table);
+            return NULL;
+        }
+        places[c] = table->column_count;
+        table->columns[table->column_count++] = column;
+    }
+    return table;
+}
+
+/* Each row's position among the index's levels, CODE_MISSING or CODE_UNSEEN. */
+static int32_t *match_levels(const Column *column, const LevelIndex *index, Arena *arena,
+                             Error *error)
+{
+    int32_t *known = ARENA_ARRAY(arena, int32_t, column->level_count);
+    int32_t *codes = ARENA_ARRAY(arena, int32_t, column->rows);
+    if (!arena_ok(arena, error)) {
+        return NULL;
+    }
+    for (size_t level = 0; level < column->level_count; level++) {
+        known[level] = level_index_find(index, column->levels[level]);
+    }
+    for (size_t row = 0; row < column->rows; row++) {
+        codes[row] = column->codes[row] < 0 ? CODE_MISSING : known[column->codes[row]];
+    }
+    return codes;
+}
+
+VECTORISED static size_t mark_outside(const double *values, size_t rows, double low, double high,
+                                      uint8_t *marks)
+{
+    size_t count = 0;
+#pragma omp simd reduction(+ : count)
+    for (size_t row = 0; row < rows; row++) {
+        const int outside = (values[row] < low) | (values[row] > high);
+        marks[row] |= (uint8_t)(outside * ROW_OUTSIDE);
+        count += (size_t)outside;
+    }
+    return count;
+}
+
+static size_t mark_unseen(const int32_t *codes, size_t rows, const uint8_t *seen, uint8_t *marks)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < rows; row++) {
+        if (codes[row] == CODE_UNSEEN || (codes[row] >= 0 && !seen[codes[row]])) {
+            marks[row] |= ROW_UNSEEN;
+            count++;
+        }
+    }
+    return count;
+}
+
+static bool fill_features(const Intake *intake, const size_t *places, NewRows *rows, Error *error)
+{
+    Dataset *data = &rows->data;
+    Feature *features =
+        arena_copy(&data->arena, data->features, data->feature_count, sizeof(Feature));
+    uint8_t *marks = ARENA_ZEROED(&data->arena, uint8_t, data->rows);
+    rows->novel = ARENA_ARRAY(&data->arena, size_t, data->feature_count);
+    if (!arena_ok(&data->arena, error)) {
+        return false;
+    }
+    data->features = features;
+    for (size_t f = 0; f < data->feature_count; f++) {
+        Feature *feature = &features[f];
+        const TrainedRange *range = &intake->trained->ranges[f];
+        const Column *column = rows->table->columns[places[feature->column]];
+        feature->values = column->values;
+        feature->has_missing = column->missing > 0 || !column->values;
+        if (column->values) {
+            rows->novel[f] =
+                mark_outside(column->values, data->rows, range->low, range->high, marks);
+            continue;
+        }
+        feature->codes =
+            match_levels(column, &intake->indexes[feature->column], &data->arena, error);
+        if (!feature->codes) {
+            return false;
+        }
+        rows->novel[f] = mark_unseen(feature->codes, data->rows, range->seen, marks);
+    }
+    for (size_t row = 0; row < data->rows; row++) {
+        rows->unseen += (marks[row] & ROW_UNSEEN) != 0;
+        rows->outside += (marks[row] & ROW_OUTSIDE) != 0;
+    }
+    return true;
+}
+
+/* Classes that are numbers or dates are matched by how they are written. */
+static bool fill_classes(const Intake *intake, const Column *target, NewRows *rows, Error *error)
+{
+    Arena *arena = &rows->data.arena;
+    double last_value = NAN;
+    int32_t code = CODE_MISSING;
+    const int32_t *codes =
+        target->codes ? match_levels(target, &intake->classes, arena, error) : NULL;
+    rows->targets = ARENA_ARRAY(arena, double, target->rows);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t row = 0; row < target->rows; row++) {
+        if (codes) {
+            code = codes[row];
+        } else if (target->values[row] != last_value) {
+            NumberText text;
+            last_value = target->values[row];
+            if (target->type == COLUMN_DATE) {
+                text = calendar_format(last_value);
+            } else {
+                digits_write(last_value, &text);
+            }
+            code =
+                isnan(last_value) ? CODE_MISSING : level_index_find(&intake->classes, text.chars);
+        }
+        rows->targets[row] = code < 0 ? (double)NAN : code;
+        rows->new_classes += code == CODE_UNSEEN;
+    }
+    return true;
+}
+
+bool new_rows_read(const Intake *intake, const RowBlock *block, NewRows *rows, Job *job,
+                   Error *error)
+{
+    const Trained *trained = intake->trained;
+    size_t *places = mem_small(trained->column_count, sizeof *places);
+    *rows =
+        (NewRows){.data = trained->shape, .table = read_table(intake, block, places, job, error)};
+    rows->data.rows = block->rows;
+    bool ok = rows->table && fill_features(intake, places, rows, error);
+    if (ok && intake->has_target) {
+        const Column *target = rows->table->columns[places[trained->target]];
+        rows->targets = target->values;
+        ok = trained->shape.task == TASK_REGRESSION || fill_classes(intake, target, rows, error);
+    }
+    free(places);
+    return ok;
+}
+
+void new_rows_free(NewRows *rows)
+{
+    table_release(rows->table);
+    arena_free(&rows->data.arena);
+    *rows = (NewRows){0};
+}

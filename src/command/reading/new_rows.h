@@ -1,0 +1,18 @@
+/* A block of another file as the dataset that a trained model takes. */
+#pragma once
+
+#include "command/reading/intake.h"
+
+typedef struct {
+    Dataset data;
+    double *targets; /* [row], NaN where there is none to score; NULL if the file has no target */
+    size_t unseen, outside; /* rows with a new level, or with a value beyond the training range */
+    size_t *novel;          /* [feature]: cells of either kind */
+    size_t new_classes;     /* rows whose target is a class that the model does not know */
+    Table *table;
+} NewRows;
+
+/* Safe from several threads. Free the rows either way. */
+bool new_rows_read(const Intake *intake, const RowBlock *block, NewRows *rows, Job *job,
+                   Error *error);
+void new_rows_free(NewRows *rows);

@@ -1,0 +1,270 @@
+#include "command/reading/forecast.h"
+#include "command/reading/model_file.h"
+#include "command/reading/options.h"
+#include "command/resampling/scores.h"
+#include "command/shaping/columns.h"
+#include "data/read/infer.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { COLUMNS_NOTED = 3 };
+
+static const ParamSpec model_option = {.name = "model",
+                                       .kind = PARAM_PATH,
+                                       .help = "a file from `save model`; else the current model"};
+static const ParamSpec out_option = {
+    .name = "out", .kind = PARAM_PATH, .help = "where to write the rows with their predictions"};
+
+/* As in training, a few odd cells are missing. Many mean that the column is not what it was. */
+static bool check_odd_cells(Call *call, const Intake *intake, const Forecast *forecast)
+{
+    size_t noted = 0;
+    for (size_t c = 0; c < forecast->column_count; c++) {
+        const TrainedColumn *column = &intake->trained->columns[c];
+        const Conversion *conversion = &forecast->conversions[c];
+        if (conversion->odd == 0) {
+            continue;
+        }
+        const size_t fitting = forecast->rows - forecast->missing[c];
+        const bool tolerated = !column->needed || fitting >= 9 * conversion->odd ||
+                               (column->like.format.forced && column->like.type == COLUMN_NUMBER);
+        char *odd = describe_odd(conversion, column->like.type);
+        if (!tolerated) {
+            error_set(call->error,
+                      "%s: in '%s', %s as the model knows them; mend such cells, or name "
+                      "them with na=",
+                      origin_name(intake->reader->origin), column->like.name, odd);
+        } else if (noted++ < COLUMNS_NOTED) {
+            report_note(call->report, "in '%s', %s; read as missing", column->like.name, odd);
+        }
+        free(odd);
+        if (!tolerated) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void note_novel(Report *report, const Dataset *shape, const Forecast *forecast, bool levels)
+{
+    const size_t rows = levels ? forecast->unseen : forecast->outside;
+    report_field(report, levels ? "unseen" : "outside", value_integer(rows));
+    size_t total = 0;
+    for (size_t f = 0; f < shape->feature_count; f++) {
+        total += forecast->novel[f] > 0 && !shape->features[f].values == levels;
+    }
+    Text list = {0};
+    for (size_t f = 0, position = 0; f < shape->feature_count; f++) {
+        if (forecast->novel[f] > 0 && !shape->features[f].values == levels) {
+            columns_list_name(&list, shape->features[f].name, position++, total);
+        }
+    }
+    if (rows > 0) {
+        report_note(
+            report, "%s row%s %s, in %s", number_grouped(rows).chars, rows == 1 ? " has" : "s have",
+            levels ? "a level that training did not see" : "a value beyond the training range",
+            text_chars(&list));
+    }
+    text_free(&list);
+}
+
+static void note_empty_columns(Report *report, const Trained *trained, const Forecast *forecast)
+{
+    size_t noted = 0;
+    for (size_t c = 0; c < forecast->column_count && forecast->rows > 0; c++) {
+        if (trained->columns[c].needed && forecast->missing[c] == forecast->rows &&
+            noted++ < COLUMNS_NOTED) {
+            report_note(report, "'%s' is missing on every row", trained->columns[c].like.name);
+        }
+    }
+}
+
+static void report_metrics(Report *report, const Dataset *shape, const Forecast *forecast)
+{
+    static const GridColumn columns[] = {{.key = "metric", .title = ""},
+                                         {.key = "test", .title = "test"}};
+    Grid *grid = report_grid(report, "metrics", GRID_KEYED, columns, COUNT_OF(columns));
+    for (size_t m = 0; metrics[m]; m++) {
+        if (metrics[m]->task == shape->task) {
+            grid_add_row(
+                grid, (Value[]){value_text(metrics[m]->name), value_number(forecast->scores[m])});
+        }
+    }
+    report_field(report, "scored", value_integer(forecast->scored));
+    const size_t unknown = forecast->rows - forecast->scored - forecast->new_classes;
+    if (unknown > 0) {
+        report_note(report, "the scores leave out %s row%s without a value of '%s'",
+                    number_grouped(unknown).chars, text_plural(unknown), shape->target_name);
+    }
+    if (forecast->ranks_dropped) {
+        report_note(report,
+                    "with so many rows, scores that need all of them in memory are left out");
+    }
+}
+
+static void report_preview(Report *report, const Dataset *shape, const Forecast *forecast)
+{
+    static const GridColumn columns[] = {
+        {.key = "line", .title = "line"},
+        {.key = "prediction", .title = "prediction"},
+        {.key = "probability", .title = "probability"},
+        {.key = "low", .title = "low"},
+        {.key = "high", .title = "high"},
+    };
+    Grid *grid = report_grid(report, "preview", GRID_RECORDS, columns, COUNT_OF(columns));
+    for (size_t row = 0; row < MIN(forecast->rows, PREVIEW_ROWS); row++) {
+        const PreviewRow *at = &forecast->preview[row];
+        const Value prediction = shape->class_count > 0
+                                     ? value_text(shape->classes[(size_t)at->prediction])
+                                     : value_number(at->prediction);
+        grid_add_row(grid,
+                     (Value[]){value_integer(at->line), prediction, value_number(at->probability),
+                               value_number(at->low), value_number(at->high)});
+    }
+    if (forecast->rows > PREVIEW_ROWS) {
+        report_line(report, "those are the first %d; out=FILE writes them all", PREVIEW_ROWS);
+    }
+}
+
+static void report_forecast(Call *call, const Intake *intake, const Forecast *forecast)
+{
+    Report *report = call->report;
+    const Trained *trained = intake->trained;
+    const Dataset *shape = &trained->shape;
+    const char *out = call_option(call, "out")->text;
+    char *model = spec_text(trained->model->spec);
+    Text line = {0};
+    text_add(&line, "predicted %s for %s row%s with %s", shape->target_name,
+             number_grouped(forecast->rows).chars, text_plural(forecast->rows), model);
+    if (forecast->scored > 0) {
+        const Metric *metric = metric_default(shape->task);
+        text_add(&line, ": %s %s", metric->name,
+                 score_text(forecast->scores[metric_index(metric)]).chars);
+    }
+    report_line(report, "%s%s%s", text_chars(&line), out ? "; wrote " : "", out ? out : "");
+    report_field(report, "rows", value_integer(forecast->rows));
+    report_field(report, "model", value_text(model));
+    report_field(report, "training_rows", value_integer(trained->training_rows));
+    text_free(&line);
+    free(model);
+
+    reader_add_notes(intake->reader, &report->notes);
+    note_novel(report, shape, forecast, true);
+    note_novel(report, shape, forecast, false);
+    note_empty_columns(report, trained, forecast);
+    if (forecast->new_classes > 0) {
+        report_note(
+            report, "the scores leave out %s row%s of a class that the model cannot predict",
+            number_grouped(forecast->new_classes).chars, text_plural(forecast->new_classes));
+    }
+    if (forecast->scored > 0) {
+        report_metrics(report, shape, forecast);
+    }
+    if (!out && forecast->rows > 0) {
+        report_preview(report, shape, forecast);
+    }
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool open_output(Call *call, OutFile *file)
+{
+    const char *out = call_option(call, "out")->text;
+    const char *model = call_option(call, "model")->text;
+    if (out && model && is_same_file(out, model)) {
+        return FAIL(call->error, "out= would overwrite the model '%s'; choose another name", model);
+    }
+    return !out || call_open_output(call, out, file);
+}
+
+static bool predict_rows(Call *call, const Trained *trained, Reader *reader)
+{
+    Intake intake;
+    Forecast forecast = {0};
+    OutFile file = {0};
+    Strings *notes = &call->report->notes;
+    layout_drop_padding(&reader->layout);
+    const bool ok =
+        intake_start(&intake, trained, reader, notes, call->error) && open_output(call, &file) &&
+        forecast_run(&forecast, &intake, reader, file.stream, notes, call->job, call->error) &&
+        check_odd_cells(call, &intake, &forecast) &&
+        (!file.stream || outfile_commit(&file, call->error));
+    if (ok) {
+        report_forecast(call, &intake, &forecast);
+    }
+    outfile_discard(&file);
+    forecast_free(&forecast);
+    intake_free(&intake);
+    return ok;
+}
+
+static bool predict_file(Call *call, const Trained *trained, ReadOptions options)
+{
+    const char *path = call->words.items[0].text;
+    char *markers = text_format("%s%s%s", trained->markers ? trained->markers : "",
+                                trained->markers && options.markers ? "," : "",
+                                options.markers ? options.markers : "");
+    options.markers = markers;
+    Origin *origin = origin_new(path, &options);
+    Strings names = intake_names(trained);
+    job_begin(call->job, "predicting");
+    Reader *reader = reader_open(origin, &names, call->job, call->error);
+    if (reader) {
+        reading_protect(call, path);
+    }
+    const bool ok = reader && predict_rows(call, trained, reader);
+    reader_close(reader);
+    strings_free(&names);
+    origin_release(origin);
+    free(markers);
+    return ok;
+}
+
+static bool run_predict(Call *call)
+{
+    const char *model = call_option(call, "model")->text;
+    ReadOptions options;
+    if (!reading_options(call, &options)) {
+        return false;
+    }
+    if (!model && !call->state->table) {
+        return FAIL(call->error,
+                    "there is no model; give model=FILE, or `load` a table to fit one");
+    }
+    Trained trained;
+    const bool ok = (model ? model_file_open(model, &trained, call->error)
+                           : trained_from_call(&trained, call)) &&
+                    predict_file(call, &trained, options);
+    trained_free(&trained);
+    return ok;
+}
+
+const Command predict_command = {
+    .name = "predict",
+    .usage = "FILE",
+    .summary = "score the rows of another file",
+    .details =
+        "Uses a saved model, or else the current one fitted to all rows in use. Columns match by "
+        "name, in any order and dialect; cells are read as the training file's were, and derived "
+        "columns are derived again. The file is streamed, so it may be larger than memory.\n\n"
+        "The output has the input's columns, then prediction, then p_CLASS for each class, or "
+        "prediction_low and prediction_high for a model with 95% intervals. The report counts the "
+        "rows with a new level or a value beyond the training range, and scores the predictions "
+        "if the file has the target.\n\n"
+        "  predict new.csv\n"
+        "  predict new.csv.gz model=price.fsm out=priced.csv",
+    .options = PARAM_SPECS(&model_option, &out_option, READING_OPTIONS),
+    .least_words = 1,
+    .most_words = 1,
+    .takes = TAKES_PATHS,
+    .evaluates = true,
+    .run = run_predict,
+};

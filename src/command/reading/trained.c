@@ -1,0 +1,253 @@
+#include "command/reading/trained.h"
+
+#include "command/derived.h"
+#include "data/expr.h"
+#include "data/read/date.h"
+#include "data/read/origin.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A derived column reads only those before it, so one pass backwards finds every source. */
+static bool mark_sources(const Table *table, bool *marked, Error *error)
+{
+    for (size_t c = table->column_count; c-- > 0;) {
+        const char *formula = table->columns[c]->formula;
+        if (marked[c] && formula && !expr_inputs(table, formula, marked, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static TrainedColumn describe_column(const Column *column, bool is_feature, bool needed)
+{
+    const bool keeps_levels = is_feature || column->type == COLUMN_CATEGORY;
+    return (TrainedColumn){.like = {.name = column->name,
+                                    .type = column->type,
+                                    .format = column->format,
+                                    .formula = column->formula,
+                                    .levels = keeps_levels ? column->levels : NULL,
+                                    .level_count = keeps_levels ? column->level_count : 0},
+                           .needed = needed};
+}
+
+static bool choose_columns(Trained *trained, const State *state, const Dataset *data,
+                           Feature *features, Error *error)
+{
+    const Table *table = state->table;
+    bool *needed = mem_small(table->column_count, sizeof *needed);
+    bool *for_target = mem_small(table->column_count, sizeof *for_target);
+    for (size_t f = 0; f < data->feature_count; f++) {
+        needed[data->features[f].column] = true;
+    }
+    for_target[state->target.column] = true;
+    const bool ok = mark_sources(table, needed, error) && mark_sources(table, for_target, error);
+    for (size_t c = 0, f = 0; ok && c < table->column_count; c++) {
+        const bool is_feature = f < data->feature_count && data->features[f].column == c;
+        if (is_feature) {
+            features[f] = data->features[f];
+            features[f++].column = trained->column_count;
+        }
+        if (c == state->target.column) {
+            trained->target = trained->column_count;
+        }
+        if (needed[c] || for_target[c]) {
+            trained->columns[trained->column_count++] =
+                describe_column(table->columns[c], is_feature, needed[c]);
+        }
+    }
+    free(for_target);
+    free(needed);
+    return ok;
+}
+
+static bool measure_range(TrainedRange *range, const Feature *feature, size_t rows, Arena *arena,
+                          Error *error)
+{
+    *range = (TrainedRange){.low = INFINITY, .high = -INFINITY};
+    if (feature->values) {
+        for (size_t row = 0; row < rows; row++) {
+            const double value = feature->values[row];
+            range->low = value < range->low ? value : range->low;
+            range->high = value > range->high ? value : range->high;
+        }
+        return true;
+    }
+    range->seen = ARENA_ZEROED(arena, uint8_t, feature->level_count);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        if (feature->codes[row] >= 0) {
+            range->seen[feature->codes[row]] = 1;
+        }
+    }
+    return true;
+}
+
+bool trained_from_call(Trained *trained, Call *call)
+{
+    *trained = (Trained){.model = call_model(call)};
+    const Dataset *data = trained->model ? call_dataset(call) : NULL;
+    if (!data) {
+        return false;
+    }
+    const Table *table = call->state->table;
+    Arena *arena = &trained->arena;
+    Feature *features = ARENA_ARRAY(arena, Feature, data->feature_count);
+    trained->ranges = ARENA_ARRAY(arena, TrainedRange, data->feature_count);
+    trained->columns = ARENA_ARRAY(arena, TrainedColumn, table->column_count);
+    trained->markers = table->origin ? table->origin->markers : NULL;
+    trained->training_rows = data->rows;
+    trained->shape = (Dataset){.feature_count = data->feature_count,
+                               .features = features,
+                               .task = data->task,
+                               .target_name = data->target_name,
+                               .log_target = data->log_target,
+                               .classes = data->classes,
+                               .class_count = data->class_count,
+                               .positive = data->positive};
+    bool ok = arena_ok(arena, call->error) &&
+              choose_columns(trained, call->state, data, features, call->error);
+    for (size_t f = 0; ok && f < data->feature_count; f++) {
+        ok = measure_range(&trained->ranges[f], &data->features[f], data->rows, arena, call->error);
+    }
+    return ok;
+}
+
+static void archive_names(Archive *archive, Arena *arena, char ***names, size_t *count)
+{
+    archive_size(archive, count);
+    if (!archive_structs(archive, arena, names, *count, sizeof **names)) {
+        return;
+    }
+    for (size_t i = 0; i < *count && archive_require(archive, true); i++) {
+        archive_string(archive, arena, &(*names)[i]);
+        archive_require(archive, (*names)[i] != NULL);
+    }
+}
+
+static void archive_column(TrainedColumn *column, Archive *archive, Arena *arena)
+{
+    Column *like = &column->like;
+    CellFormat *format = &like->format;
+    uint32_t type = like->type;
+    char *dates = format->dates;
+    archive_string(archive, arena, &like->name);
+    archive_u32(archive, &type);
+    archive_bool(archive, &column->needed);
+    archive_numbers(archive, &format->decimal, 1, 1);
+    archive_bool(archive, &format->fold);
+    archive_bool(archive, &format->forced);
+    archive_string(archive, arena, &dates);
+    archive_string(archive, arena, &like->formula);
+    archive_names(archive, arena, &like->levels, &like->level_count);
+    Error unused;
+    const bool sound = like->name && type <= COLUMN_TEXT && dates &&
+                       (!*dates || date_check_format(dates, &unused));
+    if (archive_require(archive, sound) && sound && archive->reading) {
+        like->type = (ColumnType)type;
+        memcpy(format->dates, dates, strlen(dates) + 1);
+    }
+}
+
+/* Models tell numbers from categories by which of a feature's arrays is there. */
+static void archive_feature(const Trained *trained, Feature *feature, TrainedRange *range,
+                            Archive *archive, Arena *arena)
+{
+    static const double no_values[1];
+    static const int32_t no_codes[1];
+    archive_size(archive, &feature->column);
+    archive_bool(archive, &feature->has_missing);
+    if (!archive_require(archive, feature->column < trained->column_count &&
+                                      trained->columns[feature->column].needed)) {
+        return;
+    }
+    const Column *like = &trained->columns[feature->column].like;
+    feature->name = like->name;
+    if (like->type == COLUMN_NUMBER || like->type == COLUMN_DATE) {
+        feature->values = no_values;
+        archive_double(archive, &range->low);
+        archive_double(archive, &range->high);
+    } else {
+        feature->codes = no_codes;
+        feature->levels = like->levels;
+        feature->level_count = like->level_count;
+        ARCHIVE_ARRAY(archive, arena, range->seen, like->level_count);
+        archive_require(archive, range->seen != NULL);
+    }
+}
+
+static void archive_features(Trained *trained, Archive *archive)
+{
+    Dataset *shape = &trained->shape;
+    Arena *arena = &trained->arena;
+    archive_size(archive, &shape->feature_count);
+    const size_t count = shape->feature_count;
+    Feature *features = NULL;
+    if (!archive_require(archive, count > 0 && count <= trained->column_count) ||
+        !archive_structs(archive, arena, &features, count, sizeof *features) ||
+        !archive_structs(archive, arena, &trained->ranges, count, sizeof *trained->ranges)) {
+        return;
+    }
+    for (size_t f = 0; f < count; f++) {
+        Feature copy = features ? features[f] : shape->features[f];
+        archive_feature(trained, features ? &features[f] : &copy, &trained->ranges[f], archive,
+                        arena);
+    }
+    shape->features = features ? features : shape->features;
+}
+
+static void archive_target(Trained *trained, Archive *archive)
+{
+    Dataset *shape = &trained->shape;
+    char **classes;
+    memcpy(&classes, &shape->classes, sizeof classes); /* writing leaves them as they are */
+    archive_size(archive, &trained->target);
+    archive_names(archive, &trained->arena, &classes, &shape->class_count);
+    archive_size(archive, &shape->positive);
+    archive_bool(archive, &shape->log_target);
+    const size_t count = shape->class_count;
+    if (archive_require(archive, trained->target < trained->column_count && count != 1 &&
+                                     count <= CLASS_LIMIT && shape->positive < MAX(count, 1))) {
+        const Column *like = &trained->columns[trained->target].like;
+        shape->classes = classes;
+        shape->task = count > 0 ? TASK_CLASSIFICATION : TASK_REGRESSION;
+        shape->target_name = like->name;
+        archive_require(archive,
+                        count > 0 || like->type == COLUMN_NUMBER || like->type == COLUMN_DATE);
+    }
+}
+
+void trained_archive(Trained *trained, Archive *archive)
+{
+    Arena *arena = &trained->arena;
+    archive_string(archive, arena, &trained->markers);
+    archive_size(archive, &trained->training_rows);
+    archive_size(archive, &trained->column_count);
+    archive_structs(archive, arena, &trained->columns, trained->column_count,
+                    sizeof(TrainedColumn));
+    for (size_t c = 0; c < trained->column_count && archive_require(archive, true); c++) {
+        archive_column(&trained->columns[c], archive, arena);
+    }
+    archive_features(trained, archive);
+    archive_target(trained, archive);
+    if (!archive_require(archive, true)) {
+        return;
+    }
+    Model *model;
+    memcpy(&model, &trained->model, sizeof model); /* writing leaves it as it is */
+    model_archive(&model, &trained->shape, archive);
+    if (archive->reading) {
+        trained->model = trained->own_model = model;
+    }
+}
+
+void trained_free(Trained *trained)
+{
+    model_free(trained->own_model);
+    arena_free(&trained->arena);
+    *trained = (Trained){0};
+}

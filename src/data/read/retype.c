@@ -1,0 +1,150 @@
+#include "data/read/retype.h"
+
+#include "data/expr.h"
+#include "data/read/collect.h"
+#include "data/read/infer.h"
+#include "data/read/levels.h"
+
+#include <stdlib.h>
+
+/* Values and folded levels have lost their spelling, so they are read from the file again. */
+static bool recover_spelling(const Table *table, const Column *column, Spelt *spelt, Job *job,
+                             Error *error)
+{
+    if (column->field == NO_COLUMN || !(column->values || column->format.fold)) {
+        return spelt_from_column(spelt, column, error);
+    }
+    const size_t width = column->field + 1;
+    bool *wanted = mem_small(width, sizeof *wanted);
+    Collected *fields = mem_small(width, sizeof *fields);
+    wanted[column->field] = true;
+    job_begin(job, "reading again");
+    const bool ok =
+        collect_spelt(table->origin, table->checksum, wanted, width, fields, job, error);
+    *spelt = fields[column->field].spelt;
+    free(fields);
+    free(wanted);
+    return ok;
+}
+
+static Column *to_category(Spelt *spelt, const char *name, bool fold, const Markers *markers,
+                           Error *error)
+{
+    Column *column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
+    if (column && !((!fold || levels_fold(column, error)) && levels_make_category(column, error))) {
+        column_release(column);
+        return NULL;
+    }
+    return column;
+}
+
+static bool settle_dates(const Evidence *evidence, const char *name, CellFormat *format,
+                         Error *error)
+{
+    const Verdict verdict = evidence_judge_dates(evidence);
+    if (verdict.doubtful) {
+        return FAIL(error,
+                    "the cells of '%s' do not settle whether the day or the month comes "
+                    "first; give format=dmy or format=mdy",
+                    name);
+    }
+    /* With no evident date, they may be written as 20240131. */
+    const bool compact = verdict.odd == evidence->cells && evidence->by_point > 0;
+    memcpy(format->dates, compact ? "ymd" : verdict.format.dates, sizeof "ymd");
+    return true;
+}
+
+static Column *to_values(const Spelt *spelt, const Column *old, ColumnType type, CellFormat format,
+                         const Markers *markers, Remarks *remarks, Error *error)
+{
+    const Evidence evidence = infer_evidence(spelt, markers);
+    const MarkHints hints = {.given = format.decimal, .proven = old->format.decimal};
+    const Verdict verdict = evidence_judge_numbers(&evidence, &hints);
+    format.decimal = verdict.format.decimal;
+    if (type == COLUMN_DATE && !*format.dates &&
+        !settle_dates(&evidence, old->name, &format, error)) {
+        return NULL;
+    }
+    Conversion conversion;
+    Column *column = spelt_to_values(spelt, old->name, type, &format, markers, &conversion, error);
+    if (column && conversion.odd > 0 && conversion.odd == evidence.cells) {
+        char *odd = describe_odd(&conversion, type);
+        error_set(error, "no cell of '%s' fits: %s; %s", old->name, odd,
+                  type == COLUMN_DATE ? "say how they are written, as in format=%d/%m/%Y"
+                                      : "keep it as a category");
+        free(odd);
+        column_release(column);
+        column = NULL;
+    } else if (column) {
+        remark_on_values(remarks, column, &conversion);
+        if (type == COLUMN_NUMBER && verdict.doubtful) {
+            remark_on_mark(remarks, spelt, column);
+        }
+    }
+    free(conversion.first_odd);
+    return column;
+}
+
+static Column *convert(Spelt *spelt, const Column *old, ColumnType type, const CellFormat *format,
+                       const Markers *markers, Remarks *remarks, Error *error)
+{
+    Column *column = type == COLUMN_CATEGORY
+                         ? to_category(spelt, old->name, format->fold, markers, error)
+                         : to_values(spelt, old, type, *format, markers, remarks, error);
+    if (!column) {
+        return NULL;
+    }
+    column->formula = old->formula ? mem_string(old->formula) : NULL;
+    column->field = old->field;
+    column->unnamed = old->unnamed;
+    column->format.forced = true;
+    if (!column_finish(column, error)) {
+        column_release(column);
+        return NULL;
+    }
+    return column;
+}
+
+Column *retype_column(const Table *table, size_t index, ColumnType type, const CellFormat *format,
+                      Strings *notes, Job *job, Error *error)
+{
+    const Column *old = table->columns[index];
+    const ReadOptions given = old->field != NO_COLUMN ? table->origin->options : (ReadOptions){0};
+    CellFormat wanted = *format;
+    wanted.decimal = (char)(wanted.decimal ? wanted.decimal : given.decimal);
+    if (type == COLUMN_DATE && !*wanted.dates) {
+        memcpy(wanted.dates, old->format.dates, sizeof wanted.dates);
+    }
+    Markers markers = markers_parse(given.markers);
+    Remarks remarks = {0};
+    Spelt spelt = {0};
+    Column *column = recover_spelling(table, old, &spelt, job, error)
+                         ? convert(&spelt, old, type, &wanted, &markers, &remarks, error)
+                         : NULL;
+    if (column && type == COLUMN_CATEGORY && !remark_on_levels(&remarks, column, error)) {
+        column_release(column);
+        column = NULL;
+    }
+    remarks_to_notes(&remarks, 1, notes);
+    spelt_free(&spelt);
+    markers_free(&markers);
+    return column;
+}
+
+Column *retype_derive(const Table *table, const Column *like, Job *job, Error *error)
+{
+    Column *plain = expr_column(table, like->name, like->formula, job, error);
+    if (!plain || !like->format.forced) {
+        return plain;
+    }
+    Spelt spelt = {0};
+    Remarks remarks = {0};
+    Column *column =
+        spelt_from_column(&spelt, plain, error)
+            ? convert(&spelt, plain, like->type, &like->format, &(Markers){0}, &remarks, error)
+            : NULL;
+    remarks_free(&remarks);
+    spelt_free(&spelt);
+    column_release(plain);
+    return column;
+}
