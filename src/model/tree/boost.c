@@ -304,8 +304,8 @@ static bool range(const FitInput *input, const char *param, double *low, double 
         const char *param;
         double low, high;
     } ranges[] = {
-        {"n_estimators", 1, 1000}, {"learning_rate", 0.01, 0.5}, {"max_leaf_nodes", 2, 128},
-        {"max_depth", 1, 12},      {"subsample", 0.3, 1},        {"l2_regularization", 0.01, 1000},
+        {"n_estimators", 1, 500}, {"learning_rate", 0.01, 0.5}, {"max_leaf_nodes", 2, 128},
+        {"max_depth", 1, 12},     {"subsample", 0.3, 1},        {"l2_regularization", 0.01, 1000},
     };
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (text_equal(param, ranges[i].param)) {

@@ -2,8 +2,10 @@
 
 #include "base/tasks.h"
 
-/* Work, in rows times panels, that is worth sharing with other threads. */
-enum { SHARED_WORK = 8192 };
+enum {
+    SHARED_WORK = 8192, /* rows times panels that are worth sharing with other threads */
+    PANELS_TOGETHER = 6,
+};
 
 typedef struct {
     uint32_t begin, end;
@@ -39,7 +41,7 @@ bool booster_start(Booster *booster, const Bins *bins, const BoostLimits *limits
                       .l2 = limits->l2,
                       .least_leaf = limits->least_leaf},
         .row_words = ARENA_ARRAY(arena, uint64_t, words * bins->rows),
-        .order = ARENA_ARRAY(arena, uint32_t, bins->rows),
+        .order = ARENA_ZEROED(arena, uint32_t, bins->rows + ROWS_AHEAD),
         .spare = ARENA_ARRAY(arena, uint32_t, bins->rows),
         .nodes = ARENA_ARRAY(arena, BoostNode, 2 * leaves),
         .panel_splits = ARENA_ARRAY(arena, BinSplit, 2 * bins->panel_count),
@@ -111,18 +113,19 @@ static bool search_panels(void *context, size_t task, Error *error)
     const Stretch rows = search->small->stretches[0];
     const BoostNode *pair[] = {search->small, search->large};
     const size_t end = (task + 1) * panels / search->tasks;
-    for (size_t panel = task * panels / search->tasks; panel < end; panel++) {
+    for (size_t first = task * panels / search->tasks; first < end; first += PANELS_TOGETHER) {
+        const Panels some = {first, MIN(first + PANELS_TOGETHER, end)};
         if (!job_check(booster->job, error)) {
             return false;
         }
-        histogram_fill(gradients, panel, booster->order + rows.begin, rows.end - rows.begin,
+        histogram_fill(gradients, some, booster->order + rows.begin, rows.end - rows.begin,
                        histogram_of(booster, pair[0]),
                        pair[1] ? histogram_of(booster, pair[1]) : NULL);
-        for (size_t side = 0; side < 2; side++) {
-            const BoostNode *node = pair[side];
-            booster->panel_splits[2 * panel + side] =
+        for (size_t i = 2 * some.first; i < 2 * some.end; i++) {
+            const BoostNode *node = pair[i % 2];
+            booster->panel_splits[i] =
                 node && may_split(booster, node)
-                    ? histogram_split(gradients, panel, histogram_of(booster, node), node->sums)
+                    ? histogram_split(gradients, i / 2, histogram_of(booster, node), node->sums)
                     : (BinSplit){0};
         }
     }

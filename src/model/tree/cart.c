@@ -180,6 +180,8 @@ double cart_cost(const Spec *spec, const Workload *load, double rows, double col
     const double depth = fmin(1.3 * log2(leaves), spec_number(spec, "max_depth"));
     const bool sorts =
         load->width > 2 || (load->width > 1 && spec_is(spec, "criterion", "entropy"));
-    const double growing = rows * depth * (columns * (sorts ? 7e-9 : 2.5e-9) + 4e-9);
-    return growing + load->rows * depth * 1.5e-9;
+    const double in_rows = rows * depth * (columns * (sorts ? 7e-9 : 2e-9) + 5e-9);
+    const double in_nodes =
+        fmin(load->width > 1 ? leaves / 4 : leaves, exp2(depth)) * columns * 3e-8;
+    return in_rows + in_nodes + load->rows * depth * 2e-9;
 }

@@ -11,6 +11,8 @@
 /* A level with fewer rows in a node is not ranked, and others' scores shrink as if by so many. */
 enum { LEVEL_SUPPORT = 10 };
 
+enum { CHUNK_ROWS = 4096 };
+
 typedef uint64_t WordPair __attribute__((vector_size(16), may_alias));
 
 /* A node's sums. Curvatures include l2, once for each side. */
@@ -35,7 +37,8 @@ __attribute__((noinline)) static void add_singles(const uint8_t *cells, const Ta
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         const size_t row = rows[i];
-        const Tally tally = tallies[row];
+        const Tally tally = tallies[i];
+        __builtin_prefetch(cells + (size_t)rows[i + ROWS_AHEAD] * PANEL_COLUMNS);
 #pragma GCC unroll PANEL_COLUMNS
         for (size_t c = 0; c < PANEL_COLUMNS; c++) {
             columns[c][cells[row * PANEL_COLUMNS + c]] += tally;
@@ -50,7 +53,8 @@ __attribute__((noinline)) static void add_pairs(const uint8_t *cells, const Word
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         const size_t row = rows[i];
-        const WordPair pair = pairs[row];
+        const WordPair pair = pairs[i];
+        __builtin_prefetch(cells + (size_t)rows[i + ROWS_AHEAD] * PANEL_COLUMNS);
 #pragma GCC unroll PANEL_COLUMNS
         for (size_t c = 0; c < PANEL_COLUMNS; c++) {
             columns[c][cells[row * PANEL_COLUMNS + c]] += pair;
@@ -72,26 +76,47 @@ ALWAYS_INLINE void accumulate(uint64_t *column, size_t bins, size_t words)
     }
 }
 
-ALWAYS_INLINE void fill(const Gradients *gradients, size_t words, size_t panel,
+/* The rows' words are gathered once for all the panels, a chunk at a time. */
+ALWAYS_INLINE void add_rows(const Gradients *gradients, size_t words, Panels panels,
+                            const uint32_t *rows, size_t count, uint64_t *histogram)
+{
+    WordPair pairs[CHUNK_ROWS];
+    Tally *tallies = (Tally *)pairs;
+    for (size_t i = 0; i < count; i++) {
+        if (words == 2) {
+            pairs[i] = ((const WordPair *)gradients->row_words)[rows[i]];
+        } else {
+            tallies[i] = gradients->row_words[rows[i]];
+        }
+    }
+    for (size_t first = panels.first * PANEL_COLUMNS; first < panels.end * PANEL_COLUMNS;
+         first += PANEL_COLUMNS) {
+        const uint8_t *cells = bins_column(gradients->bins, first);
+        void *columns = histogram + first * BIN_LIMIT * words;
+        if (words == 2) {
+            add_pairs(cells, pairs, rows, count, columns);
+        } else {
+            add_singles(cells, tallies, rows, count, columns);
+        }
+    }
+}
+
+ALWAYS_INLINE void fill(const Gradients *gradients, size_t words, Panels panels,
                         const uint32_t *rows, size_t count, uint64_t *histogram, uint64_t *parent)
 {
     const Bins *bins = gradients->bins;
-    const size_t first = panel * PANEL_COLUMNS;
-    const size_t end = MIN(first + PANEL_COLUMNS, bins->column_count);
+    const size_t first = panels.first * PANEL_COLUMNS;
+    const size_t end = panels.end * PANEL_COLUMNS;
     const size_t stride = BIN_LIMIT * words;
-    memset(histogram + first * stride, 0, PANEL_COLUMNS * stride * sizeof *histogram);
-    void *columns = histogram + first * stride;
-    if (words == 1) {
-        add_singles(bins_column(bins, first), gradients->row_words, rows, count, columns);
-    } else {
-        add_pairs(bins_column(bins, first), (const WordPair *)gradients->row_words, rows, count,
-                  columns);
+    memset(histogram + first * stride, 0, (end - first) * stride * sizeof *histogram);
+    for (size_t done = 0; done < count; done += CHUNK_ROWS) {
+        add_rows(gradients, words, panels, rows + done, MIN(CHUNK_ROWS, count - done), histogram);
     }
-    for (size_t c = first; c < end; c++) {
+    for (size_t c = first; c < MIN(end, bins->column_count); c++) {
         const size_t used = bins->columns[c].count;
         accumulate(histogram + c * stride, used, words);
     }
-    for (size_t c = first; parent && c < end; c++) {
+    for (size_t c = first; parent && c < MIN(end, bins->column_count); c++) {
         const size_t used = bins->columns[c].count * words;
 #pragma omp simd
         for (size_t i = c * stride; i < c * stride + used; i++) {
@@ -100,13 +125,13 @@ ALWAYS_INLINE void fill(const Gradients *gradients, size_t words, size_t panel,
     }
 }
 
-VECTORISED void histogram_fill(const Gradients *gradients, size_t panel, const uint32_t *rows,
+VECTORISED void histogram_fill(const Gradients *gradients, Panels panels, const uint32_t *rows,
                                size_t count, uint64_t *histogram, uint64_t *parent)
 {
     if (gradients->words == 1) {
-        fill(gradients, 1, panel, rows, count, histogram, parent);
+        fill(gradients, 1, panels, rows, count, histogram, parent);
     } else {
-        fill(gradients, 2, panel, rows, count, histogram, parent);
+        fill(gradients, 2, panels, rows, count, histogram, parent);
     }
 }
 

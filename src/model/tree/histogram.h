@@ -41,8 +41,17 @@ static inline size_t histogram_size(const Gradients *gradients)
 
 double sums_curvature(const Gradients *gradients, Sums sums);
 
-/* These work on one panel's columns. `parent`, unless NULL, becomes the other child's. */
-void histogram_fill(const Gradients *gradients, size_t panel, const uint32_t *rows, size_t count,
+typedef struct {
+    size_t first, end;
+} Panels;
+
+/* `rows` is read this far beyond its count, to fetch their cells early. */
+enum { ROWS_AHEAD = 32 };
+
+/* `parent`, unless NULL, becomes the other child's. */
+void histogram_fill(const Gradients *gradients, Panels panels, const uint32_t *rows, size_t count,
                     uint64_t *histogram, uint64_t *parent);
+
+/* The best split on one panel's columns. */
 BinSplit histogram_split(const Gradients *gradients, size_t panel, const uint64_t *histogram,
                          Sums whole);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/design.h"
+#include "model/tree/tally.h"
 
 /* A set of levels is a mask. Preprocessing pools rare levels, so that the rest fit below the top
  * bit, which stays clear for the unseen level, -1. */
@@ -52,15 +53,12 @@ static inline size_t tree_leaves(const Tree *tree)
     return (tree->node_count + 1) / 2;
 }
 
-static inline bool mask_has(uint64_t mask, double level)
-{
-    return mask >> ((unsigned)(int)level & MASK_LEVELS) & 1;
-}
-
+/* Without a branch. Adding 1.5 * 2^52 leaves a whole number in the low bits of a double. */
 static inline bool node_goes_second(const Node *node, double cell)
 {
-    const bool in_mask = mask_has(node->mask, MIN(MAX(cell, -1.0), (double)MASK_LEVELS));
-    return (node->on_levels & in_mask) | (!node->on_levels & (cell > node->threshold));
+    const uint64_t in_mask = node->mask >> (bits_of(cell + ROUNDER) & MASK_LEVELS);
+    const uint64_t above = cell > node->threshold;
+    return (above ^ ((above ^ in_mask) & node->on_levels)) & 1;
 }
 
 /* A threshold that `low` is not above, and that `high` is. */

@@ -9,6 +9,7 @@
 enum {
     SMALL_TREE = 127, /* nodes: its leaves fit the bits of a word */
     TILE = 256,       /* rows that go through a small tree together */
+    WALKERS = 2048,   /* and through a large one */
     WALK_STEPS = 4,   /* levels of a large tree between looks for rows that have arrived */
     LINE_NODES = 64 / sizeof(Node),
     LEAST_BLOCK = 2048,    /* rows */
@@ -35,7 +36,6 @@ typedef struct {
     double *cells;    /* [column * stride + row] */
     double *sums;     /* [row][sum] */
     uint32_t *leaves; /* [row] */
-    Walker *walkers;
 } RowBlock;
 
 /* A small tree's leaves have a bit each, from left to right. A row that goes to a split's second
@@ -89,7 +89,7 @@ ALWAYS_INLINE void ask_levels(const Question *asked, const double *cells, size_t
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        const uint64_t bit = (uint64_t)(int)cells[i] & MASK_LEVELS;
+        const uint64_t bit = (uint64_t)bits_of(cells[i] + ROUNDER) & MASK_LEVELS;
         ruled_out[i] |= asked->rules_out & (0 - (asked->node.mask >> bit & 1));
     }
 }
@@ -119,40 +119,50 @@ VECTORISED static void sweep(const Tree *tree, const RowBlock *block)
     }
 }
 
-/* Takes all the rows down one level at a time, and every few levels drops those that have arrived.
- */
-ALWAYS_INLINE void walk(const Tree *tree, const RowBlock *block, bool has_levels)
+/* Takes some rows down one level at a time, and every few levels drops those that have arrived. */
+ALWAYS_INLINE void walk_rows(const Node *nodes, const RowBlock *block, size_t first, size_t count,
+                             bool has_levels)
 {
-    const Node *nodes = tree->nodes;
     const double *cells = block->cells;
     const size_t stride = block->stride;
-    uint32_t *restrict leaves = block->leaves;
-    Walker *restrict walkers = block->walkers;
-    for (uint32_t row = 0; row < block->count; row++) {
-        walkers[row] = (Walker){row, 0};
+    Walker walkers[WALKERS];
+    for (size_t i = 0; i < count; i++) {
+        walkers[i] = (Walker){(uint32_t)(first + i), 0};
     }
-    /* Fetching the top of the tree in order is far quicker than waiting for each node. */
-    for (size_t i = 0; i < MIN(tree->node_count, 16 * block->count); i += LINE_NODES) {
-        __builtin_prefetch(&nodes[i], 0, 2);
-    }
-    for (size_t count = block->count, depth = 1; count > 0; depth++) {
+    for (size_t depth = 1; count > 0; depth++) {
         for (size_t i = 0; i < count; i++) {
             const uint32_t at = walkers[i].node;
             const Node *node = &nodes[at];
             const double cell = cells[node->column * stride + walkers[i].row];
             const bool second = has_levels ? node_goes_second(node, cell) : cell > node->threshold;
             const uint32_t next = node->child + second;
-            walkers[i].node = MAX(next, at);
+            walkers[i].node = MAX(next, at); /* a leaf keeps its rows */
         }
         if (depth % WALK_STEPS == 0 && depth > WALK_STEPS) {
             size_t left = 0;
             for (size_t i = 0; i < count; i++) {
                 const Walker walker = walkers[i];
-                leaves[walker.row] = walker.node;
+                block->leaves[walker.row] = walker.node;
                 walkers[left] = walker;
                 left += nodes[walker.node].child != 0;
             }
             count = left;
+        }
+    }
+}
+
+VECTORISED static void walk(const Tree *tree, const RowBlock *block)
+{
+    /* Fetching the top of the tree in order is far quicker than waiting for each node. */
+    for (size_t i = 0; i < MIN(tree->node_count, 16 * block->count); i += LINE_NODES) {
+        __builtin_prefetch(&tree->nodes[i], 0, 2);
+    }
+    for (size_t first = 0; first < block->count; first += WALKERS) {
+        const size_t count = MIN(WALKERS, block->count - first);
+        if (tree->has_levels) {
+            walk_rows(tree->nodes, block, first, count, true);
+        } else {
+            walk_rows(tree->nodes, block, first, count, false);
         }
     }
 }
@@ -162,10 +172,8 @@ static void add_tree(const Prediction *prediction, size_t index, const RowBlock 
     const Tree *tree = &prediction->grove->trees[index];
     if (tree->node_count <= SMALL_TREE) {
         sweep(tree, block);
-    } else if (tree->has_levels) {
-        walk(tree, block, true);
     } else {
-        walk(tree, block, false);
+        walk(tree, block);
     }
     const size_t width = prediction->sum_count;
     if (!tree->classes) {
@@ -286,7 +294,6 @@ static bool predict_task(void *context, size_t index, Error *error)
         .sums = ARENA_ARRAY(&arena, double,
                             (prediction->sum_count + prediction->grove->label_count) * stride),
         .leaves = ARENA_ARRAY(&arena, uint32_t, rows),
-        .walkers = ARENA_ARRAY(&arena, Walker, rows),
     };
     bool ok = arena_ok(&arena, error);
     for (block.first = start; ok && block.first < end; block.first += rows) {

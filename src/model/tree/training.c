@@ -44,8 +44,9 @@ bool training_read(Training *training, const FitInput *input, bool entropy, Aren
         !arena_ok(arena, error)) {
         return false;
     }
-    for (size_t c = 0; c < design->columns; c++) {
-        training->columns[c].keys = ARENA_ARRAY(arena, uint32_t, training->rows);
+    uint32_t *keys = ARENA_ARRAY(arena, uint32_t, design->columns * training->rows);
+    for (size_t c = 0; keys && c < design->columns; c++) {
+        training->columns[c].keys = keys + c * training->rows;
         training->columns[c].values = ARENA_ARRAY(arena, double, rank_capacity(design, c));
     }
     Ranking ranking = {.columns = training->columns, .job = input->job};
