@@ -164,9 +164,9 @@ static void gini_and_entropy_find_the_best_cut(void **state)
             c->labels[i] = (uint32_t)fmod(fabs(c->responses[i]) / 300, classes);
             totals[c->labels[i]] += c->repeats[i];
         }
-        const ClassNode node = {c->labels, c->repeats, c->count,      totals,
-                                passed,    classes,    c->rows,       c->least_rows,
-                                trial % 2 ? entropies : NULL};
+        const ClassNode node = {c->labels, c->repeats,    c->count,
+                                totals,    passed,        classes,
+                                c->rows,   c->least_rows, trial % 2 ? entropies : NULL};
         Cut cut = {.gain = -1};
         cut_classes(&node, c->keys, &scratch, &cut);
         check_cut(c, trial % 2 ? ENTROPY : GINI, &cut);

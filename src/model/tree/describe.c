@@ -1,4 +1,5 @@
 /* A tree as an outline of its branches, and an ensemble as a sentence on its size. */
+#include "data/calendar.h"
 #include "model/tree/grove.h"
 
 #include <float.h>
@@ -114,6 +115,12 @@ static NumberText threshold_text(double threshold, double margin)
     return number_exact(threshold);
 }
 
+/* Without a time of day, where midnight divides the training rows alike. */
+static NumberText date_text(double threshold, double margin)
+{
+    return calendar_format(threshold - floor(threshold) <= margin ? floor(threshold) : threshold);
+}
+
 static void add_condition(const Outline *outline, size_t index, bool second, Text *text)
 {
     const Design *design = outline->design;
@@ -127,7 +134,11 @@ static void add_condition(const Outline *outline, size_t index, bool second, Tex
     const DesignColumn *column = design_column(design, node->column);
     const double threshold = node->threshold * column->scale + column->shift;
     const double margin = outline->tree->facts[index].margin * column->scale;
-    text_add(text, " %s %s", second ? ">" : "<=", threshold_text(threshold, margin).chars);
+    const bool is_date =
+        column->kind == DESIGN_NUMBER && design->data->features[column->feature].is_date;
+    const NumberText shown =
+        is_date ? date_text(threshold, margin) : threshold_text(threshold, margin);
+    text_add(text, " %s %s", second ? ">" : "<=", shown.chars);
 }
 
 /* Adds each leaf's rows to its classes' totals, or to totals[0] times its value. */

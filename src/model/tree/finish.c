@@ -19,6 +19,7 @@ static void copy_nodes(const Draft *draft, const bool *kept, const uint32_t *sou
                        const TreeOutput *output)
 {
     Tree *tree = output->tree;
+    const double unit = draft->training->unit;
     uint32_t child = 1;
     for (size_t i = 0; i < tree->node_count; i++) {
         const DraftNode *source = &draft->nodes[sources[i]];
@@ -27,6 +28,9 @@ static void copy_nodes(const Draft *draft, const bool *kept, const uint32_t *sou
         }
         if (!kept[sources[i]]) {
             tree->nodes[i] = (Node){.value = source->value};
+            if (output->squared_error) {
+                *output->squared_error += draft_squares(draft, source) * unit * unit;
+            }
             continue;
         }
         tree->nodes[i] = source->node;

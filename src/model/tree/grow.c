@@ -162,3 +162,13 @@ size_t draft_classes(const Draft *draft, const DraftNode *node, uint32_t *places
     }
     return count;
 }
+
+double draft_squares(const Draft *draft, const DraftNode *node)
+{
+    double squares = 0;
+    for (size_t i = node->begin; i < node->end; i++) {
+        const double error = draft->training->responses[draft->order[i]] - node->value;
+        squares += error * error * draft->repeats[draft->order[i]];
+    }
+    return squares;
+}

@@ -53,3 +53,6 @@ bool draft_grow(Draft *draft, const Training *training, const uint32_t *repeats,
  * `places` has a zero for each class, and is left so. */
 size_t draft_classes(const Draft *draft, const DraftNode *node, uint32_t *places,
                      ClassRows *classes);
+
+/* The sum of squares of a node's responses about its value. */
+double draft_squares(const Draft *draft, const DraftNode *node);

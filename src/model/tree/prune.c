@@ -35,11 +35,7 @@ static LeafFit fit_as_leaf(const Pruner *pruner, const DraftNode *node)
         }
         return fit;
     }
-    for (size_t i = node->begin; i < node->end; i++) {
-        const double error = draft->training->responses[draft->order[i]] - node->value;
-        fit.deviance += error * error * draft->repeats[draft->order[i]];
-    }
-    return fit;
+    return (LeafFit){.deviance = draft_squares(draft, node)};
 }
 
 /* How much a split lowers the deviance. */

@@ -21,7 +21,8 @@ typedef struct {
     Tree *tree;
     Arena *arena; /* for the tree */
     bool with_facts;
-    double *importances; /* [column], to add to; or NULL */
+    double *importances;   /* [column], to add to; or NULL */
+    double *squared_error; /* of the draft's rows, to add to; or NULL */
 } TreeOutput;
 
 bool draft_finish(const Draft *draft, const bool *kept, const TreeOutput *output, Error *error);

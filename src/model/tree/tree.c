@@ -2,6 +2,29 @@
 #include "model/tree/grove.h"
 #include "model/tree/repeats.h"
 
+typedef struct {
+    const FitInput *input;
+    Fitted *fitted;
+    Grove *grove;
+    Draft draft;
+    const uint32_t *pruning_set;
+} Variants;
+
+static bool finish_variant(const Variants *variants, size_t v, Error *error)
+{
+    Fitted *fitted = variants->fitted;
+    Pruning pruning = cart_pruning(variants->input->specs[v]);
+    pruning.pruning_set = variants->pruning_set;
+    const TreeOutput output = {
+        .tree = &variants->grove->trees[v],
+        .arena = &fitted->arena,
+        .with_facts = v == 0,
+        .importances = v == 0 ? fitted->importances : NULL,
+        .squared_error = fitted->squared_errors ? &fitted->squared_errors[v] : NULL,
+    };
+    return cart_finish(&variants->draft, &pruning, &output, variants->input->job, error);
+}
+
 /* One draft is grown, as deep as any variant asks, and each variant is a pruning of it. */
 static bool fit_variants(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
 {
@@ -11,27 +34,26 @@ static bool fit_variants(const FitInput *input, Fitted *fitted, Arena *arena, Er
         const size_t depth = cart_pruning(input->specs[v]).max_depth;
         limits.max_depth = MAX(limits.max_depth, depth);
     }
-    Pruning common = cart_pruning(input->specs[0]);
+    Pruning pruning = cart_pruning(input->specs[0]);
+    if (design->data->task == TASK_REGRESSION && pruning.method != PRUNE_REDUCED_ERROR) {
+        fitted->squared_errors = ARENA_ZEROED(&fitted->arena, double, input->variants);
+    }
+    Variants variants = {input, fitted, .grove = grove_new(COMBINE_NONE, input, 1, fitted, error)};
     Training training;
-    Draft draft;
-    Grove *grove = grove_new(COMBINE_NONE, input, 1, fitted, error);
-    const uint32_t *repeats = grove ? repeats_of(design, arena, error) : NULL;
+    const uint32_t *repeats = variants.grove ? repeats_of(design, arena, error) : NULL;
     if (!repeats || !cart_read(&training, input, arena, error) ||
-        !cart_grow(&draft, &training, repeats, &limits, &common, input->seed, input->job, arena,
-                   error)) {
+        !cart_grow(&variants.draft, &training, repeats, &limits, &pruning, input->seed, input->job,
+                   arena, error)) {
         return false;
     }
-    grove->unit = training.unit;
+    variants.grove->unit = training.unit;
+    variants.pruning_set = pruning.pruning_set;
     for (size_t v = 0; v < input->variants; v++) {
-        Pruning pruning = cart_pruning(input->specs[v]);
-        pruning.pruning_set = common.pruning_set;
-        const TreeOutput output = {&grove->trees[v], &fitted->arena, .with_facts = v == 0,
-                                   .importances = v == 0 ? fitted->importances : NULL};
-        if (!cart_finish(&draft, &pruning, &output, input->job, error)) {
+        if (!finish_variant(&variants, v, error)) {
             return false;
         }
     }
-    fitted->leaves = input->details ? tree_leaves(&grove->trees[0]) : 0;
+    fitted->leaves = input->details ? tree_leaves(&variants.grove->trees[0]) : 0;
     return true;
 }
 
