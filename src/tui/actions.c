@@ -21,6 +21,9 @@ void action_focus(App *app, PaneId pane)
     if (pane == PANE_START) {
         start_list(app);
     }
+    if (pane != app->focus && panes[app->focus]->home) {
+        app->cursors[app->focus].at = panes[app->focus]->home(app);
+    }
     if (pane_is_tab(pane)) {
         app->showing_output &= pane == PANE_LOG;
         app->tab = pane;
@@ -36,6 +39,7 @@ void action_show_output(App *app, size_t log_entry)
         app->showing_output = true;
     }
     app->log.opening = log_entry + 1;
+    app->log.at_top = true;
     action_focus(app, PANE_LOG);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     LogEntry *entries;
     size_t count, rendered;
     size_t opening; /* 1 + the entry to scroll to, or 0 */
+    bool at_top;    /* it is to start the pane, however short it is */
 } Log;
 
 typedef struct {
@@ -91,6 +92,10 @@ void frame_draw(App *app);
 
 /* The worker whose progress is on show, or NULL. */
 const Worker *frame_slow_worker(const App *app);
+
+/* hints.c */
+
+void hints_draw(const App *app, int y);
 
 /* dispatch.c */
 

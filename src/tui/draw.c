@@ -231,7 +231,7 @@ void draw_badge(Rect inside, const char *badge, attr_t look)
     draw_format(inside.top - 1, left, width, look, " %s ", badge);
 }
 
-void draw_scrollbar(Rect inside, size_t top, size_t count, bool fine)
+void draw_scrollbar(Rect inside, size_t top, size_t count, bool focused, bool fine)
 {
     const size_t height = (size_t)MAX(inside.height, 0);
     if (count <= height || height < 2) {
@@ -241,6 +241,10 @@ void draw_scrollbar(Rect inside, size_t top, size_t count, bool fine)
     const size_t room = count - height;
     const size_t start = (MIN(top, room) * (height - length) + room / 2) / room;
     for (size_t i = start; i < start + length; i++) {
-        draw_text(inside.top + (int)i, inside.left + inside.width, 1, fine ? "┃" : "#", A_NORMAL);
+        draw_text(inside.top + (int)i, inside.left + inside.width, 1,
+                  fine      ? "┃"
+                  : focused ? "#"
+                            : ":",
+                  focused ? draw_accent() : A_DIM);
     }
 }

@@ -43,4 +43,4 @@ void draw_title(Rect inside, const char *title, attr_t look);
 void draw_badge(Rect inside, const char *badge, attr_t look);
 
 /* Marks, in the right border, which part of `count` lines is in view. */
-void draw_scrollbar(Rect inside, size_t top, size_t count, bool fine);
+void draw_scrollbar(Rect inside, size_t top, size_t count, bool focused, bool fine);

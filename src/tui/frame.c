@@ -5,7 +5,6 @@
 #include "tui/prompt.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define SLOW_SECONDS 0.25
 
@@ -104,6 +103,12 @@ static void draw_tab_names(PaneId shown, Rect inside, bool focused)
     }
 }
 
+static Rect list_area(PaneId pane, Rect inside)
+{
+    const int heading = panes[pane]->heading_lines;
+    return (Rect){inside.top + heading, inside.left, inside.height - heading, inside.width};
+}
+
 static void draw_panes(App *app, const Arrangement *arrangement)
 {
     const PaneId focus = action_focused(app);
@@ -126,10 +131,17 @@ static void draw_panes(App *app, const Arrangement *arrangement)
         } else {
             draw_title(inside, panes[pane]->title, focused ? A_REVERSE | A_BOLD : A_BOLD);
         }
-        const size_t count = panes[pane]->count ? panes[pane]->count(app) : 0;
-        cursor_fit(&app->cursors[pane], count, inside.height - (pane == PANE_DATA));
+        if (panes[pane]->count) {
+            cursor_fit(&app->cursors[pane], panes[pane]->count(app),
+                       list_area(pane, inside).height);
+        }
         panes[pane]->draw(app, inside);
-        draw_scrollbar(inside, app->cursors[pane].top, count, app->fine_lines);
+    }
+    for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
+        if (arrangement->panes[pane].width > 0 && panes[pane]->count) {
+            draw_scrollbar(list_area(pane, arrangement->panes[pane]), app->cursors[pane].top,
+                           panes[pane]->count(app), pane == focus, app->fine_lines);
+        }
     }
 }
 
@@ -201,49 +213,6 @@ static int draw_prompt(const App *app, int y)
     return active ? x : -1;
 }
 
-/* A hint is a key, a colon and what it does; two blanks part the hints. Returns the next x. */
-static int draw_hints(int y, int x, int right, const char *hints)
-{
-    while (*hints) {
-        const char *end = strstr(hints, "  ");
-        const int length = end ? (int)(end - hints) : (int)strlen(hints);
-        const int key = 1 + (int)strcspn(hints + 1, ":");
-        if (x + length <= right) {
-            draw_format(y, x, key, A_BOLD | draw_accent(), "%.*s", key, hints);
-            draw_format(y, x + key + 1, length, A_NORMAL, "%.*s", length - key - 1,
-                        hints + key + 1);
-            x += length + 2;
-        }
-        hints += length + (end ? 2 : 0);
-    }
-    return x;
-}
-
-static void draw_hint_line(const App *app, int y)
-{
-    static const char always[] = "::prompt  ?:help  q:quit";
-    const PaneId focus = action_focused(app);
-    if (app->question) {
-        draw_hints(y, 1, COLS, "y:yes  n:no");
-    } else if (app->mode == MODE_SEARCH) {
-        draw_hints(y, 1, COLS, "Enter:done  Down Up:next and previous match  Esc:leave");
-    } else if (app->mode != MODE_PANES) {
-        draw_hints(y, 1, COLS,
-                   "Esc:back to the panes  Tab:complete  Ctrl-R:history  help:the commands  "
-                   "PgUp PgDn:scroll");
-    } else {
-        const int right = COLS - 2 - (int)strlen(always);
-        const bool working = app->state->table && focus < PANE_START;
-        int x = draw_hints(y, 1, right, app->remedy && working ? "A:apply the remedy" : "");
-        x = draw_hints(y, x, right, working ? "Tab:pane" : "");
-        x = draw_hints(y, x, right, panes[focus]->hints);
-        x = draw_hints(y, x, right, working ? "<>:complexity  H B K:evaluate  [ ]:tab" : "");
-        x = draw_hints(y, x, right, panes[focus]->more_hints ? panes[focus]->more_hints : "");
-        x = draw_hints(y, x, right, working ? "C:compare  D:diagnose  T:tune  u:undo" : "");
-        draw_hints(y, x, COLS - 1, always);
-    }
-}
-
 const Worker *frame_slow_worker(const App *app)
 {
     const Worker *const workers[] = {&app->foreground.worker, &app->live.worker};
@@ -266,10 +235,12 @@ void frame_draw(App *app)
     const Worker *slow = frame_slow_worker(app);
     if (slow && arrangement.hint_line >= 0) {
         const bool asked = slow == &app->foreground.worker;
-        progress_draw(&app->progress, slow, asked ? app->foreground.running.commands : "refreshing",
+        progress_draw(&app->progress, slow,
+                      asked ? app->foreground.running.commands
+                            : live_next_command(&app->live, app->state),
                       app->foreground.waiting_count, arrangement.hint_line, COLS);
     } else if (arrangement.hint_line >= 0) {
-        draw_hint_line(app, arrangement.hint_line);
+        hints_draw(app, arrangement.hint_line);
     }
     const int cursor = draw_prompt(app, arrangement.prompt_line);
     move(arrangement.prompt_line, MAX(MIN(cursor, COLS - 1), 0));

@@ -40,12 +40,12 @@ static int scores_height(const App *app, int room)
 {
     const bool long_output = app->tab == PANE_COMPARE || app->tab >= PANE_DATA;
     if (app->focus == PANE_SCORES) {
-        return MIN(room / 2, 14);
+        return MIN(room - 5, 18);
     }
     if (long_output && room < 30) {
         return 0;
     }
-    return MAX(MIN(room / 6, 6), 3);
+    return MAX(MIN(room / 7, app->state->target.task == TASK_REGRESSION ? 4 : 5), 3);
 }
 
 static void arrange_all(const App *app, Rect inside, Arrangement *arrangement)
@@ -68,7 +68,9 @@ Arrangement layout_arrange(const App *app)
 {
     Arrangement arrangement = {.hint_line = LINES >= 8 ? LINES - 1 : -1};
     arrangement.prompt_line = LINES - 1 - (arrangement.hint_line >= 0);
-    const int status_lines = status_height(&app->status, COLS, LINES >= 16 ? STATUS_LINES : 1);
+    const int most =
+        app->status.style == STYLE_ERROR || LINES > 30 ? STATUS_LINES : STATUS_LINES - 1;
+    const int status_lines = status_height(&app->status, COLS, LINES >= 16 ? most : 1);
     arrangement.status = (Rect){arrangement.prompt_line - status_lines, 0, status_lines, COLS};
 
     const Rect inside = {2, 1, arrangement.status.top - 3, COLS - 2};

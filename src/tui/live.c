@@ -32,14 +32,25 @@ static bool is_behind(const Live *live, Slot slot, const State *state)
     return live->wanted[slot] && !live_is_fresh(live, slot, state);
 }
 
+/* SLOT_COUNT if none is. */
+static Slot first_behind(const Live *live, const State *state)
+{
+    Slot slot = 0;
+    while (slot < SLOT_COUNT && !is_behind(live, slot, state)) {
+        slot++;
+    }
+    return slot;
+}
+
 bool live_is_behind(const Live *live, const State *state)
 {
-    for (Slot slot = 0; slot < SLOT_COUNT; slot++) {
-        if (is_behind(live, slot, state)) {
-            return true;
-        }
-    }
-    return false;
+    return first_behind(live, state) < SLOT_COUNT;
+}
+
+const char *live_next_command(const Live *live, const State *state)
+{
+    const Slot slot = first_behind(live, state);
+    return slot < SLOT_COUNT ? live->wanted[slot] : "refreshing";
 }
 
 void live_cancel_outdated(Live *live, const State *state)
@@ -47,16 +58,9 @@ void live_cancel_outdated(Live *live, const State *state)
     if (!live->worker.busy || !live->state) {
         return;
     }
-    bool useful = same_results(SLOT_SCORES, live->state, state);
-
-    /* It may go on while the first thing that the screen lacks is among its commands. */
-    for (Slot slot = 0; slot < SLOT_COUNT; slot++) {
-        if (is_behind(live, slot, state)) {
-            useful &= text_equal(live->commands[slot], live->wanted[slot]);
-            break;
-        }
-    }
-    if (!useful) {
+    const Slot slot = first_behind(live, state);
+    if (!same_results(SLOT_SCORES, live->state, state) ||
+        (slot < SLOT_COUNT && !text_equal(live->commands[slot], live->wanted[slot]))) {
         worker_cancel(&live->worker);
     }
 }

@@ -35,6 +35,8 @@ void live_want(Live *live, Slot slot, char *command);
 bool live_is_fresh(const Live *live, Slot slot, const State *state);
 bool live_is_behind(const Live *live, const State *state); /* some wanted result is not fresh */
 
+const char *live_next_command(const Live *live, const State *state); /* of the first that is not */
+
 /* Cancels a refresh that is for other settings or other commands. */
 void live_cancel_outdated(Live *live, const State *state);
 

@@ -23,11 +23,11 @@ bool pager_renew(Pager *pager, Report *source, const Layout *layout)
     pager->source = source ? report_retain(source) : NULL;
     report_release(former);
     pager->layout = *layout;
-    pager->matched = 0;
+    pager->matched = pager->reach = 0;
     return true;
 }
 
-void pager_add_report(Pager *pager, const Report *report)
+void pager_add_report(Pager *pager, const Report *report, bool (*goes_last)(const Block *))
 {
     Report brief = {.command = report->command,
                     .statement = report->statement,
@@ -42,6 +42,13 @@ void pager_add_report(Pager *pager, const Report *report)
             grids[i] = *grid;
             grids[i].text_rows = MAX(SHOWN_CELL_LIMIT / grid->column_count, 1);
             brief.blocks[i].grid = &grids[i];
+        }
+    }
+    for (size_t i = 0; goes_last && i + 1 < brief.block_count; i++) {
+        const Block block = brief.blocks[i];
+        if (goes_last(&block)) {
+            brief.blocks[i] = brief.blocks[i + 1];
+            brief.blocks[i + 1] = block;
         }
     }
     render_report(&pager->page, &brief, &pager->layout);
@@ -84,7 +91,7 @@ static bool choose_next(Pager *pager, size_t from, int direction)
 
 static size_t last_top(const Pager *pager)
 {
-    return pager->page.count - MIN(pager->page.count, pager->height);
+    return MAX(pager->page.count - MIN(pager->page.count, pager->height), pager->reach);
 }
 
 static void settle(Pager *pager)
@@ -92,16 +99,6 @@ static void settle(Pager *pager)
     pager->top = MIN(pager->top, last_top(pager));
     if (!has_action(pager, pager->chosen)) {
         choose_next(pager, pager->top, 1);
-    }
-}
-
-void pager_reveal_action(Pager *pager, int height)
-{
-    for (size_t line = 0; line < pager->page.count; line++) {
-        if (pager->page.lines[line].action) {
-            pager->top = line + 3 > pager->top + (size_t)height ? line - MIN(line, 1) : pager->top;
-            return;
-        }
     }
 }
 
@@ -122,7 +119,7 @@ void pager_draw(Pager *pager, Rect inside, bool focused, bool stale, bool fine)
         draw_line(y, inside.left + margin, inside.width - margin, &pager->page.lines[line],
                   pager->left, look);
     }
-    draw_scrollbar(inside, pager->top, pager->page.count, fine);
+    draw_scrollbar(inside, pager->top, last_top(pager) + pager->height, focused, fine);
 }
 
 static void line_label(const void *list, size_t index, Text *label)

@@ -10,6 +10,7 @@ typedef struct {
     Report *source; /* what the page was rendered from, if it was one report */
     Layout layout;
     size_t top, left;
+    size_t reach;   /* this line can come to the top, even if little follows it */
     size_t chosen;  /* a line with an action, if it is in view */
     size_t matched; /* 1 + the line that a search found, or 0 */
     size_t height;  /* as last drawn */
@@ -18,12 +19,10 @@ typedef struct {
 /* Empties the page, keeping the place, unless it already shows this. Returns whether it did. */
 bool pager_renew(Pager *pager, Report *source, const Layout *layout);
 
-/* Appends a report and its notes; of a huge table, only the first rows. */
-void pager_add_report(Pager *pager, const Report *report);
+/* Appends a report and its notes; of a huge table, only the first rows. The block that `goes_last`,
+ * which may be NULL, is moved to the end. */
+void pager_add_report(Pager *pager, const Report *report, bool (*goes_last)(const Block *));
 void pager_add_line(Pager *pager, const char *text, Style style);
-
-/* Scrolls on, if that is needed to bring the rows with actions into view. */
-void pager_reveal_action(Pager *pager, int height);
 
 void pager_draw(Pager *pager, Rect inside, bool focused, bool stale, bool fine);
 void pager_move(Pager *pager, ViewAction motion);

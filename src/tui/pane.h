@@ -34,7 +34,10 @@ typedef struct {
 
     /* A list has both. Moving and searching are then done for it. */
     size_t (*count)(const App *app);
-    Labeller *label; /* its `list` is the App */
+    Labeller *label;   /* its `list` is the App */
+    int heading_lines; /* above the list */
+
+    size_t (*home)(const App *app); /* where the cursor rests while the focus is elsewhere */
 
     void (*explain)(const App *app, Text *text); /* the line under the cursor, for the status */
     void (*choose)(App *app);

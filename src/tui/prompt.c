@@ -114,6 +114,10 @@ bool prompt_wants(const Key *key)
     }
     int type = ISFUNC;
     rl_command_func_t *function = rl_function_of_keyseq(key->bytes, NULL, &type);
+    /* On an empty line, an Alt key is most likely a quick Esc and then a key for the panes. */
+    if (rl_end == 0 && key->bytes[2] == '\0' && type == ISFUNC) {
+        return function == rl_yank_last_arg;
+    }
     return function && type != ISKMAP && function != rl_do_lowercase_version;
 }
 

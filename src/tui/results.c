@@ -38,12 +38,13 @@ static void forget_outdated(App *app, const State *before, const State *now)
     }
     if (new_target || !inspect_same_kind(before, now)) {
         forget_choice(&app->curve_command);
-        app->cursors[PANE_PARAMETERS] = (Cursor){0};
+        app->cursors[PANE_PARAMETERS] = (Cursor){.at = parameters_pane.home(app)};
+        app->cursors[PANE_MODELS].at = models_pane.home(app);
     }
-    if (!state_same_evaluation(before, now)) {
+    if (new_table || !state_same_evaluation(before, now)) {
         app->live.halted = false;
     }
-    if (!state_same_fit(before, now)) {
+    if (new_table || !state_same_fit(before, now)) {
         forget_choice(&app->remedy);
     }
 }
@@ -65,9 +66,7 @@ void results_adopt_state(App *app, const State *state)
         const char *no_colour = getenv("NO_COLOR");
         draw_set_colour(state->options.colour && !(no_colour && *no_colour));
     }
-    if (before) {
-        forget_outdated(app, before, state);
-    }
+    forget_outdated(app, before ? before : &(State){0}, state);
     state_release(before);
 }
 
@@ -215,7 +214,11 @@ static void take_report(App *app, const Mail *mail)
         results_adopt_state(app, mail->state);
     }
     log_add(app, report);
+    Strings earlier =
+        request->source == FROM_STARTUP ? strings_copy(&app->status.notes) : (Strings){0};
     status_show_report(&app->status, report, true);
+    strings_merge(&app->status.notes, &earlier);
+    strings_free(&earlier);
     if (report->error.kind != ERROR_NONE) {
         take_failure(app, report);
         return;

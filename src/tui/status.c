@@ -69,7 +69,7 @@ static bool message_fits(const Status *status, int width)
 static bool has_first_line(const Status *status, int width)
 {
     return message_fits(status, width) || status->score.length || status->asked > 0 ||
-           (status->style == STYLE_PLAIN && !status->echo.length);
+           (status->style == STYLE_PLAIN && (!status->echo.length || status->notes.count));
 }
 
 static Page further_lines(const Status *status, int width)
@@ -100,8 +100,14 @@ static void draw_first_line(const Status *status, int y, int width)
 {
     const int right = width - 1;
     const int kept = part_width(&status->score) + part_width(&status->aside);
-    int x = draw_part(y, 1, MAX(right - kept, MIN(right, 24)), &status->echo, A_BOLD);
-    if (message_fits(status, width) || !status->echo.length) {
+    const bool fits = message_fits(status, width);
+    const bool message_alone =
+        !fits && status->message.length && !status->score.length && status->asked == 0;
+    int x = 1;
+    if (!message_alone) {
+        x = draw_part(y, x, MAX(right - kept, MIN(right, 24)), &status->echo, A_BOLD);
+    }
+    if (fits || message_alone) {
         x = draw_part(y, x, right, &status->message, draw_style(status->style));
     }
     x = draw_part(y, x, right, &status->score, A_NORMAL);

@@ -38,8 +38,8 @@ static Report *resume(const TuiSetup *setup)
 static bool run_front_end(const TuiSetup *setup, Error *error)
 {
     const bool fine_lines = terminal_choose_locale();
-    Report *resumed = setup->resume ? resume(setup) : NULL;
     Recovery *recovery = recovery_start(setup->workspace);
+    Report *resumed = setup->resume ? resume(setup) : NULL;
     bool ok = true;
     if (!setup->plain && terminal_open()) {
         ok = loop_run(setup, resumed, fine_lines, error);

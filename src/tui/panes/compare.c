@@ -10,6 +10,12 @@ static bool is_stale(const State *then, const State *now)
            !text_equal(inspect_metric(then), inspect_metric(now));
 }
 
+/* The rows to choose from come first, so that they stay in place as the plot grows. */
+static bool is_plot(const Block *block)
+{
+    return block->kind == BLOCK_PLOT;
+}
+
 static void draw(App *app, Rect inside)
 {
     Pager *pager = &app->pagers[PANE_COMPARE];
@@ -20,8 +26,7 @@ static void draw(App *app, Rect inside)
     }
     const Layout layout = result_layout(app, inside);
     if (pager_renew(pager, comparison->report, &layout)) {
-        pager_add_report(pager, comparison->report);
-        pager_reveal_action(pager, inside.height);
+        pager_add_report(pager, comparison->report, is_plot);
     }
     const bool stale = is_stale(comparison->state, app->state);
     if (stale) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELL_LIMIT = 24, GAP = 2 };
+enum { CELL_LIMIT = 24, LEAST_CUT = 6, GAP = 2 };
 
 static const Sample *visible_rows(const App *app)
 {
@@ -134,7 +134,8 @@ static void draw(App *app, Rect inside)
     size_t index = app->data_left;
     for (; index < count; index++) {
         const int width = column_width(app, index);
-        if (x + width > right && index > app->data_left) {
+        const bool can_be_cut = app->state->table->columns[index]->codes && right - x >= LEAST_CUT;
+        if (x + width > right && index > app->data_left && !can_be_cut) {
             break;
         }
         draw_cells(app, index, (Rect){inside.top, x, inside.height, MIN(width, right - x)});
@@ -184,6 +185,7 @@ const Pane data_pane = {
     .more_hints = "Space:toggle  t:target  x:plot",
     .draw = draw,
     .count = count_rows,
+    .heading_lines = 1,
     .explain = explain,
     .sideways = move_sideways,
     .search = search,

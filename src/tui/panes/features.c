@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BOX_WIDTH = 4, SCORE_WIDTH = 6, TYPE_WIDTH = 10, ROOMY_NAME = 14 };
+enum { BOX_WIDTH = 4, SCORE_WIDTH = 6, TYPE_WIDTH = 10, ROOMY_NAME = 14, WIDEST = 72 };
 
 static size_t count_columns(const App *app)
 {
@@ -82,7 +82,7 @@ static void draw_column(const App *app, size_t index, int y, Rect inside)
     const attr_t line = list_line_look(app, PANE_FEATURES, index, y, inside);
     const attr_t look = line | (target ? A_BOLD : app->uses[index].selected || line ? 0 : A_DIM);
     const int spare = inside.width - BOX_WIDTH - ROOMY_NAME - SCORE_WIDTH;
-    int right = inside.left + MIN(inside.width, 90);
+    int right = inside.left + MIN(inside.width, WIDEST);
 
     const Glance *glance = survey_glance(&app->survey, app->state, index);
     if (spare > GLANCE_BINS) {
@@ -98,7 +98,7 @@ static void draw_column(const App *app, size_t index, int y, Rect inside)
     add_detail(app, index, spare > GLANCE_BINS + TYPE_WIDTH, &detail);
     const int x = inside.left + BOX_WIDTH;
     const int name_width = (int)unicode_width(column->name);
-    const int most = MAX(right - x - 1 - name_width, 8);
+    const int most = MAX(right - x - 1 - name_width, app->uses[index].reason ? SCORE_WIDTH : 8);
     const int used = draw_right(y, right - most, most, text_chars(&detail), look);
     draw_text(y, inside.left, BOX_WIDTH, check_box(app, index), look);
     draw_text(y, x, right - x - used - (used > 0), column->name, look);
@@ -155,7 +155,7 @@ static void choose(App *app)
 const Pane features_pane = {
     .title = "Features",
     .hints = "Space:toggle",
-    .more_hints = "t:target  x:plot  /:search  a:all",
+    .more_hints = "t:target  x:plot  /:search",
     .draw = draw,
     .count = count_columns,
     .label = label_column,

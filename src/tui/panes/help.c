@@ -11,7 +11,7 @@ static void draw(App *app, Rect inside)
     keys_describe(app->state, report);
     const Layout layout = result_layout(app, inside);
     pager_renew(pager, report, &layout);
-    pager_add_report(pager, report);
+    pager_add_report(pager, report, NULL);
     pager_draw(pager, inside, true, false, app->fine_lines);
     report_release(report);
 }

@@ -49,6 +49,7 @@ void log_add(App *app, Report *report)
     *(LogEntry *)PUSH(log->entries, log->count) =
         (LogEntry){.report = report_retain(report), .items = count_items(report)};
     log->opening = log->count;
+    log->at_top = false;
 }
 
 static void render_entry(Pager *pager, LogEntry *entry)
@@ -60,7 +61,12 @@ static void render_entry(Pager *pager, LogEntry *entry)
     char *heading = text_format("> %s", entry->report->statement);
     pager_add_line(pager, heading, STYLE_HEADING);
     free(heading);
-    pager_add_report(pager, entry->report);
+    const Report *report = entry->report;
+    if (report->block_count == 1 && text_equal(report_headline(report), report->statement)) {
+        render_notes(&pager->page, report, &pager->layout);
+    } else {
+        pager_add_report(pager, report, NULL);
+    }
 }
 
 /* The entry at the top of the pane, counted from 1; 0 if there is none. */
@@ -92,6 +98,7 @@ static void draw(App *app, Rect inside)
     }
     if (log->opening) {
         pager->top = pager->chosen = log->entries[log->opening - 1].line;
+        pager->reach = log->at_top ? pager->top : pager->reach;
         log->opening = 0;
     }
     pager_draw(pager, inside, action_focused(app) == PANE_LOG, false, app->fine_lines);

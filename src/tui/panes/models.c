@@ -21,16 +21,20 @@ static void label_model(const void *list, size_t index, Text *label)
     }
 }
 
+static size_t find_current(const App *app)
+{
+    ModelFacts model;
+    size_t index = 0;
+    while (inspect_model(app->state, index, &model) && !model.current) {
+        index++;
+    }
+    return index;
+}
+
 static void draw(App *app, Rect inside)
 {
-    Cursor *cursor = &app->cursors[PANE_MODELS];
+    const Cursor *cursor = &app->cursors[PANE_MODELS];
     ModelFacts model;
-    if (app->focus != PANE_MODELS) {
-        for (size_t i = 0; inspect_model(app->state, i, &model); i++) {
-            cursor->at = model.current ? i : cursor->at;
-        }
-        cursor_fit(cursor, count_models(app), inside.height);
-    }
     for (int row = 0; row < inside.height; row++) {
         const size_t index = cursor->top + (size_t)row;
         if (!inspect_model(app->state, index, &model)) {
@@ -72,6 +76,7 @@ const Pane models_pane = {
     .hints = "Enter:choose",
     .draw = draw,
     .count = count_models,
+    .home = find_current,
     .label = label_model,
     .explain = explain,
     .choose = choose,

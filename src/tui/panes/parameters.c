@@ -25,19 +25,31 @@ static void label_param(const void *list, size_t index, Text *label)
     }
 }
 
+static size_t find_dial(const App *app)
+{
+    ParamFacts param;
+    for (size_t i = 0; inspect_param(app->state, i, &param); i++) {
+        if (param.dial) {
+            return i;
+        }
+    }
+    return 0;
+}
+
 /* The dial's parameter wears the marks of the keys that turn it. */
 static void draw_param(const ParamFacts *param, int y, Rect inside, attr_t line)
 {
     const bool with_help = inside.width >= TABLE_WIDTH + HELP_WIDTH;
     const int width = with_help ? TABLE_WIDTH : inside.width;
-    const int needed = (int)(strlen(param->spec->name) + strlen(param->value));
-    const int margin = needed + (param->dial ? 4 : 0) + 3 <= width;
-    const bool spaced = needed + 5 <= width;
+    const int spare = width - (int)(strlen(param->spec->name) + strlen(param->value)) - 1;
+    const bool spaced = spare >= 5;
     char *value = text_format(!param->dial ? "%s" : spaced ? "< %s >" : "<%s>", param->value);
+    const int margins = spare - (int)(strlen(value) - strlen(param->value));
+    const int indent = margins >= 1;
+    const int margin = margins >= 2;
     const attr_t look = line | (param->changed ? A_BOLD : 0);
     const int used = draw_right(y, inside.left + width / 3, width - width / 3 - margin, value,
                                 look | (param->dial && !line ? draw_accent() : 0));
-    const int indent = needed + (param->dial ? 2 : 0) + 2 <= width;
     draw_text(y, inside.left + indent, width - used - margin - indent - 1, param->spec->name, look);
     if (with_help) {
         draw_text(y, inside.left + width + 1, inside.width - width - 1, param->spec->help, line);
@@ -47,14 +59,8 @@ static void draw_param(const ParamFacts *param, int y, Rect inside, attr_t line)
 
 static void draw(App *app, Rect inside)
 {
-    Cursor *cursor = &app->cursors[PANE_PARAMETERS];
+    const Cursor *cursor = &app->cursors[PANE_PARAMETERS];
     ParamFacts param;
-    for (size_t i = 0; app->focus != PANE_PARAMETERS && inspect_param(app->state, i, &param); i++) {
-        if (param.dial) {
-            cursor->at = i;
-            cursor_fit(cursor, count_params(app), inside.height);
-        }
-    }
     for (int row = 0; row < inside.height; row++) {
         const size_t index = cursor->top + (size_t)row;
         const int y = inside.top + row;
@@ -104,9 +110,10 @@ static void type_value(App *app)
 
 const Pane parameters_pane = {
     .title = "Parameters",
-    .hints = "Left Right:step  Enter:type a value",
+    .hints = "Left Right:step  Enter:type",
     .draw = draw,
     .count = count_params,
+    .home = find_dial,
     .label = label_param,
     .explain = explain,
     .choose = type_value,

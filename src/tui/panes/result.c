@@ -3,11 +3,20 @@
 
 #include <stdlib.h>
 
+enum { LEAST_TITLED_HEIGHT = 10 };
+
+/* A margin on the left and, where it can be spared, on the right. */
+static size_t text_width(Rect inside)
+{
+    return (size_t)MAX(inside.width - (inside.width > 60 ? 2 : 1), 8);
+}
+
 Layout result_layout(const App *app, Rect inside)
 {
     return (Layout){
-        .width = (size_t)MAX(inside.width - 1, 8),
-        .plot_height = (size_t)MAX(MIN(inside.height * 2 / 3, 26), MIN(inside.height, 11)),
+        .width = text_width(inside),
+        .plot_height =
+            (size_t)MAX(MIN(inside.height * 2 / 3, 26), MAX(MIN(inside.height - 2, 14), 6)),
         .braille = app->state->options.braille,
     };
 }
@@ -42,6 +51,12 @@ bool result_mark_stale(const App *app, Slot slot, Rect inside)
     return stale;
 }
 
+/* They have a pane of their own, so the Model tab starts with the model. */
+static bool is_scores(const Block *block)
+{
+    return text_equal(block->key, "metrics");
+}
+
 void result_draw_report(App *app, Slot slot, PaneId pane, Rect inside)
 {
     Pager *pager = &app->pagers[pane];
@@ -51,7 +66,7 @@ void result_draw_report(App *app, Slot slot, PaneId pane, Rect inside)
         return;
     }
     if (pager_renew(pager, app->live.results[slot].report, &layout)) {
-        pager_add_report(pager, pager->source);
+        pager_add_report(pager, pager->source, slot == SLOT_MODEL ? is_scores : NULL);
     }
     pager_draw(pager, inside, action_focused(app) == pane, result_mark_stale(app, slot, inside),
                app->fine_lines);
@@ -67,17 +82,17 @@ void result_draw_plot(App *app, Slot slot, Rect inside, bool titled)
     Report *report = app->live.results[slot].report;
     const Plot *plot = report_find_plot(report);
     const Grid *grid = report_find_grid(report, NULL);
-    const Layout layout = {.width = (size_t)MAX(inside.width - 1, 8),
+    const Layout layout = {.width = text_width(inside),
                            .plot_height = (size_t)inside.height,
                            .braille = app->state->options.braille,
-                           .untitled = titled};
+                           .untitled = titled || inside.height < LEAST_TITLED_HEIGHT};
     if (pager_renew(pager, report, &layout)) {
         if (plot && (plot->series_count > 0 || !grid)) {
             render_plot(&pager->page, plot, &layout);
         } else if (grid && titled) {
             render_grid(&pager->page, grid, &layout);
         } else {
-            pager_add_report(pager, report);
+            pager_add_report(pager, report, NULL);
         }
     }
     if (titled) {

@@ -1,4 +1,4 @@
-/* Train beside test, the chosen metric first. Zoomed, the whole report. */
+/* Train beside test, the chosen metric first. With the focus, the whole report. */
 #include "command/resampling/scores.h"
 #include "command/inspect.h"
 #include "tui/app.h"
@@ -34,7 +34,7 @@ void scores_describe_change(const Result *before, const Result *now, Text *text)
     }
     if (fabs(change) <= 1e-9 * fabs(score)) {
         text_add(text, ", as before");
-    } else if (fabs(score) < 10 && fabs(score) >= 0.01 && fabs(change) < 10) {
+    } else if (fabs(score) >= 0.01 && fabs(change) >= 0.001 && fabs(change) < 1) {
         text_add(text, ", %+.3f on the run before", change);
     } else {
         text_add(text, ", %c%s on the run before", change < 0 ? '-' : '+',
@@ -42,41 +42,67 @@ void scores_describe_change(const Result *before, const Result *now, Text *text)
     }
 }
 
-static void render_briefly(Pager *pager)
+/* Where there is room for few, the chosen metric is joined by those that tell something else. */
+static void add_telling_rows(Grid *brief, const Grid *grid, size_t most)
 {
-    const Report *report = pager->source;
-    const Grid *grid = report_find_grid(report, "metrics");
-    if (grid) {
-        render_grid(&pager->page, grid, &pager->layout);
+    static const char *const telling[] = {"r2", "rmse", "mae", "accuracy", "auc", "logloss", "f1"};
+    grid_add_row(brief, grid->cells);
+    for (size_t t = 0; t < COUNT_OF(telling); t++) {
+        for (size_t row = 1; row < grid->rows && brief->rows < most; row++) {
+            const Value *cells = &grid->cells[row * grid->column_count];
+            if (text_equal(cells[0].text, telling[t])) {
+                grid_add_row(brief, cells);
+            }
+        }
     }
-    render_notes(&pager->page, report, &pager->layout);
+}
+
+/* The baseline and `novel` keep one from being fooled, so in a narrow pane they go last. */
+static void render_brief_grid(Pager *pager, const Grid *grid, size_t rows)
+{
+    GridColumn *columns = mem_small(grid->column_count, sizeof *columns);
+    const Value *novel = grid_find_cell(grid, grid->cells[0].text, "novel");
+    const bool crowded =
+        novel && novel->kind == VALUE_NUMBER && isfinite(novel->number) && pager->layout.width < 64;
+    for (size_t c = 0; c < grid->column_count; c++) {
+        const bool baseline = text_equal(grid->columns[c].key, "baseline");
+        columns[c] = grid->columns[c];
+        columns[c].title = baseline && crowded ? "base" : columns[c].title;
+        columns[c].drop_order *= !baseline && !text_equal(columns[c].key, "novel");
+    }
+    Report *scratch = report_new("", "");
+    Grid *brief = report_grid(scratch, NULL, grid->shape, columns, grid->column_count);
+    add_telling_rows(brief, grid, rows);
+    render_grid(&pager->page, brief, &pager->layout);
+    report_release(scratch);
+    free(columns);
 }
 
 static void draw(App *app, Rect inside)
 {
     Pager *pager = &app->pagers[PANE_SCORES];
-    const bool focused = action_focused(app) == PANE_SCORES;
-    if (focused && inside.width == COLS - 2) {
+    if (action_focused(app) == PANE_SCORES) {
         result_draw_report(app, SLOT_SCORES, PANE_SCORES, inside);
         return;
     }
     if (result_draw_absence(app, SLOT_SCORES, inside)) {
-        pager_free(pager);
         return;
     }
-    const Layout layout = {.width = (size_t)inside.width - 1};
-    if (pager_renew(pager, app->live.results[SLOT_SCORES].report, &layout)) {
-        render_briefly(pager);
+    Report *report = app->live.results[SLOT_SCORES].report;
+    const Grid *grid = report_find_grid(report, "metrics");
+    pager_free(pager);
+    pager->layout = result_layout(app, inside);
+    if (grid && grid->rows > 0) {
+        render_brief_grid(pager, grid, (size_t)inside.height - 1);
     }
-    pager->top = focused ? pager->top : 0;
     const bool stale = result_mark_stale(app, SLOT_SCORES, inside);
-    const size_t notes = pager->source->notes.count;
-    if (!stale && notes > 0 && pager->page.count > (size_t)inside.height) {
-        char *badge = text_format("%zu note%s below", notes, text_plural(notes));
+    if (!stale && report->notes.count > 0) {
+        const size_t notes = report->notes.count;
+        char *badge = text_format("%zu note%s: Tab here to read", notes, text_plural(notes));
         draw_badge(inside, badge, draw_style(STYLE_NOTE));
         free(badge);
     }
-    pager_draw(pager, inside, focused, stale, app->fine_lines);
+    pager_draw(pager, inside, false, stale, app->fine_lines);
 }
 
 static void choose(App *app)
@@ -86,7 +112,7 @@ static void choose(App *app)
 
 const Pane scores_pane = {
     .title = "Scores",
-    .hints = "z:full report",
+    .hints = "z:zoom",
     .draw = draw,
     .choose = choose,
 };

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { FILE_LIMIT = 1000, LABEL_LIMIT = 40, HEADER_LINES = 2 };
+enum { FILE_LIMIT = 1000, LABEL_LIMIT = 40, HEADING_LINES = 2 };
 
 static const struct {
     const char *name, *about;
@@ -57,6 +57,7 @@ static void add_files(App *app)
 void start_list(App *app)
 {
     start_free(app);
+    app->cursors[PANE_START] = (Cursor){0};
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         add_opening(app, text_format(BUNDLE_PREFIX "%s", samples[i].name),
                     mem_string(samples[i].about),
@@ -97,14 +98,10 @@ static void draw(App *app, Rect inside)
         draw_notice(inside, app->foreground.running.commands, STYLE_FAINT);
         return;
     }
-    if (inside.height > 2 * HEADER_LINES) {
-        draw_text(inside.top, inside.left + 1, inside.width - 1,
-                  "Choose a table and press Enter, or type :load FILE", A_NORMAL);
-        inside.top += HEADER_LINES;
-        inside.height -= HEADER_LINES;
-    }
-    Cursor *cursor = &app->cursors[PANE_START];
-    cursor_fit(cursor, app->opening_count, inside.height);
+    draw_text(inside.top, inside.left + 1, inside.width - 1,
+              "Choose a table and press Enter, or type :load FILE", A_NORMAL);
+    const Cursor *cursor = &app->cursors[PANE_START];
+    inside.top += inside.height > HEADING_LINES ? HEADING_LINES : 0;
     int width = 0;
     for (size_t i = 0; i < app->opening_count; i++) {
         width = MAX(width, (int)unicode_width(app->openings[i].label));
@@ -145,6 +142,7 @@ const Pane start_pane = {
     .hints = "Up Down:move  Enter:open  /:search",
     .draw = draw,
     .count = count_openings,
+    .heading_lines = HEADING_LINES,
     .label = label_opening,
     .explain = explain,
     .choose = choose,

@@ -1,0 +1,150 @@
+#!/bin/bash
+# Keys, and the screens that they lead to.
+# shellcheck disable=SC2016 # $FITSCOPE is for the shell in the terminal
+# shellcheck source=tests/support/tap.sh
+. "$TOP_SRCDIR/tests/support/tap.sh"
+# shellcheck source=tests/support/screen.sh
+. "$TOP_SRCDIR/tests/support/screen.sh"
+
+awk 'BEGIN { print "id,size,town,built,price"
+             for (i = 1; i <= 40; i++)
+                 printf "%d,%s,%s,2020-01-%02d,%d\n", i, i == 3 ? "" : 50 + i,
+                     i % 2 ? "Bath" : "York", i % 28 + 1, 100 + 2 * i + i % 2 * 30 + i % 3 }' \
+    >homes.csv
+
+# screen_is FIRST_LINE <EXPECTED: from that line down, the screen is exactly this text.
+screen_is() {
+    cat >expected
+    eventually matches_expected "$1" || {
+        screen | tail -n "+$1" | head -n "$(wc -l <expected)" | diff expected -
+        return 1
+    }
+}
+matches_expected() { screen | tail -n "+$1" | head -n "$(wc -l <expected)" | cmp -s - expected; }
+
+open_small() { open_shell 60 12 && start 'LANG=C $FITSCOPE homes.csv' && sees Features; }
+
+features() {
+    open_small && press Down Down Space && sees 'features -town' && eventually shows 'test r2' &&
+        press Down && screen_is 1 <<'END' && quits
+ homes.csv  40 rows  price (regression)  kfold 5 seed=0
++= Features ========================================== 1/4 +
+| -  id                                 identifier ########|
+|[x] size                             number +0.83 ########|
+|[ ] town                           2 levels  0.50 ##      |
+| -  built                                    date #|#|::::|
+|    price                                  target ::||#|::|
+|                                                          |
++----------------------------------------------------------+
+ built: left out (date); date, correlation +0.11
+END
+}
+check "the feature pane has types, associations and reasons" features
+
+parameters() {
+    open_small && press Tab Down Enter && sees '> ridge' 'test r2' && press Tab Right &&
+        sees 'set alpha=2 +test r2' && press Enter 7 Enter && sees 'set alpha=7 +test r2' &&
+        press Down && screen_is 2 <<'END' && quits
++= Parameters =============================================+
+| alpha                                              < 7 > #
+| impute                                            median #
+| augment                                                0 #
+| jitter                                               0.1 #
+| degree                                                 1 |
+| interactions                                         yes |
++----------------------------------------------------------+
+END
+}
+check "Enter chooses a model; a parameter is stepped or typed" parameters
+
+data() {
+    open_small && types ':filter id != 2; view row 3' && press Enter Escape &&
+        sees '\[Data\]' '39 of 40' && press Right && screen_is 2 <<'END' && quits
++= Fit  Curve  Compare  Model [Data] Log ============= 2/5 +
+|row  id  size  town  built       price                    |
+|  1   1    51  Bath  2020-01-02    133                    #
+|  3   3     -  Bath  2020-01-04    136                    |
+|  4   4    54  York  2020-01-05    109                    |
+|  5   5    55  Bath  2020-01-06    142                    |
+|  6   6    56  York  2020-01-07    112                    |
++----------------------------------------------------------+
+ row 3, size: missing                            view right
+END
+}
+check "the Data tab shows the rows in use under their own numbers" data
+
+sealed() {
+    open homes.csv && runs 'seal 0.9' && sees '4 of 40 rows' && runs 'view data' &&
+        sees 'Bath|York' && [ "$(screen | grep -cE 'Bath|York')" = 4 ] && quits
+}
+check "and never a sealed one" sealed
+
+starting() {
+    open_shell && start '$FITSCOPE' && sees sample:penguins 'generate sine' &&
+        types /hom && press Enter && sees 'Enter runs: load homes.csv' && press Enter &&
+        sees '40 rows' baseline && press o Down Enter && sees penguins Confusion && quits
+}
+check "the start screen offers samples, generated data and files" starting
+
+bad_start() {
+    open_shell && start '$FITSCOPE nowhere.csv -t y' && sees 'error: .*nowhere.csv' 'Open a table' &&
+        quits
+}
+check "a file that cannot be read leaves the start screen and the reason" bad_start
+
+dial() {
+    open '-i -e "generate quadratic"' && types '>' &&
+        sees 'set degree=2 +test r2 0\.[0-9]+, \+0\.[0-9]+ on the run before +[0-9.]+ m?s' \
+            'degree +< 2 >' '\* linear degree=2' &&
+        types 'u<' && sees 'as simple as it goes' && press C-r && sees 'degree +< 2 >' && quits
+}
+check "the dial refits, and the status line echoes its command and the change" dial
+
+typed_ahead() {
+    open '-i -e "generate sine"' && types '>>>><K:runs' && press Enter &&
+        sees 'degree +< 4 >' '1 .*linear degree=4' && press Escape && sees 'q quit' && quits
+}
+check "keys that are typed ahead all count, in order" typed_ahead
+
+staleness() {
+    open homes.csv && runs 'option live=no' && types '>' && sees 'Scores.* stale' &&
+        types K && sees 'kfold 5 +test r2' && eventually lacks stale && quits
+}
+check "results that no longer match the settings say so" staleness
+
+keeping_groups() {
+    open homes.csv && runs 'scheme kfold 4 time=built' && types H &&
+        sees '^ holdout.* time=built +test r2' && quits
+}
+check "H, B and K keep the scheme's order in time" keeping_groups
+
+plots() {
+    open homes.csv && press Down Down x && sees 'plot fit town' 'Fit along town' &&
+        types ':export plot shown.txt' && press Enter && eventually grep -q town shown.txt &&
+        press Escape p && sees 'plot residuals' && types b && sees '⠂|⠄|⠐|⠠' &&
+        runs 'plot qq' && runs 'model tree' && sees '> tree' '[Qq]uantile' && quits
+}
+check "x, p and b change the plot, and export writes the one on show" plots
+
+comparing() {
+    open homes.csv && runs 'compare tree ridge' && sees '\[Compare\]' 'baseline +[-0-9]' &&
+        press Enter && sees '> (tree|ridge)' && lacks stale &&
+        press Escape Down Space && sees 'Log.* stale' && quits
+}
+check "Enter adopts a row of a comparison, which other features make stale" comparing
+
+remedy() {
+    open '-i -e "generate sine n=200"' && types D && sees Underfit 'A apply the remedy' &&
+        types A && sees '\[Fit\]' 'test r2 .*\+0\.[0-9]+ on the run before' &&
+        lacks 'A apply' && quits
+}
+check "A applies the remedy of a diagnosis" remedy
+
+output() {
+    open homes.csv && types ':help' && press Enter && sees '\[Log\]' '> help' &&
+        press PgDn && eventually lacks '> help' && press Escape && types '/> load' &&
+        sees '> load homes.csv' && press Enter Escape && sees '\[Fit\]' && quits
+}
+check "long output opens the Log, which scrolls and can be searched" output
+
+finish

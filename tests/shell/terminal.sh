@@ -1,0 +1,121 @@
+#!/bin/bash
+# The terminal survives whatever happens to the program, and the program whatever happens to it.
+# shellcheck disable=SC2016 # $FITSCOPE is for the shell in the terminal
+# shellcheck source=tests/support/tap.sh
+. "$TOP_SRCDIR/tests/support/tap.sh"
+# shellcheck source=tests/support/screen.sh
+. "$TOP_SRCDIR/tests/support/screen.sh"
+
+long_job='bootstrap 100000'
+
+quitting() { open sample:diabetes && types q && is_restored 0; }
+check "q gives the terminal back" quitting
+
+ended_by() { open sample:diabetes && kill "-$1" "$(program_id)" && is_restored "$2"; }
+check "so does SIGTERM" ended_by TERM 143
+check "and a crash" ended_by ABRT 134
+
+is_gone() { ! kill -0 "$1" 2>/dev/null || [[ $(ps -o stat= -p "$1") == Z* ]]; }
+hanging_up() {
+    local id
+    open_shell && start '(trap "" HUP; exec $FITSCOPE sample:diabetes)' && sees baseline &&
+        runs 'model forest' && types ":$long_job" && press Enter && sees 'Ctrl-C stops' &&
+        id=$(program_id) && terminal kill-session -t test && eventually is_gone "$id"
+}
+check "a hang-up ends it, even during a job" hanging_up
+
+suspending() {
+    open sample:diabetes && press C-z && sees Stopped && [ "$(flag alternate_on)" = 0 ] &&
+        resize 100 30 && start fg && sees baseline && types '>' && sees 'set degree=2' &&
+        screen | sed -n 30p | grep -q 'q quit' && types q && is_restored 0
+}
+check "Ctrl-Z suspends it, and it comes back at the new size" suspending
+
+resizing() {
+    open sample:diabetes && resize 140 45 && sees 'Residuals.*degree' &&
+        resize 60 15 && eventually lacks Parameters && sees Features &&
+        press Tab Tab && sees Parameters && resize 3 2 && press Tab Tab &&
+        resize 80 24 && sees Features Parameters baseline && quits
+}
+check "a large screen adds the curve, and a small one shows a pane at a time" resizing
+
+interrupting() {
+    open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
+        sees 'Ctrl-C stops' && types 'model ridge' && press Enter && sees '1 waiting' &&
+        press C-c && sees 'stopped; 1 waiting command dropped' '> forest' &&
+        types 'half a line' && sees 'half a line' && press C-c && eventually lacks 'half a line' &&
+        press Escape && sees 'Tab pane' && quits
+}
+check "Ctrl-C stops the job and what waits behind it, or else clears the line" interrupting
+
+keys_during_a_job() {
+    open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
+        sees 'Ctrl-C stops' && press Escape Space && sees '\[ \] age' 'features -age +test r2' &&
+        shows 'Ctrl-C stops' && press C-c && sees 'Tab pane' &&
+        types u && sees '\[x\] age' && quits
+}
+check "a key changes a setting at once during a long job, and the change is kept" keys_during_a_job
+
+resuming() {
+    open sample:penguins && runs 'model tree max_depth=3' && press Space &&
+        sees 'features -' && kill -KILL "$(program_id)" && sees 'status 137' &&
+        open --resume && sees penguins '> tree' 'max_depth +< 3 >' '\[ \]' && quits
+}
+check "after kill -9, --resume brings the work back" resuming
+
+piped_data() {
+    awk 'BEGIN { print "x,y"; for (i = 0; i < 40; i++) print i "," i * i }' >squares.csv
+    open_shell && start 'cat squares.csv | $FITSCOPE -' && sees '40 rows' baseline &&
+        types '>' && sees 'test r2 1' && quits
+}
+check "data comes from a pipe while keys come from the terminal" piped_data
+
+works_under() {
+    open_shell && start "env $1 \$FITSCOPE sample:diabetes" && sees baseline &&
+        press Down Space && sees '\[ \] sex' && quits
+}
+check "an unknown TERM" works_under TERM=no-such-terminal
+check "a vt100" works_under TERM=vt100
+check "a missing locale" works_under LC_ALL=xx_XX.UTF-8
+check "stale LINES and COLUMNS" works_under 'LINES=5 COLUMNS=200'
+
+has_colour() { screen -e | grep -qE $'\e\\[([0-9]+;)*3[0-7]m'; }
+no_colour() {
+    open sample:diabetes && has_colour && quits &&
+        start 'NO_COLOR=1 $FITSCOPE sample:diabetes' && sees baseline && ! has_colour && quits
+}
+check "NO_COLOR is honoured" no_colour
+
+wide_names() {
+    printf '面积,a\033[31m,价格\n' >wide.csv
+    awk 'BEGIN { for (i = 0; i < 30; i++) print i "," i % 7 "," i }' >>wide.csv
+    open_shell && start "env $1 \$FITSCOPE wide.csv" &&
+        sees '\[x\] 面积 {9}\+1\.00[│|]' '\[x\] a.\[31m ' && quits
+}
+check "wide names line up, and control characters stay text" wide_names LANG=C.UTF-8
+check "under LANG=C too" wide_names LANG=C
+
+# Voluntary switches count every time that any thread went to sleep, and so every waking.
+wakings() { cat "/proc/$1/task/"*/status | awk '/^voluntary/ { sum += $2 } END { print sum }'; }
+stays_asleep() {
+    local before
+    before=$(wakings "$1") && sleep 1 && [ "$(wakings "$1")" = "$before" ]
+}
+idling() { open sample:diabetes && eventually stays_asleep "$(program_id)" && quits; }
+if [ -d /proc/self/task ]; then
+    check "an idle screen never wakes" idling
+else
+    skip "an idle screen never wakes" "there is no /proc"
+fi
+
+plain_prompt() {
+    open_shell && start "env $1 sample:diabetes" && sees '442 rows' '^fitscope>' &&
+        [ "$(flag alternate_on)" = 0 ] && types rich && press Tab Enter && sees '^set degree=2' &&
+        types "model forest; $long_job" && press Enter && sees '^(model )?forest' && press C-c &&
+        sees 'stopped|cancel|interrupt' && types kfold && press Enter && sees baseline &&
+        press C-d && is_restored 0
+}
+check "--plain is a prompt with completion and Ctrl-C" plain_prompt '$FITSCOPE --plain'
+check "a dumb terminal gets it too" plain_prompt 'TERM=dumb $FITSCOPE'
+
+finish
