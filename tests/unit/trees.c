@@ -112,7 +112,7 @@ static void a_tree_prints_its_branches(void **state)
     session_run(session, "model tree; fit");
     assert_non_null(strstr(session_text(session), "31 largest splits"));
     session_run(
-        session, "load %s; model tree; fit",
+        session, "load %s; features day; model tree; fit",
         session_file(session, "days.csv", "day,y\n2024-02-28,1\n2024-02-29,1\n2024-03-01,5\n"));
     assert_non_null(strstr(session_text(session), "day <= 2024-02-29: 1 (2 rows)"));
 }
