@@ -16,6 +16,9 @@ static void losses_agree_with_scikit_learn(void **state)
         {"breast-cancer", "C=10 scale=none", 0.0714599991, 0.1044413961},
         {"breast-cancer", "class_weight=balanced C=0.1", 0.0894433772, 0.0986552798},
         {"breast-cancer", "penalty=l1 C=0.1", 0.1208231192, 0.1304504919},
+        {"penguins", "", 0.0300315212, 0.0365379865},
+        {"penguins", "class_weight=balanced C=0.05", 0.1676864806, 0.1714077742},
+        {"penguins", "penalty=l1 C=0.1", 0.1491986585, 0.1545990609},
     };
     Session *session = session_new();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -31,7 +31,8 @@ static bool maximise_evidence(Normal *normal, Matrix slopes, Posterior *posterio
     const double variance = fmax(squares->cross[squares->columns] / squares->total, 1e-100);
     double change = INFINITY;
     posterior->alpha = 1;
-    for (int round = 0; round < MOST_UPDATES && change > 1e-9; round++) {
+    bool settled = false;
+    for (int round = 0; round < MOST_UPDATES && !settled; round++) {
         if (!normal_solve(normal, &posterior->alpha, slopes, error) ||
             !normal_freedom(normal, posterior->alpha, &posterior->freedom, error) ||
             !job_check(squares->job, error)) {
@@ -44,7 +45,10 @@ static bool maximise_evidence(Normal *normal, Matrix slopes, Posterior *posterio
             (vector_dot(slopes.at, slopes.at, slopes.rows) + VAGUE * variance) / (freedom + VAGUE);
         const double noise =
             (fmax(misfit, rounding) + VAGUE * variance) / (squares->total - freedom + VAGUE);
+        const double earlier = change;
         change = fabs(noise / prior / posterior->alpha - 1);
+        /* Small changes that no longer shrink are rounding. */
+        settled = change < 1e-9 || (change < 1e-5 && change >= earlier);
         posterior->alpha = noise / prior;
         posterior->noise = sqrt(noise);
     }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_STEPS = 2000, MOST_TRIALS = 30 };
+enum { MOST_STEPS = 1500, MOST_TRIALS = 30 };
 
 bool descent_start(const LogLoss *loss, Arena *arena, Descent *descent, Error *error)
 {
@@ -80,7 +80,16 @@ static bool steer(Descent *descent, Error *error)
            (steered || lbfgs_steer(descent, error));
 }
 
-bool descent_run(Descent *descent, double l1, double l2, double tolerance, double *parameters,
+/* The share of the objective that is not worth another step. Newton's last digits come cheaply. */
+static double tolerance(const Descent *descent, bool roughly)
+{
+    if (roughly) {
+        return 1e-4;
+    }
+    return descent->lbfgs ? 1e-11 : 1e-13;
+}
+
+bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *parameters,
                  Outcome *outcome, Error *error)
 {
     const LogLoss *loss = descent->loss;
@@ -102,7 +111,7 @@ bool descent_run(Descent *descent, double l1, double l2, double tolerance, doubl
         if (!steer(descent, error)) {
             return false;
         }
-        if (fabs(descent->gain) <= tolerance * scale) {
+        if (fabs(descent->gain) <= tolerance(descent, roughly) * scale) {
             *outcome = DESCENT_CONVERGED;
             take_step(descent, 1, parameters);
             return true;

@@ -35,8 +35,8 @@ void descent_free(Descent *descent);
 
 typedef enum { DESCENT_CONVERGED, DESCENT_SEPARATED, DESCENT_UNFINISHED } Outcome;
 
-/* Goes on from where it is until a step would gain under `tolerance` of the objective. */
-bool descent_run(Descent *descent, double l1, double l2, double tolerance, double *parameters,
+/* Goes on from where it is to the optimum, or only `roughly` there. */
+bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *parameters,
                  Outcome *outcome, Error *error);
 
 /* The two ways to steer. The first gives up, unsetting *steered, on too many parameters. */

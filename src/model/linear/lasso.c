@@ -162,6 +162,29 @@ static bool path_start(Squares *squares, Path *path, Error *error)
     return arena_ok(&squares->arena, error);
 }
 
+/* The L2 part halves a coefficient once it equals its column's variance. Unlike the L1 part, it
+ * does not grow with the target's units, so an alpha that suits one may be far too much of the
+ * other. */
+static double halving_alpha(const Design *design, const Spec *spec)
+{
+    double least;
+    double most;
+    predictor_variances(design, &least, &most);
+    return l1_ratio(spec) < 1 ? least / (1 - l1_ratio(spec)) : INFINITY;
+}
+
+static void note_automatic(const FitInput *input, const Squares *squares, Strings *notes)
+{
+    const double alpha = alpha_of(squares, input->specs[0]);
+    if (input->details) {
+        strings_add(notes, "alpha=auto is %s on these rows", number_rounded(alpha, 4).chars);
+    }
+    if (alpha > halving_alpha(&input->design, input->specs[0])) {
+        strings_add(notes, "in this target's units elasticnet's alpha=auto shrinks hard; "
+                           "'curve alpha' finds a better one");
+    }
+}
+
 static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
                   Error *error)
 {
@@ -193,9 +216,8 @@ static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted
         }
         job_advance(input->job, 0.3 / (double)input->variants);
     }
-    if (input->details && isnan(spec_number(input->specs[0], "alpha"))) {
-        strings_add(&fitted->notes, "alpha=auto is %s on these rows",
-                    number_rounded(alpha_of(squares, input->specs[0]), 4).chars);
+    if (isnan(spec_number(input->specs[0], "alpha"))) {
+        note_automatic(input, squares, &fitted->notes);
     }
     if (!converged) {
         strings_add(&fitted->notes, "%s did not converge; raise alpha",
@@ -219,7 +241,8 @@ static bool range(const FitInput *input, const char *param, double *low, double 
     if (ok) {
         const double greatest = greatest_alpha(&squares, input->specs[0]);
         *high = greatest > 0 ? greatest : 1;
-        *low = *high * (squares.wide ? 1e-3 : 1e-4);
+        *low = fmin(*high, 10 * halving_alpha(&input->design, input->specs[0])) *
+               (squares.wide ? 1e-3 : 1e-4);
     }
     squares_free(&squares);
     return ok;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_PAIRS = 12,
+    MOST_PAIRS = 40,
     LEAST_PAIRS = 3,
     PAIR_CELLS = 1 << 24,
     MOST_HESSIAN_CELLS = 1 << 23,
@@ -26,7 +26,8 @@ struct Lbfgs {
 static bool start(Descent *descent, Error *error)
 {
     const LogLoss *loss = descent->loss;
-    const size_t room = MAX(MIN(PAIR_CELLS / loss->size, MOST_PAIRS), LEAST_PAIRS);
+    const size_t cheap = 8 + loss->blocks.rows / 128; /* beside a pass over the rows */
+    const size_t room = MAX(MIN(PAIR_CELLS / loss->size, MIN(cheap, MOST_PAIRS)), LEAST_PAIRS);
     const Lbfgs fresh = {.moves = matrix_zeroed(descent->arena, loss->size, room),
                          .changes = matrix_zeroed(descent->arena, loss->size, room),
                          .variances = ARENA_ARRAY(descent->arena, double, loss->width),
@@ -84,9 +85,24 @@ static bool factors_are_due(const Descent *descent)
     const double sets = (double)loss->sets;
     const double rows = (double)loss->blocks.rows;
     const double cost = 2 + sets * width * (1 + width / (3 * rows)) / (5 * (sets + 8));
-    const double patience = descent->lbfgs->factors.at ? 2 * cost + 10 : cost / 2;
+    const double patience = descent->lbfgs->factors.at ? cost + 10 : cost / 2;
     return descent->l1 == 0 && loss->size * loss->width <= MOST_HESSIAN_CELLS &&
            (double)descent->lbfgs->age >= patience;
+}
+
+/* Far from the optimum a flat direction may not stay so, and needs damping in step with the
+ * gradient, here per standard deviation. */
+static double damping(const Descent *descent, size_t set)
+{
+    const Lbfgs *lbfgs = descent->lbfgs;
+    const double *uphill = lbfgs->uphill + set * descent->loss->width;
+    double steepest = 0;
+    for (size_t j = 0; j < descent->loss->width; j++) {
+        if (lbfgs->variances[j] > 0) {
+            steepest = fmax(steepest, fabs(uphill[j]) / sqrt(lbfgs->variances[j]));
+        }
+    }
+    return 0.1 * steepest;
 }
 
 static bool factor_sets(const Descent *descent, Error *error)
@@ -103,9 +119,11 @@ static bool factor_sets(const Descent *descent, Error *error)
     bool ok = logloss_set_hessians(loss, &descent->here, lbfgs->factors, error);
     for (size_t k = 0; ok && k < loss->sets; k++) {
         const Matrix factor = set_factor(lbfgs, k);
+        const double damped = damping(descent, k);
         for (size_t j = 0; j < loss->width; j++) {
             double *diagonal = matrix_column(factor, j) + j;
-            *diagonal = *diagonal * (1 + 1e-10) + (j > 0 ? descent->l2 : 0);
+            *diagonal =
+                *diagonal * (1 + 1e-10) + damped * lbfgs->variances[j] + (j > 0 ? descent->l2 : 0);
         }
         ok = triangle_factor(factor, 1e-12, loss->job, error);
     }
@@ -203,10 +221,10 @@ bool lbfgs_steer(Descent *descent, Error *error)
     } else {
         lbfgs->pairs = 0;
     }
+    find_uphill(descent);
     if (factors_are_due(descent) && !factor_sets(descent, error)) {
         return false;
     }
-    find_uphill(descent);
     memcpy(descent->step, lbfgs->uphill, size * sizeof *descent->step);
     vector_scale(-1, descent->step, size);
     if (!apply_pairs(descent, descent->step, error)) {

@@ -14,9 +14,6 @@ enum { THINNING = 8, LEAST_THIN_ROWS = 1000, THIN_ROWS_PER_COLUMN = 30 };
 
 #define ABSENT UINT32_MAX
 
-static const double TOLERANCE = 1e-14;
-static const double ROUGH_TOLERANCE = 1e-4;
-
 static const ParamSpec c_param = {
     .name = "C",
     .kind = PARAM_REAL,
@@ -120,13 +117,13 @@ static bool first_guess(const Fit *fit, const LogLoss *loss, double strength, do
     LogLoss thin;
     Descent descent = {0};
     Outcome outcome;
-    const double rough = MAX(strength, THINNING);
+    const double rough = MAX(strength, 1);
     const bool ok = thin_design(loss->design, &arena, &design, error) &&
                     logloss_start(&design, &fit->classes, &arena, &thin, loss->job, error) &&
                     descent_start(&thin, &arena, &descent, error) &&
                     first_guess(fit, &thin, rough, descent.here.parameters, error) &&
-                    descent_run(&descent, fit->sparse ? rough : 0, fit->sparse ? 0 : rough,
-                                ROUGH_TOLERANCE, parameters, &outcome, error);
+                    descent_run(&descent, fit->sparse ? rough : 0, fit->sparse ? 0 : rough, true,
+                                parameters, &outcome, error);
     descent_free(&descent);
     arena_free(&arena);
     return ok;
@@ -206,7 +203,7 @@ static bool solve(Fit *fit, Descent *descent, Fitted *fitted, Error *error)
     for (size_t k = input->variants; k-- > 0;) {
         const double strength = strengths[order[k]];
         Outcome outcome;
-        if (!descent_run(descent, fit->sparse ? strength : 0, fit->sparse ? 0 : strength, TOLERANCE,
+        if (!descent_run(descent, fit->sparse ? strength : 0, fit->sparse ? 0 : strength, false,
                          parameters, &outcome, error) ||
             !note_outcome(fit, descent, outcome, &fitted->notes, error)) {
             return false;

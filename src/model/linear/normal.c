@@ -369,7 +369,7 @@ bool normal_freedom(Normal *normal, double alpha, double *freedom, Error *error)
     }
     Arena arena = {0};
     const Matrix inverse = matrix_zeroed(&arena, size, size);
-    bool ok = arena_ok(&arena, error) && normal_factor(normal, alpha, error);
+    bool ok = arena_ok(&arena, error) && (normal->sound || normal_factor(normal, alpha, error));
     for (size_t j = 0; ok && j < size; j++) {
         matrix_column(inverse, j)[j] = sqrt(alpha);
     }
