@@ -154,6 +154,15 @@ static void penalties_tame_a_polynomial(void **state)
     }
 }
 
+/* With so many rows, leaving one out costs a polynomial hardly more than the noise. */
+static void a_high_degree_leaves_one_out_of_many_rows(void **state)
+{
+    session_run(*state, "generate sine n=20000 noise=0.5; model linear degree=25; loo");
+    const double train = session_number(*state, "metrics/mse/train");
+    assert_near(train, 0.25, 0.01);
+    assert_near(session_number(*state, "metrics/mse/test") / train, 1 + 2 * 21 / 20000.0, 5e-4);
+}
+
 static void sparse_models_recover_the_columns(void **state)
 {
     static const char *const specs[] = {"lasso alpha=0.25", "subset k=4", "subset"};
@@ -180,6 +189,7 @@ int main(void)
                                         stop),
         cmocka_unit_test_setup_teardown(the_targets_units_change_nothing, start, stop),
         cmocka_unit_test_setup_teardown(penalties_tame_a_polynomial, start, stop),
+        cmocka_unit_test_setup_teardown(a_high_degree_leaves_one_out_of_many_rows, start, stop),
         cmocka_unit_test_setup_teardown(sparse_models_recover_the_columns, start, stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

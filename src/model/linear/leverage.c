@@ -18,7 +18,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 24 };
+enum { MOST_ROUNDS = 24, MOST_REFITS = 1000 };
 
 /* A row whose leverage is nearer than this to 1 is refitted. */
 static const double LEAST_REMAINDER = 1e-5;
@@ -191,7 +191,14 @@ static bool predict_variant(Leverage *leverage, bool *done, Error *error)
                       matrix_of(leverage->weights, squares->columns, 1), error)) {
         return false;
     }
-    const Normal *normal = &leverage->normal;
+    /* Where columns are dependent to within rounding, rounding also decides which of them a refit
+     * keeps. With many rows, those that all the rows keep serve as well. */
+    Normal *normal = &leverage->normal;
+    if (!normal->sound && leverage->alpha == 0 &&
+        (blocks.rows > MOST_REFITS || normal->dependence.rank == normal->size) &&
+        !normal_factor_kept(normal, error)) {
+        return false;
+    }
     const double progress = 0.3 / (double)leverage->input->variants;
     *done = normal->sound && downdate_serves(&leverage->downdate, normal);
     return !*done ||

@@ -359,6 +359,27 @@ bool normal_solve(Normal *normal, const double *alphas, Matrix weights, Error *e
     return ok;
 }
 
+bool normal_factor_kept(Normal *normal, Error *error)
+{
+    const Dependence *dependence = &normal->dependence;
+    Arena arena = {0};
+    const Matrix kept = matrix_zeroed(&arena, normal->size, normal->size);
+    bool ok = arena_ok(&arena, error);
+    for (size_t k = 0; ok && k < dependence->rank; k++) {
+        const size_t j = dependence->order[k];
+        matrix_copy(matrix_part(normal->row_factor, 0, j, j + 1, 1),
+                    matrix_part(kept, 0, j, j + 1, 1));
+    }
+    matrix_clear(normal->factor);
+    ok = ok && triangle_absorb(normal->factor, kept, normal->squares->job, error);
+    for (size_t k = dependence->rank; k < dependence->columns; k++) {
+        matrix_column(normal->factor, dependence->order[k])[dependence->order[k]] = INFINITY;
+    }
+    normal->sound = ok;
+    arena_free(&arena);
+    return ok;
+}
+
 /* It is the system's size, less alpha times the trace of (system + alpha I)^-1. */
 bool normal_freedom(Normal *normal, double alpha, double *freedom, Error *error)
 {

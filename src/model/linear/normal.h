@@ -42,6 +42,10 @@ bool normal_factor(Normal *normal, double alpha, Error *error);
 /* One column of weights for each alpha. Where several fit equally well, they are the shortest. */
 bool normal_solve(Normal *normal, const double *alphas, Matrix weights, Error *error);
 
+/* After a tall problem without a penalty was solved by pivoting: makes `factor` that of the columns
+ * which were kept, and so sound. */
+bool normal_factor_kept(Normal *normal, Error *error);
+
 /* The effective number of weights, the trace of X (X'X + alpha I)^-1 X', for the alpha that was
  * last solved for. */
 bool normal_freedom(Normal *normal, double alpha, double *freedom, Error *error);
