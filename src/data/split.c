@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Past this many marks, a round keeps only the twister that it started from, and is redrawn. */
-enum { MARK_BUDGET = 1 << 24, TWISTER_WORDS = 1250 };
+enum { MARK_BUDGET = 1 << 22, TWISTER_WORDS = 1250 };
 
 typedef struct {
     uint32_t *marks;

@@ -1,0 +1,257 @@
+/* fit, the schemes, runs and the seal, through commands. */
+#include "support/diabetes.h"
+
+#include <math.h>
+#include <string.h>
+
+static void kfold_matches_scikit_learn(void **state)
+{
+    session_run(*state, "kfold");
+    assert_near(session_number(*state, "rows"), 442, 0);
+    assert_near(session_number(*state, "metrics/r2/train"), DIABETES_TRAIN_R2, 1e-10);
+    assert_near(session_number(*state, "metrics/r2/test"), DIABETES_TEST_R2, 1e-10);
+    assert_near(session_number(*state, "metrics/r2/sd"), 0.09136787673201267, 1e-10);
+    assert_near(session_number(*state, "metrics/r2/ci/0"), 0.29386711797782933, 1e-9);
+    assert_near(session_number(*state, "metrics/r2/ci/1"), 0.6342117273692078, 1e-9);
+    assert_near(session_number(*state, "metrics/r2/baseline"), 0, 0.05);
+    assert_true(json_is_false(session_json(*state, "metrics/r2/pooled")));
+    assert_true(isnan(session_number(*state, "metrics/r2/novel")));
+    assert_int_equal(json_array_size(session_json(*state, "metrics/mae/splits")), 5);
+
+    session_run(*state, "option metric=mae; kfold");
+    assert_true(strstr(session_text(*state), "\nmae") < strstr(session_text(*state), "\nr2"));
+}
+
+static void bootstrap_matches_efron_and_tibshirani(void **state)
+{
+    session_run(*state, "bootstrap 30");
+    assert_near(session_number(*state, "metrics/mae/train"), 45.91560702487678, 1e-8);
+    assert_near(session_number(*state, "metrics/mae/test"), 46.00825584292193, 1e-8);
+    assert_near(session_number(*state, "metrics/mae/b632"), 45.97416107788132, 1e-8);
+    assert_near(session_number(*state, "metrics/mae/b632plus"), 45.97422694981986, 1e-8);
+    assert_near(session_number(*state, "metrics/mae/ci/0"), 42.3367452241187, 1e-8);
+    assert_near(session_number(*state, "coefficients/bmi/ci/0"), 5.473477655162536, 1e-8);
+    assert_near(session_number(*state, "coefficients/bmi/ci/1"), 8.097003717750436, 1e-8);
+    assert_true(isnan(session_number(*state, "metrics/r2/b632plus")));
+}
+
+/* A model that memorises coin flips has a chance error of 1/2, which .632 alone hides. */
+static void the_plus_corrects_a_memoriser(void **state)
+{
+    session_run(*state,
+                "generate sine n=300 noise=1000; derive coin = y > 0; target coin; features x");
+    session_run(*state, "model tree; bootstrap 40");
+    assert_near(session_number(*state, "metrics/accuracy/b632"), 0.684, 0.04);
+    assert_near(session_number(*state, "metrics/accuracy/b632plus"), 0.53, 0.06);
+    assert_non_null(strstr(session_text(*state), "not reliably better than the baseline"));
+}
+
+static void one_row_tests_are_pooled(void **state)
+{
+    session_run(*state, "model linear; loo");
+    assert_near(session_number(*state, "metrics/r2/test"), 0.4705526567867091, 1e-10);
+    assert_true(json_is_true(session_json(*state, "metrics/mse/pooled")));
+    assert_true(isnan(session_number(*state, "metrics/r2/sd")));
+    session_run(*state, "generate sine n=20000; loo");
+    assert_true(session_noted(*state, "fit to all rows"));
+}
+
+static void a_metric_that_a_split_lacks_is_pooled(void **state)
+{
+    session_run(*state, "derive rare = progression > 338; target rare; model logistic; kfold");
+    assert_true(json_is_true(session_json(*state, "metrics/auc/pooled")));
+    assert_true(json_is_false(session_json(*state, "metrics/accuracy/pooled")));
+    assert_true(session_number(*state, "metrics/auc/test") > 0.7);
+    assert_true(session_noted(*state, "auc"));
+}
+
+/* Against the textbook interval of a mean, also where only a part of the rows is redrawn. */
+static void one_holdout_has_an_interval_of_the_right_width(void **state)
+{
+    for (int rows = 4000; rows <= 100000; rows *= 25) {
+        session_run(*state, "generate quadratic n=%d noise=1; model linear degree=2; holdout",
+                    rows);
+        const double width =
+            session_number(*state, "metrics/mse/ci/1") - session_number(*state, "metrics/mse/ci/0");
+        assert_near(width / (2 * 1.96 * sqrt(2 / (rows / 4.0))), 1, 0.2);
+    }
+}
+
+static void twins_get_a_score_without_them(void **state)
+{
+    Text csv = {0};
+    text_add(&csv, "x,y\n");
+    for (int row = 0; row < 120; row++) {
+        text_add(&csv, "%d.5,%d\n", row % 60, row % 60 * (row % 60) * 37 % 101);
+    }
+    session_run(*state, "load %s; model tree; kfold", session_file(*state, "twice.csv", csv.chars));
+    text_free(&csv);
+    assert_true(session_number(*state, "metrics/mae/novel") >
+                3 * session_number(*state, "metrics/mae/test"));
+    assert_true(session_noted(*state, "group=duplicates"));
+    session_run(*state, "kfold group=duplicates");
+    assert_true(session_number(*state, "metrics/r2/test") < 0);
+    assert_true(isnan(session_number(*state, "metrics/r2/novel")));
+    session_run(*state, "kfold");
+    assert_true(session_noted(*state, "does not keep groups together"));
+}
+
+static void fit_scores_the_training_rows_and_the_bags(void **state)
+{
+    session_run(*state, "model forest n_estimators=30; fit");
+    assert_near(session_number(*state, "metrics/r2/train"), 0.9, 0.05);
+    assert_near(session_number(*state, "metrics/r2/oob"), 0.37, 0.1);
+}
+
+static void schemes_read_back_and_bad_ones_are_refused(void **state)
+{
+    static const char *const schemes[] = {"kfold 10 repeats=2 seed=4 stratify=no", "loo",
+                                          "bootstrap 50 group=age", "holdout 0.3 time=age gap=2",
+                                          "holdout column=sex train=1 test=2"};
+    static const char *const refused[][2] = {
+        {"kfold 1", "from 2"},
+        {"holdout 20", "1"},
+        {"kfold gap=3", "add time="},
+        {"kfold group=age time=bmi", "only one"},
+        {"kfold shuffle=no repeats=2", "the same each time"},
+        {"kfold 3 column=sex", "leave the number out"},
+        {"kfold group=progression", "is the target"},
+        {"kfold group=sex", "2 groups"},
+        {"holdout column=sex", "train=LEVEL"},
+        {"holdout column=sex test=3", "1, 2"},
+        {"scheme loo seed=1", "loo takes no seed="},
+        {"scheme kflod", "kfold"},
+    };
+    for (size_t i = 0; i < COUNT_OF(schemes); i++) {
+        session_run(*state, "scheme %s; scheme", schemes[i]);
+        assert_string_equal(session_string(*state, "scheme"), schemes[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        session_refuses(*state, refused[i][0], refused[i][1]);
+    }
+}
+
+static bool keep_error(void *self, Report *report, Error *error)
+{
+    *(Error *)self = report->error;
+    return true;
+}
+
+static void a_live_refresh_does_not_start_a_long_job(void **state)
+{
+    static const char *const commands[] = {"fit",   "kfold", "bootstrap",
+                                           "curve", "tune",  "diagnose"};
+    session_run(*state, "generate friedman n=20000; model forest n_estimators=10000");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        Error error = {0};
+        const Host host = {.self = &error, .on_report = keep_error, .unattended = true};
+        assert_int_equal(
+            workspace_run(session_workspace(*state), commands[i], NULL, &host, &(Job){0}),
+            ERROR_FAILED);
+        assert_non_null(strstr(error.message, "would take about"));
+        assert_non_null(strstr(error.message, commands[i]));
+    }
+}
+
+static void use_goes_back_to_a_run(void **state)
+{
+    session_refuses(*state, "use 1", "no runs yet");
+    session_run(
+        *state,
+        "kfold; derive old = age > 50; features all; model tree; option seed=5; holdout; runs");
+    assert_near(session_number(*state, "runs/0/test"), DIABETES_TEST_R2, 1e-10);
+    assert_string_equal(session_string(*state, "runs/1/model"), "tree");
+    session_refuses(*state, "use 3", "2");
+    session_run(*state, "use 1; describe old; kfold");
+    assert_near(session_number(*state, "metrics/r2/test"), DIABETES_TEST_R2, 1e-10);
+    session_run(*state, "load sample:penguins; use 1; kfold");
+    assert_near(session_number(*state, "metrics/r2/test"), DIABETES_TEST_R2, 1e-10);
+}
+
+static void final_scores_the_sealed_rows_and_counts_looks(void **state)
+{
+    session_refuses(*state, "final", "seal");
+    session_run(*state, "kfold; seal 0.2");
+    assert_true(session_noted(*state, "1 earlier run"));
+    session_refuses(*state, "seal", "already");
+    session_run(*state, "final");
+    assert_near(session_number(*state, "metrics/r2/test"), 0.336296653078457, 1e-10);
+    assert_near(session_number(*state, "looks"), 1, 0);
+    session_run(*state, "undo; seal 0.2 seed=1; final");
+    assert_near(session_number(*state, "looks"), 2, 0);
+    session_run(*state, "use 1; kfold");
+    assert_near(session_number(*state, "rows"), 353, 0);
+    session_run(*state, "seal off; kfold");
+    assert_near(session_number(*state, "rows"), 442, 0);
+}
+
+static const char *table_with_tail(Session *session, const char *name, int tail)
+{
+    Text csv = {0};
+    text_add(&csv, "t,x,y\n");
+    for (int row = 0; row < 100; row++) {
+        const int x = row * 37 % 41 + (row < 80 ? 0 : tail);
+        text_add(&csv, "%d,%d,%d\n", row, x, x * x % 23 + x - (row < 80 ? 0 : 3 * tail));
+    }
+    const char *path = session_file(session, name, csv.chars);
+    text_free(&csv);
+    return path;
+}
+
+static void sealed_rows_reach_nothing(void **state)
+{
+    static const char *const commands[] = {
+        "fit",  "kfold",    "bootstrap 10", "curve",    "learning", "biasvar rounds=5",
+        "tune", "diagnose", "importance",   "describe", "plot fit"};
+    Session *other = session_new();
+    const char *setup = "load %s; features x; model lasso; seal 0.2 time=t";
+    session_run(*state, setup, table_with_tail(*state, "rows.csv", 0));
+    session_run(other, setup, table_with_tail(other, "rows.csv", 500));
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        session_run(*state, "%s", commands[i]);
+        session_run(other, "%s", commands[i]);
+        assert_string_equal(session_text(*state), session_text(other));
+    }
+    session_run(*state, "final");
+    session_run(other, "final");
+    assert_true(session_number(other, "metrics/mae/test") >
+                10 * session_number(*state, "metrics/mae/test"));
+    session_free(other);
+}
+
+static void the_seal_follows_the_scheme_into_a_script(void **state)
+{
+    const char *script = session_file(*state, "again.fsc", NULL);
+    session_run(*state, "scheme kfold group=age; seal 0.3; final");
+    assert_false(session_noted(*state, "share a group"));
+    const double score = session_number(*state, "metrics/r2/test");
+    session_run(*state, "save script %s", script);
+    Session *again = session_new();
+    session_run(again, "source %s; final", script);
+    assert_near(session_number(again, "metrics/r2/test"), score, 0);
+    session_free(again);
+
+    session_run(*state, "scheme kfold group=glucose; final");
+    assert_true(session_noted(*state, "share a group"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        diabetes_test(kfold_matches_scikit_learn),
+        diabetes_test(bootstrap_matches_efron_and_tibshirani),
+        diabetes_test(the_plus_corrects_a_memoriser),
+        diabetes_test(one_row_tests_are_pooled),
+        diabetes_test(a_metric_that_a_split_lacks_is_pooled),
+        diabetes_test(one_holdout_has_an_interval_of_the_right_width),
+        diabetes_test(twins_get_a_score_without_them),
+        diabetes_test(fit_scores_the_training_rows_and_the_bags),
+        diabetes_test(schemes_read_back_and_bad_ones_are_refused),
+        diabetes_test(a_live_refresh_does_not_start_a_long_job),
+        diabetes_test(use_goes_back_to_a_run),
+        diabetes_test(final_scores_the_sealed_rows_and_counts_looks),
+        diabetes_test(sealed_rows_reach_nothing),
+        diabetes_test(the_seal_follows_the_scheme_into_a_script),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
