@@ -223,8 +223,7 @@ static Verdict reach_verdict(const Round *round, const Metric *metric, const Dia
     }
     /* What reliably beats the baseline also beats a model that does not reach it. */
     const bool below_baseline = metric_gain(metric, diagnosis->current, diagnosis->baseline) <= 0;
-    if (!contrast_is_gain(&diagnosis->gain) && !(diagnosis->gain.relative_p < SIGNIFICANCE) &&
-        !below_baseline) {
+    if (!contrast_is_gain(&diagnosis->gain) && !below_baseline) {
         return VERDICT_BALANCED;
     }
     return best_is_richer(round, metric) ? VERDICT_UNDERFIT : VERDICT_OVERFIT;

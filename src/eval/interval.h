@@ -38,5 +38,6 @@ Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, cons
 
 static inline bool contrast_is_gain(const Contrast *contrast)
 {
-    return contrast->gain > 0 && contrast->p < SIGNIFICANCE;
+    return contrast->gain > 0 &&
+           (contrast->p < SIGNIFICANCE || contrast->relative_p < SIGNIFICANCE);
 }

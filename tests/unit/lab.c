@@ -54,7 +54,7 @@ static void learning_says_whether_rows_would_help(void **state)
     assert_near(session_number(*state, "points/0/rows"), 177, 0);
     assert_near(session_number(*state, "points/1/test"), DIABETES_TEST_R2, 1e-10);
     assert_string_equal(session_string(*state, "more_rows"), "no");
-    session_run(*state, "generate friedman n=600; model forest n_estimators=20; learning");
+    session_run(*state, "generate friedman n=1500; model forest n_estimators=20; learning");
     assert_string_equal(session_string(*state, "more_rows"), "yes");
     session_refuses(*state, "learning 100", "fraction");
 }

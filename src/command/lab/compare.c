@@ -145,7 +145,7 @@ static Placing *rank_models(const Contest *contest, const Evaluations *results,
     for (size_t i = 1; i < count && placings[i].evaluation; i++) {
         const Contrast contrast = contrast_of(placings[0].evaluation, placings[i].evaluation,
                                               metric, contest->study.plan);
-        const bool worse = contrast_is_gain(&contrast);
+        const bool worse = contrast.p < SIGNIFICANCE;
         placings[i].p = contrast.p;
         placings[i].close = !worse && !baseline_beaten && !isnan(contrast.p);
         placings[i].standing = worse               ? "worse"
