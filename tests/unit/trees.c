@@ -114,7 +114,7 @@ static void a_tree_prints_its_branches(void **state)
     session_run(
         session, "load %s; features day; model tree; fit",
         session_file(session, "days.csv", "day,y\n2024-02-28,1\n2024-02-29,1\n2024-03-01,5\n"));
-    assert_non_null(strstr(session_text(session), "day <= 2024-02-29: 1 (2 rows)"));
+    assert_non_null(strstr(session_text(session), "day <= 2024-02-29: class 1 100% (2 rows)"));
 }
 
 static void write_noisy_classes(Text *text, size_t row, Stream *stream)
@@ -208,14 +208,16 @@ static void levels_split_into_sets(void **state)
     }
     session_run(session, "target kind; features shop");
     check_tree(session, "tree", 3, "metrics/accuracy/train", 1);
+    assert_non_null(strstr(session_text(session), " and 11 more}: "));
 }
 
 /* A step in y at the middle of each column: microseconds since 1970, and neighbouring doubles. */
 static void write_narrow_gaps(Text *text, size_t row, Stream *stream)
 {
     (void)stream;
-    text_add(text, "%zu,%.17g,%d", 1700000000000000 + row / 10, 1 + ldexp((double)(row / 10), -52),
-             row >= 110);
+    const size_t step = row / 10;
+    text_add(text, "%zu,%.17g,%d", 1700000000000000 + step, 1 + ldexp((double)step, -52),
+             step >= 11);
 }
 
 static void thresholds_fit_between_any_two_values(void **state)

@@ -80,6 +80,7 @@ ALWAYS_INLINE bool cut_pairwise(const Whole *whole, const uint32_t *keys, const 
         for (size_t j = 0; j < count; j++) {
 #pragma omp simd
             for (size_t lane = 0; lane < LANES; lane++) {
+                /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): `padded` covers every lane */
                 lanes[lane] += tallies[j] & (0 - (uint64_t)(wide[j] <= wide[first + lane]));
             }
         }

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SHOWN_SPLITS = 31, /* of a larger tree, those with the most rows */
@@ -86,19 +87,22 @@ static bool is_opened(const Outline *outline, size_t node)
     return false;
 }
 
-static void add_levels(const Design *design, size_t column, uint64_t mask, Text *text)
+static void add_levels(const Design *design, const Node *node, bool second, Text *text)
 {
-    const size_t levels = design_column(design, column)->level_count;
+    const size_t levels = design_column(design, node->column)->level_count;
+    const bool several = (node->mask & (node->mask - 1)) != 0;
+    text_add(text, " is %s%s", second ? "" : "not ", several ? "in {" : "");
     size_t count = 0;
     for (size_t level = 0; level < levels; level++) {
-        if (mask >> level & 1 && count++ < SHOWN_LEVELS) {
+        if (node->mask >> level & 1 && count++ < SHOWN_LEVELS) {
             text_add(text, "%s", count > 1 ? ", " : "");
-            design_name_level(design, column, level, text);
+            design_name_level(design, node->column, level, text);
         }
     }
     if (count > SHOWN_LEVELS) {
-        text_add(text, " or %zu more", count - SHOWN_LEVELS);
+        text_add(text, " and %zu more", count - SHOWN_LEVELS);
     }
+    text_add(text, "%s", several ? "}" : "");
 }
 
 /* With as few digits as keep it well clear of the training values on both sides. */
@@ -127,8 +131,7 @@ static void add_condition(const Outline *outline, size_t index, bool second, Tex
     const Node *node = &outline->tree->nodes[index];
     design_name_column(design, node->column, text);
     if (node->on_levels) {
-        text_add(text, "%s", second ? " is " : " is not ");
-        add_levels(design, node->column, node->mask, text);
+        add_levels(design, node, second, text);
         return;
     }
     const DesignColumn *column = design_column(design, node->column);
@@ -172,7 +175,9 @@ static void add_shares(const Dataset *data, double *totals, double rows, Text *t
         if (shown > 0 && percent < 10) {
             return;
         }
-        text_add(text, "%s%s %.0f%%", shown ? ", " : "", data->classes[top],
+        const char *name = data->classes[top];
+        const bool is_number = strspn(name, "-.0123456789") == strlen(name);
+        text_add(text, "%s%s%s %.0f%%", shown ? ", " : "", is_number ? "class " : "", name,
                  percent < 99.999 ? MIN(percent, 99) : 100);
         totals[top] = 0;
     }

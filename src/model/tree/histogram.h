@@ -54,4 +54,4 @@ void histogram_fill(const Gradients *gradients, Panels panels, const uint32_t *r
 
 /* The best split on one panel's columns. */
 BinSplit histogram_split(const Gradients *gradients, size_t panel, const uint64_t *histogram,
-                         Sums whole);
+                         Sums all);
