@@ -12,7 +12,7 @@ static bool is_plain(double size)
 
 static int decimals_for(double size)
 {
-    if (size == 0) {
+    if (size == 0 || size >= LARGEST_PLAIN) {
         return 0;
     }
     /* Measured as it will be rounded, so that 99.999 gets the decimals of 100. */

@@ -87,7 +87,7 @@ static size_t gather_flags(const Figure *figure, Flag *flags)
                 text_add(&names, "%s%s", names.length > 0 ? ", " : "", mark->name);
             }
         }
-        if (names.length > 0) {
+        if (names.chars) {
             flags[count++] = (Flag){.column = column, .names = names};
         }
     }
