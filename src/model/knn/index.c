@@ -1,0 +1,196 @@
+/* Building the k-d tree and its single-precision tiles. */
+#include "model/knn/neighbours.h"
+
+#include "num/sort.h"
+#include "num/vector.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    NeighbourIndex *index;
+    double *sums, *squares; /* [column], of the latest region, about its first point */
+    double *keys, *spare_keys;
+    uint32_t *spare_order;
+    Arena *arena;
+    Job *job;
+} Builder;
+
+VECTORISED static void take_in(const Builder *builder, const double *point, const double *pivot,
+                               const Region *region)
+{
+    double *low = region->low;
+    double *high = region->high;
+    double *sums = builder->sums;
+    double *squares = builder->squares;
+    const size_t columns = builder->index->columns;
+#pragma omp simd
+    for (size_t c = 0; c < columns; c++) {
+        const double value = point[c];
+        low[c] = value < low[c] ? value : low[c];
+        high[c] = value > high[c] ? value : high[c];
+        sums[c] += value - pivot[c];
+        squares[c] += (value - pivot[c]) * (value - pivot[c]);
+    }
+}
+
+static bool measure(const Builder *builder, Region *region, Error *error)
+{
+    const NeighbourIndex *index = builder->index;
+    const size_t columns = index->columns;
+    const uint32_t *order = index->order + region->first;
+    const double *pivot = index->points + order[0] * columns;
+    region->low = arena_copy(builder->arena, pivot, columns, sizeof *pivot);
+    region->high = arena_copy(builder->arena, pivot, columns, sizeof *pivot);
+    if (!arena_ok(builder->arena, error)) {
+        return false;
+    }
+    vector_fill(0, builder->sums, columns);
+    vector_fill(0, builder->squares, columns);
+    for (size_t i = 0; i < region->count; i++) {
+        if (i % TILE_POINTS == 0 && !job_check(builder->job, error)) {
+            return false;
+        }
+        take_in(builder, index->points + order[i] * columns, pivot, region);
+    }
+    for (size_t c = 0; region == index->root && c < columns; c++) {
+        index->centre[c] = pivot[c] + builder->sums[c] / (double)region->count;
+    }
+    return true;
+}
+
+/* The column with the most variance; `columns` if all the points are the same. */
+static size_t widest_column(const Builder *builder, const Region *region)
+{
+    size_t best = builder->index->columns;
+    double most = -INFINITY;
+    for (size_t c = 0; c < builder->index->columns; c++) {
+        const double spread =
+            builder->squares[c] - builder->sums[c] * builder->sums[c] / (double)region->count;
+        if (region->high[c] > region->low[c] && !(spread <= most)) {
+            most = spread;
+            best = c;
+        }
+    }
+    return best;
+}
+
+/* Moves the `left` lowest points to the front. Equal points keep their order. */
+static void partition(const Builder *builder, const Region *region, size_t left)
+{
+    const NeighbourIndex *index = builder->index;
+    uint32_t *order = index->order + region->first;
+    for (size_t i = 0; i < region->count; i++) {
+        builder->keys[i] = index->points[order[i] * index->columns + region->column];
+    }
+    memcpy(builder->spare_keys, builder->keys, region->count * sizeof(double));
+    memcpy(builder->spare_order, order, region->count * sizeof *order);
+    const double pivot = select_kth(builder->spare_keys, region->count, left);
+    size_t next[3] = {0};
+    for (size_t i = 0; i < region->count; i++) {
+        next[1] += builder->keys[i] < pivot;
+        next[2] += builder->keys[i] <= pivot;
+    }
+    for (size_t i = 0; i < region->count; i++) {
+        const int side = (builder->keys[i] >= pivot) + (builder->keys[i] > pivot);
+        order[next[side]++] = builder->spare_order[i];
+    }
+}
+
+/* Every region starts on a tile. */
+static bool grow(const Builder *builder, Region *region, Error *error)
+{
+    if (!measure(builder, region, error)) {
+        return false;
+    }
+    region->column = widest_column(builder, region);
+    if (region->column == builder->index->columns) {
+        region->count = MIN(region->count, builder->index->wanted); /* the rest lose every tie */
+        return true;
+    }
+    if (region->count <= TILE_POINTS) {
+        return true;
+    }
+    const size_t left = (region->count + TILE_POINTS - 1) / TILE_POINTS / 2 * TILE_POINTS;
+    Region *halves = ARENA_ARRAY(builder->arena, Region, 2);
+    if (!arena_ok(builder->arena, error)) {
+        return false;
+    }
+    partition(builder, region, left);
+    halves[0] = (Region){.first = region->first, .count = left};
+    halves[1] = (Region){.first = region->first + left, .count = region->count - left};
+    region->halves = halves;
+    return grow(builder, &halves[0], error) && grow(builder, &halves[1], error);
+}
+
+double neighbours_shorten(const NeighbourIndex *index, const double *point, float *out,
+                          size_t stride)
+{
+    double length = 0;
+    for (size_t c = 0; c < index->columns; c++) {
+        const double value = point[c] - index->centre[c];
+        /* Products of tinier values would be denormal, and slow; of larger ones, infinite. */
+        out[c * stride] = fabs(value) > 1e-18 && fabs(value) < 1e16 ? (float)value : 0;
+        length += value * value;
+    }
+    return length * (1 - (double)(index->columns + 6) * FLT_EPSILON);
+}
+
+static bool fill_tiles(const NeighbourIndex *index, size_t places, Job *job, Error *error)
+{
+    const size_t columns = index->columns;
+    for (size_t place = 0; place < places; place++) {
+        const size_t within = place % TILE_POINTS;
+        if (within == 0 && !job_check(job, error)) {
+            return false;
+        }
+        float *out = index->tiles + (place - within) * (columns + 1) + within;
+        double length = INFINITY;
+        if (place < index->count) {
+            length = neighbours_shorten(index, index->points + index->order[place] * columns, out,
+                                        TILE_POINTS);
+        }
+        out[columns * TILE_POINTS] = (float)length;
+    }
+    return true;
+}
+
+bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *error)
+{
+    const size_t places = (index->count + TILE_POINTS - 1) / TILE_POINTS * TILE_POINTS;
+    index->order = ARENA_ARRAY(arena, uint32_t, index->count);
+    index->root = ARENA_ZEROED(arena, Region, 1);
+    index->centre = ARENA_ARRAY(arena, double, index->columns);
+    index->tiles = ARENA_ZEROED(arena, float, (index->columns + 1) * places);
+    Arena scratch = {0};
+    const Builder builder = {
+        .index = index,
+        .sums = ARENA_ARRAY(&scratch, double, index->columns),
+        .squares = ARENA_ARRAY(&scratch, double, index->columns),
+        .keys = ARENA_ARRAY(&scratch, double, index->count),
+        .spare_keys = ARENA_ARRAY(&scratch, double, index->count),
+        .spare_order = ARENA_ARRAY(&scratch, uint32_t, index->count),
+        .arena = arena,
+        .job = job,
+    };
+    bool ok = arena_ok(arena, error) && arena_ok(&scratch, error);
+    if (ok) {
+        for (size_t i = 0; i < index->count; i++) {
+            index->order[i] = (uint32_t)i;
+        }
+        index->root->count = index->count;
+        ok = grow(&builder, index->root, error) && fill_tiles(index, places, job, error);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+size_t neighbours_place(const NeighbourIndex *index, const double *query)
+{
+    const Region *region = index->root;
+    while (region->halves) {
+        region = &region->halves[region_side(region, query)];
+    }
+    return region->first;
+}
