@@ -1,0 +1,192 @@
+/* The run of epochs: early stopping, the trace, and the weights that each variant keeps. */
+#include "model/mlp/mlp.h"
+
+#include "base/random.h"
+#include "model/inner_split.h"
+#include "model/mlp/adam.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const FitInput *input;
+    Mlp *mlp;
+    Trace *trace; /* or NULL */
+    Adam adam;
+    Examples train, held_out; /* the second is empty without early stopping */
+    float *best;              /* the weights with the least held-out loss so far */
+    Arena arena;
+} Run;
+
+/* Lists the design rows that are in `part`, whose rows are among the design's. */
+static bool list_rows(Run *run, const Sample *part, Examples *examples, Error *error)
+{
+    const Sample *all = &run->input->design.sample;
+    examples->rows = ARENA_ARRAY(&run->arena, uint32_t, sample_total(part));
+    if (!arena_ok(&run->arena, error)) {
+        return false;
+    }
+    for (size_t i = 0, at = 0; at < part->size; i++) {
+        if (sample_row(all, i) == sample_row(part, at)) {
+            for (size_t copy = sample_count(part, at++); copy > 0; copy--) {
+                examples->rows[examples->count++] = (uint32_t)i;
+            }
+        }
+    }
+    return true;
+}
+
+static bool read_examples(Run *run, Error *error)
+{
+    const FitInput *input = run->input;
+    const Design *design = &input->design;
+    const size_t rows = design->sample.size;
+    if (!mem_admit(4.0 * (double)rows * (double)design->columns, "mlp", error)) {
+        return false;
+    }
+    float *inputs = ARENA_ARRAY(&run->arena, float, (rows * design->columns));
+    double *targets = ARENA_ARRAY(&run->arena, double, rows);
+    double *scratch = ARENA_ARRAY(&run->arena, double, (design->columns * PASS_ROWS));
+    if (!arena_ok(&run->arena, error)) {
+        return false;
+    }
+    for (size_t first = 0; first < rows; first += PASS_ROWS) {
+        if (!job_check(input->job, error)) {
+            return false;
+        }
+        mlp_read_inputs(design, first, MIN(PASS_ROWS, rows - first), scratch,
+                        inputs + first * design->columns);
+    }
+    if (run->mlp->network.classes) {
+        design_read_response(design, 0, rows, targets);
+    } else {
+        run->mlp->response = design_standardise_response(design, targets);
+    }
+    run->train = run->held_out = (Examples){.inputs = inputs, .targets = targets};
+    Split split = {.train = design->sample};
+    return (!spec_is(input->specs[0], "early_stopping", "yes") ||
+            inner_split(design->data, &design->sample,
+                        spec_number(input->specs[0], "validation_fraction"),
+                        seed_derive(input->seed, 1), &run->arena, &split, error)) &&
+           list_rows(run, &split.train, &run->train, error) &&
+           list_rows(run, &split.test, &run->held_out, error);
+}
+
+static bool start_trace(Run *run, size_t epochs, Fitted *fitted, Error *error)
+{
+    run->trace = &fitted->trace;
+    fitted->trace = (Trace){
+        .step_name = "epochs",
+        .loss_name = run->mlp->network.classes ? "logloss" : "mse",
+        .steps = ARENA_ARRAY(&fitted->arena, double, epochs),
+        .train = ARENA_ARRAY(&fitted->arena, double, epochs),
+        .held_out = run->held_out.count > 0 ? ARENA_ARRAY(&fitted->arena, double, epochs) : NULL,
+    };
+    return arena_ok(&fitted->arena, error);
+}
+
+static void add_to_trace(const Run *run, double train, double held_out)
+{
+    Trace *trace = run->trace;
+    const double unit = run->mlp->network.classes ? 1 : 2 * pow(run->mlp->response.sd, 2);
+    trace->steps[trace->count] = (double)trace->count + 1;
+    trace->train[trace->count] = unit * train;
+    if (trace->held_out) {
+        trace->held_out[trace->count] = unit * held_out;
+    }
+    trace->count++;
+}
+
+/* Gives the weights to each variant of `epoch` epochs or, once training has stopped, of more. */
+static void keep_weights(const Run *run, size_t epoch, bool stopped)
+{
+    const size_t count = network_weight_count(&run->mlp->network);
+    const float *weights = run->held_out.count > 0 ? run->best : run->adam.weights;
+    for (size_t v = 0; v < run->input->variants; v++) {
+        const size_t wanted = spec_count(run->input->specs[v], "epochs", 1);
+        if (wanted == epoch || (stopped && wanted > epoch)) {
+            memcpy(run->mlp->weights + v * count, weights, count * sizeof *weights);
+        }
+    }
+}
+
+static bool run_epochs(Run *run, size_t epochs, Strings *notes, Error *error)
+{
+    static const double least_gain = 1e-4;
+    Mlp *mlp = run->mlp;
+    const bool judged = run->held_out.count > 0;
+    const size_t patience = spec_count(run->input->specs[0], "patience", 1);
+    const size_t late = epochs - (epochs + 9) / 10;
+    double least = INFINITY;
+    double loss = 0;
+    double late_loss = INFINITY;
+    size_t idle = 0;
+    while (mlp->epochs_run < epochs && idle < patience) {
+        double held_out = 0;
+        if (!adam_epoch(&run->adam, &run->train, 1 / (double)epochs, &loss, error) ||
+            (judged && !adam_judge(&run->adam, &run->held_out, &held_out, error))) {
+            return false;
+        }
+        if (!isfinite(loss + held_out)) {
+            return FAIL(error, "the network diverged; lower learning_rate, or set scale=standard");
+        }
+        late_loss = ++mlp->epochs_run == late ? loss : late_loss;
+        idle = judged && held_out > least - least_gain ? idle + 1 : 0;
+        if (judged && held_out < least) {
+            least = held_out;
+            memcpy(run->best, run->adam.weights,
+                   network_weight_count(&mlp->network) * sizeof(float));
+        }
+        mlp->epochs_kept = held_out == least || !judged ? mlp->epochs_run : mlp->epochs_kept;
+        keep_weights(run, mlp->epochs_run, idle == patience);
+        if (run->trace) {
+            add_to_trace(run, loss, held_out);
+        }
+    }
+    const bool falling = judged ? idle == 0 : loss > 0.02 && loss < 0.95 * late_loss;
+    if (falling && run->input->variants == 1) {
+        strings_add(notes, "mlp had not converged after %zu epoch%s; try curve epochs", epochs,
+                    text_plural(epochs));
+    }
+    return true;
+}
+
+static bool train(Run *run, Fitted *fitted, Error *error)
+{
+    const FitInput *input = run->input;
+    const Spec *spec = input->specs[0];
+    const size_t count = network_weight_count(&run->mlp->network);
+    size_t epochs = 1;
+    for (size_t v = 0; v < input->variants; v++) {
+        epochs = MAX(epochs, spec_count(input->specs[v], "epochs", 1));
+    }
+    run->adam = (Adam){
+        .network = &run->mlp->network,
+        .batch_size = MIN(spec_count(spec, "batch_size", 1), run->train.count),
+        .alpha = spec_number(spec, "alpha"),
+        .learning_rate = spec_number(spec, "learning_rate"),
+        .dropout = spec_number(spec, "dropout"),
+        .seed = seed_derive(input->seed, 0),
+        .job = input->job,
+    };
+    run->best = ARENA_ARRAY(&run->arena, float, count);
+    run->mlp->weights = ARENA_ARRAY(&fitted->arena, float, (input->variants * count));
+    return arena_ok(&fitted->arena, error) && adam_start(&run->adam, &run->arena, error) &&
+           (!input->details || start_trace(run, epochs, fitted, error)) &&
+           run_epochs(run, epochs, &fitted->notes, error);
+}
+
+bool mlp_fit(const FitInput *input, Fitted *fitted, Error *error)
+{
+    Mlp *mlp = fitted->state = ARENA_ZEROED(&fitted->arena, Mlp, 1);
+    if (!arena_ok(&fitted->arena, error) ||
+        !mlp_network(input->specs[0], &input->design, &mlp->network, error)) {
+        return false;
+    }
+    mlp->variants = input->variants;
+    Run run = {.input = input, .mlp = mlp};
+    const bool ok = read_examples(&run, error) && train(&run, fitted, error);
+    fitted->iterations = mlp->epochs_kept;
+    arena_free(&run.arena);
+    return ok;
+}

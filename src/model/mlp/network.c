@@ -1,0 +1,164 @@
+#include "model/mlp/network.h"
+
+#include "base/random.h"
+#include "num/vector.h"
+
+#include <cblas.h>
+#include <math.h>
+
+void network_add_layer(Network *network, size_t size)
+{
+    const size_t layer = network->layers++;
+    network->sizes[layer + 1] = size;
+    network->offsets[layer + 1] = network->offsets[layer] + (network->sizes[layer] + 1) * size;
+}
+
+void network_initialise(const Network *network, uint64_t seed, float *weights)
+{
+    Stream stream = {seed};
+    for (size_t layer = 0; layer < network->layers; layer++) {
+        const double bound = sqrt(6 / (double)(network->sizes[layer] + network->sizes[layer + 1]));
+        for (size_t i = network->offsets[layer]; i < network->offsets[layer + 1]; i++) {
+            weights[i] = (float)(bound * (2 * stream_uniform(&stream) - 1));
+        }
+    }
+}
+
+NetworkPass network_pass(const Network *network, Arena *arena)
+{
+    NetworkPass pass = {0};
+    size_t widest = 0;
+    for (size_t i = 0; i <= network->layers; i++) {
+        pass.values[i] = ARENA_ARRAY(arena, float, network->sizes[i] * PASS_ROWS);
+        widest = i > 0 ? MAX(widest, network->sizes[i]) : 0;
+    }
+    pass.slopes[0] = ARENA_ARRAY(arena, float, (widest * PASS_ROWS));
+    pass.slopes[1] = ARENA_ARRAY(arena, float, (widest * PASS_ROWS));
+    pass.outputs = ARENA_ARRAY(arena, double, network->sizes[network->layers] * PASS_ROWS);
+    return pass;
+}
+
+VECTORISED static void activate(float *values, const float *biases, size_t rows, size_t size)
+{
+    for (float *row = values; row < values + rows * size; row += size) {
+#pragma omp simd
+        for (size_t j = 0; j < size; j++) {
+            const float sum = row[j] + biases[j];
+            row[j] = sum < 0 ? 0 : sum;
+        }
+    }
+}
+
+/* The rest grow to make up for the silenced units. The draws are a hash of the position, which
+ * unlike a stream can be taken many at a time. */
+VECTORISED static void drop_out(float *values, uint32_t count, float chance, uint32_t seed)
+{
+    const uint32_t cut = (uint32_t)(chance * 0x1p31F);
+    const float gain = 1 / (1 - chance);
+#pragma omp simd
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t bits = seed + i * 0x9e3779b9U;
+        bits = (bits ^ (bits >> 16)) * 0x85ebca6bU;
+        bits = (bits ^ (bits >> 13)) * 0xc2b2ae35U;
+        values[i] = bits >> 1 < cut ? 0 : values[i] * gain;
+    }
+}
+
+void network_forward(const Network *network, const float *weights, NetworkPass *pass)
+{
+    for (size_t layer = 0; layer < network->layers; layer++) {
+        const size_t inputs = network->sizes[layer];
+        const size_t size = network->sizes[layer + 1];
+        const float *matrix = weights + network->offsets[layer];
+        const float *biases = matrix + inputs * size;
+        float *values = pass->values[layer + 1];
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)pass->rows, (int)size,
+                    (int)inputs, 1, pass->values[layer], (int)inputs, matrix, (int)size, 0, values,
+                    (int)size);
+        if (layer + 1 < network->layers) {
+            activate(values, biases, pass->rows, size);
+            if (pass->dropout > 0) {
+                drop_out(values, (uint32_t)(pass->rows * size), pass->dropout,
+                         (uint32_t)seed_derive(pass->seed, layer));
+            }
+            continue;
+        }
+        for (size_t i = 0; i < pass->rows; i++) {
+            for (size_t j = 0; j < size; j++) {
+                pass->outputs[i * size + j] = values[i * size + j] + biases[j];
+            }
+        }
+        if (network->classes) {
+            vector_softmax(pass->outputs, pass->rows, size);
+        }
+    }
+}
+
+double network_loss(const Network *network, const NetworkPass *pass, const double *targets)
+{
+    const size_t size = network->sizes[network->layers];
+    double terms[PASS_ROWS] = {0};
+    for (size_t i = 0; i < pass->rows; i++) {
+        terms[i] = network->classes ? pass->outputs[i * size + (size_t)targets[i]] + 1e-300
+                                    : pass->outputs[i] - targets[i];
+    }
+    if (!network->classes) {
+        return vector_dot(terms, terms, pass->rows) / 2;
+    }
+    if (isnan(vector_sum(terms, pass->rows))) {
+        return NAN;
+    }
+    vector_log(terms, terms, pass->rows);
+    return -vector_sum(terms, pass->rows);
+}
+
+VECTORISED static void add_rows(const float *slopes, size_t rows, size_t size, float *sums)
+{
+    for (const float *row = slopes; row < slopes + rows * size; row += size) {
+#pragma omp simd
+        for (size_t j = 0; j < size; j++) {
+            sums[j] += row[j];
+        }
+    }
+}
+
+VECTORISED static void keep_active(float *slopes, const float *values, size_t count, float gain)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const float slope = slopes[i] * gain;
+        slopes[i] = values[i] > 0 ? slope : 0;
+    }
+}
+
+void network_backward(const Network *network, const float *weights, const NetworkPass *pass,
+                      const double *targets, float *gradient)
+{
+    const int rows = (int)pass->rows;
+    const size_t outputs = network->sizes[network->layers];
+    float *slopes = pass->slopes[network->layers % 2];
+    for (size_t i = 0; i < pass->rows; i++) {
+        for (size_t j = 0; j < outputs; j++) {
+            const double wanted = network->classes ? (double)j == targets[i] : targets[i];
+            const double slope = pass->outputs[i * outputs + j] - wanted;
+            /* A sure prediction's slope would be denormal further down, and slow. */
+            slopes[i * outputs + j] = fabs(slope) < 1e-12 ? 0 : (float)slope;
+        }
+    }
+    for (size_t layer = network->layers; layer-- > 0;) {
+        const size_t inputs = network->sizes[layer];
+        const size_t size = network->sizes[layer + 1];
+        float *own = gradient + network->offsets[layer];
+        cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)inputs, (int)size, rows, 1,
+                    pass->values[layer], (int)inputs, slopes, (int)size, 1, own, (int)size);
+        add_rows(slopes, pass->rows, size, own + inputs * size);
+        if (layer > 0) {
+            float *below = pass->slopes[layer % 2];
+            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, (int)inputs, (int)size, 1,
+                        slopes, (int)size, weights + network->offsets[layer], (int)size, 0, below,
+                        (int)inputs);
+            keep_active(below, pass->values[layer], pass->rows * inputs, 1 / (1 - pass->dropout));
+            slopes = below;
+        }
+    }
+}
