@@ -1,0 +1,167 @@
+#include "model/svm/solver.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { POLL_MILLISECONDS = 20 };
+
+/* Memory that both processes see, with room for every row to be a support vector. */
+typedef struct {
+    atomic_bool finished;
+    Supports supports;
+    double room[];
+} Mailbox;
+
+static Mailbox *mailbox_new(size_t rows, size_t width, size_t *bytes, Error *error)
+{
+    const size_t doubles = supports_coefficients(width) * rows + supports_pairs(width);
+    *bytes = sizeof(Mailbox) + doubles * sizeof(double) + (2 * width + rows) * sizeof(uint32_t);
+    Mailbox *box = mmap(NULL, *bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (box == MAP_FAILED) {
+        error_set(error, "svm needs %s more memory; use fewer rows",
+                  number_bytes((double)*bytes).chars);
+        return NULL;
+    }
+    uint32_t *words = (uint32_t *)(box->room + doubles);
+    box->supports = (Supports){.labels = words,
+                               .sizes = words + width,
+                               .sources = words + 2 * width,
+                               .coefficients = box->room + supports_pairs(width),
+                               .offsets = box->room,
+                               .converged = true};
+    return box;
+}
+
+static void write_supports(const struct svm_model *model, Supports *supports)
+{
+    const bool classes = model->label != NULL;
+    supports->groups = classes ? (size_t)model->nr_class : 1;
+    supports->count = (size_t)model->l;
+    for (size_t g = 0; g < supports->groups; g++) {
+        supports->labels[g] = classes ? (uint32_t)model->label[g] : 0;
+        supports->sizes[g] = (uint32_t)(classes ? model->nSV[g] : model->l);
+    }
+    for (size_t i = 0; i < supports->count; i++) {
+        supports->sources[i] = (uint32_t)model->sv_indices[i] - 1;
+    }
+    if (model->nr_class > 1) {
+        for (size_t k = 0; k < supports_coefficients(supports->groups); k++) {
+            memcpy(supports->coefficients + k * supports->count, model->sv_coef[k],
+                   supports->count * sizeof(double));
+        }
+        memcpy(supports->offsets, model->rho, supports_pairs(supports->groups) * sizeof(double));
+    }
+}
+
+static void print_nothing(const char *text)
+{
+    (void)text;
+}
+
+/* All that libsvm writes to standard error is that it gave up. A last byte wakes the parent. */
+static _Noreturn void run_child(const struct svm_problem *problem,
+                                const struct svm_parameter *parameter, Mailbox *box, pid_t parent,
+                                int pipe_end)
+{
+    sigset_t suspend;
+    sigemptyset(&suspend);
+    sigaddset(&suspend, SIGTSTP);
+    signal(SIGTSTP, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &suspend, NULL);
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent ||
+        dup2(pipe_end, STDERR_FILENO) < 0) {
+        _exit(1);
+    }
+    svm_set_print_string_function(print_nothing);
+    write_supports(svm_train(problem, parameter), &box->supports);
+    atomic_store(&box->finished, true);
+    _exit(write(pipe_end, "", 1) != 1);
+}
+
+/* Other threads' children may hold the pipe open too, so its end of file cannot be relied on. */
+static bool await_child(pid_t child, int pipe_end, Mailbox *box, Job *job, Error *error)
+{
+    bool running = true;
+    bool ok = true;
+    for (bool finished = false; ok && running && !finished;) {
+        poll(&(struct pollfd){.fd = pipe_end, .events = POLLIN}, 1, POLL_MILLISECONDS);
+        running = waitpid(child, NULL, WNOHANG) == 0;
+        finished = atomic_load(&box->finished);
+        char text[256];
+        for (ssize_t size; (size = read(pipe_end, text, sizeof text)) > 0;) {
+            if (memchr(text, '\n', (size_t)size)) {
+                box->supports.converged = false;
+            }
+        }
+        ok = job_check(job, error);
+    }
+    if (running) {
+        kill(child, SIGKILL);
+        while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {
+        }
+    }
+    return ok && (atomic_load(&box->finished) ||
+                  FAIL(error, "libsvm was killed, probably for want of memory; use fewer rows"));
+}
+
+static bool solve_in_child(const struct svm_problem *problem, const struct svm_parameter *parameter,
+                           Mailbox *box, Job *job, Error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) {
+        return FAIL(error, "svm cannot open a pipe: %s; use fewer threads", strerror(errno));
+    }
+    /* The child must never run this process's signal handlers. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    const pid_t parent = getpid();
+    const pid_t child = fork();
+    if (child == 0) {
+        run_child(problem, parameter, box, parent, ends[1]);
+    }
+    const int reason = errno;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const bool ok = child > 0
+                        ? await_child(child, ends[0], box, job, error)
+                        : FAIL(error, "svm cannot start a process: %s; use fewer threads or rows",
+                               strerror(reason));
+    close(ends[0]);
+    close(ends[1]);
+    return ok;
+}
+
+bool supports_find(const struct svm_problem *problem, const struct svm_parameter *parameter,
+                   size_t width, Supports *supports, Arena *arena, Job *job, Error *error)
+{
+    size_t bytes;
+    Mailbox *box = mailbox_new((size_t)problem->l, width, &bytes, error);
+    if (!box) {
+        return false;
+    }
+    const bool ok = solve_in_child(problem, parameter, box, job, error);
+    if (ok) {
+        const Supports *own = &box->supports;
+        *supports = *own;
+        supports->labels = arena_copy(arena, own->labels, own->groups, sizeof(uint32_t));
+        supports->sizes = arena_copy(arena, own->sizes, own->groups, sizeof(uint32_t));
+        supports->sources = arena_copy(arena, own->sources, own->count, sizeof(uint32_t));
+        supports->coefficients =
+            arena_copy(arena, own->coefficients, supports_coefficients(own->groups) * own->count,
+                       sizeof(double));
+        supports->offsets =
+            arena_copy(arena, own->offsets, supports_pairs(own->groups), sizeof(double));
+    }
+    munmap(box, bytes);
+    return ok && arena_ok(arena, error);
+}
