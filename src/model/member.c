@@ -1,6 +1,9 @@
 #include "model/member.h"
 
 #include "model/prep/prep.h"
+#include "num/vector.h"
+
+#include <stdlib.h>
 
 Spec *member_spec(const Spec *ensemble, const Spec *member)
 {
@@ -55,4 +58,31 @@ void member_archive(Member *member, const Spec *spec, const Dataset *data, Archi
 bool spec_gives_probabilities(const Spec *spec)
 {
     return !spec->type->gives_probabilities || spec->type->gives_probabilities(spec);
+}
+
+bool member_credit(const Model *model, const Dataset *data, Fitted *ensemble, Error *error)
+{
+    if (!model->fitted.importances) {
+        return true;
+    }
+    if (!ensemble->importances) {
+        ensemble->importances = ARENA_ZEROED(&ensemble->arena, double, data->feature_count);
+    }
+    double *own = mem_small(data->feature_count, sizeof *own);
+    const bool ok = arena_ok(&ensemble->arena, error) && model_importances(model, data, own, error);
+    if (ok) {
+        vector_axpy(1, own, ensemble->importances, data->feature_count);
+    }
+    free(own);
+    return ok;
+}
+
+void scores_to_votes(double *scores, size_t rows, size_t width)
+{
+    for (double *row = scores; row < scores + rows * width; row += width) {
+        const size_t chosen = output_class(row, width);
+        for (size_t k = 0; k < width; k++) {
+            row[k] = k == chosen;
+        }
+    }
 }

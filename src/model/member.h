@@ -31,3 +31,9 @@ void member_archive(Member *member, const Spec *spec, const Dataset *data, Archi
 
 /* Whether its class scores are probabilities. */
 bool spec_gives_probabilities(const Spec *spec);
+
+/* Adds the model's importances, if it has any, to the ensemble's. */
+bool member_credit(const Model *model, const Dataset *data, Fitted *ensemble, Error *error);
+
+/* Turns each row's class scores into 1 for the predicted class and 0 for the rest. */
+void scores_to_votes(double *scores, size_t rows, size_t width);

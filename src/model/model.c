@@ -5,14 +5,35 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double normal_975 = 1.959963984540054;
 
 struct Shared {
     Arena arena;
+    const char *purpose;    /* see describe_purpose() */
     const void *cache;      /* the type's */
     const Moments *moments; /* [split][feature], or NULL */
 };
+
+/* Ensembles of one type may have different members, whose caches must not be confused. */
+static char *describe_purpose(const Spec *spec)
+{
+    Text text = {0};
+    text_add(&text, "%s", spec->type->name);
+    for (const ParamSpec *const *param = preprocessing_params; *param; param++) {
+        text_add(&text, " %s", spec_value(spec, (*param)->name)->text);
+    }
+    return text_take(&text);
+}
+
+static bool serves(const Shared *shared, const Spec *spec)
+{
+    char *purpose = describe_purpose(spec);
+    const bool same = text_equal(purpose, shared->purpose);
+    free(purpose);
+    return same;
+}
 
 /* Cheap fits only: for the rest the saving is nothing, and rounding would differ from a refit. */
 static bool shares_moments(const Spec *spec)
@@ -43,6 +64,12 @@ static bool prepare_cache(const Spec *spec, const PrepareInput *outer, Arena *ar
 static bool fill_shared(const Spec *spec, const PrepareInput *input, Arena *arena, Shared *shared,
                         Error *error)
 {
+    char *purpose = describe_purpose(spec);
+    shared->purpose = arena_copy(arena, purpose, strlen(purpose) + 1, 1);
+    free(purpose);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
     if (shares_moments(spec) && !prep_share_moments(input->design.data, input->plan, input->job,
                                                     arena, &shared->moments, error)) {
         return false;
@@ -110,7 +137,8 @@ static bool begin_fit(const FitRequest *request, Fitted *fitted, Arena *scratch,
 {
     const Spec *spec = request->specs[0];
     const Dataset *data = request->data;
-    const Shared *shared = request->shared;
+    const Shared *shared =
+        request->shared && serves(request->shared, spec) ? request->shared : NULL;
     const size_t split = shared ? request->split : NO_SPLIT;
     *input = (FitInput){
         .specs = request->specs,

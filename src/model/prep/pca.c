@@ -115,12 +115,12 @@ bool learn_components(const Design *design, size_t keep, Prep *prep, Arena *aren
     Prep learned = *prep;
     learned.component_count = keep;
     learned.components = ARENA_ARRAY(arena, DesignColumn, keep);
-    learned.loadings = ARENA_ARRAY(arena, double, keep *terms);
-    work.block = ARENA_ARRAY(&scratch, double, work.slice *work.size);
-    work.matrix = ARENA_ZEROED(&scratch, double, work.size *work.size);
+    learned.loadings = ARENA_ARRAY(arena, double, (keep * terms));
+    work.block = ARENA_ARRAY(&scratch, double, (work.slice * work.size));
+    work.matrix = ARENA_ZEROED(&scratch, double, (work.size * work.size));
     double *variances = ARENA_ARRAY(&scratch, double, keep);
     double *vectors =
-        work.by_rows ? ARENA_ARRAY(&scratch, double, keep *work.size) : learned.loadings;
+        work.by_rows ? ARENA_ARRAY(&scratch, double, (keep * work.size)) : learned.loadings;
     const bool ok =
         arena_ok(arena, error) && arena_ok(&scratch, error) && sum_products(&work, error) &&
         eigen_symmetric(work.matrix, work.size, keep, variances, vectors, design->job, error) &&
