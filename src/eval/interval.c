@@ -54,6 +54,14 @@ static double corrected_error(Spread spread, const SplitPlan *plan)
     return spread.sd * sqrt(1 / (double)spread.count + facts->test_rows / facts->train_rows);
 }
 
+double training_allowance(const SplitPlan *plan)
+{
+    const PlanFacts *facts = plan_facts(plan);
+    const double held_out =
+        fmin(facts->test_rows * (double)plan_count(plan), facts->train_rows + facts->test_rows);
+    return sqrt(1 + held_out / facts->train_rows);
+}
+
 static double half_width(double standard_error, size_t count)
 {
     return count > 1 ? gsl_cdf_tdist_Pinv(0.975, (double)(count - 1)) * standard_error : NAN;
@@ -106,7 +114,8 @@ static Paired pair_up(const Score *a, const Score *b, size_t splits, const Split
     }
     const Spread spread = spread_of(gains, count, 1);
     free(gains);
-    return (Paired){spread, redrawn ? spread.sd : corrected_error(spread, plan)};
+    return (Paired){spread,
+                    redrawn ? spread.sd * training_allowance(plan) : corrected_error(spread, plan)};
 }
 
 static double two_sided_p(double gain, const Paired *paired)

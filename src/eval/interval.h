@@ -14,6 +14,10 @@ Spread spread_of(const double *values, size_t count, size_t stride);
 /* The 2.5th and 97.5th percentiles of the same. */
 bool middle_95(const double *values, size_t count, size_t stride, double ends[2], Error *error);
 
+/* Redrawing held-out rows shows nothing of how other training rows would change a model. This is
+ * the factor by which Nadeau and Bengio's correction widens such a spread. */
+double training_allowance(const SplitPlan *plan);
+
 /* Each sets `low`, `high` and `standard_error`. The second redraws the evaluation's held-out rows,
  * alike for every candidate of a study, and keeps the scores that it gets. */
 bool interval_from_splits(Score *score, size_t splits, const SplitPlan *plan, Error *error);

@@ -5,6 +5,7 @@
 #include "base/tasks.h"
 #include "eval/scorer.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,7 +24,8 @@ typedef struct {
     double *targets, *predictions; /* unit by unit */
     uint32_t *starts;              /* [unit], and then the end */
     size_t unit_count, drawn_units;
-    double *scores; /* [draw][metric] */
+    double widening; /* of the percentiles, about the score */
+    double *scores;  /* [draw][metric] */
     Job *job;
 } Redraw;
 
@@ -122,6 +124,15 @@ static size_t units_to_draw(const Redraw *redraw)
     return MIN(redraw->unit_count, MAX(rows * redraw->unit_count / redraw->rows, FEWEST_UNITS));
 }
 
+/* Percentiles of few units are too narrow, by the factor that Student's t and an unbiased variance
+ * would add. Rows pooled from many splits stand for the model on any training set. */
+static double widening_for(size_t units, const SplitPlan *plan)
+{
+    const double freedom = (double)units - 1;
+    return gsl_cdf_tdist_Pinv(0.975, freedom) / gsl_cdf_ugaussian_Pinv(0.975) *
+           sqrt((freedom + 1) / freedom) * (plan_count(plan) > 1 ? training_allowance(plan) : 1);
+}
+
 static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluation, size_t metric,
                        Error *error)
 {
@@ -139,11 +150,16 @@ static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluatio
     if (!middle_95(resampled, draws, 1, ends, error)) {
         return false;
     }
+    if (isnan(ends[0])) {
+        return true;
+    }
     score->resampled = resampled;
     score->resample_count = draws;
     score->standard_error = spread_of(resampled, draws, 1).sd;
-    score->low = ends[0];
-    score->high = ends[1];
+    score->low = fmax(score->test + (ends[0] - score->test) * redraw->widening,
+                      metric == METRIC_R2 ? -INFINITY : 0);
+    score->high = fmin(score->test + (ends[1] - score->test) * redraw->widening,
+                       metrics[metric]->lower_is_better ? INFINITY : 1);
     return true;
 }
 
@@ -161,6 +177,7 @@ bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wa
         const size_t draws =
             study->count == 1 && redraw.rows <= MANY_DRAWS_ROWS ? MANY_DRAWS : FEW_DRAWS;
         redraw.drawn_units = units_to_draw(&redraw);
+        redraw.widening = widening_for(redraw.unit_count, study->plan);
         redraw.scores = ARENA_ARRAY(&arena, double, draws *METRIC_LIMIT);
         ok = arena_ok(&arena, error) &&
              tasks_run(job, draws / DRAWS_PER_TASK, draw_some, &redraw, error);

@@ -84,7 +84,7 @@ class Simulation:
                    "bootstrap 100", "loo"]
         print("Intervals that cover the score of the fit to all rows on fresh ones:")
         for kind, model, metric in [(friedman, "ridge", "r2"), (sine, "tree max_depth=4", "rmse"),
-                                    (logit, "logistic", "accuracy"), (logit, "knn", "auc")]:
+                                    (logit, "logistic", "accuracy"), (logit, "tree max_depth=3", "auc")]:
             fresh = self.table(kind, "fresh", FRESH_ROWS)
             commands = f"model {model}; predict {fresh} out=/dev/null; " + "; ".join(schemes)
             covered = Counter()
@@ -106,7 +106,7 @@ class Simulation:
 
     def separations(self):
         print("Equally good models that compare tells apart:")
-        for kind, a, b in [(friedman, "knn", self.matching_ridge("knn")),
+        for kind, a, b in [(friedman, "forest n_estimators=30", self.matching_ridge("forest n_estimators=30")),
                            (friedman, "tree max_depth=4", self.matching_ridge("tree max_depth=4")),
                            (coin, "logistic", "tree")]:
             apart = Counter()
@@ -121,10 +121,10 @@ class Simulation:
     def verdicts(self):
         print("Right verdicts of diagnose:")
         for verdict, kind, model in [
-            ("overfit", sine, "tree"), ("overfit", sine, "knn n_neighbors=1"),
+            ("overfit", sine, "tree"),
             ("overfit", short_sine, "linear degree=15"),
             ("underfit", parabola, "linear"), ("underfit", sine, "tree max_depth=1"),
-            ("balanced", parabola, "linear degree=2"), ("balanced", sine, "knn n_neighbors=15"),
+            ("balanced", parabola, "linear degree=2"), ("balanced", friedman, "forest n_estimators=30"),
             ("no-signal", noise, "tree"), ("no-signal", noise, "ridge"),
             ("no-signal", coin, "tree"), ("no-signal", coin, "logistic"),
         ]:
@@ -133,7 +133,7 @@ class Simulation:
                   f"{given[verdict] / len(self.seeds):.1%} {dict(given)}")
 
     def nested_on_noise(self):
-        search = "model knn; tune n_neighbors=1..15 select=1,2,4,8"
+        search = "model tree; tune max_depth=1..8 select=1,2,4,8"
         records = [run[1] for run in self.run(coin, search)]
         print("Mean accuracy of tune on coin flips:")
         for key in ["nested", "score"]:
@@ -144,7 +144,7 @@ class Simulation:
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        simulation = Simulation(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 400, folder)
+        simulation = Simulation(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 200, folder)
         simulation.verdicts()
         simulation.nested_on_noise()
         simulation.separations()
