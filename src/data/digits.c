@@ -26,10 +26,10 @@ static Wide power_of_five(int exponent)
 }
 
 /* Rounds value * 10^places to a whole number, in exact arithmetic. It reads back as the value if it
- * is nearer to that than to the next double, and the one below a power of two is half as far. */
-static bool round_to_places(Binary value, int places, uint64_t *digits)
+ * is nearer to that than to the next double, and the one below a power of two is half as far.
+ * `gap` is 5^places, the distance between doubles on this scale. */
+static bool round_to_places(Binary value, int places, Wide gap, uint64_t *digits)
 {
-    const Wide gap = power_of_five(places);
     const Wide exact = gap * value.mantissa;
     const int shift = value.shift - places;
     const Wide half = (Wide)1 << (shift - 1);
@@ -51,6 +51,13 @@ static size_t lay_out(uint64_t digits, int places, char *out)
     char figures[MOST_PLACES + 2];
     char *const end = figures + sizeof figures;
     char *first = end;
+    for (; digits >= 10000; digits /= 10000) {
+        const uint32_t four = (uint32_t)(digits % 10000);
+        *--first = (char)('0' + four % 10);
+        *--first = (char)('0' + four / 10 % 10);
+        *--first = (char)('0' + four / 100 % 10);
+        *--first = (char)('0' + four / 1000);
+    }
     for (; digits > 0; digits /= 10) {
         *--first = (char)('0' + digits % 10);
     }
@@ -83,10 +90,11 @@ size_t digits_write(double value, NumberText *text)
     const Binary binary = {(uint64_t)(fraction * 0x1p53), DBL_MANT_DIG - binary_exponent};
 
     /* The decimal exponent is this or one more, so the first try has 14 or 15 digits. */
-    const int exponent = (int)floor((binary_exponent - 1) * 0.30102999566398120);
+    const int exponent = (int)floor((binary_exponent - 1) * (M_LN2 / M_LN10));
     int places = DBL_DIG - 2 - exponent;
     uint64_t digits;
-    while (!round_to_places(binary, places, &digits)) {
+    for (Wide gap = power_of_five(places); !round_to_places(binary, places, gap, &digits);
+         gap *= 5) {
         places++;
     }
     text->chars[0] = '-';

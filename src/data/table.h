@@ -23,7 +23,7 @@ typedef struct {
     char decimal;                 /* ',' for decimal commas; anything else means a point */
     bool fold;                    /* levels that differ in case, width or a final stop are one */
     bool forced;                  /* by `type`: any number of cells may fail to fit */
-    char dates[DATE_FORMAT_SIZE]; /* "dmy", "mdy", "ymd", a strptime pattern, or "" */
+    char dates[DATE_FORMAT_SIZE]; /* a format for date_read() */
 } CellFormat;
 
 /* One allocation for many columns' values, which the system can then back with huge pages. */

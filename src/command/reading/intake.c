@@ -90,12 +90,31 @@ static bool check_fields(Intake *intake, Error *error)
     return false;
 }
 
-/* The decimal mark is part of the dialect, so the new file has the first word on it. */
-static FieldPlan plan_field(const Column *like, const Layout *layout, size_t field, Strings *notes)
+/* Dates keep the trained format. If that had no need of an order, the new file may prove one. */
+static bool plan_dates(const Column *like, const Evidence *head, FieldPlan *plan, Error *error)
 {
-    if (like->type != COLUMN_NUMBER) {
-        return (FieldPlan){like->type == COLUMN_DATE ? READ_DATE : READ_TEXT, like->format};
+    const Verdict verdict = evidence_judge_dates(head);
+    const char *trained = like->format.dates;
+    const char *proven = verdict.format.dates;
+    *plan = (FieldPlan){READ_DATE, *trained ? like->format : verdict.format};
+    if (!*trained && verdict.doubtful) {
+        return FAIL(error,
+                    "the first dates in '%s' do not settle whether the day or the month "
+                    "comes first; write them as 2024-01-31",
+                    like->name);
     }
+    const bool opposed = *proven && text_equal(trained, *proven == 'd' ? "mdy" : "dmy");
+    return !opposed || FAIL(error,
+                            "the dates in '%s' are written %s, but the model reads them as "
+                            "%s; write them so, or as 2024-01-31",
+                            like->name, proven, trained);
+}
+
+/* The decimal mark is part of the dialect, so the new file has the first word on it. */
+static FieldPlan plan_numbers(const Column *like, const Layout *layout, size_t field,
+                              Strings *notes)
+{
+
     const Evidence *head = &layout->fields[field].head;
     MarkHints hints = layout->hints;
     if (!hints.proven && head->doubtful_commas + head->doubtful_points > 0) {
@@ -107,6 +126,18 @@ static FieldPlan plan_field(const Column *like, const Layout *layout, size_t fie
                     verdict.format.decimal == ',' ? "comma" : "point");
     }
     return (FieldPlan){READ_NUMBER, verdict.format};
+}
+
+static bool plan_field(Reader *reader, const Column *like, size_t field, Strings *notes,
+                       Error *error)
+{
+    FieldPlan *plan = &reader->plan.fields[field];
+    if (like->type == COLUMN_DATE) {
+        return plan_dates(like, &reader->layout.fields[field].head, plan, error);
+    }
+    *plan = like->type == COLUMN_NUMBER ? plan_numbers(like, &reader->layout, field, notes)
+                                        : (FieldPlan){.as = READ_TEXT};
+    return true;
 }
 
 bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Strings *notes,
@@ -128,10 +159,8 @@ bool intake_start(Intake *intake, const Trained *trained, Reader *reader, String
             intake->fields[c] = NO_COLUMN;
         }
         const size_t field = intake->fields[c];
-        if (field != NO_COLUMN) {
-            reader->plan.fields[field] = plan_field(like, &reader->layout, field, notes);
-        }
-        ok = level_index_fill(&intake->indexes[c], like->levels, like->level_count, error);
+        ok = (field == NO_COLUMN || plan_field(reader, like, field, notes, error)) &&
+             level_index_fill(&intake->indexes[c], like->levels, like->level_count, error);
     }
     return ok;
 }

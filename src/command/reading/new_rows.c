@@ -16,7 +16,7 @@ static bool respell_levels(Column *column, const Column *like, const LevelIndex 
                            Error *error)
 {
     int32_t *groups = mem_array(column->level_count, sizeof *groups, error);
-    Spellings respelt = {0}; /* each one's `line` is its first level */
+    Spellings respelt = {0};
     bool ok = groups != NULL;
     for (size_t level = 0; ok && level < column->level_count; level++) {
         char **text = &column->levels[level];
@@ -25,9 +25,7 @@ static bool respell_levels(Column *column, const Column *like, const LevelIndex 
             free(*text);
             *text = mem_string(like->levels[known]);
         }
-        int32_t code = 0;
-        ok = spellings_add(&respelt, *text, strlen(*text), level, &code, error);
-        groups[level] = ok ? (int32_t)respelt.items[code].line : 0;
+        ok = spellings_first(&respelt, *text, level, &groups[level], error);
     }
     if (ok) {
         levels_merge(column, groups);

@@ -33,8 +33,7 @@ static bool check_odd_cells(Call *call, const Intake *intake, const Forecast *fo
         char *odd = describe_odd(conversion, column->like.type);
         if (!tolerated) {
             error_set(call->error,
-                      "%s: in '%s', %s as the model knows them; mend such cells, or name "
-                      "them with na=",
+                      "%s: in '%s', %s; mend such cells, or mark them as missing with na=",
                       origin_name(intake->reader->origin), column->like.name, odd);
         } else if (noted++ < COLUMNS_NOTED) {
             report_note(call->report, "in '%s', %s; read as missing", column->like.name, odd);

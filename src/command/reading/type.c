@@ -11,7 +11,7 @@
 static const ParamSpec format_option = {
     .name = "format",
     .kind = PARAM_TEXT,
-    .help = "of dates: dmy, mdy, ymd, or a strptime pattern such as %d/%m/%Y"};
+    .help = "of dates: dmy, mdy, ymd, excel, unix, or a pattern such as %d/%m/%Y"};
 static const ParamSpec fold_option = {
     .name = "fold",
     .kind = PARAM_SWITCH,

@@ -69,6 +69,11 @@ static void store_cell(Parse *parse, size_t field, const char *text, size_t leng
     }
 }
 
+static bool has_line_end(const char *text, size_t length)
+{
+    return memchr(text, '\n', length) || memchr(text, '\r', length);
+}
+
 __attribute__((noinline)) static void read_any_cell(Parse *parse, char *raw, size_t length)
 {
     if (!raw && parse->plan->layout->hints.separator == SEPARATOR_BLANKS) {
@@ -76,14 +81,15 @@ __attribute__((noinline)) static void read_any_cell(Parse *parse, char *raw, siz
     }
     const size_t field = parse->field++;
     if (raw && field < parse->width && parse->marks[field] &&
-        number_read_plain(raw, parse->marks[field], &parse->row[field * parse->stride].value)) {
+        number_read_sized(raw, length, parse->marks[field],
+                          &parse->row[field * parse->stride].value)) {
         return;
     }
     if (length > FIELD_SIZE_LIMIT && !parse->failed) {
         tokens_refuse_long_field(parse->row_line, parse->error);
         parse->failed = true;
     }
-    if (raw && parse->block->chunk.quoted && strpbrk(raw, "\r\n")) {
+    if (raw && parse->block->chunk.quoted && has_line_end(raw, length)) {
         parse->line += lines_count(raw, length);
     }
     const char *text = raw ? token_trim(raw, &length) : "";
@@ -107,14 +113,14 @@ ALWAYS_INLINE bool read_short_number(Parse *parse, const char *text, size_t leng
     return true;
 }
 
-VECTORISED static void on_field(void *text, size_t length, void *context)
+static void on_field(void *text, size_t length, void *context)
 {
     if (!read_short_number(context, text, length)) {
         read_any_cell(context, text, length);
     }
 }
 
-VECTORISED static void on_echoed_field(void *text, size_t length, void *context)
+static void on_echoed_field(void *text, size_t length, void *context)
 {
     Parse *parse = context;
     CsvOut *echo = &parse->block->echo;

@@ -1,9 +1,11 @@
 #include "data/read/date.h"
 
 #include "data/calendar.h"
+#include "data/read/number.h"
 #include "data/table.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -179,10 +181,28 @@ static bool read_pattern(const char *text, const char *pattern, double *days)
     return true;
 }
 
+/* Spreadsheets count days, in effect from 1899-12-30; Unix counts seconds. */
+static bool read_count(const char *text, const char *format, double *days)
+{
+    double count;
+    if (!number_read_plain(text, strchr(text, ',') ? ',' : '.', &count)) {
+        return false;
+    }
+    *days = text_equal(format, "unix") ? count / SECONDS_IN_DAY
+                                       : count + (double)calendar_days((CivilDate){1899, 12, 30});
+    return fabs(*days) < 3e6;
+}
+
+static bool is_order(const char *format)
+{
+    return text_equal(format, "dmy") || text_equal(format, "mdy") || text_equal(format, "ymd");
+}
+
 bool date_read(const char *text, const char *format, double *days)
 {
-    if (strchr(format, '%')) {
-        return read_pattern(text, format, days) || date_read(text, "", days);
+    if (*format && !is_order(format)) {
+        return (strchr(format, '%') ? read_pattern : read_count)(text, format, days) ||
+               date_read(text, "", days);
     }
     Written written;
     if (!split_date(text, &written)) {
@@ -225,10 +245,12 @@ bool date_check_format(const char *format, Error *error)
         return FAIL(error, "format= is longer than the limit of %d bytes", DATE_FORMAT_SIZE - 1);
     }
     if (strstr(format, "%s")) {
-        return FAIL(error, "%%s depends on the time zone; use seconds since 1970 as a number");
+        return FAIL(error, "%%s depends on the time zone; use format=unix");
     }
-    return strchr(format, '%') || text_equal(format, "dmy") || text_equal(format, "mdy") ||
-           text_equal(format, "ymd") ||
-           FAIL(error, "no date format '%s'; use dmy, mdy, ymd or a pattern such as %%d/%%m/%%Y",
+    return strchr(format, '%') || is_order(format) || text_equal(format, "excel") ||
+           text_equal(format, "unix") ||
+           FAIL(error,
+                "no date format '%s'; use dmy, mdy, ymd, excel, unix or a pattern such as "
+                "%%d/%%m/%%Y",
                 format);
 }

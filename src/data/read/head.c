@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ROWS = 200, LEAST_ROWS = 12, ENOUGH_BYTES = 24 * 1024 };
+enum { MOST_ROWS = 128, LEAST_ROWS = 12, ENOUGH_BYTES = 24 * 1024 };
 
 typedef struct {
     Head *head;

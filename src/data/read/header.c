@@ -94,51 +94,88 @@ static bool is_unit(const char *text)
            strstr(text, "²") || strstr(text, "³") || strstr(text, "µ");
 }
 
+/* Over the columns of values, most of its words read like units. */
+static bool reads_like_units(const Shape *shape, size_t row)
+{
+    size_t units = 0;
+    for (size_t field = 0; field < shape->width; field++) {
+        units += shape->has_values[field] && head_kind(shape->head, row, field) == CELL_WORD &&
+                 is_unit(head_text(shape->head, row, field));
+    }
+    return units > 0 && 2 * units >= count_over_values(shape, row, CELL_WORD);
+}
+
+static bool has_varied_words(const Shape *shape, size_t row)
+{
+    const char *first = NULL;
+    for (size_t field = 0; field < shape->width; field++) {
+        if (shape->has_values[field] && head_kind(shape->head, row, field) == CELL_WORD) {
+            first = first ? first : head_text(shape->head, row, field);
+            if (strcmp(first, head_text(shape->head, row, field)) != 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A dash stands for no unit. */
+static bool has_only_dashes(const Shape *shape, size_t row)
+{
+    size_t dashes = 0;
+    for (size_t field = 0; field < shape->width; field++) {
+        dashes += text_equal(head_text(shape->head, row, field), "-");
+    }
+    return shape->width > 1 && dashes == shape->head->rows[row].filled;
+}
+
 /* One odd word in a first row is a cell, not a unit, unless it reads like one. */
 static bool is_units_row(const Shape *shape, size_t row)
 {
-    const Head *head = shape->head;
-    if (!fits(shape, row) || row + 1 == head->row_count ||
-        count_over_values(shape, row, CELL_VALUE) > 0) {
-        return false;
-    }
-    size_t words = 0;
-    size_t units = 0;
-    bool varied = false;
-    const char *previous = NULL;
-    for (size_t field = 0; field < shape->width; field++) {
-        const char *text = head_text(head, row, field);
-        if (shape->has_values[field] && head_kind(head, row, field) == CELL_WORD) {
-            words++;
-            units += is_unit(text);
-            varied = varied || (previous && strcmp(previous, text) != 0);
-            previous = text;
-        }
-    }
-    return words > 0 && (2 * units >= words || varied) && count_recurring(shape, row) == 0;
+    return fits(shape, row) && row + 1 < shape->head->row_count &&
+           count_over_values(shape, row, CELL_VALUE) == 0 &&
+           (reads_like_units(shape, row) || has_varied_words(shape, row) ||
+            has_only_dashes(shape, row)) &&
+           count_recurring(shape, row) == 0;
 }
 
-/* The wordy row with the most cells above the data; of equals, the first since a blank line. */
+/* A label over a group of columns is either repeated or followed by empty cells. */
+static size_t count_labels(const Shape *shape, size_t row)
+{
+    size_t labels = 0;
+    const char *previous = "";
+    for (size_t field = 0; field < shape->width; field++) {
+        const char *text = head_text(shape->head, row, field);
+        labels += *text && strcmp(text, previous) != 0;
+        previous = text;
+    }
+    return labels;
+}
+
+/* Whether a wordy row makes a better header than one above it. */
+static bool outranks(const Shape *shape, size_t row, size_t above)
+{
+    const HeadRow *rows = shape->head->rows;
+    const size_t labels = count_labels(shape, row);
+    const size_t rival = count_labels(shape, above);
+    if (rival > 1 && row == above + 1 && reads_like_units(shape, row)) {
+        return false;
+    }
+    const bool double_spaced = rows[above + 1].after_blank && rows[row + 1].after_blank;
+    const bool set_apart = (rows[row].after_blank || above + 1 < row) && !double_spaced;
+    return labels > rival || (labels == rival && set_apart);
+}
+
 static size_t find_wordy_header(const Shape *shape)
 {
     const Head *head = shape->head;
     size_t best = NO_ROW;
-    size_t data_rows = 0;
     for (size_t row = 0; row + 1 < MIN(head->row_count, MOST_TITLE_ROWS); row++) {
-        const HeadRow *at = &head->rows[row];
-        data_rows += is_data(shape, row) && 2 * at->filled > shape->width;
-        if (data_rows > 0) {
+        if (is_data(shape, row) && 2 * head->rows[row].filled > shape->width) {
             break;
         }
-        if (!is_wordy(shape, row)) {
-            continue;
-        }
-        const size_t rival = best == NO_ROW ? 0 : head->rows[best].filled;
-        const bool set_apart =
-            best != NO_ROW && (at->after_blank || best + 1 < row) &&
-            !(head->rows[best + 1].after_blank && head->rows[row + 1].after_blank);
-        if (best == NO_ROW || at->filled > rival + (rival > 1) ||
-            (at->filled >= rival && set_apart)) {
+        if (is_wordy(shape, row) &&
+            (best == NO_ROW || (outranks(shape, row, best) && count_recurring(shape, row) == 0))) {
             best = row;
         }
     }

@@ -88,13 +88,19 @@ static void remark_on_order(Remarks *remarks, const char *name, const Evidence *
     free(command);
 }
 
-static void remark_on_text(Remarks *remarks, const Column *column, const Conversion *conversion)
+static void remark_on_text(Remarks *remarks, const Spelt *spelt, const Column *column,
+                           const Conversion *conversion)
 {
     char *odd = describe_odd(conversion, column->type);
     char *command = retype_advice(column->name, column_type_name(column->type));
-    remarks->texts[REMARK_LEFT_AS_TEXT] =
-        text_format("'%s' is read as text, since %s; to make such cells missing: %s", column->name,
-                    odd, command);
+    Text text = {0};
+    text_add(&text, "'%s' is read as text, since %s; ", column->name, odd);
+    if (conversion->odd == 1 && conversion->first_odd_line == spelt->spellings.items[0].line) {
+        text_add(&text, "if that line is the header, give skip=%zu; ",
+                 conversion->first_odd_line - 1);
+    }
+    text_add(&text, "to make such cells missing: %s", command);
+    remarks->texts[REMARK_LEFT_AS_TEXT] = text_take(&text);
     free(command);
     free(odd);
 }
@@ -119,10 +125,10 @@ bool remark_on_levels(Remarks *remarks, const Column *column, Error *error)
     return true;
 }
 
-Evidence infer_evidence(const Spelt *spelt, const Markers *markers)
+Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *job)
 {
     Evidence evidence = {0};
-    for (size_t i = 0; i < spelt->spellings.count; i++) {
+    for (size_t i = 0; i < spelt->spellings.count && !job_cancelled(job); i++) {
         const Spelling *spelling = &spelt->spellings.items[i];
         evidence_add(&evidence, markers, spelling->text, spelling->count);
     }
@@ -146,7 +152,7 @@ static bool try_values(const Spelt *spelt, const char *name, const Verdict *verd
         }
         *column = values;
     } else {
-        remark_on_text(remarks, values, &conversion);
+        remark_on_text(remarks, spelt, values, &conversion);
         column_release(values);
     }
     free(conversion.first_odd);
@@ -166,9 +172,12 @@ static bool has_levels(const Spelt *spelt, const Markers *markers)
 }
 
 Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
-                     Remarks *remarks, Error *error)
+                     Remarks *remarks, const Job *job, Error *error)
 {
-    const Evidence evidence = infer_evidence(spelt, markers);
+    const Evidence evidence = infer_evidence(spelt, markers, job);
+    if (!job_check(job, error)) {
+        return NULL;
+    }
     const Verdict verdict = evidence_judge(&evidence, hints);
     const bool unordered_dates = verdict.type == COLUMN_DATE && verdict.doubtful;
     Column *column = NULL;

@@ -1,6 +1,7 @@
 /* Gives a column its type, from all of its cells, and says what the user should know of that. */
 #pragma once
 
+#include "base/job.h"
 #include "data/read/evidence.h"
 #include "data/read/spelt.h"
 
@@ -22,9 +23,10 @@ typedef struct {
 
 /* Uses up `spelt`. The column still needs column_finish(). */
 Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
-                     Remarks *remarks, Error *error);
+                     Remarks *remarks, const Job *job, Error *error);
 
-Evidence infer_evidence(const Spelt *spelt, const Markers *markers);
+/* Stops short if the job is cancelled. */
+Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *job);
 
 void remark_on_values(Remarks *remarks, const Column *column, const Conversion *conversion);
 void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column);

@@ -91,13 +91,10 @@ bool levels_make_category(Column *column, Error *error)
 static int32_t *group_alike(const Column *column, Error *error)
 {
     int32_t *groups = mem_array(column->level_count, sizeof *groups, error);
-    Spellings forms = {0}; /* each one's `line` is its first level */
+    Spellings forms = {0};
     for (size_t level = 0; groups && level < column->level_count; level++) {
         char *folded = spelling_folded(column->levels[level]);
-        int32_t form;
-        if (spellings_add(&forms, folded, strlen(folded), level, &form, error)) {
-            groups[level] = (int32_t)forms.items[form].line;
-        } else {
+        if (!spellings_first(&forms, folded, level, &groups[level], error)) {
             free(groups);
             groups = NULL;
         }

@@ -16,6 +16,7 @@ typedef struct {
     size_t rows;
     Collected *fields;
     Remarks *remarks;
+    const Job *job;
 } Loading;
 
 /* Whatever is in doubt is read as text, which loses nothing. */
@@ -73,8 +74,9 @@ static bool finish_field(void *context, size_t f, Error *error)
     if (field->column) {
         remark_on_values(&loading->remarks[f], field->column, &field->conversion);
     } else {
-        field->column = infer_column(&field->spelt, source->name, &reader->markers,
-                                     &reader->layout.hints, &loading->remarks[f], error);
+        field->column =
+            infer_column(&field->spelt, source->name, &reader->markers, &reader->layout.hints,
+                         &loading->remarks[f], loading->job, error);
     }
     if (!field->column) {
         return false;
@@ -150,6 +152,7 @@ Table *load_table(Origin *origin, LoadAccount *account, Job *job, Error *error)
     }
     const size_t width = reader->layout.width;
     Loading loading = {.reader = reader,
+                       .job = job,
                        .fields = mem_small(width, sizeof *loading.fields),
                        .remarks = mem_small(width, sizeof *loading.remarks)};
     Table *table = read_fields(&loading, job, error) ? assemble(&loading, origin, account) : NULL;

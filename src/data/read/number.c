@@ -1,9 +1,10 @@
 #include "data/read/number.h"
 
-#include <float.h>
+#include <endian.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <utf8proc.h>
 
 enum { EXACT_DIGITS = 19, LONGEST_NUMBER = 800, EXPONENT_CAP = 100000 };
 
@@ -54,6 +55,22 @@ static bool scale_slowly(const char *first, const char *end, long exponent, doub
     return isfinite(*value);
 }
 
+/* Joins pairs of digits, then fours, then all eight, inside one word. */
+ALWAYS_INLINE bool add_eight_digits(const char *at, uint64_t *digits)
+{
+    const uint64_t each_byte = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ each_byte * '0';
+    if (((word + each_byte * (0x80 - 10)) | word) & each_byte * 0x80) {
+        return false;
+    }
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    *digits = *digits * 100000000 + ((word * 10000 + (word >> 32)) & UINT32_MAX);
+    return true;
+}
+
 ALWAYS_INLINE const char *add_digits(const char *at, uint64_t *digits)
 {
     for (; is_digit(*at); at++) {
@@ -80,18 +97,22 @@ ALWAYS_INLINE const char *add_exponent(const char *at, long *exponent)
 }
 
 /* An unsigned number that fills the text, times 10^exponent. */
-ALWAYS_INLINE bool read_magnitude(const char *first, char mark, long exponent, double *value)
+ALWAYS_INLINE bool read_magnitude(const char *first, const char *limit, char mark, long exponent,
+                                  double *value)
 {
     uint64_t digits = 0;
     const char *end = add_digits(first, &digits);
     long count = end - first;
     if (*end == mark) {
         const char *decimals = end + 1;
-        end = add_digits(decimals, &digits);
+        for (end = decimals; limit - end >= 8 && add_eight_digits(end, &digits);) {
+            end += 8;
+        }
+        end = add_digits(end, &digits);
         count += end - decimals;
         exponent -= end - decimals;
     }
-    if (count == 0 || *add_exponent(end, &exponent) != '\0') {
+    if (count == 0 || add_exponent(end, &exponent) != limit) {
         return false;
     }
     for (const char *at = first; count > EXACT_DIGITS && (*at == '0' || *at == mark); at++) {
@@ -101,9 +122,10 @@ ALWAYS_INLINE bool read_magnitude(const char *first, char mark, long exponent, d
            scale_slowly(first, end, exponent, value);
 }
 
-bool number_read_plain(const char *text, char mark, double *value)
+bool number_read_sized(const char *text, size_t length, char mark, double *value)
 {
-    if (!read_magnitude(text + ((text[0] == '-') | (text[0] == '+')), mark, 0, value)) {
+    const bool has_sign = (text[0] == '-') | (text[0] == '+');
+    if (!read_magnitude(text + has_sign, text + length, mark, 0, value)) {
         return false;
     }
     *value = copysign(*value, 1 - 2 * (text[0] == '-'));
@@ -168,6 +190,9 @@ static bool take_suffix(const char *at, Trappings *trappings)
         } else if (*at == '%' && !(trappings->dress & (NUMBER_CURRENCIES | NUMBER_PERCENT))) {
             trappings->dress |= NUMBER_PERCENT;
             at++;
+        } else if (*at == '-' && !trappings->has_sign) {
+            trappings->has_sign = trappings->negative = true;
+            at++;
         } else if (!take(&at, spaces) && !take_unit(&at, trappings)) {
             return false;
         }
@@ -207,10 +232,27 @@ static bool take_whole_part(const char **at, char mark, char **out, Trappings *t
     }
 }
 
+/* Whether it starts with a full-width form, such as an East Asian keyboard gives for digits. */
+static bool is_full_width(const char *text)
+{
+    return text[0] == '\xef' && text[1] == '\xbc';
+}
+
+static bool read_full_width(const char *text, char mark, double *value, unsigned *dress)
+{
+    char *narrow = (char *)utf8proc_NFKC((const utf8proc_uint8_t *)text);
+    const bool ok = narrow && !strchr(narrow, '\xef') && number_read(narrow, mark, value, dress);
+    free(narrow);
+    return ok;
+}
+
 bool number_read(const char *text, char mark, double *value, unsigned *dress)
 {
     if (number_read_plain(text, mark, value)) {
         return true;
+    }
+    if (is_full_width(text + (*text == '-'))) {
+        return read_full_width(text, mark, value, dress);
     }
     Trappings trappings = {0};
     while (!is_digit(*text) && (take_sign(&text, &trappings) || take_unit(&text, &trappings))) {
@@ -224,9 +266,10 @@ bool number_read(const char *text, char mark, double *value, unsigned *dress)
     }
     long unused = 0;
     const char *end = add_exponent(*text == mark ? text + 1 + digit_run(text + 1) : text, &unused);
-    *(char *)mempcpy(out, text, (size_t)(end - text)) = '\0';
+    out = mempcpy(out, text, (size_t)(end - text));
+    *out = '\0';
     if (!take_suffix(end, &trappings) ||
-        !read_magnitude(plain, mark, trappings.dress & NUMBER_PERCENT ? -2 : 0, value)) {
+        !read_magnitude(plain, out, mark, trappings.dress & NUMBER_PERCENT ? -2 : 0, value)) {
         return false;
     }
     *value = trappings.negative ? -*value : *value;

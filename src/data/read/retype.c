@@ -55,9 +55,12 @@ static bool settle_dates(const Evidence *evidence, const char *name, CellFormat 
 }
 
 static Column *to_values(const Spelt *spelt, const Column *old, ColumnType type, CellFormat format,
-                         const Markers *markers, Remarks *remarks, Error *error)
+                         const Markers *markers, Remarks *remarks, const Job *job, Error *error)
 {
-    const Evidence evidence = infer_evidence(spelt, markers);
+    const Evidence evidence = infer_evidence(spelt, markers, job);
+    if (!job_check(job, error)) {
+        return NULL;
+    }
     const MarkHints hints = {.given = format.decimal, .proven = old->format.decimal};
     const Verdict verdict = evidence_judge_numbers(&evidence, &hints);
     format.decimal = verdict.format.decimal;
@@ -86,11 +89,11 @@ static Column *to_values(const Spelt *spelt, const Column *old, ColumnType type,
 }
 
 static Column *convert(Spelt *spelt, const Column *old, ColumnType type, const CellFormat *format,
-                       const Markers *markers, Remarks *remarks, Error *error)
+                       const Markers *markers, Remarks *remarks, const Job *job, Error *error)
 {
     Column *column = type == COLUMN_CATEGORY
                          ? to_category(spelt, old->name, format->fold, markers, error)
-                         : to_values(spelt, old, type, *format, markers, remarks, error);
+                         : to_values(spelt, old, type, *format, markers, remarks, job, error);
     if (!column) {
         return NULL;
     }
@@ -119,7 +122,7 @@ Column *retype_column(const Table *table, size_t index, ColumnType type, const C
     Remarks remarks = {0};
     Spelt spelt = {0};
     Column *column = recover_spelling(table, old, &spelt, job, error)
-                         ? convert(&spelt, old, type, &wanted, &markers, &remarks, error)
+                         ? convert(&spelt, old, type, &wanted, &markers, &remarks, job, error)
                          : NULL;
     if (column && type == COLUMN_CATEGORY && !remark_on_levels(&remarks, column, error)) {
         column_release(column);
@@ -141,7 +144,7 @@ Column *retype_derive(const Table *table, const Column *like, Job *job, Error *e
     Remarks remarks = {0};
     Column *column =
         spelt_from_column(&spelt, plain, error)
-            ? convert(&spelt, plain, like->type, &like->format, &(Markers){0}, &remarks, error)
+            ? convert(&spelt, plain, like->type, &like->format, &(Markers){0}, &remarks, job, error)
             : NULL;
     remarks_free(&remarks);
     spelt_free(&spelt);

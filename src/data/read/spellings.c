@@ -101,6 +101,17 @@ bool spellings_add(Spellings *spellings, const char *text, size_t length, size_t
     return true;
 }
 
+bool spellings_first(Spellings *spellings, const char *text, size_t position, int32_t *first,
+                     Error *error)
+{
+    int32_t code;
+    if (!spellings_add(spellings, text, strlen(text), position, &code, error)) {
+        return false;
+    }
+    *first = (int32_t)spellings->items[code].line;
+    return true;
+}
+
 int32_t spellings_find(const Spellings *spellings, const char *text, size_t length)
 {
     if (spellings->count == 0) {
@@ -131,7 +142,17 @@ char *spelling_normal(const char *text)
 {
     char *normal =
         spelling_is_ascii(text) ? NULL : (char *)utf8proc_NFC((const utf8proc_uint8_t *)text);
-    return normal ? normal : mem_string(text);
+    if (!normal) {
+        return mem_string(text);
+    }
+    char *out = normal;
+    for (const char *at = normal; *at; at++) {
+        const bool no_break_space = at[0] == '\xc2' && at[1] == '\xa0';
+        at += no_break_space;
+        *out++ = (char)(no_break_space ? ' ' : *at);
+    }
+    *out = '\0';
+    return normal;
 }
 
 char *spelling_folded(const char *text)

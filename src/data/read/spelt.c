@@ -89,26 +89,29 @@ bool spelt_keeps_na(const Spelt *spelt, const Markers *markers)
     return codes > 0 && codes >= 4 * others && !markers_match(markers, "NA");
 }
 
-/* Numbers each spelling by the first that has its normal form, or as missing. A spelling that
- * stands for others is left in that form. */
+/* Puts each spelling in normal form, and numbers it by the first that has that form, or as
+ * missing. */
 static bool group_spellings(Spellings *spellings, const Markers *markers, bool keeps_na,
                             int32_t *groups, Error *error)
 {
-    Spellings forms = {0}; /* only those beyond ASCII; each one's `line` is its first spelling */
-    bool ok = true;
-    for (size_t i = 0; ok && i < spellings->count; i++) {
-        const char *text = spellings->items[i].text;
-        groups[i] = (int32_t)i;
-        if (missing_among_text(markers, text) && !(keeps_na && strcmp(text, "NA") == 0)) {
-            groups[i] = CODE_MISSING;
-        } else if (!spelling_is_ascii(text)) {
-            char *normal = spelling_normal(text);
-            int32_t form = 0;
-            ok = spellings_add(&forms, normal, strlen(normal), i, &form, error);
-            groups[i] = ok ? (int32_t)forms.items[form].line : CODE_MISSING;
-            free(spellings->items[i].text);
-            spellings->items[i].text = normal;
+    bool changed = false;
+    for (size_t i = 0; i < spellings->count; i++) {
+        char **text = &spellings->items[i].text;
+        const bool missing =
+            missing_among_text(markers, *text) && !(keeps_na && strcmp(*text, "NA") == 0);
+        groups[i] = missing ? CODE_MISSING : (int32_t)i;
+        if (!spelling_is_ascii(*text)) {
+            char *normal = spelling_normal(*text);
+            changed = changed || strcmp(normal, *text) != 0;
+            free(*text);
+            *text = normal;
         }
+    }
+    Spellings forms = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && changed && i < spellings->count; i++) {
+        ok = groups[i] < 0 ||
+             spellings_first(&forms, spellings->items[i].text, i, &groups[i], error);
     }
     spellings_free(&forms);
     return ok;

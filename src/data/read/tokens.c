@@ -3,19 +3,9 @@
 #include "data/read/lines.h"
 
 #include <csv.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIELD_GROWTH = 16 * 1024 };
-
-static void *grow_with_padding(void *field, size_t size)
-{
-    char *grown = realloc(field, size + FIELD_PADDING);
-    if (grown && !field) {
-        memset(grown, 0, FIELD_PADDING);
-    }
-    return grown;
-}
 
 bool tokens_split(const char *text, size_t size, char separator, const TokenSink *sink,
                   Error *error)
@@ -24,7 +14,6 @@ bool tokens_split(const char *text, size_t size, char separator, const TokenSink
     csv_init(&parser, CSV_REPALL_NL | CSV_APPEND_NULL | CSV_EMPTY_IS_NULL);
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_blk_size(&parser, FIELD_GROWTH);
-    csv_set_realloc_func(&parser, grow_with_padding);
     const bool ok =
         csv_parse(&parser, text, size, sink->on_field, sink->on_line_end, sink->context) == size &&
         csv_fini(&parser, sink->on_field, sink->on_line_end, sink->context) == 0;
@@ -33,7 +22,7 @@ bool tokens_split(const char *text, size_t size, char separator, const TokenSink
 }
 
 /* The length of the blank that starts (or, if `at_end`, ends) the text; 0 if there is none. */
-static size_t blank_length(const char *text, size_t length, bool at_end)
+ALWAYS_INLINE size_t blank_length(const char *text, size_t length, bool at_end)
 {
     static const char *const blanks[] = {"\u00a0", "\u2009", "\u202f",
                                          "\u3000", "\u200b", "\ufeff"};

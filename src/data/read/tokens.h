@@ -7,9 +7,6 @@
 
 enum { FIELD_SIZE_LIMIT = 1 << 20, COLUMN_LIMIT = 100000 };
 
-/* So many bytes may be read from the start of any field, however short. */
-enum { FIELD_PADDING = 16 };
-
 typedef struct {
     /* `text` ends with a NUL. It is NULL for a field that is empty and not quoted. */
     void (*on_field)(void *text, size_t length, void *context);
