@@ -239,7 +239,7 @@ const ModelType forest_model = {
         "`fit` also scores each row by the trees whose samples left it out: the out-of-bag score. "
         "A group, and a row with its noisy copies, is drawn whole.\n\n"
         "A full regression forest takes 2 kB for each training row; min_samples_leaf=5 cuts that "
-        "to a quarter, and seldom costs accuracy.\n\n"
+        "to about a quarter.\n\n"
         "Unlike scikit-learn's, a regression forest tries a third of the columns in each node, not "
         "all of them (max_features=all), and a row that is drawn twice counts twice towards the "
         "min_samples limits.",
