@@ -91,6 +91,9 @@ static bool factor_support(const Descent *descent, Matrix r, Error *error)
     for (int attempt = 0; !complete && attempt < 7; attempt++) {
         const double damping = 1e-14 * pow(100, attempt);
         for (size_t b = 0; b < r.columns; b++) {
+            if (!job_check(descent->job, error)) {
+                return false;
+            }
             const size_t j = descent->support[b];
             for (size_t a = 0; a < b; a++) {
                 matrix_column(r, b)[a] =

@@ -5,7 +5,7 @@
 #include <cblas.h>
 #include <string.h>
 
-enum { TILE = 384, DEPTH = 2048, MIRROR_TILE = 32 };
+enum { TILE = 384, DEPTH = 2048, STRIP = 32 };
 
 void matrix_copy(Matrix from, Matrix to)
 {
@@ -21,15 +21,32 @@ void matrix_clear(Matrix matrix)
     }
 }
 
-void matrix_mirror(Matrix matrix)
+bool matrix_copy_large(Matrix from, Matrix to, Job *job, Error *error)
 {
-    for (size_t first = 0; first < matrix.rows; first += MIRROR_TILE) {
+    for (size_t first = 0; first < from.columns; first += STRIP) {
+        const size_t count = MIN(STRIP, from.columns - first);
+        if (!job_check(job, error)) {
+            return false;
+        }
+        matrix_copy(matrix_part(from, 0, first, from.rows, count),
+                    matrix_part(to, 0, first, from.rows, count));
+    }
+    return true;
+}
+
+bool matrix_mirror(Matrix matrix, Job *job, Error *error)
+{
+    for (size_t first = 0; first < matrix.rows; first += STRIP) {
+        if (!job_check(job, error)) {
+            return false;
+        }
         for (size_t j = first; j < matrix.columns; j++) {
-            for (size_t i = first; i < MIN(first + MIRROR_TILE, j); i++) {
+            for (size_t i = first; i < MIN(first + STRIP, j); i++) {
                 matrix_column(matrix, i)[j] = matrix_column(matrix, j)[i];
             }
         }
     }
+    return true;
 }
 
 typedef struct {

@@ -39,8 +39,11 @@ static inline Matrix matrix_left(Matrix matrix, size_t columns)
 void matrix_copy(Matrix from, Matrix to);
 void matrix_clear(Matrix matrix);
 
+/* The same copy, for a matrix so large that it may need stopping. */
+bool matrix_copy_large(Matrix from, Matrix to, Job *job, Error *error);
+
 /* Copies the upper triangle to the lower. */
-void matrix_mirror(Matrix matrix);
+bool matrix_mirror(Matrix matrix, Job *job, Error *error);
 
 /* Which factors are transposed. */
 typedef enum { PRODUCT_AB, PRODUCT_AT_B, PRODUCT_A_BT, PRODUCT_AT_BT } Product;

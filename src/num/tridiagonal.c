@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PANEL = 32, SLICE = 128 };
+enum { PANEL = 32, SLICE = 128, STRIP = 512 };
 
 /* Turns column j's part below the diagonal into a reflector v, and finds the w for which the rest
  * of the matrix becomes A - v w' - w v'. The panel's earlier pairs are still to be subtracted. */
@@ -43,6 +43,28 @@ static void reflect_column(const Tridiagonal *form, size_t first, size_t j, doub
     vector_axpy(-form->tau[j] / 2 * vector_dot(w, v, (size_t)rest), v, w, (size_t)rest);
 }
 
+/* Takes v w' + w v' off the lower triangle to the right of the panel v, in strips. */
+static bool update_rest(Matrix v, const double *w, Job *job, Error *error)
+{
+    const int n = (int)v.stride;
+    for (size_t first = 0; first < v.rows; first += STRIP) {
+        const size_t end = MIN(first + STRIP, v.rows);
+        const int width = (int)(end - first);
+        const int below = (int)(v.rows - end);
+        double *strip = matrix_column(v, PANEL + first);
+        if (!job_check(job, error)) {
+            return false;
+        }
+        cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, width, PANEL, -1, v.at + first, n,
+                     w + first, n, 1, strip + first, n);
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, below, width, PANEL, -1, v.at + end, n,
+                    w + first, n, 1, strip + end, n);
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, below, width, PANEL, -1, w + end, n,
+                    v.at + first, n, 1, strip + end, n);
+    }
+    return true;
+}
+
 bool tridiagonal_reduce(double *matrix, size_t size, Arena *arena, Tridiagonal *form, Job *job,
                         Error *error)
 {
@@ -63,10 +85,9 @@ bool tridiagonal_reduce(double *matrix, size_t size, Arena *arena, Tridiagonal *
             }
             reflect_column(form, first, j, updates);
         }
-        if (end < size) {
-            cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, (int)(size - end), PANEL, -1,
-                         matrix + first * size + end, (int)size, updates + end, (int)size, 1,
-                         matrix + end * size + end, (int)size);
+        const Matrix v = matrix_part(matrix_of(matrix, size, size), end, first, size - end, PANEL);
+        if (end < size && !update_rest(v, updates + end, job, error)) {
+            return false;
         }
     }
     return true;

@@ -136,7 +136,10 @@ static void check_eigenvectors(size_t size, size_t rank, size_t wanted)
     for (size_t k = 0; k < wanted; k++) {
         const double *vector = vectors + k * size;
         assert_true(k == 0 || values[k] <= values[k - 1]);
-        assert_true(fabs(vector_dot(vector, vectors, size) - (k == 0)) < 1e-11);
+        for (size_t other = 0; other <= k; other++) {
+            const double overlap = vector_dot(vector, vectors + other * size, size);
+            assert_true(fabs(overlap - (other == k)) < 1e-10);
+        }
         for (size_t i = 0; i < size; i++) {
             const double image = vector_dot(matrix + i * size, vector, size);
             assert_true(fabs(image - values[k] * vector[i]) < 1e-11);
@@ -150,6 +153,8 @@ static void eigenvectors_satisfy_their_equation(void **state)
     (void)state;
     check_eigenvectors(1, 1, 1);
     check_eigenvectors(2, 2, 2);
+    check_eigenvectors(20, 0, 20);
+    check_eigenvectors(90, 1, 90);
     check_eigenvectors(33, 50, 4);
     check_eigenvectors(150, 40, 150);
 }

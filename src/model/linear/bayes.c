@@ -68,13 +68,17 @@ static bool find_spread(Normal *normal, Posterior *posterior, Arena *arena, Erro
     }
     posterior->unit = squares->unit;
     posterior->sign = squares->wide ? -1 : 1;
-    if (squares->wide) {
-        posterior->prior = posterior->noise / sqrt(posterior->alpha);
-        matrix_copy(matrix_left(squares->rows, squares->columns), spread);
-        vector_scale(posterior->prior, spread.at, spread.rows * spread.columns);
-    }
-    for (size_t j = 0; !squares->wide && j < spread.columns; j++) {
-        matrix_column(spread, j)[j] = posterior->noise;
+    posterior->prior = squares->wide ? posterior->noise / sqrt(posterior->alpha) : 0;
+    for (size_t j = 0; j < spread.columns; j++) {
+        if (!job_check(squares->job, error)) {
+            return false;
+        }
+        if (squares->wide) {
+            vector_axpy(posterior->prior, matrix_column(squares->rows, j), matrix_column(spread, j),
+                        spread.rows);
+        } else {
+            matrix_column(spread, j)[j] = posterior->noise;
+        }
     }
     return triangle_solve_all(normal->factor, SOLVE_RT, spread, squares->job, error);
 }

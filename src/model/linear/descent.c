@@ -57,8 +57,12 @@ static bool search_line(Descent *descent, double start, Error *error)
     descent->moved = false;
     for (int trial = 0; !descent->moved && trial < MOST_TRIALS; trial++) {
         Point there = descent->before;
+        if (!job_check(descent->loss->job, error)) {
+            return false;
+        }
         take_step(descent, length, there.parameters);
-        if (!logloss_evaluate(descent->loss, &there, error)) {
+        if (!job_check(descent->loss->job, error) ||
+            !logloss_evaluate(descent->loss, &there, error)) {
             return false;
         }
         const double rise = objective(descent, &there) - start;

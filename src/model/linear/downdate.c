@@ -150,7 +150,6 @@ static void refill(const Reading *reading, const Others *others)
 {
     const Matrix gram = others->gram;
     const size_t first_mark = reading->design->columns + 1;
-    matrix_mirror(gram);
     for (size_t g = 0; g < reading->gaps.count; g++) {
         const size_t j = reading->gaps.columns[g];
         others->centred[j] += others->shifts[g] * others->centred[first_mark + g];
@@ -165,8 +164,8 @@ static void refill(const Reading *reading, const Others *others)
     }
 }
 
-static void take_out(const Downdate *downdate, const double *cells, size_t stride, size_t row,
-                     const Others *others)
+static bool take_out(const Downdate *downdate, const double *cells, size_t stride, size_t row,
+                     const Others *others, Error *error)
 {
     const Moments *all = &downdate->moments;
     const double c = all->total / (all->total - 1);
@@ -176,11 +175,15 @@ static void take_out(const Downdate *downdate, const double *cells, size_t strid
         vector_axpy(-others->centred[j] / c, others->centred, matrix_column(others->gram, j),
                     j + 1);
     }
+    if (!matrix_mirror(others->gram, downdate->reading.job, error)) {
+        return false;
+    }
     refill(&downdate->reading, others);
     for (size_t k = 0; k < downdate->pool_count; k++) {
         const Pool *pool = &downdate->pools[k];
         others->centred[pool->column] -= *level_count(pool, row) == 1;
     }
+    return true;
 }
 
 /* The residual is y - x'w = y - (R^-T x)'(R^-T X'y), and factoring [X y] gives the second part. */
@@ -203,7 +206,7 @@ static bool find_residual(const Omission *omission, const Others *others, double
     triangle_solve(matrix_part(others->gram, 0, 0, size, size), SOLVE_RT, others->centred);
     *residual = others->centred[size] -
                 vector_dot(others->centred, matrix_column(others->gram, size), size);
-    return job_check(downdate->reading.job, error);
+    return true;
 }
 
 static bool predict_block(void *context, const RowBlock *block, Error *error)
@@ -221,8 +224,8 @@ static bool predict_block(void *context, const RowBlock *block, Error *error)
         const size_t row = sample_row(&design->sample, block->first + i);
         if (!downdate->hard[block->first + i] && find_shifts(downdate, row, others.shifts)) {
             double residual = 0;
-            take_out(downdate, x.at + i, x.stride, row, &others);
-            ok = find_residual(omission, &others, &residual, error);
+            ok = take_out(downdate, x.at + i, x.stride, row, &others, error) &&
+                 find_residual(omission, &others, &residual, error);
             omission->predictions[block->first + i] =
                 design->data->response[row] - residual * downdate->reading.unit;
         }

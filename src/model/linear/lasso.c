@@ -88,11 +88,9 @@ static bool solve_chosen(Path *path, size_t count, double l2, Error *error)
         path->side[c] = squares->cross[j];
         path->chosen_weights[c] = path->weights[j];
     }
-    ok = ok && matrix_add_square(PRODUCT_AT_B, 1, x, gram, squares->job, error);
-    if (ok) {
-        matrix_mirror(gram);
-        ok = solve_gram(path, gram, path->side, l2, path->chosen_weights, error);
-    }
+    ok = ok && matrix_add_square(PRODUCT_AT_B, 1, x, gram, squares->job, error) &&
+         matrix_mirror(gram, squares->job, error) &&
+         solve_gram(path, gram, path->side, l2, path->chosen_weights, error);
     for (size_t c = 0; ok && c < count; c++) {
         path->weights[path->chosen[c]] = path->chosen_weights[c];
     }

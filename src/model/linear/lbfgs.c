@@ -5,7 +5,7 @@
 #include "num/triangle.h"
 #include "num/vector.h"
 
-#include <string.h>
+#include <math.h>
 
 enum {
     MOST_PAIRS = 40,
@@ -15,7 +15,8 @@ enum {
 };
 
 struct Lbfgs {
-    Matrix moves, changes; /* of the parameters and the gradient: a ring of pairs */
+    Matrix moves, changes;    /* of the parameters and the gradient: a ring of pairs */
+    double bends[MOST_PAIRS]; /* the product of each pair */
     size_t pairs, next;
     double *variances; /* [1 + column] */
     double *uphill, *spare;
@@ -44,32 +45,30 @@ static bool start(Descent *descent, Error *error)
     return true;
 }
 
-static void add_l2(const Descent *descent, const double *parameters, double *gradient)
-{
-    const size_t width = descent->loss->width;
-    for (size_t first = 1; first < descent->loss->size; first += width) {
-        vector_axpy(descent->l2, parameters + first, gradient + first, width - 1);
-    }
-}
-
-static void remember(const Descent *descent)
+static bool remember(const Descent *descent, Error *error)
 {
     Lbfgs *lbfgs = descent->lbfgs;
-    const size_t size = descent->loss->size;
+    const LogLoss *loss = descent->loss;
     double *move = matrix_column(lbfgs->moves, lbfgs->next);
     double *change = matrix_column(lbfgs->changes, lbfgs->next);
-    for (size_t j = 0; j < size; j++) {
-        move[j] = descent->here.parameters[j] - descent->before.parameters[j];
-        /* What L1 holds at zero has no say in the curvature of the rest. */
-        change[j] = move[j] != 0 ? descent->here.gradient[j] - descent->before.gradient[j] : 0;
+    double bend = 0;
+    for (size_t first = 0; first < loss->size; first += loss->width) {
+        if (!job_check(loss->job, error)) {
+            return false;
+        }
+        for (size_t j = first; j < first + loss->width; j++) {
+            move[j] = descent->here.parameters[j] - descent->before.parameters[j];
+            /* What L1 holds at zero has no say in the curvature of the rest. */
+            change[j] = move[j] != 0 ? descent->here.gradient[j] - descent->before.gradient[j] : 0;
+        }
+        vector_axpy(descent->l2, move + first + 1, change + first + 1, loss->width - 1);
+        bend += vector_dot(move + first, change + first, loss->width);
     }
-    add_l2(descent, move, change);
-    if (vector_dot(move, change, size) > 0) {
-        lbfgs->next = (lbfgs->next + 1) % lbfgs->moves.columns;
-        lbfgs->pairs = MIN(lbfgs->pairs + 1, lbfgs->moves.columns);
-    } else {
-        lbfgs->pairs = 0;
-    }
+    lbfgs->bends[lbfgs->next] = bend;
+    lbfgs->next = (lbfgs->next + 1) % lbfgs->moves.columns;
+    lbfgs->pairs = bend > 0 ? MIN(lbfgs->pairs + 1, lbfgs->moves.columns) : 0;
+    lbfgs->age++;
+    return true;
 }
 
 static Matrix set_factor(const Lbfgs *lbfgs, size_t set)
@@ -156,56 +155,78 @@ static void precondition(const Descent *descent, double *vector)
     }
 }
 
-/* The steepest way up; at the corners of L1, the least steep slope that they allow. */
-static void find_uphill(const Descent *descent)
+/* The steepest way up, which at the corners of L1 is the least slope that they allow. The step
+ * starts as its opposite. */
+static bool find_uphill(const Descent *descent, Error *error)
 {
+    const LogLoss *loss = descent->loss;
     double *uphill = descent->lbfgs->uphill;
-    memcpy(uphill, descent->here.gradient, descent->loss->size * sizeof *uphill);
-    add_l2(descent, descent->here.parameters, uphill);
-    for (size_t j = 0; descent->l1 > 0 && j < descent->loss->size; j++) {
-        const double parameter = descent->here.parameters[j];
-        if (descent_is_slope(descent, j)) {
-            uphill[j] = parameter != 0
-                            ? uphill[j] + copysign(descent->l1, parameter)
-                            : copysign(fmax(fabs(uphill[j]) - descent->l1, 0), uphill[j]);
+    for (size_t first = 0; first < loss->size; first += loss->width) {
+        if (!job_check(loss->job, error)) {
+            return false;
+        }
+        uphill[first] = descent->here.gradient[first];
+        descent->step[first] = -uphill[first];
+        for (size_t j = first + 1; j < first + loss->width; j++) {
+            const double parameter = descent->here.parameters[j];
+            const double smooth = descent->here.gradient[j] + descent->l2 * parameter;
+            const double surplus = MAX(fabs(smooth) - descent->l1, 0);
+            uphill[j] = parameter != 0 ? smooth + copysign(descent->l1, parameter)
+                                       : copysign(surplus, smooth);
+            descent->step[j] = -uphill[j];
         }
     }
+    return true;
 }
 
-static bool apply_pairs(const Descent *descent, double *step, Error *error)
+/* Scales the first guess to agree with the latest pair. */
+static bool find_scale(const Descent *descent, size_t latest, double *scale, Error *error)
+{
+    const LogLoss *loss = descent->loss;
+    const Lbfgs *lbfgs = descent->lbfgs;
+    double *change = matrix_column(lbfgs->changes, latest);
+    if (!matrix_copy_large(matrix_of(change, loss->width, loss->sets),
+                           matrix_of(lbfgs->spare, loss->width, loss->sets), loss->job, error)) {
+        return false;
+    }
+    precondition(descent, lbfgs->spare);
+    *scale = lbfgs->bends[latest] / vector_dot(change, lbfgs->spare, loss->size);
+    return job_check(loss->job, error);
+}
+
+/* Multiplies the step by the inverse Hessian that the pairs imply. */
+static bool apply_pairs(const Descent *descent, Error *error)
 {
     const Lbfgs *lbfgs = descent->lbfgs;
     const size_t size = descent->loss->size;
     const size_t room = lbfgs->moves.columns;
+    const size_t latest = lbfgs->next + room - 1;
+    double *step = descent->step;
     double shares[MOST_PAIRS] = {0};
-    double bends[MOST_PAIRS] = {0};
     for (size_t back = 0; back < lbfgs->pairs; back++) {
-        const size_t at = (lbfgs->next + room - 1 - back) % room;
-        bends[back] =
-            vector_dot(matrix_column(lbfgs->moves, at), matrix_column(lbfgs->changes, at), size);
-        shares[back] = vector_dot(matrix_column(lbfgs->moves, at), step, size) / bends[back];
-        vector_axpy(-shares[back], matrix_column(lbfgs->changes, at), step, size);
+        const size_t at = (latest - back) % room;
+        shares[at] = vector_dot(matrix_column(lbfgs->moves, at), step, size) / lbfgs->bends[at];
+        vector_axpy(-shares[at], matrix_column(lbfgs->changes, at), step, size);
         if (!job_check(descent->loss->job, error)) {
             return false;
         }
     }
     precondition(descent, step);
-    if (lbfgs->pairs > 0) {
-        const double *latest = matrix_column(lbfgs->changes, (lbfgs->next + room - 1) % room);
-        memcpy(lbfgs->spare, latest, size * sizeof *latest);
-        precondition(descent, lbfgs->spare);
-        vector_scale(bends[0] / vector_dot(latest, lbfgs->spare, size), step, size);
+    double scale = 1;
+    if (lbfgs->pairs > 0 && !find_scale(descent, latest % room, &scale, error)) {
+        return false;
     }
+    vector_scale(scale, step, size);
     for (size_t back = lbfgs->pairs; back-- > 0;) {
-        const size_t at = (lbfgs->next + room - 1 - back) % room;
-        const double taken =
-            vector_dot(matrix_column(lbfgs->changes, at), step, size) / bends[back];
-        vector_axpy(shares[back] - taken, matrix_column(lbfgs->moves, at), step, size);
+        const size_t at = (latest - back) % room;
+        const double taken = vector_dot(matrix_column(lbfgs->changes, at), step, size);
+        vector_axpy(shares[at] - taken / lbfgs->bends[at], matrix_column(lbfgs->moves, at), step,
+                    size);
         if (!job_check(descent->loss->job, error)) {
             return false;
         }
     }
-    return true;
+    return job_check(descent->loss->job, error);
 }
 
 bool lbfgs_steer(Descent *descent, Error *error)
@@ -215,19 +236,10 @@ bool lbfgs_steer(Descent *descent, Error *error)
     }
     Lbfgs *lbfgs = descent->lbfgs;
     const size_t size = descent->loss->size;
-    if (descent->moved) {
-        remember(descent);
-        lbfgs->age++;
-    } else {
-        lbfgs->pairs = 0;
-    }
-    find_uphill(descent);
-    if (factors_are_due(descent) && !factor_sets(descent, error)) {
-        return false;
-    }
-    memcpy(descent->step, lbfgs->uphill, size * sizeof *descent->step);
-    vector_scale(-1, descent->step, size);
-    if (!apply_pairs(descent, descent->step, error)) {
+    lbfgs->pairs = descent->moved ? lbfgs->pairs : 0;
+    if ((descent->moved && !remember(descent, error)) || !find_uphill(descent, error) ||
+        (factors_are_due(descent) && !factor_sets(descent, error)) ||
+        !apply_pairs(descent, error)) {
         return false;
     }
     descent->keeps_signs = descent->l1 > 0;

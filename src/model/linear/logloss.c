@@ -206,10 +206,10 @@ bool logloss_evaluate(const LogLoss *loss, Point *point, Error *error)
     for (size_t c = 1; c < loss->sums.columns; c++) {
         vector_axpy(1, matrix_column(loss->sums, c), sums, loss->sums.rows);
     }
-    memcpy(point->gradient, sums, loss->size * sizeof *sums);
     memcpy(point->curvatures, sums + loss->size, loss->sets * sizeof *sums);
     point->loss = sums[loss->size + loss->sets];
-    return true;
+    return matrix_copy_large(matrix_of(sums, loss->width, loss->sets),
+                             matrix_of(point->gradient, loss->width, loss->sets), loss->job, error);
 }
 
 VECTORISED static void take_roots(const double *values, double *out, size_t count)

@@ -78,10 +78,10 @@ static bool refresh(const Descent *descent, size_t count, Error *error)
     free(newton->hessian.at);
     newton->hessian = matrix_of(mem_zeroed(2 * count * count, sizeof(double), error), count, count);
     if (!newton->hessian.at ||
-        !logloss_hessian(descent->loss, &descent->here, newton->members, newton->hessian, error)) {
+        !logloss_hessian(descent->loss, &descent->here, newton->members, newton->hessian, error) ||
+        !matrix_mirror(newton->hessian, descent->loss->job, error)) {
         return false;
     }
-    matrix_mirror(newton->hessian);
     newton->system = matrix_of(newton->hessian.at + count * count, count, count);
     newton->age = 0;
     newton->last_gain = INFINITY;

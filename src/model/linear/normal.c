@@ -48,9 +48,9 @@ bool normal_expect_many(Normal *normal, Error *error)
     if (!arena_ok(&squares->arena, error)) {
         return false;
     }
-    matrix_copy(normal->system, copy);
-    matrix_mirror(copy);
-    return tridiagonal_reduce(copy.at, size, &squares->arena, &normal->form, squares->job, error) &&
+    return matrix_copy_large(normal->system, copy, squares->job, error) &&
+           matrix_mirror(copy, squares->job, error) &&
+           tridiagonal_reduce(copy.at, size, &squares->arena, &normal->form, squares->job, error) &&
            tridiagonal_rotate(&normal->form, true, matrix_of(normal->rotated_side, size, 1),
                               squares->job, error);
 }
@@ -123,7 +123,9 @@ static double penalty_of(const Normal *normal, double alpha, size_t column)
 static bool factor_system(Normal *normal, double alpha, Error *error)
 {
     Squares *squares = normal->squares;
-    matrix_copy(normal->system, normal->factor);
+    if (!matrix_copy_large(normal->system, normal->factor, squares->job, error)) {
+        return false;
+    }
     for (size_t j = 0; j < normal->size; j++) {
         matrix_column(normal->factor, j)[j] += penalty_of(normal, alpha, j);
     }
@@ -225,9 +227,8 @@ static bool factor_rows(Normal *normal, double alpha, Error *error)
         !(squares->wide ? factor_wide_rows(normal, error) : factor_tall_rows(normal, error))) {
         return false;
     }
-    matrix_copy(normal->row_factor, normal->bordered);
-    bool ok = true;
-    if (alpha > 0) {
+    bool ok = matrix_copy_large(normal->row_factor, normal->bordered, squares->job, error);
+    if (ok && alpha > 0) {
         Arena arena = {0};
         const Matrix penalty = matrix_zeroed(&arena, normal->size, normal->size + 1);
         ok = arena_ok(&arena, error);
@@ -287,10 +288,7 @@ static bool solve_by_pivoting(Normal *normal, double *weights, Error *error)
     for (size_t j = 0; ok && j < squares->columns; j++) {
         noise[j] = column_noise(squares, j);
     }
-    if (ok && squares->wide) {
-        matrix_copy(source, system);
-    }
-    ok = ok &&
+    ok = ok && (!squares->wide || matrix_copy_large(source, system, squares->job, error)) &&
          dependence_solve(system, noise, weights, &squares->arena, &normal->dependence,
                           squares->job, error) &&
          shorten(normal, weights, error);

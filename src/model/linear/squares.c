@@ -37,11 +37,11 @@ static bool start_tall(const FitInput *input, Squares *squares, Error *error)
     Moments moments = moments_new(&squares->arena, size);
     const Reading reading = {.design = squares->design, .unit = squares->unit, .job = input->job};
     if (!arena_ok(&squares->arena, error) || !folds_merge(input, squares->unit, &moments, error) ||
-        (moments.total == 0 && !gather_moments(&reading, &moments, 0.7, error))) {
+        (moments.total == 0 && !gather_moments(&reading, &moments, 0.7, error)) ||
+        !matrix_mirror(moments.scatter, input->job, error)) {
         return false;
     }
     squares->gram = moments.scatter;
-    matrix_mirror(squares->gram);
     for (size_t j = 0; j < size; j++) {
         squares->means[j] = moments.origin[j] + moments.mean[j];
         squares->lengths[j] = sqrt(MAX(matrix_column(squares->gram, j)[j], 0));
