@@ -44,7 +44,7 @@ static NumberText linear_label(double value, double step, double size)
 static NumberText log_label(double value)
 {
     NumberText text;
-    const int exponent = (int)floor(log10(value) + 1e-9);
+    const int exponent = (int)floor(fmin(fmax(log10(value), -308), 308) + 1e-9);
     if (exponent < -3 || exponent > 4) {
         snprintf(text.chars, sizeof text.chars, "%.0fe%d", value / pow(10, exponent), exponent);
     } else {

@@ -9,7 +9,7 @@ typedef struct {
     Figure *figure;
     const Series **series;
     size_t count;
-    bool counts; /* every length is whole, and not all are 0 or 1 */
+    int decimals;
     long value_width;
     long zero; /* its column of the area */
 } Bars;
@@ -21,8 +21,18 @@ static double length_of(const Series *series, size_t label)
 
 static NumberText length_text(const Bars *bars, const Series *series, size_t label)
 {
-    const double length = length_of(series, label);
-    return bars->counts && isfinite(length) ? number_rounded(length, 9) : number_shown(length);
+    return number_in_column(length_of(series, label), bars->decimals);
+}
+
+static int shared_decimals(const Bars *bars, size_t labels)
+{
+    Value *lengths = mem_small(labels * bars->count, sizeof *lengths);
+    for (size_t i = 0; i < labels * bars->count; i++) {
+        lengths[i] = value_number(length_of(bars->series[i % bars->count], i / bars->count));
+    }
+    const int decimals = cells_decimals(lengths, labels * bars->count, 1);
+    free(lengths);
+    return decimals;
 }
 
 static long column_of(const Bars *bars, double value)
@@ -114,7 +124,7 @@ static void lay_out(Bars *bars, size_t labels, long values_a_row)
     Figure *figure = bars->figure;
     const long width = figure->canvas.width;
     const Domain domain = plot_y_domain(figure->plot);
-    bars->counts = domain.whole;
+    bars->decimals = shared_decimals(bars, labels);
     long label_width = 0;
     for (size_t label = 0; label < labels; label++) {
         label_width = MAX(label_width, text_cells(figure->plot->labels.items[label]));

@@ -36,6 +36,12 @@ NumberText number_shown(double value)
     return isfinite(value) ? with_decimals(value, decimals_for(fabs(value))) : (NumberText){"-"};
 }
 
+NumberText number_in_column(double value, int decimals)
+{
+    return decimals == OWN_DECIMALS || !isfinite(value) ? number_shown(value)
+                                                        : with_decimals(value, decimals);
+}
+
 int cells_decimals(const Value *cells, size_t count, size_t stride)
 {
     double least = INFINITY;
@@ -50,10 +56,12 @@ int cells_decimals(const Value *cells, size_t count, size_t stride)
         }
     }
     /* A column of ones and zeros is more likely perfect scores than counts. */
-    if (whole && most != 1) {
+    if (whole && most > 1) {
         return 0;
     }
-    return most <= 10 * least ? decimals_for(least) : OWN_DECIMALS;
+    const int decimals = decimals_for(most > 0 ? most : 1);
+    const bool close = most <= 10 * least || (most < 10 && least * pow(10, decimals) >= 10);
+    return close ? decimals : OWN_DECIMALS;
 }
 
 void render_histogram(Text *text, const double *counts, size_t count, bool braille)
@@ -122,10 +130,8 @@ char *cell_text(const Value *value, Show show, int decimals, bool braille)
         text_add(&text, "%s", number_exact(value->number).chars);
     } else if (value->kind == VALUE_INTEGER) {
         text_add(&text, "%s", number_grouped((size_t)value->number).chars);
-    } else if (decimals == OWN_DECIMALS) {
-        text_add(&text, "%s", number_shown(value->number).chars);
     } else {
-        text_add(&text, "%s", with_decimals(value->number, decimals).chars);
+        text_add(&text, "%s", number_in_column(value->number, decimals).chars);
     }
     return text_take(&text);
 }

@@ -55,7 +55,8 @@ long draw_chart(Figure *figure);
 long draw_bars(Figure *figure);
 long draw_matrix(Figure *figure);
 
+/* Of any number at all; NaN counts as far below the axis. */
 static inline long nearest(double position)
 {
-    return (long)floor(position + 0.5);
+    return (long)floor(fmin(fmax(position, -1e9), 1e9) + 0.5);
 }

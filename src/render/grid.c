@@ -10,6 +10,7 @@
 
 enum {
     GAP = 2,
+    MOST_STAGGER = 2,   /* numbers that lining up would spread wider stay flush right */
     NARROWEST_TEXT = 8, /* text is never cut shorter than this */
     AMPLE_TEXT = 22,    /* text is cut to this before any column is dropped */
 };
@@ -134,7 +135,8 @@ static void share_width(Sheet *sheet)
         Lane *lane = &sheet->lanes[i];
         lane->width = cut_width(lane, limit);
         const size_t extra = aligned_width(lane) - lane->width;
-        if (lane->numeric && total + extra <= room) {
+        const bool tidy = extra <= MOST_STAGGER || lane->spec->show == SHOW_INTERVAL;
+        if (lane->numeric && tidy && total + extra <= room) {
             lane->width += extra;
             total += extra;
         }

@@ -23,7 +23,8 @@ static void add_wrapped(Page *page, const char *lead, const char *text, Style st
 
 void render_sentence(Page *page, const char *text, Style style, const Layout *layout)
 {
-    add_wrapped(page, "", text, style, layout->width);
+    const char *bullet = text_starts_with(text, "* ") ? "* " : "";
+    add_wrapped(page, bullet, text + strlen(bullet), style, layout->width);
 }
 
 void render_notes(Page *page, const Report *report, const Layout *layout)
@@ -60,11 +61,14 @@ static bool is_figure(const Block *block)
     return block->kind == BLOCK_GRID || block->kind == BLOCK_PLOT;
 }
 
-/* A blank line follows each grid or plot that has more under it, and sets a plot off from text. */
+/* A blank line follows each grid or plot that has more under it, and sets a plot off from any
+ * text above it, and a grid from a paragraph. */
 static bool needs_gap(const Block *above, const Block *block)
 {
     if (!is_figure(above)) {
-        return block->kind == BLOCK_PLOT && *above->value.text != '\0';
+        const char *text = above->value.text;
+        const bool paragraph = *text != '\0' && text[strlen(text) - 1] == '.';
+        return block->kind == BLOCK_PLOT ? *text != '\0' : block->kind == BLOCK_GRID && paragraph;
     }
     return is_figure(block) || *block->value.text != '\0';
 }

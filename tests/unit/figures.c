@@ -176,7 +176,7 @@ static const char *any_name(Stream *stream)
         "\xcc\x81",
         "</text><script>&",
         "\xff\xef\xbf\xbf",
-        "\x1b[2J\r\xe2\x80\xae",
+        "\x1b[2J\r\xe2\x80\xae\xe2\x80\xac",
         "a name that is far too long to fit in most of the places where it goes"};
     return names[stream_below(stream, COUNT_OF(names))];
 }

@@ -54,12 +54,12 @@ static Report *scores(void)
     return report;
 }
 
-static void numbers_line_up_on_their_points(void **state)
+static void numbers_line_up_on_their_points_unless_far_apart(void **state)
 {
     assert_text(scores(), 80,
-                "        train     test    95% interval\n"
-                "r2      0.750    0.741  0.680 .. 0.800\n"
-                "mse  2950      100.0     95.0 .. 105.2\n");
+                "     train     test    95% interval\n"
+                "r2   0.750    0.741  0.680 .. 0.800\n"
+                "mse   2950  100.0     95.0 .. 105.2\n");
 }
 
 static void a_narrow_grid_gives_up_alignment_and_then_columns(void **state)
@@ -143,18 +143,20 @@ static void json_keeps_bad_bytes_and_escapes_controls(void **state)
 {
     static const GridColumn columns[] = {{.key = "key"}, {.key = "value"}};
     Report *report = report_new("x", "x");
-    grid_add_row(report_grid(report, "pairs", GRID_PAIRS, columns, 2),
-                 (Value[]){value_text("k\xff"), value_text("\x1b\x7f\xc2\x9b\xe2\x80\xae\xff")});
+    grid_add_row(
+        report_grid(report, "pairs", GRID_PAIRS, columns, 2),
+        (Value[]){value_text("k\xff"), value_text("\x1b\x7f\xc2\x9b\xe2\x80\xae\xe2\x80\xac\xff")});
     error_set(&report->error, "no");
-    assert_json(report, "{\"command\": \"x\", \"ok\": false, \"error\": \"no\", \"pairs\": "
-                        "{\"k\\uFFFD\": \"\\u001B\\u007F\\u009B\\u202E\\uFFFD\"}, \"notes\": [], "
-                        "\"seconds\": 0.0}\n");
+    assert_json(report,
+                "{\"command\": \"x\", \"ok\": false, \"error\": \"no\", \"pairs\": "
+                "{\"k\\uFFFD\": \"\\u001B\\u007F\\u009B\\u202E\\u202C\\uFFFD\"}, \"notes\": [], "
+                "\"seconds\": 0.0}\n");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbers_line_up_on_their_points),
+        cmocka_unit_test(numbers_line_up_on_their_points_unless_far_apart),
         cmocka_unit_test(a_narrow_grid_gives_up_alignment_and_then_columns),
         cmocka_unit_test(extreme_numbers_stay_short),
         cmocka_unit_test(wide_text_lines_up_and_prose_wraps),
