@@ -159,14 +159,16 @@ static bool admit_forest(const Planting *planting, Error *error)
     const double share = training->class_count ? 0.05 : DISTINCT_SHARE;
     const double leaves = fmin(share * (double)training->rows / planting->limits.least_leaf,
                                exp2((double)planting->limits.max_depth));
+    const double bytes = 2 * leaves * sizeof(Node) * (double)planting->grove->tree_count;
     const Pruning pruning = cart_pruning(planting->input->specs[0]);
     if (pruning.method != PRUNE_NONE || pruning.ccp_alpha > 0 ||
-        mem_admit(2 * leaves * sizeof(Node) * (double)planting->grove->tree_count, "the forest",
-                  error)) {
+        mem_admit(bytes, "the forest", error)) {
         return true;
     }
-    error_prefix(error, "min_samples_leaf is too low or n_estimators too high");
-    return false;
+    return FAIL(
+        error,
+        "not enough memory: the forest needs %s; raise min_samples_leaf or lower n_estimators",
+        number_bytes(bytes).chars);
 }
 
 static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
