@@ -10,7 +10,7 @@
 
 enum {
     GAP = 2,
-    MOST_STAGGER = 2,   /* numbers that lining up would spread wider stay flush right */
+    MOST_STAGGER = 2,   /* if lining up would widen a column by more, all stay flush right */
     NARROWEST_TEXT = 8, /* text is never cut shorter than this */
     AMPLE_TEXT = 22,    /* text is cut to this before any column is dropped */
 };
@@ -19,7 +19,7 @@ typedef struct {
     const GridColumn *spec;
     const Value *cells; /* the first; the rest are a row apart */
     int decimals;
-    bool numeric;
+    bool numeric, aligned;
     size_t widest;        /* of its cells */
     size_t before, after; /* the most cells left of the anchor, and from it on */
     size_t width;
@@ -130,13 +130,20 @@ static void share_width(Sheet *sheet)
     while (limit > NARROWEST_TEXT && total_width(sheet, limit) > room) {
         limit--;
     }
+    bool tidy = true;
+    for (size_t i = 0; i < sheet->lane_count; i++) {
+        const Lane *lane = &sheet->lanes[i];
+        tidy &= lane->spec->show == SHOW_INTERVAL ||
+                lane->before + lane->after <= lane->widest + MOST_STAGGER;
+    }
     size_t total = total_width(sheet, limit);
     for (size_t i = 0; i < sheet->lane_count; i++) {
         Lane *lane = &sheet->lanes[i];
         lane->width = cut_width(lane, limit);
         const size_t extra = aligned_width(lane) - lane->width;
-        const bool tidy = extra <= MOST_STAGGER || lane->spec->show == SHOW_INTERVAL;
-        if (lane->numeric && tidy && total + extra <= room) {
+        lane->aligned =
+            lane->numeric && total + extra <= room && (tidy || lane->spec->show == SHOW_INTERVAL);
+        if (lane->aligned) {
             lane->width += extra;
             total += extra;
         }
@@ -197,9 +204,9 @@ static void add_row(Page *page, const Sheet *sheet, size_t row)
         if (i + 1 == sheet->lane_count && !lane->numeric && lane->spec->show == SHOW_PLAIN) {
             add_prose(page, text, indent, lane->width);
         } else {
-            const bool aligned = lane->width >= lane->before + lane->after;
+
             const size_t tail = lane->after - after_anchor(lane, row, grid->column_count, text);
-            add_cell(line, lane, text, aligned ? tail : 0, STYLE_PLAIN);
+            add_cell(line, lane, text, lane->aligned ? tail : 0, STYLE_PLAIN);
         }
         indent += lane->width + GAP;
         free(text);

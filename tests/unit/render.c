@@ -57,17 +57,20 @@ static Report *scores(void)
 static void numbers_line_up_on_their_points_unless_far_apart(void **state)
 {
     assert_text(scores(), 80,
-                "     train     test    95% interval\n"
-                "r2   0.750    0.741  0.680 .. 0.800\n"
-                "mse   2950  100.0     95.0 .. 105.2\n");
-}
-
-static void a_narrow_grid_gives_up_alignment_and_then_columns(void **state)
-{
-    assert_text(scores(), 33,
                 "     train   test    95% interval\n"
                 "r2   0.750  0.741  0.680 .. 0.800\n"
                 "mse   2950  100.0   95.0 .. 105.2\n");
+    Report *report = scores();
+    report->blocks[0].grid->columns[1].title = NULL;
+    assert_text(report, 80,
+                "        test    95% interval\n"
+                "r2     0.741  0.680 .. 0.800\n"
+                "mse  100.0     95.0 .. 105.2\n");
+}
+
+static void a_narrow_grid_drops_columns_in_order(void **state)
+{
+    assert_text(scores(), 32, "     train   test\nr2   0.750  0.741\nmse   2950  100.0\n");
     assert_text(scores(), 10, "      test\nr2   0.741\nmse  100.0\n");
 }
 
@@ -157,7 +160,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_line_up_on_their_points_unless_far_apart),
-        cmocka_unit_test(a_narrow_grid_gives_up_alignment_and_then_columns),
+        cmocka_unit_test(a_narrow_grid_drops_columns_in_order),
         cmocka_unit_test(extreme_numbers_stay_short),
         cmocka_unit_test(wide_text_lines_up_and_prose_wraps),
         cmocka_unit_test(sentences_wrap_and_notes_hang),
