@@ -35,13 +35,18 @@ VECTORISED static void read_numbers(const double *values, const RowRun *run, dou
 {
     const size_t count = run->count;
     const Row *rows = run->rows;
-    const double *from = rows ? out : values + run->first;
-    for (size_t i = 0; rows && i < count; i++) {
-        out[i] = values[rows[i]];
+    if (rows) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            const double value = values[rows[i]];
+            out[i] = (isnan(value) ? fill : value) - shift;
+        }
+        return;
     }
+    values += run->first;
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        out[i] = (isnan(from[i]) ? fill : from[i]) - shift;
+        out[i] = (isnan(values[i]) ? fill : values[i]) - shift;
     }
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WORD_BITS = 32 };
+enum { LANES = 16, TILE_WORDS = TILE_POINTS / 64, FETCH_AHEAD = 8, FETCHED_COLUMNS = 32 };
 
 typedef struct {
     const NeighbourIndex *index;
@@ -64,28 +64,77 @@ ALWAYS_INLINE void consider(Search *search, size_t query, uint32_t point)
     }
 }
 
-/* The first `count` scores are of the points in `order`. */
-VECTORISED static void sift(Search *search, size_t query, const float *scores,
-                            const uint32_t *order, size_t count)
+/* Bit LANES * lane + step is set where the score at LANES * step + lane is under the limit. That
+ * order takes no shuffling between a vector's lanes. */
+ALWAYS_INLINE void mark_scores(const float *scores, float limit, uint64_t words[TILE_WORDS])
 {
-    float limit = search->limits[query];
-    int any = 0;
-#pragma omp simd reduction(| : any)
-    for (size_t i = 0; i < TILE_POINTS; i++) {
-        any |= scores[i] < limit ? -1 : 0;
-    }
-    for (size_t first = 0; any && first < count; first += WORD_BITS) {
+    const size_t swap = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 3 : 0;
+    uint16_t marks[LANES];
+#pragma omp simd
+    for (size_t lane = 0; lane < LANES; lane++) {
         uint32_t bits = 0;
-#pragma omp simd reduction(| : bits)
-        for (uint32_t i = 0; i < WORD_BITS; i++) {
-            bits |= (uint32_t)((scores + first)[i] < limit) << i;
+#pragma GCC unroll 16
+        for (size_t step = 0; step < LANES; step++) {
+            bits = scores[LANES * step + lane] < limit ? bits | 1U << step : bits;
         }
-        for (; bits; bits &= bits - 1) {
-            const size_t i = first + (size_t)__builtin_ctz(bits);
-            if (i < count && scores[i] < limit) {
-                consider(search, query, order[i]);
-                limit = search->limits[query];
-            }
+        marks[lane ^ swap] = (uint16_t)bits;
+    }
+    memcpy(words, marks, sizeof marks);
+}
+
+/* Lists the positions in `scores` that are under their query's limit, among each row's first
+ * `size`. All are marked before any is listed, which keeps the first loops free of branches. */
+ALWAYS_INLINE size_t list_hits(const Search *search, const uint8_t *near, size_t count, size_t size,
+                               uint16_t *hits)
+{
+    uint64_t words[QUERY_BLOCK * TILE_WORDS];
+    uint8_t marked[QUERY_BLOCK * TILE_WORDS];
+    for (size_t i = 0; i < count; i++) {
+        mark_scores(search->scores + i * TILE_POINTS, search->limits[near[i]],
+                    words + i * TILE_WORDS);
+    }
+    size_t marked_count = 0;
+    for (size_t w = 0; w < count * TILE_WORDS; w++) {
+        marked[marked_count] = (uint8_t)w;
+        marked_count += words[w] != 0;
+    }
+    size_t hit_count = 0;
+    for (size_t m = 0; m < marked_count; m++) {
+        const size_t word = marked[m];
+        for (uint64_t bits = words[word]; bits; bits &= bits - 1) {
+            const size_t bit = word % TILE_WORDS * 64 + (size_t)__builtin_ctzll(bits);
+            const size_t at = bit % LANES * LANES + bit / LANES;
+            hits[hit_count] = (uint16_t)(word / TILE_WORDS * TILE_POINTS + at);
+            hit_count += at < size;
+        }
+    }
+    return hit_count;
+}
+
+ALWAYS_INLINE void fetch_point(const NeighbourIndex *index, uint32_t point)
+{
+    const double *values = index->points + point * index->columns;
+    const size_t count = MIN(index->columns, FETCHED_COLUMNS);
+    for (size_t c = 0; c < count; c += 8) {
+        __builtin_prefetch(values + c);
+    }
+    __builtin_prefetch(values + count - 1);
+}
+
+/* Follows up the near queries' scores against one tile, whose first `size` points are those of
+ * `order`. The points lie all over memory, so they are fetched some hits ahead. */
+VECTORISED static void sift(Search *search, const uint8_t *near, size_t count,
+                            const uint32_t *order, size_t size)
+{
+    uint16_t hits[QUERY_BLOCK * TILE_POINTS];
+    const size_t hit_count = list_hits(search, near, count, size, hits);
+    for (size_t h = 0, fetched = 0; h < hit_count; h++) {
+        for (; fetched < MIN(h + FETCH_AHEAD, MIN(hit_count, TILE_POINTS)); fetched++) {
+            fetch_point(search->index, order[hits[fetched] % TILE_POINTS]);
+        }
+        const size_t query = near[hits[h] / TILE_POINTS];
+        if (search->scores[hits[h]] < search->limits[query]) {
+            consider(search, query, order[hits[h] % TILE_POINTS]);
         }
     }
 }
@@ -126,10 +175,7 @@ static void search_leaf(Search *search, const Region *leaf, const uint8_t *near,
         cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)count, TILE_POINTS, (int)depth,
                     1, count < search->count ? search->packed : search->shortened, (int)depth,
                     index->tiles + place * depth, TILE_POINTS, 0, search->scores, TILE_POINTS);
-        for (size_t i = 0; i < count; i++) {
-            sift(search, near[i], search->scores + i * TILE_POINTS, index->order + place,
-                 MIN(TILE_POINTS, leaf->count - at));
-        }
+        sift(search, near, count, index->order + place, MIN(TILE_POINTS, leaf->count - at));
     }
 }
 
