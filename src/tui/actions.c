@@ -20,12 +20,15 @@ void action_focus(App *app, PaneId pane)
     }
     if (pane == PANE_START) {
         start_list(app);
+    } else if (pane == PANE_HELP) {
+        pager_free(&app->pagers[pane]); /* the bindings may have changed */
     }
     if (pane != app->focus && panes[app->focus]->home) {
         app->cursors[app->focus].at = panes[app->focus]->home(app);
     }
     if (pane_is_tab(pane)) {
         app->showing_output &= pane == PANE_LOG;
+        app->row_came_from_log &= pane == PANE_DATA;
         app->tab = pane;
     }
     app->focus = pane;
@@ -70,8 +73,12 @@ static void go_back(App *app)
         app->zoomed = false;
     } else if (app->showing_output) {
         action_leave_output(app);
+    } else if (app->focus == PANE_DATA && app->row_came_from_log) {
+        action_focus(app, PANE_LOG);
+    } else if (app->focus != PANE_FEATURES) {
+        action_focus(app, PANE_FEATURES);
     } else {
-        app->focus = PANE_FEATURES;
+        app->tab = PANE_FIT;
     }
 }
 
@@ -191,6 +198,7 @@ static bool move_focus(App *app, const ViewRequest *request)
         return true;
     case VIEW_ROW:
         app->wanted_row = request->row + 1;
+        app->row_came_from_log = app->tab == PANE_LOG;
         action_focus(app, PANE_DATA);
         return true;
     case VIEW_NEXT_PANE:

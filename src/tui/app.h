@@ -52,6 +52,7 @@ struct App {
     PaneId covered;      /* the focus under the help or the start list */
     bool showing_output; /* the Log came up by itself, in place of the next two */
     PaneId former_focus, former_tab;
+    bool row_came_from_log;
     bool zoomed;
     Cursor cursors[PANE_COUNT];
     Pager pagers[PANE_COUNT];

@@ -85,6 +85,11 @@ void dispatch_command(App *app, const char *command)
         run_at_once(app, command);
     } else if (text_equal(command, "quit")) {
         quit_by_key(app);
+    } else if (text_equal(command, scheme_name(SCHEME_BOOTSTRAP)) && app->state->table &&
+               app->state->scheme.time != NO_COLUMN) {
+        status_say(&app->status, STYLE_NOTE,
+                   "the bootstrap would train on the future, as it has no time=; to run it all "
+                   "the same, type :bootstrap");
     } else {
         char *full = scheme_for_key(app, command);
         foreground_submit(&app->foreground, full, FROM_KEY);

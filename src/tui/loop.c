@@ -13,10 +13,10 @@
 #include <unistd.h>
 
 /* A frame waits this long for results that are about to come, so that nothing flickers. */
-#define FRAME_PATIENCE 0.035
+#define FRAME_PATIENCE 0.02
 #define STARTUP_PATIENCE 0.25
 #define PROGRESS_TICK 0.1
-#define BRIEF_TICK 0.01
+#define BRIEF_TICK 0.005
 
 typedef struct {
     App app;

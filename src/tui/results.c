@@ -29,6 +29,9 @@ static void forget_outdated(App *app, const State *before, const State *now)
     if (new_table && now->table) {
         app->cursors[PANE_FEATURES] = app->cursors[PANE_DATA] = (Cursor){0};
         app->data_column = app->data_left = 0;
+    }
+    /* The first table keeps a tab that init.fsc chose. */
+    if (new_table && now->table && (before->table || app->focus >= PANE_LOG)) {
         app->tab = PANE_FIT;
         app->focus = PANE_FEATURES;
         app->showing_output = false;
@@ -183,8 +186,15 @@ static bool place_report(App *app, const Mail *mail, bool changed)
     return true;
 }
 
-static void take_failure(App *app, const Report *report)
+/* A job that was stopped may still report what it had finished. */
+static void take_failure(App *app, const Mail *mail)
 {
+    const Report *report = mail->report;
+    if (!is_brief(report) && is_named(report, PARAM_WORDS("compare"))) {
+        take_comparison(app, mail);
+    } else if (!is_brief(report)) {
+        action_show_output(app, app->log.count - 1);
+    }
     const size_t dropped = app->dropped;
     if (report->error.kind == ERROR_CANCELLED && dropped > 0) {
         text_add(&app->status.message, "; %zu waiting command%s dropped", dropped,
@@ -220,7 +230,7 @@ static void take_report(App *app, const Mail *mail)
     strings_merge(&app->status.notes, &earlier);
     strings_free(&earlier);
     if (report->error.kind != ERROR_NONE) {
-        take_failure(app, report);
+        take_failure(app, mail);
         return;
     }
     if (report->action) {

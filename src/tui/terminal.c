@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -94,15 +95,32 @@ static void prepare_rescue(void)
     (void)atexit(rescue);
 }
 
-/* A name with no description is most likely a new terminal, and those follow xterm. */
-static SCREEN *open_screen(FILE *stream)
+/* NULL for a terminal that cannot move its cursor. A name with no description is most likely a new
+ * terminal, and those follow xterm. */
+static const char *choose_description(void)
 {
     const char *const names[] = {getenv("TERM"), "xterm-256color", "xterm", "vt100"};
-    SCREEN *screen = NULL;
-    for (size_t i = 0; !screen && i < COUNT_OF(names); i++) {
-        screen = names[i] && *names[i] ? newterm(names[i], stream, stream) : NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        int reason;
+        if (names[i] && *names[i] && setupterm(names[i], terminal.descriptor, &reason) == OK) {
+            const char *move_cursor = tigetstr("cup");
+            const bool usable = move_cursor != NULL;
+            terminal.ansi = usable && text_starts_with(move_cursor, "\033[");
+            del_curterm(cur_term);
+            return usable ? names[i] : NULL;
+        }
     }
-    return screen;
+    return NULL;
+}
+
+/* Otherwise `load -` would wait for ever on the terminal, and take the keys that could stop it. */
+static void detach_input(void)
+{
+    const int nothing = isatty(STDIN_FILENO) ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
+    if (nothing >= 0) {
+        dup2(nothing, STDIN_FILENO);
+        close(nothing);
+    }
 }
 
 bool terminal_open(void)
@@ -113,14 +131,14 @@ bool terminal_open(void)
     }
     terminal.descriptor = fileno(terminal.stream);
     tcgetattr(terminal.descriptor, &terminal.modes);
-    terminal.screen = open_screen(terminal.stream);
-    const char *move_cursor = terminal.screen ? tigetstr("cup") : NULL;
-    if (!move_cursor) {
+    const char *description = choose_description();
+    terminal.screen = description ? newterm(description, terminal.stream, terminal.stream) : NULL;
+    if (!terminal.screen) {
         terminal_close();
         return false;
     }
-    terminal.ansi = text_starts_with(move_cursor, "\033[");
     prepare_rescue();
+    detach_input();
     raw();
     noecho();
     nonl();

@@ -79,7 +79,7 @@ check "a vt100" works_under TERM=vt100
 check "a missing locale" works_under LC_ALL=xx_XX.UTF-8
 check "stale LINES and COLUMNS" works_under 'LINES=5 COLUMNS=200'
 
-has_colour() { screen -e | grep -qE $'\e\\[([0-9]+;)*3[0-7]m'; }
+has_colour() { terminal capture-pane -t test -p -e | grep -qE $'\e\\[([0-9]+;)*3[0-7]m'; }
 no_colour() {
     open sample:diabetes && has_colour && quits &&
         start 'NO_COLOR=1 $FITSCOPE sample:diabetes' && sees baseline && ! has_colour && quits

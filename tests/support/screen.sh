@@ -39,7 +39,7 @@ open() {
 resize() { terminal resize-window -t test -x "$1" -y "$2"; }
 press() { terminal send-keys -t test "$@"; }
 types() { terminal send-keys -t test -l -- "${1/%;/\\;}"; }
-screen() { terminal capture-pane -t test -p "$@"; }
+screen() { terminal capture-pane -t test -p; }
 flag() { terminal display-message -t test -p "#{$1}"; }
 program_id() { pgrep -P "$(flag pane_pid)" fitscope; }
 

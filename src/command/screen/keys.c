@@ -49,7 +49,7 @@ const KeyBinding default_keys[] = {
     {"N", "view previous-match", "previous match"},
     {"o", "view start", "open another table"},
     {":", "view prompt", "to the prompt; Esc comes back"},
-    {"Esc", "view back", "leave the zoom, the help or the log"},
+    {"Esc", "view back", "back: out of the zoom, the help, a tab"},
     {"? F1", "view help", "this list"},
     {"Ctrl-L", "view redraw", "redraw the screen"},
     {"q", "quit", "quit"},

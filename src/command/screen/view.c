@@ -44,7 +44,7 @@ static const struct {
     [VIEW_GLYPHS] = {"glyphs", "switch between ASCII and braille"},
     [VIEW_ZOOM] = {"zoom", "give the pane the whole screen, or take it back"},
     [VIEW_PROMPT] = {"prompt", "go to the prompt"},
-    [VIEW_BACK] = {"back", "leave the zoom, the help or the log"},
+    [VIEW_BACK] = {"back", "step back, out of the zoom, the help or a tab"},
     [VIEW_REDRAW] = {"redraw", "draw the screen afresh"},
 };
 

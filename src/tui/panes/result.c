@@ -32,9 +32,12 @@ bool result_draw_absence(App *app, Slot slot, Rect inside)
     if (report && report->error.kind == ERROR_NONE) {
         return false;
     }
-    if (live_is_fresh(&app->live, slot, app->state)) {
+    const bool being_run =
+        app->foreground.worker.busy && !app->ahead &&
+        text_equal(app->foreground.running.commands, app->live.wanted[SLOT_SCORES]);
+    if (live_is_fresh(&app->live, slot, app->state) && !being_run) {
         draw_notice(inside, report->error.message, STYLE_NOTE);
-    } else if (is_coming(app)) {
+    } else if (is_coming(app) || being_run) {
         draw_notice(inside, "working...", STYLE_FAINT);
     } else {
         draw_notice(inside, "The live refresh is off. Enter here works this out.", STYLE_FAINT);

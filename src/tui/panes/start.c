@@ -21,10 +21,9 @@ static const struct {
     {"breast-cancer", "real data: benign or malignant (two classes)"},
 };
 
-/* Takes over the strings. */
-static void add_opening(App *app, char *label, char *about, char *command)
+static void add_opening(App *app, Opening opening)
 {
-    *(Opening *)PUSH(app->openings, app->opening_count) = (Opening){label, about, command};
+    *(Opening *)PUSH(app->openings, app->opening_count) = opening;
 }
 
 static int looks_like_table(const struct dirent *entry)
@@ -44,10 +43,10 @@ static void add_files(App *app)
             Text command = {0};
             text_add(&command, "load ");
             words_quote(&command, name);
-            add_opening(
-                app, mem_string(name),
-                text_format("in this folder: %s", number_bytes((double)facts.st_size).chars),
-                text_take(&command));
+            add_opening(app, (Opening){mem_string(name),
+                                       text_format("in this folder: %s",
+                                                   number_bytes((double)facts.st_size).chars),
+                                       text_take(&command)});
         }
         free(entries[i]);
     }
@@ -59,13 +58,14 @@ void start_list(App *app)
     start_free(app);
     app->cursors[PANE_START] = (Cursor){0};
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
-        add_opening(app, text_format(BUNDLE_PREFIX "%s", samples[i].name),
-                    mem_string(samples[i].about),
-                    text_format("load " BUNDLE_PREFIX "%s", samples[i].name));
+        add_opening(app, (Opening){text_format(BUNDLE_PREFIX "%s", samples[i].name),
+                                   mem_string(samples[i].about),
+                                   text_format("load " BUNDLE_PREFIX "%s", samples[i].name)});
     }
     for (const Truth *const *truth = truths; *truth; truth++) {
-        add_opening(app, text_format("generate %s", (*truth)->name), mem_string((*truth)->summary),
-                    text_format("generate %s", (*truth)->name));
+        add_opening(app, (Opening){text_format("generate %s", (*truth)->name),
+                                   mem_string((*truth)->summary),
+                                   text_format("generate %s", (*truth)->name)});
     }
     add_files(app);
 }
