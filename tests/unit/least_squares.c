@@ -139,6 +139,16 @@ static void the_targets_units_change_nothing(void **state)
     }
 }
 
+static void the_elastic_net_finds_its_way_on_a_large_target(void **state)
+{
+    session_run(*state, "generate sparse; model elasticnet; kfold");
+    assert_false(session_noted(*state, "shrinks hard"));
+    session_run(*state, "derive price = y * 1e6; target price; features x*; kfold");
+    assert_true(session_noted(*state, "shrinks hard"));
+    session_run(*state, "curve alpha");
+    assert_true(session_number(*state, "best") < 1);
+}
+
 static void penalties_tame_a_polynomial(void **state)
 {
     static const char *const cures[] = {"ridge alpha=1e-3", "lasso alpha=1e-3",
@@ -188,6 +198,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(collinear_columns_are_named_and_share_their_weight, start,
                                         stop),
         cmocka_unit_test_setup_teardown(the_targets_units_change_nothing, start, stop),
+        cmocka_unit_test_setup_teardown(the_elastic_net_finds_its_way_on_a_large_target, start,
+                                        stop),
         cmocka_unit_test_setup_teardown(penalties_tame_a_polynomial, start, stop),
         cmocka_unit_test_setup_teardown(a_high_degree_leaves_one_out_of_many_rows, start, stop),
         cmocka_unit_test_setup_teardown(sparse_models_recover_the_columns, start, stop),

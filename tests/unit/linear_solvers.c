@@ -113,6 +113,47 @@ static void a_long_path_equals_separate_fits(void **state)
     }
 }
 
+/* Each training set has its own fills; one lacks the first level, and one a wild value. */
+static void folds_are_shared_whatever_the_fills_and_levels(void **state)
+{
+    (void)state;
+    Toy toy =
+        toy_new((ToyShape){.rows = 200, .numbers = 4, .levels = 4, .missing = 0.2, .noise = 1});
+    for (size_t i = 0; i < toy.data.rows; i++) {
+        toy.codes[i] = i == 9 ? 0 : MAX(toy.codes[i], 1);
+        toy.values[1][i] += 1e6;
+    }
+    toy.values[2][10] = 1e12;
+    const Scheme scheme = scheme_default(SCHEME_KFOLD);
+    Error error;
+    Job job = {0};
+    Spec *spec = toy_spec("linear");
+    SplitPlan *plan = plan_new(&scheme, &toy.data, 0, &job, &error);
+    Shared *shared = model_prepare(spec, &toy.data, plan, &job, &error);
+    assert_non_null(shared);
+    for (size_t s = 0; s < plan_count(plan); s++) {
+        Arena arena = {0};
+        Split split;
+        assert_true(plan_split(plan, s, &arena, &split, &error));
+        const FitRequest request = {&toy.data, split.train, .shared = shared, .split = s};
+        Model *merged = toy_fit(&(const Spec *){spec}, 1, request);
+        Model *direct = fit_text(&toy.data, split.train, "linear");
+        bool other_rounding = false; /* shows that the folds were used */
+        for (size_t j = 0; j < 7; j++) {
+            assert_near(merged->fitted.coefficients[j], direct->fitted.coefficients[j], 1e-8);
+            other_rounding |= merged->fitted.coefficients[j] != direct->fitted.coefficients[j];
+        }
+        assert_true(other_rounding);
+        model_free(merged);
+        model_free(direct);
+        arena_free(&arena);
+    }
+    shared_free(shared);
+    plan_free(plan);
+    spec_free(spec);
+    toy_free(&toy);
+}
+
 enum { MOST_LEFT_OUT = 200 };
 
 static void check_shortcut(const Dataset *data, const char *text)
@@ -287,6 +328,7 @@ int main(void)
         cmocka_unit_test(penalised_fits_are_optimal),
         cmocka_unit_test(least_squares_on_too_many_columns_is_the_shortest),
         cmocka_unit_test(a_long_path_equals_separate_fits),
+        cmocka_unit_test(folds_are_shared_whatever_the_fills_and_levels),
         cmocka_unit_test(leaving_one_out_takes_the_shortcut_and_is_exact),
         cmocka_unit_test(the_shortcut_follows_fills_and_pooled_levels),
         cmocka_unit_test(the_exact_subset_is_brute_forces),

@@ -69,6 +69,31 @@ static void fits_are_optimal(void **state)
     }
 }
 
+static void a_table_too_large_to_copy_is_read_on_each_pass(void **state)
+{
+    (void)state;
+    Toy toy =
+        toy_new((ToyShape){.rows = 80000, .numbers = 3, .levels = 50, .classes = 2, .noise = 1});
+    Model *model = fit_all(&toy.data, toy_spec("logistic"));
+    assert_optimal(model, &toy.data, 0, 1, 1e-7);
+    model_free(model);
+    toy_free(&toy);
+}
+
+static void a_fit_that_cannot_be_finished_says_so(void **state)
+{
+    (void)state;
+    Session *session = session_new();
+    session_run(session,
+                "generate moons n=200 noise=0.5; model logistic degree=14 penalty=none; fit");
+    assert_true(session_noted(session, "did not converge") || session_noted(session, "separable"));
+    session_run(session, "set penalty=l2; fit");
+    assert_false(session_noted(session, "did not converge"));
+    session_run(session, "load sample:breast-cancer; derive huge = mean_area * 1e200");
+    session_refuses(session, "model logistic scale=none; fit", "use scale=standard");
+    session_free(session);
+}
+
 /* So many classes rule out a Hessian under L1 too. */
 static void hundreds_of_classes_converge(void **state)
 {
@@ -130,6 +155,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(losses_agree_with_scikit_learn),
         cmocka_unit_test(fits_are_optimal),
+        cmocka_unit_test(a_table_too_large_to_copy_is_read_on_each_pass),
+        cmocka_unit_test(a_fit_that_cannot_be_finished_says_so),
         cmocka_unit_test(hundreds_of_classes_converge),
         cmocka_unit_test(a_class_without_rows_is_never_predicted),
         cmocka_unit_test(separation_is_noted),

@@ -105,6 +105,8 @@ bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *p
     }
     descent->evaluated = true;
     *outcome = DESCENT_UNFINISHED;
+    double last_length = 0; /* of a step too small to be worth checking */
+    Job part = JOB_PART(loss->job, descent->progress);
     for (int count = 0; count < MOST_STEPS; count++) {
         const double start = objective(descent, &descent->here);
         const double scale = start + 1e-3 * loss->total;
@@ -117,9 +119,12 @@ bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *p
         }
         if (fabs(descent->gain) <= tolerance(descent, roughly) * scale) {
             *outcome = DESCENT_CONVERGED;
-            take_step(descent, 1, parameters);
-            return true;
+            last_length = 1;
+            break;
         }
+        /* The gain falls about geometrically. */
+        const double done = log(descent->gain / scale) / log(tolerance(descent, roughly));
+        job_advance(&part, fmax(done - job_progress(&part), 0));
         if (!search_line(descent, start, error)) {
             return false;
         }
@@ -128,6 +133,7 @@ bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *p
             break;
         }
     }
-    take_step(descent, 0, parameters);
+    take_step(descent, last_length, parameters);
+    job_finish(&part);
     return true;
 }

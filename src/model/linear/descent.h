@@ -14,6 +14,7 @@ typedef struct {
     Point here;
     Point before; /* the point that the last step left, while `moved` */
     bool evaluated, moved;
+    double progress; /* of the job, that each run counts for */
 
     /* What steering sets. */
     double *step;

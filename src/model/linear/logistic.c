@@ -200,6 +200,7 @@ static bool solve(Fit *fit, Descent *descent, Fitted *fitted, Error *error)
                      error)) {
         return false;
     }
+    descent->progress = 1 / (double)input->variants;
     for (size_t k = input->variants; k-- > 0;) {
         const double strength = strengths[order[k]];
         Outcome outcome;
@@ -209,7 +210,6 @@ static bool solve(Fit *fit, Descent *descent, Fitted *fitted, Error *error)
             return false;
         }
         keep_variant(fit, loss, parameters, fitted->state, order[k]);
-        job_advance(input->job, 1 / (double)input->variants);
     }
     return true;
 }

@@ -65,6 +65,9 @@ bool logloss_start(const Design *design, const Classes *classes, Arena *arena, L
     loss->total = vector_sum(loss->weights, rows);
     for (size_t j = 0; j < design->columns; j++) {
         const DesignColumn *column = design_column(design, j);
+        if (!(column->sd * sqrt(loss->total) < 1e150)) {
+            return FAIL(error, "the columns' values are too large to square; use scale=standard");
+        }
         loss->origins[j] = fabs(column->mean) > 0.01 * column->sd ? column->mean : 0;
     }
     return !loss->kept || blocks_visit(&loss->blocks, 0, keep_block, loss, 0, job, error);

@@ -57,8 +57,7 @@ static bool start_wide(Squares *squares, Error *error)
     const Design *design = squares->design;
     const size_t count = design->sample.size;
     const size_t last = squares->columns;
-    Matrix rows =
-        matrix_of(ARENA_ARRAY(&squares->arena, double, count *(last + 1)), count, last + 1);
+    Matrix rows = matrix_zeroed(&squares->arena, count, last + 1);
     double *roots = ARENA_ARRAY(&squares->arena, double, count);
     if (!arena_ok(&squares->arena, error)) {
         return false;
