@@ -84,6 +84,16 @@ static inline size_t dataset_width(const Dataset *data)
     return MAX(data->class_count, 1);
 }
 
+/* The first class with the highest score. */
+static inline size_t predicted_class(const double *scores, size_t class_count)
+{
+    size_t best = 0;
+    for (size_t c = 1; c < class_count; c++) {
+        best = scores[c] > scores[best] ? c : best;
+    }
+    return best;
+}
+
 /* Frees the arena and the struct. NULL is allowed. */
 void dataset_free(Dataset *data);
 

@@ -32,13 +32,3 @@ bool scorer_finish(Scorer *scorer, double scores[METRIC_LIMIT], Error *error);
 /* All of that for one piece. */
 bool score_predictions(const Scoring *scoring, const double *targets, const double *predictions,
                        size_t rows, double scores[METRIC_LIMIT], Error *error);
-
-/* The first class with the highest score. */
-static inline size_t predicted_class(const double *scores, size_t class_count)
-{
-    size_t best = 0;
-    for (size_t c = 1; c < class_count; c++) {
-        best = scores[c] > scores[best] ? c : best;
-    }
-    return best;
-}

@@ -203,5 +203,6 @@ const Command biasvar_command = {
     .most_words = 2,
     .takes = TAKES_PARAMS,
     .needs_table = true,
+    .evaluates = true,
     .run = run_biasvar,
 };

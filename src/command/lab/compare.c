@@ -332,5 +332,6 @@ const Command compare_command = {
     .most_words = ANY_NUMBER,
     .takes = TAKES_MODELS,
     .needs_table = true,
+    .evaluates = true,
     .run = run_compare,
 };

@@ -199,5 +199,6 @@ const Command curve_command = {
     .most_words = 2,
     .takes = TAKES_PARAMS,
     .needs_table = true,
+    .evaluates = true,
     .run = run_curve,
 };

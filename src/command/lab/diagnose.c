@@ -131,5 +131,6 @@ const Command diagnose_command = {
         "It also looks for features that give the target away, duplicate rows, rows in order "
         "of time, lopsided classes, collinear features, and whether more rows would help.",
     .needs_table = true,
+    .evaluates = true,
     .run = run_diagnose,
 };

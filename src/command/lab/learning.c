@@ -161,5 +161,6 @@ const Command learning_command = {
         "    learning 0.1..1:10",
     .most_words = 1,
     .needs_table = true,
+    .evaluates = true,
     .run = run_learning,
 };

@@ -169,9 +169,9 @@ const Command runs_command = {
     .name = "runs",
     .usage = "",
     .summary = "list every evaluation so far",
-    .details = "Each holdout, kfold, loo, bootstrap, tune and final, with its model and score. "
-               "The more runs a model is chosen from, the more its score flatters it; seal guards "
-               "against that.",
+    .details = "Each with the model that was then current, and its score if it scored just that "
+               "one. The more runs a model is chosen from, the more its score flatters it; seal "
+               "guards against that.",
     .instant = true,
     .run = run_runs,
 };
