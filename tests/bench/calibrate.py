@@ -144,7 +144,7 @@ class Simulation:
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        simulation = Simulation(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 200, folder)
+        simulation = Simulation(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 300, folder)
         simulation.verdicts()
         simulation.nested_on_noise()
         simulation.separations()
