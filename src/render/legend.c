@@ -70,7 +70,7 @@ static char group_initial(const Plot *plot, size_t group)
 
 Pen group_pen(const Plot *plot, size_t group)
 {
-    static const char letters[] = "oxszcwunaekmbdfghpqrty";
+    static const char letters[DISTINCT_GROUPS + 1] = "oxszcwunaekmbdfghpqrty";
     static const char textures[] = " .-:'~,`_\"=;";
     const char initial =
         (char)(plot->series_count <= MOST_INITIALS ? group_initial(plot, group) : 0);
@@ -200,7 +200,8 @@ void legend_draw(Figure *figure, const char *name, long row, long rows)
     Flow trial = flow_legend(figure, name, start);
     while (trial.left_out > 0 && start.name_limit > SHORTEST_NAME) {
         start.terse = true;
-        if (start.name_limit == AMPLE_NAME && *name != '\0' && legend_entries(figure->plot) > 2) {
+        if (start.name_limit == AMPLE_NAME && *name != '\0' && rows == 1 &&
+            legend_entries(figure->plot) > 2) {
             name = "";
         } else {
             start.name_limit--;

@@ -26,6 +26,8 @@ typedef enum {
     ROLE_GROUP, /* one of several alike, told apart by `group`: a class, a coefficient */
 } SeriesRole;
 
+enum { DISTINCT_GROUPS = 22 }; /* past so many, groups' marks repeat */
+
 typedef struct {
     char *name; /* "" keeps it out of the legend */
     SeriesShape shape;

@@ -53,6 +53,10 @@ bool add_rows(Call *call, Plot *plot, const Dataset *data, const double *x, cons
     if (data->task == TASK_REGRESSION) {
         return add_copy(call, plot, "data", SERIES_POINTS, ROLE_DATA, x, y, data->rows) != NULL;
     }
+    if (data->class_count > DISTINCT_GROUPS) {
+        report_note(call->report, "with %s classes, some share a mark; `filter` can narrow them",
+                    number_grouped(data->class_count).chars);
+    }
     const size_t first = plot->series_count;
     size_t *sizes = class_sizes(data);
     bool ok = true;
