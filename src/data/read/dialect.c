@@ -74,6 +74,7 @@ typedef struct {
     size_t width;
     double steady; /* the share of rows that have that width */
     double values; /* the share of cells that are numbers or dates */
+    size_t lone;   /* rows that it does not split */
 } Merit;
 
 static Merit merit_of(const Head *head)
@@ -84,9 +85,13 @@ static Merit merit_of(const Head *head)
         values += head->cells[i].kind == CELL_VALUE;
         filled += head->cells[i].kind != CELL_EMPTY;
     }
+    size_t lone = 0;
+    for (size_t row = 0; row < head->row_count; row++) {
+        lone += head->rows[row].count <= 1;
+    }
     const size_t width = dialect_width(head);
     return (Merit){width, (double)rows_that_fit(head, width) / (double)MAX(head->row_count, 1),
-                   (double)values / (double)MAX(filled, 1)};
+                   (double)values / (double)MAX(filled, 1), lone};
 }
 
 /* Most prose holds blanks, so they separate only where that uncovers values. */
@@ -96,7 +101,8 @@ static bool blanks_are_better(const Merit *blanks, const Merit *rival)
         return blanks->steady >= 0.5 && (blanks->values > 0 || blanks->steady == 1);
     }
     if (blanks->values <= rival->values) {
-        return false;
+        /* Cutting decimal commas in two gives values too, but leaves the header in one piece. */
+        return blanks->values > 0 && blanks->steady > rival->steady && blanks->lone < rival->lone;
     }
     return blanks->steady > rival->steady ||
            (blanks->steady == rival->steady && rival->values == 0);
@@ -128,8 +134,11 @@ static bool is_one_column(const Head *whole)
 /* Blanks tear a column of names apart more often than they hold a table under a one-word title. */
 static bool tears_words(const Head *head, const Merit *merit)
 {
-    return head->separator == SEPARATOR_BLANKS && merit->values < 0.6 &&
-           (head->rows[0].count == 1 || (merit->steady < 0.9 && merit->width < 3));
+    if (head->separator != SEPARATOR_BLANKS || merit->values >= 0.6) {
+        return false;
+    }
+    const bool titled = head->row_count > 1 && head->rows[1].after_blank;
+    return !titled && (head->rows[0].count == 1 || (merit->steady < 0.9 && merit->width < 3));
 }
 
 typedef struct {

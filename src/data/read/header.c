@@ -163,7 +163,7 @@ static bool outranks(const Shape *shape, size_t row, size_t above)
     }
     const bool double_spaced = rows[above + 1].after_blank && rows[row + 1].after_blank;
     const bool set_apart = (rows[row].after_blank || above + 1 < row) && !double_spaced;
-    return labels > rival || (labels == rival && set_apart);
+    return labels > rival || (labels == rival && (set_apart || rows[above].start[0] == '#'));
 }
 
 static size_t find_wordy_header(const Shape *shape)
@@ -186,9 +186,10 @@ static bool is_title(const Shape *shape, size_t row)
 {
     const HeadRow *at = &shape->head->rows[row];
     if (shape->width == 1 || at->count == 1) {
-        return shape->width > 1;
+        return shape->width > 1 && head_kind(shape->head, row, 0) != CELL_VALUE;
     }
-    return at->reach == 1 && shape->width > 2 && head_kind(shape->head, row, 0) == CELL_WORD &&
+    return at->reach == 1 && (shape->width > 2 || shape->value_columns == 0) &&
+           head_kind(shape->head, row, 0) == CELL_WORD &&
            shape->head->rows[MIN(row + 1, shape->head->row_count - 1)].filled > 0;
 }
 

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Tables from pipes and gzip, and inputs that would never end.
+# shellcheck source=tests/support/tap.sh
+. "$TOP_SRCDIR/tests/support/tap.sh"
+
+awk 'BEGIN { print "code,x,y"; for (i = 0; i < 30000; i++) printf "00%d,%d,%d\n", i % 3, i, 2 * i }' >t.csv
+gzip -k t.csv
+run() { timeout 60 "$FITSCOPE" -e "$1"; }
+piped() { eval "$1" | run "$2"; }
+
+check 'a gzipped file' exits 0 '30,000 rows' run 'load t.csv.gz'
+check 'gzip on standard input' exits 0 '30,000 rows' piped 'cat t.csv.gz' 'load -'
+check 'a pipe by name' exits 0 '30,000 rows' piped 'cat t.csv' 'load /dev/stdin'
+check 'piped cells keep their spelling' exits 0 '002' piped 'cat t.csv' 'load -; type code category; rows 3'
+check 'UTF-16' exits 0 '30,000 rows' piped 'iconv -t utf-16 t.csv' 'load - encoding=utf-16'
+check 'UTF-16 is not guessed' exits 1 'encoding=' piped 'iconv -t utf-16 t.csv' 'load -'
+check 'gzip that is cut short' exits 1 'cut short' piped 'head -c 90000 t.csv.gz' 'load -'
+check 'a folder' exits 1 'is a folder' run 'load .'
+check 'a missing file' exits 1 "cannot open 'none.csv'" run 'load none.csv'
+check 'endless NULs' exits 1 'NUL' run 'load /dev/zero'
+
+run 'load t.csv; features x; save model m.fsm' >/dev/null
+check 'predict streams from a pipe' exits 0 'for 30,000 rows' piped 'cat t.csv.gz' 'predict - model=m.fsm'
+check 'an endless field' exits 1 '1 MiB' piped "cat t.csv; yes | tr -d '\n'" 'predict - model=m.fsm'
+check 'an endless quotation' exits 1 'line 30002' piped "cat t.csv; echo '\"'; yes" 'predict - model=m.fsm'
+check 'an endless row' exits 1 '100,000 columns' piped "cat t.csv; yes | tr '\n' ," 'predict - model=m.fsm'
+
+old_output_survives() {
+    echo old >out.csv
+    exits 1 'line 30002' piped 'cat t.csv; echo 1,2' 'predict - model=m.fsm out=out.csv' &&
+        [ "$(cat out.csv*)" = old ]
+}
+check 'a late error leaves the old output whole' old_output_survives
+finish

@@ -1,0 +1,245 @@
+/* Saved models, and other files' rows read as the training file's were. */
+#include "support/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+enum { HEADER_SIZE = 24 };
+
+/* y = 2x, plus 10 for elm, and x is missing once. */
+static const char training[] = "day;x;tree;y\n"
+                               "13/01/2024;1,5;ash;3\n02/02/2024;2;elm;14\n03/03/2024;3;ash;6\n"
+                               "04/04/2024;4;elm;18\n05/05/2024;5;ash;10\n06/06/2024;-9;ash;6\n";
+
+static int start(void **state)
+{
+    Session *session = *state = session_new();
+    session_run(session, "load '%s' na=-9", session_file(session, "train.csv", training));
+    session_run(session, "save model '%s'", session_file(session, "m.fsm", NULL));
+    return 0;
+}
+
+static int stop(void **state)
+{
+    session_free(*state);
+    return 0;
+}
+
+static char *predict_command(Session *session, const char *contents, const char *model)
+{
+    return text_format("predict '%s' model='%s' out='%s'",
+                       session_file(session, "new.csv", contents),
+                       session_file(session, model, NULL), session_file(session, "out.csv", NULL));
+}
+
+static void predict(Session *session, const char *contents)
+{
+    char *command = predict_command(session, contents, "m.fsm");
+    session_run(session, "%s", command);
+    free(command);
+}
+
+static void refuses(Session *session, const char *contents, const char *model, const char *cause)
+{
+    char *command = predict_command(session, contents, model);
+    session_refuses(session, command, cause);
+    free(command);
+}
+
+static Text read_file(Session *session, const char *name)
+{
+    Text text = {0};
+    FILE *file = fopen(session_file(session, name, NULL), "rb");
+    assert_non_null(file);
+    char piece[4096];
+    for (size_t size; (size = fread(piece, 1, sizeof piece, file)) > 0;) {
+        text_add_bytes(&text, piece, size);
+    }
+    fclose(file);
+    return text;
+}
+
+static void write_file(Session *session, const char *name, const char *bytes, size_t size)
+{
+    FILE *file = fopen(session_file(session, name, NULL), "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    fclose(file);
+}
+
+static void check_predictions(Session *session, size_t column, const double *expected, size_t count)
+{
+    Session *reader = session_new();
+    session_run(reader, "load '%s'; rows", session_file(session, "out.csv", NULL));
+    json_t *rows = session_json(reader, "rows");
+    assert_int_equal(json_array_size(rows), count);
+    for (size_t row = 0; row < count; row++) {
+        json_t *cell = json_array_get(json_array_get(rows, row), column);
+        assert_near(json_number_value(cell), expected[row], 1e-9);
+    }
+    session_free(reader);
+}
+
+static void columns_match_by_name_in_any_dialect(void **state)
+{
+    static const char *const files[] = {
+        "tree,note,x\nelm,a,2.5\nash,b,4\n",
+        "New trees\r\n\r\nX\tnote\tTREE\r\n2,5\ta\tElm.\r\n4\tb\t ASH \r\n",
+        "x note tree\n2.5 \"a b\" elm\n4   c ash\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        predict(*state, files[i]);
+        assert_int_equal(session_number(*state, "unseen"), 0);
+        check_predictions(*state, 3, (double[]){15, 8}, 2);
+    }
+}
+
+static void a_missing_column_is_named(void **state)
+{
+    refuses(*state, "x,y\n1,2\n", "m.fsm", "lacks the column tree");
+    refuses(*state, "x,trees\n1,ash\n", "m.fsm", "'trees'");
+    refuses(*state, "x,tree\nsmall,ash\n2,ash\n", "m.fsm", "'small' on line 2");
+}
+
+static void novelties_are_counted_and_markers_remembered(void **state)
+{
+    predict(*state, "x,tree\n-9,ash\n99,yew\n0,\n5,yew\n");
+    assert_int_equal(session_number(*state, "unseen"), 2);
+    assert_int_equal(session_number(*state, "outside"), 2);
+    check_predictions(*state, 2, (double[]){6, 198, 0, 10}, 4);
+}
+
+static void a_file_with_the_target_is_scored(void **state)
+{
+    predict(*state, "x,tree,y\n2,ash,5\n3,ash,?\n4,elm,15\n");
+    assert_near(session_number(*state, "metrics/mse/test"), 5, 1e-9);
+    assert_near(session_number(*state, "metrics/medae/test"), 2, 1e-9);
+    assert_true(session_noted(*state, "leave out 1 row"));
+}
+
+static void derived_columns_use_the_trained_formats(void **state)
+{
+    session_run(*state,
+                "derive m = month(day); derive elm = tree == \"elm\"; derive t = m + 10 * elm");
+    session_run(*state, "target t; features none; features m elm; save model '%s'",
+                session_file(*state, "m.fsm", NULL));
+    predict(*state, "tree,day\nELM,01/03/2024\noak,02/04/2024\n");
+    check_predictions(*state, 2, (double[]){13, 4}, 2);
+    assert_near(session_number(*state, "metrics/mse/test"), 0, 1e-9);
+    refuses(*state, "tree,day\nelm,03/31/2024\n", "m.fsm", "written mdy");
+}
+
+static void classes_come_with_probabilities_and_text_stays_text(void **state)
+{
+    session_run(*state, "load '%s'; model tree; save model '%s'",
+                session_file(*state, "c.csv", "k,y\nNA,1.0\nZA,2.0\nNA,1.0\nZA,2.0\n,2.0\n"),
+                session_file(*state, "m.fsm", NULL));
+    predict(*state, "k,prediction,y\nNA,=1+1,1\nNA,\"a,b\",7\n");
+    assert_near(session_number(*state, "metrics/accuracy/test"), 1, 0);
+    assert_true(session_noted(*state, "cannot predict"));
+    Text out = read_file(*state, "out.csv");
+    assert_string_equal(text_chars(&out), "k,prediction,y,prediction.1,p_1,p_2\n"
+                                          "NA,\"'=1+1\",1,1,1,0\nNA,\"a,b\",7,1,1,0\n");
+    text_free(&out);
+}
+
+static void many_chunks_come_out_in_order_on_any_threads(void **state)
+{
+    Text rows = {0};
+    text_add(&rows, "x,tree,y,note\n");
+    for (int row = 0; row < 50000; row++) {
+        text_add(&rows, "%d,%s,%d,\"line\n%d\"\n", row, row % 3 ? "ash" : "elm",
+                 2 * row + (row % 3 ? 0 : 10), row);
+    }
+    Text outputs[2];
+    for (int i = 0; i < 2; i++) {
+        session_run(*state, "option threads=%d", 1 + 2 * i);
+        predict(*state, text_chars(&rows));
+        assert_near(session_number(*state, "metrics/rmse/test"), 0, 1e-6);
+        outputs[i] = read_file(*state, "out.csv");
+    }
+    assert_true(text_equal(text_chars(&outputs[0]), text_chars(&outputs[1])));
+    session_run(*state, "load '%s'; filter abs(prediction - y) < 1e-6",
+                session_file(*state, "out.csv", NULL));
+    assert_int_equal(session_number(*state, "rows"), 50000);
+    text_free(&outputs[0]);
+    text_free(&outputs[1]);
+    text_free(&rows);
+}
+
+static void bad_model_files_are_told_apart(void **state)
+{
+    const char *rows = "x,tree\n1,ash\n";
+    Text file = read_file(*state, "m.fsm");
+    for (size_t size = 0; size < file.length; size += 7) {
+        write_file(*state, "bad.fsm", file.chars, size);
+        refuses(*state, rows, "bad.fsm", "cut short");
+    }
+    file.chars[file.length - 3] ^= 1;
+    write_file(*state, "bad.fsm", file.chars, file.length);
+    refuses(*state, rows, "bad.fsm", "altered");
+    file.chars[8] = 2;
+    write_file(*state, "bad.fsm", file.chars, file.length);
+    refuses(*state, rows, "bad.fsm", "newer");
+    refuses(*state, rows, "train.csv", "not a model file");
+    refuses(*state, rows, "absent.fsm", "cannot open");
+    text_free(&file);
+}
+
+/* With the checksum mended, a changed byte must give predictions or an error, never a crash. */
+static void damaged_contents_are_safe(void **state)
+{
+    session_run(*state, "derive m = month(day); save model '%s'",
+                session_file(*state, "m.fsm", NULL));
+    Text file = read_file(*state, "m.fsm");
+    char *command = predict_command(*state, training, "bad.fsm");
+    size_t refused = 0;
+    for (size_t at = HEADER_SIZE; at < file.length; at++) {
+        const char flip = (char)(at % 2 ? 1 : 0x82);
+        file.chars[at] ^= flip;
+        const uLong sum = crc32_z(0, (Bytef *)file.chars + HEADER_SIZE, file.length - HEADER_SIZE);
+        for (size_t i = 0; i < 4; i++) {
+            file.chars[HEADER_SIZE - 4 + i] = (char)(sum >> 8 * i);
+        }
+        write_file(*state, "bad.fsm", file.chars, file.length);
+        refused += workspace_run(session_workspace(*state), command, NULL,
+                                 &(Host){.discard_files = true}, &(Job){0}) != ERROR_NONE;
+        file.chars[at] ^= flip;
+    }
+    assert_in_range(refused, 1, file.length - HEADER_SIZE - 1);
+    free(command);
+    text_free(&file);
+}
+
+static void inputs_are_never_overwritten(void **state)
+{
+    const char *rows = session_file(*state, "new.csv", "x,tree\n1,ash\n");
+    const char *model = session_file(*state, "m.fsm", NULL);
+    const char *const outs[][2] = {{rows, "read as data"}, {model, "overwrite the model"}};
+    for (size_t i = 0; i < COUNT_OF(outs); i++) {
+        char *command = text_format("predict '%s' model='%s' out='%s'", rows, model, outs[i][0]);
+        session_refuses(*state, command, outs[i][1]);
+        free(command);
+    }
+    session_run(*state, "predict '%s'", rows);
+    assert_near(session_number(*state, "preview/0/prediction"), 2, 1e-9);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(columns_match_by_name_in_any_dialect, start, stop),
+        cmocka_unit_test_setup_teardown(a_missing_column_is_named, start, stop),
+        cmocka_unit_test_setup_teardown(novelties_are_counted_and_markers_remembered, start, stop),
+        cmocka_unit_test_setup_teardown(a_file_with_the_target_is_scored, start, stop),
+        cmocka_unit_test_setup_teardown(derived_columns_use_the_trained_formats, start, stop),
+        cmocka_unit_test_setup_teardown(classes_come_with_probabilities_and_text_stays_text, start,
+                                        stop),
+        cmocka_unit_test_setup_teardown(many_chunks_come_out_in_order_on_any_threads, start, stop),
+        cmocka_unit_test_setup_teardown(bad_model_files_are_told_apart, start, stop),
+        cmocka_unit_test_setup_teardown(damaged_contents_are_safe, start, stop),
+        cmocka_unit_test_setup_teardown(inputs_are_never_overwritten, start, stop),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
