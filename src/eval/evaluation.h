@@ -10,7 +10,7 @@ typedef struct {
     double standard_error;
     double novel;                       /* on held-out rows with no twin among the training rows */
     double b632, b632plus;              /* of a bootstrap */
-    double *train_splits, *test_splits; /* [split]; NULL for a metric that was not asked for */
+    double *train_splits, *test_splits; /* [split]; NULL where they were not asked for */
     double *resampled; /* on redrawn held-out rows, where the splits give no spread; else NULL */
     size_t resample_count;
     bool pooled;

@@ -70,7 +70,8 @@ Ledger *ledger_open(const Study *study, Evaluation *evaluation, Error *error)
     const size_t rows = study->data->rows;
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
         if (asked_for(ledger, m)) {
-            evaluation->scores[m].train_splits = blank_numbers(&evaluation->arena, splits);
+            evaluation->scores[m].train_splits =
+                study->training ? blank_numbers(&evaluation->arena, splits) : NULL;
             evaluation->scores[m].test_splits = blank_numbers(&evaluation->arena, splits);
         }
     }
@@ -102,8 +103,11 @@ static void record_scores(Ledger *ledger, size_t split, const ScoreRow train, co
         if (!asked_for(ledger, m)) {
             continue;
         }
-        ledger->evaluation->scores[m].train_splits[split] = train[m];
-        ledger->evaluation->scores[m].test_splits[split] = test[m];
+        Score *score = &ledger->evaluation->scores[m];
+        score->test_splits[split] = test[m];
+        if (score->train_splits) {
+            score->train_splits[split] = train[m];
+        }
         if (!isnan(novel[m])) {
             ledger->novel_sums[m] += novel[m];
             ledger->novel_splits[m]++;
@@ -237,12 +241,12 @@ static bool sum_up_metric(const Ledger *ledger, size_t m, double pooled, double 
     Evaluation *evaluation = ledger->evaluation;
     Score *score = &evaluation->scores[m];
     const size_t splits = evaluation->split_count;
-    if (plan_scheme(plan)->kind == SCHEME_BOOTSTRAP) {
+    if (score->train_splits && plan_scheme(plan)->kind == SCHEME_BOOTSTRAP) {
         vector_fill(ledger->whole[m], score->train_splits, splits);
     }
     const bool undefined = ledger->undefined & METRIC_BIT(m);
     const Spread test = spread_of(score->test_splits, splits, 1);
-    score->train = spread_of(score->train_splits, splits, 1).mean;
+    score->train = score->train_splits ? spread_of(score->train_splits, splits, 1).mean : NAN;
     score->pooled = (undefined || plan_facts(plan)->one_row_tests) && !isnan(pooled);
     score->test = score->pooled ? pooled : undefined ? NAN : test.mean;
     score->sd = undefined ? NAN : test.sd;

@@ -63,6 +63,14 @@ double metric_gain(const Metric *metric, double score, double other)
     return metric->lower_is_better ? other - score : score - other;
 }
 
+double metric_clamp(const Metric *metric, double score)
+{
+    if (score < 0 && metric->id != METRIC_R2) {
+        return 0;
+    }
+    return score > 1 && !metric->lower_is_better ? 1 : score;
+}
+
 MetricSet metrics_of_task(Task task)
 {
     MetricSet set = 0;

@@ -39,6 +39,9 @@ size_t metric_index(const Metric *metric); /* its position in the list */
 /* How much better `score` is than `other`; negative if it is worse. */
 double metric_gain(const Metric *metric, double score, double other);
 
+/* The nearest score that the metric can take. NaN stays. */
+double metric_clamp(const Metric *metric, double score);
+
 typedef uint32_t MetricSet;
 
 #define METRIC_BIT(index) ((MetricSet)1 << (index))

@@ -9,7 +9,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DRAWS_PER_TASK = 25, FEW_DRAWS = 200, MANY_DRAWS = 1000, MANY_DRAWS_ROWS = 1000 };
+enum {
+    DRAWS_PER_TASK = 25,
+    FEW_DRAWS = 200,
+    MANY_DRAWS = 1000,
+    MANY_DRAWS_ROWS = 1000,
+    MANY_DRAWS_MODELS = 16
+};
 
 /* A larger test set is redrawn at a smaller size, and the scores' spread is scaled down to suit:
  * the usual size, or as much of the largest as it takes to have enough of the rarest class. */
@@ -156,10 +162,10 @@ static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluatio
     score->resampled = resampled;
     score->resample_count = draws;
     score->standard_error = spread_of(resampled, draws, 1).sd;
-    score->low = fmax(score->test + (ends[0] - score->test) * redraw->widening,
-                      metric == METRIC_R2 ? -INFINITY : 0);
-    score->high = fmin(score->test + (ends[1] - score->test) * redraw->widening,
-                       metrics[metric]->lower_is_better ? INFINITY : 1);
+    score->low =
+        metric_clamp(metrics[metric], score->test + (ends[0] - score->test) * redraw->widening);
+    score->high =
+        metric_clamp(metrics[metric], score->test + (ends[1] - score->test) * redraw->widening);
     return true;
 }
 
@@ -174,8 +180,9 @@ bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wa
     Arena arena = {0};
     bool ok = gather_rows(&redraw, evaluation, &arena, error);
     if (ok && redraw.unit_count > 1 && redraw.rows > 1) {
-        const size_t draws =
-            study->count == 1 && redraw.rows <= MANY_DRAWS_ROWS ? MANY_DRAWS : FEW_DRAWS;
+        const size_t draws = study->count <= MANY_DRAWS_MODELS && redraw.rows <= MANY_DRAWS_ROWS
+                                 ? MANY_DRAWS
+                                 : FEW_DRAWS;
         redraw.drawn_units = units_to_draw(&redraw);
         redraw.widening = widening_for(redraw.unit_count, study->plan);
         redraw.scores = ARENA_ARRAY(&arena, double, draws *METRIC_LIMIT);

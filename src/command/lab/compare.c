@@ -177,8 +177,8 @@ static bool draw_bars(Report *report, const Placing *placings, size_t count, con
         free(label);
         train->y[i] = score->train;
         test->y[i] = score->test;
-        test->low[i] = score->low;
-        test->high[i] = score->high;
+        test->low[i] = metric_clamp(metric, score->low);
+        test->high[i] = metric_clamp(metric, score->high);
     }
     plot_limit_scores(plot, train, test, metric);
     return true;
@@ -192,7 +192,8 @@ static void list_models(Report *report, const Placing *placings, size_t count, c
         {.key = "train", .title = "train"},
         {.key = "test", .title = "test"},
         {.key = "sd", .title = "sd", .drop_order = 5},
-        {.key = "ci", .title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 4},
+        {.key = "ci", .show = SHOW_INTERVAL},
+        {.title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 4},
         {.key = "novel", .title = "novel", .drop_order = 1},
         {.key = "seconds"},
         {.title = "time", .drop_order = 3},
@@ -209,15 +210,16 @@ static void list_models(Report *report, const Placing *placings, size_t count, c
         const NumberText time = number_duration(evaluation->seconds);
         char *spec = spec_text(placing->spec);
         double ends[2];
-        grid_add_row(grid,
-                     (Value[]){value_text(placing->spec->type->name), value_text(spec),
-                               value_number(score->train), value_number(score->test),
-                               value_number(score->sd), lab_interval(score->low, score->high, ends),
-                               value_number(score->novel),
-                               value_number(placing->evaluation ? evaluation->seconds : NAN),
-                               value_text(placing->evaluation ? time.chars : NULL),
-                               value_number(placing->p), value_text(placing->standing),
-                               value_text(placing->reason)});
+        double possible[2];
+        grid_add_row(
+            grid,
+            (Value[]){value_text(placing->spec->type->name), value_text(spec),
+                      value_number(score->train), value_number(score->test),
+                      value_number(score->sd), value_interval(score->low, score->high, ends),
+                      value_possible_interval(metric, score, possible), value_number(score->novel),
+                      value_number(placing->evaluation ? evaluation->seconds : NAN),
+                      value_text(placing->evaluation ? time.chars : NULL), value_number(placing->p),
+                      value_text(placing->standing), value_text(placing->reason)});
         strings_add(&grid->actions, "model %s", spec);
         if (placing->reason) {
             report_line(report, "%s (%s): %s", spec, placing->standing, placing->reason);

@@ -73,7 +73,7 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
     report_field(report, "remedy", value_text(report->action));
     report_field(report, "gain", value_number(curable ? diagnosis->gain.gain : NAN));
     report_field(report, "ci",
-                 curable ? lab_interval(diagnosis->gain.low, diagnosis->gain.high, ends)
+                 curable ? value_interval(diagnosis->gain.low, diagnosis->gain.high, ends)
                          : value_null());
     report_field(report, "metric", value_text(metric));
     report_field(report, "tried", value_integer(diagnosis->tried));

@@ -72,13 +72,6 @@ void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,
     }
 }
 
-Value lab_interval(double low, double high, double ends[2])
-{
-    ends[0] = low;
-    ends[1] = high;
-    return isfinite(low) && isfinite(high) ? value_numbers(ends, 2) : value_null();
-}
-
 Value lab_value(const Spec *spec, const char *param)
 {
     Error impossible = {0};

@@ -16,9 +16,6 @@ void lab_notes(Report *report, const Evaluation *evaluation);
 void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,
                    const Strings *labels);
 
-/* The score's interval as a cell, which borrows `ends`. */
-Value lab_interval(double low, double high, double ends[2]);
-
 /* A parameter's value as a number where it is one, else as its text. */
 Value lab_value(const Spec *spec, const char *param);
 

@@ -100,8 +100,8 @@ bool plot_add_scores(Plot *plot, const Places *places, const Evaluations *result
     for (size_t i = 0; ok && i < places->count; i++) {
         const Score *score = &results->items[places->order[i]]->scores[metric->id];
         const double spread = score->resampled ? score->standard_error : score->sd;
-        test->low[i] = score->test - spread;
-        test->high[i] = score->test + spread;
+        test->low[i] = metric_clamp(metric, score->test - spread);
+        test->high[i] = metric_clamp(metric, score->test + spread);
     }
     if (ok) {
         plot_limit_scores(plot, train, test, metric);

@@ -64,7 +64,7 @@ static bool run_runs(Call *call)
     if (count == 0) {
         report_line(call->report, "No runs yet; kfold makes one");
     } else {
-        report_line(call->report, "%zu run%s; use N goes back to one's settings", count,
+        report_line(call->report, "%zu run%s; use N brings back the settings of run N", count,
                     text_plural(count));
     }
     bool several_targets = false;

@@ -2,6 +2,7 @@
 #include "base/suggest.h"
 #include "command/resampling/options.h"
 #include "command/resampling/scores.h"
+#include "num/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,27 +54,58 @@ static char *scheme_text(const State *state)
     return text_take(&text);
 }
 
-static bool report_coefficients(Call *call, const Dataset *data, const Evaluation *evaluation)
+static void add_coefficient(Grid *grid, const Coefficients *coefficients,
+                            const Evaluation *evaluation, size_t c)
 {
-    static const GridColumn columns[] = {
-        {.key = "name", .title = "coefficient"},
-        {.key = "value", .title = "value"},
-        {.key = "ci", .title = "95% interval", .show = SHOW_INTERVAL},
-    };
-    const Model *model = call_model(call);
-    Coefficients coefficients = {0};
-    const bool ok = model && model_coefficients(model, 0, data, &coefficients, call->error);
-    if (ok && coefficients.names.count > 0) {
-        Grid *grid =
-            report_grid(call->report, "coefficients", GRID_RECORDS, columns, COUNT_OF(columns));
-        grid->text_rows = 30;
-        for (size_t c = 0; c < coefficients.names.count; c++) {
-            const double *ends = evaluation->coefficient_intervals[c];
-            grid_add_row(grid, (Value[]){value_text(coefficients.names.items[c]),
-                                         value_number(coefficients.values[c]),
-                                         isnan(ends[0]) ? value_null() : value_numbers(ends, 2)});
+    const double *interval = evaluation->coefficient_intervals[c];
+    double ends[2];
+    grid_add_row(grid, (Value[]){value_text(coefficients->names.items[c]),
+                                 value_number(coefficients->values[c]),
+                                 value_interval(interval[0], interval[1], ends)});
+}
+
+/* Where there are too many to show, those that weigh the most come first in the text. */
+static bool list_coefficients(Call *call, const Coefficients *coefficients,
+                              const Evaluation *evaluation)
+{
+    enum { SHOWN = 30 };
+    static const GridColumn members[] = {
+        {.key = "name"}, {.key = "value"}, {.key = "ci", .show = SHOW_INTERVAL}};
+    static const GridColumn shown[] = {{.title = "coefficient"},
+                                       {.title = "value"},
+                                       {.title = "95% interval", .show = SHOW_INTERVAL}};
+    const size_t count = coefficients->names.count;
+    Arena arena = {0};
+    double *keys = ARENA_ARRAY(&arena, double, count);
+    uint32_t *order = ARENA_ARRAY(&arena, uint32_t, count);
+    bool ok = arena_ok(&arena, call->error);
+    for (size_t c = 0; ok && c < count; c++) {
+        keys[c] = c == 0 ? -INFINITY : count > SHOWN ? -fabs(coefficients->standardised[c]) : 0;
+    }
+    ok = ok && sort_order(keys, count, order, call->error);
+    if (ok) {
+        Grid *all =
+            report_grid(call->report, "coefficients", GRID_RECORDS, members, COUNT_OF(members));
+        for (size_t c = 0; c < count; c++) {
+            add_coefficient(all, coefficients, evaluation, c);
+        }
+        Grid *text = report_grid(call->report, NULL, GRID_RECORDS, shown, COUNT_OF(shown));
+        text->text_rows = SHOWN;
+        for (size_t c = 0; c < count; c++) {
+            add_coefficient(text, coefficients, evaluation, order[c]);
         }
     }
+    arena_free(&arena);
+    return ok;
+}
+
+static bool report_coefficients(Call *call, const Dataset *data, const Evaluation *evaluation)
+{
+    const Model *model = call_model(call);
+    Coefficients coefficients = {0};
+    const bool ok =
+        model && model_coefficients(model, 0, data, &coefficients, call->error) &&
+        (coefficients.names.count == 0 || list_coefficients(call, &coefficients, evaluation));
     coefficients_free(&coefficients);
     return ok;
 }

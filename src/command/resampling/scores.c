@@ -16,6 +16,19 @@ NumberText score_text(double score)
     return text;
 }
 
+Value value_interval(double low, double high, double ends[2])
+{
+    ends[0] = low;
+    ends[1] = high;
+    return isfinite(low) && isfinite(high) ? value_numbers(ends, 2) : value_null();
+}
+
+Value value_possible_interval(const Metric *metric, const Score *score, double ends[2])
+{
+    return value_interval(metric_clamp(metric, score->low), metric_clamp(metric, score->high),
+                          ends);
+}
+
 char *spec_text(const Spec *spec)
 {
     Text text = {0};
@@ -74,7 +87,8 @@ void report_scores(Call *call, const Evaluation *evaluation, const Evaluation *b
         {.key = "train", .title = "train"},
         {.key = "test", .title = "test"},
         {.key = "sd", .title = "sd", .drop_order = 6},
-        {.key = "ci", .title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 1},
+        {.key = "ci", .show = SHOW_INTERVAL},
+        {.title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 1},
         {.key = "novel", .title = "novel", .drop_order = 2},
         {.key = "baseline", .title = "baseline", .drop_order = 3},
         {.key = "pooled"},
@@ -88,17 +102,21 @@ void report_scores(Call *call, const Evaluation *evaluation, const Evaluation *b
     for (size_t i = 0; metric_in_turn(call->state, i); i++) {
         const Metric *metric = metric_in_turn(call->state, i);
         const Score *score = &evaluation->scores[metric->id];
-        const double ends[] = {score->low, score->high};
+        double ends[2];
+        double possible[2];
         const Value cells[] = {
             value_text(metric->name),
             value_number(score->train),
             value_number(score->test),
             value_number(score->sd),
-            isfinite(score->low) ? value_numbers(ends, 2) : value_null(),
+            value_interval(score->low, score->high, ends),
+            value_possible_interval(metric, score, possible),
             value_number(score->novel),
             value_number(baseline ? baseline->scores[metric->id].test : NAN),
             value_bool(score->pooled),
-            value_numbers(score->test_splits, evaluation->split_count),
+            evaluation->split_count <= SPLIT_LIMIT
+                ? value_numbers(score->test_splits, evaluation->split_count)
+                : value_null(),
             value_number(score->b632),
             value_number(score->b632plus),
         };

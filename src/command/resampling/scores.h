@@ -6,6 +6,11 @@
 /* A score in a sentence, with the digits that tables give it. */
 NumberText score_text(double score);
 
+/* An interval as a cell, which borrows `ends`. The second, for people to read, is cut to the scores
+ * that the metric can take. */
+Value value_interval(double low, double high, double ends[2]);
+Value value_possible_interval(const Metric *metric, const Score *score, double ends[2]);
+
 /* As `model` would take it. The caller frees it. */
 char *spec_text(const Spec *spec);
 
