@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# When a file cannot be written, the old one stays whole and the exit status says so.
+# shellcheck source=tests/support/tap.sh
+. "$TOP_SRCDIR/tests/support/tap.sh"
+
+prepare='generate friedman n=3000; model tree; fit; describe y; rows 500'
+writers=('save model' 'save script' 'export predictions' 'export splits' 'export table' 'export plot')
+
+fresh_folder() { chmod -R u+w . && rm -rf out && mkdir out && echo old >out/file; }
+untouched() { [ "$(cat out/file)" = old ] && [ "$(ls -A out)" = file ]; }
+
+# The output goes through a pipe, which the limit does not touch.
+without_room() { (ulimit -f 0 && exec "$@"); }
+
+full_disk() {
+    fresh_folder &&
+        exits 1 'File too large' without_room "$FITSCOPE" -e "$prepare; $1 out/file" && untouched
+}
+
+# Root may write anywhere until it gives up that right.
+as_mortal=()
+if [ "$(id -u)" = 0 ]; then
+    as_mortal=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
+fi
+
+read_only_folder() {
+    fresh_folder && chmod a-w out &&
+        exits 1 'Permission denied' "${as_mortal[@]}" "$FITSCOPE" -e "$prepare; $1 out/file" &&
+        untouched
+}
+
+for writer in "${writers[@]}"; do
+    check "$writer on a full disk" full_disk "$writer"
+    if "${as_mortal[@]}" true 2>/dev/null; then
+        check "$writer in a read-only folder" read_only_folder "$writer"
+    else
+        skip "$writer in a read-only folder" "root cannot give up its rights here"
+    fi
+done
+
+check "a full device" exits 1 'No space left' "$FITSCOPE" -e "$prepare; export splits /dev/full"
+check "a missing folder" exits 1 'no/file' "$FITSCOPE" -e "$prepare; save script no/file"
+
+closed_pipe() {
+    "$FITSCOPE" -e "generate sine n=100000; export splits /dev/stdout; save script after" |
+        head -n 3
+    [ "${PIPESTATUS[0]}" = 1 ] && [ ! -e after ]
+}
+check "a closed pipe stops the run" closed_pipe
+
+bytes_written() { awk '$1 == "wchar:" { print $2 }' "/proc/$1/io"; }
+
+killed_in_mid_write() {
+    fresh_folder
+    "$FITSCOPE" -e "generate sine n=100000; scheme bootstrap 2000; export splits out/file" &
+    local writer=$! written
+    while written=$(bytes_written $writer) && [ "$written" -lt 1000000 ]; do
+        sleep 0.02
+    done
+    kill -9 $writer
+    wait $writer
+    [ $? = 137 ] && [ "$(cat out/file)" = old ]
+}
+if [ -r /proc/self/io ]; then
+    check "a kill in mid-write" killed_in_mid_write
+else
+    skip "a kill in mid-write" "the kernel does not count what a process writes"
+fi
+
+input_is_kept() {
+    printf 'x,y\n1,2\n2,5\n3,5\n' >data.csv && cp data.csv copy && ln -sf data.csv link.csv &&
+        exits 1 'read as data' "$FITSCOPE" data.csv -e "fit; $1" && cmp data.csv copy
+}
+check "a script never replaces the data" input_is_kept 'save script ./data.csv'
+check "nor does a table, through a link" input_is_kept 'export table link.csv'
+
+script_is_a_program() {
+    mkdir -p bin && ln -sf "$FITSCOPE" bin/fitscope &&
+        "$FITSCOPE" data.csv -e 'fit; save script check.fsc' && chmod +x check.fsc &&
+        PATH=$PWD/bin:$PATH exits 0 'holds' ./check.fsc && echo 4,20 >>data.csv &&
+        PATH=$PWD/bin:$PATH exits 3 'data.csv has changed' ./check.fsc
+}
+check "a saved script runs, and fails with status 3 on changed data" script_is_a_program
+
+finish
