@@ -68,7 +68,7 @@ else
 fi
 
 input_is_kept() {
-    printf 'x,y\n1,2\n2,5\n3,5\n' >data.csv && cp data.csv copy && ln -sf data.csv link.csv &&
+    printf 'x,y\n1,2\n2,5\n3,6\n' >data.csv && cp data.csv copy && ln -sf data.csv link.csv &&
         exits 1 'read as data' "$FITSCOPE" data.csv -e "fit; $1" && cmp data.csv copy
 }
 check "a script never replaces the data" input_is_kept 'save script ./data.csv'

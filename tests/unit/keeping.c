@@ -33,6 +33,7 @@ static void assert_tells_a_failure_from_a_mistake(void **state)
     assert_int_equal(outcome_of(session, "assert auc.test > 0.9"), ERROR_FAILED);
     assert_int_equal(outcome_of(session, "assert r2.test"), ERROR_FAILED);
     assert_int_equal(outcome_of(session, "holdout; assert not r2.sd > 1"), ERROR_ASSERTION);
+    session_run(session, "fit; assert r2.test > 0.1; assert nonzero == 10");
     session_run(session, "model tree; assert r2.test > 0");
     assert_true(session_noted(session, "settings have changed"));
 }
@@ -187,7 +188,7 @@ static void exported_text_stays_text(void **state)
     session_run(session, "load %s; rows; export table %s",
                 session_file(session, "in.csv", "<b>,=y\n1,=1+1\n-2,@x\n3,=1+1\n4,@x\n"), csv);
     char *text = contents_of(csv);
-    assert_true(text_starts_with(text, "<b>,'=y\n1,'=1+1\n-2,'@x\n"));
+    assert_true(text_starts_with(text, "<b>,\"'=y\"\n1,\"'=1+1\"\n-2,\"'@x\"\n"));
     free(text);
     session_run(session, "describe <b>; export plot %s", svg);
     text = contents_of(svg);

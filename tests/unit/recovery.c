@@ -185,7 +185,7 @@ static void runs_and_preferences_come_back_but_files_are_not_rewritten(void **st
     use_own_state_folder(home);
     const char *out = session_file(home, "out.csv", NULL);
     char *commands = text_format("load sample:diabetes; option glyphs=braille; bind F5 'fit; loo'; "
-                                 "seal; model ridge; kfold; export table %s; model knn; final",
+                                 "seal; model ridge; kfold; export table %s; model lasso; final",
                                  out);
     work(commands);
     free(commands);
@@ -226,7 +226,7 @@ static void workbenches_do_not_mix(void **state)
     age_journals(10);
     work("generate sine; model lasso");
     age_journals(10);
-    session_run(running, "model knn");
+    session_run(running, "model baseline");
 
     Session *second = session_new();
     Recovery *taking_over = recovery_start(session_workspace(second));

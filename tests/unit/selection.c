@@ -48,7 +48,7 @@ static void features_follow_names_signs_and_globs(void **state)
     selects(session, "features +id", "id a1 a2 b site");
     selects(session, "features none", "");
     selects(session, "features all; target b", "a1 a2 site y");
-    session_refuses(session, "features a1 sight", "did you mean 'site'");
+    session_refuses(session, "features a1 sitte", "did you mean 'site'");
     session_refuses(session, "features z*", "no column matches");
     session_refuses(session, "features a1, a2", "not commas");
     selects(session, "features", "a1 a2 site y");

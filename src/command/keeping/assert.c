@@ -113,6 +113,36 @@ static void list_figures(Call *call, const Figures *figures)
     }
 }
 
+static bool has_name(void *figures, const char *name, Error *error)
+{
+    return figures_find(figures, name) || FAIL(error, "no result '%s'", name);
+}
+
+/* The last run. But `fit` or `importance` does not hide the scores of the `kfold` before it: the
+ * latest of the runs on the same settings that has all the names is taken. */
+static const Run *choose_run(const Call *call, size_t count)
+{
+    const Run *last = workspace_run_at(call->workspace, count - 1);
+    for (size_t i = count; i-- > 0;) {
+        const Run *run = workspace_run_at(call->workspace, i);
+        if (!state_same_evaluation(run->state, last->state)) {
+            break;
+        }
+        Figures figures = {0};
+        Error unused;
+        figures_add(&figures, run->report);
+        const bool suits = expr_visit_names(call->rest, has_name, &figures, &unused);
+        figures_free(&figures);
+        if (suits) {
+            return run;
+        }
+        if (text_equal(run->report->command, "predict")) {
+            break; /* its scores are of another file */
+        }
+    }
+    return last;
+}
+
 static bool run_assert(Call *call)
 {
     const size_t count = workspace_run_count(call->workspace);
@@ -120,7 +150,7 @@ static bool run_assert(Call *call)
         return FAIL(call->error,
                     "there is no evaluation to check yet; run one first, such as kfold");
     }
-    const Run *last = workspace_run_at(call->workspace, count - 1);
+    const Run *last = choose_run(call, count);
     Scope scope = {.command = last->report->command, .table = table_new("results", 1, 0)};
     figures_add(&scope.figures, last->report);
     if (!state_same_evaluation(last->state, call->state)) {

@@ -130,12 +130,7 @@ static bool catch_up(Recovery *recovery, Report *report)
 static void observe(void *self, Workspace *workspace, Report *report)
 {
     (void)workspace;
-    /* Nobody has seen the report yet, so it can still take a note. */
-    const union {
-        const Report *viewed;
-        Report *open;
-    } same = {report};
-    (void)catch_up(self, same.open);
+    (void)catch_up(self, report);
 }
 
 Recovery *recording_pause(Workspace *workspace)
