@@ -35,7 +35,7 @@ check "and is resumed in turn" exits 0 'ridge alpha=8, 1 run' "$FITSCOPE" --resu
 piped_data() {
     rm -r "$XDG_STATE_HOME" && mkfifo pipe && { cat data.csv >pipe & } &&
         work_then_die 'filter x > 2' pipe && rm pipe &&
-        exits 0 '4 of 6 rows' from_elsewhere -e filter
+        exits 0 'pipe: 4 of 6 rows' from_elsewhere -e describe
 }
 check "data that came through a pipe comes back" piped_data
 

@@ -88,6 +88,7 @@ static void archive_header(Archive *archive, Arena *arena, JournalHeader *header
 {
     archive_string(archive, arena, &header->directory);
     archive_string(archive, arena, &header->data);
+    archive_string(archive, arena, &header->name);
     archive_u32(archive, &header->checksum);
     archive_u32(archive, &header->process);
 }
@@ -184,7 +185,7 @@ static bool read_start(Journal *journal, size_t most, Error *error)
         Archive head;
         if (journal_next(journal, &head)) {
             archive_header(&head, &journal->arena, &journal->header);
-            journal->understood = archive_require(&head, true);
+            journal->understood = archive_require(&head, journal->header.name != NULL);
         }
     }
     return arena_ok(&journal->arena, error);

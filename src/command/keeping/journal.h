@@ -10,6 +10,7 @@
 typedef struct {
     char *directory; /* where the workbench was started */
     char *data;      /* the absolute path of its table's file, or NULL if that needs none */
+    char *name;      /* the table's */
     uint32_t checksum, process;
 } JournalHeader;
 

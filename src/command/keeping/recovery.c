@@ -73,8 +73,10 @@ static bool write_afresh(Recovery *recovery, const Table *table, const Archive *
         journals_prune();
         recovery->path = journal_new_path(error);
     }
-    JournalHeader header = {
-        .directory = getcwd(NULL, 0), .checksum = table->checksum, .process = (uint32_t)getpid()};
+    JournalHeader header = {.directory = getcwd(NULL, 0),
+                            .name = table->name,
+                            .checksum = table->checksum,
+                            .process = (uint32_t)getpid()};
     const int descriptor = recovery->path && locate_data(table, &header.data, error)
                                ? journal_create(recovery->path, &header, entry, error)
                                : -1;

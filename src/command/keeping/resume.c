@@ -88,7 +88,13 @@ static bool replay_command(Resumption *resumption, const char *line)
         error_prefix(&resumption->report->error, "cannot resume: ");
         return false;
     }
-    if (outcome != ERROR_NONE) {
+    if (loads) {
+        /* Piped data comes from a copy. Nothing else has seen the new table, so it can be renamed.
+         */
+        Table *table = resumption->workspace->state->table;
+        free(table->name);
+        table->name = mem_string(resumption->header->name);
+    } else if (outcome != ERROR_NONE) {
         report_note(resumption->report, "skipped `%s`: %s", line, resumption->failure.message);
     }
     return true;

@@ -83,6 +83,11 @@ static bool write_script(Call *call, const char *path, FILE *stream)
     if (table->origin && table->origin->bytes) {
         report_note(call->report,
                     "the data came through a pipe, so the script needs it piped in too");
+    } else if (table->origin && !text_equal(table->name, origin_name(table->origin))) {
+        report_note(call->report,
+                    "the script loads the copy of piped data that --resume kept, which "
+                    "will be removed in time; move %s somewhere safe",
+                    table->origin->path);
     }
     return true;
 }

@@ -94,17 +94,22 @@ static bool is_number(const Column *column)
     return column->type == COLUMN_NUMBER;
 }
 
+/* A small count is shown without decimals. Larger ones have none anyway, and may be years. */
+static Value observed(double number)
+{
+    const bool count = number >= 0 && number < 1000 && number == floor(number);
+    return count ? value_integer((size_t)number) : value_number(number);
+}
+
 static void add_number(Grid *grid, const Column *column, const ColumnFacts *facts)
 {
     const NumberText association = association_text(facts);
-    grid_add_row(
-        grid,
-        (Value[]){value_text(column->name), missing_cell(facts), value_number(facts->extent.mean),
-                  value_number(facts->sd), value_number(facts->extent.min),
-                  value_number(facts->quartiles[LOWER_QUARTILE]),
-                  value_number(facts->quartiles[MEDIAN]),
-                  value_number(facts->quartiles[UPPER_QUARTILE]), value_number(facts->extent.max),
-                  value_numbers(facts->histogram, SMALL_BINS), text_or_null(association.chars)});
+    grid_add_row(grid,
+                 (Value[]){value_text(column->name), missing_cell(facts),
+                           value_number(facts->extent.mean), value_number(facts->sd),
+                           observed(facts->extent.min), observed(facts->quartiles[MEDIAN]),
+                           observed(facts->extent.max), value_numbers(facts->histogram, SMALL_BINS),
+                           text_or_null(association.chars)});
 }
 
 static bool has_levels(const Column *column)
@@ -115,7 +120,9 @@ static bool has_levels(const Column *column)
 static void add_levels(Grid *grid, const Column *column, const ColumnFacts *facts)
 {
     Text commonest = {0};
-    for (size_t i = 0; i < MIN(facts->levels, COMMONEST_KEPT); i++) {
+    const bool repeats = facts->levels < facts->extent.count || facts->levels < 2;
+    text_add(&commonest, "%s", repeats ? "" : "all distinct");
+    for (size_t i = 0; repeats && i < MIN(facts->levels, COMMONEST_KEPT); i++) {
         const LevelCount *level = &facts->commonest[i];
         char *name = unicode_clip(column->levels[level->code], LEVEL_WIDTH);
         char *entry = text_format("%s%s %.0f%%", i ? ", " : "", name,
@@ -132,7 +139,7 @@ static void add_levels(Grid *grid, const Column *column, const ColumnFacts *fact
     const NumberText association = association_text(facts);
     grid_add_row(grid, (Value[]){value_text(column->name), missing_cell(facts),
                                  value_integer(facts->levels), value_text(text_chars(&commonest)),
-                                 value_numbers(facts->histogram, SMALL_BINS),
+                                 value_numbers(facts->histogram, repeats ? SMALL_BINS : 0),
                                  text_or_null(association.chars)});
     text_free(&commonest);
 }
@@ -162,12 +169,10 @@ static void add_date(Grid *grid, const Column *column, const ColumnFacts *facts)
 static const GridColumn number_titles[] = {
     {.title = "numbers"},
     {.title = "missing", .drop_order = 1},
-    {.title = "mean"},
-    {.title = "sd", .drop_order = 5},
+    {.title = "mean", .drop_order = 4},
+    {.title = "sd", .drop_order = 6},
     {.title = "min", .drop_order = 3},
-    {.title = "25%", .drop_order = 6},
-    {.title = "median", .drop_order = 4},
-    {.title = "75%", .drop_order = 6},
+    {.title = "median", .drop_order = 5},
     {.title = "max", .drop_order = 3},
     {.title = "shape", .show = SHOW_HISTOGRAM, .drop_order = 2},
     {.title = "assoc"},
