@@ -215,14 +215,12 @@ static double correlation(const Column *column, const Outcome *outcome)
 }
 
 /* The root of 1 - (variance within levels) / (variance overall), each with its own degrees of
- * freedom. The levels are the column's if it has them, else the outcome's. */
-static bool correlation_ratio(const Column *column, const Outcome *outcome, double *ratio,
+ * freedom. The levels are `codes`, by row of the table, or else the outcome's classes. */
+static bool correlation_ratio(const double *values, const Extent *extent, const int32_t *codes,
+                              size_t level_count, const Outcome *outcome, double *ratio,
                               Error *error)
 {
-    const size_t level_count = column->codes ? column->level_count : outcome->class_count;
-    const double *values = column->codes ? outcome->values : column->values;
-    const Extent extent = column->codes ? outcome->extent : profile_extent(column, &outcome->rows);
-    const Frame frame = frame_of(&extent);
+    const Frame frame = frame_of(extent);
     struct {
         double count, sum;
     } *levels = mem_zeroed(level_count, sizeof *levels, error), all = {0};
@@ -232,7 +230,7 @@ static bool correlation_ratio(const Column *column, const Outcome *outcome, doub
     double squares = 0, explained = 0, occupied = 0;
     for (size_t i = 0; i < outcome->rows.size; i++) {
         const size_t row = sample_row(&outcome->rows, i);
-        const int32_t code = column->codes ? column->codes[row] : outcome->classes[i];
+        const int32_t code = codes ? codes[row] : outcome->classes[i];
         const double value = (values[row] - frame.centre) * frame.scale;
         if (code >= 0 && !isnan(value)) {
             levels[code].count++;
@@ -306,15 +304,17 @@ bool profile_association(const Column *column, const Outcome *outcome, Associati
                          Error *error)
 {
     *association = (Association){.value = NAN, .has_sign = column->values && outcome->values};
-    if (column->type == COLUMN_TEXT || (!outcome->values && !outcome->classes)) {
-        return true;
-    }
-    if (association->has_sign) {
+    if (column->values && outcome->values) {
         association->value = correlation(column, outcome);
-        return true;
-    }
-    if (column->codes && outcome->classes) {
+    } else if (column->values && outcome->classes) {
+        const Extent extent = profile_extent(column, &outcome->rows);
+        return correlation_ratio(column->values, &extent, NULL, outcome->class_count, outcome,
+                                 &association->value, error);
+    } else if (column->type == COLUMN_CATEGORY && column->codes && outcome->values) {
+        return correlation_ratio(outcome->values, &outcome->extent, column->codes,
+                                 column->level_count, outcome, &association->value, error);
+    } else if (column->type == COLUMN_CATEGORY && outcome->classes) {
         return cramers_v(column, outcome, &association->value, error);
     }
-    return correlation_ratio(column, outcome, &association->value, error);
+    return true;
 }

@@ -175,7 +175,7 @@ bool program_apply(Program *program, const Table *table, const char *name, size_
     }
     const Operation *operation = find_operation(name, operands, count, false);
     operation = operation ? operation : find_operation(name, operands, count, true);
-    if (!operation || (all_quoted && names_a_column(table, operands[0]))) {
+    if (!operation || (count > 0 && all_quoted && names_a_column(table, operands[0]))) {
         return refuse(table, name, operands, count, error);
     }
     for (size_t i = 0; i < count; i++) {
