@@ -304,16 +304,17 @@ bool profile_association(const Column *column, const Outcome *outcome, Associati
                          Error *error)
 {
     *association = (Association){.value = NAN, .has_sign = column->values && outcome->values};
+    const bool by_levels = column->codes && column->type == COLUMN_CATEGORY;
     if (column->values && outcome->values) {
         association->value = correlation(column, outcome);
     } else if (column->values && outcome->classes) {
         const Extent extent = profile_extent(column, &outcome->rows);
         return correlation_ratio(column->values, &extent, NULL, outcome->class_count, outcome,
                                  &association->value, error);
-    } else if (column->type == COLUMN_CATEGORY && column->codes && outcome->values) {
+    } else if (by_levels && outcome->values) {
         return correlation_ratio(outcome->values, &outcome->extent, column->codes,
                                  column->level_count, outcome, &association->value, error);
-    } else if (column->type == COLUMN_CATEGORY && outcome->classes) {
+    } else if (by_levels && outcome->classes) {
         return cramers_v(column, outcome, &association->value, error);
     }
     return true;

@@ -192,7 +192,7 @@ static void exported_text_stays_text(void **state)
     free(text);
     session_run(session, "describe <b>; export plot %s", svg);
     text = contents_of(svg);
-    assert_non_null(strstr(text, "&lt;b"));
+    assert_non_null(strstr(text, "&#60;b"));
     assert_null(strstr(text, "<b>"));
     free(text);
     session_run(session, "export plot %s", csv);
