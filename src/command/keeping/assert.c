@@ -118,44 +118,44 @@ static bool has_name(void *figures, const char *name, Error *error)
     return figures_find(figures, name) || FAIL(error, "no result '%s'", name);
 }
 
-/* The last run. But `fit` or `importance` does not hide the scores of the `kfold` before it: the
- * latest of the runs on the same settings that has all the names is taken. */
-static const Run *choose_run(const Call *call, size_t count)
+static bool has_all_names(const Call *call, const Report *report)
 {
-    const Run *last = workspace_run_at(call->workspace, count - 1);
-    for (size_t i = count; i-- > 0;) {
-        const Run *run = workspace_run_at(call->workspace, i);
-        if (!state_same_evaluation(run->state, last->state)) {
-            break;
-        }
-        Figures figures = {0};
-        Error unused;
-        figures_add(&figures, run->report);
-        const bool suits = expr_visit_names(call->rest, has_name, &figures, &unused);
-        figures_free(&figures);
-        if (suits) {
-            return run;
-        }
-        if (text_equal(run->report->command, "predict")) {
-            break; /* its scores are of another file */
-        }
+    Figures figures = {0};
+    Error unused;
+    figures_add(&figures, report);
+    const bool has = expr_visit_names(call->rest, has_name, &figures, &unused);
+    figures_free(&figures);
+    return has;
+}
+
+/* The last run's. `fit` and `importance` are not runs, as they give no test score; just after one,
+ * its report serves where the run's is out of date or lacks a name. */
+static const Report *choose_report(Call *call)
+{
+    const size_t count = workspace_run_count(call->workspace);
+    const Run *run = count ? workspace_run_at(call->workspace, count - 1) : NULL;
+    const bool current = run && state_same_evaluation(run->state, call->state);
+    const Report *latest = workspace_last_table(call->workspace);
+    if (latest &&
+        (text_equal(latest->command, "fit") || text_equal(latest->command, "importance")) &&
+        (!run || (has_all_names(call, latest) && !(current && has_all_names(call, run->report))))) {
+        return latest;
     }
-    return last;
+    if (run && !current) {
+        report_note(call->report, "the settings have changed since that %s", run->report->command);
+    }
+    return run ? run->report : NULL;
 }
 
 static bool run_assert(Call *call)
 {
-    const size_t count = workspace_run_count(call->workspace);
-    if (count == 0) {
+    const Report *report = choose_report(call);
+    if (!report) {
         return FAIL(call->error,
                     "there is no evaluation to check yet; run one first, such as kfold");
     }
-    const Run *last = choose_run(call, count);
-    Scope scope = {.command = last->report->command, .table = table_new("results", 1, 0)};
-    figures_add(&scope.figures, last->report);
-    if (!state_same_evaluation(last->state, call->state)) {
-        report_note(call->report, "the settings have changed since that %s", scope.command);
-    }
+    Scope scope = {.command = report->command, .table = table_new("results", 1, 0)};
+    figures_add(&scope.figures, report);
     bool ok = true;
     if (*call->rest) {
         ok = check(call, &scope);

@@ -131,7 +131,7 @@ static bool pin_number(const Figure *figure, bool has_units, Strings *lines)
 
 void figures_pin(const Run *run, Strings *lines)
 {
-    static const char *const parts[] = {"test", "train", "oob"};
+    static const char *const parts[] = {"test", "train"};
     const Metric *metric = state_metric(run->state);
     Figures figures = {0};
     figures_add(&figures, run->report);
@@ -148,11 +148,9 @@ void figures_pin(const Run *run, Strings *lines)
     const Figure *verdict = figures_find(&figures, "verdict");
     if (verdict && verdict->value.kind == VALUE_TEXT) {
         strings_add(lines, "assert verdict == \"%s\"", verdict->value.text);
-        pinned = true;
     }
-    pinned = pinned || pin_number(figures_find(&figures, "points.1.error"), true, lines);
-    for (size_t i = 0; !pinned && i < figures.count; i++) {
-        pinned = pin_number(&figures.items[i], false, lines);
+    if (!pinned) {
+        (void)pin_number(figures_find(&figures, "points.1.error"), true, lines);
     }
     figures_free(&figures);
 }

@@ -24,26 +24,17 @@ static bool save_model(Call *call, const char *path)
     return true;
 }
 
-/* The last evaluation of the present data, or NULL. Scoring another file is not one, and `fit` does
- * not take the place of held-out scores of the same settings. */
+/* The last evaluation of the present data, or NULL. Scoring another file is not one. */
 static const Run *last_evaluation(const Call *call)
 {
-    const Run *fit = NULL;
     for (size_t i = workspace_run_count(call->workspace); i-- > 0;) {
         const Run *run = workspace_run_at(call->workspace, i);
-        if (text_equal(run->report->command, "predict") ||
-            !replay_same_source(run->state, call->state)) {
-            continue;
-        }
-        if (fit && !state_same_fit(run->state, fit->state)) {
-            break;
-        }
-        if (!text_equal(run->report->command, "fit")) {
+        if (!text_equal(run->report->command, "predict") &&
+            replay_same_source(run->state, call->state)) {
             return run;
         }
-        fit = run;
     }
-    return fit;
+    return NULL;
 }
 
 static void add_evaluation(const Run *run, Strings *lines)

@@ -63,9 +63,9 @@ void columns_report_left_out(Call *call, bool only_leaks)
 
 /* Text has one table for each kind of column, so that few cells are blank. */
 typedef struct {
+    ColumnType type;
     const GridColumn *titles;
     size_t title_count;
-    bool (*takes)(const Column *column);
     void (*add_row)(Grid *grid, const Column *column, const ColumnFacts *facts);
 } ColumnTable;
 
@@ -89,11 +89,6 @@ static Value text_or_null(const char *text)
     return value_text(*text ? text : NULL);
 }
 
-static bool is_number(const Column *column)
-{
-    return column->type == COLUMN_NUMBER;
-}
-
 /* A small count is shown without decimals. Larger ones have none anyway, and may be years. */
 static Value observed(double number)
 {
@@ -110,11 +105,6 @@ static void add_number(Grid *grid, const Column *column, const ColumnFacts *fact
                            observed(facts->extent.min), observed(facts->quartiles[MEDIAN]),
                            observed(facts->extent.max), value_numbers(facts->histogram, SMALL_BINS),
                            text_or_null(association.chars)});
-}
-
-static bool has_levels(const Column *column)
-{
-    return column->codes != NULL;
 }
 
 static void add_levels(Grid *grid, const Column *column, const ColumnFacts *facts)
@@ -139,14 +129,9 @@ static void add_levels(Grid *grid, const Column *column, const ColumnFacts *fact
     const NumberText association = association_text(facts);
     grid_add_row(grid, (Value[]){value_text(column->name), missing_cell(facts),
                                  value_integer(facts->levels), value_text(text_chars(&commonest)),
-                                 value_numbers(facts->histogram, repeats ? SMALL_BINS : 0),
+                                 value_numbers(facts->histogram, SMALL_BINS),
                                  text_or_null(association.chars)});
     text_free(&commonest);
-}
-
-static bool is_date(const Column *column)
-{
-    return column->type == COLUMN_DATE;
 }
 
 static NumberText day_text(double days)
@@ -171,10 +156,10 @@ static const GridColumn number_titles[] = {
     {.title = "missing", .drop_order = 1},
     {.title = "mean", .drop_order = 4},
     {.title = "sd", .drop_order = 6},
-    {.title = "min", .drop_order = 3},
+    {.title = "min", .drop_order = 2},
     {.title = "median", .drop_order = 5},
-    {.title = "max", .drop_order = 3},
-    {.title = "shape", .show = SHOW_HISTOGRAM, .drop_order = 2},
+    {.title = "max", .drop_order = 2},
+    {.title = "shape", .show = SHOW_HISTOGRAM, .drop_order = 3},
     {.title = "assoc"},
 };
 
@@ -187,6 +172,14 @@ static const GridColumn level_titles[] = {
     {.title = "assoc"},
 };
 
+/* The first few of a category's. */
+static const GridColumn text_titles[] = {
+    {.title = "text"},
+    {.title = "missing", .drop_order = 1},
+    {.title = "distinct"},
+    {.title = "commonest", .drop_order = 2},
+};
+
 static const GridColumn date_titles[] = {
     {.title = "dates"}, {.title = "missing", .drop_order = 1},
     {.title = "first"}, {.title = "median", .drop_order = 3},
@@ -197,15 +190,16 @@ static const GridColumn date_titles[] = {
 static void show_columns(Call *call, const TableFacts *facts)
 {
     static const ColumnTable kinds[] = {
-        {number_titles, COUNT_OF(number_titles), is_number, add_number},
-        {level_titles, COUNT_OF(level_titles), has_levels, add_levels},
-        {date_titles, COUNT_OF(date_titles), is_date, add_date},
+        {COLUMN_NUMBER, number_titles, COUNT_OF(number_titles), add_number},
+        {COLUMN_CATEGORY, level_titles, COUNT_OF(level_titles), add_levels},
+        {COLUMN_DATE, date_titles, COUNT_OF(date_titles), add_date},
+        {COLUMN_TEXT, text_titles, COUNT_OF(text_titles), add_levels},
     };
     for (const ColumnTable *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         Grid *grid = NULL;
         for (size_t c = 0; c < facts->count; c++) {
             const Column *column = call->state->table->columns[c];
-            if (!kind->takes(column)) {
+            if (column->type != kind->type) {
                 continue;
             }
             if (!grid) {
