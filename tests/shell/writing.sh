@@ -76,7 +76,7 @@ check "nor does a table, through a link" input_is_kept 'export table link.csv'
 
 script_is_a_program() {
     mkdir -p bin && ln -sf "$FITSCOPE" bin/fitscope &&
-        "$FITSCOPE" data.csv -e 'fit; save script check.fsc' && chmod +x check.fsc &&
+        "$FITSCOPE" data.csv -e 'loo; save script check.fsc' && chmod +x check.fsc &&
         PATH=$PWD/bin:$PATH exits 0 'holds' ./check.fsc && echo 4,20 >>data.csv &&
         PATH=$PWD/bin:$PATH exits 3 'data.csv has changed' ./check.fsc
 }

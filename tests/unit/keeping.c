@@ -36,6 +36,7 @@ static void assert_tells_a_failure_from_a_mistake(void **state)
     session_run(session, "fit; assert r2.test > 0.1; assert nonzero == 10");
     session_run(session, "model tree; assert r2.test > 0");
     assert_true(session_noted(session, "settings have changed"));
+    session_run(session, "fit; assert r2.train == 1");
 }
 
 static void assert_reads_the_labs_results(void **state)
@@ -68,19 +69,20 @@ static void a_script_holds_only_what_is_needed(void **state)
 
 static void a_script_reruns_any_evaluation(void **state)
 {
-    static const char *const evaluations[] = {"fit",
-                                              "holdout 0.3 seed=4",
-                                              "loo",
-                                              "bootstrap 10",
-                                              "curve degree 1..2",
-                                              "learning 0.5,1",
-                                              "diagnose",
-                                              "compare (ridge alpha=2)",
-                                              "tune degree=1,2",
-                                              "importance",
-                                              "seal; final",
-                                              "biasvar degree 1,2 rounds=3",
-                                              "option metric=mae; kfold"};
+    static const char *const evaluations[] = {
+        "holdout 0.3 seed=4",
+        "loo",
+        "bootstrap 10",
+        "curve degree 1..2",
+        "learning 0.5,1",
+        "diagnose",
+        "compare (ridge alpha=2)",
+        "tune degree=1,2",
+        "kfold; importance; fit",
+        "seal; final",
+        "biasvar degree 1,2 rounds=3",
+        "option metric=mae; kfold",
+    };
     Session *session = *state;
     const char *path = session_file(session, "s.fsc", NULL);
     for (size_t i = 0; i < COUNT_OF(evaluations); i++) {

@@ -2,22 +2,35 @@
 #include "command/selection.h"
 #include "data/calendar.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const ParamSpec row_count = {"N", PARAM_INTEGER, "20",
                                     1,   UINT32_MAX,    .help = "rows to show"};
 
-static Grid *start_grid(Call *call)
+/* A file's numbers keep their digits, but fractions worked out here would have seventeen. */
+static Show show_of(const Table *table, const Column *column, const Sample *rows, size_t first,
+                    size_t count)
+{
+    const bool worked_out = column->values && (column->formula || table->truth);
+    for (size_t i = first; worked_out && i < first + count; i++) {
+        const double value = column->values[sample_row(rows, i)];
+        if (value > floor(value)) {
+            return SHOW_PLAIN;
+        }
+    }
+    return SHOW_EXACT;
+}
+
+static Grid *start_grid(Call *call, const Sample *rows, size_t first, size_t count)
 {
     const Table *table = call->state->table;
     GridColumn *titles = mem_small(table->column_count, sizeof *titles);
     for (size_t c = 0; c < table->column_count; c++) {
         const Column *column = table->columns[c];
         const bool stays = c == 0 || c == call->state->target.column;
-        /* A file's numbers keep their digits, but those worked out here would have seventeen. */
-        const bool worked_out = column->formula || table->truth;
-        titles[c] = (GridColumn){column->name, column->name, worked_out ? SHOW_PLAIN : SHOW_EXACT,
-                                 stays ? 0 : (int)c};
+        titles[c] = (GridColumn){column->name, column->name,
+                                 show_of(table, column, rows, first, count), stays ? 0 : (int)c};
     }
     Grid *grid = report_grid(call->report, "rows", GRID_ARRAYS, titles, table->column_count);
     free(titles);
@@ -47,7 +60,7 @@ static bool add_rows(Call *call, const Sample *rows, size_t first, size_t count,
                    "showing so many rows", call->error)) {
         return false;
     }
-    Grid *grid = start_grid(call);
+    Grid *grid = start_grid(call, rows, first, count);
     for (size_t i = first; i < first + count; i++) {
         for (size_t c = 0; c < table->column_count; c++) {
             cells[c] = cell_value(table->columns[c], sample_row(rows, i), &dates[c]);
