@@ -86,7 +86,8 @@ static void a_script_reruns_any_evaluation(void **state)
     Session *session = *state;
     const char *path = session_file(session, "s.fsc", NULL);
     for (size_t i = 0; i < COUNT_OF(evaluations); i++) {
-        session_run(session, "generate sine n=60; model linear; scheme kfold 3; %s; save script %s",
+        session_run(session,
+                    "generate sine n=%zu; model linear; scheme kfold 3; %s; save script %s", 60 + i,
                     evaluations[i], path);
         char *script = contents_of(path);
         assert_non_null(strstr(script, "\nassert "));
