@@ -93,8 +93,8 @@ static void a_script_reruns_any_evaluation(void **state)
         assert_non_null(strstr(script, "\nassert "));
         Session *fresh = session_new();
         session_run(fresh, "%s", script);
-        strstr(script, "noise=0.3")[8] = '9';
-        assert_int_equal(outcome_of(fresh, script) == ERROR_ASSERTION, !strstr(script, "verdict"));
+        strstr(script, "noise=0.3")[strlen("noise=")] = '9';
+        assert_int_equal(outcome_of(fresh, script), ERROR_ASSERTION);
         session_free(fresh);
         free(script);
     }
