@@ -61,7 +61,7 @@ static Domain settle(Domain domain, PlotRange found, PlotRange fixed)
 static Domain make_room(Domain domain, size_t points)
 {
     const double span = domain.high - domain.low;
-    domain.discrete = domain.whole && !domain.dates && !domain.log && span <= 12 &&
+    domain.discrete = domain.whole && !domain.dates && !domain.log && span <= DISCRETE_SPAN &&
                       (double)points >= 8 * (span + 1);
     if (domain.discrete) {
         domain.low -= 0.4;

@@ -26,6 +26,7 @@ typedef enum {
     ROLE_GROUP, /* one of several alike, told apart by `group`: a class, a coefficient */
 } SeriesRole;
 
+enum { DISCRETE_SPAN = 12 };   /* points at whole numbers within so small a range are spread out */
 enum { DISTINCT_GROUPS = 22 }; /* past so many, groups' marks repeat */
 
 typedef struct {

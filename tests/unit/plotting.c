@@ -110,7 +110,7 @@ static void regions_follow_the_model(void **state)
 {
     session_run(
         *state, "load %s; model tree; plot boundary a b",
-        session_file(*state, "step.csv", "a,b,y\n0,0,l\n1,9,l\n2,3,l\n8,1,r\n9,8,r\n10,4,r\n"));
+        session_file(*state, "step.csv", "a,b,y\n0.5,0,l\n1,9.5,l\n2,3,l\n8,1,r\n9,8,r\n10,4,r\n"));
     const json_t *across = session_json(*state, "series/2/x");
     const json_t *classes = session_json(*state, "series/2/class");
     assert_true(json_array_size(across) > 500);
@@ -118,6 +118,13 @@ static void regions_follow_the_model(void **state)
         assert_int_equal(json_integer_value(json_array_get(classes, i)),
                          json_number_value(json_array_get(across, i)) > 5);
     }
+}
+
+static void regions_of_a_few_whole_numbers_are_those_numbers(void **state)
+{
+    session_run(*state, "load sample:penguins; plot boundary year sex");
+    assert_int_equal(json_array_size(session_json(*state, "series/3/x")), 3 * 3);
+    assert_near(session_number(*state, "series/3/x/1"), 2008, 0);
 }
 
 static void coefficients_are_standardised_and_shrink_along_the_path(void **state)
@@ -204,6 +211,7 @@ int main(void)
         TEST(residuals_are_held_out),
         TEST(class_curves_have_the_known_values),
         TEST(regions_follow_the_model),
+        TEST(regions_of_a_few_whole_numbers_are_those_numbers),
         TEST(coefficients_are_standardised_and_shrink_along_the_path),
         TEST(the_loss_is_least_where_training_stops),
         TEST(sealed_and_filtered_rows_reach_no_plot),

@@ -104,10 +104,16 @@ static void fill_feature(const Plane *plane, const Sample *rows, const Series *l
     }
 }
 
-static size_t lattice_steps(const Variable *variable, double wanted)
+/* Of places and a few whole numbers, just those: their points are spread about them, and must not
+ * stray into a region that lies between two. */
+static size_t lattice_steps(const Plane *plane, const Variable *variable, double wanted)
 {
-    return variable_has_levels(variable) ? MIN(variable->labels.count, (size_t)wanted * 2)
-                                         : (size_t)wanted;
+    const double values = variable->range.high - variable->range.low + 1;
+    return (size_t)(values <= 2 * wanted &&
+                            (variable_has_levels(variable) || values <= DISCRETE_SPAN + 1) &&
+                            are_whole(variable->values, plane->data->rows)
+                        ? values
+                        : wanted);
 }
 
 static bool add_regions(Plane *plane)
@@ -117,8 +123,9 @@ static bool add_regions(Plane *plane)
     const Model *model = call_model(call);
     const double side = sqrt((double)probe_budget(call->state->spec, data) / 2);
     Series *lattice =
-        model ? plot_add_regions(plane->plot, plane->x.range, lattice_steps(&plane->x, 2 * side),
-                                 plane->y.range, lattice_steps(&plane->y, side), call->error)
+        model ? plot_add_regions(plane->plot, plane->x.range,
+                                 lattice_steps(plane, &plane->x, 2 * side), plane->y.range,
+                                 lattice_steps(plane, &plane->y, side), call->error)
               : NULL;
     if (!lattice) {
         return false;

@@ -144,16 +144,6 @@ static bool add_quantiles(Call *call, HeldOut *held, size_t column)
                      (PlotRange){centre + sd * reach, centre - sd * reach});
 }
 
-static bool all_whole(const double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (isfinite(values[i]) && values[i] != floor(values[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Whole numbers get bins that each hold as many of them, or the bars would be combed. Values
  * outside the range count in the bin at that end. */
 static bool add_bins(Call *call, Plot *plot, const char *name, SeriesRole role,
@@ -164,7 +154,7 @@ static bool add_bins(Call *call, Plot *plot, const char *name, SeriesRole role,
     bins = MIN(bins, MOST_BINS);
     double width = bins > 1 ? span / (double)bins : 1;
     double start = bins > 1 ? range.low : range.low - 0.5;
-    if (bins > 1 && span < 1e9 && all_whole(values, count)) {
+    if (bins > 1 && span < 1e9 && are_whole(values, count)) {
         width = span < MOST_BINS ? 1 : ceil((span + 1) / (double)bins);
         bins = (size_t)ceil((span + 1) / width);
         start = range.low - 0.5;

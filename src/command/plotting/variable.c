@@ -21,6 +21,16 @@ PlotRange range_of(const double *values, size_t count)
     return range;
 }
 
+bool are_whole(const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(values[i]) && values[i] != floor(values[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool read_numbers(const Dataset *data, const Column *column, Variable *variable,
                          Error *error)
 {

@@ -49,3 +49,4 @@ static inline size_t table_row_of(const Dataset *data, size_t row)
 }
 
 PlotRange range_of(const double *values, size_t count); /* of the finite ones */
+bool are_whole(const double *values, size_t count);     /* likewise */
