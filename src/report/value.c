@@ -14,7 +14,9 @@ Value value_bool(bool truth)
 
 Value value_integer(size_t count)
 {
-    return (Value){.kind = VALUE_INTEGER, .number = (double)count};
+    /* Past 2^53 a double is no exact count, and may not fit an integer again. */
+    const double number = (double)count;
+    return (Value){.kind = number < 0x1p53 ? VALUE_INTEGER : VALUE_NUMBER, .number = number};
 }
 
 Value value_number(double number)

@@ -133,7 +133,8 @@ static bool solve_wide(Path *path, double l2, Error *error)
 static bool descend_to(Path *path, double l1, double l2, Error *error)
 {
     const Squares *squares = path->squares;
-    const Matrix gram = matrix_part(squares->gram, 0, 0, squares->columns, squares->columns);
+    const Matrix gram = {squares->gram.at, squares->columns, squares->columns,
+                         squares->gram.stride};
     const double lowest_step = 1e-6 * path->l1;
     bool ok = true;
     do {
