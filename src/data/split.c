@@ -128,7 +128,7 @@ static bool every_row_has_a_part(const Dataset *data)
 }
 
 /* The one round of a scheme that draws nothing. */
-static bool fix_round(SplitPlan *plan, Error *error)
+static bool fix_round(SplitPlan *plan, Job *job, Error *error)
 {
     const Scheme *scheme = &plan->scheme;
     const Dataset *data = plan->data;
@@ -145,7 +145,7 @@ static bool fix_round(SplitPlan *plan, Error *error)
     }
     if (scheme->time != NO_COLUMN) {
         plan->folds = 0;
-        return marks_by_time(scheme, data, marks, plan->cuts, error);
+        return marks_by_time(scheme, data, marks, plan->cuts, job, error);
     }
     if (scheme->kind == SCHEME_HOLDOUT) {
         return marks_by_level(scheme, data, marks, error);
@@ -174,7 +174,7 @@ static bool make_rounds(SplitPlan *plan, Job *job, Error *error)
         plan->cuts = mem_small(MIN(plan->per_round, plan->data->rows + 1), sizeof *plan->cuts);
         plan->cuts[0] = HOLDOUT_CUT;
     }
-    const bool ok = drawn ? draw_rounds(plan, job, error) : fix_round(plan, error);
+    const bool ok = drawn ? draw_rounds(plan, job, error) : fix_round(plan, job, error);
     plan->count = plan->round_count * plan->per_round;
     return ok;
 }

@@ -8,11 +8,34 @@
 #include <string.h>
 #include <strings.h>
 
-static int compare_times(const void *a, const void *b)
+enum { ROWS_PER_CHECK = 1 << 16 };
+
+/* Merges runs of doubling length between two arrays, so that it can be stopped; rows are mostly in
+ * order already, which then costs one pass. Returns the array that is sorted. */
+static const double *sort_times(const double *times, size_t rows, double *first, double *second,
+                                Job *job, Error *error)
 {
-    const double first = *(const double *)a;
-    const double second = *(const double *)b;
-    return (first > second) - (first < second);
+    size_t ordered = 1;
+    while (ordered < rows && times[ordered - 1] <= times[ordered]) {
+        ordered++;
+    }
+    const double *from = times;
+    for (size_t run = 1; ordered < rows && run < rows; run *= 2) {
+        double *to = from == first ? second : first;
+        for (size_t start = 0; start < rows; start += 2 * run) {
+            const size_t middle = MIN(start + run, rows);
+            const size_t end = MIN(middle + run, rows);
+            for (size_t left = start, right = middle, at = start; at < end; at++) {
+                const bool take_left = right == end || (left < middle && from[left] <= from[right]);
+                to[at] = take_left ? from[left++] : from[right++];
+            }
+        }
+        if (!job_check(job, error)) {
+            return NULL;
+        }
+        from = to;
+    }
+    return from;
 }
 
 /* The first position whose time is at least `time`, or with `after`, more than it. */
@@ -70,7 +93,7 @@ static bool cut_times(const Scheme *scheme, const double *sorted, size_t rows, C
     return true;
 }
 
-bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, Cut *cuts,
+bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, Cut *cuts, Job *job,
                    Error *error)
 {
     const size_t rows = data->rows;
@@ -80,17 +103,16 @@ bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, C
                         "some rows have no time; leave them out with filter not missing(COL)");
         }
     }
-    double *sorted = mem_array(rows, sizeof *sorted, error);
-    if (!sorted) {
-        return false;
-    }
-    memcpy(sorted, data->times, rows * sizeof *sorted);
-    qsort(sorted, rows, sizeof *sorted, compare_times);
-    for (size_t row = 0; row < rows; row++) {
+    double *room = mem_array(rows, 2 * sizeof *room, error);
+    const double *sorted =
+        room ? sort_times(data->times, rows, room, room + rows, job, error) : NULL;
+    bool ok = sorted != NULL;
+    for (size_t row = 0; ok && row < rows; row++) {
         marks[row] = (uint32_t)time_position(sorted, rows, data->times[row], false);
+        ok = row % ROWS_PER_CHECK != 0 || job_check(job, error);
     }
-    const bool ok = cut_times(scheme, sorted, rows, cuts, error);
-    free(sorted);
+    ok = ok && cut_times(scheme, sorted, rows, cuts, error);
+    free(room);
     return ok;
 }
 

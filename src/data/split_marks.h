@@ -29,7 +29,7 @@ bool marks_draw(const Scheme *scheme, const Dataset *data, Twister *twister, uin
                 Error *error);
 
 /* Places in the order of time, with one cut for each fold or for the holdout. */
-bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, Cut *cuts,
+bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, Cut *cuts, Job *job,
                    Error *error);
 
 /* From column=: a holdout's marks, or fold numbers. Rows with no level are in no fold. */

@@ -12,6 +12,7 @@ enum { POOL_LIMIT = 1 << 24 };
 
 struct Ledger {
     const Study *study;
+    Job *job;
     Needs needs;
     Evaluation *evaluation;
     MetricSet undefined; /* on some split that held rows out */
@@ -61,10 +62,11 @@ static void ledger_free(Ledger *ledger)
     free(ledger);
 }
 
-Ledger *ledger_open(const Study *study, Evaluation *evaluation, Error *error)
+Ledger *ledger_open(const Study *study, Evaluation *evaluation, Job *job, Error *error)
 {
     Ledger *ledger = mem_small(1, sizeof *ledger);
-    *ledger = (Ledger){.study = study, .needs = study_needs(study), .evaluation = evaluation};
+    *ledger =
+        (Ledger){.study = study, .job = job, .needs = study_needs(study), .evaluation = evaluation};
     vector_fill(NAN, ledger->whole, METRIC_LIMIT);
     const size_t splits = plan_count(study->plan);
     const size_t rows = study->data->rows;
@@ -133,7 +135,8 @@ static bool record_each_row(Ledger *ledger, const ScoreRow train, const double *
     bool ok = true;
     for (size_t row = 0; ok && row < data->rows; row++) {
         ScoreRow test;
-        ok = scorer_add(scorer, data->target + row, predictions + row * width, 1, error) &&
+        ok = (row % SCORER_RUN != 0 || job_check(ledger->job, error)) &&
+             scorer_add(scorer, data->target + row, predictions + row * width, 1, error) &&
              scorer_finish(scorer, test, error);
         if (ok) {
             record_scores(ledger, row, train, test, test);
@@ -257,8 +260,9 @@ static bool sum_up_metric(const Ledger *ledger, size_t m, double pooled, double 
     return score->pooled || undefined || interval_from_splits(score, splits, plan, error);
 }
 
-static bool sum_up(Ledger *ledger, Job *job, Error *error)
+static bool sum_up(Ledger *ledger, Error *error)
 {
+    Job *job = ledger->job;
     const Study *study = ledger->study;
     Evaluation *evaluation = ledger->evaluation;
     ScoreRow pooled;
@@ -286,13 +290,13 @@ static bool sum_up(Ledger *ledger, Job *job, Error *error)
     return ok;
 }
 
-bool ledger_close(Ledger *ledger, Job *job, Error *error)
+bool ledger_close(Ledger *ledger, Error *error)
 {
     if (!ledger) {
         return true;
     }
     const bool ok = ledger->evaluation->failure || ledger->evaluation->split_count == 0 ||
-                    sum_up(ledger, job, error);
+                    sum_up(ledger, error);
     ledger_free(ledger);
     return ok;
 }

@@ -14,8 +14,8 @@ Needs study_needs(const Study *study);
 
 typedef struct Ledger Ledger;
 
-Ledger *ledger_open(const Study *study, Evaluation *evaluation, Error *error);
+Ledger *ledger_open(const Study *study, Evaluation *evaluation, Job *job, Error *error);
 bool ledger_record(Ledger *ledger, const Trial *trial, size_t variant, size_t split, Error *error);
 
 /* Sums up the splits that were recorded, and frees the ledger. NULL is allowed. */
-bool ledger_close(Ledger *ledger, Job *job, Error *error);
+bool ledger_close(Ledger *ledger, Error *error);

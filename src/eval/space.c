@@ -56,24 +56,26 @@ static bool has_path(const Spec *spec, const char *param)
 
 bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job, Error *error)
 {
-    enum { ON_A_PATH = 24, REFITTED = 8, FEW = 4 };
+    enum { MANY = 24, SEVERAL = 8, FEW = 4 };
     const char *complexity = sweep_complexity(spec);
     if (!complexity) {
         return FAIL(error, "%s has no usual parameters to search; name some: tune PARAM=VALUES",
                     spec->type->name);
     }
-    const ParamSpec *param = spec_param(spec, complexity, error);
-    const bool cheap = has_path(spec, complexity) || text_equal(complexity, "degree");
-    bool ok =
-        param && add_axis(space, spec, data, param, NULL, cheap ? ON_A_PATH : REFITTED, job, error);
-    for (size_t i = 0; ok && i < COUNT_OF(companions); i++) {
-        Error absent = {0};
-        param = text_equal(companions[i].complexity, complexity)
-                    ? spec_param(spec, companions[i].param, &absent)
-                    : NULL;
-        ok = !param || add_axis(space, spec, data, param, companions[i].values, FEW, job, error);
+    const ParamSpec *companion = NULL;
+    const char *values = NULL;
+    for (size_t i = 0; i < COUNT_OF(companions); i++) {
+        if (text_equal(companions[i].complexity, complexity)) {
+            companion = spec_param(spec, companions[i].param, &(Error){0});
+            values = companions[i].values;
+        }
     }
-    return ok;
+    const bool two_ranges = companion && !values;
+    const bool cheap =
+        (has_path(spec, complexity) || text_equal(complexity, "degree")) && !two_ranges;
+    const ParamSpec *param = spec_param(spec, complexity, error);
+    return param && add_axis(space, spec, data, param, NULL, cheap ? MANY : SEVERAL, job, error) &&
+           (!companion || add_axis(space, spec, data, companion, values, FEW, job, error));
 }
 
 /* Axes from the fastest varying to the slowest, so that candidates which can share a fit, and then

@@ -115,10 +115,9 @@ static bool record_trial(Loop *loop, const Path *path, const Trial *trial, size_
         const size_t index = path->members[v];
         Evaluation *evaluation = loop->results->items[index];
         if (!loop->ledgers[index]) {
-            loop->ledgers[index] = ledger_open(study, evaluation, error);
+            loop->ledgers[index] = ledger_open(study, evaluation, loop->job, error);
         }
-        if (!loop->ledgers[index] || !ledger_record(loop->ledgers[index], trial, v, split, error) ||
-            (split == TRIAL_EACH_ROW && !job_check(loop->job, error))) {
+        if (!loop->ledgers[index] || !ledger_record(loop->ledgers[index], trial, v, split, error)) {
             return false;
         }
         failed += evaluation->failure != NULL;
@@ -139,7 +138,7 @@ static bool close_path(Loop *loop, const Path *path, Error *error)
     bool ok = true;
     for (size_t v = 0; v < path->variants; v++) {
         Error later = {0};
-        ok = ledger_close(loop->ledgers[path->members[v]], loop->job, ok ? error : &later) && ok;
+        ok = ledger_close(loop->ledgers[path->members[v]], ok ? error : &later) && ok;
         loop->ledgers[path->members[v]] = NULL;
     }
     return ok;

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A gain with a p below this is worth a mention. */
+static const double tempting = 0.35;
+
 /* The command that turns the current model into the best one. The caller frees it. */
 static char *remedy_command(const Spec *current, const Spec *best)
 {
@@ -82,6 +85,12 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
     } else {
         explain_verdict(report, diagnosis, metric, data->rows);
     }
+    if (diagnosis->verdict == VERDICT_BALANCED && diagnosis->gain.p < tempting) {
+        char *command = remedy_command(call->state->spec, diagnosis->best);
+        report_line(report, "That setting (%s) may be better, but chance could explain it.",
+                    command);
+        free(command);
+    }
     if (diagnosis->tried > 0) {
         Scheme scheme = call->state->scheme;
         scheme.repeats = diagnosis->repeats;
@@ -108,10 +117,17 @@ static bool run_diagnose(Call *call)
     bool ok = !diagnosis_has_enough_rows(data) ||
               (call_study(call, &study) && diagnose(&study, spec, state_metric(call->state),
                                                     &diagnosis, call->job, call->error));
+    Screening screening = {0};
+    ok = ok && screen_dataset(data, &screening, call->job, call->error);
+    if (ok && screening.alone.count + screening.together.count > 0) {
+        report_line(call->report,
+                    "Possible leak, named below: rule it out before trusting these scores");
+    }
     if (ok) {
         report_diagnosis(call, data, &diagnosis);
-        ok = report_findings(call, data, &diagnosis);
+        report_findings(call, data, &screening, &diagnosis);
     }
+    screening_free(&screening);
     spec_free(diagnosis.best);
     return ok;
 }

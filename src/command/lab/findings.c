@@ -2,7 +2,6 @@
 
 #include "base/words.h"
 #include "command/resampling/scores.h"
-#include "eval/screening.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -180,22 +179,17 @@ static void find_hunger(const Findings *findings, const Diagnosis *diagnosis)
     }
 }
 
-bool report_findings(Call *call, const Dataset *data, const Diagnosis *diagnosis)
+void report_findings(Call *call, const Dataset *data, const Screening *screening,
+                     const Diagnosis *diagnosis)
 {
     static const GridColumn columns[] = {{.key = "name"}, {.key = "text"}};
-    Screening screening;
-    const bool ok = screen_dataset(data, &screening, call->job, call->error);
-    if (ok) {
-        const Findings findings = {
-            call, data,
-            report_grid(call->report, "findings", GRID_RECORDS, columns, COUNT_OF(columns))};
-        find_leak(&findings, &screening);
-        find_duplicates(&findings, diagnosis);
-        find_time_order(&findings, &screening);
-        find_imbalance(&findings);
-        find_collinearity(&findings, &screening);
-        find_hunger(&findings, diagnosis);
-    }
-    screening_free(&screening);
-    return ok;
+    const Findings findings = {
+        call, data,
+        report_grid(call->report, "findings", GRID_RECORDS, columns, COUNT_OF(columns))};
+    find_leak(&findings, screening);
+    find_duplicates(&findings, diagnosis);
+    find_time_order(&findings, screening);
+    find_imbalance(&findings);
+    find_collinearity(&findings, screening);
+    find_hunger(&findings, diagnosis);
 }

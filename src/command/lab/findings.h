@@ -3,6 +3,8 @@
 
 #include "command/command.h"
 #include "eval/diagnosis.h"
+#include "eval/screening.h"
 
 /* Adds the `findings` grid, and a sentence for each. */
-bool report_findings(Call *call, const Dataset *data, const Diagnosis *diagnosis);
+void report_findings(Call *call, const Dataset *data, const Screening *screening,
+                     const Diagnosis *diagnosis);
