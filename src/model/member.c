@@ -80,7 +80,7 @@ bool member_credit(const Model *model, const Dataset *data, Fitted *ensemble, Er
 void scores_to_votes(double *scores, size_t rows, size_t width)
 {
     for (double *row = scores; row < scores + rows * width; row += width) {
-        const size_t chosen = output_class(row, width);
+        const size_t chosen = predicted_class(row, width);
         for (size_t k = 0; k < width; k++) {
             row[k] = k == chosen;
         }

@@ -31,7 +31,7 @@ static double row_loss(const Dataset *data, size_t row, const double *prediction
         const double miss = (data->log_target ? exp(*prediction) : *prediction) - data->target[row];
         return miss * miss;
     }
-    return output_class(prediction, data->class_count) != (size_t)data->target[row];
+    return predicted_class(prediction, data->class_count) != (size_t)data->target[row];
 }
 
 void out_of_bag_add(OutOfBag *average, const uint32_t *counts, const double *predictions)

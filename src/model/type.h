@@ -63,15 +63,6 @@ typedef struct {
     size_t stride;
 } Output;
 
-static inline size_t output_class(const double *scores, size_t width)
-{
-    size_t best = 0;
-    for (size_t k = 1; k < width; k++) {
-        best = scores[k] > scores[best] ? k : best;
-    }
-    return best;
-}
-
 /* What `prepare` sees. The design is unscaled and covers every row, held-out ones too, so its
  * fills must not reach any result: only order and per-fold sums may be shared. It is not called
  * under `augment`, `select` or `pca`, and the splits' categories may have other levels. */

@@ -1,6 +1,7 @@
 /* Building the k-d tree and its single-precision tiles. */
 #include "model/knn/neighbours.h"
 
+#include "base/random.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
@@ -76,7 +77,7 @@ static size_t widest_column(const Builder *builder, const Region *region)
     return best;
 }
 
-/* Moves the `left` lowest points to the front. Equal points keep their order. */
+/* Moves the `left` lowest points to the front. */
 static void partition(const Builder *builder, const Region *region, size_t left)
 {
     const NeighbourIndex *index = builder->index;
@@ -105,11 +106,7 @@ static bool grow(const Builder *builder, Region *region, Error *error)
         return false;
     }
     region->column = widest_column(builder, region);
-    if (region->column == builder->index->columns) {
-        region->count = MIN(region->count, builder->index->wanted); /* the rest lose every tie */
-        return true;
-    }
-    if (region->count <= TILE_POINTS) {
+    if (region->column == builder->index->columns || region->count <= TILE_POINTS) {
         return true;
     }
     const size_t left = (region->count + TILE_POINTS - 1) / TILE_POINTS / 2 * TILE_POINTS;
@@ -137,17 +134,22 @@ double neighbours_shorten(const NeighbourIndex *index, const double *point, floa
     return length * (1 - (double)(index->columns + 6) * FLT_EPSILON);
 }
 
-static bool fill_tiles(const NeighbourIndex *index, size_t places, Job *job, Error *error)
+static size_t whole_tiles(size_t places)
+{
+    return (places + TILE_POINTS - 1) / TILE_POINTS * TILE_POINTS;
+}
+
+static bool fill_tiles(const NeighbourIndex *index, Job *job, Error *error)
 {
     const size_t columns = index->columns;
-    for (size_t place = 0; place < places; place++) {
+    for (size_t place = 0; place < whole_tiles(index->root->count); place++) {
         const size_t within = place % TILE_POINTS;
         if (within == 0 && !job_check(job, error)) {
             return false;
         }
         float *out = index->tiles + (place - within) * (columns + 1) + within;
         double length = INFINITY;
-        if (place < index->count) {
+        if (place < index->root->count) {
             length = neighbours_shorten(index, index->points + index->order[place] * columns, out,
                                         TILE_POINTS);
         }
@@ -156,13 +158,61 @@ static bool fill_tiles(const NeighbourIndex *index, size_t places, Job *job, Err
     return true;
 }
 
+static uint64_t hash_point(const double *point, size_t columns)
+{
+    uint64_t hash = 0;
+    for (size_t c = 0; c < columns; c++) {
+        uint64_t bits;
+        memcpy(&bits, &point[c], sizeof bits);
+        hash += stream_next(&(Stream){bits + c});
+    }
+    return hash;
+}
+
+/* Leaves out the copies of a point past the first `wanted`, since they lose every tie. */
+static bool list_contenders(const NeighbourIndex *index, Arena *scratch, Job *job, Error *error)
+{
+    typedef struct {
+        uint32_t point, copies;
+    } Entry;
+    const size_t size = 2 * index->count;
+    Entry *table = ARENA_ZEROED(scratch, Entry, size);
+    if (!arena_ok(scratch, error)) {
+        return false;
+    }
+    for (uint32_t point = 0; point < index->count; point++) {
+        if (point % TILE_POINTS == 0 && !job_check(job, error)) {
+            return false;
+        }
+        size_t at = hash_point(index->points + point * index->columns, index->columns) % size;
+        while (table[at].copies > 0 && !neighbours_same(index, table[at].point, point)) {
+            at = at + 1 < size ? at + 1 : 0;
+        }
+        table[at].point = point;
+        if (table[at].copies++ < index->wanted) {
+            index->order[index->root->count++] = point;
+        }
+    }
+    return true;
+}
+
+bool neighbours_same(const NeighbourIndex *index, size_t one, size_t other)
+{
+    const double *a = index->points + one * index->columns;
+    const double *b = index->points + other * index->columns;
+    size_t c = 0;
+    while (c < index->columns && a[c] == b[c]) {
+        c++;
+    }
+    return c == index->columns;
+}
+
 bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *error)
 {
-    const size_t places = (index->count + TILE_POINTS - 1) / TILE_POINTS * TILE_POINTS;
     index->order = ARENA_ARRAY(arena, uint32_t, index->count);
     index->root = ARENA_ZEROED(arena, Region, 1);
     index->centre = ARENA_ARRAY(arena, double, index->columns);
-    index->tiles = ARENA_ZEROED(arena, float, (index->columns + 1) * places);
+    index->tiles = ARENA_ZEROED(arena, float, (index->columns + 1) * whole_tiles(index->count));
     Arena scratch = {0};
     const Builder builder = {
         .index = index,
@@ -174,14 +224,9 @@ bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *erro
         .arena = arena,
         .job = job,
     };
-    bool ok = arena_ok(arena, error) && arena_ok(&scratch, error);
-    if (ok) {
-        for (size_t i = 0; i < index->count; i++) {
-            index->order[i] = (uint32_t)i;
-        }
-        index->root->count = index->count;
-        ok = grow(&builder, index->root, error) && fill_tiles(index, places, job, error);
-    }
+    const bool ok = arena_ok(arena, error) && arena_ok(&scratch, error) &&
+                    list_contenders(index, &scratch, job, error) &&
+                    grow(&builder, index->root, error) && fill_tiles(index, job, error);
     arena_free(&scratch);
     return ok;
 }

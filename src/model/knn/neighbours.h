@@ -37,6 +37,8 @@ typedef struct {
 /* Completes an index whose first four members are set. */
 bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *error);
 
+bool neighbours_same(const NeighbourIndex *index, size_t one, size_t other);
+
 /* Writes a point as the tiles hold it, `stride` apart. Returns its squared length, made smaller by
  * more than single precision can lose in a distance. */
 double neighbours_shorten(const NeighbourIndex *index, const double *point, float *out,
