@@ -1,10 +1,9 @@
 /* column_finish(): counts the missing cells, and spots the columns that would mislead a model. */
-#include "base/memory.h"
+#include "data/distinct.h"
 #include "data/table.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -43,13 +42,6 @@ static bool is_id_like(const char *name)
            strncasecmp(name, "id_", 3) == 0 || strncasecmp(name, "id ", 3) == 0;
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static bool are_distinct_whole_numbers(const Column *column, bool *distinct, Error *error)
 {
     const double *values = column->values;
@@ -65,17 +57,13 @@ static bool are_distinct_whole_numbers(const Column *column, bool *distinct, Err
     if (rising) {
         return true;
     }
-    double *sorted = mem_array(column->rows, sizeof *sorted, error);
-    if (!sorted) {
-        return false;
-    }
-    memcpy(sorted, values, column->rows * sizeof *sorted);
-    qsort(sorted, column->rows, sizeof *sorted, compare_numbers);
-    for (size_t row = 1; row < column->rows; row++) {
-        *distinct = *distinct && sorted[row] != sorted[row - 1];
-    }
-    free(sorted);
-    return true;
+    Arena arena = {0};
+    Distinct found;
+    const bool ok =
+        distinct_values(column, &(Sample){.size = column->rows}, SIZE_MAX, &arena, &found, error);
+    *distinct = ok && found.count == column->rows;
+    arena_free(&arena);
+    return ok;
 }
 
 VECTORISED static size_t count_missing(const Column *column)

@@ -196,8 +196,8 @@ static void damaged_contents_are_safe(void **state)
     char *command = predict_command(*state, training, "bad.fsm");
     size_t refused = 0;
     for (size_t at = HEADER_SIZE; at < file.length; at++) {
-        const char flip = (char)(at % 2 ? 1 : 0x82);
-        file.chars[at] ^= flip;
+        const char original = file.chars[at];
+        file.chars[at] = (char)(original ^ (at % 2 ? 1 : 0x82));
         const uLong sum = crc32_z(0, (Bytef *)file.chars + HEADER_SIZE, file.length - HEADER_SIZE);
         for (size_t i = 0; i < 4; i++) {
             file.chars[HEADER_SIZE - 4 + i] = (char)(sum >> 8 * i);
@@ -205,7 +205,7 @@ static void damaged_contents_are_safe(void **state)
         write_file(*state, "bad.fsm", file.chars, file.length);
         refused += workspace_run(session_workspace(*state), command, NULL,
                                  &(Host){.discard_files = true}, &(Job){0}) != ERROR_NONE;
-        file.chars[at] ^= flip;
+        file.chars[at] = original;
     }
     assert_in_range(refused, 1, file.length - HEADER_SIZE - 1);
     free(command);

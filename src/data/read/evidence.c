@@ -125,12 +125,12 @@ bool odd_cells_are_few(const double *values, size_t rows, size_t odd)
             continue;
         }
         fitting++;
-        if (distinct_count <= DISTINCT_NEEDED) {
-            size_t at = 0;
-            for (distinct[distinct_count] = values[row]; distinct[at] != values[row];) {
-                at++;
-            }
-            distinct_count += at == distinct_count;
+        bool is_new = distinct_count <= DISTINCT_NEEDED;
+        for (size_t i = 0; is_new && i < distinct_count; i++) {
+            is_new = distinct[i] != values[row];
+        }
+        if (is_new) {
+            distinct[distinct_count++] = values[row];
         }
     }
     return distinct_count > DISTINCT_NEEDED && fitting >= 9 * odd;

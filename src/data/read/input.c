@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { LANES = 4, UTF8_GROWTH = 4 };
+enum { LANES = 4, UTF8_GROWTH = 12 /* TSCII makes four letters of one byte */ };
 
 struct Input {
     const Job *job;
@@ -143,6 +143,9 @@ static bool decode(Input *input, Buffer *text, Error *error)
     if (stopped && (errno == EILSEQ || input->ended)) {
         *to++ = '\xff';
         input->ended = true;
+    } else if (input->ended) {
+        /* Some decoders hold a letter back, in case an accent follows it. */
+        iconv(input->decoder, NULL, NULL, &to, &room);
     }
     text->size = (size_t)(to - text->bytes);
     memmove(encoded->bytes, from, encoded->size);
