@@ -21,16 +21,6 @@ bool inspect_model(const State *state, size_t index, ModelFacts *facts)
     return type != NULL;
 }
 
-void inspect_model_command(const State *state, size_t index, Text *command)
-{
-    const ModelType *type = suited_type(state->target.task, index);
-    text_add(command, "model %s", type->name);
-    if (type->least_members > 0 && !type->default_members) {
-        text_add(command, " %s knn tree",
-                 state->target.task == TASK_REGRESSION ? "ridge" : "logistic");
-    }
-}
-
 bool inspect_param(const State *state, size_t index, ParamFacts *facts)
 {
     const ParamSpec *param = spec_param_at(state->spec, index);

@@ -11,9 +11,6 @@ typedef struct {
 /* The index-th model that suits the task; false past the last. */
 bool inspect_model(const State *state, size_t index, ModelFacts *facts);
 
-/* Appends the command that chooses that model, giving members to one that needs them. */
-void inspect_model_command(const State *state, size_t index, Text *command);
-
 typedef struct {
     const ParamSpec *spec;
     const char *value;

@@ -150,11 +150,15 @@ void editor_remember(const char *line)
 
 void editor_abandon_line(void)
 {
-    rl_free_line_state();
     rl_callback_sigcleanup();
+    rl_free_line_state();
+
+    /* A line that was put aside to browse the history goes too; without one, the second rings. */
+    using_history();
+    rl_maybe_save_line();
+    rl_maybe_unsave_line();
     rl_replace_line("", 1);
     rl_point = 0;
-    using_history();
 }
 
 size_t editor_match_prefix(void)

@@ -118,7 +118,9 @@ bool prompt_wants(const Key *key)
     if (rl_end == 0 && key->bytes[2] == '\0' && type == ISFUNC) {
         return function == rl_yank_last_arg;
     }
-    return function && type != ISKMAP && function != rl_do_lowercase_version;
+    /* Esc and then Enter must not switch to vi mode. */
+    return function && type != ISKMAP && function != rl_do_lowercase_version &&
+           function != rl_vi_editing_mode;
 }
 
 PromptResult prompt_feed(const Key *key, char **line)

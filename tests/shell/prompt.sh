@@ -33,7 +33,8 @@ remembering() {
         open homes.csv && press : Up && line_is 'kfold 3' &&
         press C-u C-r && types depth && sees 'reverse-i-search.*model tree' &&
         press Escape && line_is 'model tree max_depth=2' && press Enter && sees '> tree' &&
-        press C-r k C-c && line_is '' && press Escape && sees 'Tab pane' && quits
+        press C-r k C-c && line_is '' && press a Up C-c Up Down b && line_is b && press C-u &&
+        press Escape && sees 'Tab pane' && quits
 }
 check "history is private, outlives the run, and can be searched" remembering
 

@@ -2,6 +2,8 @@
 #include "command/inspect.h"
 #include "tui/app.h"
 
+#include <stdlib.h>
+
 enum { NAME_WIDTH = 12, SUMMARY_WIDTH = 40 };
 
 static size_t count_models(const App *app)
@@ -64,10 +66,9 @@ static void choose(App *app)
     ModelFacts model;
     const size_t index = app->cursors[PANE_MODELS].at;
     if (inspect_model(app->state, index, &model)) {
-        Text command = {0};
-        inspect_model_command(app->state, index, &command);
-        dispatch_command(app, command.chars);
-        text_free(&command);
+        char *command = text_format("model %s", model.name);
+        dispatch_command(app, command);
+        free(command);
     }
 }
 

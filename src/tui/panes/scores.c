@@ -6,11 +6,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+static double test_cell(const Grid *grid, const char *metric)
+{
+    const Value *cell = grid_find_cell(grid, metric, "test");
+    return cell && cell->kind == VALUE_NUMBER ? cell->number : NAN;
+}
+
 static double test_score(const Result *result)
 {
     const Grid *grid = result->report ? report_find_grid(result->report, "metrics") : NULL;
-    const Value *cell = grid ? grid_find_cell(grid, inspect_metric(result->state), "test") : NULL;
-    return cell && cell->kind == VALUE_NUMBER ? cell->number : NAN;
+    return grid ? test_cell(grid, inspect_metric(result->state)) : NAN;
 }
 
 /* A change means something only between scores of one kind on the same splits. */
@@ -50,7 +55,7 @@ static void add_telling_rows(Grid *brief, const Grid *grid, size_t most)
     for (size_t t = 0; t < COUNT_OF(telling); t++) {
         for (size_t row = 1; row < grid->rows && brief->rows < most; row++) {
             const Value *cells = &grid->cells[row * grid->column_count];
-            if (text_equal(cells[0].text, telling[t])) {
+            if (text_equal(cells[0].text, telling[t]) && isfinite(test_cell(grid, telling[t]))) {
                 grid_add_row(brief, cells);
             }
         }
