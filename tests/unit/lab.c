@@ -25,6 +25,9 @@ static void a_curve_is_kfold_at_each_value(void **state)
     assert_true(isnan(session_number(*state, "points/1/test")) &&
                 session_noted(*state, "degree=30 failed"));
     session_refuses(*state, "curve alpah", "did you mean 'alpha'");
+    session_run(*state, "model knn; curve n_neighbors 1,5,400");
+    assert_true(session_number(*state, "points/1/test") > 0);
+    assert_true(session_noted(*state, "n_neighbors=400 failed"));
     session_refuses(*state, "model baseline; curve", "no complexity parameter");
 }
 
