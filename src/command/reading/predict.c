@@ -145,6 +145,10 @@ static void report_forecast(Call *call, const Intake *intake, const Forecast *fo
     report_line(report, "%s%s%s", text_chars(&line), out ? "; wrote " : "", out ? out : "");
     report_field(report, "rows", value_integer(forecast->rows));
     report_field(report, "model", value_text(model));
+    report_field(report, "model_file", value_text(call_option(call, "model")->text));
+    report_field(report, "target", value_text(shape->target_name));
+    report_field(report, "features", value_integer(shape->feature_count));
+    report_field(report, "metric", value_text(metric_default(shape->task)->name));
     report_field(report, "training_rows", value_integer(trained->training_rows));
     text_free(&line);
     free(model);
