@@ -168,6 +168,17 @@ static void use_goes_back_to_a_run(void **state)
     assert_near(session_number(*state, "metrics/r2/test"), DIABETES_TEST_R2, 1e-10);
 }
 
+static void a_run_of_a_saved_model_shows_that_model(void **state)
+{
+    const char *file = session_file(*state, "ridge.model", NULL);
+    session_run(*state, "save model %s; model tree; features all", file);
+    session_run(*state, "predict sample:diabetes model=%s out=%s; runs", file,
+                session_file(*state, "out.csv", NULL));
+    assert_string_equal(session_string(*state, "runs/0/model"), "ridge alpha=10");
+    assert_near(session_number(*state, "runs/0/features"), 3, 0);
+    session_refuses(*state, "use 1", "saved model");
+}
+
 static void final_scores_the_sealed_rows_and_counts_looks(void **state)
 {
     session_refuses(*state, "final", "seal");
@@ -249,6 +260,7 @@ int main(void)
         diabetes_test(schemes_read_back_and_bad_ones_are_refused),
         diabetes_test(a_live_refresh_does_not_start_a_long_job),
         diabetes_test(use_goes_back_to_a_run),
+        diabetes_test(a_run_of_a_saved_model_shows_that_model),
         diabetes_test(final_scores_the_sealed_rows_and_counts_looks),
         diabetes_test(sealed_rows_reach_nothing),
         diabetes_test(the_seal_follows_the_scheme_into_a_script),

@@ -6,10 +6,17 @@
 
 #include <stdlib.h>
 
-static Value score_of(const Run *run, const char *key)
+/* A report that names its own model, target and so on may have had them from a model file. */
+static Value field_or(const Run *run, const char *key, Value otherwise)
+{
+    const Value *field = report_find_field(run->report, key);
+    return field && !value_is_null(field) ? *field : otherwise;
+}
+
+static Value score_of(const Run *run, Value metric, const char *key)
 {
     const Grid *grid = report_find_grid(run->report, "metrics");
-    const Value *cell = grid ? grid_find_cell(grid, state_metric(run->state)->name, key) : NULL;
+    const Value *cell = grid ? grid_find_cell(grid, metric.text, key) : NULL;
     return cell ? *cell : value_null();
 }
 
@@ -28,18 +35,21 @@ static size_t count_features(const State *state)
 static void add_run(Grid *grid, const Run *run, size_t number, bool several_targets)
 {
     const State *state = run->state;
-    const Value *scheme = report_find_field(run->report, "scheme");
-    const Value *rows = report_find_field(run->report, "rows");
     const bool has_target = state->table && state->target.column != NO_COLUMN;
-    const char *target = has_target ? state->table->columns[state->target.column]->name : NULL;
+    const Value command = value_text(run->report->command);
+    const Value target =
+        field_or(run, "target",
+                 value_text(has_target ? state->table->columns[state->target.column]->name : NULL));
+    const Value features =
+        field_or(run, "features", has_target ? value_integer(count_features(state)) : value_null());
+    const Value metric = field_or(run, "metric", value_text(state_metric(state)->name));
     char *model = spec_text(state->spec);
-    grid_add_row(grid,
-                 (Value[]){value_integer(number), value_text(run->report->command),
-                           scheme ? *scheme : value_text(run->report->command), value_text(target),
-                           value_text(several_targets ? target : NULL), value_text(model),
-                           has_target ? value_integer(count_features(state)) : value_null(),
-                           rows ? *rows : value_null(), value_text(state_metric(state)->name),
-                           score_of(run, "train"), score_of(run, "test"), score_of(run, "novel")});
+    grid_add_row(grid, (Value[]){value_integer(number), command, field_or(run, "scheme", command),
+                                 target, several_targets ? target : value_null(),
+                                 field_or(run, "model", value_text(model)), features,
+                                 field_or(run, "rows", value_null()), metric,
+                                 score_of(run, metric, "train"), score_of(run, metric, "test"),
+                                 score_of(run, metric, "novel")});
     strings_add(&grid->actions, "use %zu", number);
     free(model);
 }
@@ -131,10 +141,11 @@ static bool run_use(Call *call)
     const size_t index = (size_t)number.number - 1;
     param_free(&number);
 
-    const State *then = workspace_run_at(call->workspace, index)->state;
-    if (!then->table) {
+    const Run *run = workspace_run_at(call->workspace, index);
+    const State *then = run->state;
+    if (!then->table || field_or(run, "model_file", value_null()).kind == VALUE_TEXT) {
         return FAIL(call->error,
-                    "run %zu had no table, so it has no settings; runs lists the others",
+                    "run %zu used a saved model, so it has no settings; runs lists the others",
                     index + 1);
     }
     State *old = settings_of(then, call->state);
