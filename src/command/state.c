@@ -24,7 +24,6 @@ State *state_new(void)
     state->references = 1;
     state->target.column = NO_COLUMN;
     state->spec = spec_parse("linear", &error);
-    state->spec = state->spec ? state->spec : spec_new(model_types[0]);
     state->scheme = scheme_default(SCHEME_KFOLD);
     state->options = (Options){.colour = true, .live = true};
     return state;

@@ -22,24 +22,11 @@
     X(mlp)                                                                                         \
     X(vote)
 
-#define DECLARE(name) extern const ModelType name##_model __attribute__((weak));
+#define DECLARE(name) extern const ModelType name##_model;
 EACH_MODEL(DECLARE)
 
 #define ADDRESS(name) &name##_model,
-const ModelType *model_types[] = {EACH_MODEL(ADDRESS) NULL};
-
-/* Closes the gaps left by kinds that are not linked in. */
-__attribute__((constructor)) static void close_gaps(void)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < COUNT_OF(model_types); i++) {
-        const ModelType *type = model_types[i];
-        model_types[i] = NULL;
-        if (type) {
-            model_types[kept++] = type;
-        }
-    }
-}
+const ModelType *const model_types[] = {EACH_MODEL(ADDRESS) NULL};
 
 const ModelType *model_type_find(const char *name, Error *error)
 {

@@ -6,7 +6,7 @@
 
 typedef struct ModelType ModelType;
 
-extern const ModelType *model_types[];                /* NULL-ended */
+extern const ModelType *const model_types[];          /* NULL-ended */
 extern const ParamSpec *const preprocessing_params[]; /* NULL-ended; every model takes them */
 
 typedef struct Spec {

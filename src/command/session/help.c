@@ -3,6 +3,7 @@
 #include "model/type.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -36,10 +37,14 @@ static void add_details(Report *page, const char *details)
 
 static Grid *add_index(Report *page, const char *key, const char *title)
 {
-    const GridColumn columns[] = {
-        {.key = "name", .title = title},
+    static const GridColumn columns[] = {
+        {.key = "name", .title = ""},
         {.key = "summary", .title = ""},
     };
+    add_blank_line(page);
+    if (title) {
+        report_line(page, "%s", title);
+    }
     return report_grid(page, key, GRID_RECORDS, columns, COUNT_OF(columns));
 }
 
@@ -48,20 +53,26 @@ static void add_entry(Grid *index, const char *name, const char *summary)
     grid_add_row(index, (Value[]){value_text(name), value_text(summary)});
 }
 
+/* Padded, so that the separate tables line up. */
+static void add_overview_entry(Grid *index, const char *name, const char *summary)
+{
+    char *padded = text_format("  %-13s", name);
+    add_entry(index, padded, summary);
+    free(padded);
+}
+
 static void help_overview(Report *page)
 {
     report_line(page, "'help NAME' explains a command, a model, a parameter or a topic.");
     for (const CommandFamily *const *family = command_families; *family; family++) {
-        add_blank_line(page);
-        report_line(page, "%s", (*family)->title);
+        Grid *index = add_index(page, NULL, (*family)->title);
         for (const Command *const *command = (*family)->commands; *command; command++) {
-            report_verbatim(page, "  %-13s %s", (*command)->name, (*command)->summary);
+            add_overview_entry(index, (*command)->name, (*command)->summary);
         }
     }
-    add_blank_line(page);
-    report_line(page, "Topics");
+    Grid *index = add_index(page, NULL, "Topics");
     for (const Topic *topic = help_topics; topic->name; topic++) {
-        report_verbatim(page, "  %-13s %s", topic->name, topic->summary);
+        add_overview_entry(index, topic->name, topic->summary);
     }
 }
 
@@ -73,8 +84,7 @@ static void help_with_command(Report *page, const Command *command)
     report_line(page, "%c%s.", toupper(*command->summary), command->summary + 1);
     add_details(page, command->details);
     if (command->keyword) {
-        add_blank_line(page);
-        Grid *index = add_index(page, "keywords", "");
+        Grid *index = add_index(page, "keywords", NULL);
         const char *summary = NULL;
         const char *keyword = NULL;
         for (size_t i = 0; (keyword = command->keyword(i, &summary)); i++) {
