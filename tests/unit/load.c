@@ -107,6 +107,7 @@ static void one_column_keeps_its_cells(void **state)
     reads(*state, "x\n1\n\n3\n\n\n", "x/1/?/3", NULL);
     reads(*state, "x\n1,5\n2,5\n", "x/1.5/2.5", NULL);
     reads(*state, "name\nAnn Lee\nBo Ek\n", "name/Ann Lee/Bo Ek", NULL);
+    reads(*state, "full name\nAnn Lee\nBo Ek\n", "full name/Ann Lee/Bo Ek", NULL);
     reads(*state, "day\n31 Jan 2024\n1 Feb 2024\n", "day/2024-01-31/2024-02-01", NULL);
 }
 

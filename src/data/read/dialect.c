@@ -98,7 +98,8 @@ static Merit merit_of(const Head *head)
 static bool blanks_are_better(const Merit *blanks, const Merit *rival)
 {
     if (rival->width == 1) {
-        return blanks->steady >= 0.5 && (blanks->values > 0 || blanks->steady == 1);
+        return blanks->steady >= 0.5 &&
+               (blanks->values > 0 || (blanks->steady == 1 && blanks->width > 2));
     }
     if (blanks->values <= rival->values) {
         /* Cutting decimal commas in two gives values too, but leaves the header in one piece. */
