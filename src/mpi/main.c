@@ -66,6 +66,12 @@ static bool check_batch(const Arguments *arguments, Error *error)
            FAIL(error, "fitscope-mpi has no workbench; give it -f SCRIPT or -e COMMANDS");
 }
 
+static bool check_threads(int provided, Error *error)
+{
+    return provided >= MPI_THREAD_FUNNELED ||
+           FAIL(error, "this MPI library allows no threads; build with one that does");
+}
+
 int main(int count, char **words)
 {
     process_set_up();
@@ -78,7 +84,8 @@ int main(int count, char **words)
     Arguments arguments;
     Error error;
     ExitStatus status = EXIT_DONE;
-    if (!arguments_parse(count, words, &arguments, &error) || !check_batch(&arguments, &error)) {
+    if (!arguments_parse(count, words, &arguments, &error) || !check_batch(&arguments, &error) ||
+        !check_threads(provided, &error)) {
         status = EXIT_USAGE;
         if (cluster.rank == 0) {
             printer_error(&error);
