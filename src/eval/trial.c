@@ -33,36 +33,54 @@ static void keep_notes(Trial *trial, const Strings *notes)
     text_free(&lines);
 }
 
-/* Training scores from the sums of squares that some fits know without predicting. */
-static bool score_from_squares(const Work *work, const Model *model, ScoreRow *scores)
+static bool wants_only_squares(const Study *study)
 {
     const MetricSet squares =
         METRIC_BIT(METRIC_R2) | METRIC_BIT(METRIC_RMSE) | METRIC_BIT(METRIC_MSE);
-    const Dataset *data = work->request.data;
-    const Sample *train = &work->request.train;
-    if (!model->fitted.squared_errors || (work->study->metrics & ~squares) || data->log_target ||
-        train->counts || spec_count(model->spec, "augment", 0) > 0) {
-        return false;
-    }
-    const double rows = (double)train->size;
-    const double first = data->target[sample_row(train, 0)];
+    return !(study->metrics & ~squares);
+}
+
+/* A pass's scores from sums of squared errors, which some fits know without predicting. */
+static bool score_from_squares(const Pass *pass, const double *sums)
+{
+    const double *target = pass->data->target;
+    const Sample *sample = &pass->sample;
+    const double rows = (double)sample->size;
+    const double first = target[sample_row(sample, 0)];
     double mean = 0;
-    for (size_t i = 0; i < train->size; i++) {
-        mean += data->target[sample_row(train, i)] - first;
+    for (size_t i = 0; i < sample->size; i++) {
+        mean += target[sample_row(sample, i)] - first;
     }
     mean /= rows;
     double spread = 0;
-    for (size_t i = 0; i < train->size; i++) {
-        const double deviation = data->target[sample_row(train, i)] - first - mean;
+    for (size_t i = 0; i < sample->size; i++) {
+        const double deviation = target[sample_row(sample, i)] - first - mean;
         spread += deviation * deviation;
     }
-    for (size_t v = 0; v < model->variants; v++) {
-        const double squared = fmax(model->fitted.squared_errors[v], 0);
-        scores[v][METRIC_R2] = 1 - squared / spread;
-        scores[v][METRIC_MSE] = squared / rows;
-        scores[v][METRIC_RMSE] = sqrt(squared / rows);
+    for (size_t v = 0; isnormal(spread) && v < pass->model->variants; v++) {
+        const double squared = fmax(sums[v], 0);
+        pass->scores[v][METRIC_R2] = 1 - squared / spread;
+        pass->scores[v][METRIC_MSE] = squared / rows;
+        pass->scores[v][METRIC_RMSE] = sqrt(squared / rows);
     }
     return isnormal(spread);
+}
+
+static bool score_training(const Work *work, const Pass *pass, Job *job, Error *error)
+{
+    const double *sums = pass->model->fitted.squared_errors;
+    const bool known = sums && wants_only_squares(work->study) && !pass->sample.counts;
+    return (known && score_from_squares(pass, sums)) || pass_run(pass, job, error);
+}
+
+static bool score_held_out(const Work *work, const Pass *pass, Job *job, Error *error)
+{
+    double *sums = mem_small(pass->model->variants, sizeof *sums);
+    const bool scored = wants_only_squares(work->study) && !pass->predictions && !pass->twinned &&
+                        model_held_out_squares(pass->model, &work->request, &pass->sample, sums) &&
+                        score_from_squares(pass, sums);
+    free(sums);
+    return scored || pass_run(pass, job, error);
 }
 
 static bool wants_training_scores(const Work *work)
@@ -93,12 +111,11 @@ static bool score_model(const Work *work, const Model *model, size_t first, Job 
                           .twinned = trial->twinned,
                           .novel = trial->novel + first};
     Job parts[] = {JOB_PART(job, 0.4), JOB_PART(job, 0.1), JOB_PART(job, 0.5)};
-    if (wants_training_scores(work) && !score_from_squares(work, model, on_train.scores) &&
-        !pass_run(&on_train, &parts[0], error)) {
+    if (wants_training_scores(work) && !score_training(work, &on_train, &parts[0], error)) {
         return false;
     }
     return work->split >= TRIAL_EACH_ROW ||
-           (pass_run(&on_test, &parts[1], error) &&
+           (score_held_out(work, &on_test, &parts[1], error) &&
             (!trial->inspected ||
              study->hooks.inspect(study->hooks.self, model, work->split, &work->test,
                                   trial->inspected, &parts[2], error)));

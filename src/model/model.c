@@ -277,6 +277,20 @@ bool model_predict_interval(const Model *model, const Dataset *data, const Sampl
     return true;
 }
 
+bool model_held_out_squares(const Model *model, const FitRequest *request, const Sample *test,
+                            double *sums)
+{
+    const ModelType *type = model->spec->type;
+    const Shared *shared = request->shared;
+    if (!type->held_out_squares || model->log_target || request->split == NO_SPLIT || !shared ||
+        !shared->cache || !serves(shared, model->spec)) {
+        return false;
+    }
+    const Design design = prep_design(model->prep, request->data, test, NULL);
+    return type->held_out_squares(model->fitted.state, &design, shared->cache, request->split,
+                                  sums);
+}
+
 bool model_leave_one_out(const FitRequest *request, const Output *output, bool *done, Error *error)
 {
     const Spec *spec = request->specs[0];

@@ -48,6 +48,10 @@ bool model_predict(const Model *model, const Dataset *data, const Sample *sample
 bool model_predict_interval(const Model *model, const Dataset *data, const Sample *sample,
                             double *low, double *high, Job *job, Error *error);
 
+/* See ModelType.held_out_squares. `request` is the one that the model was fitted by. */
+bool model_held_out_squares(const Model *model, const FitRequest *request, const Sample *test,
+                            double *sums);
+
 /* See ModelType.leave_one_out. The output is in the target's own units. */
 bool model_leave_one_out(const FitRequest *request, const Output *output, bool *done, Error *error);
 

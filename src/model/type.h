@@ -127,6 +127,11 @@ struct ModelType {
     /* A read-only cache for every split, allocated from `arena`. May leave *shared NULL. */
     bool (*prepare)(const PrepareInput *input, Arena *arena, const void **shared, Error *error);
 
+    /* Each variant's sum of squared errors on the design's rows, which are those that a prepared
+     * split holds out. False unless the shared work gives them accurately. */
+    bool (*held_out_squares)(const void *state, const Design *design, const void *shared,
+                             size_t split, double *sums);
+
     /* What refitting without each row, preprocessing included, would predict for it. Sets *done
      * only where a shortcut gives exactly that. */
     bool (*leave_one_out)(const FitInput *input, const Output *output, bool *done, Error *error);

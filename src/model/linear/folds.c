@@ -5,12 +5,14 @@
 
 #include "base/tasks.h"
 #include "model/linear/gather.h"
+#include "model/linear/predictor.h"
 #include "model/linear/squares.h"
 #include "num/vector.h"
 
 #include <math.h>
 
 #define NO_MARK SIZE_MAX
+#define CANCELLATION_LIMIT 1e-4
 
 /* Smaller folds cost more to merge than to read. */
 enum { LEAST_FOLD_ROWS = 16 };
@@ -186,6 +188,21 @@ static bool in_range(const Design *design, const Recipe *recipes, const Moments 
     return true;
 }
 
+/* A fold's moments in the design's own fills, shifts and scales. */
+static void view_fold(const Folds *folds, size_t index, const Design *design, Recipe *recipes,
+                      Moments *view)
+{
+    const Fold *fold = &folds->folds[index];
+    for (size_t j = 0; j < design->columns; j++) {
+        const size_t g = folds->marks[recipes[j].source];
+        if (g != NO_MARK) {
+            recipes[j].mark = folds->columns + 1 + g;
+            recipes[j].filler = design_column(design, j)->fill - fold->stand_ins[g];
+        }
+    }
+    apply_recipes(&fold->moments, recipes, view);
+}
+
 static bool merge_folds(const FitInput *input, Recipe *recipes, Moments *part, Moments *moments,
                         Error *error)
 {
@@ -198,15 +215,7 @@ static bool merge_folds(const FitInput *input, Recipe *recipes, Moments *part, M
         if (!job_check(input->job, error)) {
             return false;
         }
-        for (size_t j = 0; j < input->design.columns; j++) {
-            const size_t g = folds->marks[recipes[j].source];
-            if (g != NO_MARK) {
-                recipes[j].mark = folds->columns + 1 + g;
-                recipes[j].filler =
-                    design_column(&input->design, j)->fill - folds->folds[f].stand_ins[g];
-            }
-        }
-        apply_recipes(&folds->folds[f].moments, recipes, part);
+        view_fold(folds, f, &input->design, recipes, part);
         moments_merge(moments, part);
     }
     return true;
@@ -230,6 +239,47 @@ bool folds_merge(const FitInput *input, double unit, Moments *moments, Error *er
             vector_fill(0, moments->mean, design->columns + 1);
             matrix_clear(moments->scatter);
         }
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+/* With u = (-slopes, 1) it is u'Su + n (mean residual)^2. NaN where too many digits cancel. */
+static double squared_error(const Moments *moments, const double *weights, double *u)
+{
+    const size_t last = moments->scatter.columns - 1;
+    double residual = -weights[0];
+    double diagonal = 0;
+    double above = 0;
+    for (size_t j = 0; j <= last; j++) {
+        const double *column = matrix_column(moments->scatter, j);
+        u[j] = j < last ? -weights[1 + j] : 1;
+        residual += u[j] * (moments->origin[j] + moments->mean[j]);
+        diagonal += u[j] * u[j] * column[j];
+        above += u[j] * vector_dot(u, column, j);
+    }
+    const double sum = diagonal + 2 * above + moments->total * residual * residual;
+    return isnormal(sum) && sum > CANCELLATION_LIMIT * diagonal ? sum : NAN;
+}
+
+bool folds_held_out_squares(const void *state, const Design *design, const void *shared,
+                            size_t split, double *sums)
+{
+    const Predictor *predictor = state;
+    Arena arena = {0};
+    Error ignored;
+    Recipe *recipes = ARENA_ARRAY(&arena, Recipe, design->columns + 1);
+    double *scratch = ARENA_ARRAY(&arena, double, design->columns + 1);
+    Moments view = moments_new(&arena, design->columns + 1);
+    bool ok = design->sample.size > design->columns && arena_ok(&arena, &ignored) &&
+              match_columns(shared, design, 1, recipes);
+    if (ok) {
+        view_fold(shared, split, design, recipes, &view);
+        ok = view.total == (double)design->sample.size && in_range(design, recipes, &view);
+    }
+    for (size_t v = 0; ok && v < predictor->variants; v++) {
+        sums[v] = squared_error(&view, predictor_weights(predictor, v, 0), scratch);
+        ok = !isnan(sums[v]);
     }
     arena_free(&arena);
     return ok;

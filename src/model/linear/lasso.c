@@ -278,6 +278,7 @@ const ModelType lasso_model = {
     .cost = cost,
     .range = range,
     .prepare = folds_prepare,
+    .held_out_squares = folds_held_out_squares,
 };
 
 const ModelType elasticnet_model = {
@@ -302,4 +303,5 @@ const ModelType elasticnet_model = {
     .cost = cost,
     .range = range,
     .prepare = folds_prepare,
+    .held_out_squares = folds_held_out_squares,
 };

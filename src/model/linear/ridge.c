@@ -98,5 +98,6 @@ const ModelType ridge_model = {
     .cost = cost,
     .range = range,
     .prepare = folds_prepare,
+    .held_out_squares = folds_held_out_squares,
     .leave_one_out = leave_one_out,
 };

@@ -238,4 +238,5 @@ const ModelType subset_model = {
     .cost = cost,
     .range = range,
     .prepare = folds_prepare,
+    .held_out_squares = folds_held_out_squares,
 };
