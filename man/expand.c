@@ -29,6 +29,7 @@ static void put_escaped(const char *text, bool fold)
         const char *found = strchr(special, *text);
         if (found) {
             fputs(escapes[found - special], stdout);
+            column += strlen(escapes[found - special]) - 1;
         } else {
             printf("%s%c", column == 0 && *text == '.' ? "\\&" : "", *text);
         }
