@@ -35,12 +35,12 @@ static void archive_factors(Term *term, const Prep *prep, Archive *archive, Aren
 {
     archive_size(archive, &term->degree);
     ARCHIVE_ARRAY(archive, arena, term->factors, term->degree);
-    bool sound = archive_require(archive, term->factors && term->degree > 0);
+    bool sound = term->factors && term->degree > 0;
     for (size_t i = 0; sound && i < term->degree; i++) {
         const uint32_t feature = term->factors[i];
-        sound = archive_require(archive,
-                                feature < prep->feature_count && !prep->encoders[feature].slots);
+        sound = feature < prep->feature_count && !prep->encoders[feature].slots;
     }
+    archive_require(archive, sound);
 }
 
 static void archive_term(Term *term, const Prep *prep, Archive *archive, Arena *arena)

@@ -6,13 +6,14 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MILLISECONDS = 20 };
+enum { POLL_MILLISECONDS = 20, STUCK_POLLS = 3, MOST_ATTEMPTS = 20 };
 
 /* Memory that both processes see, with room for every row to be a support vector. */
 typedef struct {
@@ -87,15 +88,33 @@ static _Noreturn void run_child(const struct svm_problem *problem,
     _exit(write(pipe_end, "", 1) != 1);
 }
 
-/* Other threads' children may hold the pipe open too, so its end of file cannot be relied on. */
+/* libsvm waits for nothing. A sleeping child has inherited a lock that another thread held at the
+ * fork, which allocators other than the C library's, such as the sanitizers', allow. */
+static bool is_asleep(pid_t child)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/stat", (int)child);
+    FILE *file = fopen(path, "re");
+    char line[64] = "";
+    const char *name_end = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    if (file) {
+        fclose(file);
+    }
+    return name_end && text_starts_with(name_end, ") S");
+}
+
+/* True, with nothing finished, if the child got stuck.
+ * Other threads' children may hold the pipe open too, so its end of file cannot be relied on. */
 static bool await_child(pid_t child, int pipe_end, Mailbox *box, Job *job, Error *error)
 {
     bool running = true;
     bool ok = true;
-    for (bool finished = false; ok && running && !finished;) {
+    int asleep = 0;
+    for (bool finished = false; ok && running && !finished && asleep < STUCK_POLLS;) {
         poll(&(struct pollfd){.fd = pipe_end, .events = POLLIN}, 1, POLL_MILLISECONDS);
         running = waitpid(child, NULL, WNOHANG) == 0;
         finished = atomic_load(&box->finished);
+        asleep = running && !finished && is_asleep(child) ? asleep + 1 : 0;
         char text[256];
         for (ssize_t size; (size = read(pipe_end, text, sizeof text)) > 0;) {
             if (memchr(text, '\n', (size_t)size)) {
@@ -109,7 +128,7 @@ static bool await_child(pid_t child, int pipe_end, Mailbox *box, Job *job, Error
         while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {
         }
     }
-    return ok && (atomic_load(&box->finished) ||
+    return ok && (running || atomic_load(&box->finished) ||
                   FAIL(error, "libsvm was killed, probably for want of memory; use fewer rows"));
 }
 
@@ -149,7 +168,11 @@ bool supports_find(const struct svm_problem *problem, const struct svm_parameter
     if (!box) {
         return false;
     }
-    const bool ok = solve_in_child(problem, parameter, box, job, error);
+    bool ok = true;
+    for (int attempt = 0; ok && !atomic_load(&box->finished); attempt++) {
+        ok = attempt < MOST_ATTEMPTS ? solve_in_child(problem, parameter, box, job, error)
+                                     : FAIL(error, "libsvm's process hangs; try option threads=1");
+    }
     if (ok) {
         const Supports *own = &box->supports;
         *supports = *own;
