@@ -68,11 +68,17 @@ static int run_workbench(Workspace *workspace, Runner *runner, const Arguments *
 
 static int run(const Arguments *arguments)
 {
-    Runner *runner = runner_new(0);
+    const bool batch = arguments->step_count > 0 && !arguments->interactive;
+    Error error;
+    /* The workbench refreshes its panes beside the command that is running. */
+    Runner *runner = process_runner(batch ? 1 : 2, &error);
+    if (!runner) {
+        printer_error(&error);
+        return EXIT_COMMAND_FAILED;
+    }
     Workspace *workspace = arguments_workspace(arguments, runner);
-    const int status = arguments->step_count > 0 && !arguments->interactive
-                           ? (int)batch_run(workspace, runner, arguments, &(BatchRole){0})
-                           : run_workbench(workspace, runner, arguments);
+    const int status = batch ? (int)batch_run(workspace, runner, arguments, &(BatchRole){0})
+                             : run_workbench(workspace, runner, arguments);
     workspace_free(workspace);
     runner_free(runner);
     return status;

@@ -34,6 +34,7 @@ struct Runner {
     pthread_cond_t changed;
     atomic_size_t changes;
     atomic_size_t threads;
+    size_t most_threads;
     Loop *loops;
     Worker workers[THREAD_LIMIT];
     size_t worker_count;
@@ -242,6 +243,7 @@ Runner *runner_new(size_t threads)
     Runner *runner = mem_small(1, sizeof *runner);
     pthread_mutex_init(&runner->lock, NULL);
     pthread_cond_init(&runner->changed, NULL);
+    runner->most_threads = THREAD_LIMIT;
     runner_set_threads(runner, threads);
     return runner;
 }
@@ -249,7 +251,13 @@ Runner *runner_new(size_t threads)
 void runner_set_threads(Runner *runner, size_t threads)
 {
     threads = threads ? threads : usable_cores();
-    atomic_store(&runner->threads, MIN(threads, THREAD_LIMIT));
+    atomic_store(&runner->threads, MIN(threads, runner->most_threads));
+}
+
+void runner_cap_threads(Runner *runner, size_t most)
+{
+    runner->most_threads = MIN(most, THREAD_LIMIT);
+    runner_set_threads(runner, runner_threads(runner));
 }
 
 size_t runner_threads(const Runner *runner)

@@ -11,7 +11,8 @@
 /* 0 threads means every core that the process may use. */
 Runner *runner_new(size_t threads);
 void runner_set_threads(Runner *runner, size_t threads);
-size_t runner_threads(const Runner *runner); /* 1 for NULL */
+void runner_cap_threads(Runner *runner, size_t most); /* whatever is asked for later */
+size_t runner_threads(const Runner *runner);          /* 1 for NULL */
 void runner_free(Runner *runner);
 
 typedef bool TaskFunction(void *context, size_t index, Error *error);

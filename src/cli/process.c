@@ -1,11 +1,22 @@
 #include "cli/process.h"
 
+#include "base/text.h"
+
 #include <cblas.h>
 #include <gsl/gsl_errno.h>
 #include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+/* OpenBLAS's pool of work buffers, which its headers leave out. */
+void *blas_memory_alloc(int position);
+void blas_memory_free(void *buffer);
+
+enum { BLAS_BUFFER = 128 << 20, ROOM_TO_WORK = 32 << 20 };
 
 static cpu_set_t allowed_cores;
 static bool cores_hidden;
@@ -43,4 +54,62 @@ void process_set_up(void)
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
+}
+
+static rlim_t memory_limit(void)
+{
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    struct rlimit data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return MIN(space.rlim_cur, data.rlim_cur);
+}
+
+static bool has_room_for(size_t bytes)
+{
+    void *probe = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return probe != MAP_FAILED && munmap(probe, bytes) == 0;
+}
+
+/* OpenBLAS maps a buffer whenever more threads are inside it than ever before, and tries for ever
+ * if that is refused. It keeps those that it has, so it is made to take them while there is room.
+ */
+static bool reserve_blas_buffers(size_t count)
+{
+    if (!has_room_for(count * BLAS_BUFFER + ROOM_TO_WORK)) {
+        return false;
+    }
+    void **buffers = (void **)mem_small(count, sizeof *buffers);
+    for (size_t i = 0; i < count; i++) {
+        buffers[i] = blas_memory_alloc(0);
+    }
+    for (size_t i = 0; i < count; i++) {
+        blas_memory_free(buffers[i]);
+    }
+    free((void *)buffers);
+    return true;
+}
+
+Runner *process_runner(size_t callers, Error *error)
+{
+    Runner *runner = runner_new(0);
+    const rlim_t limit = memory_limit();
+    if (limit == RLIM_INFINITY) {
+        return runner;
+    }
+    /* Threads past the first are not worth more than a quarter of the room. */
+    const size_t threads = MIN(runner_threads(runner), 1 + limit / 4 / BLAS_BUFFER);
+    const size_t buffers = threads - 1 + callers;
+    if (!reserve_blas_buffers(buffers)) {
+        error_set(error,
+                  "not enough memory: linear algebra needs %s more than the program itself, and "
+                  "the limit is %s; raise ulimit -v or -d",
+                  number_bytes((double)(buffers * BLAS_BUFFER + ROOM_TO_WORK)).chars,
+                  number_bytes((double)limit).chars);
+        runner_free(runner);
+        return NULL;
+    }
+    runner_cap_threads(runner, threads);
+    return runner;
 }

@@ -40,7 +40,13 @@ static char *share_script(void *self, const char *path, Error *error)
 
 static ExitStatus run(Cluster *cluster, const Arguments *arguments)
 {
-    Runner *runner = runner_new(0);
+    Error error;
+    Runner *runner = process_runner(2, &error); /* this thread, and the one that takes tasks */
+    if (!runner) {
+        printer_error(&error);
+        MPI_Abort(MPI_COMM_WORLD, EXIT_COMMAND_FAILED);
+        return EXIT_COMMAND_FAILED;
+    }
     if (cluster->size > 1) {
         runner_set_back_end(runner, cluster_stream, cluster);
     }
@@ -48,7 +54,6 @@ static ExitStatus run(Cluster *cluster, const Arguments *arguments)
     const BatchRole role = {cluster->rank != 0, cluster, review, share_script};
     ExitStatus status = batch_run(workspace, runner, arguments, &role);
 
-    Error error;
     error_set(&error, "stopped early");
     const Position end = {.point = MEET_END, .failure = status == EXIT_DONE ? NULL : &error};
     if (!cluster_meet(cluster, &end, &error) && status == EXIT_DONE) {
