@@ -135,6 +135,19 @@ static void lines_around_the_table_are_skipped_with_a_note(void **state)
     assert_int_equal(session_number(*state, "rows"), 40000);
 }
 
+static void joined_files_read_as_one(void **state)
+{
+    reads(*state, "x,y\n1,a\n2,b\nx,y\n3,a\n", "x,y/1,a/2,b/3,a", "line 4, which repeats");
+    reads(*state, "x\ty\r\n1\t2\r\nx\ty\r\n3\t4\r\nx\ty", "x,y/1,2/3,4", "line 3 and 1 more");
+    reads(*state, "\ufeff\"x\",\"y\"\n1,2\n\ufeff\"x\",\"y\"\n3,4\n", "x,y/1,2/3,4", "line 3");
+    reads(*state, "x,y\n1,\"a\nx,y\nb\"\n2,c\n", "x,y/1,a\nx,y\nb/2,c", NULL);
+    load(*state, "0,1\n2,3\n0,1\n", "header=yes");
+    check_table(*state, "0,1/2,3/0,1");
+    load_counting(*state, 40000, ',', "x,y\n5,5\n");
+    assert_int_equal(session_number(*state, "rows"), 40001);
+    assert_true(session_noted(*state, "line 40002"));
+}
+
 static void a_missing_header_is_noticed(void **state)
 {
     reads(*state, "1,a\n2,b\n", "c1,c2/1,a/2,b", "header=");
@@ -308,6 +321,7 @@ int main(void)
         cmocka_unit_test(dialects_give_the_same_table),
         cmocka_unit_test(one_column_keeps_its_cells),
         cmocka_unit_test(lines_around_the_table_are_skipped_with_a_note),
+        cmocka_unit_test(joined_files_read_as_one),
         cmocka_unit_test(a_missing_header_is_noticed),
         cmocka_unit_test(names_are_made_distinct),
         cmocka_unit_test(rows_are_never_dropped_or_merged),

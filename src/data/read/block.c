@@ -222,6 +222,7 @@ bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error)
     const Layout *layout = plan->layout;
     const char separator = layout->hints.separator;
     Buffer *text = &block->chunk.text;
+    block->repeats = repeats_blank_out(&block->chunk, layout);
     if (separator == SEPARATOR_BLANKS) {
         tabs_to_spaces(text->bytes, text->size);
     }

@@ -4,6 +4,7 @@
 #include "data/csv_out.h"
 #include "data/read/chunk.h"
 #include "data/read/layout.h"
+#include "data/read/repeats.h"
 
 typedef enum { READ_NOTHING, READ_NUMBER, READ_DATE, READ_TEXT } ReadAs;
 
@@ -43,6 +44,7 @@ typedef struct {
     Tally *tallies;   /* [field] */
     Buffer pool;
     size_t total_line; /* of a last row labelled Total, which is left out; or 0 */
+    HeaderRepeats repeats;
 
     CsvOut echo;       /* the rows, one after another and not ended */
     size_t *echo_ends; /* [row] */

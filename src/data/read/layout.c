@@ -219,6 +219,22 @@ static void weigh_first_rows(Layout *layout, const Head *head, size_t body, cons
     layout->hints.proven = (char)(commas_ahead > 0 ? ',' : commas_ahead < 0 ? '.' : 0);
 }
 
+/* A header of one name, or of numbers alone, could come again as data. */
+static char *spell_header(const Head *head, size_t names)
+{
+    const HeadRow *row = &head->rows[names];
+    bool has_word = false;
+    for (size_t field = 0; field < row->count; field++) {
+        has_word = has_word || head_kind(head, names, field) == CELL_WORD;
+    }
+    const char *end = row->next;
+    while (end > row->start && is_line_end(end[-1])) {
+        end--;
+    }
+    return has_word && row->count > 1 ? mem_substring(row->start, (size_t)(end - row->start))
+                                      : NULL;
+}
+
 static void note_decisions(Layout *layout, const Head *head, const HeaderPlace *place,
                            const Cursor *cursor, const ReadOptions *options)
 {
@@ -282,6 +298,7 @@ bool layout_detect(Layout *layout, const char *text, size_t size, const ReadOpti
         layout->body_offset = (size_t)(body - text);
         layout->body_line = above->line + lines_count(above->start, (size_t)(body - above->start));
         layout->header_line = place.names != NO_ROW ? head.rows[place.names].line : 0;
+        layout->header_text = place.names != NO_ROW ? spell_header(&head, place.names) : NULL;
         layout->hints = (MarkHints){.given = options->decimal, .separator = head.separator};
         measure_width(layout, &head, &place);
         note_decisions(layout, &head, &place, &cursor, options);
@@ -309,6 +326,7 @@ void layout_free(Layout *layout)
         free(layout->fields[f].name);
     }
     free(layout->fields);
+    free(layout->header_text);
     strings_free(&layout->notes);
     *layout = (Layout){0};
 }

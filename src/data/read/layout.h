@@ -16,6 +16,7 @@ typedef struct {
     size_t width;
     size_t least_width; /* a row may stop short of the unnamed fields after these */
     size_t header_line; /* 0 if there is none */
+    char *header_text;  /* as spelt, if no row of data could be spelt the same; or NULL */
     size_t body_offset, body_line;
     bool total_is_data; /* the first rows already have one labelled Total */
     Strings notes;

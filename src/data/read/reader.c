@@ -112,6 +112,13 @@ void reader_close(Reader *reader)
 void reader_add_notes(const Reader *reader, Strings *notes)
 {
     strings_merge(notes, &reader->layout.notes);
+    const HeaderRepeats *repeats = &reader->repeats;
+    if (repeats->count == 1) {
+        strings_add(notes, "skipped line %zu, which repeats the header", repeats->first_line);
+    } else if (repeats->count > 1) {
+        strings_add(notes, "skipped line %zu and %s more, which repeat the header",
+                    repeats->first_line, number_grouped(repeats->count - 1).chars);
+    }
     if (reader->total_line) {
         strings_add(notes, "skipped line %zu, a last row labelled as a total", reader->total_line);
     }
@@ -169,6 +176,11 @@ static bool advance(Pipeline *pipeline, Error *error)
     for (size_t i = 0; i < parsed.count; i++) {
         parsed.rows += parsed.blocks[i].rows;
         pipeline->reader->total_line = parsed.blocks[i].total_line;
+        HeaderRepeats *repeats = &pipeline->reader->repeats;
+        if (repeats->count == 0) {
+            repeats->first_line = parsed.blocks[i].repeats.first_line;
+        }
+        repeats->count += parsed.blocks[i].repeats.count;
     }
     pipeline->gathering = parsed;
     pipeline->parsing = pipeline->reading;

@@ -9,6 +9,7 @@ typedef struct {
     Layout layout;
     ReadPlan plan;     /* reads nothing at first: fill it in before reader_run() */
     size_t total_line; /* of a last row labelled Total that was left out; or 0 */
+    HeaderRepeats repeats;
     Chunker chunker;
 } Reader;
 
