@@ -100,6 +100,36 @@ static void a_script_reruns_any_evaluation(void **state)
     }
 }
 
+static void a_script_rebuilds_a_target_that_the_rows_no_longer_suit(void **state)
+{
+    static const char *const sessions[][2] = {
+        {"generate sine; filter y > 0; target y transform=log; kfold; filter off", "rows 300"},
+        {"generate sine; filter y > 0; target y transform=log; filter x > 1",
+         "filter y > 0.1; kfold"},
+        {"load sample:penguins; filter species != \"Gentoo\"; target species positive=Adelie; "
+         "filter off",
+         "filter species != \"Chinstrap\"; kfold"},
+        {"generate sine; derive k = floor(x); filter k < 2; target k task=classification "
+         "positive=0; filter k > 0; features +x",
+         "filter k == 0 or k == 3; kfold"},
+    };
+    Session *session = *state;
+    const char *path = session_file(session, "s.fsc", NULL);
+    for (size_t i = 0; i < COUNT_OF(sessions); i++) {
+        Session *first = session_new();
+        Session *second = session_new();
+        session_run(first, "%s; save script %s; filter", sessions[i][0], path);
+        session_run(second, "source %s; filter", path);
+        assert_string_equal(session_text(first), session_text(second));
+        session_run(first, "%s", sessions[i][1]);
+        session_run(second, "%s", sessions[i][1]);
+        assert_string_equal(session_text(first), session_text(second));
+        session_free(first);
+        session_free(second);
+    }
+    session_refuses(session, "generate sine; scheme kfold time=x; type x category", "time=x");
+}
+
 static void a_script_says_when_the_data_has_changed(void **state)
 {
     Session *session = *state;
@@ -212,6 +242,7 @@ int main(void)
         SESSION_TEST(assert_reads_the_labs_results),
         SESSION_TEST(a_script_holds_only_what_is_needed),
         SESSION_TEST(a_script_reruns_any_evaluation),
+        SESSION_TEST(a_script_rebuilds_a_target_that_the_rows_no_longer_suit),
         SESSION_TEST(a_script_says_when_the_data_has_changed),
         SESSION_TEST(predictions_are_those_that_were_scored),
         SESSION_TEST(classes_come_with_probabilities_and_table_rows),

@@ -2,6 +2,9 @@
 
 #include "base/words.h"
 #include "command/selection.h"
+#include "data/distinct.h"
+#include "data/expr.h"
+#include "data/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -60,6 +63,57 @@ static void add_target(const State *state, Strings *lines)
     }
     text_add(&line, "%s", target->log ? " transform=log" : "");
     add_line(lines, &line);
+}
+
+static bool has_class(const Column *column, const Sample *rows, const char *name, size_t most)
+{
+    Arena arena = {0};
+    Distinct classes;
+    Error unused;
+    char **names =
+        distinct_values(column, rows, most, &arena, &classes, &unused) && classes.count <= most
+            ? distinct_names(&classes, column, &arena, &unused)
+            : NULL;
+    bool found = false;
+    for (size_t k = 0; names && k < classes.count; k++) {
+        found = found || text_equal(names[k], name);
+    }
+    arena_free(&arena);
+    return found;
+}
+
+/* `target` checks transform= and positive= against the rows in use, which may have changed since.
+ * If it would refuse them now, this adds a filter that keeps only rows that suit. */
+static bool add_filter_for_target(const State *state, Strings *lines)
+{
+    const Target *target = &state->target;
+    if (!target->log && !target->positive) {
+        return false;
+    }
+    const Column *column = state->table->columns[target->column];
+    Arena arena = {0};
+    Sample rows;
+    Text condition = {0};
+    const bool known = selection_visible_rows(state, &arena, &rows, &(Error){0});
+    if (known && target->log && profile_extent(column, &rows).min <= 0) {
+        text_add(&condition, "> 0");
+    } else if (known && target->positive && !has_class(column, &rows, target->positive, 2) &&
+               has_class(column, &(Sample){.size = column->rows}, target->positive, CLASS_LIMIT)) {
+        const char *quote = column->type == COLUMN_NUMBER ? "" : "\"";
+        text_add(&condition, "== %s", quote);
+        words_add_escaped(&condition, target->positive);
+        text_add(&condition, "%s", quote);
+    }
+    const bool needed = condition.length > 0;
+    if (needed) {
+        Text name = {0};
+        expr_quote_name(&name, column->name);
+        strings_add(lines, "filter %s %s", name.chars, condition.chars);
+        text_free(&name);
+    }
+    text_free(&condition);
+    arena_free(&arena);
+    return needed;
 }
 
 static bool same_target(const Target *a, const Target *b)
@@ -126,12 +180,16 @@ static bool add_data(const State *kept, const State *to, Strings *lines)
         strings_add(lines, "%s", to->recipe.items[i]);
     }
     const bool rebuilt = done < to->recipe.count;
-    if (!text_equal(filter_of(kept), filter_of(to))) {
+    const bool retargeted = !kept || !same_target(&kept->target, &to->target) || retyped;
+    const bool narrowed = retargeted && add_filter_for_target(to, lines);
+    if (!narrowed && !text_equal(filter_of(kept), filter_of(to))) {
         add_filter(to, lines);
     }
-    const bool retargeted = !kept || !same_target(&kept->target, &to->target) || retyped;
     if (retargeted && to->target.column != NO_COLUMN) {
         add_target(to, lines);
+    }
+    if (narrowed) {
+        add_filter(to, lines);
     }
     const size_t size = to->table->column_count * sizeof *to->picks;
     if ((has_picks(kept) || has_picks(to)) &&

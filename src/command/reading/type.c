@@ -137,6 +137,12 @@ static bool run_type(Call *call)
     if (!derive_dependents(call, index)) {
         return false;
     }
+    const Column *time =
+        state->scheme.time == NO_COLUMN ? NULL : state->table->columns[state->scheme.time];
+    if (time && !time->values) {
+        return FAIL(call->error, "time=%s needs dates or numbers; choose another `scheme` first",
+                    time->name);
+    }
     selection_mend(state, index, notes);
     char *recipe = reading_recipe(call, column->name);
     strings_add(&state->recipe, "%s", recipe);
