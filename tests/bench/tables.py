@@ -36,3 +36,24 @@ def table_path(folder: Path, rows: int, count: int, classes: bool) -> Path:
     target = (y > np.median(y)).astype(np.int64) if classes else y.round(4)
     table.with_columns(y=target).write_csv(path)
     return path
+
+
+def messy_path(folder: Path, rows: int, count: int) -> Path:
+    """A table with missing cells, two categories, and a target `kind` of 12 classes before y."""
+    path = folder / f"messy-{rows}x{count}.csv"
+    if path.exists():
+        return path
+    random = np.random.default_rng(rows - count)
+    table = pl.read_csv(table_path(folder, rows, count, classes=False))
+    city, grade = random.integers(0, 80, rows), random.integers(0, 5, rows)
+    y = table["y"].to_numpy() + np.sin(city) + grade / 4
+    kind = np.argsort(np.argsort(y + random.normal(scale=0.3, size=rows))) * 12 // rows
+    holed = [table[name].scatter(np.flatnonzero(random.random(rows) < 0.05), None) for name in table.columns[:-1:3]]
+    table.drop("y").with_columns(
+        *holed,
+        city="city " + pl.Series(city).cast(pl.String),
+        grade=pl.Series(list("ABCDE")).gather(grade),
+        kind="k" + pl.Series(kind).cast(pl.String),
+        y=y.round(4),
+    ).write_csv(path)
+    return path
