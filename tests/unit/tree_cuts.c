@@ -149,10 +149,13 @@ static void gini_and_entropy_find_the_best_cut(void **state)
 {
     Case *c = *state;
     const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_tallies};
-    int64_t *entropies = calloc(MOST_ROWS * MOST_REPEATS + 1, sizeof *entropies);
+    /* Short, so that larger nodes pass its end, as a bag of whole groups can. */
+    const size_t tabulated = MOST_ROWS / 2;
+    Entropies *entropies = calloc(1, sizeof *entropies + tabulated * sizeof(int64_t));
     assert_non_null(entropies);
-    for (size_t n = 1; n <= MOST_ROWS * MOST_REPEATS; n++) {
-        entropies[n] = llround((double)n * log2((double)n) / ENTROPY_UNIT);
+    entropies->count = tabulated;
+    for (size_t n = 0; n < tabulated; n++) {
+        entropies->terms[n] = entropy_term(n);
     }
     Stream stream = {2};
     for (size_t trial = 0; trial < 500; trial++) {

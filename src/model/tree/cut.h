@@ -1,6 +1,7 @@
 /* The exact search for the best place to cut one node's rows, ordered by one key. */
 #pragma once
 
+#include "model/tree/entropy.h"
 #include "model/tree/tally.h"
 
 #include <stdbool.h>
@@ -38,10 +39,8 @@ typedef struct {
     uint32_t *totals, *passed; /* [label]; the second is scratch */
     size_t label_count;
     uint32_t rows, least_rows;
-    const int64_t *entropies; /* [n]: n log2(n) in ENTROPY_UNITs; NULL for Gini */
+    const Entropies *entropies; /* NULL for Gini */
 } ClassNode;
-
-#define ENTROPY_UNIT 0x1p-24
 
 /* Each returns whether it found a greater gain than *best had. A gain is the fall in the sum over
  * the rows of their impurity. */

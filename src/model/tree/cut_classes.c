@@ -3,15 +3,18 @@
  * number of classes costs nothing. The sums are integers, so equal splits tie exactly. */
 #include "model/tree/cut.h"
 
-ALWAYS_INLINE int64_t phi(const int64_t *entropies, uint32_t rows)
+ALWAYS_INLINE int64_t phi(const Entropies *entropies, uint32_t rows)
 {
-    return entropies ? entropies[rows] : (int64_t)rows * rows;
+    if (!entropies) {
+        return (int64_t)rows * rows;
+    }
+    return rows < entropies->count ? entropies->terms[rows] : entropy_term(rows);
 }
 
 /* Minus the sum of the rows' impurity, but for a constant. */
-ALWAYS_INLINE double purity(const int64_t *entropies, int64_t sum, uint32_t rows)
+ALWAYS_INLINE double purity(const Entropies *entropies, int64_t sum, uint32_t rows)
 {
-    return entropies ? (double)(sum - entropies[rows]) * ENTROPY_UNIT : (double)sum / rows;
+    return entropies ? (double)(sum - phi(entropies, rows)) * ENTROPY_UNIT : (double)sum / rows;
 }
 
 /* Whether two sides' Gini purity is surely below `bar`, without dividing. */
@@ -20,7 +23,7 @@ ALWAYS_INLINE bool falls_short(int64_t before, double rows, int64_t after, doubl
     return (double)before * rest + (double)after * rows < bar * rows * rest;
 }
 
-ALWAYS_INLINE bool scan(const ClassNode node, const int64_t *entropies, const uint64_t *items,
+ALWAYS_INLINE bool scan(const ClassNode node, const Entropies *entropies, const uint64_t *items,
                         Cut *best)
 {
     const double leeway = 1 - 1e-12;

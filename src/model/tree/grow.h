@@ -1,6 +1,7 @@
 /* Growing a tree by exact splits, for any task. */
 #pragma once
 
+#include "model/tree/entropy.h"
 #include "model/tree/nodes.h"
 #include "model/tree/ranks.h"
 
@@ -11,7 +12,7 @@ typedef struct {
     RankedColumn *columns;
     double *responses; /* in `unit`s; or classes */
     double unit;
-    int64_t *entropies; /* as in ClassNode; NULL unless entropy is the criterion */
+    Entropies *entropies; /* NULL unless entropy is the criterion */
 } Training;
 
 bool training_read(Training *training, const FitInput *input, bool entropy, Arena *arena,

@@ -17,13 +17,14 @@ static bool rank_one(void *context, size_t column, Error *error)
 
 static bool tabulate_entropies(Training *training, Arena *arena, Error *error)
 {
-    const size_t total = sample_total(&training->design->sample);
-    training->entropies = ARENA_ZEROED(arena, int64_t, total + 1);
+    const size_t count = sample_total(&training->design->sample) + 1;
+    training->entropies = arena_array(arena, 1, sizeof(Entropies) + count * sizeof(int64_t));
     if (!arena_ok(arena, error)) {
         return false;
     }
-    for (size_t n = 2; n <= total; n++) {
-        training->entropies[n] = llround((double)n * log2((double)n) / ENTROPY_UNIT);
+    training->entropies->count = count;
+    for (size_t n = 0; n < count; n++) {
+        training->entropies->terms[n] = entropy_term(n);
     }
     return true;
 }
