@@ -1,5 +1,7 @@
-/* Compiler features, named once. */
+/* Compiler features and small sums, named once. */
 #pragma once
+
+#include <stddef.h>
 
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -7,6 +9,12 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* How many parts of that size it takes to hold `count`. */
+ALWAYS_INLINE size_t divide_up(size_t count, size_t size)
+{
+    return (count + size - 1) / size;
+}
 
 /* Builds a function once per vector width; the loader picks the copy that suits the CPU.
  * ThreadSanitizer's runtime is not yet up when that choice is made. */

@@ -50,6 +50,16 @@ void text_add_bytes(Text *text, const char *bytes, size_t length)
     text->chars[text->length] = '\0';
 }
 
+void text_add_listed(Text *list, const char *item, size_t position, size_t total)
+{
+    enum { LISTED = 8 };
+    if (position < LISTED || total == LISTED + 1) {
+        text_add(list, "%s%s", position ? ", " : "", item);
+    } else if (position == LISTED) {
+        text_add(list, " and %s more", number_grouped(total - position).chars);
+    }
+}
+
 const char *text_chars(const Text *text)
 {
     return text->chars ? text->chars : "";
@@ -86,6 +96,22 @@ bool text_equal(const char *a, const char *b)
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_is_ascii(const char *text)
+{
+    while ((signed char)*text > 0) {
+        text++;
+    }
+    return *text == '\0';
+}
+
+bool text_is_among(const char *text, const char *const *words)
+{
+    while (words && *words && !text_equal(*words, text)) {
+        words++;
+    }
+    return words && *words;
 }
 
 const char *text_plural(size_t count)

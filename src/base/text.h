@@ -16,6 +16,8 @@ typedef struct {
 void text_add(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_add_list(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void text_add_bytes(Text *text, const char *bytes, size_t length);
+/* Appends the item at `position` of `total`, and cuts a long list short: "a, b and 9 more". */
+void text_add_listed(Text *list, const char *item, size_t position, size_t total);
 const char *text_chars(const Text *text); /* "" while empty */
 char *text_take(Text *text);              /* the caller frees it; the Text is empty again */
 void text_free(Text *text);
@@ -23,7 +25,9 @@ void text_free(Text *text);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2); /* the caller frees it */
 bool text_equal(const char *a, const char *b);                /* either may be NULL */
 bool text_starts_with(const char *text, const char *prefix);
-const char *text_plural(size_t count); /* "" or "s" */
+bool text_is_ascii(const char *text);
+bool text_is_among(const char *text, const char *const *words); /* NULL-ended, or NULL */
+const char *text_plural(size_t count);                          /* "" or "s" */
 
 /* A list of owned strings. Start from {0}. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* The different values among some rows, numbered from 0. */
 #pragma once
 
+#include "base/bits.h"
 #include "data/dataset.h"
 
 #include <math.h>
@@ -9,10 +10,7 @@
 /* Equal numbers have equal keys: both zeros share one, and so does every NaN. */
 static inline uint64_t distinct_key(double value)
 {
-    const double plain = isnan(value) ? (double)NAN : value + 0.0;
-    uint64_t key;
-    memcpy(&key, &plain, sizeof key);
-    return key;
+    return bits_of(isnan(value) ? (double)NAN : value + 0.0);
 }
 
 /* Numbers the keys in order of first appearance. It gives up once *distinct passes `limit`. */

@@ -126,7 +126,6 @@ static bool same_number(const char *a, const char *b)
 /* Matches exactly, else ignoring case or how a number is spelt. An empty name gives no part. */
 static bool find_part(const Dataset *data, const char *name, int32_t *part, Error *error)
 {
-    enum { LISTED = 6 };
     *part = CODE_UNSEEN;
     for (size_t p = 0; name[0] && p < data->part_count; p++) {
         const char *level = data->part_names[p];
@@ -140,12 +139,10 @@ static bool find_part(const Dataset *data, const char *name, int32_t *part, Erro
     }
     Suggestion suggestion = {.typed = name};
     Text way_out = {0};
+    text_add(&way_out, "the column has ");
     for (size_t p = 0; p < data->part_count; p++) {
         suggest_offer(&suggestion, data->part_names[p]);
-        if (p <= LISTED) {
-            text_add(&way_out, "%s%s", p ? ", " : "the column has ",
-                     p < LISTED ? data->part_names[p] : "...");
-        }
+        text_add_listed(&way_out, data->part_names[p], p, data->part_count);
     }
     suggest_error(&suggestion, "level", text_chars(&way_out), error);
     text_free(&way_out);

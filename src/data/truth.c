@@ -123,8 +123,7 @@ Table *truth_generate_in(Job *job, const Truth *truth, size_t rows, double noise
         ok = table->columns[c] != NULL;
     }
     Generation generation = {table, seed, job};
-    ok = ok &&
-         tasks_run(job, (rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK, draw_rows, &generation, error);
+    ok = ok && tasks_run(job, divide_up(rows, ROWS_PER_TASK), draw_rows, &generation, error);
     for (size_t c = 0; ok && c <= truth->inputs; c++) {
         ok = job_check(job, error) && column_finish(table->columns[c], error);
     }

@@ -99,7 +99,7 @@ bool decompose(const Study *study, const Source *source, Decomposition *parts, E
     Moments moments = {
         .study = study, .source = source, .outputs = data->class_count > 2 ? data->class_count : 1};
     moments.stride = data->rows * moments.outputs / VALUE_LIMIT + 1;
-    moments.rows = (data->rows + moments.stride - 1) / moments.stride;
+    moments.rows = divide_up(data->rows, moments.stride);
     Arena arena = {0};
     moments.counts = ARENA_ZEROED(&arena, uint32_t, study->count * moments.rows);
     moments.means = ARENA_ZEROED(&arena, double, study->count *moments.rows *moments.outputs);

@@ -152,7 +152,7 @@ static size_t repeats_to_tell(const SplitPlan *plan, const Diagnosis *diagnosis)
     if (clear || !scheme_is_random(scheme) || scheme->kind == SCHEME_BOOTSTRAP) {
         return scheme->repeats;
     }
-    return MAX((SPLITS_TO_TELL + per_repeat - 1) / per_repeat, scheme->repeats);
+    return MAX(divide_up(SPLITS_TO_TELL, per_repeat), scheme->repeats);
 }
 
 /* The fixtures again, and the few best of the other settings. */

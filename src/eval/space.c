@@ -45,15 +45,6 @@ static bool add_axis(Space *space, const Spec *spec, const Dataset *data, const 
     return true;
 }
 
-static bool has_path(const Spec *spec, const char *param)
-{
-    const char *const *name = spec->type->path_params;
-    while (name && *name && !text_equal(*name, param)) {
-        name++;
-    }
-    return name && *name;
-}
-
 bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job, Error *error)
 {
     enum { MANY = 24, SEVERAL = 8, FEW = 4 };
@@ -72,7 +63,8 @@ bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job
     }
     const bool two_ranges = companion && !values;
     const bool cheap =
-        (has_path(spec, complexity) || text_equal(complexity, "degree")) && !two_ranges;
+        (text_is_among(complexity, spec->type->path_params) || text_equal(complexity, "degree")) &&
+        !two_ranges;
     const ParamSpec *param = spec_param(spec, complexity, error);
     return param && add_axis(space, spec, data, param, NULL, cheap ? MANY : SEVERAL, job, error) &&
            (!companion || add_axis(space, spec, data, companion, values, FEW, job, error));
@@ -87,7 +79,7 @@ static size_t *order_axes(const Space *space, const Spec *spec)
     for (size_t rank = 0, placed = 0; rank < RANKS; rank++) {
         for (size_t p = 0; p < space->params.count; p++) {
             const char *name = space->params.items[p];
-            size_t own_rank = has_path(spec, name) ? PATH : OWN;
+            size_t own_rank = text_is_among(name, spec->type->path_params) ? PATH : OWN;
             for (const ParamSpec *const *param = preprocessing_params; *param; param++) {
                 own_rank = text_equal((*param)->name, name) ? PREPROCESSING : own_rank;
             }

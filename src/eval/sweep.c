@@ -135,26 +135,19 @@ const char *sweep_complexity(const Spec *spec)
     return owner ? owner->type->complexity : NULL;
 }
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && !text_equal(*names, name)) {
-        names++;
-    }
-    return *names != NULL;
-}
-
 static double direction(const Spec *spec, const char *param)
 {
     if (text_equal(sweep_complexity(spec), param)) {
         return spec_complexity_owner(spec)->type->richer_is_lower ? -1 : 1;
     }
-    if (is_among(param, PARAM_WORDS("degree", "select", "pca", "max_depth", "max_leaf_nodes",
-                                    "gamma", "learning_rate", "max_features", "n_estimators"))) {
+    if (text_is_among(param,
+                      PARAM_WORDS("degree", "select", "pca", "max_depth", "max_leaf_nodes", "gamma",
+                                  "learning_rate", "max_features", "n_estimators"))) {
         return 1;
     }
-    return is_among(param,
-                    PARAM_WORDS("alpha", "ccp_alpha", "min_samples_leaf", "min_samples_split",
-                                "l2_regularization", "dropout", "epsilon", "jitter"))
+    return text_is_among(param,
+                         PARAM_WORDS("alpha", "ccp_alpha", "min_samples_leaf", "min_samples_split",
+                                     "l2_regularization", "dropout", "epsilon", "jitter"))
                ? -1
                : NAN;
 }
@@ -162,7 +155,7 @@ static double direction(const Spec *spec, const char *param)
 double sweep_richness(const Spec *spec, const char *param)
 {
     const ParamValue *value = spec_value(spec, param);
-    const bool unlimited = !value->text || is_among(value->text, PARAM_WORDS("none", "all"));
+    const bool unlimited = !value->text || text_is_among(value->text, PARAM_WORDS("none", "all"));
     return direction(spec, param) * (unlimited ? INFINITY : value->number);
 }
 

@@ -299,8 +299,7 @@ static bool predict(const void *state, const Design *design, const Output *outpu
     const Bagging *bagging = state;
     const size_t affordable = BLOCK_VALUES / bagging->member_variants / dataset_width(design->data);
     Prediction work = {bagging, design, output, MIN(MAX(affordable, 64), BLOCK_ROWS), job};
-    return tasks_run(job, (design->sample.size + work.block - 1) / work.block, predict_block, &work,
-                     error);
+    return tasks_run(job, divide_up(design->sample.size, work.block), predict_block, &work, error);
 }
 
 static void archive(void **state, const Spec *spec, const Design *design, Archive *bytes,

@@ -179,6 +179,6 @@ bool design_multiply(const Design *design, const double *weights, size_t vectors
     product.out = out;
     const bool in_place = suits_in_place(&product);
     const size_t rows = in_place ? TASK_ROWS : TERM_BLOCK;
-    return tasks_run(design->job ? design->job : &(Job){0}, (design->sample.size + rows - 1) / rows,
+    return tasks_run(design->job ? design->job : &(Job){0}, divide_up(design->sample.size, rows),
                      in_place ? multiply_in_place : multiply_tiles, &product, error);
 }

@@ -56,21 +56,16 @@ typedef struct {
     Job *job;
 } Tiles;
 
-static size_t tile_count(size_t size, size_t tile)
-{
-    return (size + tile - 1) / tile;
-}
-
 /* A tile of a matrix with a single column may be as long as a tile's inner dimension. */
 static size_t tile_height(const Tiles *tiles)
 {
     const size_t most = tiles->out.columns == 1 && !tiles->turn_a ? DEPTH : TILE;
-    return tile_count(tiles->out.rows, tile_count(tiles->out.rows, most));
+    return divide_up(tiles->out.rows, divide_up(tiles->out.rows, most));
 }
 
 static size_t tile_width(const Tiles *tiles)
 {
-    return tile_count(tiles->out.columns, tile_count(tiles->out.columns, TILE));
+    return divide_up(tiles->out.columns, divide_up(tiles->out.columns, TILE));
 }
 
 static void add_slice(const Tiles *tiles, size_t row, size_t column, size_t inner, int depth)
@@ -102,7 +97,7 @@ static void add_slice(const Tiles *tiles, size_t row, size_t column, size_t inne
 static bool add_tile(void *context, size_t index, Error *error)
 {
     const Tiles *tiles = context;
-    const size_t down = tile_count(tiles->out.rows, tile_height(tiles));
+    const size_t down = divide_up(tiles->out.rows, tile_height(tiles));
     const size_t row = index % down * tile_height(tiles);
     const size_t column = index / down * tile_width(tiles);
     if (tiles->square && row > column) {
@@ -125,8 +120,8 @@ static bool add_tiles(Tiles *tiles, Product product, Error *error)
     }
     tiles->turn_a = product == PRODUCT_AT_B || product == PRODUCT_AT_BT;
     tiles->turn_b = product == PRODUCT_A_BT || product == PRODUCT_AT_BT;
-    const size_t count = tile_count(tiles->out.rows, tile_height(tiles)) *
-                         tile_count(tiles->out.columns, tile_width(tiles));
+    const size_t count = divide_up(tiles->out.rows, tile_height(tiles)) *
+                         divide_up(tiles->out.columns, tile_width(tiles));
     return count == 1 ? add_tile(tiles, 0, error)
                       : tasks_run(tiles->job, count, add_tile, tiles, error);
 }

@@ -1,5 +1,6 @@
 #include "num/sort.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 #include "base/random.h"
 
@@ -20,19 +21,14 @@ typedef struct {
 /* Integers in the same order as the doubles. */
 static uint64_t key_of(double value)
 {
-    const double signless_zero = value + 0.0;
-    uint64_t bits;
-    memcpy(&bits, &signless_zero, sizeof bits);
+    const uint64_t bits = bits_of(value + 0.0); /* -0 becomes 0 */
     const uint64_t flip = (0 - (bits >> 63)) | SIGN_BIT;
     return isnan(value) ? UINT64_MAX : bits ^ flip;
 }
 
 static double value_of(uint64_t key)
 {
-    const uint64_t bits = key ^ (((key >> 63) - 1) | SIGN_BIT);
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return double_of(key ^ (((key >> 63) - 1) | SIGN_BIT));
 }
 
 static Items items_from(Items items, size_t first)
@@ -58,11 +54,6 @@ static void insertion_sort(Items from, Items to, size_t count)
             to.positions[at] = position;
         }
     }
-}
-
-static unsigned bit_length(uint64_t number)
-{
-    return 64 - (unsigned)__builtin_clzll(number);
 }
 
 /* Deals the items into buckets by the leading bits of their range, and recurses into the large

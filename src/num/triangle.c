@@ -90,7 +90,7 @@ bool triangle_absorb(Matrix r, Matrix rows, Job *job, Error *error)
                                  panel.factor, REFLECTORS);
             const size_t rest = r.columns - panel.first - panel.count;
             if (!job_check(job, error) ||
-                !tasks_run(job, (rest + SLICE - 1) / SLICE, reflect_slice, &panel, error)) {
+                !tasks_run(job, divide_up(rest, SLICE), reflect_slice, &panel, error)) {
                 return false;
             }
         }
@@ -164,8 +164,7 @@ bool triangle_solve_all(Matrix r, Solve solve, Matrix b, Job *job, Error *error)
 {
     const size_t affordable = 500000000 / (r.rows * r.rows + 1);
     Slices slices = {r, b, solve, MAX(MIN(affordable, 2 * SLICE), 4), job};
-    return tasks_run(job, (b.columns + slices.slice - 1) / slices.slice, solve_slice, &slices,
-                     error);
+    return tasks_run(job, divide_up(b.columns, slices.slice), solve_slice, &slices, error);
 }
 
 /* By inverse iteration. */

@@ -146,7 +146,7 @@ bool tridiagonal_rotate(const Tridiagonal *form, bool transposed, Matrix vectors
                         Error *error)
 {
     Rotation rotation = {form, transposed, vectors, job};
-    return tasks_run(job, (vectors.columns + SLICE - 1) / SLICE, rotate_slice, &rotation, error);
+    return tasks_run(job, divide_up(vectors.columns, SLICE), rotate_slice, &rotation, error);
 }
 
 double tridiagonal_bound(const Tridiagonal *form)

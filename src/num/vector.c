@@ -1,5 +1,6 @@
 #include "num/vector.h"
 
+#include "base/bits.h"
 #include "base/compiler.h"
 
 #include <math.h>
@@ -92,20 +93,6 @@ VECTORISED void vector_fill(double value, double *out, size_t count)
     for (size_t i = 0; i < count; i++) {
         out[i] = value;
     }
-}
-
-ALWAYS_INLINE uint64_t bits_of(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-ALWAYS_INLINE double double_of(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
 }
 
 /* exp x = 2^k exp r, with |r| at most log(2) / 2, where 13 terms of the series suffice. */

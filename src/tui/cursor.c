@@ -1,5 +1,6 @@
 #include "tui/cursor.h"
 
+#include "base/text.h"
 #include "base/unicode.h"
 
 #include <stdlib.h>
@@ -33,17 +34,9 @@ void cursor_fit(Cursor *cursor, size_t count, int height)
     cursor->top = MIN(MIN(cursor->top, cursor->at), count - MIN(count, cursor->height));
 }
 
-static bool is_ascii(const char *text)
-{
-    while (*text && (unsigned char)*text < 0x80) {
-        text++;
-    }
-    return *text == '\0';
-}
-
 static bool contains(const char *label, const char *folded)
 {
-    if (is_ascii(label)) {
+    if (text_is_ascii(label)) {
         return strcasestr(label, folded) != NULL;
     }
     char *plain = unicode_fold(label);

@@ -13,9 +13,7 @@ bool command_is_one_of(const char *commands, const char *const *names)
     bool found = false;
     if (first && !second) {
         first[strcspn(first, " \t")] = '\0';
-        for (; *names && !found; names++) {
-            found = text_equal(*names, first);
-        }
+        found = text_is_among(first, names);
     }
     free(first);
     free(second);

@@ -1,7 +1,6 @@
 #include "command/reading/intake.h"
 
 #include "base/suggest.h"
-#include "command/shaping/columns.h"
 
 #include <stdlib.h>
 
@@ -66,7 +65,7 @@ static bool check_fields(Intake *intake, Error *error)
     for (size_t c = 0, position = 0; c < trained->column_count; c++) {
         if (is_absent(intake, c) && trained->columns[c].needed) {
             suggestion.typed = trained->columns[c].like.name;
-            columns_list_name(&list, suggestion.typed, position++, lacking);
+            text_add_listed(&list, suggestion.typed, position++, lacking);
         }
     }
     for (size_t f = 0; lacking == 1 && f < layout->width; f++) {

@@ -2,7 +2,6 @@
 #include "command/reading/model_file.h"
 #include "command/reading/options.h"
 #include "command/resampling/scores.h"
-#include "command/shaping/columns.h"
 #include "data/read/infer.h"
 
 #include <math.h>
@@ -57,7 +56,7 @@ static void note_novel(Report *report, const Dataset *shape, const Forecast *for
     Text list = {0};
     for (size_t f = 0, position = 0; f < shape->feature_count; f++) {
         if (forecast->novel[f] > 0 && !shape->features[f].values == levels) {
-            columns_list_name(&list, shape->features[f].name, position++, total);
+            text_add_listed(&list, shape->features[f].name, position++, total);
         }
     }
     if (rows > 0) {

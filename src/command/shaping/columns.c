@@ -7,16 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { NAMES_LISTED = 8, COLUMNS_SHOWN = 200, LEVEL_WIDTH = 16, COMMONEST_WIDTH = 24 };
-
-void columns_list_name(Text *list, const char *name, size_t position, size_t total)
-{
-    if (position < NAMES_LISTED || total == NAMES_LISTED + 1) {
-        text_add(list, "%s%s", position ? ", " : "", name);
-    } else if (position == NAMES_LISTED) {
-        text_add(list, " and %s more", number_grouped(total - position).chars);
-    }
-}
+enum { COLUMNS_SHOWN = 200, LEVEL_WIDTH = 16, COMMONEST_WIDTH = 24 };
 
 void columns_describe_target(const State *state, Text *text)
 {
@@ -50,7 +41,7 @@ void columns_report_left_out(Call *call, bool only_leaks)
     for (size_t c = 0, listed = 0; c < table->column_count; c++) {
         if (uses[c].reason) {
             char *entry = text_format("%s (%s)", table->columns[c]->name, uses[c].reason);
-            columns_list_name(&list, entry, listed++, total);
+            text_add_listed(&list, entry, listed++, total);
             free(entry);
         }
     }

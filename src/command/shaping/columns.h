@@ -12,7 +12,3 @@ void columns_describe_target(const State *state, Text *text);
 
 /* Adds a line that lists the columns left out for a reason, or only those that would leak. */
 void columns_report_left_out(Call *call, bool only_leaks);
-
-/* Appends a name to a list that is `position` long, and cuts a long list short: "a, b, and 9 more".
- */
-void columns_list_name(Text *list, const char *name, size_t position, size_t total);

@@ -123,7 +123,7 @@ static void report_features(Call *call, ColumnUse *uses)
     Text list = {0};
     for (size_t c = 0, listed = 0; c < table->column_count; c++) {
         if (uses[c].selected) {
-            columns_list_name(&list, table->columns[c]->name, listed++, total);
+            text_add_listed(&list, table->columns[c]->name, listed++, total);
         }
     }
     report_field(call->report, "features", value_integer(total));

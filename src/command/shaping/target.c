@@ -59,7 +59,7 @@ static bool find_class(const char *typed, char *const *names, size_t count, bool
         }
         suggest_offer(&suggestion, names[k]);
         text_add(&all, "%s", k ? "" : "the classes are ");
-        columns_list_name(&all, names[k], k, count);
+        text_add_listed(&all, names[k], k, count);
     }
     if (*found == count) {
         suggest_error(&suggestion, "class", count ? text_chars(&all) : "the column is empty",
@@ -107,7 +107,7 @@ static bool survey_classes(Call *call, const Column *column, const Sample *rows,
         char *entry =
             text_format("%s %.3g%%%s", names[k], 100.0 * (double)counts[k] / (double)total,
                         classes.count == 2 && k == positive ? " (positive)" : "");
-        columns_list_name(shares, entry, k, classes.count);
+        text_add_listed(shares, entry, k, classes.count);
         free(entry);
     }
     return true;

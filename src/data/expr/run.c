@@ -85,7 +85,7 @@ static bool run_rows(void *context, size_t task, Error *error)
 
 static bool execute(Execution *execution, Error *error)
 {
-    const size_t tasks = (execution->rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
+    const size_t tasks = divide_up(execution->rows, ROWS_PER_TASK);
     return tasks_run(execution->job, tasks, run_rows, execution, error);
 }
 

@@ -1,6 +1,7 @@
 #include "data/read/spellings.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "base/unicode.h"
 
 #include <stdlib.h>
@@ -130,18 +131,10 @@ void spellings_free(Spellings *spellings)
     *spellings = (Spellings){0};
 }
 
-bool spelling_is_ascii(const char *text)
-{
-    while ((signed char)*text > 0) {
-        text++;
-    }
-    return *text == '\0';
-}
-
 char *spelling_normal(const char *text)
 {
     char *normal =
-        spelling_is_ascii(text) ? NULL : (char *)utf8proc_NFC((const utf8proc_uint8_t *)text);
+        text_is_ascii(text) ? NULL : (char *)utf8proc_NFC((const utf8proc_uint8_t *)text);
     if (!normal) {
         return mem_string(text);
     }

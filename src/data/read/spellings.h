@@ -34,5 +34,3 @@ void spellings_free(Spellings *spellings);
 /* Each returns a string that the caller frees. */
 char *spelling_normal(const char *text); /* composed, and with plain spaces */
 char *spelling_folded(const char *text); /* without case, width or a final full stop */
-
-bool spelling_is_ascii(const char *text);

@@ -1,5 +1,6 @@
 #include "data/read/spelt.h"
 
+#include "base/text.h"
 #include "data/read/date.h"
 #include "data/read/levels.h"
 #include "data/read/number.h"
@@ -100,7 +101,7 @@ static bool group_spellings(Spellings *spellings, const Markers *markers, bool k
         const bool missing =
             missing_among_text(markers, *text) && !(keeps_na && strcmp(*text, "NA") == 0);
         groups[i] = missing ? CODE_MISSING : (int32_t)i;
-        if (!spelling_is_ascii(*text)) {
+        if (!text_is_ascii(*text)) {
             char *normal = spelling_normal(*text);
             changed = changed || strcmp(normal, *text) != 0;
             free(*text);

@@ -1,6 +1,7 @@
 /* Building the k-d tree and its single-precision tiles. */
 #include "model/knn/neighbours.h"
 
+#include "base/bits.h"
 #include "base/random.h"
 #include "num/sort.h"
 #include "num/vector.h"
@@ -109,7 +110,7 @@ static bool grow(const Builder *builder, Region *region, Error *error)
     if (region->column == builder->index->columns || region->count <= TILE_POINTS) {
         return true;
     }
-    const size_t left = (region->count + TILE_POINTS - 1) / TILE_POINTS / 2 * TILE_POINTS;
+    const size_t left = divide_up(region->count, TILE_POINTS) / 2 * TILE_POINTS;
     Region *halves = ARENA_ARRAY(builder->arena, Region, 2);
     if (!arena_ok(builder->arena, error)) {
         return false;
@@ -136,7 +137,7 @@ double neighbours_shorten(const NeighbourIndex *index, const double *point, floa
 
 static size_t whole_tiles(size_t places)
 {
-    return (places + TILE_POINTS - 1) / TILE_POINTS * TILE_POINTS;
+    return divide_up(places, TILE_POINTS) * TILE_POINTS;
 }
 
 static bool fill_tiles(const NeighbourIndex *index, Job *job, Error *error)
@@ -162,9 +163,7 @@ static uint64_t hash_point(const double *point, size_t columns)
 {
     uint64_t hash = 0;
     for (size_t c = 0; c < columns; c++) {
-        uint64_t bits;
-        memcpy(&bits, &point[c], sizeof bits);
-        hash += stream_next(&(Stream){bits + c});
+        hash += stream_next(&(Stream){bits_of(point[c]) + c});
     }
     return hash;
 }

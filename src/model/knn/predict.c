@@ -102,8 +102,7 @@ static bool search_chunk(Chunk *chunk, double *places, Error *error)
         places[i] = (double)neighbours_place(&knn->index, chunk->queries + i * knn->index.columns);
     }
     return sort_order(places, chunk->count, chunk->order, error) &&
-           tasks_run(chunk->job, (chunk->count + QUERY_BLOCK - 1) / QUERY_BLOCK, search_block,
-                     chunk, error);
+           tasks_run(chunk->job, divide_up(chunk->count, QUERY_BLOCK), search_block, chunk, error);
 }
 
 bool knn_search(const Knn *knn, const Design *design, NeighbourTaker *take, void *context, Job *job,

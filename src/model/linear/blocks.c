@@ -36,7 +36,7 @@ static bool visit_chunk(void *context, size_t chunk, Error *error)
 {
     const Pass *pass = context;
     const Blocks *blocks = pass->blocks;
-    const size_t count = (blocks->rows + blocks->block_rows - 1) / blocks->block_rows;
+    const size_t count = divide_up(blocks->rows, blocks->block_rows);
     RowBlock block = {.chunk = chunk, .stride = blocks->stride};
     block.scratch = mem_array(pass->scratch_columns * block.stride, sizeof(double), error);
     bool ok = block.scratch != NULL;

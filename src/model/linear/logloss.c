@@ -51,7 +51,7 @@ bool logloss_start(const Design *design, const Classes *classes, Arena *arena, L
     loss->origins = ARENA_ARRAY(arena, double, design->columns);
     loss->sums = matrix_zeroed(arena, loss->size + loss->sets + 1, loss->blocks.chunks);
     if (rows * loss->width <= MOST_KEPT_CELLS) {
-        const size_t count = (rows + loss->blocks.block_rows - 1) / loss->blocks.block_rows;
+        const size_t count = divide_up(rows, loss->blocks.block_rows);
         loss->kept = ARENA_ARRAY(arena, double, count * loss->blocks.stride * loss->width);
     }
     if (!arena_ok(arena, error)) {

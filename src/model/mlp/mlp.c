@@ -139,7 +139,7 @@ static bool predict_rows(void *context, size_t index, Error *error)
 static bool predict(const void *state, const Design *design, const Output *output, Job *job,
                     Error *error)
 {
-    return tasks_run(job, (design->sample.size + TASK_ROWS - 1) / TASK_ROWS, predict_rows,
+    return tasks_run(job, divide_up(design->sample.size, TASK_ROWS), predict_rows,
                      &(Prediction){state, design, output, job}, error);
 }
 

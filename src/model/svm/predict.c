@@ -143,6 +143,5 @@ bool machine_predict(const void *state, const Design *design, const Output *outp
     const Machine *machine = state;
     const size_t affordable = MOST_SUMS / (machine->supports.groups * machine->supports.groups);
     Prediction work = {machine, design, output, MIN(MAX(affordable, 1), MOST_ROWS), job};
-    return tasks_run(job, (design->sample.size + work.block - 1) / work.block, predict_block, &work,
-                     error);
+    return tasks_run(job, divide_up(design->sample.size, work.block), predict_block, &work, error);
 }

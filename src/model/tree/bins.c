@@ -102,7 +102,7 @@ bool bins_make(Bins *bins, const FitInput *input, const uint32_t *repeats, Arena
                Error *error)
 {
     const Design *design = &input->design;
-    const size_t panels = (design->columns + PANEL_COLUMNS - 1) / PANEL_COLUMNS;
+    const size_t panels = divide_up(design->columns, PANEL_COLUMNS);
     *bins = (Bins){
         .rows = design->sample.size,
         .column_count = design->columns,

@@ -256,7 +256,7 @@ static void make_tree(const Booster *booster, Tree *tree, double *scores, double
         const BinSplit *split = &source->split;
         const BinnedColumn *column = &booster->gradients.bins->columns[split->column];
         tree->nodes[i] = (Node){
-            .mask = column->is_levels ? split->mask : (uint64_t)bits_of(column->edges[split->bin]),
+            .mask = column->is_levels ? split->mask : bits_of(column->edges[split->bin]),
             .child = count,
             .column = (uint16_t)split->column,
             .on_levels = column->is_levels,

@@ -38,10 +38,10 @@ ALWAYS_INLINE double gain_of(const Whole *whole, Tally side)
 ALWAYS_INLINE double greatest_gain(const Whole *whole, const Tally *sides, size_t count,
                                    double *gains)
 {
-    int64_t greatest = bits_of(-1);
+    int64_t greatest = signed_bits_of(-1);
     for (size_t i = 0; i < count; i++) {
         gains[i] = gain_of(whole, sides[i]);
-        greatest = MAX(greatest, bits_of(gains[i]));
+        greatest = MAX(greatest, signed_bits_of(gains[i]));
     }
     return double_of((uint64_t)greatest);
 }
@@ -56,7 +56,8 @@ ALWAYS_INLINE bool choose(const Whole *whole, const uint32_t *keys, const Tally 
     uint64_t first = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
         const uint64_t place = (uint64_t)keys[i] << 32 | tally_count(sides[i], whole->count_bits);
-        const uint64_t lesser = 0 - (uint64_t)(bits_of(gains[i]) != bits_of(greatest));
+        const uint64_t lesser =
+            0 - (uint64_t)(signed_bits_of(gains[i]) != signed_bits_of(greatest));
         first = MIN(first, place | lesser);
     }
     *best = (Cut){greatest, (uint32_t)(first >> 32), (uint32_t)first};
@@ -68,7 +69,7 @@ ALWAYS_INLINE bool choose(const Whole *whole, const uint32_t *keys, const Tally 
 ALWAYS_INLINE bool cut_pairwise(const Whole *whole, const uint32_t *keys, const Tally *tallies,
                                 size_t count, Cut *best)
 {
-    const size_t padded = (count + LANES - 1) / LANES * LANES;
+    const size_t padded = divide_up(count, LANES) * LANES;
     int64_t wide[PAIRWISE_LIMIT];
     Tally sides[PAIRWISE_LIMIT];
     double gains[PAIRWISE_LIMIT];
@@ -138,7 +139,7 @@ ALWAYS_INLINE double bound_buckets(const Whole *whole, Buckets *buckets)
 {
     const unsigned bits = whole->count_bits;
     const double all = whole->rows;
-    int64_t greatest = bits_of(-1);
+    int64_t greatest = signed_bits_of(-1);
     for (size_t b = 0; b < buckets->count; b++) {
         const Tally start = buckets->passed[b];
         const double high = tally_sum(start + buckets->signs[2 * b], bits);
@@ -149,7 +150,7 @@ ALWAYS_INLINE double bound_buckets(const Whole *whole, Buckets *buckets)
         const double balance = MIN(fewest * (all - fewest), most * (all - most));
         const double bound = excess * excess / (balance * all);
         buckets->bounds[b] = fewest <= most ? bound : -1;
-        greatest = MAX(greatest, bits_of(buckets->bounds[b]));
+        greatest = MAX(greatest, signed_bits_of(buckets->bounds[b]));
     }
     return double_of((uint64_t)greatest);
 }

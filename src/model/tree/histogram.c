@@ -156,10 +156,10 @@ ALWAYS_INLINE size_t scan(const Whole *whole, const uint64_t *sides, size_t coun
     int64_t scores[BIN_LIMIT];
     int64_t greatest = 0;
     for (size_t i = 0; i < count; i++) {
-        scores[i] = bits_of(score_of(whole, sides + i * words, words));
+        scores[i] = signed_bits_of(score_of(whole, sides + i * words, words));
         greatest = MAX(greatest, scores[i]);
     }
-    if (greatest <= bits_of(best->gain)) {
+    if (greatest <= signed_bits_of(best->gain)) {
         return count;
     }
     size_t place = count;

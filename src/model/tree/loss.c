@@ -120,7 +120,7 @@ VECTORISED static bool normalise_chunk(void *context, size_t chunk, Error *error
 
 bool loss_refresh(Loss *loss, Job *job, Error *error)
 {
-    const size_t chunks = (loss->rows + CHUNK - 1) / CHUNK;
+    const size_t chunks = divide_up(loss->rows, CHUNK);
     return !loss->normalisers ||
            tasks_run(job, chunks, normalise_chunk, &(Refresh){loss, job}, error);
 }

@@ -89,7 +89,7 @@ ALWAYS_INLINE void ask_levels(const Question *asked, const double *cells, size_t
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        const uint64_t bit = (uint64_t)bits_of(cells[i] + ROUNDER) & MASK_LEVELS;
+        const uint64_t bit = bits_of(cells[i] + ROUNDER) & MASK_LEVELS;
         ruled_out[i] |= asked->rules_out & (0 - (asked->node.mask >> bit & 1));
     }
 }
@@ -302,11 +302,6 @@ static bool predict_task(void *context, size_t index, Error *error)
     }
     arena_free(&arena);
     return ok;
-}
-
-static size_t divide_up(size_t count, size_t divisor)
-{
-    return (count + divisor - 1) / divisor;
 }
 
 /* A block should stay in the cache as the trees pass by, yet have enough rows to repay fetching

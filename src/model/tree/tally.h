@@ -3,45 +3,25 @@
  * The count is in the low bits, and the sum, in two's complement, above it. */
 #pragma once
 
-#include "base/compiler.h"
+#include "base/bits.h"
 
 #include <math.h>
 #include <stdint.h>
-#include <string.h>
 
 typedef uint64_t Tally;
 
 /* At least this many bits go to the count, so that a sum fits a double's mantissa. */
 enum { TALLY_LEAST_BITS = 12 };
 
-ALWAYS_INLINE unsigned bit_length(uint64_t number)
-{
-    return 64 - (unsigned)__builtin_clzll(number | 1);
-}
-
 ALWAYS_INLINE unsigned tally_count_bits(uint64_t rows)
 {
     return MAX(bit_length(rows), TALLY_LEAST_BITS);
 }
 
-ALWAYS_INLINE int64_t bits_of(double value)
-{
-    int64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-ALWAYS_INLINE double double_of(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 /* The greatest power of two, within reason, that keeps `size` below 2^bits. */
 ALWAYS_INLINE double scale_to_bits(double size, unsigned bits)
 {
-    const int64_t exponent = (int64_t)bits - ((bits_of(size) >> 52) - 1022);
+    const int64_t exponent = (int64_t)bits - ((signed_bits_of(size) >> 52) - 1022);
     return double_of((uint64_t)(MIN(MAX(exponent, -1022), 1022) + 1023) << 52);
 }
 
@@ -56,12 +36,12 @@ ALWAYS_INLINE double rounded(double value)
 
 ALWAYS_INLINE uint64_t integer_of(double value)
 {
-    return (uint64_t)bits_of(value + ROUNDER) - (uint64_t)bits_of(ROUNDER);
+    return bits_of(value + ROUNDER) - bits_of(ROUNDER);
 }
 
 ALWAYS_INLINE double real_of(uint64_t integer)
 {
-    return double_of(integer + (uint64_t)bits_of(ROUNDER)) - ROUNDER;
+    return double_of(integer + bits_of(ROUNDER)) - ROUNDER;
 }
 
 /* `rows` repeats of a value, which is first rounded to a whole number. */
