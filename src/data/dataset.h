@@ -78,6 +78,17 @@ static inline Sample dataset_all(const Dataset *data)
     return (Sample){.size = data->rows};
 }
 
+static inline size_t dataset_table_row(const Dataset *data, size_t row)
+{
+    return data->table_rows ? data->table_rows[row] : row;
+}
+
+/* How many things a split deals out: groups where there are any, else rows. */
+static inline size_t dataset_units(const Dataset *data)
+{
+    return data->groups ? data->group_count : data->rows;
+}
+
 /* Numbers in one row's prediction: 1, or a score for each class. */
 static inline size_t dataset_width(const Dataset *data)
 {
@@ -96,6 +107,17 @@ static inline size_t predicted_class(const double *scores, size_t class_count)
 
 /* Frees the arena and the struct. NULL is allowed. */
 void dataset_free(Dataset *data);
+
+/* The rows of each class. The caller frees them. */
+size_t *dataset_class_sizes(const Dataset *data);
+
+/* The sample's cells of a column, once each; NULL of NULL. Check the arena before using them. */
+double *sample_values(const Sample *sample, const double *values, Arena *arena);
+int32_t *sample_codes(const Sample *sample, const int32_t *codes, Arena *arena);
+/* The same task and classes, for the caller to give `features` and whatever else goes by row. */
+Dataset dataset_blank(const Dataset *data, size_t rows);
+/* A dataset of the sample's rows, once each and in any order. It borrows names and levels. */
+Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error);
 
 /* Numbers the rows so that those with the same features and target share a number. */
 bool dataset_twins(const Dataset *data, int32_t *numbers, size_t *distinct, Error *error);

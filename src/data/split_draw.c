@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t unit_count(const Dataset *data)
-{
-    return data->groups ? data->group_count : data->rows;
-}
-
 static bool stratifies(const Scheme *scheme, const Dataset *data)
 {
     return scheme->stratify && data->class_count > 0 && !data->groups;
@@ -23,7 +18,7 @@ static size_t held_out_units(const Scheme *scheme, size_t units)
 
 bool marks_can_draw(const Scheme *scheme, const Dataset *data, Error *error)
 {
-    const size_t units = unit_count(data);
+    const size_t units = dataset_units(data);
     const char *noun = data->groups ? "group" : "row";
     if (units < 2) {
         return FAIL(error, "only %zu %s is in use, and resampling needs two; %s", units, noun,
@@ -51,15 +46,6 @@ static uint32_t *unit_order(const Scheme *scheme, size_t units, Twister *twister
         twister_shuffle(twister, order, units);
     }
     return order;
-}
-
-static size_t *class_sizes(const Dataset *data)
-{
-    size_t *sizes = mem_small(data->class_count, sizeof *sizes);
-    for (size_t row = 0; row < data->rows; row++) {
-        sizes[(size_t)data->target[row]]++;
-    }
-    return sizes;
 }
 
 static void cut_folds(const uint32_t *order, size_t units, size_t folds, uint32_t *marks)
@@ -91,7 +77,7 @@ static bool deal_by_class(const Scheme *scheme, const Dataset *data, Twister *tw
     if (!numbers) {
         return false;
     }
-    size_t *sizes = class_sizes(data);
+    size_t *sizes = dataset_class_sizes(data);
     uint32_t **next = (uint32_t **)mem_small(data->class_count, sizeof *next);
     for (size_t row = 0, dealt = 0; row < data->rows; row++) {
         const size_t class = (size_t)data->target[row];
@@ -115,7 +101,7 @@ static bool deal_by_class(const Scheme *scheme, const Dataset *data, Twister *tw
  * remainders. A class gives up its last training row only if no other can give one. */
 static size_t *class_quotas(const Dataset *data, size_t held_out)
 {
-    size_t *sizes = class_sizes(data);
+    size_t *sizes = dataset_class_sizes(data);
     size_t *quotas = mem_small(data->class_count, sizeof *quotas);
     size_t given = 0;
     for (size_t c = 0; c < data->class_count; c++) {
@@ -143,7 +129,7 @@ static size_t *class_quotas(const Dataset *data, size_t held_out)
 static void cut_holdout(const Scheme *scheme, const Dataset *data, const uint32_t *order,
                         uint32_t *marks)
 {
-    const size_t units = unit_count(data);
+    const size_t units = dataset_units(data);
     const size_t held_out = held_out_units(scheme, units);
     if (!stratifies(scheme, data)) {
         for (size_t i = 0; i < units; i++) {
@@ -176,7 +162,7 @@ static void draw_with_replacement(Twister *twister, size_t units, uint32_t *coun
 static bool mark_units(const Scheme *scheme, const Dataset *data, Twister *twister, uint32_t *marks,
                        Error *error)
 {
-    const size_t units = unit_count(data);
+    const size_t units = dataset_units(data);
     if (scheme->kind == SCHEME_BOOTSTRAP) {
         draw_with_replacement(twister, units, marks);
         return true;

@@ -4,7 +4,6 @@
 #include "base/tasks.h"
 #include "eval/interval.h"
 
-#include "eval/subset.h"
 #include "num/eigen.h"
 #include "num/sort.h"
 #include "num/vector.h"

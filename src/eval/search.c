@@ -1,7 +1,5 @@
 #include "eval/search.h"
 
-#include "eval/subset.h"
-
 #include <stdlib.h>
 
 enum { USUAL_FOLDS = 5, MOST_FOLDS = 10 };
@@ -25,18 +23,13 @@ bool search_choose(const Search *search, const Evaluations *results, size_t *win
     return true;
 }
 
-static size_t unit_count(const Dataset *data)
-{
-    return data->groups ? data->group_count : data->rows;
-}
-
 Scheme search_outer_scheme(const Scheme *scheme, const Dataset *data)
 {
     if (scheme->kind != SCHEME_LOO && scheme->kind != SCHEME_BOOTSTRAP) {
         return *scheme;
     }
     return scheme_as_kfold(
-        scheme, MIN(unit_count(data), scheme->kind == SCHEME_LOO ? MOST_FOLDS : USUAL_FOLDS));
+        scheme, MIN(dataset_units(data), scheme->kind == SCHEME_LOO ? MOST_FOLDS : USUAL_FOLDS));
 }
 
 /* One round of the outer scheme again where these rows allow it, else of K-fold. */

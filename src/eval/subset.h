@@ -1,4 +1,4 @@
-/* Parts of a dataset. */
+/* Smaller training sets. */
 #pragma once
 
 #include "data/dataset.h"
@@ -7,6 +7,3 @@
  * random ones, group by group. For one seed, a smaller share is part of a larger one. */
 bool sample_shrink(const Dataset *data, const Sample *sample, double share, uint64_t seed,
                    Arena *arena, Sample *part, Error *error);
-
-/* A dataset of the sample's rows, once each and in any order. It borrows names and levels. */
-Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error);

@@ -28,8 +28,7 @@ static bool sheet_ok(const Sheet *sheet)
 /* Rows are numbered as in the table, from 1, whatever is filtered out. */
 static void start_line(Sheet *sheet, size_t row, size_t split)
 {
-    const Row *table_rows = sheet->data->table_rows;
-    csv_out_number(&sheet->out, (double)(table_rows ? table_rows[row] : row) + 1);
+    csv_out_number(&sheet->out, (double)dataset_table_row(sheet->data, row) + 1);
     csv_out_number(&sheet->out, (double)split + 1);
 }
 
@@ -79,7 +78,7 @@ static void add_prediction(Sheet *sheet, size_t row, size_t split, const double 
 {
     const Dataset *data = sheet->data;
     CsvOut *out = &sheet->out;
-    const size_t table_row = data->table_rows ? data->table_rows[row] : row;
+    const size_t table_row = dataset_table_row(data, row);
     const State *state = sheet->call->state;
     const Column *target = state->table->columns[state->target.column];
     start_line(sheet, row, split);

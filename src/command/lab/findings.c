@@ -88,10 +88,7 @@ static void find_imbalance(const Findings *findings)
 {
     enum { LOPSIDED = 4 };
     const Dataset *data = findings->data;
-    size_t *sizes = mem_small(dataset_width(data), sizeof *sizes);
-    for (size_t row = 0; data->class_count > 0 && row < data->rows; row++) {
-        sizes[(size_t)data->target[row]]++;
-    }
+    size_t *sizes = dataset_class_sizes(data);
     size_t rarest = 0;
     size_t commonest = 0;
     for (size_t c = 0; c < data->class_count; c++) {
@@ -131,8 +128,8 @@ static const Column *ordering_date(const Table *table, const Dataset *data)
         bool falls = false;
         for (size_t i = 1; column->type == COLUMN_DATE && i < data->rows && !(rises && falls);
              i++) {
-            const double step = column->values[data->table_rows ? data->table_rows[i] : i] -
-                                column->values[data->table_rows ? data->table_rows[i - 1] : i - 1];
+            const double step = column->values[dataset_table_row(data, i)] -
+                                column->values[dataset_table_row(data, i - 1)];
             rises = rises || step > 0;
             falls = falls || step < 0;
         }

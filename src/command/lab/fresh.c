@@ -3,7 +3,6 @@
 #include "command/selection.h"
 #include "data/expr.h"
 #include "data/truth.h"
-#include "eval/subset.h"
 
 #include <stdlib.h>
 
@@ -107,7 +106,7 @@ static bool find_truths(Fresh *fresh, const Table *table, Error *error)
     double uncertainty = 0;
     for (size_t row = 0; row < probe->rows; row++) {
         for (size_t c = 0; c < table->truth->inputs; c++) {
-            inputs[c] = table->columns[c]->values[probe->table_rows ? probe->table_rows[row] : row];
+            inputs[c] = table->columns[c]->values[dataset_table_row(probe, row)];
         }
         means[row] = table->truth->value(inputs, table->noise);
         uncertainty += means[row] * (1 - means[row]) / (double)probe->rows;

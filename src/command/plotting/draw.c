@@ -38,16 +38,6 @@ bool add_guide(Call *call, Plot *plot, const char *name, PlotRange x, PlotRange 
     return guide != NULL;
 }
 
-/* The caller frees them. */
-static size_t *class_sizes(const Dataset *data)
-{
-    size_t *sizes = mem_small(data->class_count, sizeof *sizes);
-    for (size_t row = 0; row < data->rows; row++) {
-        sizes[(size_t)data->target[row]]++;
-    }
-    return sizes;
-}
-
 bool add_rows(Call *call, Plot *plot, const Dataset *data, const double *x, const double *y)
 {
     if (data->task == TASK_REGRESSION) {
@@ -58,7 +48,7 @@ bool add_rows(Call *call, Plot *plot, const Dataset *data, const double *x, cons
                     number_grouped(data->class_count).chars);
     }
     const size_t first = plot->series_count;
-    size_t *sizes = class_sizes(data);
+    size_t *sizes = dataset_class_sizes(data);
     bool ok = true;
     for (size_t class = 0; ok && class < data->class_count; class ++) {
         Series *series = plot_add_series(plot, data->classes[class], SERIES_POINTS, ROLE_GROUP,
@@ -84,7 +74,7 @@ size_t curve_classes(Call *call, const Dataset *data, size_t classes[CURVE_CLASS
         classes[0] = data->class_count == 2 ? data->positive : 0;
         return 1;
     }
-    size_t *sizes = class_sizes(data);
+    size_t *sizes = dataset_class_sizes(data);
     size_t count = 0;
     for (size_t class = 0; class < data->class_count; class ++) {
         size_t ahead = 0;

@@ -139,7 +139,7 @@ static bool add_truth(Scene *scene)
     }
     const bool flipped = scene->data->class_count == 2 && scene->data->positive == 0;
     for (size_t row = 0; row < sweep->probe.data.rows; row++) {
-        const size_t source = table_row_of(scene->data, sweep->sources[row]);
+        const size_t source = dataset_table_row(scene->data, sweep->sources[row]);
         for (size_t column = 0; column < table->truth->inputs; column++) {
             inputs[column] = table->columns[column]->values[source];
         }

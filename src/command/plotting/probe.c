@@ -20,29 +20,14 @@ bool probe_init(Probe *probe, const Dataset *data, const Row *sources, size_t co
                 Error *error)
 {
     Feature *features = arena_copy(arena, data->features, data->feature_count, sizeof(Feature));
-    *probe = (Probe){.data = {.rows = count,
-                              .feature_count = data->feature_count,
-                              .features = features,
-                              .task = data->task,
-                              .target_name = data->target_name,
-                              .log_target = data->log_target,
-                              .classes = data->classes,
-                              .class_count = data->class_count,
-                              .positive = data->positive},
+    *probe = (Probe){.data = dataset_blank(data, count),
                      .values = ARENA_ZEROED(arena, double *, data->feature_count),
                      .codes = ARENA_ZEROED(arena, int32_t *, data->feature_count)};
+    probe->data.features = features;
+    const Sample rows = {.rows = sources, .size = count};
     for (size_t f = 0; arena_ok(arena, error) && f < data->feature_count; f++) {
-        const Feature *original = &data->features[f];
-        double *values = original->values ? ARENA_ARRAY(arena, double, count) : NULL;
-        int32_t *codes = original->values ? NULL : ARENA_ARRAY(arena, int32_t, count);
-        for (size_t i = 0; values && i < count; i++) {
-            values[i] = original->values[sources[i]];
-        }
-        for (size_t i = 0; codes && i < count; i++) {
-            codes[i] = original->codes[sources[i]];
-        }
-        features[f].values = probe->values[f] = values;
-        features[f].codes = probe->codes[f] = codes;
+        features[f].values = probe->values[f] = sample_values(&rows, features[f].values, arena);
+        features[f].codes = probe->codes[f] = sample_codes(&rows, features[f].codes, arena);
     }
     return arena_ok(arena, error);
 }

@@ -173,7 +173,7 @@ static bool demerits_of(Call *call, const Dataset *data, Arena *arena, double *d
         return false;
     }
     for (size_t i = 0; i < spread.size; i++) {
-        rows[i] = (Row)table_row_of(data, sample_row(&spread, i));
+        rows[i] = (Row)dataset_table_row(data, sample_row(&spread, i));
     }
     Outcome outcome;
     if (!profile_outcome(table->columns[call->state->target.column], data->task,

@@ -50,7 +50,7 @@ static void add_row(const Call *call, Grid *grid, const HeldOut *held, size_t i,
                     const size_t *ranked)
 {
     const Dataset *data = held->data;
-    const size_t row = table_row_of(data, held->rows[i]);
+    const size_t row = dataset_table_row(data, held->rows[i]);
     const double *scores = held_out_scores(held, i);
     const double target = held_out_target(held, i);
     Value cells[OWN_COLUMNS + CHIEF_FEATURES] = {value_integer(row + 1), value_number(target),

@@ -25,7 +25,7 @@ static bool split_at_seal(const State *state, Dataset *data, Split *split, Error
     }
     *split = (Split){{.rows = train}, {.rows = test}};
     for (size_t row = 0; row < data->rows; row++) {
-        if (selection_is_sealed(state, data->table_rows ? data->table_rows[row] : row)) {
+        if (selection_is_sealed(state, dataset_table_row(data, row))) {
             test[split->test.size++] = (Row)row;
         } else {
             train[split->train.size++] = (Row)row;

@@ -55,21 +55,12 @@ static bool copy_rows(const Design *design, size_t times, Dataset *copy, Arena *
 {
     const Dataset *data = design->data;
     const Sample *sample = &design->sample;
-    *copy = (Dataset){
-        .rows = sample->size * times,
-        .feature_count = data->feature_count,
-        .task = data->task,
-        .target_name = data->target_name,
-        .target = repeat_rows(data->target, sizeof(double), sample, times, arena),
-        .response = repeat_rows(data->response, sizeof(double), sample, times, arena),
-        .log_target = data->log_target,
-        .classes = data->classes,
-        .class_count = data->class_count,
-        .positive = data->positive,
-        .groups = repeat_rows(data->groups, sizeof(int32_t), sample, times, arena),
-        .group_count = data->group_count,
-        .times = repeat_rows(data->times, sizeof(double), sample, times, arena),
-    };
+    *copy = dataset_blank(data, sample->size * times);
+    copy->target = repeat_rows(data->target, sizeof(double), sample, times, arena);
+    copy->response = repeat_rows(data->response, sizeof(double), sample, times, arena);
+    copy->groups = repeat_rows(data->groups, sizeof(int32_t), sample, times, arena);
+    copy->group_count = data->group_count;
+    copy->times = repeat_rows(data->times, sizeof(double), sample, times, arena);
     if (!data->groups) {
         int32_t *groups = ARENA_ARRAY(arena, int32_t, copy->rows);
         for (size_t row = 0; groups && row < copy->rows; row++) {
