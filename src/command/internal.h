@@ -1,4 +1,4 @@
-/* What workspace.c, call.c and memo.c share. Commands do not include it. */
+/* What the files of this folder share. Commands do not include it. */
 #pragma once
 
 #include "command/command.h"

@@ -94,7 +94,7 @@ const Metric *state_metric(const State *state)
                                                         : metric_default(state->target.task);
 }
 
-static bool same_target(const Target *a, const Target *b)
+bool target_equal(const Target *a, const Target *b)
 {
     return a->column == b->column && a->task == b->task && a->log == b->log &&
            text_equal(a->positive, b->positive);
@@ -109,7 +109,7 @@ static bool same_scheme_columns(const Scheme *a, const Scheme *b)
 bool state_same_data(const State *a, const State *b)
 {
     return a->table == b->table && a->filter == b->filter && a->sealed == b->sealed &&
-           same_target(&a->target, &b->target) && same_scheme_columns(&a->scheme, &b->scheme) &&
+           target_equal(&a->target, &b->target) && same_scheme_columns(&a->scheme, &b->scheme) &&
            spec_drops_rows(a->spec) == spec_drops_rows(b->spec) &&
            (!a->table || memcmp(a->picks, b->picks, column_count(a) * sizeof *a->picks) == 0);
 }

@@ -13,6 +13,8 @@ typedef struct {
     bool log;
 } Target;
 
+bool target_equal(const Target *a, const Target *b);
+
 typedef enum {
     PICK_AUTO, /* a feature if it is usable */
     PICK_ON,

@@ -130,6 +130,28 @@ static void keep_latest(Report **latest, Report *report)
     *latest = report_retain(report);
 }
 
+static void keep_results(Workspace *workspace, Report *report)
+{
+    if (report_find_grid(report, NULL)) {
+        keep_latest(&workspace->last_table, report);
+    }
+    if (report_find_plot(report)) {
+        keep_latest(&workspace->last_plot, report);
+    }
+}
+
+static void add_run(Workspace *workspace, const State *before, Report *report)
+{
+    *(Run *)PUSH(workspace->runs, workspace->run_count) =
+        (Run){state_retain(workspace->state), state_retain(before), report_retain(report)};
+}
+
+void workspace_restore_run(Workspace *workspace, const State *before, Report *report)
+{
+    add_run(workspace, before, report);
+    keep_results(workspace, report);
+}
+
 static void take_effect(Workspace *workspace, const Call *call, const State *before)
 {
     Report *report = call->report;
@@ -141,15 +163,9 @@ static void take_effect(Workspace *workspace, const Call *call, const State *bef
               &workspace->undo);
     }
     if (call->command->evaluates) {
-        *(Run *)PUSH(workspace->runs, workspace->run_count) =
-            (Run){state_retain(workspace->state), state_retain(before), report_retain(report)};
+        add_run(workspace, before, report);
     }
-    if (report_find_grid(report, NULL)) {
-        keep_latest(&workspace->last_table, report);
-    }
-    if (report_find_plot(report)) {
-        keep_latest(&workspace->last_plot, report);
-    }
+    keep_results(workspace, report);
     if (workspace->observer) {
         workspace->observer(workspace->observer_self, workspace, report);
     }
@@ -231,6 +247,11 @@ void workspace_observe(Workspace *workspace, WorkspaceObserver *observer, void *
 {
     workspace->observer = observer;
     workspace->observer_self = self;
+}
+
+void *workspace_observer(const Workspace *workspace)
+{
+    return workspace->observer_self;
 }
 
 size_t workspace_run_count(const Workspace *workspace)

@@ -46,6 +46,8 @@ bool workspace_quitting(const Workspace *workspace);
 /* Told of each command that succeeds, after it has taken effect and before it is reported. */
 typedef void WorkspaceObserver(void *self, Workspace *workspace, Report *report);
 void workspace_observe(Workspace *workspace, WorkspaceObserver *observer, void *self);
+/* The observer's `self`, or NULL. */
+void *workspace_observer(const Workspace *workspace);
 
 /* The rest is for the thread that runs commands. */
 
@@ -64,6 +66,8 @@ typedef struct {
 size_t workspace_run_count(const Workspace *workspace);
 const Run *workspace_run_at(const Workspace *workspace, size_t index);
 
+/* Adds one that was made earlier, from `before` to the current state. */
+void workspace_restore_run(Workspace *workspace, const State *before, Report *report);
 /* The latest report with a grid, and with a plot; or NULL. */
 const Report *workspace_last_table(const Workspace *workspace);
 const Report *workspace_last_plot(const Workspace *workspace);

@@ -1,7 +1,6 @@
 #include "command/keeping/recording.h"
 
 #include "base/bundle.h"
-#include "command/internal.h"
 #include "command/keeping/journal.h"
 #include "command/keeping/replay.h"
 #include "command/keeping/report_archive.h"
@@ -137,10 +136,7 @@ static void observe(void *self, Workspace *workspace, Report *report)
 
 Recovery *recording_pause(Workspace *workspace)
 {
-    if (workspace->observer != observe) {
-        return NULL;
-    }
-    Recovery *recovery = workspace->observer_self;
+    Recovery *recovery = workspace_observer(workspace);
     workspace_observe(workspace, NULL, NULL);
     return recovery;
 }

@@ -116,12 +116,6 @@ static bool add_filter_for_target(const State *state, Strings *lines)
     return needed;
 }
 
-static bool same_target(const Target *a, const Target *b)
-{
-    return a->column == b->column && a->task == b->task && a->log == b->log &&
-           text_equal(a->positive, b->positive);
-}
-
 static bool has_picks(const State *state)
 {
     for (size_t c = 0; state && c < state->table->column_count; c++) {
@@ -180,7 +174,7 @@ static bool add_data(const State *kept, const State *to, Strings *lines)
         strings_add(lines, "%s", to->recipe.items[i]);
     }
     const bool rebuilt = done < to->recipe.count;
-    const bool retargeted = !kept || !same_target(&kept->target, &to->target) || retyped;
+    const bool retargeted = !kept || !target_equal(&kept->target, &to->target) || retyped;
     const bool narrowed = retargeted && add_filter_for_target(to, lines);
     if (!narrowed && !text_equal(filter_of(kept), filter_of(to))) {
         add_filter(to, lines);

@@ -1,6 +1,6 @@
 #include "command/keeping/recording.h"
 
-#include "command/internal.h"
+#include "base/words.h"
 #include "command/keeping/journal.h"
 #include "command/keeping/replay.h"
 #include "command/keeping/report_archive.h"
@@ -14,6 +14,7 @@ typedef struct {
     const JournalHeader *header;
     Report *report;
     Job *job;
+    State *state; /* the workspace's */
     State *run_start;
     size_t runs;
     Error failure; /* of the last command */
@@ -83,15 +84,16 @@ static bool replay_command(Resumption *resumption, const char *line)
     const ErrorKind outcome =
         workspace_run(resumption->workspace, statement, NULL, &host, resumption->job);
     free(statement);
+    state_release(resumption->state);
+    resumption->state = workspace_state(resumption->workspace);
     if (outcome == ERROR_CANCELLED || (outcome != ERROR_NONE && loads)) {
         resumption->report->error = resumption->failure;
         error_prefix(&resumption->report->error, "cannot resume: ");
         return false;
     }
     if (loads) {
-        /* Piped data comes from a copy. Nothing else has seen the new table, so it can be renamed.
-         */
-        Table *table = resumption->workspace->state->table;
+        /* Piped data comes from a copy. Nothing else has seen the new table yet. */
+        Table *table = resumption->state->table;
         free(table->name);
         table->name = mem_string(resumption->header->name);
     } else if (outcome != ERROR_NONE) {
@@ -102,21 +104,15 @@ static bool replay_command(Resumption *resumption, const char *line)
 
 static bool data_is_unchanged(const Resumption *resumption)
 {
-    const Table *table = resumption->workspace->state->table;
+    const Table *table = resumption->state->table;
     return table && table->checksum == resumption->header->checksum;
 }
 
 static void restore_run(Resumption *resumption, Report *report)
 {
-    Workspace *workspace = resumption->workspace;
     if (report && resumption->run_start && data_is_unchanged(resumption)) {
-        *(Run *)PUSH(workspace->runs, workspace->run_count) = (Run){
-            workspace_state(workspace), state_retain(resumption->run_start), report_retain(report)};
+        workspace_restore_run(resumption->workspace, resumption->run_start, report);
         resumption->runs++;
-        if (report_find_grid(report, NULL)) {
-            report_release(workspace->last_table);
-            workspace->last_table = report_retain(report);
-        }
     }
     report_release(report);
 }
@@ -134,7 +130,7 @@ static bool replay_entry(Resumption *resumption, Archive *entry)
             ok = !archive_require(entry, line != NULL) || replay_command(resumption, line);
         } else if (step == STEP_RUN_START) {
             state_release(resumption->run_start);
-            resumption->run_start = workspace_state(resumption->workspace);
+            resumption->run_start = state_retain(resumption->state);
         } else if (archive_require(entry, step == STEP_RUN)) {
             restore_run(resumption, report_archive_read(entry));
         }
@@ -146,7 +142,7 @@ static bool replay_entry(Resumption *resumption, Archive *entry)
 
 static void report_resumed(const Resumption *resumption)
 {
-    const State *state = resumption->workspace->state;
+    const State *state = resumption->state;
     Report *report = resumption->report;
     Text model = {0};
     spec_format(state->spec, &model);
@@ -164,20 +160,24 @@ static void report_resumed(const Resumption *resumption)
 
 static bool replay_journal(Workspace *workspace, Journal *journal, Report *report, Job *job)
 {
-    Resumption resumption = {
-        .workspace = workspace, .header = &journal->header, .report = report, .job = job};
+    Resumption resumption = {.workspace = workspace,
+                             .header = &journal->header,
+                             .report = report,
+                             .job = job,
+                             .state = workspace_state(workspace)};
     bool ok = journal_read(journal, &report->error);
     for (Archive entry; ok && journal_next(journal, &entry);) {
         ok = replay_entry(&resumption, &entry);
     }
-    state_release(resumption.run_start);
-    if (ok && !workspace->state->table) {
-        return FAIL(&report->error, "%s holds no table; remove it to resume earlier work",
-                    journal->path);
+    if (ok && !resumption.state->table) {
+        ok = FAIL(&report->error, "%s holds no table; remove it to resume earlier work",
+                  journal->path);
     }
     if (ok) {
         report_resumed(&resumption);
     }
+    state_release(resumption.run_start);
+    state_release(resumption.state);
     return ok;
 }
 
