@@ -1,3 +1,4 @@
+#include "base/folders.h"
 #include "base/tasks.h"
 #include "base/words.h"
 #include "cli/batch.h"
@@ -18,11 +19,10 @@ static void add_source(Strings *startup, const char *path)
 
 static void add_init_file(Strings *startup)
 {
-    const char *config = getenv("XDG_CONFIG_HOME");
-    const char *home = getenv("HOME");
-    char *path = config && *config ? text_format("%s/fitscope/init.fsc", config)
-                                   : text_format("%s/.config/fitscope/init.fsc", home ? home : "");
-    if (access(path, F_OK) == 0) {
+    char *folder = config_folder();
+    char *path = folder ? text_format("%s/init.fsc", folder) : NULL;
+    free(folder);
+    if (path && access(path, F_OK) == 0) {
         add_source(startup, path);
     }
     free(path);

@@ -1,7 +1,7 @@
 #include "tui/editor.h"
 
+#include "base/folders.h"
 #include "command/complete.h"
-#include "command/keeping/state_folder.h"
 
 #include <ctype.h>
 #include <fcntl.h>

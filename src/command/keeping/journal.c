@@ -1,8 +1,8 @@
 #include "command/keeping/journal.h"
 
+#include "base/folders.h"
 #include "base/job.h"
 #include "base/text.h"
-#include "command/keeping/state_folder.h"
 
 #include <dirent.h>
 #include <errno.h>

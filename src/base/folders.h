@@ -1,7 +1,9 @@
-/* Where fitscope keeps what outlives a run: the prompt's history, and records to resume. */
+/* The user's folders for fitscope, by the XDG rules. */
 #pragma once
 
 #include "base/error.h"
 
+/* $XDG_CONFIG_HOME/fitscope, or NULL without a home. The caller frees it. */
+char *config_folder(void);
 /* $XDG_STATE_HOME/fitscope, made for its owner alone if it is not there. The caller frees it. */
 char *state_folder(Error *error);

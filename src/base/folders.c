@@ -1,4 +1,4 @@
-#include "command/keeping/state_folder.h"
+#include "base/folders.h"
 
 #include "base/text.h"
 
@@ -17,17 +17,29 @@ static bool make_folders(char *path)
     return mkdir(path, 0700) == 0 || errno == EEXIST;
 }
 
+/* A relative path does not count, or whatever folder fitscope starts in could give it commands. */
+static char *own_folder(const char *variable, const char *under_home)
+{
+    const char *base = getenv(variable);
+    const char *home = getenv("HOME");
+    if (base && base[0] == '/') {
+        return text_format("%s/fitscope", base);
+    }
+    return home && *home ? text_format("%s/%s/fitscope", home, under_home) : NULL;
+}
+
+char *config_folder(void)
+{
+    return own_folder("XDG_CONFIG_HOME", ".config");
+}
+
 char *state_folder(Error *error)
 {
-    const char *base = getenv("XDG_STATE_HOME");
-    const char *home = getenv("HOME");
-    const bool has_base = base && base[0] == '/';
-    if (!has_base && !(home && *home)) {
+    char *path = own_folder("XDG_STATE_HOME", ".local/state");
+    if (!path) {
         error_set(error, "there is no folder to keep state in; set HOME or XDG_STATE_HOME");
         return NULL;
     }
-    char *path =
-        has_base ? text_format("%s/fitscope", base) : text_format("%s/.local/state/fitscope", home);
     if (!make_folders(path)) {
         error_set(error, "cannot make %s: %s; set XDG_STATE_HOME", path, strerror(errno));
         free(path);
