@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-uint32_t twister_up_to(Twister *twister, uint32_t most)
+static uint32_t twister_up_to(Twister *twister, uint32_t most)
 {
     uint32_t draw = 0;
     twister_fill(twister, most, &draw, 1);

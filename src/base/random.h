@@ -10,7 +10,6 @@ typedef struct Twister Twister;
 Twister *twister_new(uint32_t seed);
 Twister *twister_copy(const Twister *twister);
 void twister_free(Twister *twister);
-uint32_t twister_up_to(Twister *twister, uint32_t most);
 void twister_fill(Twister *twister, uint32_t most, uint32_t *draws, size_t count); /* many draws */
 void twister_shuffle(Twister *twister, uint32_t *items, size_t count);
 

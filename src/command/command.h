@@ -33,7 +33,6 @@ typedef struct Command {
     bool needs_table;
     bool raw;          /* the rest of the line is an expression, not split into words */
     bool open_options; /* it checks its name=value words itself */
-    bool instant;      /* its cost does not grow with the rows */
     bool evaluates;    /* it is kept as a run, and `assert` reads its report */
 
     bool (*run)(Call *call);

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-size_t selection_default_target(const Table *table)
+/* The last usable column, or NO_COLUMN. */
+static size_t default_target(const Table *table)
 {
     for (size_t c = table->column_count; c-- > 0;) {
         if (!table->columns[c]->unusable && !table->columns[c]->formula) {
@@ -93,7 +94,7 @@ void selection_start(State *state, Table *table, const char *recipe)
     if (scheme_is_grouped(scheme) || scheme->time != NO_COLUMN || scheme->column != NO_COLUMN) {
         state->scheme = scheme_default(SCHEME_KFOLD);
     }
-    selection_set_target(state, plain_target(table, selection_default_target(table)), NULL);
+    selection_set_target(state, plain_target(table, default_target(table)), NULL);
 }
 
 static void refresh_filter(State *state, Strings *notes)
@@ -112,7 +113,7 @@ void selection_mend(State *state, size_t column, Strings *notes)
 {
     const Table *table = state->table;
     if (state->target.column == NO_COLUMN) {
-        selection_set_target(state, plain_target(table, selection_default_target(table)), notes);
+        selection_set_target(state, plain_target(table, default_target(table)), notes);
     } else if (state->target.column == column) {
         Target target = plain_target(table, column);
         target.log = state->target.log && target.task == TASK_REGRESSION;

@@ -12,9 +12,6 @@ void selection_start(State *state, Table *table, const char *recipe);
  * fit. */
 void selection_mend(State *state, size_t column, Strings *notes);
 
-/* The last usable column, or NO_COLUMN. */
-size_t selection_default_target(const Table *table);
-
 /* Classification for text and for two-valued numbers. */
 Task selection_default_task(const Column *column);
 

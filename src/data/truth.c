@@ -107,8 +107,8 @@ static bool draw_rows(void *context, size_t task, Error *error)
     return job_check(generation->job, error);
 }
 
-Table *truth_generate_in(Job *job, const Truth *truth, size_t rows, double noise, uint64_t seed,
-                         Error *error)
+Table *truth_generate(Job *job, const Truth *truth, size_t rows, double noise, uint64_t seed,
+                      Error *error)
 {
     Table *table = table_new(truth->name, rows, truth->inputs + 1);
     table->truth = truth;
@@ -132,10 +132,4 @@ Table *truth_generate_in(Job *job, const Truth *truth, size_t rows, double noise
         return NULL;
     }
     return table;
-}
-
-Table *truth_generate(const Truth *truth, size_t rows, double noise, uint64_t seed, Error *error)
-{
-    Job job = {0};
-    return truth_generate_in(&job, truth, rows, noise, seed, error);
 }

@@ -21,8 +21,5 @@ struct Truth {
 extern const Truth *const truths[]; /* NULL-ended */
 
 /* A row depends on the seed and its own number alone, so a longer table extends a shorter one. */
-Table *truth_generate_in(Job *job, const Truth *truth, size_t rows, double noise, uint64_t seed,
-                         Error *error);
-
-/* The same on one thread, for a table so small that nobody would cancel it. */
-Table *truth_generate(const Truth *truth, size_t rows, double noise, uint64_t seed, Error *error);
+Table *truth_generate(Job *job, const Truth *truth, size_t rows, double noise, uint64_t seed,
+                      Error *error);

@@ -323,13 +323,3 @@ bool scorer_finish(Scorer *scorer, double scores[METRIC_LIMIT], Error *error)
     memset(scorer->classes, 0, classes * sizeof *scorer->classes);
     return ok;
 }
-
-bool score_predictions(const Scoring *scoring, const double *targets, const double *predictions,
-                       size_t rows, double scores[METRIC_LIMIT], Error *error)
-{
-    Scorer *scorer = scorer_new(scoring);
-    const bool ok = scorer_add(scorer, targets, predictions, rows, error) &&
-                    scorer_finish(scorer, scores, error);
-    scorer_free(scorer);
-    return ok;
-}

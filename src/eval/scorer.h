@@ -28,7 +28,3 @@ bool scorer_add(Scorer *scorer, const double *targets, const double *predictions
 
 /* Writes scores[metric_index()], NaN where undefined or not wanted, and empties the scorer. */
 bool scorer_finish(Scorer *scorer, double scores[METRIC_LIMIT], Error *error);
-
-/* All of that for one piece. */
-bool score_predictions(const Scoring *scoring, const double *targets, const double *predictions,
-                       size_t rows, double scores[METRIC_LIMIT], Error *error);

@@ -25,9 +25,6 @@ static inline double svg_y(const Drawing *drawing, double position)
     return drawing->top + drawing->height - position - 0.5;
 }
 
-const char *svg_group_colour(size_t group);
-const char *svg_colour(const Series *series);
-
 /* Escaped, and cut to about `room`. `attributes` is markup of our own. */
 void svg_text(const Drawing *drawing, double x, double y, const char *attributes, const char *text,
               double room);

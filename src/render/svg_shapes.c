@@ -7,21 +7,21 @@
 enum { MOST_MARKERS = 4000, TILE = 4, SHADES = 8, PALETTE = 8 };
 
 /* Colours that the colour-blind can tell apart, after Okabe and Ito. */
-const char *svg_group_colour(size_t group)
+static const char *group_colour(size_t group)
 {
     static const char *const colours[PALETTE] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                  "#e69f00", "#56b4e9", "#333333", "#8c6d31"};
     return colours[group % PALETTE];
 }
 
-const char *svg_colour(const Series *series)
+static const char *series_colour(const Series *series)
 {
     static const size_t groups[] = {
         [ROLE_DATA] = 0, [ROLE_TRAIN] = 5, [ROLE_TEST] = 0, [ROLE_MODEL] = 1, [ROLE_TRUTH] = 2};
     if (series->role == ROLE_GUIDE) {
         return "#888";
     }
-    return svg_group_colour(series->role == ROLE_GROUP ? series->group : groups[series->role]);
+    return group_colour(series->role == ROLE_GROUP ? series->group : groups[series->role]);
 }
 
 static void open_stroke(const Drawing *drawing, const Series *series)
@@ -31,7 +31,7 @@ static void open_stroke(const Drawing *drawing, const Series *series)
     fprintf(drawing->stream,
             "<path fill=\"none\" stroke=\"%s\" stroke-width=\"%d\" stroke-linejoin=\"round\" "
             "stroke-linecap=\"round\"%s d=\"",
-            svg_colour(series), series->role == ROLE_GUIDE ? 1 : 2,
+            series_colour(series), series->role == ROLE_GUIDE ? 1 : 2,
             dashed ? " stroke-dasharray=\"6 5\"" : "");
 }
 
@@ -61,11 +61,11 @@ void svg_swatch(const Drawing *drawing, const Series *series, double x, double y
         fprintf(drawing->stream, "M%.1f %.1fh22", x - 11, y);
         close_path(drawing);
     } else if (series->shape == SERIES_POINTS) {
-        fprintf(drawing->stream, "<g fill=\"%s\">", svg_colour(series));
+        fprintf(drawing->stream, "<g fill=\"%s\">", series_colour(series));
         marker(drawing, series, x + 6, y);
         fputs("</g>\n", drawing->stream);
     } else {
-        svg_rectangle(drawing, x, y - 5, 10, 10, svg_colour(series), 1);
+        svg_rectangle(drawing, x, y - 5, 10, 10, series_colour(series), 1);
     }
 }
 
@@ -92,7 +92,7 @@ static void write_off_scale(const Drawing *drawing, const Series *series)
         if (!*slot) {
             *slot = true;
             fprintf(drawing->stream, "<path fill=\"#fff\" stroke=\"%s\" d=\"M%.1f %.1f%s\"/>\n",
-                    svg_colour(series), svg_x(drawing, inside[0]), svg_y(drawing, inside[1]),
+                    series_colour(series), svg_x(drawing, inside[0]), svg_y(drawing, inside[1]),
                     arrows[edge]);
         }
     }
@@ -125,7 +125,7 @@ static void write_density(const Drawing *drawing, const Series *series)
         counts[tile] = (uint32_t)ceil(SHADES * sqrt((double)counts[tile] / most));
     }
     for (uint32_t shade = 1; shade <= SHADES; shade++) {
-        open_fill(drawing, svg_colour(series), 0.1 + 0.85 * shade / SHADES);
+        open_fill(drawing, series_colour(series), 0.1 + 0.85 * shade / SHADES);
         for (size_t tile = 0; tile < tiles; tile++) {
             const size_t row = tile / columns;
             if (counts[tile] == shade) {
@@ -149,7 +149,7 @@ static void write_points(const Drawing *drawing, const Series *series)
 
     /* Tiles of several colours would be mud, so of many rows in classes an even share is drawn. */
     const size_t stride = MIN(1 + total / (2 * MOST_MARKERS), 1 + series->count / 20);
-    fprintf(drawing->stream, "<g fill=\"%s\" fill-opacity=\"%.2f\">\n", svg_colour(series),
+    fprintf(drawing->stream, "<g fill=\"%s\" fill-opacity=\"%.2f\">\n", series_colour(series),
             total > 1000 ? 0.35 : 0.65);
     for (size_t i = 0; i < series->count; i += stride) {
         double place[2];
@@ -206,7 +206,7 @@ static void write_line(const Drawing *drawing, const Series *series)
 static void write_band(const Drawing *drawing, const Series *series)
 {
     char command = 'M';
-    open_fill(drawing, svg_colour(series), 0.15);
+    open_fill(drawing, series_colour(series), 0.15);
     for (size_t step = 0; step < 2 * series->count; step++) {
         const bool back = step >= series->count;
         const size_t i = back ? 2 * series->count - 1 - step : step;
@@ -229,7 +229,7 @@ static void write_bins(const Drawing *drawing, const Series *series)
         const double top = svg_y(drawing, axis_position(&drawing->y, series->y[i]));
         if (series->y[i] > 0 && isfinite(centre + width)) {
             svg_rectangle(drawing, centre - width / 2, base, fmax(width - 1, 1),
-                          fmin(top - base, -1), svg_colour(series), 0.8);
+                          fmin(top - base, -1), series_colour(series), 0.8);
         }
     }
 }
@@ -261,7 +261,7 @@ static void write_regions(const Drawing *drawing, const Series *series)
         const double high =
             lattice_edge(&drawing->y, series->y, columns, first / columns + 1, rows);
         svg_rectangle(drawing, svg_x(drawing, left), svg_y(drawing, high), right - left, high - low,
-                      svg_group_colour(series->groups[first]), 0.15);
+                      group_colour(series->groups[first]), 0.15);
     }
 }
 
@@ -304,7 +304,7 @@ void svg_bars(const Drawing *drawing)
                 drawing->top + drawing->height * (double)i / (double)plot->labels.count + offset;
             if (!isnan(series->y[i])) {
                 svg_rectangle(drawing, zero, y, bar_x(drawing, series->y[i]) - zero, 13,
-                              svg_colour(series), 0.9);
+                              series_colour(series), 0.9);
             }
             if (series->low && !isnan(series->low[i] + series->high[i])) {
                 fprintf(
@@ -337,7 +337,7 @@ void svg_counts(const Drawing *drawing)
             const double y = drawing->top + (double)row * height;
             if (series->y[i] > 0) {
                 svg_rectangle(drawing, x + 0.5, y + 0.5, width - 1, height - 1,
-                              svg_group_colour(i == row ? 0 : 1), 0.1 + 0.5 * series->y[i] / total);
+                              group_colour(i == row ? 0 : 1), 0.1 + 0.5 * series->y[i] / total);
                 svg_text(drawing, x + width / 2, y + height / 2, " text-anchor=\"middle\"",
                          number_grouped((size_t)series->y[i]).chars, width);
             }

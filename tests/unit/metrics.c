@@ -27,7 +27,10 @@ static Scoring scoring_for(size_t classes, size_t positive)
 static Scores score(Scoring scoring, const double *targets, const double *guesses, size_t rows)
 {
     Scores scores;
-    assert_true(score_predictions(&scoring, targets, guesses, rows, scores.of, &(Error){0}));
+    Scorer *scorer = scorer_new(&scoring);
+    assert_true(scorer_add(scorer, targets, guesses, rows, &(Error){0}));
+    assert_true(scorer_finish(scorer, scores.of, &(Error){0}));
+    scorer_free(scorer);
     return scores;
 }
 

@@ -182,7 +182,6 @@ const Command assert_command = {
         "  assert r2.test > 0.6 and r2.train - r2.test < 0.1\n"
         "  assert verdict != \"overfit\"",
     .raw = true,
-    .instant = true,
     .run = run_assert,
 };
 
@@ -224,6 +223,5 @@ const Command checksum_command = {
                "commands go on; their `assert` lines then show whether it mattered.",
     .most_words = 1,
     .needs_table = true,
-    .instant = true,
     .run = run_checksum,
 };

@@ -23,7 +23,7 @@ bool fresh_is_possible(const State *state, const Dataset *data)
 
 static Table *draw_table(const Table *model, size_t rows, uint64_t seed, Job *job, Error *error)
 {
-    Table *table = truth_generate_in(job, model->truth, rows, model->noise, seed, error);
+    Table *table = truth_generate(job, model->truth, rows, model->noise, seed, error);
     for (size_t c = model->truth->inputs + 1; table && c < model->column_count; c++) {
         const Column *old = model->columns[c];
         Column *column = expr_column(table, old->name, old->formula, job, error);

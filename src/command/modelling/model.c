@@ -61,7 +61,6 @@ const Command model_command = {
     .most_words = ANY_NUMBER,
     .takes = TAKES_MODELS,
     .open_options = true,
-    .instant = true,
     .run = run_model,
 };
 
@@ -92,6 +91,5 @@ const Command set_command = {
     .most_words = ANY_NUMBER,
     .takes = TAKES_PARAMS,
     .open_options = true,
-    .instant = true,
     .run = run_set,
 };

@@ -183,7 +183,6 @@ const Command runs_command = {
     .details = "Each with the model that was then current, and its score if it scored just that "
                "one. The more runs a model is chosen from, the more its score flatters it; seal "
                "guards against that.",
-    .instant = true,
     .run = run_runs,
 };
 
@@ -195,6 +194,5 @@ const Command use_command = {
                "seed. The seal stays as it is now, and columns derived since stay, unselected.",
     .least_words = 1,
     .most_words = 1,
-    .instant = true,
     .run = run_use,
 };

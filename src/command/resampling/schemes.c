@@ -265,6 +265,5 @@ const Command scheme_command = {
     .most_words = 2,
     .keyword = scheme_keyword,
     .needs_table = true,
-    .instant = true,
     .run = run_scheme,
 };

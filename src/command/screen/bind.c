@@ -105,6 +105,5 @@ const Command bind_command = {
                "    bind F5 \"model forest; importance\"",
     .most_words = ANY_NUMBER,
     .raw = true,
-    .instant = true,
     .run = run_bind,
 };

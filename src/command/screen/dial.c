@@ -238,6 +238,5 @@ const Command toggle_command = {
     .most_words = 1,
     .takes = TAKES_COLUMNS,
     .needs_table = true,
-    .instant = true,
     .run = run_toggle,
 };

@@ -112,7 +112,6 @@ const Command view_command = {
     .least_words = 1,
     .most_words = 2,
     .keyword = action_keyword,
-    .instant = true,
     .run = run_view,
 };
 

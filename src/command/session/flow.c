@@ -50,7 +50,6 @@ const Command undo_command = {
     .summary = "take back the last change of settings",
     .details = "Any command that changed the table, the features, the model, the scheme or an "
                "option can be undone, up to 1,000 steps back. Files that were written stay.",
-    .instant = true,
     .run = run_undo,
 };
 
@@ -63,7 +62,6 @@ const Command redo_command = {
     .name = "redo",
     .summary = "make an undone change again",
     .details = "A new change forgets what could have been redone.",
-    .instant = true,
     .run = run_redo,
 };
 
@@ -77,6 +75,5 @@ const Command quit_command = {
     .name = "quit",
     .summary = "leave",
     .details = "In a command file it ends the whole run, with status 0.",
-    .instant = true,
     .run = run_quit,
 };

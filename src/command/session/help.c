@@ -201,6 +201,5 @@ const Command help_command = {
     .most_words = 1,
     .keyword = topic_keyword,
     .takes = TAKES_TOPICS,
-    .instant = true,
     .run = run_help,
 };

@@ -173,6 +173,5 @@ const Command features_command = {
     .keyword = keyword_at,
     .takes = TAKES_COLUMNS,
     .needs_table = true,
-    .instant = true,
     .run = run_features,
 };

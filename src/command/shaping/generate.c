@@ -45,7 +45,7 @@ static bool run_generate(Call *call)
         return false;
     }
     job_begin(call->job, "generating");
-    Table *table = truth_generate_in(call->job, truth, rows, noise, seed, call->error);
+    Table *table = truth_generate(call->job, truth, rows, noise, seed, call->error);
     if (!table) {
         return false;
     }
