@@ -1,7 +1,7 @@
 /* A session on the settings that the reference values from scikit-learn 1.9 were taken with. */
 #pragma once
 
-#include "support/session.h"
+#include "support/fixture.h"
 
 static inline int diabetes_open(void **state)
 {
@@ -11,13 +11,7 @@ static inline int diabetes_open(void **state)
     return 0;
 }
 
-static inline int diabetes_close(void **state)
-{
-    session_free(*state);
-    return 0;
-}
-
-#define diabetes_test(test) cmocka_unit_test_setup_teardown(test, diabetes_open, diabetes_close)
+#define DIABETES_TEST(test) cmocka_unit_test_setup_teardown(test, diabetes_open, fixture_close)
 
 #define DIABETES_TRAIN_R2 0.48031854955457176
 #define DIABETES_TEST_R2 0.4640394226735186

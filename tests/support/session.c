@@ -83,6 +83,11 @@ void session_run(Session *session, const char *format, ...)
     }
 }
 
+ErrorKind session_try(Session *session, const char *commands)
+{
+    return workspace_run(session_workspace(session), commands, NULL, &(Host){0}, &(Job){0});
+}
+
 void session_refuses(Session *session, const char *commands, const char *fragment)
 {
     if (run(session, commands) == ERROR_NONE) {

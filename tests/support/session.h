@@ -20,6 +20,8 @@ Workspace *session_workspace(Session *session);
 /* Fails the test if a command fails. */
 void session_run(Session *session, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Runs commands without keeping their reports. */
+ErrorKind session_try(Session *session, const char *commands);
 /* Fails the test unless a command fails with `fragment` in its message. */
 void session_refuses(Session *session, const char *commands, const char *fragment);
 

@@ -1,5 +1,5 @@
 /* What Tab offers at each place in a command. */
-#include "support/session.h"
+#include "support/fixture.h"
 
 #include "command/complete.h"
 
@@ -13,12 +13,6 @@ static int open_table(void **shared)
                 session_file(session, "homes.csv",
                              "area,age,Sale Price,price\n1,5,2,3\n2,3,4,5\n3,8,1,9\n4,1,7,2\n"));
     *shared = session;
-    return 0;
-}
-
-static int close_table(void **shared)
-{
-    session_free(*shared);
     return 0;
 }
 
@@ -92,5 +86,5 @@ int main(void)
         cmocka_unit_test(models_parameters_and_values_complete),
         cmocka_unit_test(paths_and_samples_complete),
     };
-    return cmocka_run_group_tests(tests, open_table, close_table);
+    return cmocka_run_group_tests(tests, open_table, fixture_close);
 }

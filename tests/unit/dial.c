@@ -1,16 +1,10 @@
 /* The commands that keys run: the dial, step, toggle, view and bind. */
-#include "support/session.h"
+#include "support/fixture.h"
 
 static int open_table(void **shared)
 {
     *shared = session_new();
     session_run(*shared, "generate friedman n=200");
-    return 0;
-}
-
-static int close_table(void **shared)
-{
-    session_free(*shared);
     return 0;
 }
 
@@ -90,7 +84,7 @@ static void bind_overrides_a_key_and_gives_it_back(void **shared)
     session_refuses(*shared, "bind Spcae fit", "Space");
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, open_table, close_table)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, open_table, fixture_close)
 
 int main(void)
 {

@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static ErrorKind outcome_of(Session *session, const char *commands)
-{
-    return workspace_run(session_workspace(session), commands, NULL, &(Host){0}, &(Job){0});
-}
-
 static char *contents_of(const char *path)
 {
     Error error;
@@ -29,10 +24,10 @@ static void assert_tells_a_failure_from_a_mistake(void **state)
     session_refuses(session, "assert r2.test > 0.9", "with r2.test = 0.4");
     session_refuses(session, "assert r2.tset > 0.9", "did you mean 'r2.test'");
     session_refuses(session, "assert r2 > 0.9", "did you mean 'r2.test'");
-    assert_int_equal(outcome_of(session, "assert r2.test > 0.9"), ERROR_ASSERTION);
-    assert_int_equal(outcome_of(session, "assert auc.test > 0.9"), ERROR_FAILED);
-    assert_int_equal(outcome_of(session, "assert r2.test"), ERROR_FAILED);
-    assert_int_equal(outcome_of(session, "holdout; assert not r2.sd > 1"), ERROR_ASSERTION);
+    assert_int_equal(session_try(session, "assert r2.test > 0.9"), ERROR_ASSERTION);
+    assert_int_equal(session_try(session, "assert auc.test > 0.9"), ERROR_FAILED);
+    assert_int_equal(session_try(session, "assert r2.test"), ERROR_FAILED);
+    assert_int_equal(session_try(session, "holdout; assert not r2.sd > 1"), ERROR_ASSERTION);
     session_run(session, "fit; assert r2.test > 0.1; assert nonzero == 10");
     session_run(session, "model tree; assert r2.test > 0");
     assert_true(session_noted(session, "settings have changed"));
@@ -94,7 +89,7 @@ static void a_script_reruns_any_evaluation(void **state)
         Session *fresh = session_new();
         session_run(fresh, "%s", script);
         strstr(script, "noise=0.3")[strlen("noise=")] = '9';
-        assert_int_equal(outcome_of(fresh, script), ERROR_ASSERTION);
+        assert_int_equal(session_try(fresh, script), ERROR_ASSERTION);
         session_free(fresh);
         free(script);
     }

@@ -255,19 +255,19 @@ static void diagnose_finds_what_misleads(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        diabetes_test(a_curve_is_kfold_at_each_value),
-        diabetes_test(the_usual_curve_spans_both_faults_and_follows_the_settings),
-        diabetes_test(one_candidate_drops_rows_for_all),
-        diabetes_test(learning_says_whether_rows_would_help),
-        diabetes_test(biasvar_agrees_with_theory),
-        diabetes_test(compare_tests_pairs_and_keeps_every_row),
-        diabetes_test(a_stopped_comparison_shows_its_finished_rows),
-        diabetes_test(tune_matches_a_nested_grid_search),
-        diabetes_test(tune_works_under_every_scheme),
-        diabetes_test(inner_searches_keep_groups_together),
-        diabetes_test(importance_finds_the_columns_that_matter),
-        diabetes_test(diagnose_gives_each_verdict),
-        diabetes_test(diagnose_finds_what_misleads),
+        DIABETES_TEST(a_curve_is_kfold_at_each_value),
+        DIABETES_TEST(the_usual_curve_spans_both_faults_and_follows_the_settings),
+        DIABETES_TEST(one_candidate_drops_rows_for_all),
+        DIABETES_TEST(learning_says_whether_rows_would_help),
+        DIABETES_TEST(biasvar_agrees_with_theory),
+        DIABETES_TEST(compare_tests_pairs_and_keeps_every_row),
+        DIABETES_TEST(a_stopped_comparison_shows_its_finished_rows),
+        DIABETES_TEST(tune_matches_a_nested_grid_search),
+        DIABETES_TEST(tune_works_under_every_scheme),
+        DIABETES_TEST(inner_searches_keep_groups_together),
+        DIABETES_TEST(importance_finds_the_columns_that_matter),
+        DIABETES_TEST(diagnose_gives_each_verdict),
+        DIABETES_TEST(diagnose_finds_what_misleads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

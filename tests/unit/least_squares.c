@@ -1,22 +1,10 @@
 /* linear, ridge, lasso, elasticnet, subset and bayes, as a user meets them. */
-#include "support/session.h"
+#include "support/fixture.h"
 
 #include "base/random.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static int start(void **state)
-{
-    *state = session_new();
-    return 0;
-}
-
-static int stop(void **state)
-{
-    session_free(*state);
-    return 0;
-}
 
 static void load_text(Session *session, Text *text)
 {
@@ -192,17 +180,15 @@ static void sparse_models_recover_the_columns(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(scores_agree_with_scikit_learn, start, stop),
-        cmocka_unit_test_setup_teardown(wampler_polynomials_come_out_exact, start, stop),
-        cmocka_unit_test_setup_teardown(a_tenth_degree_keeps_all_its_terms, start, stop),
-        cmocka_unit_test_setup_teardown(collinear_columns_are_named_and_share_their_weight, start,
-                                        stop),
-        cmocka_unit_test_setup_teardown(the_targets_units_change_nothing, start, stop),
-        cmocka_unit_test_setup_teardown(the_elastic_net_finds_its_way_on_a_large_target, start,
-                                        stop),
-        cmocka_unit_test_setup_teardown(penalties_tame_a_polynomial, start, stop),
-        cmocka_unit_test_setup_teardown(a_high_degree_leaves_one_out_of_many_rows, start, stop),
-        cmocka_unit_test_setup_teardown(sparse_models_recover_the_columns, start, stop),
+        SESSION_TEST(scores_agree_with_scikit_learn),
+        SESSION_TEST(wampler_polynomials_come_out_exact),
+        SESSION_TEST(a_tenth_degree_keeps_all_its_terms),
+        SESSION_TEST(collinear_columns_are_named_and_share_their_weight),
+        SESSION_TEST(the_targets_units_change_nothing),
+        SESSION_TEST(the_elastic_net_finds_its_way_on_a_large_target),
+        SESSION_TEST(penalties_tame_a_polynomial),
+        SESSION_TEST(a_high_degree_leaves_one_out_of_many_rows),
+        SESSION_TEST(sparse_models_recover_the_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

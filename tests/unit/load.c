@@ -1,20 +1,8 @@
 /* Files as people save them: each gives the clean file's table, or a message with the cause. */
-#include "support/session.h"
+#include "support/fixture.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static int start(void **state)
-{
-    *state = session_new();
-    return 0;
-}
-
-static int stop(void **state)
-{
-    session_free(*state);
-    return 0;
-}
 
 static void load(Session *session, const char *contents, const char *options)
 {
@@ -336,5 +324,5 @@ int main(void)
         cmocka_unit_test(type_derives_dependent_columns_again),
         cmocka_unit_test(limits_are_refused_by_name),
     };
-    return cmocka_run_group_tests(tests, start, stop);
+    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -1,22 +1,10 @@
 /* The plot and worst commands. Expected values are scikit-learn's, on the same splits. */
-#include "support/session.h"
+#include "support/fixture.h"
 
 #include "command/plotting/kinds.h"
 
 #include <math.h>
 #include <string.h>
-
-static int open_session(void **state)
-{
-    *state = session_new();
-    return 0;
-}
-
-static int close_session(void **state)
-{
-    session_free(*state);
-    return 0;
-}
 
 static double extreme(Session *session, const char *path, double sign)
 {
@@ -199,24 +187,22 @@ static void a_wrong_request_gets_the_way_out(void **state)
     session_refuses(*state, "worst 0", "from 1");
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, open_session, close_session)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(the_fit_is_the_partial_dependence),
-        TEST(the_truth_is_drawn_only_where_it_holds),
-        TEST(a_category_gets_each_level_s_mean),
-        TEST(a_log_target_is_drawn_in_its_own_units),
-        TEST(residuals_are_held_out),
-        TEST(class_curves_have_the_known_values),
-        TEST(regions_follow_the_model),
-        TEST(regions_of_a_few_whole_numbers_are_those_numbers),
-        TEST(coefficients_are_standardised_and_shrink_along_the_path),
-        TEST(the_loss_is_least_where_training_stops),
-        TEST(sealed_and_filtered_rows_reach_no_plot),
-        TEST(every_kind_that_suits_draws_and_the_rest_refuse),
-        TEST(a_wrong_request_gets_the_way_out),
+        SESSION_TEST(the_fit_is_the_partial_dependence),
+        SESSION_TEST(the_truth_is_drawn_only_where_it_holds),
+        SESSION_TEST(a_category_gets_each_level_s_mean),
+        SESSION_TEST(a_log_target_is_drawn_in_its_own_units),
+        SESSION_TEST(residuals_are_held_out),
+        SESSION_TEST(class_curves_have_the_known_values),
+        SESSION_TEST(regions_follow_the_model),
+        SESSION_TEST(regions_of_a_few_whole_numbers_are_those_numbers),
+        SESSION_TEST(coefficients_are_standardised_and_shrink_along_the_path),
+        SESSION_TEST(the_loss_is_least_where_training_stops),
+        SESSION_TEST(sealed_and_filtered_rows_reach_no_plot),
+        SESSION_TEST(every_kind_that_suits_draws_and_the_rest_refuse),
+        SESSION_TEST(a_wrong_request_gets_the_way_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

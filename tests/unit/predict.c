@@ -1,5 +1,5 @@
 /* Saved models, and other files' rows read as the training file's were. */
-#include "support/session.h"
+#include "support/fixture.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +17,6 @@ static int start(void **state)
     Session *session = *state = session_new();
     session_run(session, "load '%s' na=-9", session_file(session, "train.csv", training));
     session_run(session, "save model '%s'", session_file(session, "m.fsm", NULL));
-    return 0;
-}
-
-static int stop(void **state)
-{
-    session_free(*state);
     return 0;
 }
 
@@ -226,20 +220,21 @@ static void inputs_are_never_overwritten(void **state)
     assert_near(session_number(*state, "preview/0/prediction"), 2, 1e-9);
 }
 
+#define TEST(name) cmocka_unit_test_setup_teardown(name, start, fixture_close)
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(columns_match_by_name_in_any_dialect, start, stop),
-        cmocka_unit_test_setup_teardown(a_missing_column_is_named, start, stop),
-        cmocka_unit_test_setup_teardown(novelties_are_counted_and_markers_remembered, start, stop),
-        cmocka_unit_test_setup_teardown(a_file_with_the_target_is_scored, start, stop),
-        cmocka_unit_test_setup_teardown(derived_columns_use_the_trained_formats, start, stop),
-        cmocka_unit_test_setup_teardown(classes_come_with_probabilities_and_text_stays_text, start,
-                                        stop),
-        cmocka_unit_test_setup_teardown(many_chunks_come_out_in_order_on_any_threads, start, stop),
-        cmocka_unit_test_setup_teardown(bad_model_files_are_told_apart, start, stop),
-        cmocka_unit_test_setup_teardown(damaged_contents_are_safe, start, stop),
-        cmocka_unit_test_setup_teardown(inputs_are_never_overwritten, start, stop),
+        TEST(columns_match_by_name_in_any_dialect),
+        TEST(a_missing_column_is_named),
+        TEST(novelties_are_counted_and_markers_remembered),
+        TEST(a_file_with_the_target_is_scored),
+        TEST(derived_columns_use_the_trained_formats),
+        TEST(classes_come_with_probabilities_and_text_stays_text),
+        TEST(many_chunks_come_out_in_order_on_any_threads),
+        TEST(bad_model_files_are_told_apart),
+        TEST(damaged_contents_are_safe),
+        TEST(inputs_are_never_overwritten),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,11 +17,6 @@ static void use_own_state_folder(Session *session)
     setenv("XDG_STATE_HOME", session_file(session, "state", NULL), 1);
 }
 
-static ErrorKind try_commands(Session *session, const char *commands)
-{
-    return workspace_run(session_workspace(session), commands, NULL, &(Host){0}, &(Job){0});
-}
-
 static bool keep_words(void *self, Report *report, Error *error)
 {
     text_add(self, "%s", report->error.message);
@@ -156,8 +151,8 @@ static void any_history_is_rebuilt(void **state)
         Recovery *recovery = recovery_start(session_workspace(session));
         session_run(session, "load '%s'", data);
         for (int i = 0; i < 25; i++) {
-            (void)try_commands(session, commands[stream_below(&stream, COUNT_OF(commands))]);
-            if (try_commands(session, "checksum") != ERROR_NONE) {
+            (void)session_try(session, commands[stream_below(&stream, COUNT_OF(commands))]);
+            if (session_try(session, "checksum") != ERROR_NONE) {
                 session_run(session, "redo");
             }
         }

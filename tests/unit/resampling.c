@@ -249,21 +249,21 @@ static void the_seal_follows_the_scheme_into_a_script(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        diabetes_test(kfold_matches_scikit_learn),
-        diabetes_test(bootstrap_matches_efron_and_tibshirani),
-        diabetes_test(the_plus_corrects_a_memoriser),
-        diabetes_test(one_row_tests_are_pooled),
-        diabetes_test(a_metric_that_a_split_lacks_is_pooled),
-        diabetes_test(one_holdout_has_an_interval_of_the_right_width),
-        diabetes_test(twins_get_a_score_without_them),
-        diabetes_test(fit_scores_the_training_rows_and_the_bags),
-        diabetes_test(schemes_read_back_and_bad_ones_are_refused),
-        diabetes_test(a_live_refresh_does_not_start_a_long_job),
-        diabetes_test(use_goes_back_to_a_run),
-        diabetes_test(a_run_of_a_saved_model_shows_that_model),
-        diabetes_test(final_scores_the_sealed_rows_and_counts_looks),
-        diabetes_test(sealed_rows_reach_nothing),
-        diabetes_test(the_seal_follows_the_scheme_into_a_script),
+        DIABETES_TEST(kfold_matches_scikit_learn),
+        DIABETES_TEST(bootstrap_matches_efron_and_tibshirani),
+        DIABETES_TEST(the_plus_corrects_a_memoriser),
+        DIABETES_TEST(one_row_tests_are_pooled),
+        DIABETES_TEST(a_metric_that_a_split_lacks_is_pooled),
+        DIABETES_TEST(one_holdout_has_an_interval_of_the_right_width),
+        DIABETES_TEST(twins_get_a_score_without_them),
+        DIABETES_TEST(fit_scores_the_training_rows_and_the_bags),
+        DIABETES_TEST(schemes_read_back_and_bad_ones_are_refused),
+        DIABETES_TEST(a_live_refresh_does_not_start_a_long_job),
+        DIABETES_TEST(use_goes_back_to_a_run),
+        DIABETES_TEST(a_run_of_a_saved_model_shows_that_model),
+        DIABETES_TEST(final_scores_the_sealed_rows_and_counts_looks),
+        DIABETES_TEST(sealed_rows_reach_nothing),
+        DIABETES_TEST(the_seal_follows_the_scheme_into_a_script),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 /* tree, forest and boost as users meet them. Reference values are scikit-learn's. */
 #include "base/random.h"
-#include "support/session.h"
+#include "support/fixture.h"
 
 #include <math.h>
 #include <string.h>
@@ -368,40 +368,26 @@ static void paths_equal_refitting_under_every_cure(void **state)
     check_path(session, "boost early_stopping=yes subsample=0.5", "n_estimators", "3,25,200");
 }
 
-static int open_session(void **state)
-{
-    *state = session_new();
-    return 0;
-}
-
-static int close_session(void **state)
-{
-    session_free(*state);
-    return 0;
-}
-
-#define TEST(name) cmocka_unit_test_setup_teardown(name, open_session, close_session)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(trees_match_scikit_learn),
-        TEST(importances_match_scikit_learn),
-        TEST(boosting_matches_scikit_learn),
-        TEST(a_tree_prints_its_branches),
-        TEST(each_cure_beats_the_full_tree),
-        TEST(early_stopping_beats_running_on),
-        TEST(tests_of_splits_allow_for_the_search),
-        TEST(pruning_keeps_an_interaction),
-        TEST(levels_split_into_sets),
-        TEST(thresholds_fit_between_any_two_values),
-        TEST(the_size_of_the_target_changes_nothing),
-        TEST(an_outlier_does_not_blur_the_other_rows),
-        TEST(a_thousand_classes_are_told_apart),
-        TEST(a_class_may_be_missing_from_training),
-        TEST(a_tree_may_be_as_deep_as_its_rows),
-        TEST(threads_change_nothing_in_a_large_fit),
-        TEST(paths_equal_refitting_under_every_cure),
+        SESSION_TEST(trees_match_scikit_learn),
+        SESSION_TEST(importances_match_scikit_learn),
+        SESSION_TEST(boosting_matches_scikit_learn),
+        SESSION_TEST(a_tree_prints_its_branches),
+        SESSION_TEST(each_cure_beats_the_full_tree),
+        SESSION_TEST(early_stopping_beats_running_on),
+        SESSION_TEST(tests_of_splits_allow_for_the_search),
+        SESSION_TEST(pruning_keeps_an_interaction),
+        SESSION_TEST(levels_split_into_sets),
+        SESSION_TEST(thresholds_fit_between_any_two_values),
+        SESSION_TEST(the_size_of_the_target_changes_nothing),
+        SESSION_TEST(an_outlier_does_not_blur_the_other_rows),
+        SESSION_TEST(a_thousand_classes_are_told_apart),
+        SESSION_TEST(a_class_may_be_missing_from_training),
+        SESSION_TEST(a_tree_may_be_as_deep_as_its_rows),
+        SESSION_TEST(threads_change_nothing_in_a_large_fit),
+        SESSION_TEST(paths_equal_refitting_under_every_cure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* Specs, settings, undo and help, through commands. */
-#include "support/session.h"
+#include "support/fixture.h"
 
 #include "command/command.h"
 #include "model/type.h"
@@ -10,12 +10,6 @@ static int open_session(void **state)
 {
     *state = session_new();
     session_run(*state, "load sample:diabetes");
-    return 0;
-}
-
-static int close_session(void **state)
-{
-    session_free(*state);
     return 0;
 }
 
@@ -119,7 +113,7 @@ static void everything_has_help_and_valid_defaults(void **state)
     session_refuses(*state, "help bootsrap", "did you mean 'bootstrap'");
 }
 
-#define WITH_TABLE(test) cmocka_unit_test_setup_teardown(test, open_session, close_session)
+#define WITH_TABLE(test) cmocka_unit_test_setup_teardown(test, open_session, fixture_close)
 
 int main(void)
 {
