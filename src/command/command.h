@@ -33,6 +33,7 @@ typedef struct Command {
     bool needs_table;
     bool raw;          /* the rest of the line is an expression, not split into words */
     bool open_options; /* it checks its name=value words itself */
+    bool sets;         /* it only changes a setting, whose effect the panes show */
     bool evaluates;    /* it is kept as a run, and `assert` reads its report */
 
     bool (*run)(Call *call);

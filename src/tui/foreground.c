@@ -1,30 +1,42 @@
 #include "tui/foreground.h"
 
+#include "command/command.h"
 #include "command/script.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-bool command_is_one_of(const char *commands, const char *const *names)
+/* NULL unless there is just one command. The caller frees it. */
+static char *sole_name(const char *commands)
 {
     ScriptCursor cursor = {.at = commands};
     char *first = script_next(&cursor);
     char *second = script_next(&cursor);
-    bool found = false;
-    if (first && !second) {
-        first[strcspn(first, " \t")] = '\0';
-        found = text_is_among(first, names);
+    if (second) {
+        free(first);
+        free(second);
+        return NULL;
     }
-    free(first);
-    free(second);
+    if (first) {
+        first[strcspn(first, " \t")] = '\0';
+    }
+    return first;
+}
+
+bool command_is_one_of(const char *commands, const char *const *names)
+{
+    char *name = sole_name(commands);
+    const bool found = text_is_among(name, names);
+    free(name);
     return found;
 }
 
 bool command_is_setting(const char *commands)
 {
-    return command_is_one_of(commands,
-                             PARAM_WORDS("toggle", "features", "target", "model", "set", "step",
-                                         "simpler", "richer", "scheme", "option"));
+    char *name = sole_name(commands);
+    const Command *command = name ? command_find(name, &(Error){0}) : NULL;
+    free(name);
+    return command && command->sets;
 }
 
 static bool is_shown_ahead(const Request *request)

@@ -61,6 +61,7 @@ const Command model_command = {
     .most_words = ANY_NUMBER,
     .takes = TAKES_MODELS,
     .open_options = true,
+    .sets = true,
     .run = run_model,
 };
 
@@ -91,5 +92,6 @@ const Command set_command = {
     .most_words = ANY_NUMBER,
     .takes = TAKES_PARAMS,
     .open_options = true,
+    .sets = true,
     .run = run_set,
 };

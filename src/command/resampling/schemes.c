@@ -265,5 +265,6 @@ const Command scheme_command = {
     .most_words = 2,
     .keyword = scheme_keyword,
     .needs_table = true,
+    .sets = true,
     .run = run_scheme,
 };

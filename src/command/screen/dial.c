@@ -203,6 +203,7 @@ const Command simpler_command = {
     .details = "Steps the model's complexity parameter towards a simpler model: a lower degree "
                "or depth, a higher alpha, more neighbours.",
     .needs_table = true,
+    .sets = true,
     .run = run_simpler,
 };
 
@@ -213,6 +214,7 @@ const Command richer_command = {
     .details = "Steps the model's complexity parameter towards a richer model: a higher degree "
                "or depth, a lower alpha, fewer neighbours.",
     .needs_table = true,
+    .sets = true,
     .run = run_richer,
 };
 
@@ -227,6 +229,7 @@ const Command step_command = {
     .most_words = 2,
     .takes = TAKES_PARAMS,
     .needs_table = true,
+    .sets = true,
     .run = run_step,
 };
 
@@ -238,5 +241,6 @@ const Command toggle_command = {
     .most_words = 1,
     .takes = TAKES_COLUMNS,
     .needs_table = true,
+    .sets = true,
     .run = run_toggle,
 };

@@ -133,5 +133,6 @@ const Command option_command = {
                "  option metric=rmse seed=7",
     .options = PARAM_SPECS(&metric_option, &seed_option, &threads_option, &glyphs_option,
                            &colour_option, &width_option, &height_option, &live_option),
+    .sets = true,
     .run = run_option,
 };

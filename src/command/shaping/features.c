@@ -173,5 +173,6 @@ const Command features_command = {
     .keyword = keyword_at,
     .takes = TAKES_COLUMNS,
     .needs_table = true,
+    .sets = true,
     .run = run_features,
 };

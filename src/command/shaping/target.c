@@ -189,5 +189,6 @@ const Command target_command = {
     .most_words = 1,
     .takes = TAKES_COLUMNS,
     .needs_table = true,
+    .sets = true,
     .run = run_target,
 };
