@@ -71,10 +71,10 @@ static Frame frame_of(const Extent *extent)
 /* Sums over the rows that have both x and y. */
 typedef struct {
     double count, x, y, xx, yy, xy;
-} Moments;
+} PairSums;
 
-VECTORISED static void add_moments(Moments *sums, const double *xs, Frame x_frame, const double *ys,
-                                   Frame y_frame, size_t count)
+VECTORISED static void add_moments(PairSums *sums, const double *xs, Frame x_frame,
+                                   const double *ys, Frame y_frame, size_t count)
 {
     double n = 0, sx = 0, sy = 0, xx = 0, yy = 0, xy = 0;
 #pragma omp simd reduction(+ : n, sx, sy, xx, yy, xy)
@@ -89,15 +89,15 @@ VECTORISED static void add_moments(Moments *sums, const double *xs, Frame x_fram
         yy += y * y;
         xy += x * y;
     }
-    *sums = (Moments){sums->count + n, sums->x + sx,  sums->y + sy,
-                      sums->xx + xx,   sums->yy + yy, sums->xy + xy};
+    *sums = (PairSums){sums->count + n, sums->x + sx,  sums->y + sy,
+                       sums->xx + xx,   sums->yy + yy, sums->xy + xy};
 }
 
 /* With xx, yy and xy taken about the means. */
-static Moments moments(const double *xs, Frame x_frame, const double *ys, Frame y_frame,
-                       const Sample *rows)
+static PairSums moments(const double *xs, Frame x_frame, const double *ys, Frame y_frame,
+                        const Sample *rows)
 {
-    Moments sums = {0};
+    PairSums sums = {0};
     for (size_t first = 0; first < rows->size; first += BLOCK_ROWS) {
         double x_room[BLOCK_ROWS], y_room[BLOCK_ROWS];
         const size_t count = MIN(BLOCK_ROWS, rows->size - first);
@@ -116,7 +116,7 @@ double profile_sd(const Column *column, const Sample *rows, const Extent *extent
         return NAN;
     }
     const Frame frame = frame_of(extent);
-    const Moments sums = moments(column->values, frame, column->values, frame, rows);
+    const PairSums sums = moments(column->values, frame, column->values, frame, rows);
     return sqrt(fmax(sums.xx, 0) / (sums.count - 1)) / frame.scale;
 }
 
@@ -206,8 +206,8 @@ bool profile_outcome(const Column *target, Task task, const Sample *rows, Arena 
 static double correlation(const Column *column, const Outcome *outcome)
 {
     const Extent extent = profile_extent(column, &outcome->rows);
-    const Moments sums = moments(column->values, frame_of(&extent), outcome->values,
-                                 frame_of(&outcome->extent), &outcome->rows);
+    const PairSums sums = moments(column->values, frame_of(&extent), outcome->values,
+                                  frame_of(&outcome->extent), &outcome->rows);
     if (!(sums.count > 2 && sums.xx > 0 && sums.yy > 0)) {
         return NAN;
     }

@@ -18,13 +18,13 @@ struct SplitPlan {
     size_t count, per_round, folds;
     Round *rounds;
     size_t round_count;
-    Cut *cuts; /* [per_round], or NULL for plain folds */
+    MarkCut *cuts; /* [per_round], or NULL for plain folds */
     Split given;
     PlanFacts facts;
     Arena arena;
 };
 
-static bool read_cut(const uint32_t *marks, size_t rows, Cut cut, Arena *arena, Split *split,
+static bool read_cut(const uint32_t *marks, size_t rows, MarkCut cut, Arena *arena, Split *split,
                      Error *error)
 {
     size_t held_out = 0;

@@ -61,7 +61,7 @@ static size_t snap_boundary(const double *sorted, size_t rows, size_t wanted, si
     return back > floor ? back : time_position(sorted, rows, sorted[floor], true);
 }
 
-static bool cut_times(const Scheme *scheme, const double *sorted, size_t rows, Cut *cuts,
+static bool cut_times(const Scheme *scheme, const double *sorted, size_t rows, MarkCut *cuts,
                       Error *error)
 {
     const bool holdout = scheme->kind == SCHEME_HOLDOUT;
@@ -85,7 +85,7 @@ static bool cut_times(const Scheme *scheme, const double *sorted, size_t rows, C
             return FAIL(error, "gap=%zu leaves no rows to train on; use a smaller gap",
                         scheme->gap);
         }
-        cuts[fold] = (Cut){(uint32_t)start, (uint32_t)rows, (uint32_t)past, UINT32_MAX};
+        cuts[fold] = (MarkCut){(uint32_t)start, (uint32_t)rows, (uint32_t)past, UINT32_MAX};
         if (fold > 0) {
             cuts[fold - 1].test_below = (uint32_t)start;
         }
@@ -93,8 +93,8 @@ static bool cut_times(const Scheme *scheme, const double *sorted, size_t rows, C
     return true;
 }
 
-bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, Cut *cuts, Job *job,
-                   Error *error)
+bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, MarkCut *cuts,
+                   Job *job, Error *error)
 {
     const size_t rows = data->rows;
     for (size_t row = 0; row < rows; row++) {

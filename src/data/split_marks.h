@@ -9,17 +9,17 @@
 typedef struct {
     uint32_t test_from, test_below;
     uint32_t train_below, train_from; /* either side of the held-out ones */
-} Cut;
+} MarkCut;
 
-static inline Cut cut_of_fold(size_t fold)
+static inline MarkCut cut_of_fold(size_t fold)
 {
     const uint32_t mark = (uint32_t)fold;
-    return (Cut){mark, mark + 1, mark, mark + 1};
+    return (MarkCut){mark, mark + 1, mark, mark + 1};
 }
 
 /* A holdout's marks. */
 enum { MARK_TEST, MARK_UNUSED, MARK_TRAIN };
-#define HOLDOUT_CUT ((Cut){MARK_TEST, MARK_UNUSED, 0, MARK_TRAIN})
+#define HOLDOUT_CUT ((MarkCut){MARK_TEST, MARK_UNUSED, 0, MARK_TRAIN})
 
 /* Refuses a scheme that marks_draw() could not deal on these rows. */
 bool marks_can_draw(const Scheme *scheme, const Dataset *data, Error *error);
@@ -29,8 +29,8 @@ bool marks_draw(const Scheme *scheme, const Dataset *data, Twister *twister, uin
                 Error *error);
 
 /* Places in the order of time, with one cut for each fold or for the holdout. */
-bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, Cut *cuts, Job *job,
-                   Error *error);
+bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, MarkCut *cuts,
+                   Job *job, Error *error);
 
 /* From column=: a holdout's marks, or fold numbers. Rows with no level are in no fold. */
 bool marks_by_level(const Scheme *scheme, const Dataset *data, uint32_t *marks, Error *error);

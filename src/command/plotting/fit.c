@@ -15,7 +15,7 @@ typedef struct {
     Call *call;
     const Dataset *data;
     Variable x;
-    Sweep sweep;
+    Partial partial;
     Plot *plot;
     size_t classes[CURVE_CLASS_LIMIT], class_count;
     Arena arena;
@@ -59,8 +59,8 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
                     data->target_name);
     }
     if (!variable_read(call, data, column, &scene->x) ||
-        !sweep_init(&scene->sweep, data, &scene->x, probe_budget(call->state->spec, data),
-                    &scene->arena, call->error)) {
+        !partial_init(&scene->partial, data, &scene->x, probe_budget(call->state->spec, data),
+                      &scene->arena, call->error)) {
         return false;
     }
     if (scene->x.feature == NO_FEATURE) {
@@ -80,9 +80,9 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
 static Series *add_curve(Scene *scene, const char *name, size_t class)
 {
     Series *curve =
-        add_class_line(scene->call, scene->plot, scene->data, name, class, scene->sweep.steps);
+        add_class_line(scene->call, scene->plot, scene->data, name, class, scene->partial.steps);
     for (size_t step = 0; curve && step < curve->count; step++) {
-        curve->x[step] = scene->sweep.at[step];
+        curve->x[step] = scene->partial.at[step];
     }
     if (curve) {
         curve->clipped = true;
@@ -91,11 +91,12 @@ static Series *add_curve(Scene *scene, const char *name, size_t class)
 }
 
 /* Scores that only rank become 1 for the predicted class and 0 for the rest. */
-static double *predict(const Sweep *sweep, const Model *model, Arena *arena, Job *job, Error *error)
+static double *predict(const Partial *partial, const Model *model, Arena *arena, Job *job,
+                       Error *error)
 {
-    double *predictions = probe_predict(&sweep->probe, model, arena, job, error);
-    const size_t width = sweep->probe.data.class_count;
-    for (size_t row = 0; predictions && !model->probabilities && row < sweep->probe.data.rows;
+    double *predictions = probe_predict(&partial->probe, model, arena, job, error);
+    const size_t width = partial->probe.data.class_count;
+    for (size_t row = 0; predictions && !model->probabilities && row < partial->probe.data.rows;
          row++) {
         double *scores = predictions + row * width;
         const size_t chosen = width > 0 ? predicted_class(scores, width) : 0;
@@ -130,31 +131,31 @@ static bool add_truth(Scene *scene)
         return true;
     }
     const Table *table = scene->call->state->table;
-    const Sweep *sweep = &scene->sweep;
+    const Partial *partial = &scene->partial;
     double *inputs = ARENA_ARRAY(&scene->arena, double, table->truth->inputs);
-    double *values = ARENA_ARRAY(&scene->arena, double, sweep->probe.data.rows);
+    double *values = ARENA_ARRAY(&scene->arena, double, partial->probe.data.rows);
     Series *curve = add_curve(scene, "truth", 0);
     if (!curve || !arena_ok(&scene->arena, scene->call->error)) {
         return false;
     }
     const bool flipped = scene->data->class_count == 2 && scene->data->positive == 0;
-    for (size_t row = 0; row < sweep->probe.data.rows; row++) {
-        const size_t source = dataset_table_row(scene->data, sweep->sources[row]);
+    for (size_t row = 0; row < partial->probe.data.rows; row++) {
+        const size_t source = dataset_table_row(scene->data, partial->sources[row]);
         for (size_t column = 0; column < table->truth->inputs; column++) {
             inputs[column] = table->columns[column]->values[source];
         }
-        inputs[scene->x.column] = sweep_value(sweep, row);
+        inputs[scene->x.column] = partial_value(partial, row);
         const double value = table->truth->value(inputs, table->noise);
         values[row] = flipped ? 1 - value : value;
     }
     curve->role = ROLE_TRUTH;
-    sweep_average(sweep, values, 1, curve->y);
+    partial_average(partial, values, 1, curve->y);
     return true;
 }
 
 static bool add_interval(Scene *scene, const Model *model)
 {
-    const Dataset *rows = &scene->sweep.probe.data;
+    const Dataset *rows = &scene->partial.probe.data;
     const Sample all = dataset_all(rows);
     double *ends[] = {ARENA_ARRAY(&scene->arena, double, rows->rows),
                       ARENA_ARRAY(&scene->arena, double, rows->rows)};
@@ -169,7 +170,7 @@ static bool add_interval(Scene *scene, const Model *model)
             return false;
         }
         curve->role = ROLE_GUIDE;
-        sweep_average(&scene->sweep, ends[i], 1, curve->y);
+        partial_average(&scene->partial, ends[i], 1, curve->y);
     }
     return true;
 }
@@ -180,7 +181,7 @@ static bool add_model(Scene *scene)
     const Dataset *data = scene->data;
     const Model *model = call_model(call);
     const double *predictions =
-        model ? predict(&scene->sweep, model, &scene->arena, call->job, call->error) : NULL;
+        model ? predict(&scene->partial, model, &scene->arena, call->job, call->error) : NULL;
     if (!predictions) {
         return false;
     }
@@ -194,7 +195,7 @@ static bool add_model(Scene *scene)
             add_curve(scene, data->class_count > 2 ? data->classes[class] : spec.chars, class);
         ok = curve != NULL;
         if (ok) {
-            sweep_average(&scene->sweep, predictions + class, dataset_width(data), curve->y);
+            partial_average(&scene->partial, predictions + class, dataset_width(data), curve->y);
         }
     }
     text_free(&spec);
@@ -228,10 +229,11 @@ static bool fit_split(void *context, size_t index, Error *error)
                                         .job = &job},
                           error);
     }
-    const double *predictions = model ? predict(&scene->sweep, model, &arena, &job, error) : NULL;
+    const double *predictions = model ? predict(&scene->partial, model, &arena, &job, error) : NULL;
     for (size_t i = 0; predictions && i < scene->class_count; i++) {
-        sweep_average(&scene->sweep, predictions + scene->classes[i], dataset_width(scene->data),
-                      overlay->curves[index * scene->class_count + i]->y);
+        partial_average(&scene->partial, predictions + scene->classes[i],
+                        dataset_width(scene->data),
+                        overlay->curves[index * scene->class_count + i]->y);
     }
     if (model && index == 0) {
         overlay->probabilities = model->probabilities;

@@ -86,56 +86,56 @@ static bool choose_background(const Dataset *data, const Sample *pool, Row *rows
     return true;
 }
 
-static void size_sweep(Sweep *sweep, const Dataset *data, size_t pool, size_t budget)
+static void size_partial(Partial *partial, const Dataset *data, size_t pool, size_t budget)
 {
-    const Variable *variable = sweep->variable;
+    const Variable *variable = partial->variable;
     const bool alone = data->feature_count == 1 && variable->feature != NO_FEATURE;
-    sweep->steps = alone ? FINE_STEPS : COARSE_STEPS;
+    partial->steps = alone ? FINE_STEPS : COARSE_STEPS;
     if (variable_has_levels(variable)) {
-        sweep->steps = variable->labels.count;
+        partial->steps = variable->labels.count;
     } else if (variable->range.low == variable->range.high) {
-        sweep->steps = 1;
+        partial->steps = 1;
     }
-    sweep->background = MIN(MIN(budget / sweep->steps, MOST_BACKGROUND), pool);
-    sweep->anchors = data->task == TASK_REGRESSION && sweep->background < pool ? pool : 0;
+    partial->background = MIN(MIN(budget / partial->steps, MOST_BACKGROUND), pool);
+    partial->anchors = data->task == TASK_REGRESSION && partial->background < pool ? pool : 0;
 }
 
-bool sweep_init(Sweep *sweep, const Dataset *data, const Variable *variable, size_t budget,
-                Arena *arena, Error *error)
+bool partial_init(Partial *partial, const Dataset *data, const Variable *variable, size_t budget,
+                  Arena *arena, Error *error)
 {
     const Sample pool = spread_rows(data, MOST_ANCHORS, arena);
-    *sweep = (Sweep){.variable = variable};
-    size_sweep(sweep, data, pool.size, budget);
-    const size_t swept = sweep->steps * sweep->background;
-    const size_t rows = swept + sweep->anchors;
-    sweep->at = ARENA_ARRAY(arena, double, sweep->steps);
-    sweep->sources = ARENA_ARRAY(arena, Row, rows);
+    *partial = (Partial){.variable = variable};
+    size_partial(partial, data, pool.size, budget);
+    const size_t swept = partial->steps * partial->background;
+    const size_t rows = swept + partial->anchors;
+    partial->at = ARENA_ARRAY(arena, double, partial->steps);
+    partial->sources = ARENA_ARRAY(arena, Row, rows);
     if (!arena_ok(arena, error) ||
-        !choose_background(data, &pool, sweep->sources, sweep->background, arena, error)) {
+        !choose_background(data, &pool, partial->sources, partial->background, arena, error)) {
         return false;
     }
-    for (size_t step = 0; step < sweep->steps; step++) {
-        sweep->at[step] = variable_has_levels(variable)
-                              ? (double)step
-                              : plot_step(variable->range, step, sweep->steps);
+    for (size_t step = 0; step < partial->steps; step++) {
+        partial->at[step] = variable_has_levels(variable)
+                                ? (double)step
+                                : plot_step(variable->range, step, partial->steps);
     }
-    for (size_t row = sweep->background; row < rows; row++) {
-        sweep->sources[row] =
-            row < swept ? sweep->sources[row - sweep->background] : pool.rows[row - swept];
+    for (size_t row = partial->background; row < rows; row++) {
+        partial->sources[row] =
+            row < swept ? partial->sources[row - partial->background] : pool.rows[row - swept];
     }
-    if (!probe_init(&sweep->probe, data, sweep->sources, rows, arena, error)) {
+    if (!probe_init(&partial->probe, data, partial->sources, rows, arena, error)) {
         return false;
     }
     for (size_t row = 0; row < rows; row++) {
-        probe_set(&sweep->probe, variable, row, sweep_value(sweep, row));
+        probe_set(&partial->probe, variable, row, partial_value(partial, row));
     }
     return true;
 }
 
-double sweep_value(const Sweep *sweep, size_t row)
+double partial_value(const Partial *partial, size_t row)
 {
-    const size_t step = row / sweep->background;
-    return sweep->at[step < sweep->steps ? step : sweep->steps / 2];
+    const size_t step = row / partial->background;
+    return partial->at[step < partial->steps ? step : partial->steps / 2];
 }
 
 static double mean_of(const double *values, size_t count, size_t stride)
@@ -147,19 +147,19 @@ static double mean_of(const double *values, size_t count, size_t stride)
     return mean;
 }
 
-void sweep_average(const Sweep *sweep, const double *predictions, size_t width, double *curve)
+void partial_average(const Partial *partial, const double *predictions, size_t width, double *curve)
 {
-    const size_t block = sweep->background * width;
-    for (size_t step = 0; step < sweep->steps; step++) {
-        curve[step] = mean_of(predictions + step * block, sweep->background, width);
+    const size_t block = partial->background * width;
+    for (size_t step = 0; step < partial->steps; step++) {
+        curve[step] = mean_of(predictions + step * block, partial->background, width);
     }
-    if (sweep->anchors == 0) {
+    if (partial->anchors == 0) {
         return;
     }
-    const double level = mean_of(predictions + sweep->steps * block, sweep->anchors, width);
-    const double middle = curve[sweep->steps / 2];
-    for (size_t step = 0; isfinite(level - middle) && step < sweep->steps; step++) {
-        curve[step] = sweep->probe.data.log_target && middle > 0 ? curve[step] * (level / middle)
-                                                                 : curve[step] + (level - middle);
+    const double level = mean_of(predictions + partial->steps * block, partial->anchors, width);
+    const double middle = curve[partial->steps / 2];
+    for (size_t step = 0; isfinite(level - middle) && step < partial->steps; step++) {
+        curve[step] = partial->probe.data.log_target && middle > 0 ? curve[step] * (level / middle)
+                                                                   : curve[step] + (level - middle);
     }
 }

@@ -31,13 +31,14 @@ typedef struct {
     double *at;   /* [step] */
     Row *sources; /* of the probe's rows: [step][background], then the anchors */
     Probe probe;
-} Sweep;
+} Partial;
 
-bool sweep_init(Sweep *sweep, const Dataset *data, const Variable *variable, size_t budget,
-                Arena *arena, Error *error);
+bool partial_init(Partial *partial, const Dataset *data, const Variable *variable, size_t budget,
+                  Arena *arena, Error *error);
 
 /* The variable's value in one of the probe's rows. */
-double sweep_value(const Sweep *sweep, size_t row);
+double partial_value(const Partial *partial, size_t row);
 
 /* Turns one class's predictions for the probe's rows, `width` apart, into curve[step]. */
-void sweep_average(const Sweep *sweep, const double *predictions, size_t width, double *curve);
+void partial_average(const Partial *partial, const double *predictions, size_t width,
+                     double *curve);

@@ -37,14 +37,11 @@ static bool read_numbers(const Dataset *data, const Column *column, Variable *va
     variable->dates = column->type == COLUMN_DATE;
     variable->values = column->values;
     if (data->table_rows) {
-        double *values = ARENA_ARRAY(&variable->arena, double, data->rows);
+        const Sample rows = {.rows = data->table_rows, .size = data->rows};
+        variable->values = sample_values(&rows, column->values, &variable->arena);
         if (!arena_ok(&variable->arena, error)) {
             return false;
         }
-        for (size_t i = 0; i < data->rows; i++) {
-            values[i] = column->values[data->table_rows[i]];
-        }
-        variable->values = values;
     }
     for (size_t i = 0; column->missing > 0 && i < data->rows; i++) {
         variable->missing += isnan(variable->values[i]) != 0;

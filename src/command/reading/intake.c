@@ -92,7 +92,7 @@ static bool check_fields(Intake *intake, Error *error)
 /* Dates keep the trained format. If that had no need of an order, the new file may prove one. */
 static bool plan_dates(const Column *like, const Evidence *head, FieldPlan *plan, Error *error)
 {
-    const Verdict verdict = evidence_judge_dates(head);
+    const TypeVerdict verdict = evidence_judge_dates(head);
     const char *trained = like->format.dates;
     const char *proven = verdict.format.dates;
     *plan = (FieldPlan){READ_DATE, *trained ? like->format : verdict.format};
@@ -119,7 +119,7 @@ static FieldPlan plan_numbers(const Column *like, const Layout *layout, size_t f
     if (!hints.proven && head->doubtful_commas + head->doubtful_points > 0) {
         hints.proven = like->format.decimal;
     }
-    const Verdict verdict = evidence_judge_numbers(head, &hints);
+    const TypeVerdict verdict = evidence_judge_numbers(head, &hints);
     if (verdict.doubtful && notes->count < 3) {
         strings_add(notes, "'%s' is read with a decimal %s; decimal= overrules that", like->name,
                     verdict.format.decimal == ',' ? "comma" : "point");

@@ -38,7 +38,7 @@ static BlockCell keep_text(Parse *parse, const char *text, size_t length)
 static double read_value(Parse *parse, size_t field, const char *text, size_t length)
 {
     const FieldPlan *plan = &parse->plan->fields[field];
-    Tally *tally = &parse->block->tallies[field];
+    FieldTally *tally = &parse->block->tallies[field];
     const char mark = parse->marks[field];
     double value = NAN;
     if (length == 0 || (mark ? number_read(text, mark, &value, &tally->dress)
@@ -207,7 +207,7 @@ static bool make_room(RowBlock *block, const ReadPlan *plan, Error *error)
     if (!mem_reserve(&block->cells, &block->cell_capacity, block->stride * layout->width,
                      sizeof *block->cells, error) ||
         !mem_reserve(&block->lines, &block->line_capacity, block->stride, sizeof(size_t), error) ||
-        !mem_reserve(&block->tallies, &block->tally_capacity, layout->width, sizeof(Tally),
+        !mem_reserve(&block->tallies, &block->tally_capacity, layout->width, sizeof(FieldTally),
                      error) ||
         !mem_reserve(&block->echo_ends, &block->echo_capacity, plan->echo ? block->stride : 0,
                      sizeof(size_t), error)) {

@@ -33,15 +33,15 @@ typedef struct {
     uint32_t first_odd_row, first_odd_offset;
     unsigned dress;  /* NUMBER_PERCENT and its kin */
     bool other_mark; /* an odd one is a number under the other decimal mark */
-} Tally;
+} FieldTally;
 
 /* Start from {0}. Parsing reuses its arrays. */
 typedef struct {
     Chunk chunk;
     size_t rows, stride;
-    BlockCell *cells; /* [field * stride + row] */
-    size_t *lines;    /* [row] */
-    Tally *tallies;   /* [field] */
+    BlockCell *cells;    /* [field * stride + row] */
+    size_t *lines;       /* [row] */
+    FieldTally *tallies; /* [field] */
     Buffer pool;
     size_t total_line; /* of a last row labelled Total, which is left out; or 0 */
     HeaderRepeats repeats;

@@ -95,7 +95,7 @@ static bool grow_values(Collected *field, size_t rows, Error *error)
 
 void collect_tally(Conversion *conversion, const RowBlock *block, size_t field)
 {
-    const Tally *tally = &block->tallies[field];
+    const FieldTally *tally = &block->tallies[field];
     if (tally->odd > 0 && conversion->odd == 0) {
         conversion->first_odd = mem_string(block->pool.bytes + tally->first_odd_offset);
         conversion->first_odd_line = block->lines[tally->first_odd_row];

@@ -73,14 +73,14 @@ static char choose_mark(const Evidence *evidence, const MarkHints *hints)
     return hints->separator == ';' && evidence->doubtful_points == 0 ? ',' : '.';
 }
 
-Verdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hints)
+TypeVerdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hints)
 {
     const char mark = choose_mark(evidence, hints);
     const bool settled = hints->given || evidence->by_point != evidence->by_comma;
 
     /* Nobody doubts 1.234 where nothing hints at decimal commas. */
     const bool points_usual = mark == '.' && (hints->proven == '.' || hints->separator != ';');
-    return (Verdict){
+    return (TypeVerdict){
         .type = COLUMN_NUMBER,
         .format = {.decimal = mark},
         .odd = evidence->cells - (mark == '.' ? evidence->by_point : evidence->by_comma),
@@ -89,11 +89,11 @@ Verdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hints)
     };
 }
 
-Verdict evidence_judge_dates(const Evidence *evidence)
+TypeVerdict evidence_judge_dates(const Evidence *evidence)
 {
     const bool day_proven = evidence->day_first > evidence->either_first;
     const bool month_proven = evidence->month_first > evidence->either_first;
-    Verdict verdict = {
+    TypeVerdict verdict = {
         .type = COLUMN_DATE,
         .odd = evidence->cells - evidence->plain_dates -
                (evidence->day_first + evidence->month_first - evidence->either_first),
@@ -105,14 +105,14 @@ Verdict evidence_judge_dates(const Evidence *evidence)
     return verdict;
 }
 
-Verdict evidence_judge(const Evidence *evidence, const MarkHints *hints)
+TypeVerdict evidence_judge(const Evidence *evidence, const MarkHints *hints)
 {
-    const Verdict numbers = evidence_judge_numbers(evidence, hints);
+    const TypeVerdict numbers = evidence_judge_numbers(evidence, hints);
     if (numbers.odd == 0 || 2 * numbers.odd < evidence->cells) {
         return numbers;
     }
-    const Verdict dates = evidence_judge_dates(evidence);
-    return 2 * dates.odd < evidence->cells ? dates : (Verdict){.type = COLUMN_TEXT};
+    const TypeVerdict dates = evidence_judge_dates(evidence);
+    return 2 * dates.odd < evidence->cells ? dates : (TypeVerdict){.type = COLUMN_TEXT};
 }
 
 bool odd_cells_are_few(const double *values, size_t rows, size_t odd)

@@ -33,13 +33,13 @@ typedef struct {
     CellFormat format;
     size_t odd;    /* cells that are neither of that type nor missing */
     bool doubtful; /* the decimal mark or the order of dates is a guess */
-} Verdict;
+} TypeVerdict;
 
-Verdict evidence_judge(const Evidence *evidence, const MarkHints *hints);
+TypeVerdict evidence_judge(const Evidence *evidence, const MarkHints *hints);
 
 /* The same, where the type is already known. */
-Verdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hints);
-Verdict evidence_judge_dates(const Evidence *evidence);
+TypeVerdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hints);
+TypeVerdict evidence_judge_dates(const Evidence *evidence);
 
 /* Whether a column may lose its odd cells and keep its type: 90% of its cells must fit, with more
  * than DISTINCT_NEEDED different values. */

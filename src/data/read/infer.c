@@ -136,7 +136,7 @@ Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *j
 }
 
 /* Leaves *column NULL if too many cells are odd. */
-static bool try_values(const Spelt *spelt, const char *name, const Verdict *verdict,
+static bool try_values(const Spelt *spelt, const char *name, const TypeVerdict *verdict,
                        const Markers *markers, Remarks *remarks, Column **column, Error *error)
 {
     Conversion conversion;
@@ -178,7 +178,7 @@ Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, con
     if (!job_check(job, error)) {
         return NULL;
     }
-    const Verdict verdict = evidence_judge(&evidence, hints);
+    const TypeVerdict verdict = evidence_judge(&evidence, hints);
     const bool unordered_dates = verdict.type == COLUMN_DATE && verdict.doubtful;
     Column *column = NULL;
     if (unordered_dates) {

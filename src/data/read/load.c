@@ -22,7 +22,7 @@ typedef struct {
 /* Whatever is in doubt is read as text, which loses nothing. */
 static FieldPlan guess_plan(const Evidence *head, const MarkHints *hints)
 {
-    const Verdict verdict = evidence_judge(head, hints);
+    const TypeVerdict verdict = evidence_judge(head, hints);
     if (verdict.type == COLUMN_TEXT || verdict.doubtful || head->cells == 0 ||
         10 * verdict.odd > head->cells) {
         return (FieldPlan){.as = READ_TEXT};

@@ -41,7 +41,7 @@ static Column *to_category(Spelt *spelt, const char *name, bool fold, const Mark
 static bool settle_dates(const Evidence *evidence, const char *name, CellFormat *format,
                          Error *error)
 {
-    const Verdict verdict = evidence_judge_dates(evidence);
+    const TypeVerdict verdict = evidence_judge_dates(evidence);
     if (verdict.doubtful) {
         return FAIL(error,
                     "the cells of '%s' do not settle whether the day or the month comes "
@@ -62,7 +62,7 @@ static Column *to_values(const Spelt *spelt, const Column *old, ColumnType type,
         return NULL;
     }
     const MarkHints hints = {.given = format.decimal, .proven = old->format.decimal};
-    const Verdict verdict = evidence_judge_numbers(&evidence, &hints);
+    const TypeVerdict verdict = evidence_judge_numbers(&evidence, &hints);
     format.decimal = verdict.format.decimal;
     if (type == COLUMN_DATE && !*format.dates &&
         !settle_dates(&evidence, old->name, &format, error)) {

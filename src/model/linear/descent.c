@@ -94,7 +94,7 @@ static double tolerance(const Descent *descent, bool roughly)
 }
 
 bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *parameters,
-                 Outcome *outcome, Error *error)
+                 DescentEnd *outcome, Error *error)
 {
     const LogLoss *loss = descent->loss;
     descent->l1 = l1;

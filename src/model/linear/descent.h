@@ -34,11 +34,11 @@ static inline bool descent_is_slope(const Descent *descent, size_t parameter)
 bool descent_start(const LogLoss *loss, Arena *arena, Descent *descent, Error *error);
 void descent_free(Descent *descent);
 
-typedef enum { DESCENT_CONVERGED, DESCENT_SEPARATED, DESCENT_UNFINISHED } Outcome;
+typedef enum { DESCENT_CONVERGED, DESCENT_SEPARATED, DESCENT_UNFINISHED } DescentEnd;
 
 /* Goes on from where it is to the optimum, or only `roughly` there. */
 bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *parameters,
-                 Outcome *outcome, Error *error);
+                 DescentEnd *outcome, Error *error);
 
 /* The two ways to steer. The first gives up, unsetting *steered, on too many parameters. */
 bool newton_steer(Descent *descent, bool *steered, Error *error);

@@ -116,7 +116,7 @@ static bool first_guess(const Fit *fit, const LogLoss *loss, double strength, do
     Design design;
     LogLoss thin;
     Descent descent = {0};
-    Outcome outcome;
+    DescentEnd outcome;
     const double rough = MAX(strength, 1);
     const bool ok = thin_design(loss->design, &arena, &design, error) &&
                     logloss_start(&design, &fit->classes, &arena, &thin, loss->job, error) &&
@@ -162,7 +162,7 @@ static void keep_variant(const Fit *fit, const LogLoss *loss, double *parameters
 
 /* Without a penalty, a step that gains nothing yet still moves some row's odds shows that part of
  * the rows can be told apart perfectly. */
-static bool note_outcome(const Fit *fit, const Descent *descent, Outcome outcome, Strings *notes,
+static bool note_outcome(const Fit *fit, const Descent *descent, DescentEnd outcome, Strings *notes,
                          Error *error)
 {
     double reach = 0;
@@ -203,7 +203,7 @@ static bool solve(Fit *fit, Descent *descent, Fitted *fitted, Error *error)
     descent->progress = 1 / (double)input->variants;
     for (size_t k = input->variants; k-- > 0;) {
         const double strength = strengths[order[k]];
-        Outcome outcome;
+        DescentEnd outcome;
         if (!descent_run(descent, fit->sparse ? strength : 0, fit->sparse ? 0 : strength, false,
                          parameters, &outcome, error) ||
             !note_outcome(fit, descent, outcome, &fitted->notes, error)) {
