@@ -19,6 +19,7 @@ typedef struct {
     FILE *keys;
     Job job;
     Ticker *ticker;
+    bool failed; /* some command has */
 } Plain;
 
 /* Readline's hook takes no context. */
@@ -127,6 +128,7 @@ static bool run_commands(Plain *plain, const char *commands)
     plain->ticker = NULL;
     signals_take(SIGINT);
     (void)fflush(stdout);
+    plain->failed = plain->failed || outcome != ERROR_NONE;
     return outcome == ERROR_NONE;
 }
 
@@ -152,7 +154,7 @@ static void converse(Plain *plain)
     }
 }
 
-void plain_run(const TuiSetup *setup, Report *resumed)
+bool plain_run(const TuiSetup *setup, Report *resumed)
 {
     const bool input_is_keys = isatty(STDIN_FILENO) || (setup->plain && !setup_reads_input(setup));
     FILE *terminal = input_is_keys ? NULL : fopen("/dev/tty", "re");
@@ -166,7 +168,9 @@ void plain_run(const TuiSetup *setup, Report *resumed)
     }
     converse(&plain);
     editor_close();
+    const bool watched = isatty(fileno(plain.keys));
     if (terminal) {
         (void)fclose(terminal);
     }
+    return watched || !plain.failed;
 }

@@ -3,7 +3,8 @@
 
 #include "tui/tui.h"
 
-void plain_run(const TuiSetup *setup, Report *resumed); /* which may be NULL */
+/* `resumed` may be NULL. Returns false if a command failed with nobody at a terminal to see it. */
+bool plain_run(const TuiSetup *setup, Report *resumed);
 
 /* Whether a command at the start takes its table from standard input. */
 bool setup_reads_input(const TuiSetup *setup);

@@ -44,7 +44,7 @@ static bool run_front_end(const TuiSetup *setup, Error *error)
     if (!setup->plain && terminal_open()) {
         ok = loop_run(setup, resumed, fine_lines, error);
     } else {
-        plain_run(setup, resumed);
+        ok = plain_run(setup, resumed);
     }
     recovery_stop(recovery);
     report_release(resumed);
@@ -60,9 +60,12 @@ int tui_run(const TuiSetup *setup)
         ok = run_front_end(setup, &error);
         signals_stop();
     }
-    if (!ok) {
+    if (!ok && error.kind != ERROR_NONE) {
         printer_error(&error);
         return EXIT_FAILURE;
     }
-    return signals_ending() ? EXIT_BY_SIGNAL + signals_ending() : EXIT_SUCCESS;
+    if (signals_ending()) {
+        return EXIT_BY_SIGNAL + signals_ending();
+    }
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
