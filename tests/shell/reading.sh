@@ -18,6 +18,9 @@ check 'gzip that is cut short' exits 1 'cut short' piped 'head -c 90000 t.csv.gz
 check 'a folder' exits 1 'is a folder' run 'load .'
 check 'a missing file' exits 1 "cannot open 'none.csv'" run 'load none.csv'
 check 'endless NULs' exits 1 'NUL' run 'load /dev/zero'
+check "a database's rule under the names" exits 0 '2 rows' piped "printf 'x,y\n---,----\n1,a\n2,b\n'" 'load -'
+check 'a Markdown table' exits 0 'line 2, which underlines' piped "printf '|x|y|\n|--:|:--|\n|1|a|\n|2|b|\n'" 'load -'
+check 'loading again says that the seal is gone' exits 0 'no rows are sealed now' run 'load t.csv; seal; load t.csv na=0'
 
 run 'load t.csv; features x; save model m.fsm' >/dev/null
 check 'predict streams from a pipe' exits 0 'for 30,000 rows' piped 'cat t.csv.gz' 'predict - model=m.fsm'

@@ -79,6 +79,11 @@ static bool run_load(Call *call)
     report_notes(call->report, &account.notes);
     strings_free(&account.notes);
 
+    if (call->state->sealed) {
+        report_note(call->report, "no rows are sealed now; `seal` again before looking at these, "
+                                  "or `undo`");
+    }
+
     char *recipe = reading_recipe(call, path);
     selection_start(call_edit(call), table, recipe);
     free(recipe);

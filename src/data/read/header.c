@@ -119,12 +119,13 @@ static bool has_varied_words(const Shape *shape, size_t row)
     return false;
 }
 
-/* A dash stands for no unit. */
+/* A dash stands for no unit, and a run of them underlines a name. */
 static bool has_only_dashes(const Shape *shape, size_t row)
 {
     size_t dashes = 0;
     for (size_t field = 0; field < shape->width; field++) {
-        dashes += text_equal(head_text(shape->head, row, field), "-");
+        const char *text = head_text(shape->head, row, field);
+        dashes += strchr(text, '-') && text[strspn(text, "-:")] == '\0';
     }
     return shape->width > 1 && dashes == shape->head->rows[row].filled;
 }

@@ -247,7 +247,9 @@ static void note_decisions(Layout *layout, const Head *head, const HeaderPlace *
                     cursor->first_skipped);
     }
     if (place->units != NO_ROW) {
-        strings_add(notes, "skipped line %zu, which gives units", head->rows[place->units].line);
+        const bool rule = strstr(head_text(head, place->units, 1), "--") != NULL;
+        strings_add(notes, "skipped line %zu, which %s", head->rows[place->units].line,
+                    rule ? "underlines the names" : "gives units");
     }
     const size_t line = head->rows[place->first].line;
     if (place->names == NO_ROW && options->header == HEADER_DETECT) {
