@@ -48,7 +48,7 @@ typedef struct {
     Model *model;
     Arena arena;
     uint32_t *counts;    /* [design row] */
-    double *predictions; /* [design row][width], with `details` */
+    double *predictions; /* [row left out][width], with `details` */
 } Bag;
 
 typedef struct {
@@ -92,11 +92,6 @@ static bool predict_out_of_bag(const Training *work, Bag *bag, Job *job, Error *
     }
     if (work->bagging->votes) {
         scores_to_votes(values, left.sample.size, width);
-    }
-    for (size_t i = all->sample.size, at = left.sample.size; i-- > 0;) {
-        if (bag->counts[i] == 0) {
-            memmove(values + i * width, values + --at * width, width * sizeof *values);
-        }
     }
     return true;
 }

@@ -45,7 +45,7 @@ void out_of_bag_add(OutOfBag *average, const uint32_t *counts, const double *pre
         if (counts[i] == 0) {
             const uint32_t votes = ++average->votes[i];
             for (size_t k = 0; k < width; k++) {
-                const double value = predictions[i * width + k];
+                const double value = *predictions++;
                 mean[k] = votes == 1 ? value : mean[k] + (value - mean[k]) / votes;
             }
         }

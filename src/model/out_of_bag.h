@@ -15,5 +15,5 @@ bool out_of_bag_start(OutOfBag *average, const Design *design, size_t members, F
                       Error *error);
 
 /* Takes the next member, in order: its counts from inner_bag(), and its predictions
- * [design row][width], of which only rows with a count of 0 are read. */
+ * [row][width] for just the rows with a count of 0. */
 void out_of_bag_add(OutOfBag *average, const uint32_t *counts, const double *predictions);

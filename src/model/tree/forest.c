@@ -104,7 +104,6 @@ static bool predict_left_out(const Planting *planting, size_t tree, const uint32
                              Row *rows, double *predictions, Error *error)
 {
     const Design *design = &planting->input->design;
-    const size_t width = dataset_width(design->data);
     Design left_out = *design;
     left_out.sample = (Sample){.rows = rows};
     for (size_t i = 0; i < design->sample.size; i++) {
@@ -114,16 +113,7 @@ static bool predict_left_out(const Planting *planting, size_t tree, const uint32
     size_t end = 1;
     const Grove alone = {
         COMBINE_NONE, &planting->grove->trees[tree], 1, &end, 1, .unit = planting->grove->unit};
-    if (!grove_predict(&alone, &left_out, &(Output){predictions, 0}, planting->input->job, error)) {
-        return false;
-    }
-    for (size_t i = design->sample.size, packed = left_out.sample.size; i-- > 0;) {
-        if (repeats[i] == 0) {
-            memmove(predictions + i * width, predictions + --packed * width,
-                    width * sizeof *predictions);
-        }
-    }
-    return true;
+    return grove_predict(&alone, &left_out, &(Output){predictions, 0}, planting->input->job, error);
 }
 
 static bool score_out_of_bag(const Planting *planting, Fitted *fitted, Arena *arena, Error *error)
