@@ -3,6 +3,7 @@
 #include "base/tasks.h"
 #include "eval/ledger.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Paths run in waves, each one stream of tasks whose caches are all prepared first. The larger the
@@ -59,28 +60,53 @@ static Loop loop_start(const Study *study)
                                         plan_scheme(study->plan)->kind == SCHEME_BOOTSTRAP)};
 }
 
+static double refitting_cost(const Loop *loop, const Path *path)
+{
+    return path->fit_cost * (double)loop->per_path;
+}
+
+static double shortcut_cost(const Loop *loop, const Path *path)
+{
+    return path->fit_cost +
+           model_leave_one_out_cost(path->first->spec, loop->study->data, path->variants);
+}
+
 static bool may_take_shortcut(const Loop *loop, const Path *path)
 {
     const Study *study = loop->study;
     const double share = path->first->share;
-    return plan_scheme(study->plan)->kind == SCHEME_LOO && path->first->spec->type->leave_one_out &&
-           !path->first->by_split && (share == 0 || share == 1) && !study->hooks.inspect &&
-           !study->hooks.on_predictions &&
-           (!study->training || path->fit_cost * (double)loop->splits > quick_seconds);
+    if (plan_scheme(study->plan)->kind != SCHEME_LOO || path->first->by_split ||
+        (share != 0 && share != 1) || study->hooks.inspect || study->hooks.on_predictions) {
+        return false;
+    }
+    const double cost = shortcut_cost(loop, path);
+    return study->training ? refitting_cost(loop, path) > MAX(cost, quick_seconds) : isfinite(cost);
+}
+
+static double expected_cost(const Loop *loop)
+{
+    double cost = 0;
+    for (size_t p = 0; p < loop->paths.count; p++) {
+        const Path *path = &loop->paths.items[p];
+        cost +=
+            may_take_shortcut(loop, path) ? shortcut_cost(loop, path) : refitting_cost(loop, path);
+    }
+    return cost;
 }
 
 double study_cost(const Study *study)
 {
-    enum { SHORTCUT_FITS = 3 };
     Loop loop = loop_start(study);
-    double cost = 0;
-    for (size_t p = 0; p < loop.paths.count; p++) {
-        const Path *path = &loop.paths.items[p];
-        cost += path->fit_cost *
-                (double)(may_take_shortcut(&loop, path) ? SHORTCUT_FITS : loop.per_path);
-    }
+    const double cost = expected_cost(&loop);
     paths_free(&loop.paths);
     return cost;
+}
+
+/* Asks at the start, and again if shortcuts that were counted on have not served. */
+static bool admit_time(const Loop *loop, Error *error)
+{
+    const StudyHooks *hooks = &loop->study->hooks;
+    return !hooks->admit || hooks->admit(hooks->self, loop->cost, error);
 }
 
 static const Path *locate(const Loop *loop, size_t task, size_t *split)
@@ -95,13 +121,16 @@ static bool produce(void *context, size_t task, Archive *result, Error *error)
     Loop *loop = context;
     size_t split = 0;
     const Path *path = locate(loop, task, &split);
-    Job part = JOB_PART(loop->job, loop->by_shortcut ? 0 : path->fit_cost / loop->cost);
+    const double cost = loop->by_shortcut ? shortcut_cost(loop, path) : path->fit_cost;
+    Job part = JOB_PART(loop->job, cost / loop->cost);
     Trial trial = {0};
     const bool ok = (loop->lost == path || trial_run(&trial, loop->study, path, split,
                                                      loop->needs.predictions, &part, error)) &&
                     trial_archive(&trial, loop->study, result, error);
+    if (!loop->by_shortcut || trial.variants > 0) {
+        job_finish(&part);
+    }
     trial_free(&trial);
-    job_finish(&part);
     return ok;
 }
 
@@ -181,7 +210,12 @@ static bool take_shortcuts(Loop *loop, Error *error)
     loop->by_shortcut = true;
     const bool ok = run_wave(loop, error);
     loop->by_shortcut = false;
-    return ok;
+    const double expected = loop->cost;
+    for (size_t w = 0; w < loop->wave_size; w++) {
+        const Path *path = loop->wave[w];
+        loop->cost += path->finished ? 0 : refitting_cost(loop, path);
+    }
+    return ok && (loop->cost < 2 * expected || admit_time(loop, error));
 }
 
 static bool can_share(const Loop *loop, const Path *path)
@@ -237,12 +271,7 @@ static void gather_wave(Loop *loop, size_t *next)
 
 static bool refit_paths(Loop *loop, Error *error)
 {
-    const StudyHooks *hooks = &loop->study->hooks;
-    for (size_t p = 0; p < loop->paths.count; p++) {
-        const Path *path = &loop->paths.items[p];
-        loop->cost += path->finished ? 0 : path->fit_cost * (double)loop->per_path;
-    }
-    bool ok = !hooks->admit || hooks->admit(hooks->self, loop->cost, error);
+    bool ok = true;
     for (size_t next = 0; ok && next < loop->paths.count;) {
         gather_wave(loop, &next);
         ok = tasks_run(loop->job, loop->cache_count, prepare_cache, loop, error);
@@ -278,11 +307,12 @@ bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
     Loop loop = loop_start(study);
     loop.results = results;
     loop.job = job;
+    loop.cost = expected_cost(&loop);
     loop.wave = (Path **)mem_small(study->count, sizeof *loop.wave);
     loop.ledgers = (Ledger **)mem_small(study->count, sizeof *loop.ledgers);
 
-    const bool ok =
-        admit_memory(study, error) && take_shortcuts(&loop, error) && refit_paths(&loop, error);
+    const bool ok = admit_memory(study, error) && admit_time(&loop, error) &&
+                    take_shortcuts(&loop, error) && refit_paths(&loop, error);
     for (size_t p = 0; !ok && p < loop.paths.count; p++) {
         Error ignored = {0};
         close_path(&loop, &loop.paths.items[p], &ignored);

@@ -242,9 +242,8 @@ static bool choose_rows(Work *work, const Path *path, Arena *arena, Error *error
 /* Leaves the trial as not run unless the model has the shortcut for these very settings. */
 static bool predict_each_row(const Work *work, Job *job, Error *error)
 {
-    Job idle = JOB_PART(job, 0);
     FitRequest request = work->request;
-    request.job = &idle;
+    request.job = job;
     const Output output = {work->trial->predictions, work->test.size * dataset_width(request.data)};
     Error ignored = {0};
     bool done = false;
@@ -277,9 +276,12 @@ bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
         work.request.train = fresh ? dataset_all(fresh) : (Sample){0};
         ok = fresh != NULL;
     }
+    const double shortcut_share = split == TRIAL_EACH_ROW ? 0.9 : 0;
+    Job shortcut = JOB_PART(job, shortcut_share);
+    Job fitting = JOB_PART(job, 1 - shortcut_share);
     ok = ok && make_room(&work, keep_predictions, error) &&
-         (split != TRIAL_EACH_ROW || predict_each_row(&work, job, error)) &&
-         (trial->variants == 0 || try_variants(&work, 0, trial->variants, job, error));
+         (split != TRIAL_EACH_ROW || predict_each_row(&work, &shortcut, error)) &&
+         (trial->variants == 0 || try_variants(&work, 0, trial->variants, &fitting, error));
     dataset_free(fresh);
     arena_free(&arena);
     trial->seconds = clock_seconds() - start;

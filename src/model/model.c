@@ -385,6 +385,18 @@ double model_cost(const Spec *spec, const Dataset *data, size_t rows)
     return seconds + spec->type->cost(spec, &load);
 }
 
+double model_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants)
+{
+    if (!spec->type->leave_one_out || !prep_keeps_shape(spec)) {
+        return INFINITY;
+    }
+    const Workload load = {(double)data->rows, prep_estimate_terms(spec, data),
+                           (double)dataset_width(data), data};
+    return spec->type->leave_one_out_cost
+               ? spec->type->leave_one_out_cost(spec, &load, (double)variants)
+               : model_cost(spec, data, data->rows);
+}
+
 static Spec *read_spec(const Dataset *data, Archive *archive)
 {
     Arena arena = {0};

@@ -80,6 +80,9 @@ bool model_range(const Spec *spec, const Dataset *data, const char *param, doubl
 /* Rough seconds of one core for one fit to `rows` of the data, and its predictions. */
 double model_cost(const Spec *spec, const Dataset *data, size_t rows);
 
+/* The same for model_leave_one_out() on all the rows; infinite where it surely has no shortcut. */
+double model_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants);
+
 /* Writes *model, or reads it. `data` gives the features, levels and classes; its rows are unused.
  * After a failed read *model is NULL. */
 void model_archive(Model **model, const Dataset *data, Archive *archive);

@@ -135,4 +135,7 @@ struct ModelType {
     /* What refitting without each row, preprocessing included, would predict for it. Sets *done
      * only where a shortcut gives exactly that. */
     bool (*leave_one_out)(const FitInput *input, const Output *output, bool *done, Error *error);
+
+    /* Rough seconds of one core for that, where it is more than `cost`. */
+    double (*leave_one_out_cost)(const Spec *spec, const Workload *load, double variants);
 };

@@ -71,6 +71,8 @@ def jobs(table: Table) -> Iterator[str]:
     classes = table.kind in ("classes", "many")
     for model in (CLASSIFIERS if classes else REGRESSORS) + MODELS:
         yield f"model {model}; kfold"
+    for model in ["knn"] if classes else ["knn", "lasso", "subset", "bayes"]:
+        yield f"model {model}; loo"
     yield from COMMANDS
     for plot in PLOTS + (CLASS_PLOTS if classes else REGRESSION_PLOTS):
         yield f"plot {plot}"
@@ -134,7 +136,7 @@ def sweep(options: argparse.Namespace, table: Table) -> bool:
         path = str(pool.submit(make_table, options.folder, table).result().resolve())
     start = [str(options.program.resolve()), "--threads", str(options.threads), "-D", f"DATA={path}", path]
     start += ["-e", SET_UP[table.kind]]
-    loading = run(start, float("inf"), options.threads)
+    loading = min((run(start, float("inf"), options.threads) for _ in range(3)), key=lambda outcome: outcome.seconds)
     print(f"\n{table.name}: loads in {loading.seconds:.2f} s and {loading.megabytes:.0f} MB", flush=True)
     passed = loading.status == 0
     for job in filter(re.compile(options.jobs).search, jobs(table)):

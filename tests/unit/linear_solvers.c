@@ -183,8 +183,18 @@ static void check_shortcut(const Dataset *data, const char *text)
 static void leaving_one_out_takes_the_shortcut_and_is_exact(void **state)
 {
     (void)state;
-    static const char *const texts[] = {"linear", "linear degree=2", "ridge alpha=30",
-                                        "ridge alpha=3 scale=minmax", "ridge scale=none"};
+    static const char *const texts[] = {"linear",
+                                        "linear degree=2",
+                                        "ridge alpha=30",
+                                        "ridge alpha=3 scale=minmax",
+                                        "ridge scale=none",
+                                        "lasso",
+                                        "lasso alpha=0",
+                                        "elasticnet degree=2",
+                                        "subset",
+                                        "subset k=3 scale=none",
+                                        "bayes",
+                                        "bayes scale=minmax"};
     Toy toy = toy_new((ToyShape){.rows = 60, .numbers = 4, .levels = 4, .noise = 1});
     for (size_t i = 0; i < toy.data.rows; i++) {
         toy.values[3][i] = i == 7;
@@ -200,8 +210,8 @@ static void leaving_one_out_takes_the_shortcut_and_is_exact(void **state)
 static void the_shortcut_follows_fills_and_pooled_levels(void **state)
 {
     (void)state;
-    static const char *const texts[] = {"linear", "ridge alpha=9",
-                                        "ridge impute=mean scale=minmax"};
+    static const char *const texts[] = {"linear", "ridge alpha=9", "ridge impute=mean scale=minmax",
+                                        "elasticnet impute=mean", "bayes"};
     static const ToyShape shapes[] = {
         {.rows = 50, .numbers = 5, .levels = 3, .missing = 0.2, .noise = 1},
         {.rows = MOST_LEFT_OUT, .numbers = 2, .levels = 90, .missing = 0.05, .noise = 1},

@@ -4,6 +4,7 @@
 #include "model/linear/blocks.h"
 #include "model/linear/folds.h"
 #include "model/linear/normal.h"
+#include "model/linear/resolve.h"
 #include "num/triangle.h"
 #include "num/vector.h"
 
@@ -99,6 +100,11 @@ static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 {
     return squares_fit(input, solve, fitted, error);
+}
+
+static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
+{
+    return resolve_leave_one_out(input, solve, output, done, error);
 }
 
 typedef struct {
@@ -212,4 +218,6 @@ const ModelType bayes_model = {
     .describe = describe,
     .predict_sd = predict_sd,
     .prepare = folds_prepare,
+    .leave_one_out = leave_one_out,
+    .leave_one_out_cost = resolve_cost,
 };

@@ -74,8 +74,14 @@ static bool find_pool(const Design *design, Pool *pool, Arena *arena, bool *hard
     return true;
 }
 
-bool downdate_start(const FitInput *input, Squares *squares, bool *hard, Downdate *downdate,
-                    Error *error)
+bool downdate_applies(const Design *design)
+{
+    return !design->sample.counts && design->sample.size > 2 && !gaps_reach_products(design) &&
+           !squares_is_wide((double)design->sample.size, (double)design->columns);
+}
+
+bool downdate_start(const FitInput *input, Squares *squares, bool *hard, bool every_row,
+                    Downdate *downdate, Error *error)
 {
     const Design *design = &input->design;
     Arena *arena = &squares->arena;
@@ -85,6 +91,7 @@ bool downdate_start(const FitInput *input, Squares *squares, bool *hard, Downdat
                            .standardised = spec_is(input->specs[0], "scale", "standard"),
                            .fills = ARENA_ZEROED(arena, Fill, gaps.count),
                            .pools = ARENA_ZEROED(arena, Pool, design->columns),
+                           .every_row = every_row,
                            .hard = hard};
     bool ok = arena_ok(arena, error);
     for (size_t g = 0; ok && g < gaps.count; g++) {
@@ -98,7 +105,7 @@ bool downdate_start(const FitInput *input, Squares *squares, bool *hard, Downdat
             ok = find_pool(design, pool, arena, hard, error);
         }
     }
-    downdate->needed = gaps.count + downdate->pool_count > 0;
+    downdate->needed = every_row || gaps.count + downdate->pool_count > 0;
     if (ok && downdate->needed) {
         downdate->moments = moments_new(arena, design->columns + 1 + gaps.count);
         ok = arena_ok(arena, error) &&
@@ -113,19 +120,6 @@ bool downdate_serves(const Downdate *downdate, const Normal *normal)
     return !downdate->needed ||
            (!normal->from_rows && (downdate->pool_count == 0 || !normal->dependence.order));
 }
-
-typedef struct {
-    const Downdate *downdate;
-    double alpha;
-    double *predictions;
-} Omission;
-
-/* What leaving out one row works on. */
-typedef struct {
-    Matrix gram;     /* of the other rows, with the marks */
-    double *centred; /* the row, less the others' means */
-    double *shifts;  /* [gap]: how far each fill moves */
-} Others;
 
 /* Returns whether anything but the scales changes. */
 static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
@@ -186,10 +180,55 @@ static bool take_out(const Downdate *downdate, const double *cells, size_t strid
     return true;
 }
 
-/* The residual is y - x'w = y - (R^-T x)'(R^-T X'y), and factoring [X y] gives the second part. */
-static bool find_residual(const Omission *omission, const Others *others, double *residual,
-                          Error *error)
+typedef struct {
+    const Downdate *downdate;
+    OthersVisitor *visit;
+    void *context;
+} Visit;
+
+static bool visit_block(void *context, const RowBlock *block, Error *error)
 {
+    const Visit *visit = context;
+    const Downdate *downdate = visit->downdate;
+    const Matrix x = gather_block(&downdate->reading, block);
+    Arena arena = {0};
+    Others others = {.gram = matrix_zeroed(&arena, x.columns, x.columns),
+                     .centred = ARENA_ARRAY(&arena, double, x.columns),
+                     .shifts = ARENA_ARRAY(&arena, double, downdate->reading.gaps.count)};
+    bool ok = arena_ok(&arena, error);
+    for (size_t i = 0; ok && i < block->rows; i++) {
+        others.row = block->first + i;
+        const size_t row = sample_row(&downdate->reading.design->sample, others.row);
+        if (!downdate->hard[others.row] &&
+            (find_shifts(downdate, row, others.shifts) || downdate->every_row)) {
+            ok = take_out(downdate, x.at + i, x.stride, row, &others, error) &&
+                 visit->visit(visit->context, &others, error);
+        }
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool downdate_visit(const Downdate *downdate, OthersVisitor *visit, void *context, double progress,
+                    Error *error)
+{
+    const size_t size = downdate->moments.scatter.columns;
+    const Blocks blocks = blocks_plan(downdate->reading.design->sample.size, size * size, 0);
+    return !downdate->needed ||
+           blocks_visit(&blocks, size, visit_block, &(Visit){downdate, visit, context}, progress,
+                        downdate->reading.job, error);
+}
+
+typedef struct {
+    const Downdate *downdate;
+    double alpha;
+    double *predictions;
+} Omission;
+
+/* The residual is y - x'w = y - (R^-T x)'(R^-T X'y), and factoring [X y] gives the second part. */
+static bool predict_row(void *context, const Others *others, Error *error)
+{
+    const Omission *omission = context;
     const Downdate *downdate = omission->downdate;
     const Design *design = downdate->reading.design;
     const size_t size = design->columns;
@@ -204,43 +243,28 @@ static bool find_residual(const Omission *omission, const Others *others, double
         return false;
     }
     triangle_solve(matrix_part(others->gram, 0, 0, size, size), SOLVE_RT, others->centred);
-    *residual = others->centred[size] -
-                vector_dot(others->centred, matrix_column(others->gram, size), size);
+    const double residual = others->centred[size] -
+                            vector_dot(others->centred, matrix_column(others->gram, size), size);
+    omission->predictions[others->row] =
+        design->data->response[sample_row(&design->sample, others->row)] -
+        residual * downdate->reading.unit;
     return true;
-}
-
-static bool predict_block(void *context, const RowBlock *block, Error *error)
-{
-    const Omission *omission = context;
-    const Downdate *downdate = omission->downdate;
-    const Design *design = downdate->reading.design;
-    const Matrix x = gather_block(&downdate->reading, block);
-    Arena arena = {0};
-    const Others others = {matrix_zeroed(&arena, x.columns, x.columns),
-                           ARENA_ARRAY(&arena, double, x.columns),
-                           ARENA_ARRAY(&arena, double, downdate->reading.gaps.count)};
-    bool ok = arena_ok(&arena, error);
-    for (size_t i = 0; ok && i < block->rows; i++) {
-        const size_t row = sample_row(&design->sample, block->first + i);
-        if (!downdate->hard[block->first + i] && find_shifts(downdate, row, others.shifts)) {
-            double residual = 0;
-            ok = take_out(downdate, x.at + i, x.stride, row, &others, error) &&
-                 find_residual(omission, &others, &residual, error);
-            omission->predictions[block->first + i] =
-                design->data->response[row] - residual * downdate->reading.unit;
-        }
-    }
-    arena_free(&arena);
-    return ok;
 }
 
 bool downdate_predict(const Downdate *downdate, double alpha, double *predictions, double progress,
                       Error *error)
 {
-    const size_t size = downdate->moments.scatter.columns;
-    const Blocks blocks = blocks_plan(downdate->reading.design->sample.size, size * size, 0);
     Omission omission = {downdate, alpha, NULL};
     omission.predictions = predictions;
-    return !downdate->needed || blocks_visit(&blocks, size, predict_block, &omission, progress,
-                                             downdate->reading.job, error);
+    return downdate_visit(downdate, predict_row, &omission, progress, error);
+}
+
+double downdate_cost(const Workload *load)
+{
+    bool has_gaps = false;
+    for (size_t f = 0; f < load->data->feature_count; f++) {
+        has_gaps |= load->data->features[f].values && load->data->features[f].has_missing;
+    }
+    const double size = load->columns;
+    return has_gaps ? load->rows * (2e-6 + size * size * (3e-9 + 2e-11 * size)) : 0;
 }

@@ -3,6 +3,7 @@
 #include "num/lasso.h"
 #include "model/linear/folds.h"
 #include "model/linear/normal.h"
+#include "model/linear/resolve.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
@@ -230,6 +231,11 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
     return squares_fit(input, solve, fitted, error);
 }
 
+static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
+{
+    return resolve_leave_one_out(input, solve, output, done, error);
+}
+
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
 {
     if (!text_equal(param, "alpha")) {
@@ -278,6 +284,8 @@ const ModelType lasso_model = {
     .cost = cost,
     .range = range,
     .prepare = folds_prepare,
+    .leave_one_out = leave_one_out,
+    .leave_one_out_cost = resolve_cost,
     .held_out_squares = folds_held_out_squares,
 };
 
@@ -303,5 +311,7 @@ const ModelType elasticnet_model = {
     .cost = cost,
     .range = range,
     .prepare = folds_prepare,
+    .leave_one_out = leave_one_out,
+    .leave_one_out_cost = resolve_cost,
     .held_out_squares = folds_held_out_squares,
 };

@@ -9,14 +9,11 @@
  * change more are refitted. */
 #include "model/linear/leverage.h"
 
-#include "base/tasks.h"
 #include "model/linear/downdate.h"
 #include "model/linear/normal.h"
-#include "model/model.h"
+#include "model/linear/refits.h"
 #include "num/triangle.h"
 #include "num/vector.h"
-
-#include <stdlib.h>
 
 enum { MOST_ROUNDS = 24, MOST_REFITS = 1000 };
 
@@ -31,47 +28,18 @@ typedef struct {
     Downdate downdate;
     double *standardised; /* [column]: 1 or 0; NULL if no penalty follows a variance */
     bool *hard;           /* [row]: to be refitted */
-    Row *hard_rows;
 
     /* Of the variant in hand. */
     double alpha;
     double *weights, *out;
 } Leverage;
 
-static bool has_shortcut(const Design *design)
-{
-    return !design->sample.counts && design->sample.size > 2 && !gaps_reach_products(design) &&
-           !squares_is_wide((double)design->sample.size, (double)design->columns);
-}
-
-/* Under scale=minmax, a row at an end of a column's range may be what sets its scale. */
-static bool mark_extremes(const Leverage *leverage, Error *error)
-{
-    const Design *design = &leverage->input->design;
-    const size_t rows = design->sample.size;
-    double *values = mem_array(rows, sizeof *values, error);
-    bool ok = values != NULL;
-    for (size_t j = 0; ok && j < design->columns; j++) {
-        design_read_column(design, j, 0, rows, values);
-        size_t least = 0;
-        size_t most = 0;
-        for (size_t i = 1; i < rows; i++) {
-            least = values[i] < values[least] ? i : least;
-            most = values[i] > values[most] ? i : most;
-        }
-        leverage->hard[least] = leverage->hard[most] = true;
-        ok = job_check(leverage->input->job, error);
-    }
-    free(values);
-    return ok;
-}
-
 static bool follow_scaling(Leverage *leverage, Error *error)
 {
     const Spec *spec = leverage->input->specs[0];
     Squares *squares = &leverage->squares;
     if (!spec_is(spec, "scale", "standard")) {
-        return !spec_is(spec, "scale", "minmax") || mark_extremes(leverage, error);
+        return refits_mark_extremes(leverage->input, leverage->hard, error);
     }
     double *penalties = ARENA_ARRAY(&squares->arena, double, squares->columns);
     leverage->standardised = ARENA_ARRAY(&squares->arena, double, squares->columns);
@@ -207,52 +175,17 @@ static bool predict_variant(Leverage *leverage, bool *done, Error *error)
             downdate_predict(&leverage->downdate, leverage->alpha, leverage->out, progress, error));
 }
 
-static bool refit_without(void *context, size_t index, Error *error)
-{
-    const Leverage *leverage = context;
-    const FitInput *input = leverage->input;
-    const Sample *all = &input->design.sample;
-    const size_t left_out = leverage->hard_rows[index];
-    Row *rows = mem_array(all->size, sizeof *rows, error);
-    if (!rows) {
-        return false;
-    }
-    for (size_t i = 0; i + 1 < all->size; i++) {
-        rows[i] = (Row)sample_row(all, i + (i >= left_out));
-    }
-    rows[all->size - 1] = (Row)sample_row(all, left_out);
-
-    Dataset data = *input->design.data;
-    data.target = data.response;
-    data.log_target = false;
-    Job job = JOB_PART(input->job, 0);
-    const FitRequest request = {.data = &data,
-                                .train = {.rows = rows, .size = all->size - 1},
-                                .specs = input->specs,
-                                .variants = input->variants,
-                                .seed = input->seed,
-                                .split = NO_SPLIT,
-                                .job = &job};
-    const Sample test = {.rows = rows + all->size - 1, .size = 1};
-    const Output output = {leverage->output->values + left_out, leverage->output->stride};
-    Model *model = model_fit(&request, error);
-    const bool ok = model && model_predict(model, &data, &test, &output, &job, error);
-    model_free(model);
-    free(rows);
-    return ok;
-}
-
 static bool predict_all(Leverage *leverage, const double *alphas, bool *done, Error *error)
 {
     const FitInput *input = leverage->input;
     const size_t rows = input->design.sample.size;
     Arena *arena = &leverage->squares.arena;
     leverage->hard = ARENA_ZEROED(arena, bool, rows);
-    leverage->hard_rows = ARENA_ARRAY(arena, Row, rows);
     leverage->weights = ARENA_ARRAY(arena, double, input->design.columns);
     if (!arena_ok(arena, error) ||
         !normal_start(&leverage->squares, false, &leverage->normal, error) ||
-        !downdate_start(input, &leverage->squares, leverage->hard, &leverage->downdate, error) ||
+        !downdate_start(input, &leverage->squares, leverage->hard, false, &leverage->downdate,
+                        error) ||
         (vector_sum(alphas, input->variants) > 0 && !follow_scaling(leverage, error))) {
         return false;
     }
@@ -264,19 +197,14 @@ static bool predict_all(Leverage *leverage, const double *alphas, bool *done, Er
             return false;
         }
     }
-    size_t count = 0;
-    for (size_t i = 0; *done && i < rows; i++) {
-        leverage->hard_rows[count] = (Row)i;
-        count += leverage->hard[i];
-    }
-    return tasks_run(input->job, count, refit_without, leverage, error);
+    return !*done || refits_predict(input, leverage->hard, leverage->output, error);
 }
 
 bool leverage_leave_one_out(const FitInput *input, const double *alphas, const Output *output,
                             bool *done, Error *error)
 {
     *done = false;
-    if (!has_shortcut(&input->design)) {
+    if (!downdate_applies(&input->design)) {
         return true;
     }
     Leverage leverage = {.input = input, .output = output};
@@ -284,4 +212,11 @@ bool leverage_leave_one_out(const FitInput *input, const double *alphas, const O
                     predict_all(&leverage, alphas, done, error);
     squares_free(&leverage.squares);
     return ok;
+}
+
+double leverage_cost(const Spec *spec, const Workload *load, double variants)
+{
+    (void)spec;
+    const double solving = 1e-9 * load->rows * load->columns * (10 + load->columns / 8);
+    return squares_cost(load) + variants * (solving + downdate_cost(load));
 }

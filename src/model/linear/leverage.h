@@ -6,3 +6,6 @@
 /* As ModelType.leave_one_out, given each variant's alpha. */
 bool leverage_leave_one_out(const FitInput *input, const double *alphas, const Output *output,
                             bool *done, Error *error);
+
+/* As ModelType.leave_one_out_cost. */
+double leverage_cost(const Spec *spec, const Workload *load, double variants);

@@ -98,4 +98,5 @@ const ModelType linear_model = {
     .cost = cost,
     .prepare = folds_prepare,
     .leave_one_out = leave_one_out,
+    .leave_one_out_cost = leverage_cost,
 };

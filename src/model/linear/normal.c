@@ -139,6 +139,9 @@ static bool factor_system(Normal *normal, double alpha, Error *error)
     const double least = normal->careful && alpha == 0 ? CAREFUL_GRAM_WEAKEST : GRAM_WEAKEST;
     normal->sound =
         (complete || (alpha == 0 && !squares->wide)) && strong_enough(normal, alpha, least);
+    if (squares->gram_only && !(complete && normal->sound)) {
+        return FAIL(error, "the columns are too nearly dependent to solve without their rows");
+    }
     return complete || !normal->sound ||
            (dependence_of_triangle(normal->factor, &squares->arena, &normal->dependence,
                                    squares->job, error) &&

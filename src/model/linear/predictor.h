@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/type.h"
+#include "num/matrix.h"
 
 /* One set of weights gives a number, or the log odds of the second of two classes. More classes
  * have a set each. A class that had no training rows has an infinite intercept. */
@@ -16,6 +17,13 @@ Predictor *predictor_new(const FitInput *input, Fitted *fitted, Error *error);
 static inline double *predictor_weights(const Predictor *predictor, size_t variant, size_t set)
 {
     return predictor->weights + (variant * predictor->sets + set) * (predictor->columns + 1);
+}
+
+/* Of a single set: a column for each variant. */
+static inline Matrix predictor_slopes(const Predictor *predictor)
+{
+    return (Matrix){predictor->weights + 1, predictor->columns, predictor->variants,
+                    predictor->columns + 1};
 }
 
 bool predictor_predict(const void *state, const Design *design, const Output *output, Job *job,

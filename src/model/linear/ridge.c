@@ -100,4 +100,5 @@ const ModelType ridge_model = {
     .prepare = folds_prepare,
     .held_out_squares = folds_held_out_squares,
     .leave_one_out = leave_one_out,
+    .leave_one_out_cost = leverage_cost,
 };

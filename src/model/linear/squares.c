@@ -204,11 +204,9 @@ bool squares_fit(const FitInput *input, SquaresSolver *solve, Fitted *fitted, Er
     if (!predictor) {
         return false;
     }
-    const size_t columns = predictor->columns;
-    const Matrix slopes = {predictor->weights + 1, columns, predictor->variants, columns + 1};
     Squares squares;
     const bool ok = squares_start(input, &squares, error) &&
-                    solve(input, &squares, slopes, fitted, error) &&
+                    solve(input, &squares, predictor_slopes(predictor), fitted, error) &&
                     finish(&squares, predictor, fitted, error);
     squares_free(&squares);
     return ok;

@@ -21,6 +21,7 @@ typedef struct {
     /* A tall problem keeps the Gram matrix of [X y]. A wide one keeps [X y] itself, rotated into
      * one row fewer, as centring leaves only so many independent. */
     bool wide;
+    bool gram_only; /* the design's rows are not this problem's, and must not be read */
     Matrix gram, rows;
 } Squares;
 

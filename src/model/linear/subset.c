@@ -1,5 +1,6 @@
 /* Least squares on the best few columns. */
 #include "model/linear/folds.h"
+#include "model/linear/resolve.h"
 #include "model/linear/stepwise.h"
 #include "num/best_subset.h"
 #include "num/triangle.h"
@@ -191,6 +192,11 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
     return squares_fit(input, solve, fitted, error);
 }
 
+static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
+{
+    return resolve_leave_one_out(input, solve, output, done, error);
+}
+
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
 {
     (void)error;
@@ -238,5 +244,7 @@ const ModelType subset_model = {
     .cost = cost,
     .range = range,
     .prepare = folds_prepare,
+    .leave_one_out = leave_one_out,
+    .leave_one_out_cost = resolve_cost,
     .held_out_squares = folds_held_out_squares,
 };

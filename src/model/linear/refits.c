@@ -1,0 +1,93 @@
+#include "model/linear/refits.h"
+
+#include "base/tasks.h"
+#include "model/model.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const FitInput *input;
+    const Output *output;
+    Row *rows;
+} Refits;
+
+bool refits_mark_extremes(const FitInput *input, bool *hard, Error *error)
+{
+    if (!spec_is(input->specs[0], "scale", "minmax")) {
+        return true;
+    }
+    const Design *design = &input->design;
+    const size_t rows = design->sample.size;
+    double *values = mem_array(rows, sizeof *values, error);
+    bool ok = values != NULL;
+    for (size_t j = 0; ok && j < design->columns; j++) {
+        design_read_column(design, j, 0, rows, values);
+        size_t least = 0;
+        size_t most = 0;
+        for (size_t i = 1; i < rows; i++) {
+            least = values[i] < values[least] ? i : least;
+            most = values[i] > values[most] ? i : most;
+        }
+        hard[least] = hard[most] = true;
+        ok = job_check(input->job, error);
+    }
+    free(values);
+    return ok;
+}
+
+size_t refits_count(const FitInput *input, const bool *hard)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < input->design.sample.size; i++) {
+        count += hard[i];
+    }
+    return count;
+}
+
+static bool refit_without(void *context, size_t index, Error *error)
+{
+    const Refits *refits = context;
+    const FitInput *input = refits->input;
+    const Sample *all = &input->design.sample;
+    const size_t left_out = refits->rows[index];
+    Row *rows = mem_array(all->size, sizeof *rows, error);
+    if (!rows) {
+        return false;
+    }
+    for (size_t i = 0; i + 1 < all->size; i++) {
+        rows[i] = (Row)sample_row(all, i + (i >= left_out));
+    }
+    rows[all->size - 1] = (Row)sample_row(all, left_out);
+
+    Dataset data = *input->design.data;
+    data.target = data.response;
+    data.log_target = false;
+    Job job = JOB_PART(input->job, 0);
+    const FitRequest request = {.data = &data,
+                                .train = {.rows = rows, .size = all->size - 1},
+                                .specs = input->specs,
+                                .variants = input->variants,
+                                .seed = input->seed,
+                                .split = NO_SPLIT,
+                                .job = &job};
+    const Sample test = {.rows = rows + all->size - 1, .size = 1};
+    const Output output = {refits->output->values + left_out, refits->output->stride};
+    Model *model = model_fit(&request, error);
+    const bool ok = model && model_predict(model, &data, &test, &output, &job, error);
+    model_free(model);
+    free(rows);
+    return ok;
+}
+
+bool refits_predict(const FitInput *input, const bool *hard, const Output *output, Error *error)
+{
+    Refits refits = {input, output, mem_array(refits_count(input, hard) + 1, sizeof(Row), error)};
+    size_t count = 0;
+    for (size_t i = 0; refits.rows && i < input->design.sample.size; i++) {
+        refits.rows[count] = (Row)i;
+        count += hard[i];
+    }
+    const bool ok = refits.rows && tasks_run(input->job, count, refit_without, &refits, error);
+    free(refits.rows);
+    return ok;
+}
