@@ -50,26 +50,63 @@ static size_t *level_count(const Pool *pool, size_t row)
     return &pool->counts[pool->codes[row] - CODE_UNSEEN];
 }
 
-/* A level that is kept may lose its place if the commonest of the pooled would equal it. */
-static bool find_pool(const Design *design, Pool *pool, Arena *arena, bool *hard, Error *error)
+static bool is_at_risk(const Pool *pool, size_t row)
 {
+    return pool->at_risk[pool->codes[row] - CODE_UNSEEN];
+}
+
+/* Of equally common levels the earlier is kept, and the missing one comes last. */
+static bool outranks(int32_t code, size_t count, int32_t other, size_t other_count)
+{
+    return count != other_count ? count > other_count : (uint32_t)code < (uint32_t)other;
+}
+
+/* Finds the rival, and the kept levels that would lose their place to it. */
+static void find_risks(Reading *reading, Pool *pool, const double *pooled, bool *hard)
+{
+    const Sample *sample = &reading->design->sample;
+    int32_t rival = 0;
+    size_t commonest = 0;
+    for (size_t i = 0; i < sample->size; i++) {
+        const size_t row = sample_row(sample, i);
+        if (pooled[i] != 0 &&
+            outranks(pool->codes[row], *level_count(pool, row), rival, commonest)) {
+            rival = pool->codes[row];
+            commonest = *level_count(pool, row);
+        }
+    }
+    for (size_t i = 0; i < sample->size; i++) {
+        const size_t row = sample_row(sample, i);
+        const size_t left = *level_count(pool, row) - 1;
+        if (pooled[i] == 0 && outranks(rival, commonest, pool->codes[row], left)) {
+            hard[i] |= left == 0;
+            pool->at_risk[pool->codes[row] - CODE_UNSEEN] = true;
+            pool->rival = reading_width(reading);
+        }
+    }
+    if (pool->rival) {
+        reading->levels[reading->level_count++] = (LevelMark){pool->codes, rival};
+    }
+}
+
+static bool find_pool(Reading *reading, Pool *pool, Arena *arena, bool *hard, Error *error)
+{
+    const Design *design = reading->design;
     const Feature *feature = &design->data->features[design_column(design, pool->column)->feature];
     const Sample *sample = &design->sample;
+    const size_t codes = feature->level_count + (size_t)-CODE_UNSEEN;
     pool->codes = feature->codes;
-    pool->counts = ARENA_ZEROED(arena, size_t, feature->level_count + (size_t)-CODE_UNSEEN);
+    pool->counts = ARENA_ZEROED(arena, size_t, codes);
+    pool->at_risk = ARENA_ZEROED(arena, bool, codes);
     double *pooled = arena_ok(arena, error) ? mem_array(sample->size, sizeof *pooled, error) : NULL;
     if (!pooled) {
         return false;
     }
     design_read_column(design, pool->column, 0, sample->size, pooled);
-    size_t commonest = 0;
     for (size_t i = 0; i < sample->size; i++) {
-        const size_t count = ++*level_count(pool, sample_row(sample, i));
-        commonest = pooled[i] != 0 ? MAX(commonest, count) : commonest;
+        ++*level_count(pool, sample_row(sample, i));
     }
-    for (size_t i = 0; i < sample->size; i++) {
-        hard[i] |= pooled[i] == 0 && *level_count(pool, sample_row(sample, i)) <= commonest + 1;
-    }
+    find_risks(reading, pool, pooled, hard);
     free(pooled);
     return true;
 }
@@ -86,7 +123,8 @@ bool downdate_start(const FitInput *input, Squares *squares, bool *hard, bool ev
     const Design *design = &input->design;
     Arena *arena = &squares->arena;
     const Gaps gaps = gaps_find(design, arena);
-    *downdate = (Downdate){.reading = {design, squares->unit, gaps, NULL, input->job},
+    *downdate = (Downdate){.reading = {design, squares->unit, gaps, NULL, input->job,
+                                       .levels = ARENA_ARRAY(arena, LevelMark, design->columns)},
                            .by_mean = spec_is(input->specs[0], "impute", "mean"),
                            .standardised = spec_is(input->specs[0], "scale", "standard"),
                            .fills = ARENA_ZEROED(arena, Fill, gaps.count),
@@ -102,12 +140,12 @@ bool downdate_start(const FitInput *input, Squares *squares, bool *hard, bool ev
         if (column->kind == DESIGN_INDICATOR && column->level == LEVEL_POOLED) {
             Pool *pool = &downdate->pools[downdate->pool_count++];
             pool->column = j;
-            ok = find_pool(design, pool, arena, hard, error);
+            ok = find_pool(&downdate->reading, pool, arena, hard, error);
         }
     }
     downdate->needed = every_row || gaps.count + downdate->pool_count > 0;
     if (ok && downdate->needed) {
-        downdate->moments = moments_new(arena, design->columns + 1 + gaps.count);
+        downdate->moments = moments_new(arena, reading_width(&downdate->reading));
         ok = arena_ok(arena, error) &&
              gather_moments(&downdate->reading, &downdate->moments, 0, error);
     }
@@ -134,7 +172,8 @@ static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
         changes |= shifts[g] != 0;
     }
     for (size_t k = 0; k < downdate->pool_count; k++) {
-        changes |= *level_count(&downdate->pools[k], row) == 1;
+        changes |=
+            *level_count(&downdate->pools[k], row) == 1 || is_at_risk(&downdate->pools[k], row);
     }
     return changes;
 }
@@ -158,6 +197,36 @@ static void refill(const Reading *reading, const Others *others)
     }
 }
 
+/* Adds a multiple of one column to another, in the row and in both sides of the Gram matrix. */
+static void add_column(const Others *others, double multiple, size_t from, size_t to)
+{
+    const Matrix gram = others->gram;
+    others->centred[to] += multiple * others->centred[from];
+    for (size_t i = 0; i < gram.rows; i++) {
+        matrix_column(gram, to)[i] += multiple * matrix_column(gram, from)[i];
+    }
+    for (size_t j = 0; j < gram.columns; j++) {
+        matrix_column(gram, j)[to] += multiple * matrix_column(gram, j)[from];
+    }
+}
+
+/* The row's level joins the pool, and its column goes to the rival. If it is the level that has no
+ * column there is no penalty, and the rival in the pool's column spans the same. */
+static void promote_rival(const Design *design, const Pool *pool, size_t row, const Others *others)
+{
+    const size_t feature = design_column(design, pool->column)->feature;
+    size_t own = pool->column;
+    for (size_t j = pool->column; j-- > 0 && design_column(design, j)->feature == feature;) {
+        own = design_column(design, j)->level == pool->codes[row] ? j : own;
+    }
+    if (own != pool->column) {
+        add_column(others, 1, own, pool->column);
+        add_column(others, -1, pool->rival, pool->column);
+    }
+    add_column(others, -1, own, own);
+    add_column(others, 1, pool->rival, own);
+}
+
 static bool take_out(const Downdate *downdate, const double *cells, size_t stride, size_t row,
                      const Others *others, Error *error)
 {
@@ -171,6 +240,11 @@ static bool take_out(const Downdate *downdate, const double *cells, size_t strid
     }
     if (!matrix_mirror(others->gram, downdate->reading.job, error)) {
         return false;
+    }
+    for (size_t k = 0; k < downdate->pool_count; k++) {
+        if (is_at_risk(&downdate->pools[k], row)) {
+            promote_rival(downdate->reading.design, &downdate->pools[k], row, others);
+        }
     }
     refill(&downdate->reading, others);
     for (size_t k = 0; k < downdate->pool_count; k++) {
@@ -261,10 +335,12 @@ bool downdate_predict(const Downdate *downdate, double alpha, double *prediction
 
 double downdate_cost(const Workload *load)
 {
-    bool has_gaps = false;
+    bool needed = false;
     for (size_t f = 0; f < load->data->feature_count; f++) {
-        has_gaps |= load->data->features[f].values && load->data->features[f].has_missing;
+        const Feature *feature = &load->data->features[f];
+        needed |=
+            feature->values ? feature->has_missing : feature->level_count > DESIGN_LEVEL_LIMIT;
     }
     const double size = load->columns;
-    return has_gaps ? load->rows * (2e-6 + size * size * (3e-9 + 2e-11 * size)) : 0;
+    return needed ? load->rows * (2e-6 + size * size * (3e-9 + 2e-11 * size)) : 0;
 }

@@ -1,4 +1,4 @@
-/* Leave-one-out for the rows whose absence changes a fill, or leaves their level unseen: the row
+/* Leave-one-out for the rows whose absence changes a fill, or which levels are kept: the row
  * comes off the moments, the change is made to them, and the system is solved afresh. */
 #pragma once
 
@@ -16,6 +16,8 @@ typedef struct {
     size_t column;
     const int32_t *codes;
     size_t *counts; /* [code - CODE_UNSEEN] */
+    bool *at_risk; /* likewise: with a row fewer, this level would be pooled in its rival's place */
+    size_t rival;  /* the mark of the commonest pooled level, if any level is at risk */
 } Pool;
 
 typedef struct {

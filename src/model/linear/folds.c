@@ -54,7 +54,7 @@ static bool gather_fold(void *context, size_t index, Error *error)
             }
             fold->stand_ins[g] = isnan(value) ? 0 : value;
         }
-        const Reading reading = {&design, 1, folds->gaps, fold->stand_ins, input->job};
+        const Reading reading = {&design, 1, folds->gaps, fold->stand_ins, .job = input->job};
         ok = gather_moments(&reading, &fold->moments, 1 / (double)plan_count(input->plan), error);
     }
     arena_free(&arena);

@@ -40,8 +40,7 @@ bool gaps_reach_products(const Design *design)
 Matrix gather_block(const Reading *reading, const RowBlock *block)
 {
     const Design *design = reading->design;
-    const Matrix x = {block->scratch, block->rows, design->columns + 1 + reading->gaps.count,
-                      block->stride};
+    const Matrix x = {block->scratch, block->rows, reading_width(reading), block->stride};
     design_read_block(design, block->first, x.rows, x.at, x.stride);
     design_read_response(design, block->first, x.rows, matrix_column(x, design->columns));
     vector_scale(1 / reading->unit, matrix_column(x, design->columns), x.rows);
@@ -53,6 +52,13 @@ Matrix gather_block(const Reading *reading, const RowBlock *block)
             const bool missing = isnan(values[sample_row(&design->sample, block->first + i)]);
             mark[i] = missing;
             column[i] = missing && reading->stand_ins ? reading->stand_ins[g] : column[i];
+        }
+    }
+    for (size_t k = 0; k < reading->level_count; k++) {
+        const LevelMark *level = &reading->levels[k];
+        double *mark = matrix_column(x, x.columns - reading->level_count + k);
+        for (size_t i = 0; i < x.rows; i++) {
+            mark[i] = level->codes[sample_row(&design->sample, block->first + i)] == level->code;
         }
     }
     return x;

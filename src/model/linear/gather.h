@@ -21,14 +21,28 @@ const double *gaps_values(const Gaps *gaps, const Design *design, size_t gap);
 /* Whether filled cells are multiplied, which marks cannot follow. */
 bool gaps_reach_products(const Design *design);
 
-/* What is read: the design's columns, the response divided by `unit`, and a mark for each gap. */
+/* A column that is 1 where a category has this level. */
+typedef struct {
+    const int32_t *codes;
+    int32_t code;
+} LevelMark;
+
+/* What is read: the design's columns, the response divided by `unit`, a mark for each gap, and
+ * any marks of levels. */
 typedef struct {
     const Design *design;
     double unit;
     Gaps gaps;
     const double *stand_ins; /* [gap]: fills in place of an unscaled design's own; or NULL */
     Job *job;
+    LevelMark *levels;
+    size_t level_count;
 } Reading;
+
+static inline size_t reading_width(const Reading *reading)
+{
+    return reading->design->columns + 1 + reading->gaps.count + reading->level_count;
+}
 
 /* Reads into the start of the block's scratch. */
 Matrix gather_block(const Reading *reading, const RowBlock *block);
