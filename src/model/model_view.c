@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHOWN_COEFFICIENTS = 60 };
+enum { SHOWN_COEFFICIENTS = 60, AT_A_GLANCE = 20 };
 
 /* From weights of the design's columns to those of raw terms. The intercept is a sum that cancels
  * badly for polynomials and timestamps, so it is taken in the widest type. */
@@ -116,22 +116,66 @@ bool model_importances(const Model *model, const Dataset *data, double *values, 
     return true;
 }
 
-static void show_coefficients(const Coefficients *coefficients, size_t length, Report *report)
+static double share_of(const DesignColumn *indicator)
+{
+    return indicator->mean * indicator->scale + indicator->shift;
+}
+
+static bool is_level_of(const Prep *prep, size_t term, size_t feature)
+{
+    const DesignColumn *column = &prep->terms[term].column;
+    return column->kind == DESIGN_INDICATOR && column->feature == feature;
+}
+
+/* How much each term moves the prediction. A level is measured from its category's average, as
+ * against a rare first level all the others would look large. */
+static void weigh_terms(const Prep *prep, const double *values, double *weights)
+{
+    for (size_t first = 0, end = 0; first < prep->term_count; first = end) {
+        const size_t feature = prep->terms[first].column.feature;
+        double average = 0;
+        for (; end < prep->term_count && is_level_of(prep, end, feature); end++) {
+            average += values[end] * share_of(&prep->terms[end].column);
+        }
+        average = end - first > 1 ? average : 0;
+        end = MAX(end, first + 1);
+        for (size_t t = first; t < end; t++) {
+            const DesignColumn *column = &prep->terms[t].column;
+            weights[t] = values[t] == 0 ? 0 : (values[t] - average) * column->scale * column->sd;
+        }
+    }
+}
+
+static void show_coefficients(const Prep *prep, const Coefficients *coefficients, Report *report)
 {
     static const GridColumn columns[] = {
         {.key = "name", .title = "term"},
         {.key = "value", .title = "coefficient"},
         {.key = "standardised", .title = "per sd", .drop_order = 1},
+        {0}, /* the weight that ranks the text */
     };
+    const size_t length = 1 + prep->term_count;
+    const bool many = length > AT_A_GLANCE;
+    if (many) {
+        report_line(report, "The terms that matter most come first.");
+    }
     Grid *grid = report_grid(report, "coefficients", GRID_RECORDS, columns, COUNT_OF(columns));
+    grid->text_rank = many ? COUNT_OF(columns) - 1 : 0;
     grid->text_rows = SHOWN_COEFFICIENTS;
     size_t nonzero = 0;
+    double *weights = mem_small(length, sizeof *weights);
+    weights[0] = NAN;
     for (size_t i = 0; i < coefficients->names.count; i++) {
+        if (i % length == 0) {
+            weigh_terms(prep, coefficients->values + i + 1, weights + 1);
+        }
         nonzero += i % length > 0 && coefficients->values[i] != 0;
         grid_add_row(grid, (const Value[]){value_text(coefficients->names.items[i]),
                                            value_number(coefficients->values[i]),
-                                           value_number(coefficients->standardised[i])});
+                                           value_number(coefficients->standardised[i]),
+                                           value_number(weights[i % length])});
     }
+    free(weights);
     report_field(report, "nonzero", value_integer(nonzero));
 }
 
@@ -175,7 +219,7 @@ bool model_describe(const Model *model, const Dataset *data, Report *report, Err
     }
     describe_reduction(model, data, report);
     if (coefficients.names.count > 0) {
-        show_coefficients(&coefficients, 1 + model->prep->term_count, report);
+        show_coefficients(model->prep, &coefficients, report);
     }
     coefficients_free(&coefficients);
     if (fitted->leaves > 0) {

@@ -59,7 +59,7 @@ int cells_decimals(const Value *cells, size_t count, size_t stride)
     if (whole && most > 1) {
         return 0;
     }
-    const int decimals = decimals_for(most > 0 ? most : 1);
+    const int decimals = decimals_for(most >= SMALLEST_PLAIN ? most : 1);
     const bool close = most <= 10 * least || (most < 10 && least * pow(10, decimals) >= 10);
     return close ? decimals : OWN_DECIMALS;
 }

@@ -5,6 +5,7 @@
 
 #include "base/unicode.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -214,10 +215,64 @@ static void add_row(Page *page, const Sheet *sheet, size_t row)
     line_trim(&page->lines[page->count - 1]);
 }
 
-void render_grid(Page *page, const Grid *grid, const Layout *layout)
+static void name_dropped(Page *page, const Sheet *sheet)
 {
-    Sheet sheet = {.grid = grid, .layout = layout};
-    sheet.rows = grid->text_rows > 0 ? MIN(grid->text_rows, grid->rows) : grid->rows;
+    enum { MOST_NAMED = 6 };
+    Text text = {0};
+    size_t dropped = 0;
+    size_t lane = 0;
+    for (size_t c = 0; c < sheet->grid->column_count; c++) {
+        const GridColumn *column = &sheet->grid->columns[c];
+        if (lane < sheet->lane_count && sheet->lanes[lane].spec == column) {
+            lane++;
+        } else if (column->title && dropped++ < MOST_NAMED) {
+            text_add(&text, "%s%s", dropped == 1 ? "not shown: " : ", ", column->title);
+        }
+    }
+    if (dropped > MOST_NAMED) {
+        text_add(&text, " and %s more", number_grouped(dropped - MOST_NAMED).chars);
+    }
+    if (dropped > 0) {
+        render_sentence(page, text.chars, STYLE_FAINT, sheet->layout);
+    }
+    text_free(&text);
+}
+
+static size_t shown_rows(const Grid *grid)
+{
+    return grid->text_rows > 0 ? MIN(grid->text_rows, grid->rows) : grid->rows;
+}
+
+static double weight_of(const Grid *grid, size_t row)
+{
+    const Value *cell = &grid->cells[row * grid->column_count + grid->text_rank];
+    return value_is_null(cell) ? INFINITY : fabs(cell->number);
+}
+
+/* The cells of the rows that are shown, the weightiest first. The caller frees them. */
+static Value *ranked_cells(const Grid *grid)
+{
+    const size_t shown = shown_rows(grid);
+    size_t *order = mem_small(shown + 1, sizeof *order);
+    for (size_t row = 0; row < grid->rows; row++) {
+        size_t place = MIN(row, shown);
+        for (; place > 0 && weight_of(grid, order[place - 1]) < weight_of(grid, row); place--) {
+            order[place] = order[place - 1];
+        }
+        order[place] = row;
+    }
+    const size_t width = grid->column_count;
+    Value *cells = mem_small(shown * width, sizeof *cells);
+    for (size_t i = 0; i < shown; i++) {
+        memcpy(&cells[i * width], &grid->cells[order[i] * width], width * sizeof *cells);
+    }
+    free(order);
+    return cells;
+}
+
+static void render_in_order(Page *page, const Grid *grid, const Layout *layout)
+{
+    Sheet sheet = {.grid = grid, .layout = layout, .rows = shown_rows(grid)};
     sheet.lanes = mem_small(grid->column_count, sizeof(Lane));
     for (size_t i = 0; sheet.rows > 0 && i < grid->column_count; i++) {
         Lane lane = {.spec = &grid->columns[i], .cells = grid->cells + i};
@@ -241,5 +296,21 @@ void render_grid(Page *page, const Grid *grid, const Layout *layout)
         render_sentence(page, rest, STYLE_FAINT, layout);
         free(rest);
     }
+    if (sheet.lane_count > 0 && grid->names_dropped) {
+        name_dropped(page, &sheet);
+    }
     free(sheet.lanes);
+}
+
+void render_grid(Page *page, const Grid *grid, const Layout *layout)
+{
+    if (grid->text_rank == 0) {
+        render_in_order(page, grid, layout);
+        return;
+    }
+    Grid ranked = *grid;
+    ranked.cells = ranked_cells(grid);
+    ranked.actions = (Strings){0};
+    render_in_order(page, &ranked, layout);
+    free(ranked.cells);
 }

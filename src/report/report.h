@@ -60,12 +60,14 @@ typedef struct {
     GridShape shape;
     GridColumn *columns; /* copied, with their strings */
     size_t column_count, rows;
-    Value *cells;     /* row by row */
-    size_t text_rows; /* if not 0, text shows only so many and counts the rest */
-    Strings actions;  /* empty, or for each row the command that Enter runs ("" for none) */
-    size_t capacity;  /* of `cells` */
-    Arena arena;      /* the cells' text and lists */
-    Error error;      /* set once a row could not be added */
+    Value *cells;       /* row by row */
+    size_t text_rows;   /* if not 0, text shows only so many and counts the rest */
+    size_t text_rank;   /* if not 0, text puts first the rows where this column is null or large */
+    bool names_dropped; /* text says which columns did not fit */
+    Strings actions;    /* empty, or for each row the command that Enter runs ("" for none) */
+    size_t capacity;    /* of `cells` */
+    Arena arena;        /* the cells' text and lists */
+    Error error;        /* set once a row could not be added */
 } Grid;
 
 typedef enum { BLOCK_FIELD, BLOCK_LINE, BLOCK_VERBATIM, BLOCK_GRID, BLOCK_PLOT } BlockKind;

@@ -90,6 +90,9 @@ static void rows_shows_those_that_pass(void **state)
     assert_true(json_is_null(session_json(session, "rows/0/1")));
     session_run(session, "filter off; rows 1 from=2");
     assert_near(session_number(session, "rows/0/1"), 39.5, 0);
+    session_run(session, "load sample:breast-cancer; rows 1");
+    assert_non_null(strstr(session_text(session), "not shown: "));
+    session_run(session, "load sample:penguins");
     session_refuses(session, "rows from=345", "only 344 rows");
     session_refuses(session, "rows many", "many");
 }

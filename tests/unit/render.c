@@ -156,12 +156,39 @@ static void json_keeps_bad_bytes_and_escapes_controls(void **state)
                 "\"seconds\": 0.0}\n");
 }
 
+static void a_ranked_grid_shows_its_weightiest_rows(void **state)
+{
+    static const GridColumn columns[] = {{.title = "term"}, {.title = "size"}};
+    static const double sizes[] = {2, -7, NAN, 3, 5};
+    Report *report = report_new("x", "x");
+    Grid *grid = report_grid(report, NULL, GRID_RECORDS, columns, COUNT_OF(columns));
+    grid->text_rows = 3;
+    grid->text_rank = 1;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const char name[] = {(char)('a' + i), '\0'};
+        grid_add_row(grid, (Value[]){value_text(name), value_number(sizes[i])});
+    }
+    assert_text(report, 80, "term  size\nc\nb       -7\ne        5\n... and 2 more\n");
+}
+
+static void zero_stays_short_beside_tiny_numbers(void **state)
+{
+    static const GridColumn column = {.title = "sd"};
+    Report *report = report_new("x", "x");
+    Grid *grid = report_grid(report, NULL, GRID_RECORDS, &column, 1);
+    grid_add_row(grid, (Value[]){value_number(0)});
+    grid_add_row(grid, (Value[]){value_number(1.5e-12)});
+    assert_text(report, 80, "      sd\n0.000\n1.50e-12\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_line_up_on_their_points_unless_far_apart),
         cmocka_unit_test(a_narrow_grid_drops_columns_in_order),
         cmocka_unit_test(extreme_numbers_stay_short),
+        cmocka_unit_test(zero_stays_short_beside_tiny_numbers),
+        cmocka_unit_test(a_ranked_grid_shows_its_weightiest_rows),
         cmocka_unit_test(wide_text_lines_up_and_prose_wraps),
         cmocka_unit_test(sentences_wrap_and_notes_hang),
         cmocka_unit_test(a_row_carries_its_action),

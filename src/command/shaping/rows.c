@@ -33,6 +33,7 @@ static Grid *start_grid(Call *call, const Sample *rows, size_t first, size_t cou
                                  show_of(table, column, rows, first, count), stays ? 0 : (int)c};
     }
     Grid *grid = report_grid(call->report, "rows", GRID_ARRAYS, titles, table->column_count);
+    grid->names_dropped = true;
     free(titles);
     return grid;
 }
