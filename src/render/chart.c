@@ -45,7 +45,12 @@ bool figure_mark_outside(Figure *figure, double x, double y, Style style)
 
 static void fit_y(Figure *figure, long rows)
 {
-    const Domain domain = plot_y_domain(figure->plot);
+    enum { ROOM_FOR_OUTLIERS = 8 };
+    Plot plot = *figure->plot;
+    if (rows < ROOM_FOR_OUTLIERS && plot.y_bulk.low < plot.y_bulk.high) {
+        plot.y_range = plot.y_bulk;
+    }
+    const Domain domain = plot_y_domain(&plot);
     const AxisRoom room = {.cells = (size_t)rows,
                            .ideal_gap = fmin(fmax((double)rows / 4, rows < 5 ? 1.4 : 2), 6),
                            .least_gap = rows < 6 || domain.labels ? 1 : 2};

@@ -59,7 +59,7 @@ void figure_draw_x(Figure *figure, long row, long rows, const char *name)
         const long indent = MAX((columns - text_cells(name)) / 2, 0);
         canvas_text(canvas, figure->left + indent, row + 2, name, columns, STYLE_PLAIN);
     } else if (*name != '\0') {
-        const long room = columns * 2 / 5 + canvas->width - end;
+        const long room = (rows == 1 ? columns * 2 / 5 : columns * 3 / 4) + canvas->width - end;
         end = canvas->width - 1 -
               canvas_text_before(canvas, canvas->width, row, name, room, STYLE_PLAIN);
         canvas_put(canvas, end, row, ' ', STYLE_PLAIN);

@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     char *kind, *title, *x_name, *y_name;
     PlotRange x_range, y_range;
+    PlotRange y_bulk; /* takes the place of y_range where there are too few rows for outliers */
     bool log_x;
     bool x_dates, y_dates; /* the values are days since 1970 */
     Series **series;

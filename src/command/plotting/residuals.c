@@ -53,6 +53,20 @@ static PlotRange tame_residuals(const HeldOut *held, const double *residuals)
     return (PlotRange){fmin(range.low, 0), fmax(range.high, 0)};
 }
 
+/* Where all but about one in a hundred lie, judged from a sample. */
+static PlotRange bulk_of(const double *residuals, size_t count)
+{
+    double sample[MOST_QUANTILES];
+    size_t size = 0;
+    for (size_t i = 0; i < count; i += 1 + count / MOST_QUANTILES) {
+        if (isfinite(residuals[i])) {
+            sample[size++] = residuals[i];
+        }
+    }
+    return (PlotRange){fmin(select_quantile(sample, size, 0.005), 0),
+                       fmax(select_quantile(sample, size, 0.995), 0)};
+}
+
 static bool add_residuals(Call *call, HeldOut *held, const Variable *x)
 {
     Plot *plot = start_plot(call, "residuals", "Residuals (held out)");
@@ -68,6 +82,9 @@ static bool add_residuals(Call *call, HeldOut *held, const Variable *x)
     }
     plot->x_range = x ? x->range : tame_predictions(held, points->x);
     plot->y_range = tame_residuals(held, points->y);
+    const PlotRange bulk = bulk_of(points->y, held->count);
+    plot->y_bulk =
+        (PlotRange){fmax(bulk.low, plot->y_range.low), fmin(bulk.high, plot->y_range.high)};
     PlotRange across = plot->x_range;
     if (x) {
         variable_on_x(x, plot);
