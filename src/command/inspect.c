@@ -21,20 +21,56 @@ bool inspect_model(const State *state, size_t index, ModelFacts *facts)
     return type != NULL;
 }
 
+static bool is_dial(const Spec *spec, const ParamSpec *param)
+{
+    const Spec *owner = spec_complexity_owner(spec);
+    return owner && text_equal(owner->type->complexity, param->name);
+}
+
+/* Preprocessing, from what is most often changed to what is least. */
+static const char *const preprocessing_order[] = {"degree", "scale", "impute",  "interactions",
+                                                  "select", "pca",   "augment", "jitter"};
+
+/* The dial comes first, and the model's other parameters next. */
+static size_t rank_of(const Spec *spec, const ParamSpec *param)
+{
+    if (is_dial(spec, param)) {
+        return 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(preprocessing_order); i++) {
+        if (text_equal(param->name, preprocessing_order[i])) {
+            return 2 + i;
+        }
+    }
+    return 1;
+}
+
+static const ParamSpec *ranked_param(const Spec *spec, size_t index)
+{
+    for (size_t rank = 0; rank < 2 + COUNT_OF(preprocessing_order); rank++) {
+        const ParamSpec *param = NULL;
+        for (size_t i = 0; (param = spec_param_at(spec, i)); i++) {
+            if (rank_of(spec, param) == rank && index-- == 0) {
+                return param;
+            }
+        }
+    }
+    return NULL;
+}
+
 bool inspect_param(const State *state, size_t index, ParamFacts *facts)
 {
-    const ParamSpec *param = spec_param_at(state->spec, index);
+    const ParamSpec *param = ranked_param(state->spec, index);
     if (!param) {
         return false;
     }
-    const Spec *owner = spec_complexity_owner(state->spec);
     const ParamValue *value = spec_value(state->spec, param->name);
     ParamValue initial = param_initial(param);
     *facts = (ParamFacts){
         .spec = param,
         .value = value->text ? value->text : "none",
         .changed = !text_equal(value->text, initial.text),
-        .dial = owner && text_equal(owner->type->complexity, param->name),
+        .dial = is_dial(state->spec, param),
     };
     param_free(&initial);
     return true;

@@ -29,6 +29,7 @@ void action_focus(App *app, PaneId pane)
     if (pane_is_tab(pane)) {
         app->showing_output &= pane == PANE_LOG;
         app->row_came_from_log &= pane == PANE_DATA;
+        app->live.halted &= pane == app->tab || pane == PANE_LOG || pane == PANE_COMPARE;
         app->tab = pane;
     }
     app->focus = pane;

@@ -32,12 +32,50 @@ static bool perform_view(void *self, Report *report, Error *error)
     return true;
 }
 
-static void run_at_once(App *app, const char *command)
+static bool show_in_log(void *self, Report *report, Error *error)
+{
+    (void)error;
+    App *app = self;
+    log_add(app, report);
+    status_show_report(&app->status, report, false);
+    if (report->error.kind == ERROR_NONE) {
+        text_free(&app->status.message);
+        action_show_output(app, app->log.count - 1);
+    }
+    return true;
+}
+
+static void run_at_once(App *app, const char *command,
+                        bool (*on_report)(void *self, Report *report, Error *error))
 {
     Workspace *scratch = workspace_fork(app->workspace);
     Job job = {0};
-    workspace_run(scratch, command, NULL, &(Host){.self = app, .on_report = perform_view}, &job);
+    workspace_run(scratch, command, NULL, &(Host){.self = app, .on_report = on_report}, &job);
     workspace_free(scratch);
+}
+
+static bool long_job_runs(const App *app)
+{
+    return frame_slow_worker(app) == &app->foreground.worker;
+}
+
+/* A command that has to wait says so, or it would seem to have been ignored. */
+static void submit(App *app, const char *command, Source source)
+{
+    const bool shown_ahead = source == FROM_KEY && command_is_setting(command);
+    foreground_submit(&app->foreground, command, source);
+    app->look_ahead |= shown_ahead;
+    status_clear(&app->status);
+    text_add(&app->status.echo, "%s", command);
+    if (!shown_ahead && long_job_runs(app)) {
+        text_add(&app->status.aside, "waits its turn");
+    }
+}
+
+static void ask_to_quit(App *app)
+{
+    app->question = mem_string("A command is still running. Stop it and quit?");
+    app->question_is_quit = true;
 }
 
 static void quit_by_key(App *app)
@@ -53,8 +91,7 @@ static void quit_by_key(App *app)
         typed_ahead |= foreground->waiting[i].source == FROM_PROMPT;
     }
     if (writing || precious || typed_ahead) {
-        app->question = mem_string("A command is still running. Stop it and quit?");
-        app->question_is_quit = true;
+        ask_to_quit(app);
     } else {
         app->quitting = true;
     }
@@ -82,7 +119,7 @@ static char *scheme_for_key(const App *app, const char *command)
 void dispatch_command(App *app, const char *command)
 {
     if (command_is_one_of(command, PARAM_WORDS("view"))) {
-        run_at_once(app, command);
+        run_at_once(app, command, perform_view);
     } else if (text_equal(command, "quit")) {
         quit_by_key(app);
     } else if (text_equal(command, scheme_name(SCHEME_BOOTSTRAP)) && app->state->table &&
@@ -92,10 +129,7 @@ void dispatch_command(App *app, const char *command)
                    "the same, type :bootstrap");
     } else {
         char *full = scheme_for_key(app, command);
-        foreground_submit(&app->foreground, full, FROM_KEY);
-        app->look_ahead |= command_is_setting(full);
-        status_clear(&app->status);
-        text_add(&app->status.echo, "%s", full);
+        submit(app, full, FROM_KEY);
         free(full);
     }
 }
@@ -130,13 +164,16 @@ static void prepare_export(App *app, const char *line)
     }
 }
 
+/* `help` and `quit` need nothing from a long job, so they do not wait for it. */
 static void submit_line(App *app, const char *line)
 {
-    if (line[strspn(line, " \t")] != '\0') {
+    if (long_job_runs(app) && command_is_one_of(line, PARAM_WORDS("help"))) {
+        run_at_once(app, line, show_in_log);
+    } else if (long_job_runs(app) && command_is_one_of(line, PARAM_WORDS("quit"))) {
+        ask_to_quit(app);
+    } else if (line[strspn(line, " \t")] != '\0') {
         prepare_export(app, line);
-        foreground_submit(&app->foreground, line, FROM_PROMPT);
-        status_clear(&app->status);
-        text_add(&app->status.echo, "%s", line);
+        submit(app, line, FROM_PROMPT);
     }
     if (app->mode == MODE_VALUE) {
         app->mode = MODE_PANES;
@@ -259,8 +296,10 @@ void dispatch_interrupt(App *app)
     }
     if (app->foreground.worker.busy) {
         app->dropped += foreground_interrupt(&app->foreground);
-        app->live.halted = true;
-        worker_cancel(&app->live.worker);
+        if (!app->ahead) { /* or else the refresh is for a later change, which is kept */
+            app->live.halted = true;
+            worker_cancel(&app->live.worker);
+        }
     } else if (app->mode == MODE_SEARCH) {
         app->mode = MODE_PANES;
     } else if (app->live.worker.busy && (app->mode == MODE_PANES || !*prompt_view().line)) {

@@ -23,20 +23,27 @@ const Pane *const panes[PANE_COUNT] = {
     [PANE_HELP] = &help_pane,
 };
 
-static void add_rows(const App *app, Strings *parts)
+/* How much the title bar says. It takes the first that fits, so that the scheme is never cut. */
+typedef enum { TITLE_FULL, TITLE_TERSE, TITLE_BARE } TitleDetail;
+
+enum { ESSENTIAL_PARTS = 4 };
+
+static void add_rows(const App *app, TitleDetail detail, Strings *parts)
 {
     const State *state = app->state;
     const Sample *visible = survey_rows(&app->survey, state);
     const NumberText all = number_grouped(state->table->rows);
-    if (visible && visible->size < state->table->rows) {
-        strings_add(parts, "%s of %s rows%s", number_grouped(visible->size).chars, all.chars,
-                    state->sealed ? " (some sealed)" : "");
-    } else {
+    if (!visible || visible->size == state->table->rows) {
         strings_add(parts, "%s row%s", all.chars, text_plural(state->table->rows));
+    } else if (detail == TITLE_BARE) {
+        strings_add(parts, "%s/%s rows", number_grouped(visible->size).chars, all.chars);
+    } else {
+        strings_add(parts, "%s of %s rows%s", number_grouped(visible->size).chars, all.chars,
+                    state->sealed && detail == TITLE_FULL ? " (some sealed)" : "");
     }
 }
 
-static Strings title_parts(const App *app)
+static Strings title_parts(const App *app, TitleDetail detail)
 {
     const State *state = app->state;
     Strings parts = {0};
@@ -44,19 +51,21 @@ static Strings title_parts(const App *app)
         strings_add(&parts, "will this model hold up on new data?");
         return parts;
     }
-    char *name = unicode_clip(state->table->name, (size_t)COLS / 4);
+    char *name = unicode_clip(state->table->name, (size_t)COLS / (detail == TITLE_BARE ? 6 : 4));
     strings_add(&parts, "%s", name);
     free(name);
-    add_rows(app, &parts);
+    add_rows(app, detail, &parts);
     if (state->target.column != NO_COLUMN) {
         name = unicode_clip(state->table->columns[state->target.column]->name, (size_t)COLS / 5);
-        strings_add(&parts, "%s%s (%s)", state->target.log ? "log " : "", name,
-                    state->target.task == TASK_REGRESSION ? "regression" : "classification");
+        const char *task =
+            state->target.task == TASK_REGRESSION ? " (regression)" : " (classification)";
+        strings_add(&parts, "%s%s%s", state->target.log ? "log " : "", name,
+                    detail == TITLE_FULL ? task : "");
         free(name);
     }
     Text text = {0};
     scheme_format(&state->scheme, state->table, &text);
-    if (!state->scheme.has_seed && scheme_is_random(&state->scheme)) {
+    if (detail != TITLE_BARE && !state->scheme.has_seed && scheme_is_random(&state->scheme)) {
         text_add(&text, " seed=%u", (unsigned)state->options.seed);
     }
     strings_add(&parts, "%s", text.chars);
@@ -67,17 +76,28 @@ static Strings title_parts(const App *app)
     return parts;
 }
 
+static int essential_width(const Strings *parts)
+{
+    int width = 0;
+    for (size_t i = 0; i < MIN(parts->count, ESSENTIAL_PARTS); i++) {
+        width += (int)unicode_width(parts->items[i]) + 2;
+    }
+    return width;
+}
+
 /* The program's name is the first thing to go, and the model, which has panes, the next. */
 static void draw_title_bar(const App *app)
 {
-    enum { NAME_WIDTH = 10, ESSENTIAL_PARTS = 4 };
-    Strings parts = title_parts(app);
-    int needed = 0;
-    for (size_t i = 0; i < MIN(parts.count, ESSENTIAL_PARTS); i++) {
-        needed += (int)unicode_width(parts.items[i]) + 2;
+    enum { NAME_WIDTH = 10 };
+    TitleDetail detail = TITLE_FULL;
+    Strings parts = title_parts(app, detail);
+    while (detail < TITLE_BARE && essential_width(&parts) > COLS + 1) {
+        strings_free(&parts);
+        parts = title_parts(app, ++detail);
     }
+    const int needed = essential_width(&parts);
     int x = 1;
-    if (needed + NAME_WIDTH <= COLS + 1) {
+    if (detail == TITLE_FULL && needed + NAME_WIDTH <= COLS + 1) {
         x += draw_text(0, x, COLS - x, "fitscope", A_BOLD | draw_accent()) + 2;
     }
     const int gap = needed + NAME_WIDTH + ESSENTIAL_PARTS < COLS ? 3 : 2;

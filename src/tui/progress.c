@@ -21,10 +21,16 @@ static void follow(Progress *progress, const Worker *worker)
     progress->label = label;
 }
 
+/* The first moments of a job say little about the rest. */
+static bool can_foresee(double done, double spent)
+{
+    return done > 0 && done < 1 && (spent > 3 || (spent > 0.3 && done >= 0.1));
+}
+
 static void add_time(const Progress *progress, Text *text)
 {
     const double spent = clock_seconds() - progress->stage_started;
-    if (progress->done > 0 && progress->done < 1 && spent > 0.3) {
+    if (can_foresee(progress->done, spent)) {
         const double left = ceil(spent * (1 - progress->done) / progress->done);
         if (left < 90) {
             text_add(text, "%.0f s left", left);

@@ -36,7 +36,7 @@ features() {
 |    price                                  target ::||#|::|
 |                                                          |
 +----------------------------------------------------------+
- built: left out (date); date, correlation +0.11
+ built: left out; date, correlation +0.11         view down
 END
 }
 check "the feature pane has types, associations and reasons" features
@@ -47,11 +47,11 @@ parameters() {
         press Down && screen_is 2 <<'END' && quits
 += Parameters =============================================+
 | alpha                                              < 7 > #
+| degree                                                 1 #
+| scale                                           standard #
 | impute                                            median #
-| augment                                                0 #
-| jitter                                               0.1 #
-| degree                                                 1 |
 | interactions                                         yes |
+| select                                              none |
 +----------------------------------------------------------+
 END
 }
@@ -146,5 +146,28 @@ output() {
         sees '> load homes.csv' && press Enter Escape && sees '\[Fit\]' && quits
 }
 check "long output opens the Log, which scrolls and can be searched" output
+
+long_title() {
+    cp homes.csv homes-sold-in-two-towns.csv
+    open homes-sold-in-two-towns.csv && runs 'seal 0.2; scheme kfold 4 time=built' &&
+        sees '32 of 40 rows +price +kfold 4 time=built' && resize 60 12 &&
+        sees 'price +kfold 4 time=built' && quits
+}
+check "the title bar never cuts the scheme" long_title
+
+outlier() {
+    awk 'BEGIN { print "x,y"
+                 for (i = 0; i < 500; i++) print i % 97 "," 10 * (i % 97) + i % 9 + 600 * (i == 50) }' \
+        >outlier.csv
+    open outlier.csv && sees ' [1-9] \+.*\^' ' -[1-9] \+' && quits
+}
+check "one outlier does not flatten the small plot of residuals" outlier
+
+perfection() {
+    open sample:diabetes && runs 'derive copy = progression; features +copy; view fit' &&
+        sees 'perfect\? D looks for a leak' &&
+        quits
+}
+check "a perfect score is questioned" perfection
 
 finish

@@ -56,6 +56,14 @@ keys_during_a_job() {
 }
 check "a key changes a setting at once during a long job, and the change is kept" keys_during_a_job
 
+prompt_during_a_job() {
+    open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
+        sees 'Ctrl-C stops' && types runs && press Enter && sees 'runs +waits its turn' &&
+        types 'help seal' && press Enter && sees 'Set rows aside' '1 waiting' &&
+        types quit && press Enter && sees 'Stop it and quit' && types y && is_restored 0
+}
+check "help and quit do not wait for a long job, and what does wait says so" prompt_during_a_job
+
 resuming() {
     open sample:penguins && runs 'model tree max_depth=3' && press Space &&
         sees 'features -' && kill -KILL "$(program_id)" && sees 'status 137' &&

@@ -246,6 +246,34 @@ static void the_seal_follows_the_scheme_into_a_script(void **state)
     assert_true(session_noted(*state, "share a group"));
 }
 
+static void a_perfect_score_on_real_data_is_questioned(void **state)
+{
+    Session *session = *state;
+    session_run(session, "kfold");
+    assert_null(strstr(session_text(session), "perfect score"));
+    session_run(session, "model linear; derive copy = progression; features +copy; kfold");
+    assert_non_null(strstr(session_text(session), "perfect score"));
+    session_run(session, "generate sparse noise=0; kfold");
+    assert_null(strstr(session_text(session), "perfect score"));
+}
+
+/* Against the first level, which has one row, every other has a huge coefficient. */
+static void fit_lists_first_the_terms_that_matter(void **state)
+{
+    Session *session = *state;
+    Text table = {0};
+    text_add(&table, "town,size,price\na,1,-1000\n");
+    for (int i = 0; i < 300; i++) {
+        text_add(&table, "t%d,%d,%d\n", i % 25, i % 7, 20 * (i % 7) + i % 3);
+    }
+    session_run(session, "load %s; fit", session_file(session, "towns.csv", table.chars));
+    text_free(&table);
+    const char *text = session_text(session);
+    assert_true(strstr(text, "(intercept)") < strstr(text, "\nsize"));
+    assert_true(strstr(text, "\nsize") < strstr(text, "\ntown="));
+    assert_string_equal(session_string(session, "coefficients/1/name"), "town=a");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +287,8 @@ int main(void)
         DIABETES_TEST(fit_scores_the_training_rows_and_the_bags),
         DIABETES_TEST(schemes_read_back_and_bad_ones_are_refused),
         DIABETES_TEST(a_live_refresh_does_not_start_a_long_job),
+        DIABETES_TEST(a_perfect_score_on_real_data_is_questioned),
+        DIABETES_TEST(fit_lists_first_the_terms_that_matter),
         DIABETES_TEST(use_goes_back_to_a_run),
         DIABETES_TEST(a_run_of_a_saved_model_shows_that_model),
         DIABETES_TEST(final_scores_the_sealed_rows_and_counts_looks),

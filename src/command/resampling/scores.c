@@ -134,6 +134,15 @@ void report_score_line(Call *call, const char *subject, const Evaluation *evalua
                 score_text(score->test).chars, score_text(score->train).chars);
 }
 
+/* Real data all but never allows it, unless a feature is the target in disguise. */
+static bool is_too_good(const State *state, const Evaluation *evaluation)
+{
+    enum { FEWEST_ROWS = 100 };
+    const int metric = state->target.task == TASK_REGRESSION ? METRIC_R2 : METRIC_ACCURACY;
+    return !state->table->truth && state->table->rows >= FEWEST_ROWS &&
+           evaluation->scores[metric].test >= 0.9995;
+}
+
 void report_against_baseline(Call *call, const Evaluation *evaluation, const Evaluation *baseline,
                              const SplitPlan *plan)
 {
@@ -147,5 +156,9 @@ void report_against_baseline(Call *call, const Evaluation *evaluation, const Eva
     if (doubtful && !is_baseline(call->state->spec)) {
         report_line(call->report,
                     "That is not reliably better than the baseline, which ignores the features.");
+    } else if (is_too_good(call->state, evaluation)) {
+        report_field(call->report, "perfect", value_bool(true));
+        report_line(call->report, "A perfect score often means that the features give the target "
+                                  "away; diagnose looks for that.");
     }
 }

@@ -64,6 +64,16 @@ static void add_detail(const App *app, size_t index, bool typed, Text *text)
     text_free(&association);
 }
 
+/* Of a reason that does not fit, a word is better than half of one. */
+static const char *shorten(const char *detail, int room)
+{
+    static const char *const forms[][2] = {{"identifier", "id"}, {"free text", "text"}};
+    for (size_t i = 0; i < COUNT_OF(forms) && (int)unicode_width(detail) > room; i++) {
+        detail = text_equal(detail, forms[i][0]) ? forms[i][1] : detail;
+    }
+    return detail;
+}
+
 static const char *check_box(const App *app, size_t index)
 {
     if (index == app->state->target.column) {
@@ -99,7 +109,7 @@ static void draw_column(const App *app, size_t index, int y, Rect inside)
     const int x = inside.left + BOX_WIDTH;
     const int name_width = (int)unicode_width(column->name);
     const int most = MAX(right - x - 1 - name_width, app->uses[index].reason ? SCORE_WIDTH : 8);
-    const int used = draw_right(y, right - most, most, text_chars(&detail), look);
+    const int used = draw_right(y, right - most, most, shorten(text_chars(&detail), most), look);
     draw_text(y, inside.left, BOX_WIDTH, check_box(app, index), look);
     draw_text(y, x, right - x - used - (used > 0), column->name, look);
     text_free(&detail);
@@ -131,7 +141,8 @@ static void explain(const App *app, Text *text)
     if (index == app->state->target.column) {
         text_add(text, "the target; ");
     } else if (!use->selected && use->reason) {
-        text_add(text, "left out (%s); ", use->reason);
+        const bool is_type = text_equal(use->reason, column_type_name(column->type));
+        text_add(text, is_type ? "left out; " : "left out (%s); ", use->reason);
     }
     add_type(column, text);
     if (glance && column->type == COLUMN_NUMBER && glance->extent.count > 0) {

@@ -49,7 +49,9 @@ bool result_mark_stale(const App *app, Slot slot, Rect inside)
 {
     const bool stale = !live_is_fresh(&app->live, slot, app->state);
     if (stale) {
-        draw_badge(inside, "stale", A_BOLD | draw_style(STYLE_NOTE));
+        const bool stuck = slot == SLOT_SCORES && !is_coming(app) && !app->foreground.worker.busy;
+        draw_badge(inside, stuck ? "stale: H, B or K scores it" : "stale",
+                   A_BOLD | draw_style(STYLE_NOTE));
     }
     return stale;
 }

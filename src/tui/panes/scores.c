@@ -101,7 +101,9 @@ static void draw(App *app, Rect inside)
         render_brief_grid(pager, grid, (size_t)inside.height - 1);
     }
     const bool stale = result_mark_stale(app, SLOT_SCORES, inside);
-    if (!stale && report->notes.count > 0) {
+    if (!stale && report_find_field(report, "perfect")) {
+        draw_badge(inside, "perfect? D looks for a leak", A_BOLD | draw_style(STYLE_NOTE));
+    } else if (!stale && report->notes.count > 0) {
         const size_t notes = report->notes.count;
         char *badge = text_format("%zu note%s: Tab here to read", notes, text_plural(notes));
         draw_badge(inside, badge, draw_style(STYLE_NOTE));
