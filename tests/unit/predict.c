@@ -222,6 +222,18 @@ static void inputs_are_never_overwritten(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, fixture_close)
 
+static void scores_of_the_training_file_are_called_flattering(void **state)
+{
+    Session *session = *state;
+    session_run(session, "load '%s' na=-9", session_file(session, "train.csv", training));
+    session_run(session, "predict '%s'", session_file(session, "copy.csv", training));
+    assert_true(session_noted(session, "flatter"));
+    session_run(session, "seal; predict '%s'", session_file(session, "copy.csv", NULL));
+    assert_true(session_noted(session, "sealed rows too"));
+    session_run(session, "predict '%s'", session_file(session, "new.csv", "x,tree,y\n1,ash,2\n"));
+    assert_false(session_noted(session, "flatter"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +247,7 @@ int main(void)
         TEST(bad_model_files_are_told_apart),
         TEST(damaged_contents_are_safe),
         TEST(inputs_are_never_overwritten),
+        TEST(scores_of_the_training_file_are_called_flattering),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -187,6 +187,20 @@ static bool open_output(Call *call, OutFile *file)
     return !out || call_open_output(call, out, file);
 }
 
+static void note_known_rows(Call *call, const Reader *reader)
+{
+    const Table *table = call->state->table;
+    if (call_given(call, "model") || !table->origin ||
+        table->checksum != input_checksum(reader->chunker.input)) {
+        return;
+    }
+    report_note(
+        call->report,
+        "this file has the rows that the model was fitted to, so these scores flatter it; %s",
+        call->state->sealed ? "it has the sealed rows too, which only `final` should score"
+                            : "`kfold` scores it on held-out rows");
+}
+
 static bool predict_rows(Call *call, const Trained *trained, Reader *reader)
 {
     Intake intake;
@@ -201,6 +215,7 @@ static bool predict_rows(Call *call, const Trained *trained, Reader *reader)
         (!file.stream || outfile_commit(&file, call->error));
     if (ok) {
         report_forecast(call, &intake, &forecast);
+        note_known_rows(call, reader);
     }
     outfile_discard(&file);
     forecast_free(&forecast);
