@@ -13,7 +13,8 @@ bool tokens_split(const char *text, size_t size, char separator, const TokenSink
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL | CSV_APPEND_NULL | CSV_EMPTY_IS_NULL);
     csv_set_delim(&parser, (unsigned char)separator);
-    csv_set_blk_size(&parser, FIELD_GROWTH);
+    /* libcsv grows a field by a fixed amount, which must keep up with the longest there can be. */
+    csv_set_blk_size(&parser, MAX(size / 16, FIELD_GROWTH));
     const bool ok =
         csv_parse(&parser, text, size, sink->on_field, sink->on_line_end, sink->context) == size &&
         csv_fini(&parser, sink->on_field, sink->on_line_end, sink->context) == 0;
