@@ -60,6 +60,13 @@ static void a_script_holds_only_what_is_needed(void **state)
     assert_memory_equal(script, start, strlen(start));
     assert_non_null(strstr(script, "< 1e-5\nderive z = x1*x2\n"));
     free(script);
+
+    /* A network's scores differ in the third decimal from one processor to another. */
+    path = session_file(session, "network.fsc", NULL);
+    session_run(session, "model mlp epochs=20; holdout; save script %s", path);
+    script = contents_of(path);
+    assert_non_null(strstr(script, "< 3e-2\n"));
+    free(script);
 }
 
 static void a_script_reruns_any_evaluation(void **state)

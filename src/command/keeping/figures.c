@@ -1,6 +1,7 @@
 #include "command/keeping/figures.h"
 
 #include "data/expr.h"
+#include "model/type.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -112,19 +113,31 @@ const Figure *figures_find(const Figures *figures, const char *name)
     return alike;
 }
 
-/* To about five digits, as another machine's arithmetic may change the later ones. A score such as
- * r2 is held to the same decimals however near 0 it is. */
-static bool pin_number(const Figure *figure, bool has_units, Strings *lines)
+/* Another processor rounds differently, and a network's long training magnifies that. */
+static bool magnifies_rounding(const Spec *spec)
+{
+    bool magnifies = text_equal(spec->type->name, "mlp");
+    for (size_t i = 0; i < spec->member_count; i++) {
+        magnifies |= magnifies_rounding(spec->members[i]);
+    }
+    return magnifies;
+}
+
+/* To about five digits, or two, as another machine's arithmetic may change the later ones. A score
+ * such as r2 is held to the same decimals however near 0 it is. */
+static bool pin_number(const Run *run, const Figure *figure, bool has_units, Strings *lines)
 {
     if (!figure || figure->value.kind != VALUE_NUMBER || !isfinite(figure->value.number)) {
         return false;
     }
     const double value = figure->value.number;
     const double size = has_units && value != 0 ? fabs(value) : fmax(fabs(value), 0.1);
+    const int exponent = (int)floor(log10(size));
+    const bool rough = magnifies_rounding(run->state->spec);
     Text name = {0};
     expr_quote_name(&name, figure->name);
-    strings_add(lines, "assert abs(%s %c %.7g) < 1e%d", name.chars, value < 0 ? '+' : '-',
-                fabs(value), (int)floor(log10(size)) - 4);
+    strings_add(lines, "assert abs(%s %c %.7g) < %de%d", name.chars, value < 0 ? '+' : '-',
+                fabs(value), rough ? 3 : 1, exponent - (rough ? 1 : 4));
     text_free(&name);
     return true;
 }
@@ -142,7 +155,7 @@ void figures_pin(const Run *run, Strings *lines)
         /* What is left of a perfect fit's error is rounding, which differs between machines. */
         const Figure *r2 = figures_find(&figures, i == 1 ? "r2.train" : "r2.test");
         const bool perfect = r2 && r2->value.number > 1 - 1e-12;
-        pinned |= pin_number(perfect && figure ? r2 : figure, metric->lower_is_better, lines);
+        pinned |= pin_number(run, perfect && figure ? r2 : figure, metric->lower_is_better, lines);
         free(name);
     }
     const Figure *verdict = figures_find(&figures, "verdict");
@@ -150,7 +163,7 @@ void figures_pin(const Run *run, Strings *lines)
         strings_add(lines, "assert verdict == \"%s\"", verdict->value.text);
     }
     if (!pinned) {
-        (void)pin_number(figures_find(&figures, "points.1.error"), true, lines);
+        (void)pin_number(run, figures_find(&figures, "points.1.error"), true, lines);
     }
     figures_free(&figures);
 }

@@ -107,7 +107,8 @@ const Command save_command = {
     .details = "A model file holds the preprocessing and derived columns too, so `predict` needs "
                "nothing else.\n\n"
                "A script holds only what is needed to reach the present settings, rerun the last "
-               "evaluation of this data and assert its scores to about five digits. It says so if "
+               "evaluation of this data and assert its scores to about five digits (an mlp's to "
+               "two). It says so if "
                "the data has changed. Paths stay as they were typed.\n\n"
                "  save model prices.fsm\n"
                "  save script prices.fsc",
