@@ -166,8 +166,8 @@ check "one outlier does not flatten the small plot of residuals" outlier
 perfection() {
     open sample:diabetes && runs 'derive copy = progression; features +copy; view fit' &&
         sees 'perfect\? D looks for a leak' &&
-        quits
+        types D && sees 'Possible leak' && types A && sees 'features -copy +test r2 0\.4' && quits
 }
-check "a perfect score is questioned" perfection
+check "a perfect score is questioned, and A removes the leak" perfection
 
 finish

@@ -216,6 +216,22 @@ static void diagnose_gives_each_verdict(void **state)
     assert_string_equal(session_string(*state, "verdict"), "balanced");
 }
 
+static void a_close_call_does_not_reassure(void **state)
+{
+    session_run(*state, "load sample:diabetes; model knn n_neighbors=6; diagnose");
+    assert_string_equal(session_string(*state, "verdict"), "balanced");
+    assert_true(json_is_null(session_json(*state, "remedy")));
+    assert_true(text_starts_with(session_text(*state), "Balanced, but in doubt: set n_neighbors="));
+}
+
+static void a_curve_says_why_it_has_no_current_mark(void **state)
+{
+    session_run(*state, "load sample:diabetes; model lasso; curve");
+    assert_non_null(strstr(session_text(*state), "current alpha=auto"));
+    session_run(*state, "set alpha=1; curve");
+    assert_null(strstr(session_text(*state), "current alpha="));
+}
+
 static void has_finding(Session *session, const char *commands, const char *name,
                         const char *fragment)
 {
@@ -267,6 +283,8 @@ int main(void)
         DIABETES_TEST(inner_searches_keep_groups_together),
         DIABETES_TEST(importance_finds_the_columns_that_matter),
         DIABETES_TEST(diagnose_gives_each_verdict),
+        DIABETES_TEST(a_close_call_does_not_reassure),
+        DIABETES_TEST(a_curve_says_why_it_has_no_current_mark),
         DIABETES_TEST(diagnose_finds_what_misleads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

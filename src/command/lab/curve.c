@@ -76,6 +76,9 @@ static bool draw_curve(Call *call, const Curve *curve, Marks marks, Error *error
     const double current = current_place(call, curve, plot, &places, marks.current);
     if (!isnan(current)) {
         plot_add_mark(plot, "current", current);
+    } else {
+        report_line(call->report, "The current %s=%s is at no one place on this curve.", name,
+                    spec_value(call->state->spec, name)->text);
     }
     places_free(&places);
     return ok;

@@ -41,8 +41,9 @@ static void explain_remedy(Report *report, const Diagnosis *diagnosis, const cha
     }
 }
 
+/* `rival` is the command for a setting that may be better, or NULL. */
 static void explain_verdict(Report *report, const Diagnosis *diagnosis, const char *metric,
-                            size_t rows)
+                            size_t rows, const char *rival)
 {
     if (diagnosis->verdict == VERDICT_INCONCLUSIVE) {
         report_line(report, "Inconclusive: %s rows, split in this way, are too few to tell",
@@ -55,7 +56,13 @@ static void explain_verdict(Report *report, const Diagnosis *diagnosis, const ch
                     metric, score_text(diagnosis->best_score).chars,
                     score_text(diagnosis->baseline).chars);
     } else {
-        report_line(report, "Balanced: nothing simpler or richer does reliably better");
+        if (rival) {
+            report_line(report,
+                        "Balanced, but in doubt: %s scored better, though chance could explain it",
+                        rival);
+        } else {
+            report_line(report, "Balanced: nothing simpler or richer does reliably better");
+        }
         report_line(report,
                     "Test %s is %s, against %s for the best setting tried and %s for the "
                     "baseline. Another kind of model may still do better: see compare.",
@@ -83,13 +90,10 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
     if (curable) {
         explain_remedy(report, diagnosis, metric, report->action);
     } else {
-        explain_verdict(report, diagnosis, metric, data->rows);
-    }
-    if (diagnosis->verdict == VERDICT_BALANCED && diagnosis->gain.p < tempting) {
-        char *command = remedy_command(call->state->spec, diagnosis->best);
-        report_line(report, "That setting (%s) may be better, but chance could explain it.",
-                    command);
-        free(command);
+        if (diagnosis->verdict == VERDICT_BALANCED && diagnosis->gain.p < tempting) {
+            report->action = remedy_command(call->state->spec, diagnosis->best);
+        }
+        explain_verdict(report, diagnosis, metric, data->rows, report->action);
     }
     if (diagnosis->tried > 0) {
         Scheme scheme = call->state->scheme;

@@ -68,6 +68,11 @@ static void find_leak(const Findings *findings, const Screening *screening)
                         : "together give",
                 findings->data->target_name, one ? "it is" : "they are", one ? "it" : "them",
                 command.chars);
+
+    /* No other cure can be judged until this one is made. */
+    Report *report = findings->call->report;
+    free(report->action);
+    report->action = text_format("features%s", command.chars);
     free(names);
     text_free(&command);
 }
