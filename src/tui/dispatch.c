@@ -1,6 +1,7 @@
 /* Takes each key to the prompt, the search, a question, or the command that it is bound to. */
 #include "command/screen/keys.h"
 #include "tui/app.h"
+#include "tui/editor.h"
 #include "tui/prompt.h"
 
 #include <stdlib.h>
@@ -210,7 +211,7 @@ static void key_at_prompt(App *app, const Key *key)
         char *line;
         const PromptResult result = prompt_feed(key, &line);
         if (result == PROMPT_ENTERED) {
-            submit_line(app, line);
+            submit_line(app, editor_meaning(line));
         } else if (result == PROMPT_ENDED) {
             leave_prompt(app);
             quit_by_key(app);

@@ -133,6 +133,17 @@ void editor_close(void)
     editor.history_path = NULL;
 }
 
+const char *editor_meaning(const char *line)
+{
+    static const char *const habits[][2] = {{"q", "quit"}, {"exit", "quit"}, {"?", "help"}};
+    for (size_t i = 0; i < COUNT_OF(habits); i++) {
+        if (text_equal(line, habits[i][0])) {
+            return habits[i][1];
+        }
+    }
+    return line;
+}
+
 void editor_remember(const char *line)
 {
     const HIST_ENTRY *last = history_get(history_base + history_length - 1);

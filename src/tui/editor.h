@@ -12,6 +12,9 @@ void editor_close(void);
 /* Adds a line to the history, and to its file at once, so that a kill loses nothing. */
 void editor_remember(const char *line);
 
+/* The command that a habit from other programs stands for (q, exit, ?); or else the line. */
+const char *editor_meaning(const char *line);
+
 /* Forgets the line and any search or key sequence under way, as Ctrl-C does in a shell. */
 void editor_abandon_line(void);
 

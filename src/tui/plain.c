@@ -140,6 +140,9 @@ static void converse(Plain *plain)
          i++) {
     }
     const bool typed = isatty(fileno(plain->keys));
+    if (typed && !workspace_quitting(setup->workspace)) {
+        (void)fputs("Type help for the commands, and quit to leave.\n", rl_outstream);
+    }
     while (!workspace_quitting(setup->workspace)) {
         char *line = read_line(plain, PROMPT_TEXT);
         if (!line) {
@@ -149,7 +152,7 @@ static void converse(Plain *plain)
         if (typed && !strchr(line, '\n')) {
             editor_remember(line);
         }
-        run_commands(plain, line);
+        run_commands(plain, typed ? editor_meaning(line) : line);
         free(line);
     }
 }

@@ -63,6 +63,12 @@ overwriting() {
 }
 check "overwriting a file asks first" overwriting
 
+habits() {
+    open homes.csv && types ':?' && press Enter && sees '> help' && types q && press Enter &&
+        is_restored 0
+}
+check "? and q mean at the prompt what they mean in the panes" habits
+
 binding() {
     mkdir -p "$XDG_CONFIG_HOME/fitscope"
     echo 'bind F5 "model tree; view model"' >"$XDG_CONFIG_HOME/fitscope/init.fsc"

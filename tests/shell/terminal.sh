@@ -117,7 +117,7 @@ else
 fi
 
 plain_prompt() {
-    open_shell && start "env $1 sample:diabetes" && sees '442 rows' '^fitscope>' &&
+    open_shell && start "env $1 sample:diabetes" && sees '442 rows' 'Type help' '^fitscope>' &&
         [ "$(flag alternate_on)" = 0 ] && types rich && press Tab Enter && sees '^set degree=2' &&
         types "model forest; $long_job" && press Enter && sees '^(model )?forest' && press C-c &&
         sees 'stopped|cancel|interrupt' && types kfold && press Enter && sees baseline &&
