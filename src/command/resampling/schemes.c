@@ -228,7 +228,8 @@ const Command loo_command = {
     .usage = "",
     .summary = "score each row by a model trained on all the others",
     .details = "Leave-one-out. Test scores are computed once from all the held-out predictions. "
-               "Least squares and ridge have an exact shortcut; where it is taken, the training "
+               "knn and the linear models for regression have an exact shortcut; where it is "
+               "taken, the training "
                "scores are those of the fit to all rows. Other models are refitted for each row. "
                "It also sets the scheme.",
     .needs_table = true,

@@ -178,4 +178,5 @@ const ModelType knn_model = {
     .describe = describe,
     .range = range,
     .leave_one_out = knn_leave_one_out,
+    .leave_one_out_cost = knn_leave_one_out_cost,
 };

@@ -21,10 +21,9 @@ typedef struct {
 } Loo;
 
 /* Whether the fills and the kept levels stay, and the scales follow from the row alone. */
-static bool changes_only_scales(const FitInput *input)
+static bool changes_only_scales(const Spec *spec, const Dataset *data)
 {
-    const Dataset *data = input->design.data;
-    bool simple = !spec_is(input->specs[0], "scale", "minmax");
+    bool simple = !spec_is(spec, "scale", "minmax");
     for (size_t f = 0; f < data->feature_count; f++) {
         const Feature *feature = &data->features[f];
         simple &=
@@ -166,7 +165,7 @@ bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, 
                .settled = ARENA_ZEROED(&whole.arena, bool, design->sample.size),
                .job = &JOB_PART(input->job, 0.5)};
     bool ok = arena_ok(&whole.arena, error);
-    if (ok && changes_only_scales(input)) {
+    if (ok && changes_only_scales(input->specs[0], design->data)) {
         ok = knn_fit(input, SPARE + largest / 2, &whole, error);
         loo.knn = whole.state;
         ok = ok && knn_search(loo.knn, design, settle_row, &loo, &JOB_PART(input->job, 0.5), error);
@@ -174,4 +173,12 @@ bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, 
     *done = ok && tasks_run(input->job, design->sample.size, refit_row, &loo, error);
     arena_free(&whole.arena);
     return *done;
+}
+
+double knn_leave_one_out_cost(const Spec *spec, const Workload *load, double variants)
+{
+    (void)variants;
+    const double refit = 2e-5 + 6e-9 * load->rows * load->columns;
+    return changes_only_scales(spec, load->data) ? spec->type->cost(spec, load)
+                                                 : load->rows * refit;
 }
