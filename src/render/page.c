@@ -7,13 +7,14 @@
 
 enum { OWN = -1, RED = 1, GREEN, YELLOW, BLUE, MAGENTA, CYAN };
 
+/* Yellow can hardly be read on a light background, so it is the last resort. */
 StyleLook style_look(Style style)
 {
     static const StyleLook looks[STYLE_COUNT] = {
         [STYLE_PLAIN] = {.colour = OWN},
         [STYLE_HEADING] = {.colour = OWN, .bold = true},
         [STYLE_FAINT] = {.colour = OWN, .faint = true},
-        [STYLE_NOTE] = {.colour = YELLOW},
+        [STYLE_NOTE] = {.colour = MAGENTA},
         [STYLE_ERROR] = {.colour = RED, .bold = true},
         [STYLE_TRAIN] = {.colour = CYAN},
         [STYLE_TEST] = {.colour = MAGENTA},
@@ -22,9 +23,9 @@ StyleLook style_look(Style style)
         [STYLE_GROUP] = {.colour = CYAN},
         [STYLE_GROUP + 1] = {.colour = MAGENTA},
         [STYLE_GROUP + 2] = {.colour = GREEN},
-        [STYLE_GROUP + 3] = {.colour = YELLOW},
+        [STYLE_GROUP + 3] = {.colour = RED},
         [STYLE_GROUP + 4] = {.colour = BLUE},
-        [STYLE_GROUP + 5] = {.colour = RED},
+        [STYLE_GROUP + 5] = {.colour = YELLOW},
     };
     return looks[style];
 }
