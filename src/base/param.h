@@ -17,6 +17,9 @@ typedef enum {
     PARAM_PATH,   /* text that completes as a file */
 } ParamKind;
 
+/* The way in which a number makes a model follow its training rows more closely. */
+typedef enum { RICHER_LOWER = -1, RICHER_NEITHER, RICHER_HIGHER } Richer;
+
 typedef struct {
     const char *name;
     ParamKind kind;
@@ -28,6 +31,7 @@ typedef struct {
     double step;              /* of other numbers; 0 means 1 */
     const char *const *words; /* NULL-ended: the choices, or a number's stand-ins (auto, none) */
     const char *help;         /* one line */
+    Richer richer;
 } ParamSpec;
 
 #define PARAM_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -17,11 +17,6 @@ typedef struct {
     double *squares;     /* [candidate][row]: summed squared deviations from those means */
 } Moments;
 
-static bool gives_probabilities(const Spec *spec)
-{
-    return !spec->type->gives_probabilities || spec->type->gives_probabilities(spec);
-}
-
 /* Class scores that are not probabilities count as certainty in the predicted class. */
 static void add_predictions(void *self, size_t candidate, const Sample *test,
                             const double *predictions)
@@ -30,7 +25,7 @@ static void add_predictions(void *self, size_t candidate, const Sample *test,
     const size_t width = dataset_width(moments->study->data);
     const size_t first = width - moments->outputs;
     const bool certain =
-        width > 1 && !gives_probabilities(moments->study->candidates[candidate].spec);
+        width > 1 && !spec_gives_probabilities(moments->study->candidates[candidate].spec);
     for (size_t i = 0; i < test->size; i++) {
         const size_t row = sample_row(test, i);
         if (row % moments->stride != 0) {

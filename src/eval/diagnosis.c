@@ -32,7 +32,7 @@ bool diagnosis_has_enough_rows(const Dataset *data)
 
 static void add_fixtures(Candidates *candidates, const Spec *spec)
 {
-    candidates_add(candidates, baseline_spec(), 0);
+    candidates_add(candidates, spec_baseline(), 0);
     candidates_add(candidates, spec_copy(spec), 0.5);
     candidates_add(candidates, spec_copy(spec), 0);
 }

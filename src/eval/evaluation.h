@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     size_t split_count;
-    Score scores[METRIC_LIMIT]; /* by metric_index() */
+    Score scores[METRIC_LIMIT]; /* by MetricId */
 
     /* [dataset row][width]: a row's prediction from the first split that held it out. */
     double *held_out;

@@ -53,11 +53,6 @@ const Metric *metric_default(Task task)
     return metrics[task == TASK_REGRESSION ? METRIC_R2 : METRIC_ACCURACY];
 }
 
-size_t metric_index(const Metric *metric)
-{
-    return metric->id;
-}
-
 double metric_gain(const Metric *metric, double score, double other)
 {
     return metric->lower_is_better ? other - score : score - other;

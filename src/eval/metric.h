@@ -34,7 +34,6 @@ extern const Metric *const metrics[]; /* NULL-ended; a task's first is its defau
 
 const Metric *metric_find(const char *name, Error *error);
 const Metric *metric_default(Task task);
-size_t metric_index(const Metric *metric); /* its position in the list */
 
 /* How much better `score` is than `other`; negative if it is worse. */
 double metric_gain(const Metric *metric, double score, double other);

@@ -26,5 +26,5 @@ void scorer_free(Scorer *scorer); /* NULL is allowed */
 bool scorer_add(Scorer *scorer, const double *targets, const double *predictions, size_t rows,
                 Error *error);
 
-/* Writes scores[metric_index()], NaN where undefined or not wanted, and empties the scorer. */
+/* Writes scores[MetricId], NaN where undefined or not wanted, and empties the scorer. */
 bool scorer_finish(Scorer *scorer, double scores[METRIC_LIMIT], Error *error);

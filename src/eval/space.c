@@ -20,17 +20,6 @@ void space_free(Space *space)
     strings_free(&space->params);
 }
 
-/* Beside each complexity parameter, what is worth varying where a model has it. */
-static const struct {
-    const char *complexity, *param;
-    const char *values; /* NULL for a few from its usual range */
-} companions[] = {
-    {"alpha", "l1_ratio", "0.2,0.5,0.9"},          {"C", "gamma", NULL},
-    {"max_depth", "min_samples_leaf", "1,5,20"},   {"min_samples_leaf", "max_features", "0.2,0.6"},
-    {"n_estimators", "max_leaf_nodes", "4,12,31"}, {"n_neighbors", "weights", "uniform,distance"},
-    {"epochs", "alpha", "0.0001,0.01,1"},
-};
-
 /* The current value is always among them, so that a search cannot lose it. */
 static bool add_axis(Space *space, const Spec *spec, const Dataset *data, const ParamSpec *param,
                      const char *values, size_t most, Job *job, Error *error)
@@ -53,14 +42,9 @@ bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job
         return FAIL(error, "%s has no usual parameters to search; name some: tune PARAM=VALUES",
                     spec->type->name);
     }
-    const ParamSpec *companion = NULL;
-    const char *values = NULL;
-    for (size_t i = 0; i < COUNT_OF(companions); i++) {
-        if (text_equal(companions[i].complexity, complexity)) {
-            companion = spec_param(spec, companions[i].param, &(Error){0});
-            values = companions[i].values;
-        }
-    }
+    const ModelType *type = spec_complexity_owner(spec)->type;
+    const ParamSpec *companion = type->companion ? spec_param(spec, type->companion, error) : NULL;
+    const char *values = type->companion_values;
     const bool two_ranges = companion && !values;
     const bool cheap =
         (text_is_among(complexity, spec->type->path_params) || text_equal(complexity, "degree")) &&

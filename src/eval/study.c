@@ -339,20 +339,9 @@ Evaluation *study_run_one(const Study *study, Job *job, Error *error)
     return evaluation;
 }
 
-Spec *baseline_spec(void)
-{
-    Error impossible = {0};
-    return spec_new(model_type_find("baseline", &impossible));
-}
-
-bool is_baseline(const Spec *spec)
-{
-    return text_equal(spec->type->name, "baseline");
-}
-
 Evaluation *study_baseline(const Study *study, Job *job, Error *error)
 {
-    Spec *spec = baseline_spec();
+    Spec *spec = spec_baseline();
     const Study plain = {.data = study->data,
                          .plan = study->plan,
                          .candidates = &(Candidate){.spec = spec},

@@ -67,5 +67,3 @@ double study_cost(const Study *study);
 
 /* The baseline's test scores on a study's splits, by every metric. */
 Evaluation *study_baseline(const Study *study, Job *job, Error *error);
-Spec *baseline_spec(void); /* the caller frees it */
-bool is_baseline(const Spec *spec);

@@ -135,28 +135,12 @@ const char *sweep_complexity(const Spec *spec)
     return owner ? owner->type->complexity : NULL;
 }
 
-static double direction(const Spec *spec, const char *param)
-{
-    if (text_equal(sweep_complexity(spec), param)) {
-        return spec_complexity_owner(spec)->type->richer_is_lower ? -1 : 1;
-    }
-    if (text_is_among(param,
-                      PARAM_WORDS("degree", "select", "pca", "max_depth", "max_leaf_nodes", "gamma",
-                                  "learning_rate", "max_features", "n_estimators"))) {
-        return 1;
-    }
-    return text_is_among(param,
-                         PARAM_WORDS("alpha", "ccp_alpha", "min_samples_leaf", "min_samples_split",
-                                     "l2_regularization", "dropout", "epsilon", "jitter"))
-               ? -1
-               : NAN;
-}
-
 double sweep_richness(const Spec *spec, const char *param)
 {
     const ParamValue *value = spec_value(spec, param);
     const bool unlimited = !value->text || text_is_among(value->text, PARAM_WORDS("none", "all"));
-    return direction(spec, param) * (unlimited ? INFINITY : value->number);
+    const Richer richer = spec_param(spec, param, &(Error){0})->richer;
+    return richer == RICHER_NEITHER ? NAN : richer * (unlimited ? INFINITY : value->number);
 }
 
 /* Negative if `a` is the simpler. */

@@ -18,6 +18,7 @@ static const ParamSpec n_estimators = {
     .low = 1,
     .high = 100000,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "how many members are averaged",
 };
 
@@ -375,6 +376,7 @@ const ModelType bagging_model = {
     .least_members = 1,
     .most_members = 1,
     .default_members = "tree",
+    .trace = TRACE_OUT_OF_BAG,
     .path_params = PARAM_WORDS("n_estimators"),
     .fit = fit,
     .predict = predict,

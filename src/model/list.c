@@ -47,3 +47,13 @@ bool model_type_suits(const ModelType *type, Task task)
 {
     return task == TASK_REGRESSION ? type->regression : type->classification;
 }
+
+Spec *spec_baseline(void)
+{
+    return spec_new(&baseline_model);
+}
+
+bool spec_is_baseline(const Spec *spec)
+{
+    return spec->type == &baseline_model;
+}

@@ -55,11 +55,6 @@ void member_archive(Member *member, const Spec *spec, const Dataset *data, Archi
     }
 }
 
-bool spec_gives_probabilities(const Spec *spec)
-{
-    return !spec->type->gives_probabilities || spec->type->gives_probabilities(spec);
-}
-
 bool member_credit(const Model *model, const Dataset *data, Fitted *ensemble, Error *error)
 {
     if (!model->fitted.importances) {

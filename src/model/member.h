@@ -29,9 +29,6 @@ bool member_predict(const Member *member, const Design *design, const Output *ou
 void member_archive(Member *member, const Spec *spec, const Dataset *data, Archive *archive,
                     Arena *arena);
 
-/* Whether its class scores are probabilities. */
-bool spec_gives_probabilities(const Spec *spec);
-
 /* Adds the model's importances, if it has any, to the ensemble's. */
 bool member_credit(const Model *model, const Dataset *data, Fitted *ensemble, Error *error);
 

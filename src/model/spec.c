@@ -202,6 +202,13 @@ void spec_format(const Spec *spec, Text *text)
     }
 }
 
+char *spec_text(const Spec *spec)
+{
+    Text text = {0};
+    spec_format(spec, &text);
+    return text_take(&text);
+}
+
 bool spec_equal(const Spec *a, const Spec *b, const char *except)
 {
     if (a->type != b->type || a->member_count != b->member_count) {
@@ -248,6 +255,11 @@ bool spec_check_task(const Spec *spec, Task task, Error *error)
         }
     }
     return true;
+}
+
+bool spec_gives_probabilities(const Spec *spec)
+{
+    return !spec->type->gives_probabilities || spec->type->gives_probabilities(spec);
 }
 
 bool spec_drops_rows(const Spec *spec)

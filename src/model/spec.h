@@ -28,6 +28,7 @@ void spec_free(Spec *spec); /* NULL is allowed */
 /* Appends text that parses back to it, naming only what differs from the defaults. */
 void spec_format(const Spec *spec, Text *text);
 
+char *spec_text(const Spec *spec); /* the same; the caller frees it */
 /* Equal, but for the parameter `except`, which may be NULL. */
 bool spec_equal(const Spec *a, const Spec *b, const char *except);
 bool spec_same_preprocessing(const Spec *a, const Spec *b);
@@ -35,6 +36,8 @@ bool spec_same_preprocessing(const Spec *a, const Spec *b);
 /* Refuses a model, or a member, that does not do this task. */
 bool spec_check_task(const Spec *spec, Task task, Error *error);
 
+/* Whether its class scores are probabilities, and do not only rank. */
+bool spec_gives_probabilities(const Spec *spec);
 /* Whether it or a member has impute=drop. */
 bool spec_drops_rows(const Spec *spec);
 
@@ -52,3 +55,7 @@ bool spec_is(const Spec *spec, const char *name, const char *word); /* "yes" for
 
 /* The spec whose type names the complexity parameter: itself or its member. NULL if none does. */
 const Spec *spec_complexity_owner(const Spec *spec);
+
+/* The model that ignores the features, against which the others are judged. */
+Spec *spec_baseline(void);
+bool spec_is_baseline(const Spec *spec);

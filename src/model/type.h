@@ -31,6 +31,12 @@ typedef struct {
     Job *job;           /* its progress runs from 0 to 1 over this fit */
 } FitInput;
 
+typedef enum {
+    TRACE_NONE,
+    TRACE_ROUNDS, /* it takes STOPPING_PARAMS */
+    TRACE_OUT_OF_BAG,
+} TraceKind;
+
 /* Loss or error by round, epoch or ensemble size. */
 typedef struct {
     const char *step_name, *loss_name; /* static */
@@ -89,8 +95,10 @@ struct ModelType {
     size_t least_members, most_members;
     const char *default_members; /* "tree" */
 
-    const char *complexity; /* the parameter's name, or NULL */
-    bool richer_is_lower;
+    const char *complexity; /* the name of a parameter that has a `richer`; or NULL */
+    /* What `tune` varies beside it, or NULL; and over which values, or NULL for its range. */
+    const char *companion, *companion_values;
+    TraceKind trace;
     bool linear_family;             /* `degree` is worth trying */
     const char *const *path_params; /* NULL-ended, or NULL */
 

@@ -51,10 +51,10 @@ static bool list_entrants(Call *call, Candidates *entrants)
     }
     bool has_baseline = false;
     for (size_t i = 0; i < entrants->count; i++) {
-        has_baseline = has_baseline || is_baseline(entrants->specs[i]);
+        has_baseline = has_baseline || spec_is_baseline(entrants->specs[i]);
     }
     if (!has_baseline) {
-        candidates_add(entrants, baseline_spec(), 0);
+        candidates_add(entrants, spec_baseline(), 0);
     }
     return true;
 }
@@ -152,7 +152,7 @@ static Placing *rank_models(const Contest *contest, const Evaluations *results,
                                : baseline_beaten   ? "erratic"
                                : isnan(contrast.p) ? "untested"
                                                    : "no clear difference";
-        baseline_beaten = baseline_beaten || (worse && is_baseline(placings[i].spec));
+        baseline_beaten = baseline_beaten || (worse && spec_is_baseline(placings[i].spec));
     }
     return placings;
 }

@@ -113,7 +113,7 @@ static bool run_diagnose(Call *call)
     if (!data || !spec_check_task(spec, data->task, call->error)) {
         return false;
     }
-    if (is_baseline(spec)) {
+    if (spec_is_baseline(spec)) {
         return FAIL(call->error, "the baseline has nothing to adjust; choose another model");
     }
     Diagnosis diagnosis = {.verdict = VERDICT_INCONCLUSIVE};

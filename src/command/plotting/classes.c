@@ -269,11 +269,6 @@ static bool show_confusion(Call *call, HeldOut *held, size_t column)
     return true;
 }
 
-static bool gives_probabilities(const Spec *spec)
-{
-    return !spec->type->gives_probabilities || spec->type->gives_probabilities(spec);
-}
-
 const PlotKind confusion_plot = {
     .name = "confusion",
     .summary = "held-out rows counted by actual and predicted class",
@@ -310,7 +305,7 @@ const PlotKind calibration_plot = {
     .name = "calibration",
     .summary = "how often a class comes, against its predicted probability",
     .classification = true,
-    .suits_model = gives_probabilities,
+    .suits_model = spec_gives_probabilities,
     .needs = "a model that gives probabilities; `plot roc` does not",
     .evaluates = true,
     .draw_held_out = show_calibration,

@@ -13,7 +13,7 @@ static bool draw_scores(Call *call, const size_t columns[2])
         return false;
     }
     const Metric *metric = state_metric(call->state);
-    const Score *score = &evaluation->scores[metric_index(metric)];
+    const Score *score = &evaluation->scores[metric->id];
     const size_t count = evaluation->split_count;
     const PlotRange tested = range_of(score->test_splits, score->test_splits ? count : 0);
     if (tested.low > tested.high) {
@@ -44,24 +44,14 @@ static bool draw_scores(Call *call, const size_t columns[2])
     return true;
 }
 
-static bool takes(const Spec *spec, const char *name)
-{
-    for (const ParamSpec *const *param = spec->type->params; param && *param; param++) {
-        if (text_equal((*param)->name, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool trains_in_rounds(const Spec *spec)
 {
-    return takes(spec, "early_stopping");
+    return spec->type->trace == TRACE_ROUNDS;
 }
 
 static bool is_bagged(const Spec *spec)
 {
-    return takes(spec, "n_estimators") && !trains_in_rounds(spec);
+    return spec->type->trace == TRACE_OUT_OF_BAG;
 }
 
 static bool add_trace(Call *call, Plot *plot, const Trace *trace, const char *held_out_name)

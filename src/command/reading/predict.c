@@ -138,8 +138,7 @@ static void report_forecast(Call *call, const Intake *intake, const Forecast *fo
              number_grouped(forecast->rows).chars, text_plural(forecast->rows), model);
     if (forecast->scored > 0) {
         const Metric *metric = metric_default(shape->task);
-        text_add(&line, ": %s %s", metric->name,
-                 score_text(forecast->scores[metric_index(metric)]).chars);
+        text_add(&line, ": %s %s", metric->name, score_text(forecast->scores[metric->id]).chars);
     }
     report_line(report, "%s%s%s", text_chars(&line), out ? "; wrote " : "", out ? out : "");
     report_field(report, "rows", value_integer(forecast->rows));

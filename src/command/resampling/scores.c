@@ -29,13 +29,6 @@ Value value_possible_interval(const Metric *metric, const Score *score, double e
                           ends);
 }
 
-char *spec_text(const Spec *spec)
-{
-    Text text = {0};
-    spec_format(spec, &text);
-    return text_take(&text);
-}
-
 const Metric *metric_in_turn(const State *state, size_t index)
 {
     const Metric *chosen = state_metric(state);
@@ -153,7 +146,7 @@ void report_against_baseline(Call *call, const Evaluation *evaluation, const Eva
     const bool doubtful = isnan(contrast.p)
                               ? metric_gain(metric, worst, baseline->scores[metric->id].test) <= 0
                               : !contrast_is_gain(&contrast);
-    if (doubtful && !is_baseline(call->state->spec)) {
+    if (doubtful && !spec_is_baseline(call->state->spec)) {
         report_line(call->report,
                     "That is not reliably better than the baseline, which ignores the features.");
     } else if (is_too_good(call->state, evaluation)) {

@@ -11,9 +11,6 @@ NumberText score_text(double score);
 Value value_interval(double low, double high, double ends[2]);
 Value value_possible_interval(const Metric *metric, const Score *score, double ends[2]);
 
-/* As `model` would take it. The caller frees it. */
-char *spec_text(const Spec *spec);
-
 /* The index-th metric of the state's task, the chosen one first; NULL past the last. */
 const Metric *metric_in_turn(const State *state, size_t index);
 

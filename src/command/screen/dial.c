@@ -115,7 +115,7 @@ static bool turn_dial(Call *call, bool richer)
                     spec->type->name);
     }
     const ParamSpec *param = spec_param(spec, owner->type->complexity, call->error);
-    return param && step_param(call, param, richer == owner->type->richer_is_lower ? -1 : 1,
+    return param && step_param(call, param, richer ? param->richer : -param->richer,
                                richer ? "rich" : "simple");
 }
 

@@ -109,9 +109,12 @@ static void help_with_model(Report *page, const ModelType *type)
                                       : "numbers and classes");
     add_details(page, type->details);
     if (type->complexity) {
+        Spec *spec = spec_new(type);
+        const Richer richer = spec_param(spec, type->complexity, &(Error){0})->richer;
+        spec_free(spec);
         add_blank_line(page);
         report_line(page, "The complexity dial turns %s: %s is richer.", type->complexity,
-                    type->richer_is_lower ? "lower" : "higher");
+                    richer == RICHER_LOWER ? "lower" : "higher");
     }
     if (type->params) {
         add_blank_line(page);

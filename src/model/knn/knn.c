@@ -14,6 +14,7 @@ static const ParamSpec n_neighbors = {
     .initial = "5",
     .low = 1,
     .high = 100000,
+    .richer = RICHER_LOWER,
     .help = "how many of the nearest training rows have a say; more is smoother",
 };
 
@@ -169,7 +170,8 @@ const ModelType knn_model = {
     .params = PARAM_SPECS(&n_neighbors, &weights),
     .encoding = ENCODE_INDICATORS,
     .complexity = "n_neighbors",
-    .richer_is_lower = true,
+    .companion = "weights",
+    .companion_values = "uniform,distance",
     .path_params = PARAM_WORDS("n_neighbors"),
     .fit = fit,
     .predict = knn_predict,

@@ -23,6 +23,7 @@ static const ParamSpec alpha_param = {
     .high = INFINITY,
     .logarithmic = true,
     .words = PARAM_WORDS("auto"),
+    .richer = RICHER_LOWER,
     .help = "strength of the penalty; auto is 1% of what zeroes every coefficient",
 };
 
@@ -275,7 +276,6 @@ const ModelType lasso_model = {
     .params = PARAM_SPECS(&alpha_param),
     .encoding = ENCODE_INDICATORS,
     .complexity = "alpha",
-    .richer_is_lower = true,
     .linear_family = true,
     .path_params = PARAM_WORDS("alpha"),
     .fit = fit,
@@ -302,7 +302,8 @@ const ModelType elasticnet_model = {
     .params = PARAM_SPECS(&alpha_param, &l1_ratio_param),
     .encoding = ENCODE_INDICATORS,
     .complexity = "alpha",
-    .richer_is_lower = true,
+    .companion = "l1_ratio",
+    .companion_values = "0.2,0.5,0.9",
     .linear_family = true,
     .path_params = PARAM_WORDS("alpha", "l1_ratio"),
     .fit = fit,

@@ -22,6 +22,7 @@ static const ParamSpec c_param = {
     .high = INFINITY,
     .above_low = true,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "weight of the fit against the penalty; lower shrinks more",
 };
 

@@ -16,6 +16,7 @@ static const ParamSpec alpha_param = {
     .low = 0,
     .high = INFINITY,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "strength of the penalty; higher shrinks the coefficients more",
 };
 
@@ -89,7 +90,6 @@ const ModelType ridge_model = {
     .params = PARAM_SPECS(&alpha_param),
     .encoding = ENCODE_INDICATORS,
     .complexity = "alpha",
-    .richer_is_lower = true,
     .linear_family = true,
     .path_params = PARAM_WORDS("alpha"),
     .fit = fit,

@@ -21,6 +21,7 @@ static const ParamSpec k_param = {
     .low = 1,
     .high = DESIGN_COLUMN_LIMIT,
     .words = PARAM_WORDS("auto"),
+    .richer = RICHER_HIGHER,
     .help = "how many columns to keep; auto goes by an information criterion",
 };
 

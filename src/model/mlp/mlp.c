@@ -25,6 +25,7 @@ static const ParamSpec alpha = {
     .low = 0,
     .high = 1e6,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "weight decay: the strength of the penalty on squared weights",
 };
 
@@ -36,6 +37,7 @@ static const ParamSpec dropout = {
     .high = 1,
     .below_high = true,
     .step = 0.1,
+    .richer = RICHER_LOWER,
     .help = "the share of hidden units silenced at random while training",
 };
 
@@ -46,6 +48,7 @@ static const ParamSpec epochs = {
     .low = 1,
     .high = 1000000,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "passes over the training rows",
 };
 
@@ -57,6 +60,7 @@ static const ParamSpec learning_rate = {
     .above_low = true,
     .high = 10,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "the size of Adam's steps",
 };
 
@@ -241,6 +245,9 @@ const ModelType mlp_model = {
                           STOPPING_PARAMS),
     .encoding = ENCODE_INDICATORS,
     .complexity = "epochs",
+    .companion = "alpha",
+    .companion_values = "0.0001,0.01,1",
+    .trace = TRACE_ROUNDS,
     .path_params = PARAM_WORDS("epochs"),
     .fit = mlp_fit,
     .predict = predict,

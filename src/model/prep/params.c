@@ -28,6 +28,7 @@ static const ParamSpec jitter = {
     .low = 0,
     .high = 100,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "the noise on those copies, in column standard deviations",
 };
 
@@ -37,6 +38,7 @@ static const ParamSpec degree = {
     .initial = "1",
     .low = 1,
     .high = 100,
+    .richer = RICHER_HIGHER,
     .help = "adds products of numeric columns up to this degree",
 };
 
@@ -62,6 +64,7 @@ static const ParamSpec selection = {
     .low = 1,
     .high = DESIGN_COLUMN_LIMIT,
     .words = PARAM_WORDS("none"),
+    .richer = RICHER_HIGHER,
     .help = "keeps this many columns, those with the highest univariate F score",
 };
 
@@ -72,6 +75,7 @@ static const ParamSpec pca = {
     .low = 1,
     .high = DESIGN_COLUMN_LIMIT,
     .words = PARAM_WORDS("none"),
+    .richer = RICHER_HIGHER,
     .help = "keeps this many principal components",
 };
 

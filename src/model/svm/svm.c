@@ -13,6 +13,7 @@ static const ParamSpec slack_price = {
     .above_low = true,
     .high = 1e12,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "the price of slack; higher fits the training rows more closely",
 };
 
@@ -33,6 +34,7 @@ static const ParamSpec gamma_param = {
     .high = 1e12,
     .logarithmic = true,
     .words = PARAM_WORDS("scale", "auto"),
+    .richer = RICHER_HIGHER,
     .help = "how fast a row's rbf influence fades; scale is 1 / (columns * variance)",
 };
 
@@ -43,6 +45,7 @@ static const ParamSpec epsilon = {
     .low = 0,
     .high = 1000,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "the regression error that costs nothing, in sds of the target",
 };
 
@@ -167,6 +170,7 @@ const ModelType svm_model = {
     .params = PARAM_SPECS(&slack_price, &kernel, &gamma_param, &epsilon),
     .encoding = ENCODE_INDICATORS,
     .complexity = "C",
+    .companion = "gamma",
     .fit = machine_fit,
     .predict = machine_predict,
     .archive = archive,

@@ -18,6 +18,7 @@ static const ParamSpec n_estimators = {
     .low = 1,
     .high = 100000,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "the number of rounds; each adds a tree, or one for each of many classes",
 };
 
@@ -29,6 +30,7 @@ static const ParamSpec learning_rate = {
     .high = 1,
     .above_low = true,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "the share of each tree's correction that is applied",
 };
 
@@ -39,6 +41,7 @@ static const ParamSpec max_leaf_nodes = {
     .low = 2,
     .high = 4096,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "the most leaves in a tree",
 };
 
@@ -49,6 +52,7 @@ static const ParamSpec min_samples_leaf = {
     .low = 1,
     .high = 1e9,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "the fewest rows in a leaf, or that fraction of all",
 };
 
@@ -59,6 +63,7 @@ static const ParamSpec l2_regularization = {
     .low = 0,
     .high = 1e12,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "the penalty on the squares of the leaves' values",
 };
 
@@ -352,6 +357,9 @@ const ModelType boost_model = {
                           &min_samples_leaf, &l2_regularization, &subsample, STOPPING_PARAMS),
     .encoding = ENCODE_LEVELS,
     .complexity = "n_estimators",
+    .companion = "max_leaf_nodes",
+    .companion_values = "4,12,31",
+    .trace = TRACE_ROUNDS,
     .path_params = PARAM_WORDS("n_estimators"),
     .fit = fit,
     .predict = grove_predict,

@@ -23,6 +23,7 @@ const ParamSpec cart_max_depth = {
     .low = 1,
     .high = 1e6,
     .words = PARAM_WORDS("none"),
+    .richer = RICHER_HIGHER,
     .help = "the most splits from the root to a leaf",
 };
 
@@ -33,6 +34,7 @@ const ParamSpec cart_min_samples_split = {
     .low = 2,
     .high = 1e9,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "the fewest rows that a node needs to be split, or that fraction of all",
 };
 
@@ -43,6 +45,7 @@ const ParamSpec cart_min_samples_leaf = {
     .low = 1,
     .high = 1e9,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "the fewest rows in a leaf, or that fraction of all",
 };
 
@@ -53,6 +56,7 @@ const ParamSpec cart_ccp_alpha = {
     .low = 0,
     .high = INFINITY,
     .logarithmic = true,
+    .richer = RICHER_LOWER,
     .help = "the price of a leaf in cost-complexity pruning, in mean impurity",
 };
 

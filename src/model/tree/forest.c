@@ -19,6 +19,7 @@ static const ParamSpec n_estimators = {
     .low = 1,
     .high = 100000,
     .logarithmic = true,
+    .richer = RICHER_HIGHER,
     .help = "the number of trees; more only steady the result",
 };
 
@@ -29,6 +30,7 @@ static const ParamSpec max_features = {
     .low = 1,
     .high = DESIGN_COLUMN_LIMIT,
     .words = PARAM_WORDS("auto", "sqrt", "log2", "all"),
+    .richer = RICHER_HIGHER,
     .help = "columns tried in each node; auto is sqrt for classes, a third for regression",
 };
 
@@ -240,7 +242,9 @@ const ModelType forest_model = {
     .params = PARAM_SPECS(&n_estimators, &max_features, CART_PARAMS),
     .encoding = ENCODE_LEVELS,
     .complexity = "min_samples_leaf",
-    .richer_is_lower = true,
+    .companion = "max_features",
+    .companion_values = "0.2,0.6",
+    .trace = TRACE_OUT_OF_BAG,
     .path_params = PARAM_WORDS("n_estimators"),
     .fit = fit,
     .predict = grove_predict,
