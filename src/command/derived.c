@@ -106,6 +106,19 @@ const SplitPlan *call_plan(Call *call)
     return call_memo(call, &kind);
 }
 
+Model *call_fit(Call *call, const Dataset *data, const Spec *const *specs, size_t count, Job *job)
+{
+    return model_fit(&(FitRequest){.data = data,
+                                   .train = dataset_all(data),
+                                   .specs = specs,
+                                   .variants = count,
+                                   .seed = whole_fit_seed(call->state->options.seed),
+                                   .split = NO_SPLIT,
+                                   .details = count == 1,
+                                   .job = job},
+                     call->error);
+}
+
 static void *make_model(Call *call, Strings *notes)
 {
     (void)notes;
@@ -116,15 +129,7 @@ static void *make_model(Call *call, Strings *notes)
         return NULL;
     }
     job_begin(call->job, "fitting");
-    return model_fit(&(FitRequest){.data = data,
-                                   .train = dataset_all(data),
-                                   .specs = &spec,
-                                   .variants = 1,
-                                   .seed = whole_fit_seed(call->state->options.seed),
-                                   .split = NO_SPLIT,
-                                   .details = true,
-                                   .job = call->job},
-                     call->error);
+    return call_fit(call, data, &spec, 1, call->job);
 }
 
 static void free_model(void *value)

@@ -15,6 +15,9 @@ bool state_same_splits(const State *a, const State *b);
 /* The baseline's test scores on the same splits. */
 const Evaluation *call_baseline(Call *call);
 
+/* A fit to all rows that is the caller's to free. It has details if there is one spec. */
+Model *call_fit(Call *call, const Dataset *data, const Spec *const *specs, size_t count, Job *job);
+
 /* Starts a study of the scheme's splits, with training scores on the chosen metric. It is left to
  * give it candidates. Its hooks' `self` is the call. */
 bool call_study(Call *call, Study *study);

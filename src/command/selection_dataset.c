@@ -134,14 +134,8 @@ static const double *values_in_use(Builder *builder, const Column *column)
     if (!rows->rows) {
         return column->values;
     }
-    double *values = ARENA_ARRAY(&builder->data->arena, double, rows->size);
-    if (!arena_ok(&builder->data->arena, builder->error)) {
-        return NULL;
-    }
-    for (size_t i = 0; i < rows->size; i++) {
-        values[i] = column->values[rows->rows[i]];
-    }
-    return values;
+    const double *values = sample_values(rows, column->values, &builder->data->arena);
+    return arena_ok(&builder->data->arena, builder->error) ? values : NULL;
 }
 
 typedef struct {

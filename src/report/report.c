@@ -171,9 +171,15 @@ bool report_complete(const Report *report, Error *error)
     return arena_ok(&report->arena, error);
 }
 
-Plot *report_plot(Report *report, const char *kind, const char *title)
+Plot *report_plot(Report *report, const char *kind, const char *title_format, ...)
 {
-    Plot *plot = plot_new(kind, title);
+    Text title = {0};
+    va_list arguments;
+    va_start(arguments, title_format);
+    text_add_list(&title, title_format, arguments);
+    va_end(arguments);
+    Plot *plot = plot_new(kind, text_chars(&title));
+    text_free(&title);
     add_block(report, BLOCK_PLOT, NULL)->plot = plot;
     return plot;
 }

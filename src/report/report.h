@@ -119,7 +119,8 @@ void grid_add_row(Grid *grid, const Value *cells);
 bool report_complete(const Report *report, Error *error);
 
 /* An empty plot for the caller to fill. The `plot` command's is also its JSON. */
-Plot *report_plot(Report *report, const char *kind, const char *title);
+Plot *report_plot(Report *report, const char *kind, const char *title_format, ...)
+    PRINTF_LIKE(3, 4);
 
 /* Each is NULL if there is none. */
 const char *report_headline(const Report *report);

@@ -84,8 +84,8 @@ static bool draw_parts(Call *call, const Analysis *analysis, size_t best, const 
     enum { ERROR, REST, VARIANCE, LINES };
     const char *const names[LINES] = {"error", rest_name(analysis), "variance"};
     const char *param = analysis->sweep.param->name;
-    char *title = text_format("%s: bias and variance by %s", call->state->spec->type->name, param);
-    Plot *plot = report_plot(call->report, "biasvar", title);
+    Plot *plot = report_plot(call->report, "biasvar", "%s: bias and variance by %s",
+                             call->state->spec->type->name, param);
     plot_name_axes(plot, param, loss);
     Places places = places_of_sweep(&analysis->sweep, plot);
     double *y = mem_small(places.count, sizeof *y);
@@ -109,7 +109,6 @@ static bool draw_parts(Call *call, const Analysis *analysis, size_t best, const 
     plot_add_mark(plot, "best", places.x[best]);
     free(y);
     places_free(&places);
-    free(title);
     return ok;
 }
 

@@ -160,9 +160,7 @@ static Placing *rank_models(const Contest *contest, const Evaluations *results,
 static bool draw_bars(Report *report, const Placing *placings, size_t count, const Metric *metric,
                       Error *error)
 {
-    char *title = text_format("%s by model", metric->name);
-    Plot *plot = report_plot(report, "compare", title);
-    free(title);
+    Plot *plot = report_plot(report, "compare", "%s by model", metric->name);
     plot_name_axes(plot, metric->name, "");
     Series *train = plot_add_series(plot, "train", SERIES_BARS, ROLE_TRAIN, count, error);
     Series *test =

@@ -63,9 +63,8 @@ static bool draw_curve(Call *call, const Curve *curve, Marks marks, Error *error
 {
     const Metric *metric = state_metric(call->state);
     const char *name = curve->sweep.param->name;
-    char *title = text_format("%s: %s by %s", call->state->spec->type->name, metric->name, name);
-    Plot *plot = report_plot(call->report, "curve", title);
-    free(title);
+    Plot *plot = report_plot(call->report, "curve", "%s: %s by %s", call->state->spec->type->name,
+                             metric->name, name);
     plot_name_axes(plot, name, metric->name);
     Places places = places_of_sweep(&curve->sweep, plot);
     const bool ok = plot_add_scores(plot, &places, &curve->results, metric, error);

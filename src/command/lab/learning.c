@@ -74,14 +74,12 @@ static bool draw_learning(Call *call, const Learning *learning, Error *error)
         rows[i] =
             learning->candidates.items[i].share * plan_facts(learning->study.plan)->train_rows;
     }
-    char *title =
-        text_format("%s: %s by training rows", call->state->spec->type->name, metric->name);
-    Plot *plot = report_plot(call->report, "learning", title);
+    Plot *plot = report_plot(call->report, "learning", "%s: %s by training rows",
+                             call->state->spec->type->name, metric->name);
     plot_name_axes(plot, "training rows", metric->name);
     Places places = places_of_numbers(rows, count);
     const bool ok = plot_add_scores(plot, &places, &learning->results, metric, error);
     places_free(&places);
-    free(title);
     free(rows);
     return ok;
 }

@@ -211,10 +211,10 @@ static Plot *start_curves(Call *call, const Dataset *data, const char *kind, con
                           const char *each)
 {
     if (data->class_count != 2) {
-        return start_plot(call, kind, "%s%s of each class (held out)", subject, each);
+        return report_plot(call->report, kind, "%s%s of each class (held out)", subject, each);
     }
-    return start_plot(call, kind, "%s for %s=%s (held out)", subject, data->target_name,
-                      data->classes[data->positive]);
+    return report_plot(call->report, kind, "%s for %s=%s (held out)", subject, data->target_name,
+                       data->classes[data->positive]);
 }
 
 static bool show_roc(Call *call, HeldOut *held, size_t column)
@@ -253,7 +253,7 @@ static bool show_confusion(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
     const size_t classes = held->data->class_count;
-    Plot *plot = start_plot(call, "confusion", "Confusion (held out)");
+    Plot *plot = report_plot(call->report, "confusion", "Confusion (held out)");
     plot_name_axes(plot, "predicted", "actual");
     for (size_t class = 0; class < classes; class ++) {
         const char *name = held->data->classes[class];

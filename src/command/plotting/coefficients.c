@@ -53,7 +53,7 @@ static bool add_bars(Call *call, const Coefficients *coefficients, Arena *arena)
         report_note(call->report, "only the %d largest of %s coefficients are kept; `fit` has all",
                     MOST_BARS, number_grouped(count).chars);
     }
-    Plot *plot = start_plot(call, "coef", "Coefficients, largest first");
+    Plot *plot = report_plot(call->report, "coef", "Coefficients, largest first");
     plot_name_axes(plot, "", "effect of one sd");
     Series *bars = plot_add_series(plot, "coefficient", SERIES_BARS, ROLE_DATA,
                                    MIN(count, MOST_BARS), call->error);
@@ -116,7 +116,7 @@ static bool fit_penalties(Call *call, const Dataset *data, Penalties *path)
     for (size_t first = 0; ok && first < PATH_STEPS; first += together) {
         Job part = JOB_PART(call->job, share);
         Model *model =
-            fit_all_rows(call, data, (const Spec *const *)path->specs + first, together, &part);
+            call_fit(call, data, (const Spec *const *)path->specs + first, together, &part);
         ok = model != NULL;
         for (size_t i = 0; ok && i < together; i++) {
             ok = model_coefficients(model, i, data, &path->fits[first + i], call->error);
@@ -138,7 +138,7 @@ static bool add_paths(Call *call, Penalties *path)
         report_note(call->report, "only the %d largest of %s coefficients are drawn", MOST_PATHS,
                     number_grouped(count).chars);
     }
-    Plot *plot = start_plot(call, "path", "Coefficients against %s", path->param);
+    Plot *plot = report_plot(call->report, "path", "Coefficients against %s", path->param);
     plot_name_axes(plot, path->param, "effect of one sd");
     plot->log_x = true;
     plot_add_mark(plot, "current", spec_number(call->state->spec, path->param));

@@ -3,18 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-Plot *start_plot(Call *call, const char *kind, const char *title_format, ...)
-{
-    Text title = {0};
-    va_list arguments;
-    va_start(arguments, title_format);
-    text_add_list(&title, title_format, arguments);
-    va_end(arguments);
-    Plot *plot = report_plot(call->report, kind, text_chars(&title));
-    text_free(&title);
-    return plot;
-}
-
 Series *add_copy(Call *call, Plot *plot, const char *name, SeriesShape shape, SeriesRole role,
                  const double *x, const double *y, size_t count)
 {
@@ -102,20 +90,6 @@ Series *add_class_line(Call *call, Plot *plot, const Dataset *data, const char *
         series->group = class;
     }
     return series;
-}
-
-Model *fit_all_rows(Call *call, const Dataset *data, const Spec *const *specs, size_t count,
-                    Job *job)
-{
-    return model_fit(&(FitRequest){.data = data,
-                                   .train = dataset_all(data),
-                                   .specs = specs,
-                                   .variants = count,
-                                   .seed = whole_fit_seed(call->state->options.seed),
-                                   .split = NO_SPLIT,
-                                   .details = count == 1,
-                                   .job = job},
-                     call->error);
 }
 
 bool held_out_read(Call *call, HeldOut *held)

@@ -5,8 +5,6 @@
 #include "command/plotting/variable.h"
 #include "eval/scorer.h"
 
-Plot *start_plot(Call *call, const char *kind, const char *title_format, ...) PRINTF_LIKE(3, 4);
-
 /* A series with copies of `x` and `y`. Without `x`, it is 0, 1, 2... */
 Series *add_copy(Call *call, Plot *plot, const char *name, SeriesShape shape, SeriesRole role,
                  const double *x, const double *y, size_t count);
@@ -25,10 +23,6 @@ size_t curve_classes(Call *call, const Dataset *data, size_t classes[CURVE_CLASS
 /* The line for one of those classes: the model's own where it is the only one. */
 Series *add_class_line(Call *call, Plot *plot, const Dataset *data, const char *name, size_t class,
                        size_t count);
-
-/* A fit of the plot's own to all rows in use, with details if there is one spec. */
-Model *fit_all_rows(Call *call, const Dataset *data, const Spec *const *specs, size_t count,
-                    Job *job);
 
 /* The rows that were held out, with their predictions. Fills {0}; free its arena either way. */
 struct HeldOut {

@@ -68,8 +68,8 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
                     scene->x.name);
     }
     scene->class_count = curve_classes(call, data, scene->classes);
-    scene->plot = start_plot(call, kind, "%s along %s%s", subject, scene->x.name,
-                             data->feature_count > 1 ? ", other features averaged" : "");
+    scene->plot = report_plot(call->report, kind, "%s along %s%s", subject, scene->x.name,
+                              data->feature_count > 1 ? ", other features averaged" : "");
     variable_on_x(&scene->x, scene->plot);
     if (data->task == TASK_CLASSIFICATION) {
         scene->plot->y_range = (PlotRange){0, 1};

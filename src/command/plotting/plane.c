@@ -188,7 +188,8 @@ static bool draw_scatter(Call *call, const size_t columns[2])
     size_t x = columns[0];
     bool ok = choose_columns(call, &x, 1) && read_plane(&plane, x, or_target(call, columns[1]));
     if (ok) {
-        plane.plot = start_plot(call, "scatter", "%s against %s", plane.y.name, plane.x.name);
+        plane.plot =
+            report_plot(call->report, "scatter", "%s against %s", plane.y.name, plane.x.name);
         ok = add_points(&plane);
     }
     free_plane(&plane);
@@ -214,8 +215,8 @@ static bool draw_boundary(Call *call, const size_t named[2])
                             axes[i]->name);
             }
         }
-        plane.plot = start_plot(
-            call, "boundary", "Predicted %s%s", plane.data->target_name,
+        plane.plot = report_plot(
+            call->report, "boundary", "Predicted %s%s", plane.data->target_name,
             plane.data->feature_count > shown ? ", other features at likely values" : "");
         ok = add_points(&plane) && add_regions(&plane);
     }

@@ -69,7 +69,7 @@ static PlotRange bulk_of(const double *residuals, size_t count)
 
 static bool add_residuals(Call *call, HeldOut *held, const Variable *x)
 {
-    Plot *plot = start_plot(call, "residuals", "Residuals (held out)");
+    Plot *plot = report_plot(call->report, "residuals", "Residuals (held out)");
     plot_name_axes(plot, "predicted", "actual - predicted");
     Series *points =
         plot_add_series(plot, "held out", SERIES_POINTS, ROLE_TEST, held->count, call->error);
@@ -107,8 +107,8 @@ static bool residuals_against(Call *call, HeldOut *held, size_t column)
 static bool add_actual(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
-    Plot *plot = start_plot(call, "actual", "Predicted against actual %s (held out)",
-                            held->data->target_name);
+    Plot *plot = report_plot(call->report, "actual", "Predicted against actual %s (held out)",
+                             held->data->target_name);
     plot_name_axes(plot, "actual", "predicted");
     Series *points =
         plot_add_series(plot, "held out", SERIES_POINTS, ROLE_TEST, held->count, call->error);
@@ -133,7 +133,8 @@ static bool add_quantiles(Call *call, HeldOut *held, size_t column)
     if (!sorted || !sort_doubles(sorted, held->count, call->error)) {
         return false;
     }
-    Plot *plot = start_plot(call, "qq", "Residuals against a normal distribution (held out)");
+    Plot *plot =
+        report_plot(call->report, "qq", "Residuals against a normal distribution (held out)");
     plot_name_axes(plot, "normal quantile", "residual");
     const size_t count = MIN(held->count, MOST_QUANTILES);
     Series *points =
@@ -196,7 +197,7 @@ static bool add_residual_bins(Call *call, HeldOut *held, size_t column)
     if (!values) {
         return false;
     }
-    Plot *plot = start_plot(call, "hist", "Residuals (held out)");
+    Plot *plot = report_plot(call->report, "hist", "Residuals (held out)");
     plot_name_axes(plot, "residual", "rows");
     const PlotRange range = tame_residuals(held, values);
     const PlotRange whole = range_of(values, held->count);
@@ -209,7 +210,7 @@ static bool add_residual_bins(Call *call, HeldOut *held, size_t column)
 
 static bool add_column_bins(Call *call, const Dataset *data, const Variable *x)
 {
-    Plot *plot = start_plot(call, "hist", "Distribution of %s", x->name);
+    Plot *plot = report_plot(call->report, "hist", "Distribution of %s", x->name);
     plot_name_axes(plot, "", "rows");
     if (!variable_has_levels(x)) {
         variable_on_x(x, plot);

@@ -24,7 +24,8 @@ static bool draw_scores(Call *call, const size_t columns[2])
     }
     const bool bars = count <= MOST_SCORE_BARS;
     const SeriesShape shape = bars ? SERIES_BARS : SERIES_LINE;
-    Plot *plot = start_plot(call, "scores", "Train and test %s on each split", metric->name);
+    Plot *plot =
+        report_plot(call->report, "scores", "Train and test %s on each split", metric->name);
     plot_name_axes(plot, bars ? "" : "split", metric->name);
     Series *train = plot_add_series(plot, "train", shape, ROLE_TRAIN, count, call->error);
     Series *test = add_copy(call, plot, "test", shape, ROLE_TEST, NULL, score->test_splits, count);
@@ -75,7 +76,7 @@ static Model *fit_with_validation(Call *call, const Dataset *data)
     if (spec_set(spec, "early_stopping", "yes", call->error) &&
         spec_set(spec, "patience", number_exact(patience).chars, call->error) &&
         call_admit(call, model_cost(spec, data, data->rows), "plot loss")) {
-        model = fit_all_rows(call, data, (const Spec *const[]){spec}, 1, call->job);
+        model = call_fit(call, data, (const Spec *const[]){spec}, 1, call->job);
     }
     spec_free(spec);
     return model;
@@ -95,7 +96,7 @@ static bool draw_loss(Call *call, const size_t columns[2])
     if (!model) {
         return false;
     }
-    Plot *plot = start_plot(call, "loss", "Training and validation loss");
+    Plot *plot = report_plot(call->report, "loss", "Training and validation loss");
     plot_add_mark(plot, stops ? "stopped" : "best", (double)model->fitted.iterations);
     if (!stops) {
         report_note(call->report, "early stopping is off, so this is a trial fit that kept some "
@@ -110,8 +111,9 @@ static bool draw_oob(Call *call, const size_t columns[2])
 {
     (void)columns;
     const Model *model = call_model(call);
-    return model && add_trace(call, start_plot(call, "oob", "Out-of-bag error by ensemble size"),
-                              &model->fitted.trace, "out of bag");
+    return model &&
+           add_trace(call, report_plot(call->report, "oob", "Out-of-bag error by ensemble size"),
+                     &model->fitted.trace, "out of bag");
 }
 
 const PlotKind scores_plot = {

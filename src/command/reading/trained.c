@@ -101,14 +101,8 @@ bool trained_from_call(Trained *trained, Call *call)
     trained->columns = ARENA_ARRAY(arena, TrainedColumn, table->column_count);
     trained->markers = table->origin ? table->origin->markers : NULL;
     trained->training_rows = data->rows;
-    trained->shape = (Dataset){.feature_count = data->feature_count,
-                               .features = features,
-                               .task = data->task,
-                               .target_name = data->target_name,
-                               .log_target = data->log_target,
-                               .classes = data->classes,
-                               .class_count = data->class_count,
-                               .positive = data->positive};
+    trained->shape = dataset_blank(data, 0);
+    trained->shape.features = features;
     bool ok = arena_ok(arena, call->error) &&
               choose_columns(trained, call->state, data, features, call->error);
     for (size_t f = 0; ok && f < data->feature_count; f++) {

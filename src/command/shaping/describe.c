@@ -11,9 +11,7 @@ static bool add_histogram(Call *call, const Column *column, const Sample *rows,
                           const Extent *extent)
 {
     const size_t bins = MIN((size_t)ceil(sqrt((double)extent->count)), MOST_BINS);
-    char *title = text_format("Histogram of %s", column->name);
-    Plot *plot = report_plot(call->report, "hist", title);
-    free(title);
+    Plot *plot = report_plot(call->report, "hist", "Histogram of %s", column->name);
     plot_name_axes(plot, column->name, "rows");
     Series *series = plot_add_series(plot, "", SERIES_BINS, ROLE_DATA, bins, call->error);
     if (!series) {
