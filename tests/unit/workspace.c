@@ -93,6 +93,17 @@ static void check_params(const ParamSpec *const *params)
     }
 }
 
+static void check_dial(const ModelType *type)
+{
+    Spec *spec = spec_new(type);
+    Error error;
+    if (type->complexity) {
+        assert_int_not_equal(spec_param(spec, type->complexity, &error)->richer, RICHER_NEITHER);
+    }
+    assert_true(!type->companion || spec_param(spec, type->companion, &error));
+    spec_free(spec);
+}
+
 static void everything_has_help_and_valid_defaults(void **state)
 {
     const Command *command = NULL;
@@ -106,6 +117,7 @@ static void everything_has_help_and_valid_defaults(void **state)
         session_run(*state, "help %s", (*type)->name);
         assert_non_null((*type)->details);
         check_params((*type)->params);
+        check_dial(*type);
     }
     check_params(preprocessing_params);
     session_run(*state, "help max_depth");
