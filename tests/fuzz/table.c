@@ -1,7 +1,9 @@
-/* The input is a line of options for `load`, then the file. */
+/* The input is a line of options for `load`, then the file. After a leading * the file's second
+ * half is repeated, until the reader needs several pieces. */
 #include "harness.h"
 
 #include "base/words.h"
+#include "data/read/input.h"
 
 #include <string.h>
 
@@ -18,16 +20,32 @@ static void retype_a_column(Workspace *workspace, size_t choice)
     state_release(state);
 }
 
+static const char *write_table(const char *bytes, size_t size, bool repeated)
+{
+    Text file = {0};
+    text_add_bytes(&file, bytes, size);
+    const char *line_end = memchr(bytes + size / 2, '\n', size - size / 2);
+    const size_t tail = line_end ? (size_t)(bytes + size - line_end) - 1 : size / 2;
+    while (repeated && tail > 0 && file.length < (size_t)2 * INPUT_PIECE_SIZE) {
+        text_add_bytes(&file, bytes + size - tail, tail);
+    }
+    const char *path = harness_file(text_chars(&file), file.length);
+    text_free(&file);
+    return path;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    const uint8_t *line_end = memchr(bytes, '\n', size);
+    const char *input = (const char *)bytes;
+    const char *line_end = memchr(input, '\n', size);
     if (!line_end) {
         return -1;
     }
-    const size_t options = (size_t)(line_end - bytes);
-    const char *path = harness_file(line_end + 1, size - options - 1);
+    const bool repeated = *input == '*';
+    const char *options = input + repeated;
+    const char *path = write_table(line_end + 1, (size_t)(input + size - line_end) - 1, repeated);
     Workspace *workspace = harness_workspace();
-    if (harness_run(workspace, "load %s %.*s", path, (int)options, (const char *)bytes)) {
+    if (harness_run(workspace, "load %s %.*s", path, (int)(line_end - options), options)) {
         harness_run(workspace, "describe");
         harness_run(workspace, "rows 2");
         retype_a_column(workspace, size);
