@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { SOUGHT_BYTES = 128 }; /* memmem is slower with a long needle */
+
 /* Moves *unquoted past the quotations that open before `at`, and tells whether one holds it. */
 static bool is_quoted(const RawRows *rows, const char **unquoted, const char *at)
 {
@@ -22,17 +24,21 @@ HeaderRepeats repeats_blank_out(Chunk *chunk, const Layout *layout)
         return repeats;
     }
     const size_t length = strlen(layout->header_text);
+    const size_t sought = MIN(length, SOUGHT_BYTES);
     char *const text = chunk->text.bytes;
     const RawRows rows = {text, text + chunk->text.size, layout->hints.separator};
     const char *unquoted = text;
-    for (char *at = text; (at = memmem(at, (size_t)(rows.end - at), layout->header_text, length));
-         at += length) {
+    for (char *at = text; (at = memmem(at, (size_t)(rows.end - at), layout->header_text, sought));
+         at++) {
         const bool marked =
             (size_t)(at - text) >= mark_size && memcmp(at - mark_size, order_mark, mark_size) == 0;
         char *start = marked ? at - mark_size : at;
+        if ((start > text && !is_line_end(start[-1])) || (size_t)(rows.end - at) < length ||
+            memcmp(at, layout->header_text, length) != 0) {
+            continue;
+        }
         const char *end = at + length;
-        if ((start > text && !is_line_end(start[-1])) || (end < rows.end && !is_line_end(*end)) ||
-            is_quoted(&rows, &unquoted, start)) {
+        if ((end < rows.end && !is_line_end(*end)) || is_quoted(&rows, &unquoted, start)) {
             continue;
         }
         if (repeats.count++ == 0) {
