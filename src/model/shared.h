@@ -1,0 +1,15 @@
+/* Work that the fits of one study share: the inside of what model_prepare() returns. */
+#pragma once
+
+#include "model/model.h"
+#include "model/prep/prep.h"
+
+struct Shared {
+    Arena arena;
+    const char *purpose;    /* which specs it serves */
+    const void *cache;      /* the type's */
+    const Moments *moments; /* [split][feature], or NULL */
+};
+
+/* False of NULL. */
+bool shared_serves(const Shared *shared, const Spec *spec);
