@@ -185,7 +185,7 @@ static void draw_matches(const Strings *matches, int bottom, bool fine)
         return;
     }
     const size_t across = (size_t)((COLS - 3) / widest);
-    const size_t rows = MIN((matches->count + across - 1) / across, (size_t)bottom / 2);
+    const size_t rows = MIN(divide_up(matches->count, across), (size_t)bottom / 2);
     const Rect inside = {bottom - 1 - (int)rows, 1, (int)rows, COLS - 2};
     for (int y = inside.top - 1; y < bottom; y++) {
         draw_fill(y, 0, COLS, A_NORMAL);

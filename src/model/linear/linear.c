@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_NAMED = 6 };
-
 /* Names, in the design's order, the columns that take part in some dependence. */
 static void note_collinear(const Squares *squares, const Dependence *dependence, Strings *notes)
 {
@@ -21,16 +19,18 @@ static void note_collinear(const Squares *squares, const Dependence *dependence,
             involved[order[k]] |= fabs(part) > 1e-6 * length;
         }
     }
-    Text names = {0};
     size_t count = 0;
     for (size_t j = 0; j < squares->columns; j++) {
-        if (involved[j] && count++ < MOST_NAMED) {
-            text_add(&names, "%s", count > 1 ? ", " : "");
-            design_name_column(squares->design, j, &names);
-        }
+        count += involved[j];
     }
-    if (count > MOST_NAMED) {
-        text_add(&names, " and %zu more", count - MOST_NAMED);
+    Text names = {0};
+    for (size_t j = 0, listed = 0; j < squares->columns; j++) {
+        if (involved[j]) {
+            Text name = {0};
+            design_name_column(squares->design, j, &name);
+            text_add_listed(&names, text_chars(&name), listed++, count);
+            text_free(&name);
+        }
     }
     if (count > 1) {
         strings_add(notes,
