@@ -42,6 +42,36 @@ bool member_predict(const Member *member, const Design *design, const Output *ou
            (own.sample.size == 0 || member->type->predict(member->state, &own, output, job, error));
 }
 
+bool member_predict_left_out(const FitInput *input, size_t row, const Output *output, Job *job,
+                             Error *error)
+{
+    const Design *all = &input->design;
+    Row *rows = mem_array(all->sample.size, sizeof *rows, error);
+    for (size_t i = 0; rows && i + 1 < all->sample.size; i++) {
+        rows[i] = (Row)sample_row(&all->sample, i + (i >= row));
+    }
+    const FitRequest request = {.data = all->data,
+                                .train = {.rows = rows, .size = all->sample.size - 1},
+                                .specs = input->specs,
+                                .variants = input->variants,
+                                .seed = input->seed,
+                                .split = NO_SPLIT,
+                                .transient = true,
+                                .job = job};
+    Model *model = rows ? model_fit(&request, error) : NULL;
+    bool ok = model != NULL;
+    if (ok) {
+        const Member member = model_as_member(model);
+        const Row own = (Row)sample_row(&all->sample, row);
+        const Design design = {.data = all->data, .sample = {.rows = &own, .size = 1}};
+        const Output place = {output->values + row * model->width, output->stride};
+        ok = member_predict(&member, &design, &place, &JOB_PART(job, 0), error);
+    }
+    model_free(model);
+    free(rows);
+    return ok;
+}
+
 void member_archive(Member *member, const Spec *spec, const Dataset *data, Archive *archive,
                     Arena *arena)
 {

@@ -26,6 +26,10 @@ Member model_as_member(const Model *model);
 bool member_predict(const Member *member, const Design *design, const Output *output, Job *job,
                     Error *error);
 
+/* Fits the input again without one of its design rows, and writes every variant's prediction for
+ * that row to its place in `output`. */
+bool member_predict_left_out(const FitInput *input, size_t row, const Output *output, Job *job,
+                             Error *error);
 void member_archive(Member *member, const Spec *spec, const Dataset *data, Archive *archive,
                     Arena *arena);
 

@@ -117,34 +117,8 @@ static void settle_row(void *context, size_t row, Neighbour *found)
 static bool refit_row(void *context, size_t row, Error *error)
 {
     const Loo *loo = context;
-    const Design *all = &loo->input->design;
-    if (loo->settled[row]) {
-        return true;
-    }
-    Row *rows = mem_array(all->sample.size, sizeof *rows, error);
-    for (size_t i = 0; rows && i + 1 < all->sample.size; i++) {
-        rows[i] = (Row)sample_row(&all->sample, i + (i >= row));
-    }
-    Job job = JOB_PART(loo->job, 1 / (double)all->sample.size);
-    const FitRequest request = {.data = all->data,
-                                .train = {.rows = rows, .size = all->sample.size - 1},
-                                .specs = loo->input->specs,
-                                .variants = loo->input->variants,
-                                .split = NO_SPLIT,
-                                .transient = true,
-                                .job = &job};
-    Model *model = rows ? model_fit(&request, error) : NULL;
-    bool ok = model != NULL;
-    if (ok) {
-        const Member member = model_as_member(model);
-        const Row own = (Row)sample_row(&all->sample, row);
-        const Design design = {.data = all->data, .sample = {.rows = &own, .size = 1}};
-        const Output output = {loo->output->values + row * model->width, loo->output->stride};
-        ok = member_predict(&member, &design, &output, &JOB_PART(&job, 0), error);
-    }
-    model_free(model);
-    free(rows);
-    return ok;
+    Job job = JOB_PART(loo->job, 1 / (double)loo->input->design.sample.size);
+    return loo->settled[row] || member_predict_left_out(loo->input, row, loo->output, &job, error);
 }
 
 bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)

@@ -1,7 +1,7 @@
 #include "model/linear/refits.h"
 
 #include "base/tasks.h"
-#include "model/model.h"
+#include "model/member.h"
 
 #include <stdlib.h>
 
@@ -47,36 +47,8 @@ size_t refits_count(const FitInput *input, const bool *hard)
 static bool refit_without(void *context, size_t index, Error *error)
 {
     const Refits *refits = context;
-    const FitInput *input = refits->input;
-    const Sample *all = &input->design.sample;
-    const size_t left_out = refits->rows[index];
-    Row *rows = mem_array(all->size, sizeof *rows, error);
-    if (!rows) {
-        return false;
-    }
-    for (size_t i = 0; i + 1 < all->size; i++) {
-        rows[i] = (Row)sample_row(all, i + (i >= left_out));
-    }
-    rows[all->size - 1] = (Row)sample_row(all, left_out);
-
-    Dataset data = *input->design.data;
-    data.target = data.response;
-    data.log_target = false;
-    Job job = JOB_PART(input->job, 0);
-    const FitRequest request = {.data = &data,
-                                .train = {.rows = rows, .size = all->size - 1},
-                                .specs = input->specs,
-                                .variants = input->variants,
-                                .seed = input->seed,
-                                .split = NO_SPLIT,
-                                .job = &job};
-    const Sample test = {.rows = rows + all->size - 1, .size = 1};
-    const Output output = {refits->output->values + left_out, refits->output->stride};
-    Model *model = model_fit(&request, error);
-    const bool ok = model && model_predict(model, &data, &test, &output, &job, error);
-    model_free(model);
-    free(rows);
-    return ok;
+    return member_predict_left_out(refits->input, refits->rows[index], refits->output,
+                                   &JOB_PART(refits->input->job, 0), error);
 }
 
 bool refits_predict(const FitInput *input, const bool *hard, const Output *output, Error *error)
