@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* Tasks run in batches, so that results cannot pile up behind a slow task or consumer. */
+enum { BATCH_PER_THREAD = 32 };
+
 typedef struct {
     Archive result;
     bool ready;
@@ -12,6 +15,7 @@ typedef struct {
     const TaskStream *stream;
     pthread_mutex_t lock;
     Slot *slots;
+    size_t first; /* of the batch */
     size_t consumed;
     bool consuming; /* stays set after a failure, so that nothing more is consumed */
 } Queue;
@@ -24,9 +28,10 @@ bool task_consume(const TaskStream *stream, size_t index, Archive *result, Error
     return ok && archive_ok(&reader, error);
 }
 
-static bool produce_then_consume(void *context, size_t index, Error *error)
+static bool produce_then_consume(void *context, size_t place, Error *error)
 {
     Queue *queue = context;
+    const size_t index = queue->first + place;
     const TaskStream *stream = queue->stream;
     Archive *result = &queue->slots[index].result;
     if (!stream->produce(stream->context, index, result, error) || !archive_ok(result, error)) {
@@ -55,7 +60,12 @@ bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error)
     if (!queue.slots) {
         return false;
     }
-    const bool ok = tasks_run(job, stream->count, produce_then_consume, &queue, error);
+    const size_t batch = BATCH_PER_THREAD * runner_threads(job->runner);
+    bool ok = true;
+    for (; ok && queue.first < stream->count; queue.first += batch) {
+        ok = tasks_run(job, MIN(batch, stream->count - queue.first), produce_then_consume, &queue,
+                       error);
+    }
     for (size_t i = queue.consumed; i < stream->count; i++) {
         archive_free(&queue.slots[i].result);
     }

@@ -3,6 +3,8 @@
 
 #include "base/tasks.h"
 
+#include <time.h>
+
 enum { OUTER = 23, INNER = 50, THREADS = 5 };
 
 typedef struct {
@@ -65,6 +67,44 @@ static void the_first_failure_is_reported(void **state)
     }
 }
 
+enum { MANY_RESULTS = 5000 };
+
+typedef struct {
+    atomic_size_t waiting;
+    size_t most_waiting;
+} Pile;
+
+static bool add_to_pile(void *context, size_t index, Archive *result, Error *error)
+{
+    (void)error;
+    ((Pile *)context)->waiting++;
+    archive_size(result, &index);
+    return true;
+}
+
+static bool take_slowly(void *context, size_t index, Archive *result, Error *error)
+{
+    (void)error;
+    Pile *pile = context;
+    if (index == 0) {
+        nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    }
+    archive_size(result, &index);
+    const size_t waiting = pile->waiting--;
+    pile->most_waiting = MAX(pile->most_waiting, waiting);
+    return true;
+}
+
+static void results_do_not_pile_up(void **state)
+{
+    Pile pile = {0};
+    const TaskStream stream = {MANY_RESULTS, add_to_pile, take_slowly, &pile};
+    Error error;
+    assert_true(tasks_stream(&(Job){.runner = *state}, &stream, &error));
+    assert_int_equal(pile.waiting, 0);
+    assert_in_range(pile.most_waiting, 1, MANY_RESULTS / 10);
+}
+
 static void a_cancelled_job_starts_nothing(void **state)
 {
     Work work = {.job.runner = *state, .failing_from = OUTER};
@@ -104,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nested_tasks_each_run_once),
         cmocka_unit_test(the_first_failure_is_reported),
+        cmocka_unit_test(results_do_not_pile_up),
         cmocka_unit_test(a_cancelled_job_starts_nothing),
         cmocka_unit_test(parts_advance_the_whole),
     };
