@@ -9,6 +9,9 @@ enum {
     KEPT_VALUE_LIMIT = 1 << 24, /* variants * classes * rows */
 };
 
+/* What drawing a split and scoring it take, however cheap the model. */
+static const double split_seconds_per_row = 4e-8;
+
 static bool can_join(Path *path, const Candidate *candidate)
 {
     if (candidate->by_split || path->first->by_split || candidate->share != path->first->share) {
@@ -32,7 +35,7 @@ static void join(Path *path, const Study *study, size_t index)
     const double rows = plan_facts(study->plan)->train_rows;
     const double used = candidate->share > 0 ? candidate->share * rows : rows;
     const double cost = model_cost(candidate->spec, study->data, (size_t)used + 1);
-    path->fit_cost = MAX(path->fit_cost, MAX(cost, 1e-6));
+    path->fit_cost = MAX(path->fit_cost, MAX(cost, 1e-6 + split_seconds_per_row * rows));
 }
 
 Paths paths_gather(const Study *study, bool keeps_rows)
