@@ -4,6 +4,9 @@
 
 enum {
     CELLS_BETWEEN_CHECKS = 1 << 16,
+    COLUMNS_AHEAD = 4,
+    MANY_COLUMNS = 200,
+    FEW_ROWS = 32,
     LEVEL_ORDERS = 4, /* with many classes, levels are ordered by the share of this many */
 };
 
@@ -236,6 +239,16 @@ static void swap_columns(uint32_t *columns, size_t a, size_t b)
     columns[b] = column;
 }
 
+/* Among many columns each is out of the cache, and a small node has too few misses to overlap. */
+ALWAYS_INLINE void fetch_keys(const Splitter *splitter, const DraftNode *node, size_t column)
+{
+    const Draft *draft = splitter->draft;
+    const uint32_t *keys = draft->training->columns[column].keys;
+    for (size_t i = node->begin; i < node->end; i++) {
+        __builtin_prefetch(keys + draft->order[i]);
+    }
+}
+
 /* Tries columns in random order, so that ties favour none of them, and goes on past
  * `columns_tried` until one can be cut. Any cut of two rows is as good as another. */
 static bool search_columns(Splitter *splitter, DraftNode *node, Cut *best, Error *error)
@@ -244,10 +257,16 @@ static bool search_columns(Splitter *splitter, DraftNode *node, Cut *best, Error
     const size_t count = node->end - node->begin;
     const size_t wanted = count == 2 ? 1 : splitter->limits->columns_tried;
     Stream stream = {seed_derive(splitter->seed, (uint64_t)node->earlier << 32 | node->depth)};
-    size_t tried = 0;
-    for (; tried < columns && (tried < wanted || best->gain < 0); tried++) {
-        splitter->draws[tried] = stream_below(&stream, (uint32_t)(columns - tried));
-        swap_columns(splitter->columns, tried, tried + splitter->draws[tried]);
+    const size_t ahead = columns >= MANY_COLUMNS && count <= FEW_ROWS ? COLUMNS_AHEAD : 0;
+    size_t drawn = 0;
+    for (size_t tried = 0; tried < columns && (tried < wanted || best->gain < 0); tried++) {
+        for (; drawn <= tried || drawn < MIN(wanted, tried + ahead); drawn++) {
+            splitter->draws[drawn] = stream_below(&stream, (uint32_t)(columns - drawn));
+            swap_columns(splitter->columns, drawn, drawn + splitter->draws[drawn]);
+            if (ahead) {
+                fetch_keys(splitter, node, splitter->columns[drawn]);
+            }
+        }
         if (try_column(splitter, node, splitter->columns[tried], best)) {
             node->node.column = (uint16_t)splitter->columns[tried];
         }
@@ -259,8 +278,8 @@ static bool search_columns(Splitter *splitter, DraftNode *node, Cut *best, Error
             }
         }
     }
-    while (tried-- > 0) {
-        swap_columns(splitter->columns, tried, tried + splitter->draws[tried]);
+    while (drawn-- > 0) {
+        swap_columns(splitter->columns, drawn, drawn + splitter->draws[drawn]);
     }
     return true;
 }
