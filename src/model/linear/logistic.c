@@ -253,13 +253,16 @@ static bool range(const FitInput *input, const char *param, double *low, double 
     return true;
 }
 
-/* Some tens of passes, and a Hessian or two where those are used. */
+/* Some tens of passes, and a Hessian or two where those are used. Without a penalty, classes that
+ * can only just be separated take every step that is allowed. */
 static double cost(const Spec *spec, const Workload *load)
 {
     const double sets = load->width > 2 ? load->width : 1;
     const double size = sets * (load->columns + 1);
     const double pass = load->rows * (1e-9 * load->columns + 1e-10 * size + 5e-9 * load->width);
-    const double passes = size > 160 ? 60 : 12;
+    const bool crawls =
+        spec_is(spec, "penalty", "none") && load->columns < load->rows && load->rows < size;
+    const double passes = size <= 160 ? 12 : crawls ? 3000 : 60;
     const double dense =
         MIN(size, spec_is(spec, "penalty", "l1") ? MIN(1600, 2 * load->rows) : 160);
     return 5e-5 + passes * (pass + 2e-8 * size) + 6e-11 * dense * dense * (load->rows + 10 * dense);
