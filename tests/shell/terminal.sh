@@ -7,6 +7,7 @@
 . "$TOP_SRCDIR/tests/support/screen.sh"
 
 long_job='bootstrap 100000'
+progress="^ $long_job \\[.*Ctrl-C stops"
 
 quitting() { open sample:diabetes && types q && is_restored 0; }
 check "q gives the terminal back" quitting
@@ -19,7 +20,7 @@ is_gone() { ! kill -0 "$1" 2>/dev/null || [[ $(ps -o stat= -p "$1") == Z* ]]; }
 hanging_up() {
     local id
     open_shell && start '(trap "" HUP; exec $FITSCOPE sample:diabetes)' && sees baseline &&
-        runs 'model forest' && types ":$long_job" && press Enter && sees 'Ctrl-C stops' &&
+        runs 'model forest' && types ":$long_job" && press Enter && sees "$progress" &&
         id=$(program_id) && terminal kill-session -t test && eventually is_gone "$id"
 }
 check "a hang-up ends it, even during a job" hanging_up
@@ -41,7 +42,7 @@ check "a large screen adds the curve, and a small one shows a pane at a time" re
 
 interrupting() {
     open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
-        sees 'Ctrl-C stops' && types 'model ridge' && press Enter && sees '1 waiting' &&
+        sees "$progress" && types 'model ridge' && press Enter && sees '1 waiting' &&
         press C-c && sees 'stopped; 1 waiting command dropped' '> forest' &&
         types 'half a line' && sees 'half a line' && press C-c && eventually lacks 'half a line' &&
         press Escape && sees 'Tab pane' && quits
@@ -50,15 +51,15 @@ check "Ctrl-C stops the job and what waits behind it, or else clears the line" i
 
 keys_during_a_job() {
     open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
-        sees 'Ctrl-C stops' && press Escape Space && sees '\[ \] age' 'features -age +test r2' &&
-        shows 'Ctrl-C stops' && press C-c && sees 'Tab pane' &&
+        sees "$progress" && press Escape Space && sees '\[ \] age' 'features -age +test r2' &&
+        shows "$progress" && press C-c && sees 'Tab pane' &&
         types u && sees '\[x\] age' && quits
 }
 check "a key changes a setting at once during a long job, and the change is kept" keys_during_a_job
 
 prompt_during_a_job() {
     open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
-        sees 'Ctrl-C stops' && types runs && press Enter && sees 'runs +waits its turn' &&
+        sees "$progress" && types runs && press Enter && sees 'runs +waits its turn' &&
         types 'help seal' && press Enter && sees 'Set rows aside' '1 waiting' &&
         types quit && press Enter && sees 'Stop it and quit' && types y && is_restored 0
 }

@@ -294,7 +294,7 @@ static bool draw_fit(Call *call, const size_t columns[2])
 
 static bool draw_fits(Call *call, const size_t columns[2])
 {
-    return draw_scene(call, "fits", "Each split's fit", columns[0], add_splits);
+    return draw_scene(call, "fits", "Splits' fits", columns[0], add_splits);
 }
 
 const PlotKind fit_plot = {
