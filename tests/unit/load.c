@@ -303,6 +303,19 @@ static void limits_are_refused_by_name(void **state)
     text_free(&text);
 }
 
+static void numbers_with_units_are_named(void **state)
+{
+    Text text = {0};
+    text_add(&text, "length,seat,y\n");
+    for (int row = 0; row < 30; row++) {
+        text_add(&text, "%d.5 mm,%d%c,%d\n", row, row, 'A' + row % 4, row % 7);
+    }
+    load(*state, text_chars(&text), "");
+    assert_true(session_noted(*state, "carry a unit, as in '0.5 mm' on line 2"));
+    assert_false(session_noted(*state, "'seat'"));
+    text_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -322,6 +335,7 @@ int main(void)
         cmocka_unit_test(misleading_columns_start_unselected),
         cmocka_unit_test(type_starts_from_the_spelling),
         cmocka_unit_test(type_derives_dependent_columns_again),
+        cmocka_unit_test(numbers_with_units_are_named),
         cmocka_unit_test(limits_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

@@ -5,6 +5,7 @@
 #include "data/read/levels.h"
 #include "data/read/number.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum { REMARKS_SHOWN = 3, CELL_WIDTH_SHOWN = 30 };
@@ -105,6 +106,37 @@ static void remark_on_text(Remarks *remarks, const Spelt *spelt, const Column *c
     free(odd);
 }
 
+/* What follows a leading number, as " mm" does in "39.1 mm"; NULL if there is no such thing. */
+static const char *unit_of(const char *text)
+{
+    const char *digits = text + (*text == '-');
+    const char *unit = digits + strspn(digits, "0123456789.,");
+    return isdigit((unsigned char)*digits) && *unit && !strpbrk(unit, "0123456789") ? unit : NULL;
+}
+
+/* Many different numbers that all end alike are measurements, not levels. */
+static void remark_on_units(Remarks *remarks, const Spelt *spelt, const char *name)
+{
+    const size_t count = MIN(spelt->spellings.count, (size_t)10 * DISTINCT_NEEDED);
+    const Spelling *first = NULL;
+    size_t alike = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Spelling *spelling = &spelt->spellings.items[i];
+        if (unit_of(spelling->text)) {
+            first = first ? first : spelling;
+            alike += text_equal(unit_of(spelling->text), unit_of(first->text));
+        }
+    }
+    if (first && alike > DISTINCT_NEEDED && 2 * alike > count) {
+        char *cell = unicode_clip(first->text, CELL_WIDTH_SHOWN);
+        remarks->texts[REMARK_UNITS] =
+            text_format("'%s' is read as text, since its numbers carry a unit, as in '%s' on line "
+                        "%zu; take the unit out of the cells to use them as numbers",
+                        name, cell, first->line);
+        free(cell);
+    }
+}
+
 bool remark_on_levels(Remarks *remarks, const Column *column, Error *error)
 {
     const char *pair[2];
@@ -189,6 +221,7 @@ Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, con
             return column;
         }
     }
+    remark_on_units(remarks, spelt, name);
     column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
     if (column && !unordered_dates && !levels_are_free_text(column) &&
         !(levels_make_category(column, error) && remark_on_levels(remarks, column, error))) {

@@ -13,6 +13,7 @@ typedef enum {
     REMARK_ALIKE_LEVELS,
     REMARK_PERCENT,
     REMARK_CURRENCIES,
+    REMARK_UNITS,
     REMARK_KINDS
 } RemarkKind;
 
