@@ -20,6 +20,15 @@ static const ParamSpec shuffles_option = {
     .high = 1000,
     .help = "shuffles of each split; else 5, or fewer on large tables"};
 
+/* What predicting the held-out rows costs, in fits. A tree reads only a few of its columns. */
+static double predicting_share(const Spec *spec, size_t features)
+{
+    if (spec->type->encoding == ENCODE_LEVELS) {
+        return fmin(0.02, 1 / (double)features);
+    }
+    return spec->type->linear_family ? 0.01 : 0.1;
+}
+
 static bool by_permutation(Call *call, Spread *values)
 {
     const Spec *spec = call->state->spec;
@@ -44,8 +53,8 @@ static bool by_permutation(Call *call, Spread *values)
         const size_t repeats = call_given(call, "repeats")
                                    ? (size_t)call_option(call, "repeats")->number
                                    : importance_repeats(&study);
-        /* Predicting the held-out rows costs some tenth of a fit. */
-        const double passes = 1 + 0.1 * (double)(repeats * study.data->feature_count);
+        const size_t features = study.data->feature_count;
+        const double passes = 1 + predicting_share(spec, features) * (double)(repeats * features);
         ok = call_admit(call, study_cost(&study) * passes, "importance") &&
              importance_by_permutation(&study, state_metric(call->state), repeats, values,
                                        call->job, call->error);
