@@ -213,13 +213,30 @@ static bool best_is_richer(const Round *round, const Metric *metric)
                        round->results.items[CURRENT]->scores[metric->id].train) > 0;
 }
 
-static Verdict reach_verdict(const Round *round, const Metric *metric, const Diagnosis *diagnosis)
+/* Whether the best setting beats the baseline on two splits in three. */
+static bool wins_most_splits(const Round *round, const Metric *metric)
+{
+    const Evaluation *best = round->results.items[round->best];
+    const double *own = best->scores[metric->id].test_splits;
+    const double *baseline = round->results.items[BASELINE]->scores[metric->id].test_splits;
+    size_t wins = 0;
+    for (size_t s = 0; own && baseline && s < best->split_count; s++) {
+        wins += metric_gain(metric, own[s], baseline[s]) > 0;
+    }
+    return 3 * wins >= 2 * best->split_count;
+}
+
+static Verdict reach_verdict(const Round *round, const Scheme *scheme, const Metric *metric,
+                             const Diagnosis *diagnosis)
 {
     if (isnan(diagnosis->signal.p)) {
         return VERDICT_INCONCLUSIVE;
     }
     if (!contrast_is_gain(&diagnosis->signal)) {
-        return VERDICT_NO_SIGNAL;
+        /* A steady lead is not "no signal" where more splits cannot be had to settle it. */
+        const bool few_splits = scheme->kind != SCHEME_LOO && !scheme_is_random(scheme);
+        const bool ahead = diagnosis->signal.gain > 0 && wins_most_splits(round, metric);
+        return few_splits && ahead ? VERDICT_INCONCLUSIVE : VERDICT_NO_SIGNAL;
     }
     /* What reliably beats the baseline also beats a model that does not reach it. */
     const bool below_baseline = metric_gain(metric, diagnosis->current, diagnosis->baseline) <= 0;
@@ -245,7 +262,7 @@ bool diagnose(const Study *study, const Spec *spec, const Metric *metric, Diagno
              repeat_round(&round, *study, metric, diagnosis, job, error);
     }
     if (ok) {
-        diagnosis->verdict = reach_verdict(&round, metric, diagnosis);
+        diagnosis->verdict = reach_verdict(&round, plan_scheme(study->plan), metric, diagnosis);
         diagnosis->best = spec_copy(round.candidates.specs[round.best]);
     }
     round_free(&round);

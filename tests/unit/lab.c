@@ -199,6 +199,8 @@ static void diagnose_gives_each_verdict(void **state)
 {
     static const char *const cases[][2] = {
         {"generate sine n=12; model linear", "inconclusive"},
+        {"generate quadratic n=100; derive t = x; set degree=2; scheme kfold 3 time=t",
+         "inconclusive"},
         {"generate sine n=200 noise=1000; model tree", "no-signal"},
         {"generate quadratic n=100; model linear degree=2", "balanced"},
         {"generate quadratic n=100; model ridge", "underfit"},

@@ -48,6 +48,13 @@ static void explain_verdict(Report *report, const Diagnosis *diagnosis, const ch
     if (diagnosis->verdict == VERDICT_INCONCLUSIVE) {
         report_line(report, "Inconclusive: %s rows, split in this way, are too few to tell",
                     number_grouped(rows).chars);
+        if (diagnosis->signal.gain > 0) {
+            report_line(report,
+                        "The best test %s is %s, and the baseline's %s, but the splits differ too "
+                        "much to be sure. More folds may settle it.",
+                        metric, score_text(diagnosis->best_score).chars,
+                        score_text(diagnosis->baseline).chars);
+        }
     } else if (diagnosis->verdict == VERDICT_NO_SIGNAL) {
         report_line(report, "No signal: nothing tried reliably beats the baseline");
         report_line(report,
