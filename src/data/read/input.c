@@ -108,6 +108,17 @@ uint32_t input_checksum(const Input *input)
     return (uint32_t)(sum % UINT32_MAX) + 1;
 }
 
+/* zlib passes over whatever follows gzip data, which could be rows. Gzip ends with a length, and
+ * text in that place reads as more than was unpacked. */
+static bool has_plain_tail(const Input *input)
+{
+    uint32_t length = 0;
+    const off_t place = (off_t)input->file_size - (off_t)sizeof length;
+    return !gzdirect(input->file) && place > 0 &&
+           pread(input->descriptor, &length, sizeof length, place) == sizeof length &&
+           le32toh(length) > gztell(input->file);
+}
+
 static bool read_piece(Input *input, Buffer *bytes, Error *error)
 {
     if (!buffer_make_room(bytes, INPUT_PIECE_SIZE, error) ||
@@ -127,7 +138,8 @@ static bool read_piece(Input *input, Buffer *bytes, Error *error)
     add_to_checksum(input, bytes->bytes + bytes->size, (size_t)count);
     bytes->size += (size_t)count;
     input->ended = count < INPUT_PIECE_SIZE;
-    return true;
+    return !input->ended || !has_plain_tail(input) ||
+           FAIL(error, "plain text follows the gzip data; compress all of the file, or none");
 }
 
 static bool decode(Input *input, Buffer *text, Error *error)
