@@ -37,6 +37,13 @@ static void print_aside(const char *label, const char *text)
     free(printable);
 }
 
+static void print_notes(const Report *report)
+{
+    for (size_t i = 0; i < report->notes.count; i++) {
+        print_aside("note", report->notes.items[i]);
+    }
+}
+
 static void print_text(Workspace *workspace, const Report *report)
 {
     State *state = workspace_state(workspace);
@@ -59,8 +66,8 @@ bool printer_print(Workspace *workspace, const Report *report, bool json, Error 
     if (fflush(stdout) != 0 || ferror(stdout)) {
         written = FAIL(error, "cannot write to standard output: %s", strerror(errno));
     }
-    for (size_t i = 0; !json && i < report->notes.count; i++) {
-        print_aside("note", report->notes.items[i]);
+    if (!json) {
+        print_notes(report);
     }
     if (report->error.kind != ERROR_NONE) {
         printer_error(&report->error);
@@ -75,8 +82,8 @@ void printer_error(const Error *error)
 
 void printer_partial(const Report *partial)
 {
-    const char *headline = report_headline(partial);
-    if (headline && !report_find_grid(partial, NULL) && !report_find_plot(partial)) {
-        print_aside("note", headline);
+    /* Unfinished tables would only be printed again. */
+    if (partial->block_count == 0) {
+        print_notes(partial);
     }
 }

@@ -61,6 +61,19 @@ check 'its table cannot be loaded' exits 1 'cannot open' unwatched '' none.csv
 full_output() { "$FITSCOPE" -e help >/dev/full; }
 check 'standard output is full' exits 1 'cannot write to standard output' full_output
 
+long_job_is_announced() {
+    "$FITSCOPE" -e 'generate friedman n=200000; model svm; kfold' 2>said &
+    local job=$! tries
+    for ((tries = 0; tries < 1200; tries++)); do
+        grep -q 'may take about' said && break
+        sleep 0.05
+    done
+    kill -INT "$job"
+    wait "$job"
+    grep 'may take about' said
+}
+check 'a long job says so before it starts' long_job_is_announced
+
 completes() {
     # shellcheck source=src/cli/completion.bash
     . "$TOP_SRCDIR/src/cli/completion.bash"
