@@ -2,6 +2,8 @@
 
 #include "model/type.h"
 
+#include <stdlib.h>
+
 static const ModelType *suited_type(Task task, size_t index)
 {
     for (const ModelType *const *type = model_types; *type; type++) {
@@ -45,17 +47,24 @@ static size_t rank_of(const Spec *spec, const ParamSpec *param)
     return 1;
 }
 
+/* A pane asks once for each row, so each parameter is looked up and ranked only once. */
 static const ParamSpec *ranked_param(const Spec *spec, size_t index)
 {
-    for (size_t rank = 0; rank < 2 + COUNT_OF(preprocessing_order); rank++) {
-        const ParamSpec *param = NULL;
-        for (size_t i = 0; (param = spec_param_at(spec, i)); i++) {
-            if (rank_of(spec, param) == rank && index-- == 0) {
-                return param;
+    size_t *ranks = NULL;
+    size_t count = 0;
+    for (const ParamSpec *param; (param = spec_param_at(spec, count));) {
+        *(size_t *)PUSH(ranks, count) = rank_of(spec, param);
+    }
+    const ParamSpec *found = NULL;
+    for (size_t rank = 0; !found && rank < 2 + COUNT_OF(preprocessing_order); rank++) {
+        for (size_t i = 0; !found && i < count; i++) {
+            if (ranks[i] == rank && index-- == 0) {
+                found = spec_param_at(spec, i);
             }
         }
     }
-    return NULL;
+    free(ranks);
+    return found;
 }
 
 bool inspect_param(const State *state, size_t index, ParamFacts *facts)

@@ -271,15 +271,21 @@ bool spec_drops_rows(const Spec *spec)
     return drops;
 }
 
+/* Whether an ensemble around `owner` has a parameter of the same name. */
+static bool is_hidden(const Spec *spec, const Spec *owner, const char *name)
+{
+    while (spec != owner && own_index(spec, name) == spec->value_count) {
+        spec = sole_member(spec);
+    }
+    return spec != owner;
+}
+
 const ParamSpec *spec_param_at(const Spec *spec, size_t index)
 {
     for (const Spec *owner = spec; owner; owner = sole_member(owner)) {
-        for (size_t i = 0; i < list_length(owner->type->params); i++) {
-            const ParamSpec *param = NULL;
-            const bool hidden =
-                find_value(spec, own_param(owner, i)->name, &param) != &owner->values[i];
-            if (!hidden && index-- == 0) {
-                return param;
+        for (const ParamSpec *const *param = owner->type->params; param && *param; param++) {
+            if (!is_hidden(spec, owner, (*param)->name) && index-- == 0) {
+                return *param;
             }
         }
     }
