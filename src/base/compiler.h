@@ -10,6 +10,8 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+enum { CACHE_LINE = 64 };
+
 /* How many parts of that size it takes to hold `count`. */
 ALWAYS_INLINE size_t divide_up(size_t count, size_t size)
 {

@@ -162,7 +162,7 @@ struct ArenaBlock {
     max_align_t items[];
 };
 
-enum { CACHE_LINE = 64, ALIGN_FROM = 1024 };
+enum { ALIGN_FROM = 1024 };
 
 static void *arena_take(Arena *arena, size_t count, size_t size, bool zeroed)
 {

@@ -141,6 +141,19 @@ size_t count_indicators(const Term *terms, size_t most)
     return count;
 }
 
+/* A block's piece of a column is too short for the CPU to learn to fetch ahead by itself.
+ * Inline, or GCC drops the call as one without effect. */
+ALWAYS_INLINE void fetch_ahead(const Design *design, const Term *term, const RowRun *run)
+{
+    const RowRun span = run_widened(run);
+    if (!span.rows && term->column.kind == DESIGN_NUMBER) {
+        const double *values = design->data->features[term->column.feature].values + span.first;
+        for (size_t i = 0; i < span.count; i += CACHE_LINE / sizeof *values) {
+            __builtin_prefetch(values + i);
+        }
+    }
+}
+
 /* A category's levels are looked up once for all its indicators. */
 static void read_terms(const Design *design, const Term *terms, size_t count, const RowRun *run,
                        double *out, size_t stride)
@@ -149,6 +162,9 @@ static void read_terms(const Design *design, const Term *terms, size_t count, co
         const DesignColumn *column = &terms[t].column;
         const size_t end = t + count_indicators(terms + t, count - t);
         if (end == t) {
+            if (t + 1 < count) {
+                fetch_ahead(design, &terms[t + 1], run);
+            }
             term_read_raw(design, &terms[t], run, column->shift, out + t * stride);
             if (column->scale != 1) {
                 divide(out + t * stride, run->count, column->scale);
