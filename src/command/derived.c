@@ -47,8 +47,7 @@ bool call_admit(Call *call, double seconds, const char *starter)
 
 static void *make_dataset(Call *call, Strings *notes)
 {
-    const DatasetOptions options = {.drop_incomplete = spec_drops_rows(call->state->spec)};
-    return selection_dataset(call->state, &options, notes, call->job, call->error);
+    return selection_dataset(call->state, notes, call->job, call->error);
 }
 
 static void free_dataset(void *value)

@@ -81,15 +81,14 @@ void selection_set_target(State *state, Target target, Strings *notes)
 
 void selection_start(State *state, Table *table, const char *recipe)
 {
-    table_release(state->table);
-    state->table = table;
+    free(state->picks);
+    state->picks = NULL;
+    state_take_tables(state, table, table_retain(table));
     strings_free(&state->recipe);
     strings_add(&state->recipe, "%s", recipe);
     column_release(state->filter);
     column_release(state->sealed);
     state->filter = state->sealed = NULL;
-    free(state->picks);
-    state->picks = mem_small(table->column_count, sizeof *state->picks);
     const Scheme *scheme = &state->scheme;
     if (scheme_is_grouped(scheme) || scheme->time != NO_COLUMN || scheme->column != NO_COLUMN) {
         state->scheme = scheme_default(SCHEME_KFOLD);
@@ -102,7 +101,7 @@ static void refresh_filter(State *state, Strings *notes)
     Job job = {0};
     Error why;
     Column *old = state->filter;
-    state->filter = expr_condition(state->table, old->name, old->formula, &job, &why);
+    state->filter = expr_condition(state->whole, old->name, old->formula, &job, &why);
     if (!state->filter) {
         strings_add(notes, "the filter is off, as it no longer works: %s", why.message);
     }
@@ -189,6 +188,33 @@ void selection_columns(const State *state, ColumnUse *uses)
     bar(uses, state->scheme.group, "named in group=");
     bar(uses, state->scheme.column, "named in column=");
     bar(uses, state->target.column, "target");
+}
+
+size_t selection_feature_count(const State *state)
+{
+    ColumnUse *uses = mem_small(state->table->column_count, sizeof *uses);
+    selection_columns(state, uses);
+    size_t count = 0;
+    for (size_t c = 0; c < state->table->column_count; c++) {
+        count += uses[c].selected;
+    }
+    free(uses);
+    return count;
+}
+
+State *selection_on_table(const State *state, Table *table)
+{
+    State *moved = state_copy(state);
+    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
+    selection_columns(state, uses);
+    for (size_t c = 0; c < table->column_count; c++) {
+        moved->picks[c] = uses[c].selected ? PICK_ON : PICK_OFF;
+    }
+    free(uses);
+    state_take_tables(moved, table_retain(table), table_retain(table));
+    column_release(moved->sealed);
+    moved->sealed = NULL;
+    return moved;
 }
 
 bool selection_visible_rows(const State *state, Arena *arena, Sample *rows, Error *error)

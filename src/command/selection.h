@@ -27,6 +27,10 @@ typedef struct {
 
 /* Fills uses[column] for the whole table. The target's reason is "target". */
 void selection_columns(const State *state, ColumnUse *uses);
+size_t selection_feature_count(const State *state);
+
+/* A new state with the same features and no seal, on another table with the same columns. */
+State *selection_on_table(const State *state, Table *table);
 
 static inline bool selection_passes(const State *state, size_t row)
 {
@@ -41,12 +45,6 @@ static inline bool selection_is_sealed(const State *state, size_t row)
 /* The rows that pass the filter and are not sealed: all that any view or profile may show. */
 bool selection_visible_rows(const State *state, Arena *arena, Sample *rows, Error *error);
 
-typedef struct {
-    bool drop_incomplete;
-    bool with_sealed; /* for `final` alone */
-} DatasetOptions;
-
 /* The rows in use. `notes` learns how many were left out, and why. The dataset borrows from the
  * state's table. */
-Dataset *selection_dataset(const State *state, const DatasetOptions *options, Strings *notes,
-                           Job *job, Error *error);
+Dataset *selection_dataset(const State *state, Strings *notes, Job *job, Error *error);

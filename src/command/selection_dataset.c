@@ -85,7 +85,7 @@ static void add_cause(Text *causes, size_t count, const char *cause)
     }
 }
 
-static bool choose_rows(Builder *builder, const DatasetOptions *options)
+static bool choose_rows(Builder *builder)
 {
     const State *state = builder->state;
     const size_t total = state->table->rows;
@@ -96,7 +96,7 @@ static bool choose_rows(Builder *builder, const DatasetOptions *options)
     }
     size_t count = 0, sealed = 0, incomplete = 0;
     for (size_t row = 0; row < total; row++) {
-        const bool hidden = !options->with_sealed && selection_is_sealed(state, row);
+        const bool hidden = selection_is_sealed(state, row);
         sealed += hidden;
         rows[count] = (Row)row;
         count += !hidden && selection_passes(state, row);
@@ -105,7 +105,8 @@ static bool choose_rows(Builder *builder, const DatasetOptions *options)
     add_cause(&causes, sealed, "sealed");
     add_cause(&causes, total - sealed - count, "filtered out");
     add_cause(&causes, drop_missing(builder->target, rows, &count), "without a target");
-    for (size_t f = 0; options->drop_incomplete && f < data->feature_count; f++) {
+    const bool drops_incomplete = spec_drops_rows(state->spec);
+    for (size_t f = 0; drops_incomplete && f < data->feature_count; f++) {
         if (data->features[f].values) {
             incomplete +=
                 drop_missing(state->table->columns[data->features[f].column], rows, &count);
@@ -359,8 +360,7 @@ static bool fill_parts(Builder *builder)
     return data->part_names != NULL;
 }
 
-Dataset *selection_dataset(const State *state, const DatasetOptions *options, Strings *notes,
-                           Job *job, Error *error)
+Dataset *selection_dataset(const State *state, Strings *notes, Job *job, Error *error)
 {
     if (state->target.column == NO_COLUMN) {
         error_set(error, "no column is usable as a target; name one with `target`, or see why "
@@ -376,7 +376,7 @@ Dataset *selection_dataset(const State *state, const DatasetOptions *options, St
                        .error = error};
     data->task = state->target.task;
     data->target_name = builder.target->name;
-    if (choose_features(&builder) && choose_rows(&builder, options) &&
+    if (choose_features(&builder) && choose_rows(&builder) &&
         (data->task == TASK_REGRESSION ? fill_numbers(&builder) : fill_classes(&builder)) &&
         gather_features(&builder) && fill_groups(&builder) && fill_times(&builder) &&
         fill_parts(&builder)) {

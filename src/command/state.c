@@ -35,6 +35,7 @@ State *state_copy(const State *state)
     *copy = (State){
         .references = 1,
         .table = state->table ? table_retain(state->table) : NULL,
+        .whole = state->whole ? table_retain(state->whole) : NULL,
         .recipe = strings_copy(&state->recipe),
         .filter = state->filter ? column_retain(state->filter) : NULL,
         .sealed = state->sealed ? column_retain(state->sealed) : NULL,
@@ -67,6 +68,7 @@ void state_release(State *state)
         return;
     }
     table_release(state->table);
+    table_release(state->whole);
     strings_free(&state->recipe);
     column_release(state->filter);
     column_release(state->sealed);
@@ -78,13 +80,15 @@ void state_release(State *state)
     free(state);
 }
 
-void state_change_columns(State *state, Table *table)
+void state_take_tables(State *state, Table *whole, Table *table)
 {
     Pick *picks = copy_picks(state, table->column_count);
     free(state->picks);
     state->picks = picks;
     table_release(state->table);
+    table_release(state->whole);
     state->table = table;
+    state->whole = whole;
 }
 
 const Metric *state_metric(const State *state)

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     atomic_size_t references;
     Table *table;   /* NULL until something is loaded; so are the next few */
+    Table *whole;   /* with the sealed rows: to make new columns from, and for `final` */
     Strings recipe; /* the commands that rebuild the table and its seal, in order */
     Column *filter; /* rows where it is 1 pass; or NULL */
     Column *sealed; /* rows where it is 1 are set aside; or NULL */
@@ -48,9 +49,8 @@ State *state_copy(const State *state); /* one that may still be changed */
 State *state_retain(const State *state);
 void state_release(State *state); /* NULL is allowed */
 
-/* Replaces the table with one that has the same rows and has its columns in the same places, or
- * one more. Takes over the reference. */
-void state_change_columns(State *state, Table *table);
+/* Replaces the tables, and takes over their references. Picks keep their places. */
+void state_take_tables(State *state, Table *whole, Table *table);
 
 /* The chosen metric if it suits the task, else the default. */
 const Metric *state_metric(const State *state);

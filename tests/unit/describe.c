@@ -52,35 +52,6 @@ static void huge_tiny_and_offset_numbers_keep_their_spread(void **state)
     session_run(session, "describe huge; describe tiny; describe none");
 }
 
-/* Everything shown of a table whose later rows are sealed, and hold `secret`. */
-static char *views_with(Session *session, int secret)
-{
-    static const char *const views[] = {"describe",     "describe x",   "describe kind", "rows",
-                                        "derive z = x", "filter x > 0", "target kind"};
-    Text table = {0}, shown = {0};
-    text_add(&table, "t,x,kind,y\n");
-    for (int row = 0; row < 20; row++) {
-        const int value = row < 15 ? row * row % 7 : secret;
-        text_add(&table, "%d,%d,k%d,%d\n", row, value, value, value + row);
-    }
-    session_run(session, "load %s; seal 0.25 time=t", session_file(session, "t.csv", table.chars));
-    for (size_t i = 0; i < COUNT_OF(views); i++) {
-        session_run(session, "%s", views[i]);
-        text_add(&shown, "%s", session_text(session));
-    }
-    text_free(&table);
-    return text_take(&shown);
-}
-
-static void sealed_rows_reach_no_view(void **state)
-{
-    Session *session = *state;
-    char *one = views_with(session, -1000), *other = views_with(session, 2);
-    assert_string_equal(one, other);
-    free(one);
-    free(other);
-}
-
 static void rows_shows_those_that_pass(void **state)
 {
     Session *session = *state;
@@ -149,7 +120,6 @@ int main(void)
         SESSION_TEST(profiles_match_pandas),
         SESSION_TEST(associations_match_scipy),
         SESSION_TEST(huge_tiny_and_offset_numbers_keep_their_spread),
-        SESSION_TEST(sealed_rows_reach_no_view),
         SESSION_TEST(rows_shows_those_that_pass),
         SESSION_TEST(generated_tables_have_their_truth_and_noise),
         SESSION_TEST(the_seed_alone_decides_a_generated_row),

@@ -196,40 +196,6 @@ static void final_scores_the_sealed_rows_and_counts_looks(void **state)
     assert_near(session_number(*state, "rows"), 442, 0);
 }
 
-static const char *table_with_tail(Session *session, const char *name, int tail)
-{
-    Text csv = {0};
-    text_add(&csv, "t,x,y\n");
-    for (int row = 0; row < 100; row++) {
-        const int x = row * 37 % 41 + (row < 80 ? 0 : tail);
-        text_add(&csv, "%d,%d,%d\n", row, x, x * x % 23 + x - (row < 80 ? 0 : 3 * tail));
-    }
-    const char *path = session_file(session, name, csv.chars);
-    text_free(&csv);
-    return path;
-}
-
-static void sealed_rows_reach_nothing(void **state)
-{
-    static const char *const commands[] = {
-        "fit",  "kfold",    "bootstrap 10", "curve",    "learning", "biasvar rounds=5",
-        "tune", "diagnose", "importance",   "describe", "plot fit"};
-    Session *other = session_new();
-    const char *setup = "load %s; features x; model lasso; seal 0.2 time=t";
-    session_run(*state, setup, table_with_tail(*state, "rows.csv", 0));
-    session_run(other, setup, table_with_tail(other, "rows.csv", 500));
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        session_run(*state, "%s", commands[i]);
-        session_run(other, "%s", commands[i]);
-        assert_string_equal(session_text(*state), session_text(other));
-    }
-    session_run(*state, "final");
-    session_run(other, "final");
-    assert_true(session_number(other, "metrics/mae/test") >
-                10 * session_number(*state, "metrics/mae/test"));
-    session_free(other);
-}
-
 static void the_seal_follows_the_scheme_into_a_script(void **state)
 {
     const char *script = session_file(*state, "again.fsc", NULL);
@@ -292,7 +258,6 @@ int main(void)
         DIABETES_TEST(use_goes_back_to_a_run),
         DIABETES_TEST(a_run_of_a_saved_model_shows_that_model),
         DIABETES_TEST(final_scores_the_sealed_rows_and_counts_looks),
-        DIABETES_TEST(sealed_rows_reach_nothing),
         DIABETES_TEST(the_seal_follows_the_scheme_into_a_script),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

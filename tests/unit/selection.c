@@ -151,7 +151,7 @@ static void a_dataset_borrows_the_table_when_it_can(void **state)
     State *current = workspace_state(session_workspace(session));
     Strings notes = {0};
     Error error;
-    Dataset *data = selection_dataset(current, &(DatasetOptions){0}, &notes, &(Job){0}, &error);
+    Dataset *data = selection_dataset(current, &notes, &(Job){0}, &error);
     assert_null(data->table_rows);
     assert_ptr_equal(data->features[3].values, current->table->columns[3]->values);
     assert_ptr_equal(data->response, current->table->columns[10]->values);

@@ -131,13 +131,6 @@ static bool refit_splits(Sheet *sheet)
     return ok;
 }
 
-static char *scheme_words(const State *state)
-{
-    Text text = {0};
-    scheme_format(&state->scheme, state->table, &text);
-    return text_take(&text);
-}
-
 bool export_predictions(Call *call, const char *path, FILE *stream)
 {
     const Evaluation *evaluation = call_evaluation(call);
@@ -159,7 +152,8 @@ bool export_predictions(Call *call, const char *path, FILE *stream)
     if (!sheet_close(&sheet, once_each || refit_splits(&sheet))) {
         return false;
     }
-    char *model = spec_text(call->state->spec), *splits = scheme_words(call->state);
+    char *model = spec_text(call->state->spec),
+         *splits = scheme_text(&call->state->scheme, call->state->table);
     report_line(call->report, "wrote %s: %s held-out predictions of %s under %s", path,
                 number_grouped(sheet.lines).chars, model, splits);
     free(model);
@@ -202,7 +196,7 @@ bool export_splits(Call *call, const char *path, FILE *stream)
     if (!sheet_close(&sheet, true)) {
         return false;
     }
-    char *splits = scheme_words(call->state);
+    char *splits = scheme_text(&call->state->scheme, call->state->table);
     report_line(call->report, "wrote %s: the %s split%s of %s", path, number_grouped(count).chars,
                 text_plural(count), splits);
     free(splits);

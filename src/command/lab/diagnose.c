@@ -105,11 +105,10 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
     if (diagnosis->tried > 0) {
         Scheme scheme = call->state->scheme;
         scheme.repeats = diagnosis->repeats;
-        Text splits = {0};
-        scheme_format(&scheme, call->state->table, &splits);
+        char *splits = scheme_text(&scheme, call->state->table);
         report_line(report, "%zu setting%s tried; the figures are from %s.", diagnosis->tried,
-                    diagnosis->tried == 1 ? " was" : "s were", splits.chars);
-        text_free(&splits);
+                    diagnosis->tried == 1 ? " was" : "s were", splits);
+        free(splits);
     }
 }
 

@@ -37,22 +37,11 @@ static Table *draw_table(const Table *model, size_t rows, uint64_t seed, Job *jo
 /* A copy that needs no table, with the names of the state's own. */
 static Dataset *dataset_like(const State *original, Table *table, Job *job, Error *error)
 {
-    State *state = state_copy(original);
-    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
-    selection_columns(original, uses);
-    for (size_t c = 0; c < table->column_count; c++) {
-        state->picks[c] = uses[c].selected ? PICK_ON : PICK_OFF;
-    }
-    free(uses);
-    table_release(state->table);
-    state->table = table_retain(table);
-    column_release(state->sealed);
-    state->sealed = NULL;
+    State *state = selection_on_table(original, table);
     state->scheme = scheme_default(SCHEME_KFOLD);
 
     Strings notes = {0};
-    const DatasetOptions options = {.drop_incomplete = spec_drops_rows(state->spec)};
-    Dataset *borrowing = selection_dataset(state, &options, &notes, job, error);
+    Dataset *borrowing = selection_dataset(state, &notes, job, error);
     const Sample all = borrowing ? dataset_all(borrowing) : (Sample){0};
     Dataset *data = borrowing ? dataset_subset(borrowing, &all, error) : NULL;
     Feature *features =

@@ -1,5 +1,6 @@
 #include "base/suggest.h"
 #include "command/reading/options.h"
+#include "command/sealing.h"
 #include "command/selection.h"
 #include "data/expr.h"
 #include "data/read/date.h"
@@ -73,7 +74,7 @@ static bool derive_dependents(Call *call, size_t index)
         if (!old->formula || !reads_any(state->table, old->formula, changed)) {
             continue;
         }
-        Column *column = retype_derive(state->table, old, call->job, call->error);
+        Column *column = retype_derive(state->whole, old, call->job, call->error);
         ok = changed[c] = column != NULL;
         if (!ok) {
             error_prefix(call->error, "'%s' is derived from it, and would fail: ", old->name);
@@ -81,8 +82,8 @@ static bool derive_dependents(Call *call, size_t index)
         }
         const bool retyped = column->type != old->type;
         report_note(call->report, "'%s' was derived again", column->name);
-        state_change_columns(state, table_with_column(state->table, c, column));
-        if (retyped || state->target.column != c) {
+        ok = sealing_put_column(state, c, column, call->error);
+        if (ok && (retyped || state->target.column != c)) {
             selection_mend(state, c, &call->report->notes);
         }
     }
@@ -119,7 +120,7 @@ static void report_column(Call *call, size_t index)
 
 static bool run_type(Call *call)
 {
-    const Table *table = call->state->table;
+    const Table *table = call->state->whole;
     size_t index;
     ColumnType type;
     CellFormat format;
@@ -128,13 +129,16 @@ static bool run_type(Call *call)
         return false;
     }
     Strings *notes = &call->report->notes;
-    Column *column = retype_column(table, index, type, &format, notes, call->job, call->error);
-    if (!column) {
-        return false;
-    }
+    Arena arena = {0};
+    Sample open;
+    Column *column =
+        sealing_open_rows(call->state, &arena, &open, call->error)
+            ? retype_column(table, index, type, &format, &open, notes, call->job, call->error)
+            : NULL;
+    arena_free(&arena);
     State *state = call_edit(call);
-    state_change_columns(state, table_with_column(table, index, column));
-    if (!derive_dependents(call, index)) {
+    if (!column || !sealing_put_column(state, index, column, call->error) ||
+        !derive_dependents(call, index)) {
         return false;
     }
     const Column *time =

@@ -133,11 +133,11 @@ static bool run_final(Call *call)
         return false;
     }
     Strings repeated = {0};
-    const DatasetOptions options = {.drop_incomplete = spec_drops_rows(state->spec),
-                                    .with_sealed = true};
-    Dataset *data = selection_dataset(state, &options, &repeated, call->job, call->error);
+    State *unsealed = selection_on_table(state, state->whole);
+    Dataset *data = selection_dataset(unsealed, &repeated, call->job, call->error);
     const bool ok = data && score_sealed(call, data);
     dataset_free(data);
+    state_release(unsealed);
     strings_free(&repeated);
     return ok;
 }

@@ -1,7 +1,7 @@
 /* runs and use: the evaluations so far, and the way back to each. */
 #include "command/keeping/replay.h"
 #include "command/resampling/scores.h"
-#include "command/resampling/seal.h"
+#include "command/sealing.h"
 #include "command/selection.h"
 
 #include <stdlib.h>
@@ -20,18 +20,6 @@ static Value score_of(const Run *run, Value metric, const char *key)
     return cell ? *cell : value_null();
 }
 
-static size_t count_features(const State *state)
-{
-    ColumnUse *uses = mem_small(state->table->column_count, sizeof *uses);
-    selection_columns(state, uses);
-    size_t count = 0;
-    for (size_t c = 0; c < state->table->column_count; c++) {
-        count += uses[c].selected;
-    }
-    free(uses);
-    return count;
-}
-
 static void add_run(Grid *grid, const Run *run, size_t number, bool several_targets)
 {
     const State *state = run->state;
@@ -40,8 +28,8 @@ static void add_run(Grid *grid, const Run *run, size_t number, bool several_targ
     const Value target =
         field_or(run, "target",
                  value_text(has_target ? state->table->columns[state->target.column]->name : NULL));
-    const Value features =
-        field_or(run, "features", has_target ? value_integer(count_features(state)) : value_null());
+    const Value features = field_or(
+        run, "features", has_target ? value_integer(selection_feature_count(state)) : value_null());
     const Value metric = field_or(run, "metric", value_text(state_metric(state)->name));
     char *model = spec_text(state->spec);
     grid_add_row(grid, (Value[]){value_integer(number), command, field_or(run, "scheme", command),
@@ -101,30 +89,40 @@ static bool only_adds_columns(const Table *table, const Table *old)
 }
 
 /* Columns that were derived since are kept, unselected; and so is the seal. */
-static State *settings_of(const State *then, const State *now)
+static bool restore_table(Call *call, const State *then, const State *now)
 {
-    State *state = state_copy(then);
-    if (now->table && only_adds_columns(now->table, then->table)) {
-        state_change_columns(state, table_retain(now->table));
-        for (size_t c = then->table->column_count; c < now->table->column_count; c++) {
-            state->picks[c] = PICK_OFF;
-        }
+    State *state = call_edit(call);
+    const bool grown = now->whole && only_adds_columns(now->whole, then->whole);
+    if (!grown) {
+        state_take_tables(state, table_retain(then->whole), table_retain(then->table));
         strings_free(&state->recipe);
-        state->recipe = strings_copy(&now->recipe);
+        state->recipe = strings_copy(&then->recipe);
         column_release(state->sealed);
-        state->sealed = now->sealed ? column_retain(now->sealed) : NULL;
-    } else if (replay_same_source(then, now)) {
-        seal_copy(state, now);
+        state->sealed = column_retain(then->sealed);
     }
-    return state;
+    for (size_t c = 0; c < state->table->column_count; c++) {
+        state->picks[c] = c < then->table->column_count ? then->picks[c] : PICK_OFF;
+    }
+    return state->sealed == now->sealed || !replay_same_source(then, now) ||
+           sealing_set(state, now->sealed, sealing_step(now), call->job, call->error);
 }
 
-#define SWAP(Type, a, b)                                                                           \
-    do {                                                                                           \
-        Type swapped = (a);                                                                        \
-        (a) = (b);                                                                                 \
-        (b) = swapped;                                                                             \
-    } while (0)
+static bool restore_settings(Call *call, const State *then)
+{
+    const State *now = call->state;
+    State *state = call_edit(call);
+    column_release(state->filter);
+    state->filter = column_retain(then->filter);
+    free(state->target.positive);
+    state->target = then->target;
+    state->target.positive = then->target.positive ? mem_string(then->target.positive) : NULL;
+    spec_free(state->spec);
+    state->spec = spec_copy(then->spec);
+    state->scheme = then->scheme;
+    state->options.metric = then->options.metric;
+    state->options.seed = then->options.seed;
+    return restore_table(call, then, now);
+}
 
 static bool run_use(Call *call)
 {
@@ -148,20 +146,10 @@ static bool run_use(Call *call)
                     "run %zu used a saved model, so it has no settings; runs lists the others",
                     index + 1);
     }
-    State *old = settings_of(then, call->state);
-    State *state = call_edit(call);
-    SWAP(Table *, state->table, old->table);
-    SWAP(Strings, state->recipe, old->recipe);
-    SWAP(Column *, state->filter, old->filter);
-    SWAP(Column *, state->sealed, old->sealed);
-    SWAP(Target, state->target, old->target);
-    SWAP(Pick *, state->picks, old->picks);
-    SWAP(Spec *, state->spec, old->spec);
-    state->scheme = old->scheme;
-    state->options.metric = old->options.metric;
-    state->options.seed = old->options.seed;
-    state_release(old);
-
+    if (!restore_settings(call, then)) {
+        return false;
+    }
+    const State *state = call->state;
     Text settings = {0};
     spec_format(state->spec, &settings);
     text_add(&settings, ", ");

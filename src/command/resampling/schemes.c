@@ -47,13 +47,6 @@ static bool adopt_scheme(Call *call, SchemeKind kind, size_t position)
     return true;
 }
 
-static char *scheme_text(const State *state)
-{
-    Text text = {0};
-    scheme_format(&state->scheme, state->table, &text);
-    return text_take(&text);
-}
-
 static void add_coefficient(Grid *grid, const Coefficients *coefficients,
                             const Evaluation *evaluation, size_t c)
 {
@@ -124,7 +117,7 @@ static bool run_resampling(Call *call)
         return false;
     }
     char *model = spec_text(call->state->spec);
-    char *scheme = scheme_text(call->state);
+    char *scheme = scheme_text(&call->state->scheme, call->state->table);
     char *subject =
         text_format("%s, %s on %s rows", model, scheme, number_grouped(data->rows).chars);
     report_field(call->report, "rows", value_integer(data->rows));
@@ -180,7 +173,7 @@ static bool run_scheme(Call *call)
           adopt_scheme(call, (SchemeKind)kind, 1))) {
         return false;
     }
-    char *scheme = scheme_text(call->state);
+    char *scheme = scheme_text(&call->state->scheme, call->state->table);
     report_field(call->report, "scheme", value_text(scheme));
     report_line(call->report, "scheme %s", scheme);
     free(scheme);

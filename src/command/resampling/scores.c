@@ -16,6 +16,13 @@ NumberText score_text(double score)
     return text;
 }
 
+char *scheme_text(const Scheme *scheme, const Table *table)
+{
+    Text text = {0};
+    scheme_format(scheme, table, &text);
+    return text_take(&text);
+}
+
 Value value_interval(double low, double high, double ends[2])
 {
     ends[0] = low;

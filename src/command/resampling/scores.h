@@ -6,6 +6,9 @@
 /* A score in a sentence, with the digits that tables give it. */
 NumberText score_text(double score);
 
+/* The scheme as its command. The caller frees it. */
+char *scheme_text(const Scheme *scheme, const Table *table);
+
 /* An interval as a cell, which borrows `ends`. The second, for people to read, is cut to the scores
  * that the metric can take. */
 Value value_interval(double low, double high, double ends[2]);

@@ -1,45 +1,12 @@
-#include "command/resampling/seal.h"
-
 #include "command/keeping/replay.h"
 #include "command/resampling/options.h"
+#include "command/resampling/scores.h"
+#include "command/sealing.h"
 #include "command/selection.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_seal_step(const char *step)
-{
-    return text_starts_with(step, "seal ");
-}
-
-static void unseal(State *state)
-{
-    Strings recipe = {0};
-    for (size_t i = 0; i < state->recipe.count; i++) {
-        if (!is_seal_step(state->recipe.items[i])) {
-            strings_add(&recipe, "%s", state->recipe.items[i]);
-        }
-    }
-    strings_free(&state->recipe);
-    state->recipe = recipe;
-    column_release(state->sealed);
-    state->sealed = NULL;
-}
-
-void seal_copy(State *state, const State *from)
-{
-    if (state->sealed == from->sealed) {
-        return;
-    }
-    unseal(state);
-    state->sealed = from->sealed ? column_retain(from->sealed) : NULL;
-    for (size_t i = 0; i < from->recipe.count; i++) {
-        if (is_seal_step(from->recipe.items[i])) {
-            strings_add(&state->recipe, "%s", from->recipe.items[i]);
-        }
-    }
-}
 
 /* Every row of the table, with only what a split looks at. Rows are in one group where they agree
  * in the group's column or, for duplicates, in all usable columns. */
@@ -122,10 +89,8 @@ static void report_seal(Call *call, const Scheme *scheme)
 {
     const State *state = call->state;
     size_t sealed = 0;
-    size_t passing = 0;
     for (size_t row = 0; row < state->table->rows; row++) {
         sealed += selection_is_sealed(state, row);
-        passing += selection_is_sealed(state, row) && selection_passes(state, row);
     }
     report_field(call->report, "rows", value_integer(state->table->rows - sealed));
     report_field(call->report, "sealed", value_integer(sealed));
@@ -134,10 +99,6 @@ static void report_seal(Call *call, const Scheme *scheme)
                 scheme->time != NO_COLUMN   ? ", the latest"
                 : scheme_is_grouped(scheme) ? ", in whole groups"
                                             : "");
-    if (passing < sealed) {
-        report_note(call->report, "%s of the sealed rows pass the filter",
-                    number_grouped(passing).chars);
-    }
     size_t earlier = 0;
     for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
         earlier += replay_same_source(workspace_run_at(call->workspace, i)->state, state);
@@ -156,9 +117,8 @@ static bool run_seal(Call *call)
         if (!call->state->sealed) {
             return FAIL(call->error, "no rows are sealed; seal 0.2 sets some aside");
         }
-        unseal(call_edit(call));
         report_line(call->report, "The sealed rows are back in use");
-        return true;
+        return sealing_set(call_edit(call), NULL, NULL, call->job, call->error);
     }
     if (call->state->sealed) {
         return FAIL(
@@ -172,14 +132,16 @@ static bool run_seal(Call *call)
     if (!sealed) {
         return false;
     }
-    State *state = call_edit(call);
-    state->sealed = sealed;
-    Text holdout = {0};
-    scheme_format(&scheme, state->table, &holdout);
-    strings_add(&state->recipe, "seal%s", holdout.chars + strlen(scheme_name(scheme.kind)));
-    text_free(&holdout);
-    report_seal(call, &scheme);
-    return true;
+    char *holdout = scheme_text(&scheme, call->state->table);
+    char *step = text_format("seal%s", holdout + strlen(scheme_name(scheme.kind)));
+    const bool ok = sealing_set(call_edit(call), sealed, step, call->job, call->error);
+    if (ok) {
+        report_seal(call, &scheme);
+    }
+    column_release(sealed);
+    free(step);
+    free(holdout);
+    return ok;
 }
 
 const Command seal_command = {

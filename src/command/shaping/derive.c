@@ -1,6 +1,7 @@
 /* derive and filter: the commands that run an expression over the table. */
 #include "base/unicode.h"
 #include "command/command.h"
+#include "command/sealing.h"
 #include "command/selection.h"
 #include "data/expr.h"
 #include "data/profile.h"
@@ -102,7 +103,7 @@ static bool report_derived(Call *call, size_t index)
 
 static bool run_derive(Call *call)
 {
-    const Table *table = call->state->table;
+    const Table *table = call->state->whole;
     Text name = {0};
     const char *source = read_name(call->rest, &name, call->error);
     Column *column = source && check_name(table, text_chars(&name), call->error)
@@ -114,11 +115,10 @@ static bool run_derive(Call *call)
     }
     const size_t index = table->column_count;
     State *state = call_edit(call);
-    state_change_columns(state, table_with_column(table, index, column));
     words_quote(&name, column->name);
     strings_add(&state->recipe, "derive %s = %s", text_chars(&name), column->formula);
     text_free(&name);
-    return report_derived(call, index);
+    return sealing_put_column(state, index, column, call->error) && report_derived(call, index);
 }
 
 const Command derive_command = {
@@ -173,7 +173,7 @@ static bool run_filter(Call *call)
         const bool off = strncasecmp(source, "off", 3) == 0 && *skip_blanks(source + 3) == '\0';
         Column *filter =
             off ? NULL
-                : expr_condition(call->state->table, "filter", source, call->job, call->error);
+                : expr_condition(call->state->whole, "filter", source, call->job, call->error);
         if (!off && !filter) {
             return false;
         }

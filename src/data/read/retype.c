@@ -108,8 +108,21 @@ static Column *convert(Spelt *spelt, const Column *old, ColumnType type, const C
     return column;
 }
 
+/* Without lines, as a spelling's first may be that of a row that is not shown. */
+static bool copy_rows(Spelt *part, const Spelt *spelt, const Sample *rows, const Job *job,
+                      Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < rows->size; i++) {
+        const int32_t code = spelt->codes[sample_row(rows, i)];
+        const char *text = code < 0 ? "" : spelt->spellings.items[code].text;
+        ok = spelt_add(part, text, strlen(text), 0, error) && job_check(job, error);
+    }
+    return ok;
+}
+
 Column *retype_column(const Table *table, size_t index, ColumnType type, const CellFormat *format,
-                      Strings *notes, Job *job, Error *error)
+                      const Sample *shown, Strings *notes, Job *job, Error *error)
 {
     const Column *old = table->columns[index];
     const ReadOptions given = old->field != NO_COLUMN ? table->origin->options : (ReadOptions){0};
@@ -120,15 +133,26 @@ Column *retype_column(const Table *table, size_t index, ColumnType type, const C
     }
     Markers markers = markers_parse(given.markers);
     Remarks remarks = {0};
-    Spelt spelt = {0};
-    Column *column = recover_spelling(table, old, &spelt, job, error)
-                         ? convert(&spelt, old, type, &wanted, &markers, &remarks, job, error)
-                         : NULL;
+    Spelt spelt = {0}, part = {0};
+    const bool hides = shown->size < table->rows;
+    Column *column =
+        recover_spelling(table, old, &spelt, job, error) &&
+                (!hides || copy_rows(&part, &spelt, shown, job, error))
+            ? convert(hides ? &part : &spelt, old, type, &wanted, &markers, &remarks, job, error)
+            : NULL;
     if (column && type == COLUMN_CATEGORY && !remark_on_levels(&remarks, column, error)) {
         column_release(column);
         column = NULL;
     }
     remarks_to_notes(&remarks, 1, notes);
+    if (column && hides) {
+        Remarks untold = {0};
+        wanted = column->format;
+        column_release(column);
+        column = convert(&spelt, old, type, &wanted, &markers, &untold, job, error);
+        remarks_free(&untold);
+    }
+    spelt_free(&part);
     spelt_free(&spelt);
     markers_free(&markers);
     return column;

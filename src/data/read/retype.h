@@ -2,11 +2,12 @@
 #pragma once
 
 #include "base/job.h"
-#include "data/table.h"
+#include "data/dataset.h"
 
-/* Starts from the cells as the file spelt them. Whatever `format` leaves open is worked out. */
+/* Starts from the cells as the file spelt them. Whatever `format` leaves open is worked out from
+ * the `shown` rows, and the notes tell of those alone. */
 Column *retype_column(const Table *table, size_t index, ColumnType type, const CellFormat *format,
-                      Strings *notes, Job *job, Error *error);
+                      const Sample *shown, Strings *notes, Job *job, Error *error);
 
 /* The column that `like` describes, worked out again from its formula and with its type. */
 Column *retype_derive(const Table *table, const Column *like, Job *job, Error *error);

@@ -1,0 +1,76 @@
+#include "data/veil.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The levels keep their order. */
+static bool copy_codes(Column *veiled, const Column *column, const Sample *shown, Error *error)
+{
+    int32_t *codes = mem_zeroed(column->level_count, sizeof *codes, error);
+    veiled->levels = codes ? mem_array(column->level_count, sizeof *veiled->levels, error) : NULL;
+    if (!veiled->levels) {
+        free(codes);
+        return false;
+    }
+    for (size_t i = 0; i < shown->size; i++) {
+        const int32_t code = veiled->codes[i] = column->codes[sample_row(shown, i)];
+        if (code >= 0) {
+            codes[code] = 1;
+        }
+    }
+    for (size_t level = 0; level < column->level_count; level++) {
+        if (codes[level]) {
+            codes[level] = (int32_t)veiled->level_count;
+            veiled->levels[veiled->level_count++] = mem_string(column->levels[level]);
+        }
+    }
+    for (size_t i = 0; i < shown->size; i++) {
+        veiled->codes[i] = veiled->codes[i] < 0 ? CODE_MISSING : codes[veiled->codes[i]];
+    }
+    free(codes);
+    return true;
+}
+
+/* Moves the cells from the start of the column to their own rows, and blanks the rest. */
+static void spread_cells(Column *column, const Sample *shown)
+{
+    for (size_t row = column->rows, left = shown->size; row-- > 0;) {
+        const bool is_shown = left > 0 && sample_row(shown, left - 1) == row;
+        left -= is_shown;
+        if (column->values) {
+            column->values[row] = is_shown ? column->values[left] : NAN;
+        } else {
+            column->codes[row] = is_shown ? column->codes[left] : CODE_MISSING;
+        }
+    }
+}
+
+Column *column_veiled(Column *column, const Sample *shown, Error *error)
+{
+    /* Numbers as they were loaded are most of a large table, and loading has told all that they
+     * could give away, so they are not copied. */
+    const bool as_loaded = column->values && !column->formula && !column->format.forced;
+    if (as_loaded || shown->size == column->rows) {
+        return column_retain(column);
+    }
+    Column *veiled = column_new(column->name, column->type, column->rows, error);
+    if (!veiled) {
+        return NULL;
+    }
+    veiled->formula = column->formula ? mem_string(column->formula) : NULL;
+    veiled->format = column->format;
+    veiled->field = column->field;
+    veiled->unnamed = column->unnamed;
+    veiled->rows = shown->size;
+    for (size_t i = 0; column->values && i < shown->size; i++) {
+        veiled->values[i] = column->values[sample_row(shown, i)];
+    }
+    if ((column->codes && !copy_codes(veiled, column, shown, error)) ||
+        !column_finish(veiled, error)) {
+        column_release(veiled);
+        return NULL;
+    }
+    veiled->rows = column->rows;
+    spread_cells(veiled, shown);
+    return veiled;
+}
