@@ -16,7 +16,7 @@ typedef struct {
     size_t vectors;
     double *out;
     size_t stride;
-} Product;
+} Multiplication;
 
 /* Numeric columns read side by side, since one stream of reads cannot keep memory busy. */
 typedef struct {
@@ -116,16 +116,16 @@ static void sum_terms(const Design *design, const double *weights, const RowRun 
 
 static bool multiply_in_place(void *context, size_t index, Error *error)
 {
-    const Product *product = context;
-    const Design *design = product->design;
+    const Multiplication *work = context;
+    const Design *design = work->design;
     const size_t first = index * TASK_ROWS;
     const RowRun own =
         sample_run(&design->sample, first, MIN(TASK_ROWS, design->sample.size - first));
     const RowRun run = run_widened(&own);
     double sums[WIDENING_LIMIT * TASK_ROWS];
-    for (size_t v = 0; v < product->vectors; v++) {
-        const double *weights = product->weights + v * (design->columns + 1);
-        double *out = product->out + v * product->stride + first;
+    for (size_t v = 0; v < work->vectors; v++) {
+        const double *weights = work->weights + v * (design->columns + 1);
+        double *out = work->out + v * work->stride + first;
         sum_terms(design, weights + 1, &run, sums);
         for (size_t i = 0; i < own.count; i++) {
             out[i] = weights[0] + sums[own.rows && !run.rows ? own.rows[i] - run.first : i];
@@ -136,22 +136,22 @@ static bool multiply_in_place(void *context, size_t index, Error *error)
 
 static bool multiply_tiles(void *context, size_t index, Error *error)
 {
-    const Product *product = context;
-    const Design *design = product->design;
+    const Multiplication *work = context;
+    const Design *design = work->design;
     const size_t first = index * TERM_BLOCK;
     const size_t rows = MIN(TERM_BLOCK, design->sample.size - first);
     double *tile = mem_array(rows, MIN(design->columns, TILE_COLUMNS) * sizeof *tile, error);
-    double *out = product->out + first;
-    for (size_t v = 0; v < product->vectors; v++) {
-        vector_fill(product->weights[v * (design->columns + 1)], out + v * product->stride, rows);
+    double *out = work->out + first;
+    for (size_t v = 0; v < work->vectors; v++) {
+        vector_fill(work->weights[v * (design->columns + 1)], out + v * work->stride, rows);
     }
     bool ok = tile != NULL;
     for (size_t column = 0; ok && column < design->columns; column += TILE_COLUMNS) {
         const size_t columns = MIN(TILE_COLUMNS, design->columns - column);
         design_read_columns(design, column, columns, first, rows, tile, rows);
-        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)rows, (int)product->vectors,
-                    (int)columns, 1, tile, (int)rows, product->weights + 1 + column,
-                    (int)design->columns + 1, 1, out, (int)MAX(product->stride, rows));
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)rows, (int)work->vectors,
+                    (int)columns, 1, tile, (int)rows, work->weights + 1 + column,
+                    (int)design->columns + 1, 1, out, (int)MAX(work->stride, rows));
         ok = !design->job || job_check(design->job, error);
     }
     free(tile);
@@ -159,12 +159,12 @@ static bool multiply_tiles(void *context, size_t index, Error *error)
 }
 
 /* Folding a scale into its weight fails where a huge target meets a tiny column, or the reverse. */
-static bool suits_in_place(const Product *product)
+static bool suits_in_place(const Multiplication *work)
 {
-    const Design *design = product->design;
-    bool suits = product->vectors <= FEW_VECTORS && design->prep->component_count == 0;
-    for (size_t v = 0; suits && v < product->vectors; v++) {
-        const double *weights = product->weights + v * (design->columns + 1) + 1;
+    const Design *design = work->design;
+    bool suits = work->vectors <= FEW_VECTORS && design->prep->component_count == 0;
+    for (size_t v = 0; suits && v < work->vectors; v++) {
+        const double *weights = work->weights + v * (design->columns + 1) + 1;
         for (size_t c = 0; suits && c < design->columns; c++) {
             suits = weights[c] == 0 || isnormal(weights[c] / design_column(design, c)->scale);
         }
@@ -175,10 +175,10 @@ static bool suits_in_place(const Product *product)
 bool design_multiply(const Design *design, const double *weights, size_t vectors, double *out,
                      size_t out_stride, Error *error)
 {
-    Product product = {design, weights, vectors, NULL, out_stride};
-    product.out = out;
-    const bool in_place = suits_in_place(&product);
+    Multiplication work = {design, weights, vectors, NULL, out_stride};
+    work.out = out;
+    const bool in_place = suits_in_place(&work);
     const size_t rows = in_place ? TASK_ROWS : TERM_BLOCK;
     return tasks_run(design->job ? design->job : &(Job){0}, divide_up(design->sample.size, rows),
-                     in_place ? multiply_in_place : multiply_tiles, &product, error);
+                     in_place ? multiply_in_place : multiply_tiles, &work, error);
 }

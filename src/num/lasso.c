@@ -22,86 +22,86 @@ typedef struct {
     size_t *support;
     double *excess, *step; /* [support] */
     Job *job;
-} Descent;
+} Solving;
 
-static void move(const Descent *descent, size_t j, double change)
+static void move(const Solving *solving, size_t j, double change)
 {
-    vector_axpy(-change, matrix_column(descent->lasso->gram, j), descent->pulls, descent->size);
-    descent->pulls[j] -= descent->lasso->ridge * change;
+    vector_axpy(-change, matrix_column(solving->lasso->gram, j), solving->pulls, solving->size);
+    solving->pulls[j] -= solving->lasso->ridge * change;
 }
 
 /* Works out the pulls afresh, and returns how many weights are not zero. */
-static size_t refresh(const Descent *descent)
+static size_t refresh(const Solving *solving)
 {
-    const Lasso *lasso = descent->lasso;
+    const Lasso *lasso = solving->lasso;
     size_t count = 0;
     double terms = 0;
-    memcpy(descent->pulls, lasso->side, descent->size * sizeof *descent->pulls);
-    for (size_t j = 0; j < descent->size; j++) {
-        if (descent->weights[j] != 0) {
-            move(descent, j, descent->weights[j]);
-            terms += fabs(descent->weights[j]) * descent->roots[j];
+    memcpy(solving->pulls, lasso->side, solving->size * sizeof *solving->pulls);
+    for (size_t j = 0; j < solving->size; j++) {
+        if (solving->weights[j] != 0) {
+            move(solving, j, solving->weights[j]);
+            terms += fabs(solving->weights[j]) * solving->roots[j];
             count++;
         }
     }
-    for (size_t j = 0; j < descent->size; j++) {
-        const double wanted = lasso->tolerance * descent->roots[j];
-        const double rounding = 1e-14 * terms * descent->roots[j];
+    for (size_t j = 0; j < solving->size; j++) {
+        const double wanted = lasso->tolerance * solving->roots[j];
+        const double rounding = 1e-14 * terms * solving->roots[j];
         const double penalty = lasso->penalties[j];
-        descent->limits[j] = (penalty > 0 ? MIN(wanted, 1e-4 * penalty) : wanted) + rounding;
+        solving->limits[j] = (penalty > 0 ? MIN(wanted, 1e-4 * penalty) : wanted) + rounding;
     }
     return count;
 }
 
-static bool is_optimal(const Descent *descent)
+static bool is_optimal(const Solving *solving)
 {
-    for (size_t j = 0; j < descent->size; j++) {
-        const double penalty = descent->lasso->penalties[j];
+    for (size_t j = 0; j < solving->size; j++) {
+        const double penalty = solving->lasso->penalties[j];
         const double excess =
-            descent->weights[j] == 0
-                ? fabs(descent->pulls[j]) - penalty
-                : fabs(descent->pulls[j] - copysign(penalty, descent->weights[j]));
-        if (excess > descent->limits[j] && descent->roots[j] > 0) {
+            solving->weights[j] == 0
+                ? fabs(solving->pulls[j]) - penalty
+                : fabs(solving->pulls[j] - copysign(penalty, solving->weights[j]));
+        if (excess > solving->limits[j] && solving->roots[j] > 0) {
             return false;
         }
     }
     return true;
 }
 
-static void sweep(const Descent *descent)
+static void sweep(const Solving *solving)
 {
-    for (size_t j = 0; j < descent->size; j++) {
-        const double curvature = descent->roots[j] * descent->roots[j];
-        const double old = descent->weights[j];
-        const double pull = descent->pulls[j] + curvature * old;
-        const double surplus = fabs(pull) - descent->lasso->penalties[j];
-        const bool enters = surplus > (old == 0 ? descent->limits[j] : 0) && curvature > 0;
-        descent->weights[j] = enters ? copysign(surplus, pull) / curvature : 0;
-        if (descent->weights[j] != old) {
-            move(descent, j, descent->weights[j] - old);
+    for (size_t j = 0; j < solving->size; j++) {
+        const double curvature = solving->roots[j] * solving->roots[j];
+        const double old = solving->weights[j];
+        const double pull = solving->pulls[j] + curvature * old;
+        const double surplus = fabs(pull) - solving->lasso->penalties[j];
+        const bool enters = surplus > (old == 0 ? solving->limits[j] : 0) && curvature > 0;
+        solving->weights[j] = enters ? copysign(surplus, pull) / curvature : 0;
+        if (solving->weights[j] != old) {
+            move(solving, j, solving->weights[j] - old);
         }
     }
 }
 
 /* A little damping keeps dependent columns in. The step along their dependence is then very long,
  * and ends where one of them reaches zero. */
-static bool factor_support(const Descent *descent, Matrix r, Error *error)
+static bool factor_support(const Solving *solving, Matrix r, Error *error)
 {
     bool complete = false;
     for (int attempt = 0; !complete && attempt < 7; attempt++) {
         const double damping = 1e-14 * pow(100, attempt);
         for (size_t b = 0; b < r.columns; b++) {
-            if (!job_check(descent->job, error)) {
+            if (!job_check(solving->job, error)) {
                 return false;
             }
-            const size_t j = descent->support[b];
+            const size_t j = solving->support[b];
             for (size_t a = 0; a < b; a++) {
                 matrix_column(r, b)[a] =
-                    matrix_column(descent->lasso->gram, j)[descent->support[a]];
+                    matrix_column(solving->lasso->gram, j)[solving->support[a]];
             }
-            matrix_column(r, b)[b] = descent->roots[j] * descent->roots[j] * (1 + damping);
+            matrix_column(r, b)[b] = solving->roots[j] * solving->roots[j] * (1 + damping);
         }
-        if (!triangle_factor(r, damping / 4, descent->job, error)) {
+        if (!triangle_factor(r, damping / 4, solving->job, error)) {
             return false;
         }
         complete = true;
@@ -114,73 +114,73 @@ static bool factor_support(const Descent *descent, Matrix r, Error *error)
 
 /* Goes towards the optimum for the present signs. Returns the position of the weight that reached
  * zero on the way, or the support's size if none did. */
-static size_t step_within_signs(const Descent *descent, Matrix r)
+static size_t step_within_signs(const Solving *solving, Matrix r)
 {
-    memcpy(descent->step, descent->excess, r.columns * sizeof *descent->step);
-    triangle_solve(r, SOLVE_GRAM, descent->step);
+    memcpy(solving->step, solving->excess, r.columns * sizeof *solving->step);
+    triangle_solve(r, SOLVE_GRAM, solving->step);
     size_t blocking = r.columns;
     double length = 1;
     for (size_t a = 0; a < r.columns; a++) {
-        const size_t j = descent->support[a];
-        const double reach = -descent->weights[j] / descent->step[a];
-        if (descent->lasso->penalties[j] > 0 && reach >= 0 && reach < length) {
+        const size_t j = solving->support[a];
+        const double reach = -solving->weights[j] / solving->step[a];
+        if (solving->lasso->penalties[j] > 0 && reach >= 0 && reach < length) {
             length = reach;
             blocking = a;
         }
     }
     for (size_t a = 0; a < r.columns; a++) {
-        double *weight = &descent->weights[descent->support[a]];
-        *weight = a == blocking ? 0 : *weight + length * descent->step[a];
+        double *weight = &solving->weights[solving->support[a]];
+        *weight = a == blocking ? 0 : *weight + length * solving->step[a];
     }
-    vector_scale(1 - length, descent->excess, r.columns);
+    vector_scale(1 - length, solving->excess, r.columns);
     return blocking;
 }
 
-static bool solve_support(const Descent *descent, Error *error)
+static bool solve_support(const Solving *solving, Error *error)
 {
     size_t count = 0;
-    for (size_t j = 0; j < descent->size; j++) {
-        if (descent->weights[j] != 0) {
-            descent->excess[count] =
-                descent->pulls[j] - copysign(descent->lasso->penalties[j], descent->weights[j]);
-            descent->support[count++] = j;
+    for (size_t j = 0; j < solving->size; j++) {
+        if (solving->weights[j] != 0) {
+            solving->excess[count] =
+                solving->pulls[j] - copysign(solving->lasso->penalties[j], solving->weights[j]);
+            solving->support[count++] = j;
         }
     }
     Matrix r = matrix_of(mem_array(count * count, sizeof(double), error), count, count);
-    bool ok = r.at && factor_support(descent, r, error);
+    bool ok = r.at && factor_support(solving, r, error);
     while (ok) {
-        const size_t gone = step_within_signs(descent, r);
+        const size_t gone = step_within_signs(solving, r);
         if (gone == r.columns) {
             break;
         }
         triangle_remove(&r, gone);
         for (size_t a = gone; a < r.columns; a++) {
-            descent->support[a] = descent->support[a + 1];
-            descent->excess[a] = descent->excess[a + 1];
+            solving->support[a] = solving->support[a + 1];
+            solving->excess[a] = solving->excess[a + 1];
         }
-        ok = job_check(descent->job, error);
+        ok = job_check(solving->job, error);
     }
     free(r.at);
     return ok;
 }
 
-static bool descend(const Descent *descent, bool *converged, Error *error)
+static bool descend(const Solving *solving, bool *converged, Error *error)
 {
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        const size_t count = refresh(descent);
-        const size_t sweeps = 2 + count * count / (8 * descent->size + 1);
-        *converged = is_optimal(descent);
+        const size_t count = refresh(solving);
+        const size_t sweeps = 2 + count * count / (8 * solving->size + 1);
+        *converged = is_optimal(solving);
         for (size_t k = 0; !*converged && k < sweeps; k++) {
-            if (!job_check(descent->job, error)) {
+            if (!job_check(solving->job, error)) {
                 return false;
             }
-            sweep(descent);
-            *converged = is_optimal(descent);
+            sweep(solving);
+            *converged = is_optimal(solving);
         }
         if (*converged) {
             break;
         }
-        if (!solve_support(descent, error)) {
+        if (!solve_support(solving, error)) {
             return false;
         }
     }
@@ -191,7 +191,7 @@ bool lasso_solve(const Lasso *lasso, double *weights, bool *converged, Job *job,
 {
     const size_t size = lasso->gram.columns;
     double *vectors = mem_small(5 * size + 1, sizeof *vectors);
-    Descent descent = {.lasso = lasso,
+    Solving solving = {.lasso = lasso,
                        .size = size,
                        .pulls = vectors,
                        .roots = vectors + size,
@@ -200,12 +200,12 @@ bool lasso_solve(const Lasso *lasso, double *weights, bool *converged, Job *job,
                        .excess = vectors + 3 * size,
                        .step = vectors + 4 * size,
                        .job = job};
-    descent.weights = weights;
+    solving.weights = weights;
     for (size_t j = 0; j < size; j++) {
-        descent.roots[j] = sqrt(matrix_column(lasso->gram, j)[j] + lasso->ridge);
+        solving.roots[j] = sqrt(matrix_column(lasso->gram, j)[j] + lasso->ridge);
     }
-    const bool ok = descend(&descent, converged, error);
-    free(descent.support);
+    const bool ok = descend(&solving, converged, error);
+    free(solving.support);
     free(vectors);
     return ok;
 }
