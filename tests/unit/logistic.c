@@ -80,6 +80,34 @@ static void a_table_too_large_to_copy_is_read_on_each_pass(void **state)
     toy_free(&toy);
 }
 
+/* A tall fit starts from some of the rows, which will miss most of these columns' few ones. */
+static void rare_columns_of_a_tall_table_are_fitted(void **state)
+{
+    (void)state;
+    Toy toy = toy_new((ToyShape){.rows = 9000, .numbers = 12, .classes = 2, .noise = 1});
+    for (size_t f = 2; f < toy.data.feature_count; f++) {
+        double *values = (double *)toy.data.features[f].values;
+        for (size_t i = 0; i < toy.data.rows; i++) {
+            values[i] = i / 4 == 100 * f;
+            toy.target[i] = values[i] > 0 ? i % 4 == 0 : toy.target[i];
+        }
+    }
+    static const struct {
+        const char *params;
+        double l1, l2;
+    } cases[] = {{"", 0, 1}, {"C=1e8", 0, 1e-8}, {"penalty=none", 0, 0}, {"penalty=l1", 1, 0}};
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        for (int scaled = 0; scaled < 2; scaled++) {
+            Model *model = fit_all(&toy.data, toy_spec("logistic %s scale=%s", cases[c].params,
+                                                       scaled ? "standard" : "none"));
+            assert_int_equal(model->fitted.notes.count, 0);
+            assert_optimal(model, &toy.data, cases[c].l1, cases[c].l2, 1e-7);
+            model_free(model);
+        }
+    }
+    toy_free(&toy);
+}
+
 static void a_fit_that_cannot_be_finished_says_so(void **state)
 {
     (void)state;
@@ -156,6 +184,7 @@ int main(void)
         cmocka_unit_test(losses_agree_with_scikit_learn),
         cmocka_unit_test(fits_are_optimal),
         cmocka_unit_test(a_table_too_large_to_copy_is_read_on_each_pass),
+        cmocka_unit_test(rare_columns_of_a_tall_table_are_fitted),
         cmocka_unit_test(a_fit_that_cannot_be_finished_says_so),
         cmocka_unit_test(hundreds_of_classes_converge),
         cmocka_unit_test(a_class_without_rows_is_never_predicted),

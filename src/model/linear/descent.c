@@ -68,6 +68,7 @@ static bool search_line(Descent *descent, double start, Error *error)
         const double rise = objective(descent, &there) - start;
         const double promised = length * descent->gain;
         descent->moved = rise <= rounding - 1e-4 * promised;
+        descent->overshot = trial > 0;
         if (descent->moved) {
             descent->before = descent->here;
             descent->here = there;
@@ -84,13 +85,14 @@ static bool steer(Descent *descent, Error *error)
            (steered || lbfgs_steer(descent, error));
 }
 
-/* The share of the objective that is not worth another step. Newton's last digits come cheaply. */
+/* The share of the objective that is not worth another step. Newton's last digits come cheaply,
+ * unless the rows are very many. */
 static double tolerance(const Descent *descent, bool roughly)
 {
     if (roughly) {
         return 1e-4;
     }
-    return descent->lbfgs ? 1e-11 : 1e-13;
+    return descent->lbfgs || descent->sketch ? 1e-11 : 1e-13;
 }
 
 bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *parameters,

@@ -9,11 +9,14 @@ typedef struct Lbfgs Lbfgs;
 
 typedef struct {
     const LogLoss *loss;
+    const LogLoss *sketch; /* of fewer rows, to take the first Hessian from; or NULL */
+    size_t hessians;       /* taken so far */
     Arena *arena;
     double l1, l2;
     Point here;
     Point before; /* the point that the last step left, while `moved` */
     bool evaluated, moved;
+    bool overshot;   /* the last step had to be shortened */
     double progress; /* of the job, that each run counts for */
 
     /* What steering sets. */
@@ -28,6 +31,12 @@ typedef struct {
 static inline bool descent_is_slope(const Descent *descent, size_t parameter)
 {
     return parameter % (descent->loss->design->columns + 1) != 0;
+}
+
+/* What to take the next Hessian from. Only the gradient decides where the descent ends. */
+static inline const LogLoss *descent_next_curvature(Descent *descent)
+{
+    return descent->hessians++ == 0 && descent->sketch ? descent->sketch : descent->loss;
 }
 
 /* Set here.parameters afterwards. Free it even after a failure. */

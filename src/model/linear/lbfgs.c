@@ -84,7 +84,7 @@ static bool factors_are_due(const Descent *descent)
     const double sets = (double)loss->sets;
     const double rows = (double)loss->blocks.rows;
     const double cost = 2 + sets * width * (1 + width / (3 * rows)) / (5 * (sets + 8));
-    const double patience = descent->lbfgs->factors.at ? cost + 10 : cost / 2;
+    const double patience = descent->lbfgs->factors.at ? cost + 10 : descent->sketch ? 0 : cost / 2;
     return descent->l1 == 0 && loss->size * loss->width <= MOST_HESSIAN_CELLS &&
            (double)descent->lbfgs->age >= patience;
 }
@@ -104,7 +104,7 @@ static double damping(const Descent *descent, size_t set)
     return 0.1 * steepest;
 }
 
-static bool factor_sets(const Descent *descent, Error *error)
+static bool factor_sets(Descent *descent, Error *error)
 {
     const LogLoss *loss = descent->loss;
     Lbfgs *lbfgs = descent->lbfgs;
@@ -115,7 +115,8 @@ static bool factor_sets(const Descent *descent, Error *error)
         return false;
     }
     matrix_clear(lbfgs->factors);
-    bool ok = logloss_set_hessians(loss, &descent->here, lbfgs->factors, error);
+    bool ok = logloss_set_hessians(descent_next_curvature(descent), &descent->here, lbfgs->factors,
+                                   error);
     for (size_t k = 0; ok && k < loss->sets; k++) {
         const Matrix factor = set_factor(lbfgs, k);
         const double damped = damping(descent, k);

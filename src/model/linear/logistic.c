@@ -100,32 +100,34 @@ static bool thin_design(const Design *design, Arena *arena, Design *thin, Error 
     return true;
 }
 
-/* Where to start from: the classes' shares, or a fit to some of the rows. That one always has a
- * penalty, as fewer rows may be separable. */
-static bool first_guess(const Fit *fit, const LogLoss *loss, double strength, double *parameters,
-                        Error *error)
+/* Starts from the classes' shares, or from a fit to some of the rows, which then also give the
+ * first Hessian. That fit always has a penalty, as fewer rows may be separable. */
+static bool first_guess(Fit *fit, Descent *descent, double strength, Error *error)
 {
+    const LogLoss *loss = descent->loss;
     const size_t enough = MAX(LEAST_THIN_ROWS, THIN_ROWS_PER_COLUMN * MAX(loss->width, loss->sets));
     if (loss->design->sample.size / THINNING < enough) {
         for (size_t k = 0; k < loss->sets; k++) {
-            parameters[k * loss->width] =
+            descent->here.parameters[k * loss->width] =
                 log(fit->totals[k + loss->classes - loss->sets] / fit->totals[0]);
         }
         return true;
     }
+    Design *design = ARENA_ARRAY(&fit->arena, Design, 1);
+    LogLoss *thin = ARENA_ARRAY(&fit->arena, LogLoss, 1);
     Arena arena = {0};
-    Design design;
-    LogLoss thin;
-    Descent descent = {0};
+    Descent first = {0};
     DescentEnd outcome;
     const double rough = MAX(strength, 1);
-    const bool ok = thin_design(loss->design, &arena, &design, error) &&
-                    logloss_start(&design, &fit->classes, &arena, &thin, loss->job, error) &&
-                    descent_start(&thin, &arena, &descent, error) &&
-                    first_guess(fit, &thin, rough, descent.here.parameters, error) &&
-                    descent_run(&descent, fit->sparse ? rough : 0, fit->sparse ? 0 : rough, true,
-                                parameters, &outcome, error);
-    descent_free(&descent);
+    const bool ok = thin_design(loss->design, &fit->arena, design, error) &&
+                    logloss_start(design, &fit->classes, &fit->arena, thin, loss->job, error) &&
+                    descent_start(thin, &arena, &first, error) &&
+                    first_guess(fit, &first, rough, error) &&
+                    descent_run(&first, fit->sparse ? rough : 0, fit->sparse ? 0 : rough, true,
+                                descent->here.parameters, &outcome, error);
+    /* Without L2, a level that those rows lack would have no curvature, and never move. */
+    descent->sketch = fit->penalised && !fit->sparse ? thin : NULL;
+    descent_free(&first);
     arena_free(&arena);
     return ok;
 }
@@ -197,8 +199,7 @@ static bool solve(Fit *fit, Descent *descent, Fitted *fitted, Error *error)
         strengths[v] = fit->penalised ? fmin(1 / spec_number(input->specs[v], "C"), 1e300) : 0;
     }
     if (!sort_order(strengths, input->variants, order, error) ||
-        !first_guess(fit, loss, strengths[order[input->variants - 1]], descent->here.parameters,
-                     error)) {
+        !first_guess(fit, descent, strengths[order[input->variants - 1]], error)) {
         return false;
     }
     descent->progress = 1 / (double)input->variants;

@@ -72,13 +72,14 @@ static size_t choose_members(const Descent *descent, size_t waiting)
                         newton->members);
 }
 
-static bool refresh(const Descent *descent, size_t count, Error *error)
+static bool refresh(Descent *descent, size_t count, Error *error)
 {
     Newton *newton = descent->newton;
     free(newton->hessian.at);
     newton->hessian = matrix_of(mem_zeroed(2 * count * count, sizeof(double), error), count, count);
     if (!newton->hessian.at ||
-        !logloss_hessian(descent->loss, &descent->here, newton->members, newton->hessian, error) ||
+        !logloss_hessian(descent_next_curvature(descent), &descent->here, newton->members,
+                         newton->hessian, error) ||
         !matrix_mirror(newton->hessian, descent->loss->job, error)) {
         return false;
     }
@@ -209,7 +210,8 @@ bool newton_steer(Descent *descent, bool *steered, Error *error)
     }
     Newton *newton = descent->newton;
     const size_t waiting = count_waiting(descent);
-    bool renew = !newton->hessian.at || waiting > 0;
+    const bool sketch_misled = descent->sketch && descent->hessians == 1 && descent->overshot;
+    bool renew = !newton->hessian.at || waiting > 0 || sketch_misled;
     if (!renew) {
         if (descent->moved) {
             update(descent);
