@@ -84,12 +84,12 @@ static void a_table_too_large_to_copy_is_read_on_each_pass(void **state)
 static void rare_columns_of_a_tall_table_are_fitted(void **state)
 {
     (void)state;
-    Toy toy = toy_new((ToyShape){.rows = 9000, .numbers = 12, .classes = 2, .noise = 1});
+    Toy toy = toy_new((ToyShape){.rows = 24000, .numbers = 6, .classes = 2, .noise = 1});
     for (size_t f = 2; f < toy.data.feature_count; f++) {
         double *values = (double *)toy.data.features[f].values;
         for (size_t i = 0; i < toy.data.rows; i++) {
-            values[i] = i / 4 == 100 * f;
-            toy.target[i] = values[i] > 0 ? i % 4 == 0 : toy.target[i];
+            values[i] = i / 2 == 100 * f;
+            toy.target[i] = values[i] > 0 ? i % 2 == 0 : toy.target[i];
         }
     }
     static const struct {

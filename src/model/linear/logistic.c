@@ -125,8 +125,7 @@ static bool first_guess(Fit *fit, Descent *descent, double strength, Error *erro
                     first_guess(fit, &first, rough, error) &&
                     descent_run(&first, fit->sparse ? rough : 0, fit->sparse ? 0 : rough, true,
                                 descent->here.parameters, &outcome, error);
-    /* Without L2, a level that those rows lack would have no curvature, and never move. */
-    descent->sketch = fit->penalised && !fit->sparse ? thin : NULL;
+    descent->sketch = thin;
     descent_free(&first);
     arena_free(&arena);
     return ok;

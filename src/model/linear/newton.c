@@ -210,6 +210,7 @@ bool newton_steer(Descent *descent, bool *steered, Error *error)
     }
     Newton *newton = descent->newton;
     const size_t waiting = count_waiting(descent);
+    /* The sketch's rows may lack a rare level, and a step along it is then far too long. */
     const bool sketch_misled = descent->sketch && descent->hessians == 1 && descent->overshot;
     bool renew = !newton->hessian.at || waiting > 0 || sketch_misled;
     if (!renew) {
