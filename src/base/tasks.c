@@ -133,6 +133,26 @@ static void *worker_main(void *argument)
     return NULL;
 }
 
+typedef struct {
+    void *(*function)(void *);
+    void *argument;
+} ThreadBody;
+
+/* A handler that tidies up after a stack overflow needs room of its own on each thread. */
+static void *run_with_signal_stack(void *context)
+{
+    const ThreadBody body = *(ThreadBody *)context;
+    free(context);
+    char room[SIGNAL_STACK];
+    stack_t before;
+    const bool set = sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, &before) == 0;
+    void *result = body.function(body.argument);
+    if (set) {
+        sigaltstack(&before, NULL);
+    }
+    return result;
+}
+
 bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
 {
     sigset_t asynchronous;
@@ -146,7 +166,12 @@ bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, WORKER_STACK);
     pthread_sigmask(SIG_BLOCK, &asynchronous, &before);
-    const bool started = pthread_create(thread, &attributes, function, argument) == 0;
+    ThreadBody *body = mem_small(1, sizeof *body);
+    *body = (ThreadBody){function, argument};
+    const bool started = pthread_create(thread, &attributes, run_with_signal_stack, body) == 0;
+    if (!started) {
+        free(body);
+    }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return started;

@@ -40,5 +40,7 @@ void runner_set_back_end(Runner *runner, StreamBackEnd *back_end, void *self);
 bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error);
 bool task_consume(const TaskStream *stream, size_t index, Archive *result, Error *error);
 
-/* Starts a thread that leaves the terminal's signals to the main one. */
+enum { SIGNAL_STACK = 64 << 10 };
+
+/* Starts a thread that leaves the terminal's signals to the main one, and has a signal stack. */
 bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument);

@@ -1,5 +1,6 @@
 #include "tui/terminal.h"
 
+#include "base/tasks.h"
 #include "base/text.h"
 
 #include <curses.h>
@@ -31,6 +32,7 @@ static struct {
     atomic_bool entered;
     pid_t owner;
     struct sigaction former[COUNT_OF(fatal_signals)];
+    char signal_stack[SIGNAL_STACK]; /* the main thread's, for when its own has overflowed */
 } terminal;
 
 bool terminal_choose_locale(void)
@@ -88,9 +90,10 @@ static void prepare_rescue(void)
     (void)snprintf(terminal.farewell, sizeof terminal.farewell, "%s", farewell.chars);
     text_free(&farewell);
     terminal.owner = getpid();
+    sigaltstack(&(stack_t){.ss_sp = terminal.signal_stack, .ss_size = SIGNAL_STACK}, NULL);
+    const struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-        sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = on_fatal_signal},
-                  &terminal.former[i]);
+        sigaction(fatal_signals[i], &action, &terminal.former[i]);
     }
     (void)atexit(rescue);
 }
