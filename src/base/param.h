@@ -20,6 +20,9 @@ typedef enum {
 /* The way in which a number makes a model follow its training rows more closely. */
 typedef enum { RICHER_LOWER = -1, RICHER_NEITHER, RICHER_HIGHER } Richer;
 
+/* The targets for which a model's parameter makes any difference. */
+typedef enum { FOR_ANY_TARGET, FOR_NUMBERS, FOR_CLASSES } Relevance;
+
 typedef struct {
     const char *name;
     ParamKind kind;
@@ -32,6 +35,7 @@ typedef struct {
     const char *const *words; /* NULL-ended: the choices, or a number's stand-ins (auto, none) */
     const char *help;         /* one line */
     Richer richer;
+    Relevance relevance;
 } ParamSpec;
 
 #define PARAM_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

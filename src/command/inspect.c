@@ -33,10 +33,14 @@ static bool is_dial(const Spec *spec, const ParamSpec *param)
 static const char *const preprocessing_order[] = {"degree", "scale", "impute",  "interactions",
                                                   "select", "pca",   "augment", "jitter"};
 
-/* The dial comes first, and the model's other parameters next. */
-static size_t rank_of(const Spec *spec, const ParamSpec *param)
+/* The dial comes first, and the model's other parameters next. One that the task ignores has no
+ * rank, and is never listed. */
+static size_t rank_of(const State *state, const ParamSpec *param)
 {
-    if (is_dial(spec, param)) {
+    if (param->relevance == (state->target.task == TASK_REGRESSION ? FOR_CLASSES : FOR_NUMBERS)) {
+        return SIZE_MAX;
+    }
+    if (is_dial(state->spec, param)) {
         return 0;
     }
     for (size_t i = 0; i < COUNT_OF(preprocessing_order); i++) {
@@ -48,12 +52,13 @@ static size_t rank_of(const Spec *spec, const ParamSpec *param)
 }
 
 /* A pane asks once for each row, so each parameter is looked up and ranked only once. */
-static const ParamSpec *ranked_param(const Spec *spec, size_t index)
+static const ParamSpec *ranked_param(const State *state, size_t index)
 {
+    const Spec *spec = state->spec;
     size_t *ranks = NULL;
     size_t count = 0;
     for (const ParamSpec *param; (param = spec_param_at(spec, count));) {
-        *(size_t *)PUSH(ranks, count) = rank_of(spec, param);
+        *(size_t *)PUSH(ranks, count) = rank_of(state, param);
     }
     const ParamSpec *found = NULL;
     for (size_t rank = 0; !found && rank < 2 + COUNT_OF(preprocessing_order); rank++) {
@@ -69,7 +74,7 @@ static const ParamSpec *ranked_param(const Spec *spec, size_t index)
 
 bool inspect_param(const State *state, size_t index, ParamFacts *facts)
 {
-    const ParamSpec *param = ranked_param(state->spec, index);
+    const ParamSpec *param = ranked_param(state, index);
     if (!param) {
         return false;
     }

@@ -15,6 +15,7 @@ static const ParamSpec voting = {
     .initial = "hard",
     .words = PARAM_WORDS("hard", "soft"),
     .help = "for classes: count the members' choices, or average their probabilities",
+    .relevance = FOR_CLASSES,
 };
 
 static const ParamSpec weights = {

@@ -57,6 +57,12 @@ END
 }
 check "Enter chooses a model; a parameter is stepped or typed" parameters
 
+relevant_parameters() {
+    open homes.csv && runs 'model tree; view parameters' && sees min_samples_leaf ccp_alpha &&
+        lacks criterion && runs 'target town; view parameters' && sees 'criterion +gini' && quits
+}
+check "a parameter that the task ignores is not listed" relevant_parameters
+
 data() {
     open_small && types ':filter id != 2; view row 3' && press Enter Escape &&
         sees '\[Data\]' '39 of 40' && press Right && screen_is 2 <<'END' && quits

@@ -47,6 +47,7 @@ static const ParamSpec epsilon = {
     .logarithmic = true,
     .richer = RICHER_LOWER,
     .help = "the regression error that costs nothing, in sds of the target",
+    .relevance = FOR_NUMBERS,
 };
 
 static bool is_sound(const Machine *machine, size_t width)

@@ -14,6 +14,7 @@ const ParamSpec cart_criterion = {
     .initial = "gini",
     .words = PARAM_WORDS("gini", "entropy"),
     .help = "the impurity of classes; regression always uses squared error",
+    .relevance = FOR_CLASSES,
 };
 
 const ParamSpec cart_max_depth = {
