@@ -13,10 +13,32 @@ typedef enum {
     TAKES_NOTHING,
     TAKES_COLUMNS,
     TAKES_PATHS,
+    TAKES_TABLES,  /* paths, and the sample tables */
+    TAKES_SCRIPTS, /* paths, and the lessons */
+    TAKES_BINDING, /* a key, then a command */
     TAKES_MODELS,
     TAKES_PARAMS,
     TAKES_TOPICS
 } Takes;
+
+/* Where the screen puts a command's report. */
+typedef enum {
+    SHOWN_BY_SIZE, /* in the status line if it fits, else in the Log tab */
+    SHOWN_IN_STATUS,
+    SHOWN_AS_SCORES,
+    SHOWN_AS_PLOT,
+    SHOWN_AS_CURVE,
+    SHOWN_AS_MODEL,
+    SHOWN_AS_COMPARISON,
+} Shown;
+
+/* What the screen does with a command that finds a long job ahead of it. */
+typedef enum {
+    TURN_WAIT,
+    TURN_AT_ONCE, /* it changes nothing and needs no result, so it runs beside the job */
+    TURN_RETRACE, /* it steps through the history; to step past the job, it stops it */
+    TURN_QUIT,
+} Turn;
 
 typedef struct Command {
     const char *name;
@@ -35,6 +57,9 @@ typedef struct Command {
     bool open_options; /* it checks its name=value words itself */
     bool sets;         /* it only changes a setting, whose effect the panes show */
     bool evaluates;    /* it is kept as a run, and `assert` reads its report */
+    bool writes;       /* it may write a file, so the screen asks before stopping it */
+    Shown shown;
+    Turn turn;
 
     bool (*run)(Call *call);
 } Command;

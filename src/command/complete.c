@@ -189,9 +189,9 @@ static void offer_plain_words(Context *context, const Command *command)
         offer_columns(context);
     } else if (command->takes == TAKES_PATHS && !keyword_first) {
         offer_paths(context);
-        if (text_equal(command->name, "load") || text_equal(command->name, "source")) {
-            offer_samples(context, text_equal(command->name, "load") ? ".csv" : ".fsc");
-        }
+    } else if (command->takes == TAKES_TABLES || command->takes == TAKES_SCRIPTS) {
+        offer_paths(context);
+        offer_samples(context, command->takes == TAKES_TABLES ? ".csv" : ".fsc");
     } else if (command->takes == TAKES_TOPICS) {
         offer_commands(context);
         offer_models(context, false);
@@ -201,7 +201,7 @@ static void offer_plain_words(Context *context, const Command *command)
 static void offer_arguments(Context *context, const Command *command)
 {
     const bool takes_more = context->words.count <= command->most_words;
-    if (text_equal(command->name, "bind")) {
+    if (command->takes == TAKES_BINDING) {
         if (context->words.count == 1) {
             offer_words(context, key_names);
         } else if (context->words.count == 2) {

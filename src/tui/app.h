@@ -15,6 +15,9 @@
 /* Where keys go. */
 typedef enum { MODE_PANES, MODE_PROMPT, MODE_VALUE /* the prompt, once */, MODE_SEARCH } Mode;
 
+/* Who asks: the running command, or a key that would stop it. */
+typedef enum { QUESTION_COMMAND, QUESTION_QUIT, QUESTION_RETRACE } QuestionKind;
+
 typedef struct {
     Report *report;
     size_t items; /* cells and points, as a measure of its memory */
@@ -42,6 +45,7 @@ struct App {
     ColumnUse *uses; /* [column], of that state */
     bool ahead;      /* they include changes that still wait behind a long job */
     bool look_ahead; /* there are more of those to show */
+    bool retracing;  /* one of them is an undo or redo that the job is in the way of */
     bool keyed;      /* a key was pressed since the running job began */
     size_t outputs;  /* reports of the running request that needed more than the status line */
     size_t first_output;
@@ -69,7 +73,7 @@ struct App {
     Mode mode;
     Text search;
     char *question; /* waiting for y or n */
-    bool question_is_quit;
+    QuestionKind question_kind;
     Status status;
     Progress progress;
 
@@ -102,6 +106,12 @@ void hints_draw(const App *app, int y);
 
 void dispatch_key(App *app, const Key *key);
 void dispatch_interrupt(App *app);
+
+/* Stops the running command in order to quit or retrace; asks first if much would be lost. */
+void dispatch_stop_job(App *app, QuestionKind reason);
+
+/* The command has ended, so a question about stopping it needs no answer. */
+void dispatch_job_ended(App *app);
 
 /* Runs a command for a key: at once if it only moves about the screen, else in its turn. */
 void dispatch_command(App *app, const char *command);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A job that has run this long is not thrown away by a stray q. */
+/* A job that has run this long is not thrown away by a stray key. */
 #define PRECIOUS_SECONDS 10.0
 
 static bool is_key(const Key *key, const char *name)
@@ -15,43 +15,39 @@ static bool is_key(const Key *key, const char *name)
     return text_equal(key->name, name);
 }
 
-static bool perform_view(void *self, Report *report, Error *error)
+static void perform_view(App *app, const Report *report, const ViewRequest *request)
 {
-    (void)error;
-    App *app = self;
-    ViewRequest request;
-    if (!view_request(report, &request)) {
-        status_show_report(&app->status, report, false);
-        return true;
-    }
     /* The score that a change is about to bring matters more than an echo of a movement. */
     if (app->status.asked == 0) {
         status_clear(&app->status);
         text_add(&app->status.aside, "%s", report->statement);
     }
-    action_perform(app, &request);
-    return true;
+    action_perform(app, request);
 }
 
-static bool show_in_log(void *self, Report *report, Error *error)
+static bool show_at_once(void *self, Report *report, Error *error)
 {
     (void)error;
     App *app = self;
-    log_add(app, report);
+    ViewRequest request;
+    if (view_request(report, &request)) {
+        perform_view(app, report, &request);
+        return true;
+    }
     status_show_report(&app->status, report, false);
     if (report->error.kind == ERROR_NONE) {
         text_free(&app->status.message);
+        log_add(app, report);
         action_show_output(app, app->log.count - 1);
     }
     return true;
 }
 
-static void run_at_once(App *app, const char *command,
-                        bool (*on_report)(void *self, Report *report, Error *error))
+static void run_at_once(App *app, const char *command)
 {
     Workspace *scratch = workspace_fork(app->workspace);
     Job job = {0};
-    workspace_run(scratch, command, NULL, &(Host){.self = app, .on_report = on_report}, &job);
+    workspace_run(scratch, command, NULL, &(Host){.self = app, .on_report = show_at_once}, &job);
     workspace_free(scratch);
 }
 
@@ -63,7 +59,7 @@ static bool long_job_runs(const App *app)
 /* A command that has to wait says so, or it would seem to have been ignored. */
 static void submit(App *app, const char *command, Source source)
 {
-    const bool shown_ahead = source == FROM_KEY && command_is_setting(command);
+    const bool shown_ahead = source == FROM_KEY && sole_command(command)->sets;
     foreground_submit(&app->foreground, command, source);
     app->look_ahead |= shown_ahead;
     status_clear(&app->status);
@@ -73,28 +69,46 @@ static void submit(App *app, const char *command, Source source)
     }
 }
 
-static void ask_to_quit(App *app)
+static void ask_to_stop(App *app, QuestionKind reason)
 {
-    app->question = mem_string("A command is still running. Stop it and quit?");
-    app->question_is_quit = true;
+    app->question = text_format("A command is still running. Stop it and %s?",
+                                reason == QUESTION_QUIT ? "quit" : "change the settings");
+    app->question_kind = reason;
 }
 
-static void quit_by_key(App *app)
+static void stop_job(App *app, QuestionKind reason)
+{
+    if (reason == QUESTION_QUIT) {
+        app->quitting = true;
+    } else {
+        worker_cancel(&app->foreground.worker);
+    }
+}
+
+void dispatch_stop_job(App *app, QuestionKind reason)
 {
     const Foreground *foreground = &app->foreground;
-    const bool writing =
-        foreground->worker.busy &&
-        command_is_one_of(foreground->running.commands, PARAM_WORDS("save", "export", "predict"));
-    const bool precious =
-        foreground->worker.busy && clock_seconds() - foreground->worker.started > PRECIOUS_SECONDS;
-    bool typed_ahead = false;
-    for (size_t i = 0; i < foreground->waiting_count; i++) {
-        typed_ahead |= foreground->waiting[i].source == FROM_PROMPT;
+    bool precious = foreground_is_writing(foreground) ||
+                    (foreground->worker.busy &&
+                     clock_seconds() - foreground->worker.started > PRECIOUS_SECONDS);
+    for (size_t i = 0; reason == QUESTION_QUIT && i < foreground->waiting_count; i++) {
+        precious |= foreground->waiting[i].source == FROM_PROMPT;
     }
-    if (writing || precious || typed_ahead) {
-        ask_to_quit(app);
-    } else {
-        app->quitting = true;
+    (precious ? ask_to_stop : stop_job)(app, reason);
+}
+
+static void close_question(App *app)
+{
+    free(app->question);
+    app->question = NULL;
+    app->question_kind = QUESTION_COMMAND;
+}
+
+void dispatch_job_ended(App *app)
+{
+    app->quitting |= app->question_kind == QUESTION_QUIT && app->foreground.waiting_count == 0;
+    if (app->question_kind == QUESTION_RETRACE) {
+        close_question(app);
     }
 }
 
@@ -119,15 +133,16 @@ static char *scheme_for_key(const App *app, const char *command)
 
 void dispatch_command(App *app, const char *command)
 {
-    if (command_is_one_of(command, PARAM_WORDS("view"))) {
-        run_at_once(app, command, perform_view);
-    } else if (text_equal(command, "quit")) {
-        quit_by_key(app);
+    const Turn turn = sole_command(command)->turn;
+    if (turn == TURN_AT_ONCE) {
+        run_at_once(app, command);
+    } else if (turn == TURN_QUIT) {
+        dispatch_stop_job(app, QUESTION_QUIT);
     } else if (text_equal(command, scheme_name(SCHEME_BOOTSTRAP)) && app->state->table &&
                app->state->scheme.time != NO_COLUMN) {
         status_say(&app->status, STYLE_NOTE,
                    "the bootstrap would train on the future, as it has no time=; to run it all "
-                   "the same, type :bootstrap");
+                   "the same, type `:bootstrap`");
     } else {
         char *full = scheme_for_key(app, command);
         submit(app, full, FROM_KEY);
@@ -165,13 +180,13 @@ static void prepare_export(App *app, const char *line)
     }
 }
 
-/* `help` and `quit` need nothing from a long job, so they do not wait for it. */
 static void submit_line(App *app, const char *line)
 {
-    if (long_job_runs(app) && command_is_one_of(line, PARAM_WORDS("help"))) {
-        run_at_once(app, line, show_in_log);
-    } else if (long_job_runs(app) && command_is_one_of(line, PARAM_WORDS("quit"))) {
-        ask_to_quit(app);
+    const Turn turn = long_job_runs(app) ? sole_command(line)->turn : TURN_WAIT;
+    if (turn == TURN_AT_ONCE) {
+        run_at_once(app, line);
+    } else if (turn == TURN_QUIT) {
+        ask_to_stop(app, QUESTION_QUIT);
     } else if (line[strspn(line, " \t")] != '\0') {
         prepare_export(app, line);
         submit(app, line, FROM_PROMPT);
@@ -214,7 +229,7 @@ static void key_at_prompt(App *app, const Key *key)
             submit_line(app, editor_meaning(line));
         } else if (result == PROMPT_ENDED) {
             leave_prompt(app);
-            quit_by_key(app);
+            dispatch_stop_job(app, QUESTION_QUIT);
         }
         free(line);
     } else if (is_key(key, "Esc")) {
@@ -257,19 +272,22 @@ static void key_in_search(App *app, const Key *key)
 
 static void answer(App *app, bool yes)
 {
-    if (app->question_is_quit) {
-        app->quitting = yes;
-    } else {
+    if (app->question_kind == QUESTION_COMMAND) {
         worker_answer(&app->foreground.worker, yes);
+    } else if (yes) {
+        stop_job(app, app->question_kind);
+    } else if (app->question_kind == QUESTION_RETRACE) {
+        foreground_drop_last_retrace(&app->foreground);
+        app->look_ahead = true;
+        status_clear(&app->status);
     }
-    free(app->question);
-    app->question = NULL;
-    app->question_is_quit = false;
+    close_question(app);
 }
 
 static void key_for_question(App *app, const Key *key)
 {
-    if (is_key(key, "y") || is_key(key, "Y") || (app->question_is_quit && is_key(key, "q"))) {
+    if (is_key(key, "y") || is_key(key, "Y") ||
+        (app->question_kind == QUESTION_QUIT && is_key(key, "q"))) {
         answer(app, true);
     } else if (is_key(key, "n") || is_key(key, "N") || is_key(key, "Esc") || is_key(key, "Enter")) {
         answer(app, false);
@@ -306,7 +324,7 @@ void dispatch_interrupt(App *app)
     } else if (app->live.worker.busy && (app->mode == MODE_PANES || !*prompt_view().line)) {
         app->live.halted = true;
         worker_cancel(&app->live.worker);
-        status_say(&app->status, STYLE_NOTE, "stopped refreshing; option live=no keeps it off");
+        status_say(&app->status, STYLE_NOTE, "stopped refreshing; `option live=no` keeps it off");
     } else if (app->mode != MODE_PANES) {
         prompt_clear();
     } else {

@@ -1,47 +1,43 @@
 #include "tui/foreground.h"
 
-#include "command/command.h"
 #include "command/script.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* NULL unless there is just one command. The caller frees it. */
-static char *sole_name(const char *commands)
+/* Of the command that a statement starts with; NULL if there is no such command. */
+static const Command *named_by(char *statement)
 {
+    statement[strcspn(statement, " \t")] = '\0';
+    return command_find(statement, &(Error){0});
+}
+
+const Command *sole_command(const char *commands)
+{
+    static const Command none = {.name = ""};
     ScriptCursor cursor = {.at = commands};
     char *first = script_next(&cursor);
     char *second = script_next(&cursor);
-    if (second) {
-        free(first);
-        free(second);
-        return NULL;
-    }
-    if (first) {
-        first[strcspn(first, " \t")] = '\0';
-    }
-    return first;
+    const Command *command = first && !second ? named_by(first) : NULL;
+    free(first);
+    free(second);
+    return command ? command : &none;
 }
 
-bool command_is_one_of(const char *commands, const char *const *names)
+bool foreground_is_writing(const Foreground *foreground)
 {
-    char *name = sole_name(commands);
-    const bool found = text_is_among(name, names);
-    free(name);
-    return found;
-}
-
-bool command_is_setting(const char *commands)
-{
-    char *name = sole_name(commands);
-    const Command *command = name ? command_find(name, &(Error){0}) : NULL;
-    free(name);
-    return command && command->sets;
+    ScriptCursor cursor = {.at = foreground->worker.busy ? foreground->running.commands : ""};
+    bool writes = false;
+    for (char *statement; (statement = script_next(&cursor)); free(statement)) {
+        const Command *command = named_by(statement);
+        writes |= command && command->writes;
+    }
+    return writes;
 }
 
 static bool is_shown_ahead(const Request *request)
 {
-    return request->source == FROM_KEY && command_is_setting(request->commands);
+    return request->source == FROM_KEY && sole_command(request->commands)->sets;
 }
 
 static bool send_report(void *self, Report *report, Error *error)
@@ -82,16 +78,22 @@ void foreground_submit(Foreground *foreground, const char *commands, Source sour
         (Request){mem_string(commands), source, clock_seconds()};
 }
 
+static Request take_waiting(Foreground *foreground, size_t index)
+{
+    Request *place = &foreground->waiting[index];
+    const Request request = *place;
+    foreground->waiting_count--;
+    memmove(place, place + 1, (foreground->waiting_count - index) * sizeof *place);
+    return request;
+}
+
 bool foreground_advance(Foreground *foreground)
 {
     if (foreground->worker.busy || foreground->waiting_count == 0) {
         return false;
     }
     free(foreground->running.commands);
-    foreground->running = foreground->waiting[0];
-    foreground->waiting_count--;
-    memmove(foreground->waiting, foreground->waiting + 1,
-            foreground->waiting_count * sizeof *foreground->waiting);
+    foreground->running = take_waiting(foreground, 0);
     worker_start(&foreground->worker, run_request, foreground);
     return true;
 }
@@ -124,6 +126,17 @@ static bool is_from_user(const Request *request)
 void foreground_drop_startup(Foreground *foreground)
 {
     keep_only(foreground, is_from_user);
+}
+
+void foreground_drop_last_retrace(Foreground *foreground)
+{
+    for (size_t i = foreground->waiting_count; i-- > 0;) {
+        const Request *request = &foreground->waiting[i];
+        if (is_shown_ahead(request) && sole_command(request->commands)->turn == TURN_RETRACE) {
+            free(take_waiting(foreground, i).commands);
+            return;
+        }
+    }
 }
 
 Strings foreground_pending_settings(const Foreground *foreground)

@@ -1,7 +1,7 @@
 /* The commands that the user asked for. They run one after another, in order, on a worker. */
 #pragma once
 
-#include "command/workspace.h"
+#include "command/command.h"
 #include "tui/worker.h"
 
 typedef enum { FROM_STARTUP, FROM_PROMPT, FROM_KEY, FROM_SCREEN /* unasked, unshown */ } Source;
@@ -30,10 +30,13 @@ bool foreground_advance(Foreground *foreground);
  * Returns how many requests it dropped. */
 size_t foreground_interrupt(Foreground *foreground);
 void foreground_drop_startup(Foreground *foreground);
+void foreground_drop_last_retrace(Foreground *foreground);
 
-/* Whether the text is one command that only changes a setting. */
-bool command_is_setting(const char *commands);
-bool command_is_one_of(const char *commands, const char *const *names);
+/* Whether any command of the running request may write a file. */
+bool foreground_is_writing(const Foreground *foreground);
+
+/* The one command in the text. Of several, or an unknown one, a blank description. */
+const Command *sole_command(const char *commands);
 
 /* The settings that keys made behind a long job, which the panes show ahead of time. */
 Strings foreground_pending_settings(const Foreground *foreground);

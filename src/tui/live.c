@@ -1,5 +1,7 @@
 #include "tui/live.h"
 
+#include "tui/foreground.h"
+
 #include <stdlib.h>
 
 /* Results are held back this long at most, so that plots and scores change together. */
@@ -77,12 +79,16 @@ static void look_ahead(Worker *worker, void *self)
 {
     Live *live = self;
     Report *last = NULL;
+    size_t tag = 0;
     for (size_t i = 0; i < live->settings.count; i++) {
         report_release(last);
         last = run_unattended(live, live->settings.items[i]);
+        if (last && last->error.kind == ERROR_FAILED &&
+            sole_command(last->command)->turn == TURN_RETRACE) {
+            tag = LOOKED_PAST_JOB;
+        }
     }
-    worker_send(worker,
-                (Mail){.kind = MAIL_STATE, .report = last, .state = workspace_state(live->fork)});
+    worker_send(worker, (Mail){MAIL_STATE, last, workspace_state(live->fork), tag});
 }
 
 static void refresh(Worker *worker, void *self)

@@ -42,7 +42,9 @@ void live_cancel_outdated(Live *live, const State *state);
 
 /* These start the worker, which must be idle. */
 
-/* Runs the settings, which it takes over, on a fork, and mails the state that they leave. */
+/* Runs the settings, which it takes over, on a fork, and mails the state that they leave; with this
+ * tag if an undo or redo among them found nothing in the fork's own history. */
+enum { LOOKED_PAST_JOB = 1 };
 void live_look_ahead(Live *live, Workspace *workspace, Strings settings);
 
 /* Works out what is behind: on a new fork, or with NULL on the one that looked ahead. */

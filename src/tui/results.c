@@ -73,9 +73,9 @@ void results_adopt_state(App *app, const State *state)
     state_release(before);
 }
 
-static bool is_named(const Report *report, const char *const *names)
+static Shown shown(const Report *report)
 {
-    return command_is_one_of(report->command, names);
+    return sole_command(report->command)->shown;
 }
 
 /* Whether the status line can say all that it has to say. */
@@ -155,27 +155,28 @@ static void take_into_tab(App *app, const Mail *mail, Slot slot, PaneId tab, cha
 static bool place_report(App *app, const Mail *mail, bool changed)
 {
     const Report *report = mail->report;
+    const Command *command = sole_command(report->command);
     const bool by_key = app->foreground.running.source == FROM_KEY;
-    if (is_named(report, PARAM_WORDS("holdout", "kfold", "loo", "bootstrap"))) {
+    if (command->shown == SHOWN_AS_SCORES) {
         take_evaluation(app, mail);
         if (by_key) {
             return false;
         }
-    } else if (is_named(report, PARAM_WORDS("load", "generate", "source", "resume")) ||
-               is_brief(report) || (changed && command_is_setting(report->statement))) {
+    } else if (command->shown == SHOWN_IN_STATUS || is_brief(report) ||
+               (changed && command->sets)) {
         if (changed) {
             action_leave_output(app);
         }
         return false;
     }
     app->first_output = app->outputs++ ? app->first_output : app->log.count - 1;
-    if (is_named(report, PARAM_WORDS("compare"))) {
+    if (command->shown == SHOWN_AS_COMPARISON) {
         take_comparison(app, mail);
-    } else if (is_named(report, PARAM_WORDS("plot"))) {
+    } else if (command->shown == SHOWN_AS_PLOT) {
         take_into_tab(app, mail, SLOT_PLOT, PANE_FIT, &app->plot_command);
-    } else if (is_named(report, PARAM_WORDS("curve"))) {
+    } else if (command->shown == SHOWN_AS_CURVE) {
         take_into_tab(app, mail, SLOT_CURVE, PANE_CURVE, &app->curve_command);
-    } else if (is_named(report, PARAM_WORDS("fit"))) {
+    } else if (command->shown == SHOWN_AS_MODEL) {
         take_into_tab(app, mail, SLOT_MODEL, PANE_MODEL, NULL);
     } else {
         action_show_output(app, app->log.count - 1);
@@ -190,7 +191,7 @@ static bool place_report(App *app, const Mail *mail, bool changed)
 static void take_failure(App *app, const Mail *mail)
 {
     const Report *report = mail->report;
-    if (!is_brief(report) && is_named(report, PARAM_WORDS("compare"))) {
+    if (!is_brief(report) && shown(report) == SHOWN_AS_COMPARISON) {
         take_comparison(app, mail);
     } else if (!is_brief(report)) {
         action_show_output(app, app->log.count - 1);
@@ -254,17 +255,28 @@ static void take_foreground(App *app, const Mail *mail)
         take_report(app, mail);
     } else if (mail->kind == MAIL_PARTIAL && mail->report->block_count == 0) {
         strings_merge(&app->status.notes, &mail->report->notes);
-    } else if (mail->kind == MAIL_PARTIAL && is_named(mail->report, PARAM_WORDS("compare"))) {
+    } else if (mail->kind == MAIL_PARTIAL && shown(mail->report) == SHOWN_AS_COMPARISON) {
         take_comparison(app, mail);
     } else if (mail->kind == MAIL_QUESTION && !job_cancelled(&app->foreground.worker.job)) {
         free(app->question);
         app->question = mem_string(report_headline(mail->report));
-        app->question_is_quit = false;
+        app->question_kind = QUESTION_COMMAND;
     } else if (mail->kind == MAIL_DONE) {
         app->outputs = app->dropped = 0;
-        app->keyed = app->comparing = false;
+        app->keyed = app->comparing = app->retracing = false;
         app->quitting |= workspace_quitting(app->workspace);
-        app->quitting |= app->question_is_quit && app->foreground.waiting_count == 0;
+        dispatch_job_ended(app);
+    }
+}
+
+static void take_look_ahead(App *app, const Mail *mail)
+{
+    const Report *report = mail->report;
+    results_adopt_state(app, mail->state);
+    app->retracing |= mail->tag == LOOKED_PAST_JOB;
+    if (report && !app->look_ahead && !app->retracing) {
+        status_show_report(&app->status, report, true);
+        app->status.asked = report->error.kind == ERROR_NONE ? app->live.worker.started : 0;
     }
 }
 
@@ -274,11 +286,7 @@ static void take_live(App *app, const Mail *mail)
     if (mail->kind == MAIL_DONE) {
         live_finish(live);
     } else if (mail->kind == MAIL_STATE && app->ahead) {
-        results_adopt_state(app, mail->state);
-        if (mail->report && !app->look_ahead) {
-            status_show_report(&app->status, mail->report, true);
-            app->status.asked = mail->report->error.kind == ERROR_NONE ? live->worker.started : 0;
-        }
+        take_look_ahead(app, mail);
     } else if (mail->kind == MAIL_REPORT && same_source(mail->state, app->state) &&
                mail->state->sealed == app->state->sealed) {
         const Slot slot = (Slot)mail->tag;

@@ -2,7 +2,8 @@
  *
  * The user's commands run in order, so a key that changes a setting may find a long job ahead of
  * it. The job is not lost and the key does not wait: the change is also made on a fork, and the
- * panes show and refresh that fork until the workspace catches up. */
+ * panes show and refresh that fork until the workspace catches up. The fork's history starts at
+ * the job, so an undo that fails there reaches back past the job, and has to stop it. */
 #include "command/inspect.h"
 #include "tui/app.h"
 
@@ -90,6 +91,10 @@ void schedule_work(App *app)
 {
     const Foreground *foreground = &app->foreground;
     Live *live = &app->live;
+    if (app->retracing && frame_slow_worker(app) == &foreground->worker) {
+        app->retracing = false;
+        dispatch_stop_job(app, QUESTION_RETRACE);
+    }
     advance_foreground(app);
     choose_wanted(app);
     live_cancel_outdated(live, app->state);
@@ -98,7 +103,7 @@ void schedule_work(App *app)
     }
     /* Beside a running command, whose result may change everything, only keys bring a refresh. */
     if (foreground->worker.busy && (schedule_is_brief(app) || !(app->keyed || app->look_ahead) ||
-                                    command_is_setting(foreground->running.commands))) {
+                                    sole_command(foreground->running.commands)->sets)) {
         return;
     }
     if (app->look_ahead) {

@@ -57,6 +57,24 @@ keys_during_a_job() {
 }
 check "a key changes a setting at once during a long job, and the change is kept" keys_during_a_job
 
+undo_during_a_job() {
+    open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
+        sees "$progress" && press Escape Space && sees '\[ \] age' &&
+        types u && sees '\[x\] age' 'undid: toggle age' && press C-r && sees '\[ \] age' &&
+        shows "$progress" && types uu && eventually stopped_for_undo && sees '\[x\] age' && quits
+}
+# On a slow machine the job may be old enough for a question.
+stopped_for_undo() { if shows '\(y/n\)'; then types y; fi; shows '> linear'; }
+check "u does not wait for a long job, and stops it only to reach past it" undo_during_a_job
+
+writing_is_not_lost() {
+    open sample:diabetes && runs 'model forest' && types ":$long_job; save model kept.fsm" &&
+        press Enter && sees 'Ctrl-C stops' && press Escape u && sees 'Stop it and change' &&
+        types n && sees 'Ctrl-C stops' && lacks waiting && types q && sees 'Stop it and quit' &&
+        types y && sees 'status 0'
+}
+check "u and q ask before they stop a job that is to write a file" writing_is_not_lost
+
 prompt_during_a_job() {
     open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
         sees "$progress" && types runs && press Enter && sees 'runs +waits its turn' &&

@@ -202,5 +202,6 @@ const Command export_command = {
     .most_words = 2,
     .keyword = kind_at,
     .takes = TAKES_PATHS,
+    .writes = true,
     .run = run_export,
 };

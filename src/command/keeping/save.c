@@ -116,5 +116,6 @@ const Command save_command = {
     .most_words = 2,
     .keyword = kind_at,
     .takes = TAKES_PATHS,
+    .writes = true,
     .run = run_save,
 };

@@ -333,5 +333,6 @@ const Command compare_command = {
     .takes = TAKES_MODELS,
     .needs_table = true,
     .evaluates = true,
+    .shown = SHOWN_AS_COMPARISON,
     .run = run_compare,
 };

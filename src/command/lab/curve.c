@@ -202,5 +202,6 @@ const Command curve_command = {
     .takes = TAKES_PARAMS,
     .needs_table = true,
     .evaluates = true,
+    .shown = SHOWN_AS_CURVE,
     .run = run_curve,
 };

@@ -128,5 +128,6 @@ const Command plot_command = {
     .keyword = kind_at,
     .takes = TAKES_COLUMNS,
     .needs_table = true,
+    .shown = SHOWN_AS_PLOT,
     .run = run_plot,
 };

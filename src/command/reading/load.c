@@ -106,6 +106,7 @@ const Command load_command = {
     .options = PARAM_SPECS(READING_OPTIONS),
     .least_words = 1,
     .most_words = 1,
-    .takes = TAKES_PATHS,
+    .takes = TAKES_TABLES,
+    .shown = SHOWN_IN_STATUS,
     .run = run_load,
 };

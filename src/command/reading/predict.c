@@ -282,5 +282,6 @@ const Command predict_command = {
     .most_words = 1,
     .takes = TAKES_PATHS,
     .evaluates = true,
+    .writes = true,
     .run = run_predict,
 };

@@ -85,5 +85,6 @@ const Command fit_command = {
         "has. Training scores flatter any model: kfold says how it does on new rows. Forests "
         "and bagging also get out-of-bag scores, which are honest.",
     .needs_table = true,
+    .shown = SHOWN_AS_MODEL,
     .run = run_fit,
 };

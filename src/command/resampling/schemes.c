@@ -195,6 +195,7 @@ const Command holdout_command = {
     .most_words = 1,
     .needs_table = true,
     .evaluates = true,
+    .shown = SHOWN_AS_SCORES,
     .run = run_resampling,
 };
 
@@ -213,6 +214,7 @@ const Command kfold_command = {
     .most_words = 1,
     .needs_table = true,
     .evaluates = true,
+    .shown = SHOWN_AS_SCORES,
     .run = run_resampling,
 };
 
@@ -227,6 +229,7 @@ const Command loo_command = {
                "It also sets the scheme.",
     .needs_table = true,
     .evaluates = true,
+    .shown = SHOWN_AS_SCORES,
     .run = run_resampling,
 };
 
@@ -242,6 +245,7 @@ const Command bootstrap_command = {
     .most_words = 1,
     .needs_table = true,
     .evaluates = true,
+    .shown = SHOWN_AS_SCORES,
     .run = run_resampling,
 };
 

@@ -105,5 +105,6 @@ const Command bind_command = {
                "    bind F5 \"model forest; importance\"",
     .most_words = ANY_NUMBER,
     .raw = true,
+    .takes = TAKES_BINDING,
     .run = run_bind,
 };

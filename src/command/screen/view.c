@@ -112,6 +112,7 @@ const Command view_command = {
     .least_words = 1,
     .most_words = 2,
     .keyword = action_keyword,
+    .turn = TURN_AT_ONCE,
     .run = run_view,
 };
 

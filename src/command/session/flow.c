@@ -26,7 +26,8 @@ const Command source_command = {
                "  source sample:tour",
     .least_words = 1,
     .most_words = 1,
-    .takes = TAKES_PATHS,
+    .takes = TAKES_SCRIPTS,
+    .shown = SHOWN_IN_STATUS,
     .run = run_source,
 };
 
@@ -50,6 +51,8 @@ const Command undo_command = {
     .summary = "take back the last change of settings",
     .details = "Any command that changed the table, the features, the model, the scheme or an "
                "option can be undone, up to 1,000 steps back. Files that were written stay.",
+    .sets = true,
+    .turn = TURN_RETRACE,
     .run = run_undo,
 };
 
@@ -62,6 +65,8 @@ const Command redo_command = {
     .name = "redo",
     .summary = "make an undone change again",
     .details = "A new change forgets what could have been redone.",
+    .sets = true,
+    .turn = TURN_RETRACE,
     .run = run_redo,
 };
 
@@ -75,5 +80,6 @@ const Command quit_command = {
     .name = "quit",
     .summary = "leave",
     .details = "In a command file it ends the whole run, with status 0.",
+    .turn = TURN_QUIT,
     .run = run_quit,
 };

@@ -204,5 +204,6 @@ const Command help_command = {
     .most_words = 1,
     .keyword = topic_keyword,
     .takes = TAKES_TOPICS,
+    .turn = TURN_AT_ONCE,
     .run = run_help,
 };

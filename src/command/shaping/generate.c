@@ -78,5 +78,6 @@ const Command generate_command = {
     .least_words = 1,
     .most_words = 1,
     .keyword = kind_at,
+    .shown = SHOWN_IN_STATUS,
     .run = run_generate,
 };

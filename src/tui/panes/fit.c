@@ -29,10 +29,13 @@ static size_t count_kinds(void)
 /* The position of the kind that "KIND COL..." names, or else the number of kinds. */
 static size_t find_kind(const char *words)
 {
+    words += strspn(words, " \t");
+    char *name = mem_substring(words, strcspn(words, " \t"));
     size_t index = 0;
-    while (plot_kinds[index] && !command_is_one_of(words, PARAM_WORDS(plot_kinds[index]->name))) {
+    while (plot_kinds[index] && !text_equal(plot_kinds[index]->name, name)) {
         index++;
     }
+    free(name);
     return index;
 }
 
