@@ -13,8 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WRITE_BUFFER = 1 << 16 };
-
 static bool give_up(OutFile *file, Error *error)
 {
     error_set(error, "cannot write %s: %s", file->path, strerror(errno ? errno : EIO));
@@ -52,11 +50,26 @@ static int create_beside(OutFile *file)
     return open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
+/* The descriptor by which the process already prints to this file, or -1. To replace the file
+ * behind /dev/stdout would lose what it held, and all that is printed afterwards. */
+static int standard_descriptor(const struct stat *target)
+{
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        struct stat own;
+        if (fstat(descriptor, &own) == 0 && own.st_dev == target->st_dev &&
+            own.st_ino == target->st_ino) {
+            return descriptor;
+        }
+    }
+    return -1;
+}
+
 bool outfile_open(OutFile *file, const char *path, Error *error)
 {
     struct stat old;
     const bool exists = stat(path, &old) == 0;
-    *file = (OutFile){.direct = exists && !S_ISREG(old.st_mode)};
+    const int standard = exists && S_ISREG(old.st_mode) ? standard_descriptor(&old) : -1;
+    *file = (OutFile){.direct = exists && (!S_ISREG(old.st_mode) || standard >= 0)};
     /* Through a symbolic link it is the file that is replaced, not the link. */
     struct stat entry;
     const bool linked = !file->direct && lstat(path, &entry) == 0 && S_ISLNK(entry.st_mode);
@@ -65,7 +78,9 @@ bool outfile_open(OutFile *file, const char *path, Error *error)
     if (exists && access(path, W_OK) != 0) {
         return give_up(file, error);
     }
-    const int descriptor = file->direct ? open(path, O_WRONLY | O_CLOEXEC) : create_beside(file);
+    const int descriptor = standard >= 0  ? fcntl(standard, F_DUPFD_CLOEXEC, 0)
+                           : file->direct ? open(path, O_WRONLY | O_CLOEXEC)
+                                          : create_beside(file);
     if (descriptor < 0) {
         return give_up(file, error);
     }
@@ -77,7 +92,6 @@ bool outfile_open(OutFile *file, const char *path, Error *error)
         close(descriptor);
         return give_up(file, error);
     }
-    setvbuf(file->stream, NULL, _IOFBF, WRITE_BUFFER);
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* A file written beside its destination and renamed into place, so the old one survives any
- * failure. A device or pipe is written directly. */
+ * failure. A device, a pipe or the file behind standard output is written directly. */
 #pragma once
 
 #include "base/error.h"

@@ -48,6 +48,13 @@ closed_pipe() {
 }
 check "a closed pipe stops the run" closed_pipe
 
+appended_to_output() {
+    echo earlier >log &&
+        "$FITSCOPE" sample:diabetes -e 'kfold; export table /dev/stdout; help quit' >>log &&
+        [ "$(head -n 1 log)" = earlier ] && grep -q '^metric,train' log && grep -q quit log
+}
+check "/dev/stdout adds to the file behind it" appended_to_output
+
 bytes_written() { awk '$1 == "wchar:" { print $2 }' "/proc/$1/io"; }
 
 killed_in_mid_write() {
