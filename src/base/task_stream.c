@@ -9,12 +9,12 @@ enum { BATCH_PER_THREAD = 32 };
 typedef struct {
     Archive result;
     bool ready;
-} Slot;
+} PendingResult;
 
 typedef struct {
     const TaskStream *stream;
     pthread_mutex_t lock;
-    Slot *slots;
+    PendingResult *slots;
     size_t first; /* of the batch */
     size_t consumed;
     bool consuming; /* stays set after a failure, so that nothing more is consumed */
@@ -60,7 +60,7 @@ bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error)
     if (!queue.slots) {
         return false;
     }
-    const size_t batch = BATCH_PER_THREAD * runner_threads(job->runner);
+    const size_t batch = BATCH_PER_THREAD * runner_threads(job ? job->runner : NULL);
     bool ok = true;
     for (; ok && queue.first < stream->count; queue.first += batch) {
         ok = tasks_run(job, MIN(batch, stream->count - queue.first), produce_then_consume, &queue,

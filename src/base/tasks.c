@@ -4,15 +4,16 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/sysinfo.h>
 
 enum { THREAD_LIMIT = 120 /* OpenBLAS has buffers for 128 callers */, WORKER_STACK = 8 << 20 };
 
 /* Waking a sleeping thread takes longer than the gap between a fit's inner loops. */
 static const double spin_seconds = 100e-6;
 
-typedef struct Loop {
-    struct Loop *next;         /* among the runner's open loops, oldest first */
-    const struct Loop *parent; /* the loop whose task started this one */
+typedef struct TaskLoop {
+    struct TaskLoop *next;         /* among the runner's open loops, oldest first */
+    const struct TaskLoop *parent; /* the loop whose task started this one */
     Job *job;
     TaskFunction *task;
     void *context;
@@ -21,7 +22,7 @@ typedef struct Loop {
     size_t helpers; /* this and the next two are under the runner's lock */
     size_t failed_index;
     Error *error;
-} Loop;
+} TaskLoop;
 
 typedef struct {
     Runner *runner;
@@ -35,7 +36,7 @@ struct Runner {
     atomic_size_t changes;
     atomic_size_t threads;
     size_t most_threads;
-    Loop *loops;
+    TaskLoop *loops;
     Worker workers[THREAD_LIMIT];
     size_t worker_count;
     bool stopping;
@@ -43,12 +44,14 @@ struct Runner {
     void *back_end_self;
 };
 
-static _Thread_local const Loop *current_loop;
+static _Thread_local const TaskLoop *current_loop;
 
 static size_t usable_cores(void)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    /* The call fails where the kernel allows for more cores than the set holds. */
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores)
+                                                           : (size_t)get_nprocs();
 }
 
 static void announce(Runner *runner)
@@ -71,9 +74,9 @@ static void await_change(Runner *runner)
     }
 }
 
-static void work_through(Runner *runner, Loop *loop)
+static void work_through(Runner *runner, TaskLoop *loop)
 {
-    const Loop *outer = current_loop;
+    const TaskLoop *outer = current_loop;
     current_loop = loop;
     Error error;
     for (size_t index; (index = atomic_fetch_add(&loop->next_index, 1)) < loop->count;) {
@@ -91,7 +94,7 @@ static void work_through(Runner *runner, Loop *loop)
     current_loop = outer;
 }
 
-static bool descends_from(const Loop *loop, const Loop *ancestor)
+static bool descends_from(const TaskLoop *loop, const TaskLoop *ancestor)
 {
     while (loop && loop != ancestor) {
         loop = loop->parent;
@@ -101,9 +104,9 @@ static bool descends_from(const Loop *loop, const Loop *ancestor)
 
 /* With the lock held, works on an open loop inside `within` (NULL for any), or waits for news.
  * A thread that is waiting for its own loop takes nothing unrelated, which might outlast it. */
-static void help_or_wait(Runner *runner, const Loop *within)
+static void help_or_wait(Runner *runner, const TaskLoop *within)
 {
-    for (Loop *loop = runner->loops; loop; loop = loop->next) {
+    for (TaskLoop *loop = runner->loops; loop; loop = loop->next) {
         if (atomic_load(&loop->next_index) < loop->count && descends_from(loop, within)) {
             loop->helpers++;
             pthread_mutex_unlock(&runner->lock);
@@ -191,16 +194,16 @@ static void start_workers(Runner *runner, size_t tasks)
     }
 }
 
-static Loop **link_to(Runner *runner, const Loop *loop)
+static TaskLoop **link_to(Runner *runner, const TaskLoop *loop)
 {
-    Loop **link = &runner->loops;
+    TaskLoop **link = &runner->loops;
     while (*link != loop) {
         link = &(*link)->next;
     }
     return link;
 }
 
-static bool run_alone(const Loop *loop)
+static bool run_alone(const TaskLoop *loop)
 {
     current_loop = loop;
     bool ok = true;
@@ -213,13 +216,13 @@ static bool run_alone(const Loop *loop)
 
 bool tasks_run(Job *job, size_t count, TaskFunction *task, void *context, Error *error)
 {
-    Loop loop = {.parent = current_loop,
-                 .job = job,
-                 .task = task,
-                 .context = context,
-                 .count = count,
-                 .failed_index = count,
-                 .error = error};
+    TaskLoop loop = {.parent = current_loop,
+                     .job = job,
+                     .task = task,
+                     .context = context,
+                     .count = count,
+                     .failed_index = count,
+                     .error = error};
     Runner *runner = job ? job->runner : NULL;
     if (count < 2 || !runner || runner_threads(runner) == 1) {
         return run_alone(&loop);

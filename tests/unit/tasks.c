@@ -105,6 +105,14 @@ static void results_do_not_pile_up(void **state)
     assert_in_range(pile.most_waiting, 1, MANY_RESULTS / 10);
 }
 
+static void a_stream_needs_no_job(void **state)
+{
+    Work work = {.failing_from = OUTER};
+    assert_true(tasks_stream(NULL, &(TaskStream){OUTER, produce_square, consume_in_order, &work},
+                             &(Error){0}));
+    assert_int_equal(work.consumed, OUTER);
+}
+
 static void a_cancelled_job_starts_nothing(void **state)
 {
     Work work = {.job.runner = *state, .failing_from = OUTER};
@@ -145,6 +153,7 @@ int main(void)
         cmocka_unit_test(nested_tasks_each_run_once),
         cmocka_unit_test(the_first_failure_is_reported),
         cmocka_unit_test(results_do_not_pile_up),
+        cmocka_unit_test(a_stream_needs_no_job),
         cmocka_unit_test(a_cancelled_job_starts_nothing),
         cmocka_unit_test(parts_advance_the_whole),
     };
