@@ -28,7 +28,7 @@ static void add_init_file(Strings *startup)
     free(path);
 }
 
-static bool add_step(Strings *startup, const Step *step, Error *error)
+static bool add_step(Strings *startup, const ScriptArgument *step, Error *error)
 {
     if (step->is_file && !text_equal(step->text, "-")) {
         add_source(startup, step->text);
@@ -92,7 +92,7 @@ int main(int count, char **words)
     int status = EXIT_DONE;
     if (!arguments_parse(count, words, &arguments, &error)) {
         printer_error(&error);
-        fputs("'fitscope --help' lists the options\n", stderr);
+        fputs("`fitscope --help` lists the options\n", stderr);
         status = EXIT_USAGE;
     } else if (!arguments_answer(&arguments, "fitscope")) {
         status = run(&arguments);

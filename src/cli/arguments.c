@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "command/command.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,9 +17,9 @@ enum { FLAG_JSON = 256, FLAG_PLAIN, FLAG_THREADS, FLAG_SEED, FLAG_RESUME, FLAG_V
 typedef struct {
     int code;
     const char *name, *value, *help;
-} Flag;
+} CommandLineFlag;
 
-static const Flag flags[] = {
+static const CommandLineFlag flags[] = {
     {'t', "target", "COL", "the column to predict; the last usable one otherwise"},
     {'e', "execute", "'CMD; CMD'", "run commands and exit; may be repeated"},
     {'f', "file", "SCRIPT", "run a command file and exit; - is standard input"},
@@ -59,8 +60,14 @@ static bool check_option(const char *name, const char *text, Error *error)
 
 static bool unknown_flag(const char *word, Error *error)
 {
-    if (optopt > 0 && optopt < FLAG_JSON && !text_starts_with(word, "--")) {
-        return FAIL(error, "no option -%c", optopt);
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (optopt == flags[i].code) {
+            return FAIL(error, "--%s takes no value", flags[i].name);
+        }
+    }
+    /* Inside a run of letters, `word` is still the one before. */
+    if (optopt != 0) {
+        return FAIL(error, "no option -%c", isgraph((unsigned char)optopt) ? optopt : '?');
     }
     char *name = mem_substring(word + 2, strcspn(word + 2, "="));
     Suggestion suggestion = {.typed = name};
@@ -84,7 +91,8 @@ static bool take_flag(Arguments *arguments, int code, const char *word, Error *e
         return true;
     case 'e':
     case 'f':
-        *(Step *)PUSH(arguments->steps, arguments->step_count) = (Step){optarg, code == 'f'};
+        *(ScriptArgument *)PUSH(arguments->steps, arguments->step_count) =
+            (ScriptArgument){optarg, code == 'f'};
         return true;
     case 'D':
         return define_variable(&arguments->variables, optarg, error);
@@ -189,13 +197,13 @@ bool arguments_answer(const Arguments *arguments, const char *program)
            "or a built-in table such as sample:diabetes.\n\n",
            program);
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        const Flag *flag = &flags[i];
+        const CommandLineFlag *flag = &flags[i];
         char *spelling = text_format("--%s %s", flag->name, flag->value ? flag->value : "");
         const char brief[] = {'-', (char)flag->code, ',', '\0'};
         printf("  %3s %-21s %s\n", flag->code < FLAG_JSON ? brief : "", spelling, flag->help);
         free(spelling);
     }
-    printf("\n'%s -e help' lists the commands; the manual is fitscope(1).\n", program);
+    printf("\n`%s -e help` lists the commands; the manual is fitscope(1).\n", program);
     return true;
 }
 

@@ -10,11 +10,11 @@ typedef enum { EXIT_DONE, EXIT_COMMAND_FAILED, EXIT_USAGE, EXIT_ASSERTION } Exit
 typedef struct {
     const char *text;
     bool is_file;
-} Step;
+} ScriptArgument;
 
 typedef struct {
     const char *data, *target, *threads, *seed;
-    Step *steps;
+    ScriptArgument *steps;
     size_t step_count;
     Variables variables;
     bool interactive, json, plain, resume, help, version;

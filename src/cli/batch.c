@@ -12,7 +12,7 @@ typedef struct {
     bool json;
     Ticker *ticker;
     Job *job;
-} Batch;
+} BatchRun;
 
 static Job interruptible;
 
@@ -24,7 +24,7 @@ static void on_interrupt(int signal_number)
 
 static bool print_report(void *self, Report *report, Error *error)
 {
-    const Batch *batch = self;
+    const BatchRun *batch = self;
     const BatchRole *role = batch->role;
     bool ok = !role->review || role->review(role->self, batch->workspace, report, error);
     if (!role->silent) {
@@ -40,7 +40,7 @@ static bool print_report(void *self, Report *report, Error *error)
 
 static void print_partial(void *self, Report *partial)
 {
-    const Batch *batch = self;
+    const BatchRun *batch = self;
     if (!batch->role->silent) {
         ticker_hide(batch->ticker);
         printer_partial(partial);
@@ -48,7 +48,7 @@ static void print_partial(void *self, Report *partial)
     }
 }
 
-static ErrorKind run_list(Batch *batch, Strings *commands, const Host *host)
+static ErrorKind run_list(BatchRun *batch, Strings *commands, const Host *host)
 {
     ErrorKind outcome = ERROR_NONE;
     for (size_t i = 0; outcome == ERROR_NONE && i < commands->count; i++) {
@@ -58,7 +58,7 @@ static ErrorKind run_list(Batch *batch, Strings *commands, const Host *host)
     return outcome;
 }
 
-static ErrorKind run_step(Batch *batch, const Step *step, const Host *host)
+static ErrorKind run_step(BatchRun *batch, const ScriptArgument *step, const Host *host)
 {
     if (!step->is_file) {
         return workspace_run(batch->workspace, step->text, NULL, host, batch->job);
@@ -87,7 +87,7 @@ ExitStatus batch_run(Workspace *workspace, Runner *runner, const Arguments *argu
     /* The first Ctrl-C prints what has finished; a second one kills. */
     sigaction(SIGINT,
               &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND}, NULL);
-    Batch batch = {workspace, role, arguments->json, NULL, &interruptible};
+    BatchRun batch = {workspace, role, arguments->json, NULL, &interruptible};
     batch.ticker = role->silent ? NULL : ticker_start(batch.job);
     const Host host = {.self = &batch,
                        .on_report = print_report,

@@ -104,7 +104,7 @@ Runner *process_runner(size_t callers, Error *error)
     if (!reserve_blas_buffers(buffers)) {
         error_set(error,
                   "not enough memory: linear algebra needs %s more than the program itself, and "
-                  "the limit is %s; raise ulimit -v or -d",
+                  "the limit is %s; raise `ulimit -v` or `-d`",
                   number_bytes((double)(buffers * BLAS_BUFFER + ROOM_TO_WORK)).chars,
                   number_bytes((double)limit).chars);
         runner_free(runner);

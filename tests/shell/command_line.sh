@@ -14,6 +14,8 @@ chmod +x executable.fsc
 
 check 'help' exits 0 '--resume' "$FITSCOPE" --help
 check 'version' exits 0 'fitscope 1' "$FITSCOPE" --version
+check 'an unknown letter after a long option' exits 2 'no option -x' "$FITSCOPE" --json -xy
+check 'a value for a switch' exits 2 '--json takes no value' "$FITSCOPE" --json=yes
 check 'a misspelt option' exits 2 'did you mean --json' "$FITSCOPE" --jsno
 check 'a missing value' exits 2 'needs a value' "$FITSCOPE" -e
 check 'a bad thread count' exits 2 'threads cannot be' "$FITSCOPE" --threads 0 -e help
