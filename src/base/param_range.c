@@ -94,7 +94,7 @@ bool param_step(const ParamSpec *spec, const ParamValue *value, int direction, d
 static bool too_many(const ParamSpec *spec, Error *error)
 {
     return FAIL(error,
-                "%s would take more than the limit of %s values; give a count, as in 1..99:20",
+                "%s would take more than the limit of %s values; give a count, as in `1..99:20`",
                 spec->name, number_grouped(CANDIDATE_LIMIT).chars);
 }
 
@@ -121,7 +121,7 @@ static bool add_range(const ParamSpec *spec, const char *range, Strings *texts, 
     at = at && text_starts_with(at, "..") ? param_read_number(at + 2, &to) : NULL;
     at = at && *at == ':' ? param_read_number(at + 1, &count) : at;
     if (!at || *at || count < 2 || count > floor(count)) {
-        return FAIL(error, "'%s' is not a range; write 1..20, or 1e-4..100:50 for 50 values",
+        return FAIL(error, "'%s' is not a range; write `1..20`, or `1e-4..100:50` for 50 values",
                     range);
     }
     const bool fractions = spec->kind == PARAM_AMOUNT && fmin(from, to) < 1;

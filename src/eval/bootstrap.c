@@ -17,12 +17,6 @@ typedef struct {
     Coefficients whole;
 } Replicates;
 
-static bool admit(void *self, double seconds, Error *error)
-{
-    const StudyHooks *hooks = &((const Replicates *)self)->study->hooks;
-    return !hooks->admit || hooks->admit(hooks->self, seconds, error);
-}
-
 /* A replicate may lack a column, which then keeps its 0, or have others. Those that both have come
  * in the same order. */
 static bool read_coefficients(void *self, const Model *model, size_t split, const Sample *test,
@@ -162,10 +156,8 @@ Evaluation *bootstrap_run(const Study *study, const Model *whole, Job *job, Erro
     if (model_coefficients(whole, 0, study->data, &replicates.whole, error)) {
         Study inspecting = *study;
         inspecting.inspected_count = replicates.whole.names.count;
-        inspecting.hooks =
-            (StudyHooks){.self = &replicates,
-                         .admit = admit,
-                         .inspect = inspecting.inspected_count ? read_coefficients : NULL};
+        inspecting.hooks = (StudyHooks){
+            .self = &replicates, .inspect = inspecting.inspected_count ? read_coefficients : NULL};
         evaluation = study_run_one(&inspecting, job, error);
     }
     double chance[METRIC_LIMIT];

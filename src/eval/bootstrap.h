@@ -3,5 +3,6 @@
 
 #include "eval/study.h"
 
-/* Runs a study of one candidate, of which `whole` is the fit to all rows. */
+/* Runs a study of one candidate, of which `whole` is the fit to all rows. Its hooks are not
+ * called. */
 Evaluation *bootstrap_run(const Study *study, const Model *whole, Job *job, Error *error);

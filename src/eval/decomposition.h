@@ -13,10 +13,10 @@ typedef struct {
     void *self;
     Dataset *(*draw)(void *self, size_t round, Job *job, Error *error);
     const double *truths; /* [dataset row]: the mean, or the probability of the second class */
-} Source;
+} Population;
 
 /* Fills parts[candidate] from how each held-out row's predictions vary over the study's splits.
- * With a source, its draws are trained on and the error leaves the noise out. A candidate that
+ * With a population, its draws are trained on and the error leaves the noise out. A candidate that
  * fails gets NaN, and its reason in `results`. */
-bool decompose(const Study *study, const Source *source, Decomposition *parts, Evaluations *results,
-               Job *job, Error *error);
+bool decompose(const Study *study, const Population *population, Decomposition *parts,
+               Evaluations *results, Job *job, Error *error);

@@ -105,16 +105,16 @@ typedef struct {
     Candidates candidates;
     Evaluations results;
     size_t best;
-} Round;
+} DiagnosisRound;
 
-static void round_free(Round *round)
+static void round_free(DiagnosisRound *round)
 {
     candidates_free(&round->candidates);
     evaluations_free(&round->results);
 }
 
-static bool run_round(Round *round, Study study, const Metric *metric, Diagnosis *diagnosis,
-                      Job *job, Error *error)
+static bool run_round(DiagnosisRound *round, Study study, const Metric *metric,
+                      Diagnosis *diagnosis, Job *job, Error *error)
 {
     study.candidates = round->candidates.items;
     study.count = round->candidates.count;
@@ -156,7 +156,8 @@ static size_t repeats_to_tell(const SplitPlan *plan, const Diagnosis *diagnosis)
 }
 
 /* The fixtures again, and the few best of the other settings. */
-static void short_list(const Round *round, const Metric *metric, size_t size, Candidates *list)
+static void short_list(const DiagnosisRound *round, const Metric *metric, size_t size,
+                       Candidates *list)
 {
     const Spec *spec = round->candidates.specs[CURRENT];
     bool *listed = mem_small(round->candidates.count, sizeof *listed);
@@ -179,12 +180,12 @@ static void short_list(const Round *round, const Metric *metric, size_t size, Ca
     free(listed);
 }
 
-static bool repeat_round(Round *round, Study study, const Metric *metric, Diagnosis *diagnosis,
-                         Job *job, Error *error)
+static bool repeat_round(DiagnosisRound *round, Study study, const Metric *metric,
+                         Diagnosis *diagnosis, Job *job, Error *error)
 {
     Scheme scheme = *plan_scheme(study.plan);
     scheme.repeats = diagnosis->repeats;
-    Round again = {0};
+    DiagnosisRound again = {0};
     const bool costly = cost_of(&study, &round->candidates) > costly_seconds;
     short_list(round, metric, costly ? 1 : SHORT_LIST, &again.candidates);
     round_free(round);
@@ -198,7 +199,7 @@ static bool repeat_round(Round *round, Study study, const Metric *metric, Diagno
 }
 
 /* Degree decides, then the complexity parameter, and failing those how closely each fits. */
-static bool best_is_richer(const Round *round, const Metric *metric)
+static bool best_is_richer(const DiagnosisRound *round, const Metric *metric)
 {
     const Spec *best = round->candidates.specs[round->best];
     const Spec *current = round->candidates.specs[CURRENT];
@@ -214,7 +215,7 @@ static bool best_is_richer(const Round *round, const Metric *metric)
 }
 
 /* Whether the best setting beats the baseline on two splits in three. */
-static bool wins_most_splits(const Round *round, const Metric *metric)
+static bool wins_most_splits(const DiagnosisRound *round, const Metric *metric)
 {
     const Evaluation *best = round->results.items[round->best];
     const double *own = best->scores[metric->id].test_splits;
@@ -226,8 +227,8 @@ static bool wins_most_splits(const Round *round, const Metric *metric)
     return 3 * wins >= 2 * best->split_count;
 }
 
-static Verdict reach_verdict(const Round *round, const Scheme *scheme, const Metric *metric,
-                             const Diagnosis *diagnosis)
+static Verdict reach_verdict(const DiagnosisRound *round, const Scheme *scheme,
+                             const Metric *metric, const Diagnosis *diagnosis)
 {
     if (isnan(diagnosis->signal.p)) {
         return VERDICT_INCONCLUSIVE;
@@ -249,7 +250,7 @@ static Verdict reach_verdict(const Round *round, const Scheme *scheme, const Met
 bool diagnose(const Study *study, const Spec *spec, const Metric *metric, Diagnosis *diagnosis,
               Job *job, Error *error)
 {
-    Round round = {0};
+    DiagnosisRound round = {0};
     bool ok = list_candidates(study, spec, &round.candidates, job, error) &&
               run_round(&round, *study, metric, diagnosis, job, error);
     if (ok) {

@@ -63,7 +63,7 @@ bool evaluations_require_best(const Evaluations *list, const Metric *metric, siz
     const char *failure = list->items[0]->failure;
     return failure
                ? FAIL(error, "%s", failure)
-               : FAIL(error, "this model has no score on %s; choose another with option metric=",
+               : FAIL(error, "this model has no score on %s; choose another with `option metric=`",
                       metric->name);
 }
 

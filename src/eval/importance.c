@@ -142,6 +142,6 @@ bool importance_by_permutation(const Study *study, const Metric *metric, size_t 
     }
     evaluation_free(evaluation);
     return losses[0].count > 0 ||
-           FAIL(error,
-                "%s is undefined on every split; choose another with option metric=", metric->name);
+           FAIL(error, "%s is undefined on every split; choose another with `option metric=`",
+                metric->name);
 }

@@ -32,28 +32,29 @@ typedef struct {
     Scorer **scorers; /* [variant], then as many for the novel rows */
     Row *rows;
     double *targets, *values;
-} Blocks;
+} PassBuffers;
 
-static bool score_block(const Blocks *blocks, size_t first, size_t count, Job *job, Error *error)
+static bool score_block(const PassBuffers *buffers, size_t first, size_t count, Job *job,
+                        Error *error)
 {
-    const Pass *pass = blocks->pass;
+    const Pass *pass = buffers->pass;
     const size_t width = dataset_width(pass->data);
     const size_t variants = pass->model->variants;
     for (size_t i = 0; i < count; i++) {
-        blocks->rows[i] = (Row)sample_row(&pass->sample, first + i);
-        blocks->targets[i] = pass->data->target[blocks->rows[i]];
+        buffers->rows[i] = (Row)sample_row(&pass->sample, first + i);
+        buffers->targets[i] = pass->data->target[buffers->rows[i]];
     }
-    const Sample block = {.rows = pass->sample.rows || first > 0 ? blocks->rows : NULL,
+    const Sample block = {.rows = pass->sample.rows || first > 0 ? buffers->rows : NULL,
                           .size = count};
     const Output output =
         pass->predictions ? (Output){pass->predictions + first * width, pass->sample.size * width}
-                          : (Output){blocks->values, count * width};
+                          : (Output){buffers->values, count * width};
     Job part = JOB_PART(job, (double)count / (double)pass->sample.size);
     bool ok = model_predict(pass->model, pass->data, &block, &output, &part, error);
     for (size_t v = 0; ok && pass->wanted && v < variants; v++) {
         const double *values = output.values + v * output.stride;
-        ok = scorer_add(blocks->scorers[v], blocks->targets, values, count, error) &&
-             (!pass->twinned || scorer_add_rows(blocks->scorers[variants + v], pass->data, &block,
+        ok = scorer_add(buffers->scorers[v], buffers->targets, values, count, error) &&
+             (!pass->twinned || scorer_add_rows(buffers->scorers[variants + v], pass->data, &block,
                                                 values, pass->twinned + first, error));
     }
     job_finish(&part);
@@ -69,27 +70,27 @@ bool pass_run(const Pass *pass, Job *job, Error *error)
     const size_t scorer_count = pass->twinned ? 2 * variants : variants;
 
     Arena arena = {0};
-    const Blocks blocks = {.pass = pass,
-                           .scorers = (Scorer **)mem_small(scorer_count, sizeof(Scorer *)),
-                           .rows = ARENA_ARRAY(&arena, Row, block),
-                           .targets = ARENA_ARRAY(&arena, double, block),
-                           .values =
-                               ARENA_ARRAY(&arena, double, pass->predictions ? 0 : block *per_row)};
+    const PassBuffers buffers = {
+        .pass = pass,
+        .scorers = (Scorer **)mem_small(scorer_count, sizeof(Scorer *)),
+        .rows = ARENA_ARRAY(&arena, Row, block),
+        .targets = ARENA_ARRAY(&arena, double, block),
+        .values = ARENA_ARRAY(&arena, double, pass->predictions ? 0 : block *per_row)};
     Scoring scoring = scoring_of(pass->data, pass->wanted, pass->model->probabilities);
     scoring.every_class = pass->every_class;
     for (size_t s = 0; s < scorer_count; s++) {
-        blocks.scorers[s] = scorer_new(&scoring);
+        buffers.scorers[s] = scorer_new(&scoring);
     }
     bool ok = arena_ok(&arena, error);
     for (size_t first = 0; ok && first < size; first += block) {
-        ok = score_block(&blocks, first, MIN(block, size - first), job, error);
+        ok = score_block(&buffers, first, MIN(block, size - first), job, error);
     }
     for (size_t s = 0; s < scorer_count; s++) {
         double *scores = s < variants ? pass->scores[s] : pass->novel[s - variants];
-        ok = ok && scorer_finish(blocks.scorers[s], scores, error) && job_check(job, error);
-        scorer_free(blocks.scorers[s]);
+        ok = ok && scorer_finish(buffers.scorers[s], scores, error) && job_check(job, error);
+        scorer_free(buffers.scorers[s]);
     }
-    free((void *)blocks.scorers);
+    free((void *)buffers.scorers);
     arena_free(&arena);
     return ok;
 }

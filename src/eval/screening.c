@@ -83,12 +83,12 @@ static double explained_by_neighbours(const Dataset *data, const double *keys,
 typedef struct {
     const Dataset *data; /* in random order, so that ties in a feature say nothing */
     bool *tells;
-} Suspects;
+} LeakSearch;
 
 static bool judge_feature(void *context, size_t index, Error *error)
 {
-    const Suspects *suspects = context;
-    const Dataset *data = suspects->data;
+    const LeakSearch *search = context;
+    const Dataset *data = search->data;
     const Feature *feature = &data->features[index];
     const size_t rows = data->rows;
     Arena arena = {0};
@@ -104,9 +104,9 @@ static bool judge_feature(void *context, size_t index, Error *error)
          rank(keys, rows, order, ranks, error);
     if (ok && feature->values && data->class_count == 0) {
         const double r = correlation(ranks, targets, rows);
-        suspects->tells[index] = r * r >= telling;
+        search->tells[index] = r * r >= telling;
     } else if (ok) {
-        suspects->tells[index] =
+        search->tells[index] =
             explained_by_neighbours(data, keys, order, !feature->values) >= telling;
     }
     arena_free(&arena);
@@ -115,14 +115,14 @@ static bool judge_feature(void *context, size_t index, Error *error)
 
 static bool find_single_leaks(const Dataset *data, Strings *names, Job *job, Error *error)
 {
-    Suspects suspects = {data, mem_small(data->feature_count, sizeof(bool))};
-    const bool ok = tasks_run(job, data->feature_count, judge_feature, &suspects, error);
+    LeakSearch search = {data, mem_small(data->feature_count, sizeof(bool))};
+    const bool ok = tasks_run(job, data->feature_count, judge_feature, &search, error);
     for (size_t f = 0; ok && f < data->feature_count; f++) {
-        if (suspects.tells[f]) {
+        if (search.tells[f]) {
             strings_add(names, "%s", data->features[f].name);
         }
     }
-    free(suspects.tells);
+    free(search.tells);
     return ok;
 }
 

@@ -39,7 +39,7 @@ bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job
     enum { MANY = 24, SEVERAL = 8, FEW = 4 };
     const char *complexity = sweep_complexity(spec);
     if (!complexity) {
-        return FAIL(error, "%s has no usual parameters to search; name some: tune PARAM=VALUES",
+        return FAIL(error, "%s has no usual parameters to search; name some: `tune PARAM=VALUES`",
                     spec->type->name);
     }
     const ModelType *type = spec_complexity_owner(spec)->type;
@@ -88,7 +88,7 @@ bool space_candidates(const Space *space, const Spec *base, size_t sample, uint6
     const uint64_t count = sample > 0 ? MIN(sample, total) : total;
     if (count > CANDIDATE_LIMIT) {
         return FAIL(error,
-                    "%s combinations are past the limit of %s; give fewer values, or random=N",
+                    "%s combinations are past the limit of %s; give fewer values, or `random=N`",
                     number_grouped(count).chars, number_grouped(CANDIDATE_LIMIT).chars);
     }
     size_t *order = order_axes(space, base);

@@ -34,7 +34,7 @@ typedef struct {
     size_t cache_count;
     Ledger **ledgers;           /* [candidate]: open for one path at a time */
     _Atomic(const Path *) lost; /* all of whose variants have failed, so it need not go on */
-} Loop;
+} StudyLoop;
 
 bool twins_find(const Dataset *data, Twins *twins, Error *error)
 {
@@ -47,31 +47,31 @@ bool twins_find(const Dataset *data, Twins *twins, Error *error)
     return ok;
 }
 
-static Loop loop_start(const Study *study)
+static StudyLoop loop_start(const Study *study)
 {
     const Needs needs = study_needs(study);
     const size_t splits = plan_count(study->plan);
     const bool keeps_rows = needs.predictions || (study->metrics & metrics_keeping_rows());
-    return (Loop){.study = study,
-                  .needs = needs,
-                  .paths = paths_gather(study, keeps_rows),
-                  .splits = splits,
-                  .per_path = splits + (study->training &&
-                                        plan_scheme(study->plan)->kind == SCHEME_BOOTSTRAP)};
+    return (StudyLoop){.study = study,
+                       .needs = needs,
+                       .paths = paths_gather(study, keeps_rows),
+                       .splits = splits,
+                       .per_path = splits + (study->training &&
+                                             plan_scheme(study->plan)->kind == SCHEME_BOOTSTRAP)};
 }
 
-static double refitting_cost(const Loop *loop, const Path *path)
+static double refitting_cost(const StudyLoop *loop, const Path *path)
 {
     return path->fit_cost * (double)loop->per_path;
 }
 
-static double shortcut_cost(const Loop *loop, const Path *path)
+static double shortcut_cost(const StudyLoop *loop, const Path *path)
 {
     return path->fit_cost +
            model_leave_one_out_cost(path->first->spec, loop->study->data, path->variants);
 }
 
-static bool may_take_shortcut(const Loop *loop, const Path *path)
+static bool may_take_shortcut(const StudyLoop *loop, const Path *path)
 {
     const Study *study = loop->study;
     const double share = path->first->share;
@@ -83,7 +83,7 @@ static bool may_take_shortcut(const Loop *loop, const Path *path)
     return study->training ? refitting_cost(loop, path) > MAX(cost, quick_seconds) : isfinite(cost);
 }
 
-static double expected_cost(const Loop *loop)
+static double expected_cost(const StudyLoop *loop)
 {
     double cost = 0;
     for (size_t p = 0; p < loop->paths.count; p++) {
@@ -96,20 +96,20 @@ static double expected_cost(const Loop *loop)
 
 double study_cost(const Study *study)
 {
-    Loop loop = loop_start(study);
+    StudyLoop loop = loop_start(study);
     const double cost = expected_cost(&loop);
     paths_free(&loop.paths);
     return cost;
 }
 
 /* Asks at the start, and again if shortcuts that were counted on have not served. */
-static bool admit_time(const Loop *loop, Error *error)
+static bool admit_time(const StudyLoop *loop, Error *error)
 {
     const StudyHooks *hooks = &loop->study->hooks;
     return !hooks->admit || hooks->admit(hooks->self, loop->cost, error);
 }
 
-static const Path *locate(const Loop *loop, size_t task, size_t *split)
+static const Path *locate(const StudyLoop *loop, size_t task, size_t *split)
 {
     const size_t place = task % loop->per_path;
     *split = loop->by_shortcut ? TRIAL_EACH_ROW : place < loop->splits ? place : TRIAL_WHOLE;
@@ -118,7 +118,7 @@ static const Path *locate(const Loop *loop, size_t task, size_t *split)
 
 static bool produce(void *context, size_t task, Archive *result, Error *error)
 {
-    Loop *loop = context;
+    StudyLoop *loop = context;
     size_t split = 0;
     const Path *path = locate(loop, task, &split);
     const double cost = loop->by_shortcut ? shortcut_cost(loop, path) : path->fit_cost;
@@ -134,7 +134,7 @@ static bool produce(void *context, size_t task, Archive *result, Error *error)
     return ok;
 }
 
-static bool record_trial(Loop *loop, const Path *path, const Trial *trial, size_t split,
+static bool record_trial(StudyLoop *loop, const Path *path, const Trial *trial, size_t split,
                          Error *error)
 {
     const Study *study = loop->study;
@@ -162,7 +162,7 @@ static bool record_trial(Loop *loop, const Path *path, const Trial *trial, size_
     return true;
 }
 
-static bool close_path(Loop *loop, const Path *path, Error *error)
+static bool close_path(StudyLoop *loop, const Path *path, Error *error)
 {
     bool ok = true;
     for (size_t v = 0; v < path->variants; v++) {
@@ -175,7 +175,7 @@ static bool close_path(Loop *loop, const Path *path, Error *error)
 
 static bool consume(void *context, size_t task, Archive *result, Error *error)
 {
-    Loop *loop = context;
+    StudyLoop *loop = context;
     const StudyHooks *hooks = &loop->study->hooks;
     size_t split = 0;
     const Path *path = locate(loop, task, &split);
@@ -193,14 +193,14 @@ static bool consume(void *context, size_t task, Archive *result, Error *error)
     return ok;
 }
 
-static bool run_wave(Loop *loop, Error *error)
+static bool run_wave(StudyLoop *loop, Error *error)
 {
     const size_t tasks = loop->wave_size * (loop->by_shortcut ? 1 : loop->per_path);
     return tasks == 0 ||
            tasks_stream(loop->job, &(TaskStream){tasks, produce, consume, loop}, error);
 }
 
-static bool take_shortcuts(Loop *loop, Error *error)
+static bool take_shortcuts(StudyLoop *loop, Error *error)
 {
     for (size_t p = 0; p < loop->paths.count; p++) {
         if (may_take_shortcut(loop, &loop->paths.items[p])) {
@@ -218,13 +218,13 @@ static bool take_shortcuts(Loop *loop, Error *error)
     return ok && (loop->cost < 2 * expected || admit_time(loop, error));
 }
 
-static bool can_share(const Loop *loop, const Path *path)
+static bool can_share(const StudyLoop *loop, const Path *path)
 {
     return path->first->spec->type->prepare && !path->first->by_split && !loop->study->portable;
 }
 
 /* The position of the path's cache; `cache_count` if the wave has none for it. */
-static size_t find_cache(const Loop *loop, const Path *path)
+static size_t find_cache(const StudyLoop *loop, const Path *path)
 {
     const Spec *spec = path->first->spec;
     size_t c = 0;
@@ -238,7 +238,7 @@ static size_t find_cache(const Loop *loop, const Path *path)
 /* Without its cache a path is refitted, and the fits report whatever was wrong. */
 static bool prepare_cache(void *context, size_t index, Error *error)
 {
-    Loop *loop = context;
+    StudyLoop *loop = context;
     Cache *cache = &loop->caches[index];
     Job idle = JOB_PART(loop->job, 0);
     Error ignored = {0};
@@ -248,7 +248,7 @@ static bool prepare_cache(void *context, size_t index, Error *error)
 }
 
 /* Takes paths from *next on, while their caches fit. */
-static void gather_wave(Loop *loop, size_t *next)
+static void gather_wave(StudyLoop *loop, size_t *next)
 {
     const Dataset *data = loop->study->data;
     const size_t cells = MAX(data->rows * data->feature_count, 1);
@@ -269,7 +269,7 @@ static void gather_wave(Loop *loop, size_t *next)
     }
 }
 
-static bool refit_paths(Loop *loop, Error *error)
+static bool refit_paths(StudyLoop *loop, Error *error)
 {
     bool ok = true;
     for (size_t next = 0; ok && next < loop->paths.count;) {
@@ -304,7 +304,7 @@ bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
     for (size_t i = 0; i < study->count; i++) {
         results->items[i] = evaluation_new();
     }
-    Loop loop = loop_start(study);
+    StudyLoop loop = loop_start(study);
     loop.results = results;
     loop.job = job;
     loop.cost = expected_cost(&loop);

@@ -68,7 +68,7 @@ static bool check_batch(const Arguments *arguments, Error *error)
 {
     const bool batch = arguments->step_count > 0 && !arguments->interactive && !arguments->resume;
     return batch || arguments->help || arguments->version ||
-           FAIL(error, "fitscope-mpi has no workbench; give it -f SCRIPT or -e COMMANDS");
+           FAIL(error, "fitscope-mpi has no workbench; give it `-f SCRIPT` or `-e COMMANDS`");
 }
 
 static bool check_threads(int provided, Error *error)

@@ -28,7 +28,7 @@ typedef struct Parcel {
 typedef struct {
     Archive bytes;
     bool ready;
-} Result;
+} Arrival;
 
 typedef struct {
     Cluster *cluster;
@@ -45,7 +45,7 @@ typedef struct {
     Parcel *in_flight;
     bool asking;
     int ranks_dismissed;
-    Result *results;
+    Arrival *results;
     size_t arrived, consumed;
     Error error;
 } Exchange;
@@ -130,7 +130,7 @@ static void file_result(Exchange *exchange, Archive message)
     Archive reader = archive_reader(message.bytes + message.size, sizeof trailer);
     archive_numbers(&reader, &trailer, 2, sizeof trailer.index);
     exchange->arrived++;
-    exchange->results[trailer.index] = (Result){message, true};
+    exchange->results[trailer.index] = (Arrival){message, true};
     Error error;
     if (trailer.outcome != ERROR_NONE) {
         error_set(&error, "%.*s", (int)message.size, (const char *)message.bytes);
@@ -270,7 +270,7 @@ bool cluster_stream(void *self, Job *job, const TaskStream *stream, Error *error
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .dealt = PTHREAD_COND_INITIALIZER,
                          .next_task = cluster->rank == 0 ? 0 : NO_TASK,
-                         .results = mem_small(stream->count, sizeof(Result))};
+                         .results = mem_small(stream->count, sizeof(Arrival))};
     pthread_t lanes;
     if (!thread_start(&lanes, run_lanes, &exchange)) {
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);

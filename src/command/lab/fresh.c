@@ -101,7 +101,7 @@ static bool find_truths(Fresh *fresh, const Table *table, Error *error)
         uncertainty += means[row] * (1 - means[row]) / (double)probe->rows;
     }
     fresh->noise = is_yes_or_no(probe) ? uncertainty : table->noise * table->noise;
-    fresh->source = (Source){fresh, draw_training_set, means};
+    fresh->source = (Population){fresh, draw_training_set, means};
     return true;
 }
 
