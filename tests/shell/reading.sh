@@ -15,6 +15,8 @@ check 'piped cells keep their spelling' exits 0 '002' piped 'cat t.csv' 'load -;
 check 'UTF-16' exits 0 '30,000 rows' piped 'iconv -t utf-16 t.csv' 'load - encoding=utf-16'
 check 'UTF-16 is not guessed' exits 1 'encoding=' piped 'iconv -t utf-16 t.csv' 'load -'
 check 'rows after the gzip data' exits 1 'plain text follows' piped 'cat t.csv.gz t.csv' 'load -'
+check 'an endless line' exits 1 '1 MiB' piped "yes | tr -d '\n'" 'load -'
+check 'an endless line after rows' exits 1 'line 30002' piped "cat t.csv; yes | tr -d '\n'" 'load -'
 check 'gzip that is cut short' exits 1 'cut short' piped 'head -c 90000 t.csv.gz' 'load -'
 check 'a folder' exits 1 'is a folder' run 'load .'
 check 'a missing file' exits 1 "cannot open 'none.csv'" run 'load none.csv'
@@ -28,6 +30,34 @@ check 'predict streams from a pipe' exits 0 'for 30,000 rows' piped 'cat t.csv.g
 check 'an endless field' exits 1 '1 MiB' piped "cat t.csv; yes | tr -d '\n'" 'predict - model=m.fsm'
 check 'an endless quotation' exits 1 'line 30002' piped "cat t.csv; echo '\"'; yes" 'predict - model=m.fsm'
 check 'an endless row' exits 1 '100,000 columns' piped "cat t.csv; yes | tr '\n' ," 'predict - model=m.fsm'
+check 'rows after gzip data in a pipe' exits 1 'plain text follows' \
+    piped 'cat t.csv.gz; echo 1,2,3' 'predict - model=m.fsm'
+
+# The last four bytes of the text read as a length of 171 MB, which is less than was unpacked.
+rows_after_much_gzip() {
+    local pieces
+    yes "$(printf '%0200d' 0),1,2" | head -n 10000 | gzip >piece.gz
+    mapfile -t pieces < <(yes piece.gz | head -n 90)
+    cat t.csv.gz "${pieces[@]}" t.csv >mixed.gz
+    exits 1 'plain text follows' run 'predict mixed.gz model=m.fsm'
+}
+check 'rows after much gzip data' rows_after_much_gzip
+
+# Once more than a pipe holds has been written, the reader is surely at work. The pipe stays open.
+stops_on_a_stalled_pipe() {
+    local job status=0
+    rm -f stalled && mkfifo stalled
+    timeout -s KILL 60 "$FITSCOPE" -e "$1" &
+    job=$!
+    exec 3>stalled
+    cat t.csv >&3
+    kill -INT "$job"
+    wait "$job" || status=$?
+    exec 3>&-
+    [ "$status" = 130 ]
+}
+check 'load stops on a stalled pipe' stops_on_a_stalled_pipe 'load stalled'
+check 'so does predict' stops_on_a_stalled_pipe 'predict stalled model=m.fsm'
 
 old_output_survives() {
     echo old >out.csv

@@ -56,8 +56,9 @@ static void add_news(Recovery *recovery, const State *state, Archive *entry)
 static bool locate_data(const Table *table, char **path, Error *error)
 {
     const Origin *origin = table->origin;
-    if (origin && origin->bytes) {
-        *path = journal_keep_input(origin->bytes, origin->size, table->checksum, error);
+    if (origin && origin->piped.bytes) {
+        *path = journal_keep_input((const unsigned char *)origin->piped.bytes, origin->piped.size,
+                                   table->checksum, error);
         return *path != NULL;
     }
     if (origin && !text_starts_with(origin->path, BUNDLE_PREFIX)) {

@@ -71,7 +71,7 @@ static bool write_script(Call *call, const char *path, FILE *stream)
     } else {
         report_line(call->report, "saved %s, which has no evaluation to rerun yet", path);
     }
-    if (table->origin && table->origin->bytes) {
+    if (table->origin && table->origin->piped.bytes) {
         report_note(call->report,
                     "the data came through a pipe, so the script needs it piped in too");
     } else if (table->origin && !text_equal(table->name, origin_name(table->origin))) {

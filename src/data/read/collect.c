@@ -172,7 +172,7 @@ void collected_free(Collected *collected)
     *collected = (Collected){0};
 }
 
-bool collect_spelt(const Origin *origin, uint32_t checksum, const bool *wanted, size_t width,
+bool collect_spelt(Origin *origin, uint32_t checksum, const bool *wanted, size_t width,
                    Collected *collected, Job *job, Error *error)
 {
     Reader *reader = reader_open(origin, NULL, job, error);

@@ -19,7 +19,7 @@ void collected_free(Collected *collected);
 
 /* Reads the file again for some of its fields, as text; wanted[field] says which. It is an error if
  * the file no longer has that checksum. */
-bool collect_spelt(const Origin *origin, uint32_t checksum, const bool *wanted, size_t width,
+bool collect_spelt(Origin *origin, uint32_t checksum, const bool *wanted, size_t width,
                    Collected *collected, Job *job, Error *error);
 
 /* Adds a block's cells of a field that was read as text. */

@@ -1,12 +1,12 @@
 #include "data/read/input.h"
 
 #include "base/random.h"
+#include "data/read/spool.h"
 
 #include <endian.h>
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -14,9 +14,8 @@ enum { LANES = 4, UTF8_GROWTH = 12 /* TSCII makes four letters of one byte */ };
 
 struct Input {
     const Job *job;
-    int descriptor;
+    Spool spool;
     gzFile file;
-    double file_size;
     bool ended, decodes;
     iconv_t decoder;
     Buffer encoded; /* ends with the part of a character that the last piece cut off */
@@ -28,26 +27,20 @@ static bool open_decoder(Input *input, const char *encoding, Error *error)
     input->decoder = iconv_open("UTF-8", encoding);
     input->decodes = (intptr_t)input->decoder != -1;
     return input->decodes ||
-           FAIL(error, "no encoding '%s'; try latin1, cp1252 or utf-16 (iconv -l lists them all)",
+           FAIL(error, "no encoding '%s'; try latin1, cp1252 or utf-16 (`iconv -l` lists them all)",
                 encoding);
 }
 
-Input *input_open(const Origin *origin, const Job *job, Error *error)
+Input *input_open(Origin *origin, const Job *job, Error *error)
 {
-    const int descriptor = origin_open(origin, error);
-    if (descriptor < 0) {
+    Spool spool;
+    if (!spool_open(&spool, origin, error)) {
         return NULL;
     }
     Input *input = mem_small(1, sizeof *input);
-    input->job = job;
-    input->descriptor = descriptor;
-    struct stat status;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-        input->file_size = (double)status.st_size;
-    }
-    input->file = gzdopen(descriptor, "rb");
+    *input = (Input){.job = job, .spool = spool, .file = gzdopen(spool.file, "rb")};
     if (!input->file) {
-        close(descriptor);
+        close(spool.file);
         error_set(error, "out of memory for opening the file");
     }
     if (!input->file || (origin->encoding && !open_decoder(input, origin->encoding, error))) {
@@ -68,6 +61,7 @@ void input_close(Input *input)
     if (input->file) {
         gzclose(input->file);
     }
+    spool_close(&input->spool);
     free(input->encoded.bytes);
     free(input);
 }
@@ -108,28 +102,32 @@ uint32_t input_checksum(const Input *input)
     return (uint32_t)(sum % UINT32_MAX) + 1;
 }
 
-/* zlib passes over whatever follows gzip data, which could be rows. Gzip ends with a length, and
- * text in that place reads as more than was unpacked. */
+/* zlib passes over whatever follows gzip data, which could be rows. Either it has stopped short of
+ * the end, where only zeros may be, or the length that ends gzip data is more than was unpacked. */
 static bool has_plain_tail(const Input *input)
 {
+    const Spool *spool = &input->spool;
     uint32_t length = 0;
-    const off_t place = (off_t)input->file_size - (off_t)sizeof length;
-    return !gzdirect(input->file) && place > 0 &&
-           pread(input->descriptor, &length, sizeof length, place) == sizeof length &&
-           le32toh(length) > gztell(input->file);
+    return !gzdirect(input->file) &&
+           (spool->pipe >= 0 ||
+            (pread(spool->file, &length, sizeof length, spool->size - (off_t)sizeof length) > 0 &&
+             le32toh(length) > (gzoffset(input->file) < spool->size ? 0 : gztell(input->file))));
 }
 
 static bool read_piece(Input *input, Buffer *bytes, Error *error)
 {
     if (!buffer_make_room(bytes, INPUT_PIECE_SIZE, error) ||
-        !origin_wait(input->descriptor, input->job, error)) {
+        !spool_advance(&input->spool, gzoffset(input->file), input->job, error)) {
         return false;
     }
     const int count = gzread(input->file, bytes->bytes + bytes->size, INPUT_PIECE_SIZE);
     int status = Z_OK;
     gzerror(input->file, &status);
     if (status == Z_ERRNO) {
-        return job_check(input->job, error) && FAIL(error, "cannot read it: %s", strerror(errno));
+        return FAIL(error, "cannot read it: %s", strerror(errno));
+    }
+    if (status == Z_MEM_ERROR) {
+        return FAIL(error, "out of memory for reading it");
     }
     if (count < 0 || status != Z_OK) {
         return FAIL(error, "the gzip data is %s; copy or compress the file again",
@@ -182,5 +180,6 @@ double input_progress(const Input *input)
     if (input->ended) {
         return 1;
     }
-    return input->file_size > 0 ? MIN((double)gzoffset(input->file) / input->file_size, 1) : 0;
+    const double size = input->spool.pipe < 0 ? (double)input->spool.size : 0;
+    return size > 0 ? MIN((double)gzoffset(input->file) / size, 1) : 0;
 }

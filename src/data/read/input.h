@@ -8,7 +8,7 @@ enum { INPUT_PIECE_SIZE = 128 * 1024 };
 
 typedef struct Input Input;
 
-Input *input_open(const Origin *origin, const Job *job, Error *error);
+Input *input_open(Origin *origin, const Job *job, Error *error);
 void input_close(Input *input); /* NULL is allowed */
 
 /* Appends the next piece. What cannot be decoded becomes a byte that UTF-8 forbids, so that the

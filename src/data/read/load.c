@@ -146,7 +146,8 @@ Table *load_table(Origin *origin, LoadAccount *account, Job *job, Error *error)
 {
     *account = (LoadAccount){0};
     job_begin(job, "reading");
-    Reader *reader = origin_keep(origin, job, error) ? reader_open(origin, NULL, job, error) : NULL;
+    origin->keeps = true;
+    Reader *reader = reader_open(origin, NULL, job, error);
     if (!reader) {
         return NULL;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/job.h"
+#include "data/read/buffer.h"
 #include "data/table.h"
 
 /* Stand-ins for a separator character. */
@@ -26,8 +27,8 @@ struct Origin {
     char *path;          /* a file, "-" or sample:NAME */
     ReadOptions options; /* its strings are the two below */
     char *markers, *encoding;
-    unsigned char *bytes; /* all that a pipe gave, once kept; else NULL */
-    size_t size;
+    bool keeps;   /* what a pipe gives, so that it can be read more than once */
+    Buffer piped; /* what it has kept */
 };
 
 Origin *origin_new(const char *path, const ReadOptions *options);
@@ -36,12 +37,3 @@ void origin_release(Origin *origin); /* NULL is allowed */
 
 /* The file's name without its folder, for titles and messages. */
 const char *origin_name(const Origin *origin);
-
-/* Takes in the whole of a pipe, so that it can be opened more than once. */
-bool origin_keep(Origin *origin, Job *job, Error *error);
-
-/* A descriptor at the first byte, which the caller closes; or -1. */
-int origin_open(const Origin *origin, Error *error);
-
-/* Waits until the descriptor has bytes or has ended. False if the job is cancelled first. */
-bool origin_wait(int descriptor, const Job *job, Error *error);

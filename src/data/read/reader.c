@@ -79,7 +79,7 @@ static bool find_layout(Reader *reader, const Strings *expected, Error *error)
     return true;
 }
 
-Reader *reader_open(const Origin *origin, const Strings *expected, Job *job, Error *error)
+Reader *reader_open(Origin *origin, const Strings *expected, Job *job, Error *error)
 {
     Input *input = input_open(origin, job, error);
     if (!input) {

@@ -4,7 +4,7 @@
 #include "data/read/block.h"
 
 typedef struct {
-    const Origin *origin;
+    Origin *origin;
     Markers markers;
     Layout layout;
     ReadPlan plan;     /* reads nothing at first: fill it in before reader_run() */
@@ -15,7 +15,7 @@ typedef struct {
 
 /* Reads the start of the file and works out its layout. `expected` is for layout_detect(). Errors
  * name the file, here and below. */
-Reader *reader_open(const Origin *origin, const Strings *expected, Job *job, Error *error);
+Reader *reader_open(Origin *origin, const Strings *expected, Job *job, Error *error);
 void reader_close(Reader *reader); /* NULL is allowed */
 
 /* Blocks that follow one another in the file. */
