@@ -25,6 +25,11 @@ static size_t option_index(const Command *command, const char *name)
     return index;
 }
 
+bool command_has_option(const Command *command, const char *name)
+{
+    return option_index(command, name) < option_count(command);
+}
+
 static bool unknown_option(const Command *command, const char *name, Error *error)
 {
     Suggestion suggestion = {.typed = name};
@@ -75,20 +80,25 @@ static bool read_words(Call *call)
     }
     free(all.items);
 
-    const char *usage = command->usage ? command->usage : "";
-    if (call->words.count > command->most_words) {
-        return FAIL(call->error, "'%s' is a word too many; usage: %s%s%s%s%s",
-                    call->words.items[command->most_words].text, command->name, *usage ? " " : "",
-                    usage, command->options ? " [NAME=VALUE...]" : "",
-                    command->most_words ? " (quote a name that has blanks)" : "");
+    const size_t count = call->words.count;
+    if (count >= command->least_words && count <= command->most_words) {
+        return true;
     }
-    return call->words.count >= command->least_words ||
-           FAIL(call->error, "something is missing; usage: %s %s", command->name, usage);
+    char *usage = command_usage(command);
+    if (count < command->least_words) {
+        error_set(call->error, "something is missing; usage: `%s`", usage);
+    } else {
+        error_set(call->error, "'%s' is a word too many; usage: `%s`%s",
+                  call->words.items[command->most_words].text, usage,
+                  command->most_words ? " (quote a name that has blanks)" : "");
+    }
+    free(usage);
+    return false;
 }
 
 bool call_execute(Call *call, const char *statement)
 {
-    const size_t name_length = strcspn(statement, " \t");
+    const size_t name_length = MAX(strcspn(statement, " \t("), 1);
     char *name = mem_substring(statement, name_length);
     call->command = command_find(name, call->error);
     free(name);
@@ -101,8 +111,8 @@ bool call_execute(Call *call, const char *statement)
     if ((!call->command->raw && !read_words(call)) || !read_options(call)) {
         return false;
     }
-    if (call->command->needs_table && !call->state->table) {
-        return FAIL(call->error, "no table yet; run 'load FILE', or try 'load sample:diabetes'");
+    if (call->command->needs_table && !call_require_table(call)) {
+        return false;
     }
     job_begin(call->job, call->command->name);
     return job_check(call->job, call->error) && call->command->run(call);
@@ -142,6 +152,42 @@ bool call_given(const Call *call, const char *name)
         given = given || strcasecmp(call->options.items[i].name, name) == 0;
     }
     return given;
+}
+
+bool call_number(const Call *call, size_t position, const ParamSpec *spec, double *number)
+{
+    const bool given = position < call->words.count;
+    ParamValue value = {0};
+    const bool ok = param_parse(spec, given ? call->words.items[position].text : spec->initial,
+                                &value, call->error);
+    *number = value.number;
+    param_free(&value);
+    return ok;
+}
+
+bool call_keyword(const Call *call, const char *noun, size_t *index)
+{
+    const char **names = NULL;
+    const char *name = NULL, *summary = NULL;
+    size_t count = 0;
+    do {
+        name = call->command->keyword(count, &summary);
+        *(const char **)PUSH(names, count) = name;
+    } while (name);
+    const bool known = suggest_choose(call->words.items[0].text, names, noun, index, call->error);
+    free((void *)names);
+    return known;
+}
+
+bool call_require_table(const Call *call)
+{
+    return call->state->table ||
+           FAIL(call->error, "no table yet; run `load FILE`, or try `load sample:diabetes`");
+}
+
+bool call_target_follows(const Call *call)
+{
+    return call->hidden->host->target_follows;
 }
 
 bool call_unattended(const Call *call)

@@ -42,7 +42,7 @@ typedef enum {
 
 typedef struct Command {
     const char *name;
-    const char *usage;   /* what follows the name, options aside: "[K]" */
+    const char *usage;   /* what follows the name, options aside: "[K]"; or NULL */
     const char *summary; /* at most 60 characters */
     const char *details; /* paragraphs, with a blank line between; indented lines are examples */
     const ParamSpec *const *options; /* NULL-ended, or NULL */
@@ -75,6 +75,10 @@ extern const CommandFamily *const command_families[]; /* NULL-ended */
 
 const Command *command_at(size_t index); /* through all the families; NULL past the last */
 const Command *command_find(const char *name, Error *error);
+bool command_has_option(const Command *command, const char *name);
+
+/* "kfold [K] [NAME=VALUE...]". The caller frees it. */
+char *command_usage(const Command *command);
 
 struct Call {
     const Command *command;
@@ -95,6 +99,17 @@ State *call_edit(Call *call);
 /* One of the command's options, checked, or its default. Its `text` is NULL if it has neither. */
 const ParamValue *call_option(const Call *call, const char *name);
 bool call_given(const Call *call, const char *name);
+
+/* The plain word at `position` as a number, or the spec's default where there is no such word. */
+bool call_number(const Call *call, size_t position, const ParamSpec *spec, double *number);
+
+/* Which of the command's keywords its first word is. `noun` says what they are, for the error. */
+bool call_keyword(const Call *call, const char *noun, size_t *index);
+
+bool call_require_table(const Call *call);
+
+/* Whether `target` is about to overrule the target that this command guesses. */
+bool call_target_follows(const Call *call);
 
 /* Whether this is a live refresh, which must refuse a job that is estimated to be long. */
 bool call_unattended(const Call *call);

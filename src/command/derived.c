@@ -24,7 +24,7 @@ static void refuse_long_job(Call *call, double seconds, const char *starter)
             key = binding->keys;
         }
     }
-    error_set(call->error, "this would take about %s; %s%s%srun %s to start it",
+    error_set(call->error, "this would take about %s; %s%s%srun `%s` to start it",
               number_duration(seconds).chars, key ? "press " : "", key ? key : "",
               key ? " or " : "", starter);
 }

@@ -34,13 +34,20 @@ const Command *command_find(const char *name, Error *error)
     }
     Error ignored;
     if (model_type_find(name, &ignored)) {
-        error_set(error, "%s is a model, not a command; choose it with 'model %s'", name, name);
+        error_set(error, "'%s' is a model, not a command; choose it with `model %s`", name, name);
         return NULL;
     }
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; (command = command_at(i)); i++) {
         suggest_offer(&suggestion, command->name);
     }
-    suggest_error(&suggestion, "command", "'help' lists them", error);
+    suggest_error(&suggestion, "command", "`help` lists them", error);
     return NULL;
+}
+
+char *command_usage(const Command *command)
+{
+    const bool has_words = command->usage && *command->usage;
+    return text_format("%s%s%s%s", command->name, has_words ? " " : "",
+                       has_words ? command->usage : "", command->options ? " [NAME=VALUE...]" : "");
 }

@@ -140,7 +140,7 @@ static bool add_variable(Text *text, const char *name, const Variables *variable
 {
     const size_t index = strings_find(&variables->names, name);
     if (index == variables->names.count) {
-        return FAIL(error, "$%s is not defined; pass -D %s=VALUE, or put the word in '...'", name,
+        return FAIL(error, "$%s is not defined; pass `-D %s=VALUE`, or put the word in '...'", name,
                     name);
     }
     if (quoted) {

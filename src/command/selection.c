@@ -23,6 +23,11 @@ Task selection_default_task(const Column *column)
     return column->codes || distinct_is_pair(column) ? TASK_CLASSIFICATION : TASK_REGRESSION;
 }
 
+const char *selection_task_name(Task task)
+{
+    return task == TASK_REGRESSION ? "regression" : "classification";
+}
+
 static Target plain_target(const Table *table, size_t column)
 {
     if (column == NO_COLUMN) {
@@ -49,14 +54,26 @@ static void suit_model(State *state, Strings *notes)
         return;
     }
     Spec *untouched = default_spec(task == TASK_REGRESSION ? TASK_CLASSIFICATION : TASK_REGRESSION);
-    if (notes && untouched && !spec_equal(state->spec, untouched, NULL)) {
+    if (untouched && !spec_equal(state->spec, untouched, NULL)) {
         strings_add(notes, "the model is now %s, as %s does not do %s", suited->type->name,
-                    state->spec->type->name,
-                    task == TASK_REGRESSION ? "regression" : "classification");
+                    state->spec->type->name, selection_task_name(task));
     }
     spec_free(untouched);
     spec_free(state->spec);
     state->spec = suited;
+}
+
+static void reset_scheme(State *state, const char *reason, Strings *notes)
+{
+    state->scheme = scheme_default(SCHEME_KFOLD);
+    strings_add(notes, "the scheme is now `kfold 5`, without group=, time= or column=, as %s",
+                reason);
+}
+
+bool selection_splits_by(const Scheme *scheme, size_t column)
+{
+    return column != NO_COLUMN &&
+           (scheme->group == column || scheme->time == column || scheme->column == column);
 }
 
 void selection_set_target(State *state, Target target, Strings *notes)
@@ -65,6 +82,9 @@ void selection_set_target(State *state, Target target, Strings *notes)
     free(state->target.positive);
     state->target = target;
     suit_model(state, notes);
+    if (selection_splits_by(&state->scheme, target.column)) {
+        reset_scheme(state, "the target cannot decide the splits", notes);
+    }
     if (!moved) {
         return;
     }
@@ -79,7 +99,7 @@ void selection_set_target(State *state, Target target, Strings *notes)
     free(uses);
 }
 
-void selection_start(State *state, Table *table, const char *recipe)
+void selection_start(State *state, Table *table, const char *recipe, Strings *notes)
 {
     free(state->picks);
     state->picks = NULL;
@@ -91,9 +111,9 @@ void selection_start(State *state, Table *table, const char *recipe)
     state->filter = state->sealed = NULL;
     const Scheme *scheme = &state->scheme;
     if (scheme_is_grouped(scheme) || scheme->time != NO_COLUMN || scheme->column != NO_COLUMN) {
-        state->scheme = scheme_default(SCHEME_KFOLD);
+        reset_scheme(state, "the table is new", notes);
     }
-    selection_set_target(state, plain_target(table, default_target(table)), NULL);
+    selection_set_target(state, plain_target(table, default_target(table)), notes);
 }
 
 static void refresh_filter(State *state, Strings *notes)
@@ -117,8 +137,7 @@ void selection_mend(State *state, size_t column, Strings *notes)
         Target target = plain_target(table, column);
         target.log = state->target.log && target.task == TASK_REGRESSION;
         if (target.task != state->target.task) {
-            strings_add(notes, "the task is now %s",
-                        target.task == TASK_REGRESSION ? "regression" : "classification");
+            strings_add(notes, "the task is now %s", selection_task_name(target.task));
         } else if (state->target.positive) {
             target.positive = mem_string(state->target.positive);
         }

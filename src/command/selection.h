@@ -6,7 +6,7 @@
 
 /* Starts afresh on a new table, whose reference it takes over: no filter or seal, `recipe` as the
  * only step, the default target, all features, and a model and scheme that suit them. */
-void selection_start(State *state, Table *table, const char *recipe);
+void selection_start(State *state, Table *table, const char *recipe, Strings *notes);
 
 /* Call after `column` has changed type: mends the target, task, model and filter if they no longer
  * fit. */
@@ -15,7 +15,14 @@ void selection_mend(State *state, size_t column, Strings *notes);
 /* Classification for text and for two-valued numbers. */
 Task selection_default_task(const Column *column);
 
-/* Takes over `target.positive`. A model that does not do the task gives way to the default. */
+/* "regression" or "classification". */
+const char *selection_task_name(Task task);
+
+/* Whether the scheme's group=, time= or column= names the column. */
+bool selection_splits_by(const Scheme *scheme, size_t column);
+
+/* Takes over `target.positive`. A model that does not do the task gives way to the default, and
+ * so does a scheme that splits by the new target. */
 void selection_set_target(State *state, Target target, Strings *notes);
 
 typedef struct {

@@ -15,9 +15,9 @@ typedef struct {
     Strings *notes;
     Job *job;
     Error *error;
-} Builder;
+} DatasetBuilder;
 
-static bool choose_features(Builder *builder)
+static bool choose_features(DatasetBuilder *builder)
 {
     const State *state = builder->state;
     const Table *table = state->table;
@@ -46,14 +46,14 @@ static bool choose_features(Builder *builder)
         }
         if (uses[c].selected && uses[c].leaks) {
             strings_add(builder->notes,
-                        "the feature %s is tied to the target by derive, so scores may flatter",
+                        "the feature '%s' is tied to the target by `derive`, so scores may flatter",
                         column->name);
         }
     }
     data->features = builder->features;
     if (data->feature_count == 0 && excluded != NO_COLUMN) {
         error_set(builder->error,
-                  "no features are selected (%s is left out: %s); choose some with `features`",
+                  "no features are selected ('%s' is left out: %s); choose some with `features`",
                   table->columns[excluded]->name, uses[excluded].reason);
     } else if (data->feature_count == 0) {
         error_set(builder->error, "no features are selected; %s",
@@ -85,7 +85,7 @@ static void add_cause(Text *causes, size_t count, const char *cause)
     }
 }
 
-static bool choose_rows(Builder *builder)
+static bool choose_rows(DatasetBuilder *builder)
 {
     const State *state = builder->state;
     const size_t total = state->table->rows;
@@ -129,7 +129,7 @@ static bool choose_rows(Builder *builder)
 }
 
 /* The column's own array if every row is in use. */
-static const double *values_in_use(Builder *builder, const Column *column)
+static const double *values_in_use(DatasetBuilder *builder, const Column *column)
 {
     const Sample *rows = &builder->rows;
     if (!rows->rows) {
@@ -140,25 +140,25 @@ static const double *values_in_use(Builder *builder, const Column *column)
 }
 
 typedef struct {
-    const Builder *builder;
+    const DatasetBuilder *builder;
     void **copies; /* [feature] */
-} Gathering;
+} FeatureCopies;
 
 static bool gather_feature(void *context, size_t index, Error *error)
 {
-    const Gathering *gathering = context;
-    Feature *feature = &gathering->builder->features[index];
-    const Sample rows = gathering->builder->rows;
+    const FeatureCopies *work = context;
+    Feature *feature = &work->builder->features[index];
+    const Sample rows = work->builder->rows;
     bool missing = false;
     if (feature->values) {
-        double *values = gathering->copies[index];
+        double *values = work->copies[index];
         for (size_t i = 0; i < rows.size; i++) {
             values[i] = feature->values[rows.rows[i]];
             missing |= isnan(values[i]) != 0;
         }
         feature->values = values;
     } else {
-        int32_t *codes = gathering->copies[index];
+        int32_t *codes = work->copies[index];
         for (size_t i = 0; i < rows.size; i++) {
             codes[i] = feature->codes[rows.rows[i]];
             missing |= codes[i] < 0;
@@ -166,10 +166,10 @@ static bool gather_feature(void *context, size_t index, Error *error)
         feature->codes = codes;
     }
     feature->has_missing = missing;
-    return job_check(gathering->builder->job, error);
+    return job_check(work->builder->job, error);
 }
 
-static bool gather_features(Builder *builder)
+static bool gather_features(DatasetBuilder *builder)
 {
     Dataset *data = builder->data;
     if (!data->table_rows) {
@@ -179,16 +179,16 @@ static bool gather_features(Builder *builder)
                    "a copy of the rows in use", builder->error)) {
         return false;
     }
-    Gathering gathering = {builder, ARENA_ARRAY(&data->arena, void *, data->feature_count)};
-    for (size_t f = 0; gathering.copies && f < data->feature_count; f++) {
+    FeatureCopies work = {builder, ARENA_ARRAY(&data->arena, void *, data->feature_count)};
+    for (size_t f = 0; work.copies && f < data->feature_count; f++) {
         const size_t size = data->features[f].values ? sizeof(double) : sizeof(int32_t);
-        gathering.copies[f] = arena_array(&data->arena, data->rows, size);
+        work.copies[f] = arena_array(&data->arena, data->rows, size);
     }
     return arena_ok(&data->arena, builder->error) &&
-           tasks_run(builder->job, data->feature_count, gather_feature, &gathering, builder->error);
+           tasks_run(builder->job, data->feature_count, gather_feature, &work, builder->error);
 }
 
-static bool take_logarithm(Builder *builder)
+static bool take_logarithm(DatasetBuilder *builder)
 {
     Dataset *data = builder->data;
     double *logs = ARENA_ARRAY(&data->arena, double, data->rows);
@@ -204,12 +204,12 @@ static bool take_logarithm(Builder *builder)
     data->log_target = true;
     return refused == 0 ||
            FAIL(builder->error,
-                "transform=log needs a positive target, but %s is 0 or less on %s row%s; "
+                "transform=log needs a positive target, but '%s' is 0 or less on %s row%s; "
                 "`filter` them out, or run `target` without it",
                 data->target_name, number_grouped(refused).chars, text_plural(refused));
 }
 
-static bool fill_numbers(Builder *builder)
+static bool fill_numbers(DatasetBuilder *builder)
 {
     Dataset *data = builder->data;
     data->target = data->response = values_in_use(builder, builder->target);
@@ -222,7 +222,7 @@ static bool fill_numbers(Builder *builder)
     }
     if (alike == data->rows) {
         return FAIL(builder->error,
-                    "the target %s is constant, %s on every row in use; choose another with "
+                    "the target '%s' is constant, %s on every row in use; choose another with "
                     "`target`%s",
                     data->target_name, number_exact(data->target[0]).chars,
                     builder->state->filter ? ", or widen the filter" : "");
@@ -230,7 +230,7 @@ static bool fill_numbers(Builder *builder)
     return !builder->state->target.log || take_logarithm(builder);
 }
 
-static bool find_positive(Builder *builder)
+static bool find_positive(DatasetBuilder *builder)
 {
     Dataset *data = builder->data;
     const char *wanted = builder->state->target.positive;
@@ -247,7 +247,7 @@ static bool find_positive(Builder *builder)
                            wanted);
 }
 
-static bool fill_classes(Builder *builder)
+static bool fill_classes(DatasetBuilder *builder)
 {
     Dataset *data = builder->data;
     Error *error = builder->error;
@@ -257,9 +257,9 @@ static bool fill_classes(Builder *builder)
         return false;
     }
     if (classes.count > CLASS_LIMIT) {
-        return FAIL(error, "the target %s has more classes than the limit of %s; %s",
+        return FAIL(error, "the target '%s' has more classes than the limit of %s; %s",
                     data->target_name, number_grouped(CLASS_LIMIT).chars,
-                    builder->target->values ? "use task=regression, or choose another `target`"
+                    builder->target->values ? "use `task=regression`, or choose another `target`"
                                             : "choose another with `target`");
     }
     double *numbers = ARENA_ARRAY(&data->arena, double, data->rows);
@@ -268,11 +268,12 @@ static bool fill_classes(Builder *builder)
         return false;
     }
     if (classes.count < 2) {
-        return FAIL(error,
-                    "the target %s has only one class, '%s', among the rows in use; choose another "
-                    "with `target`%s",
-                    data->target_name, data->classes[0],
-                    builder->state->filter ? ", or widen the filter" : "");
+        return FAIL(
+            error,
+            "the target '%s' has only one class, '%s', among the rows in use; choose another "
+            "with `target`%s",
+            data->target_name, data->classes[0],
+            builder->state->filter ? ", or widen the filter" : "");
     }
     for (size_t i = 0; i < data->rows; i++) {
         numbers[i] = classes.codes[i];
@@ -282,7 +283,7 @@ static bool fill_classes(Builder *builder)
     return find_positive(builder);
 }
 
-static bool fill_groups(Builder *builder)
+static bool fill_groups(DatasetBuilder *builder)
 {
     const Scheme *scheme = &builder->state->scheme;
     Dataset *data = builder->data;
@@ -308,7 +309,7 @@ static bool fill_groups(Builder *builder)
         }
     }
     if (unknown > 1) {
-        strings_add(builder->notes, "the %s rows where %s is missing count as one group",
+        strings_add(builder->notes, "the %s rows where '%s' is missing count as one group",
                     number_grouped(unknown).chars, column->name);
     }
     data->groups = groups.codes;
@@ -316,7 +317,7 @@ static bool fill_groups(Builder *builder)
     return true;
 }
 
-static bool fill_times(Builder *builder)
+static bool fill_times(DatasetBuilder *builder)
 {
     if (builder->state->scheme.time == NO_COLUMN) {
         return true;
@@ -325,7 +326,7 @@ static bool fill_times(Builder *builder)
     const Column *column = builder->state->table->columns[builder->state->scheme.time];
     if (!column->values) {
         return FAIL(builder->error,
-                    "time= needs dates or numbers, but %s holds text; convert it with `type %s "
+                    "time= needs dates or numbers, but '%s' holds text; convert it with `type %s "
                     "date format=...`",
                     column->name, column->name);
     }
@@ -339,11 +340,12 @@ static bool fill_times(Builder *builder)
     }
     return unknown == 0 ||
            FAIL(builder->error,
-                "%s is missing on %s row%s, which time= cannot place; use `filter not missing(%s)`",
+                "'%s' is missing on %s row%s, which time= cannot place; use `filter not "
+                "missing(%s)`",
                 column->name, number_grouped(unknown).chars, text_plural(unknown), column->name);
 }
 
-static bool fill_parts(Builder *builder)
+static bool fill_parts(DatasetBuilder *builder)
 {
     if (builder->state->scheme.column == NO_COLUMN) {
         return true;
@@ -368,12 +370,12 @@ Dataset *selection_dataset(const State *state, Strings *notes, Job *job, Error *
         return NULL;
     }
     Dataset *data = mem_small(1, sizeof *data);
-    Builder builder = {.state = state,
-                       .target = state->table->columns[state->target.column],
-                       .data = data,
-                       .notes = notes,
-                       .job = job,
-                       .error = error};
+    DatasetBuilder builder = {.state = state,
+                              .target = state->table->columns[state->target.column],
+                              .data = data,
+                              .notes = notes,
+                              .job = job,
+                              .error = error};
     data->task = state->target.task;
     data->target_name = builder.target->name;
     if (choose_features(&builder) && choose_rows(&builder) &&

@@ -19,8 +19,9 @@ typedef struct {
     /* Asks a yes-or-no question. Without this hook the answer is yes. */
     bool (*confirm)(void *self, const char *question);
 
-    bool unattended;    /* a live refresh: a job estimated to be long is refused, not started */
-    bool discard_files; /* another process writes them */
+    bool unattended;     /* a live refresh: a job estimated to be long is refused, not started */
+    bool discard_files;  /* another process writes them */
+    bool target_follows; /* so `load` need not say which it guessed */
 } Host;
 
 Workspace *workspace_new(Runner *runner);

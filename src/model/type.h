@@ -100,6 +100,7 @@ struct ModelType {
     const char *companion, *companion_values;
     TraceKind trace;
     bool linear_family;             /* `degree` is worth trying */
+    bool magnifies_rounding;        /* so scores differ more from one processor to another */
     const char *const *path_params; /* NULL-ended, or NULL */
 
     bool (*fit)(const FitInput *input, Fitted *fitted, Error *error);

@@ -34,6 +34,11 @@ check 'a failed assertion' exits 3 'r2.test' "$FITSCOPE" 'my table.csv' -e 'kfol
 check 'quit ends the run' exits 0 '' "$FITSCOPE" -e 'quit; frobnicate' -e frobnicate
 check 'the target flag' exits 0 '"target": "x"' "$FITSCOPE" --json -t x 'my table.csv' -e fit
 
+only_the_named_target() {
+    [ "$("$FITSCOPE" -t x 'my table.csv' -e fit | grep '^target:' | cut -d' ' -f2)" = x ]
+}
+check 'the target flag leaves no guess to print' only_the_named_target
+
 one_line_for_a_nested_error() {
     "$FITSCOPE" -f outer.fsc 2>errors >/dev/null
     [ "$(wc -l <errors)" = 1 ] && grep 'broken.fsc:5' errors

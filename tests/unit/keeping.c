@@ -36,6 +36,7 @@ static void assert_tells_a_failure_from_a_mistake(void **state)
 
 static void assert_reads_the_labs_results(void **state)
 {
+    session_run(*state, "generate sine; kfold; assert(rows > 1)");
     Session *session = *state;
     session_run(session, "generate quadratic; curve degree 1..3");
     session_run(session, "assert r2.test > 0.8 and points.1.test < 0.5 and best >= 2");

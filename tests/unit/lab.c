@@ -112,6 +112,8 @@ static void stop_at_second_row(void *self, Report *partial)
 {
     Watcher *watcher = self;
     if (++watcher->partials == 2) {
+        const Grid *grid = report_find_grid(partial, "models");
+        assert_string_equal(grid_find_cell(grid, "forest", "standing")->text, "pending");
         job_cancel(&watcher->job);
     }
 }
@@ -131,9 +133,20 @@ static void a_stopped_comparison_shows_its_finished_rows(void **state)
         ERROR_CANCELLED);
     const Grid *grid = report_find_grid(watcher.last, "models");
     assert_string_equal(grid_find_cell(grid, "ridge", "standing")->text, "best");
-    assert_string_equal(grid_find_cell(grid, "forest", "standing")->text, "unfinished");
+    assert_string_equal(grid_find_cell(grid, "forest", "standing")->text, "stopped");
     assert_string_equal(grid->actions.items[0], "model ridge");
     report_release(watcher.last);
+}
+
+static void a_sweep_may_be_written_as_for_tune(void **state)
+{
+    session_run(*state, "curve; curve alpha=2,7");
+    assert_int_equal(json_array_size(session_json(*state, "points")), 2);
+    assert_near(session_number(*state, "points/1/value"), 7, 0);
+    session_run(*state, "biasvar ROUNDS=5 degree=1,2");
+    assert_string_equal(session_string(*state, "parameter"), "degree");
+    session_refuses(*state, "curve alpha 1,2 degree=2", "one parameter");
+    session_refuses(*state, "curve alpah=1,2", "did you mean 'alpha'");
 }
 
 static void tune_matches_a_nested_grid_search(void **state)
@@ -223,7 +236,8 @@ static void a_close_call_does_not_reassure(void **state)
     session_run(*state, "load sample:diabetes; model knn n_neighbors=6; diagnose");
     assert_string_equal(session_string(*state, "verdict"), "balanced");
     assert_true(json_is_null(session_json(*state, "remedy")));
-    assert_true(text_starts_with(session_text(*state), "Balanced, but in doubt: set n_neighbors="));
+    assert_true(
+        text_starts_with(session_text(*state), "Balanced, but in doubt: `set n_neighbors="));
 }
 
 static void a_curve_says_why_it_has_no_current_mark(void **state)
@@ -280,6 +294,7 @@ int main(void)
         DIABETES_TEST(biasvar_agrees_with_theory),
         DIABETES_TEST(compare_tests_pairs_and_keeps_every_row),
         DIABETES_TEST(a_stopped_comparison_shows_its_finished_rows),
+        DIABETES_TEST(a_sweep_may_be_written_as_for_tune),
         DIABETES_TEST(tune_matches_a_nested_grid_search),
         DIABETES_TEST(tune_works_under_every_scheme),
         DIABETES_TEST(inner_searches_keep_groups_together),

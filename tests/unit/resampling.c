@@ -111,7 +111,7 @@ static void schemes_read_back_and_bad_ones_are_refused(void **state)
     static const char *const refused[][2] = {
         {"kfold 1", "from 2"},
         {"holdout 20", "1"},
-        {"kfold gap=3", "add time="},
+        {"kfold gap=3", "add `time="},
         {"kfold group=age time=bmi", "only one"},
         {"kfold shuffle=no repeats=2", "the same each time"},
         {"kfold 3 column=sex", "leave the number out"},
@@ -196,6 +196,24 @@ static void final_scores_the_sealed_rows_and_counts_looks(void **state)
     assert_near(session_number(*state, "rows"), 442, 0);
 }
 
+static void the_target_never_decides_the_splits(void **state)
+{
+    session_run(*state, "scheme kfold 3 GROUP=age; target age");
+    assert_true(session_noted(*state, "the scheme is now `kfold 5`"));
+    session_run(*state, "scheme");
+    assert_string_equal(session_string(*state, "scheme"), "kfold 5");
+    session_refuses(*state, "kfold time=age", "is the target");
+}
+
+static void a_new_table_says_which_settings_it_ends(void **state)
+{
+    session_run(*state, "scheme kfold group=age; generate moons");
+    assert_true(session_noted(*state, "without group="));
+    assert_true(session_noted(*state, "the model is now logistic"));
+    session_run(*state, "generate sine");
+    assert_int_equal(json_array_size(session_json(*state, "notes")), 0);
+}
+
 static void the_seal_follows_the_scheme_into_a_script(void **state)
 {
     const char *script = session_file(*state, "again.fsc", NULL);
@@ -258,6 +276,8 @@ int main(void)
         DIABETES_TEST(use_goes_back_to_a_run),
         DIABETES_TEST(a_run_of_a_saved_model_shows_that_model),
         DIABETES_TEST(final_scores_the_sealed_rows_and_counts_looks),
+        DIABETES_TEST(the_target_never_decides_the_splits),
+        DIABETES_TEST(a_new_table_says_which_settings_it_ends),
         DIABETES_TEST(the_seal_follows_the_scheme_into_a_script),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

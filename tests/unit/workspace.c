@@ -43,8 +43,8 @@ static void a_failed_command_changes_nothing(void **state)
         {"kfold 3 4", "a word too many"},
         {"kfold 443", "442"},
         {"kfodl", "did you mean 'kfold'"},
-        {"lasso", "'model lasso'"},
-        {"load", "usage: load"},
+        {"lasso", "`model lasso`"},
+        {"load", "usage: `load"},
     };
     session_run(*state, "model ridge");
     State *before = workspace_state(session_workspace(*state));

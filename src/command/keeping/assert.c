@@ -41,7 +41,7 @@ static void explain_unknown(const Scope *scope, const char *name, Error *error)
     if (figures_find(&scope->figures, score)) {
         suggestion.nearest = score;
     }
-    suggest_error(&suggestion, "result", "assert alone lists them", error);
+    suggest_error(&suggestion, "result", "`assert` alone lists them", error);
     error_prefix(error, "%s gave ", scope->command);
     free(score);
 }
@@ -54,7 +54,7 @@ static bool bind_name(void *context, const char *name, Error *error)
             return true;
         }
     }
-    const Figure *figure = figures_find(&scope->figures, name);
+    const NamedFigure *figure = figures_find(&scope->figures, name);
     if (!figure) {
         explain_unknown(scope, name, error);
         return false;
@@ -152,7 +152,7 @@ static bool run_assert(Call *call)
     const Report *report = choose_report(call);
     if (!report) {
         return FAIL(call->error,
-                    "there is no evaluation to check yet; run one first, such as kfold");
+                    "there is no evaluation to check yet; run one first, such as `kfold`");
     }
     Scope scope = {.command = report->command, .table = table_new("results", 1, 0)};
     figures_add(&scope.figures, report);
@@ -176,7 +176,8 @@ const Command assert_command = {
         "If the condition is false, or a score in it is undefined, the command fails and a batch "
         "run ends with status 3. Alone, it lists the names that can be used.\n\n"
         "A metric has the parts train, test, sd, low and high (its interval), novel and baseline. "
-        "After curve, learning and compare these are the best point's or model's, and after tune "
+        "After `curve`, `learning` and `compare` these are the best point's or model's, and after "
+        "`tune` "
         "METRIC.test is the nested score. Other results go by their JSON names: rows, verdict, "
         "best.alpha, forest.test, points.2.sd.\n\n"
         "  assert r2.test > 0.6 and r2.train - r2.test < 0.1\n"
@@ -200,7 +201,7 @@ static bool run_checksum(Call *call)
     }
     const char *then = call->words.items[0].text;
     if (strlen(then) != 8 || strspn(then, "0123456789abcdefABCDEF") != 8) {
-        return FAIL(call->error, "'%s' is not a checksum; checksum alone shows the data's", then);
+        return FAIL(call->error, "'%s' is not a checksum; `checksum` alone shows the data's", then);
     }
     const bool changed = strcasecmp(then, now) != 0;
     report_field(call->report, "changed", value_bool(changed));

@@ -122,7 +122,8 @@ static bool export_table(Call *call, const char *path, FILE *stream)
 {
     const Report *report = workspace_last_table(call->workspace);
     if (!report) {
-        return FAIL(call->error, "no command has given a table yet; run one first, such as kfold");
+        return FAIL(call->error,
+                    "no command has given a table yet; run one first, such as `kfold`");
     }
     const Block *block = choose_grid(call, report);
     if (!block) {
@@ -148,7 +149,7 @@ static bool export_plot(Call *call, const char *path, FILE *stream)
     const Report *report = workspace_last_plot(call->workspace);
     if (!report) {
         return FAIL(call->error,
-                    "no command has drawn a plot yet; run one first, such as plot fit");
+                    "no command has drawn a plot yet; run one first, such as `plot fit`");
     }
     const Plot *plot = report_find_plot(report);
     if (output_has_extension(path, ".svg")) {

@@ -9,8 +9,8 @@
 
 static void add_figure(Figures *figures, const char *row, const char *key, Value value)
 {
-    *(Figure *)PUSH(figures->items, figures->count) =
-        (Figure){text_format("%s%s%s", row, *row ? "." : "", key), value};
+    *(NamedFigure *)PUSH(figures->items, figures->count) =
+        (NamedFigure){text_format("%s%s%s", row, *row ? "." : "", key), value};
 }
 
 static void add_row(Figures *figures, const char *name, const Grid *grid, size_t row, size_t first)
@@ -100,10 +100,10 @@ void figures_free(Figures *figures)
     *figures = (Figures){0};
 }
 
-const Figure *figures_find(const Figures *figures, const char *name)
+const NamedFigure *figures_find(const Figures *figures, const char *name)
 {
-    const Figure *alike = NULL;
-    for (const Figure *figure = figures->items; figure < figures->items + figures->count;
+    const NamedFigure *alike = NULL;
+    for (const NamedFigure *figure = figures->items; figure < figures->items + figures->count;
          figure++) {
         if (text_equal(figure->name, name)) {
             return figure;
@@ -113,10 +113,9 @@ const Figure *figures_find(const Figures *figures, const char *name)
     return alike;
 }
 
-/* Another processor rounds differently, and a network's long training magnifies that. */
 static bool magnifies_rounding(const Spec *spec)
 {
-    bool magnifies = text_equal(spec->type->name, "mlp");
+    bool magnifies = spec->type->magnifies_rounding;
     for (size_t i = 0; i < spec->member_count; i++) {
         magnifies |= magnifies_rounding(spec->members[i]);
     }
@@ -125,7 +124,7 @@ static bool magnifies_rounding(const Spec *spec)
 
 /* To about five digits, or two, as another machine's arithmetic may change the later ones. A score
  * such as r2 is held to the same decimals however near 0 it is. */
-static bool pin_number(const Run *run, const Figure *figure, bool has_units, Strings *lines)
+static bool pin_number(const Run *run, const NamedFigure *figure, bool has_units, Strings *lines)
 {
     if (!figure || figure->value.kind != VALUE_NUMBER || !isfinite(figure->value.number)) {
         return false;
@@ -151,14 +150,14 @@ void figures_pin(const Run *run, Strings *lines)
     bool pinned = false;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         char *name = text_format("%s.%s", metric->name, parts[i]);
-        const Figure *figure = figures_find(&figures, name);
+        const NamedFigure *figure = figures_find(&figures, name);
         /* What is left of a perfect fit's error is rounding, which differs between machines. */
-        const Figure *r2 = figures_find(&figures, i == 1 ? "r2.train" : "r2.test");
+        const NamedFigure *r2 = figures_find(&figures, i == 1 ? "r2.train" : "r2.test");
         const bool perfect = r2 && r2->value.number > 1 - 1e-12;
         pinned |= pin_number(run, perfect && figure ? r2 : figure, metric->lower_is_better, lines);
         free(name);
     }
-    const Figure *verdict = figures_find(&figures, "verdict");
+    const NamedFigure *verdict = figures_find(&figures, "verdict");
     if (verdict && verdict->value.kind == VALUE_TEXT) {
         strings_add(lines, "assert verdict == \"%s\"", verdict->value.text);
     }

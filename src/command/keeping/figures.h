@@ -6,11 +6,11 @@
 typedef struct {
     char *name;  /* r2.test, nested, ridge.sd, best.alpha, points.3.error */
     Value value; /* not a list; its text is borrowed from the report */
-} Figure;
+} NamedFigure;
 
 /* Start from {0}. Of two with one name, the first counts. */
 typedef struct {
-    Figure *items;
+    NamedFigure *items;
     size_t count;
 } Figures;
 
@@ -18,7 +18,7 @@ void figures_add(Figures *figures, const Report *report);
 void figures_free(Figures *figures);
 
 /* Exactly, else ignoring case; or NULL. */
-const Figure *figures_find(const Figures *figures, const char *name);
+const NamedFigure *figures_find(const Figures *figures, const char *name);
 
 /* Appends `assert` commands that hold while the run's main scores stay as they are. */
 void figures_pin(const Run *run, Strings *lines);

@@ -1,7 +1,5 @@
 #include "command/keeping/output_kind.h"
 
-#include "base/suggest.h"
-
 #include <string.h>
 #include <strings.h>
 
@@ -18,18 +16,14 @@ const char *output_kind_at(const OutputKind *kinds, size_t index, const char **s
 
 bool output_kind_run(Call *call, const OutputKind *kinds)
 {
-    const char *names[MOST_OUTPUT_KINDS + 1] = {NULL};
-    for (size_t i = 0; kinds[i].name; i++) {
-        names[i] = kinds[i].name;
-    }
     size_t index = 0;
-    if (!suggest_choose(call->words.items[0].text, names, "kind of file", &index, call->error)) {
+    if (!call_keyword(call, "kind of file", &index)) {
         return false;
     }
     const OutputKind *kind = &kinds[index];
     const char *path = call->words.items[1].text;
-    if (kind->needs_table && !call->state->table) {
-        return FAIL(call->error, "no table yet; run 'load FILE' first");
+    if (kind->needs_table && !call_require_table(call)) {
+        return false;
     }
     if (!*path || text_equal(path, "-")) {
         return FAIL(call->error, "name a file to write; /dev/stdout serves in a pipeline");

@@ -12,8 +12,6 @@ typedef struct {
     bool (*create)(Call *call, const char *path);
 } OutputKind;
 
-enum { MOST_OUTPUT_KINDS = 4 };
-
 /* These take a list that ends with a NULL name. The first serves as a command's `keyword`. */
 const char *output_kind_at(const OutputKind *kinds, size_t index, const char **summary);
 bool output_kind_run(Call *call, const OutputKind *kinds);

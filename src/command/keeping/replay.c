@@ -54,8 +54,7 @@ static void add_target(const State *state, Strings *lines)
     text_add(&line, "target ");
     words_quote(&line, column->name);
     if (target->task != selection_default_task(column)) {
-        text_add(&line, " task=%s",
-                 target->task == TASK_REGRESSION ? "regression" : "classification");
+        text_add(&line, " task=%s", selection_task_name(target->task));
     }
     if (target->positive) {
         text_add(&line, " positive=");

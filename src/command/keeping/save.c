@@ -76,7 +76,7 @@ static bool write_script(Call *call, const char *path, FILE *stream)
                     "the data came through a pipe, so the script needs it piped in too");
     } else if (table->origin && !text_equal(table->name, origin_name(table->origin))) {
         report_note(call->report,
-                    "the script loads the copy of piped data that --resume kept, which "
+                    "the script loads the copy of piped data that `--resume` kept, which "
                     "will be removed in time; move %s somewhere safe",
                     table->origin->path);
     }
@@ -84,7 +84,7 @@ static bool write_script(Call *call, const char *path, FILE *stream)
 }
 
 static const OutputKind kinds[] = {
-    {"model", "the model fitted to all rows in use, for predict", true, .create = save_model},
+    {"model", "the model fitted to all rows in use, for `predict`", true, .create = save_model},
     {"script", "the commands that rebuild this state and check its scores", true,
      .write = write_script},
     {0},

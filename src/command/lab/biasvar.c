@@ -192,16 +192,18 @@ const Command biasvar_command = {
     .name = "biasvar",
     .usage = "[PARAM [VALUES]]",
     .summary = "split the error into bias, variance and noise",
-    .details = "Of squared error, or the Brier score for classes, along a parameter as for curve. "
-               "On a generated table each round draws a fresh training set, and is judged on 4,000 "
-               "fresh points whose truth is known. On a loaded or filtered table each round is a "
-               "bootstrap replicate, judged on the rows that it left out, and noise cannot be told "
-               "from bias.\n\n"
-               "    generate sine n=60; biasvar degree 1..9",
+    .details =
+        "Of squared error, or the Brier score for classes, along a parameter as for `curve`. "
+        "On a generated table each round draws a fresh training set, and is judged on 4,000 "
+        "fresh points whose truth is known. On a loaded or filtered table each round is a "
+        "bootstrap replicate, judged on the rows that it left out, and noise cannot be told "
+        "from bias.\n\n"
+        "    generate sine n=60; biasvar degree 1..9",
     .options = PARAM_SPECS(&rounds_option),
     .most_words = 2,
     .takes = TAKES_PARAMS,
     .needs_table = true,
+    .open_options = true,
     .evaluates = true,
     .run = run_biasvar,
 };

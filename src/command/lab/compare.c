@@ -127,9 +127,10 @@ static Placing *rank_models(const Contest *contest, const Evaluations *results,
         const double test = evaluation->scores[metric->id].test;
         placing->spec = contest->candidates.specs[i];
         placing->reason = evaluation->failure;
-        placing->standing = evaluation->failure    ? "failed"
-                            : evaluation->complete ? "no score"
-                                                   : "unfinished";
+        placing->standing = evaluation->failure                 ? "failed"
+                            : evaluation->complete              ? "no score"
+                            : job_cancelled(contest->call->job) ? "stopped"
+                                                                : "pending";
         if (evaluation->complete && isfinite(test)) {
             placing->evaluation = evaluation;
             placing->merit = metric_gain(metric, test, 0);

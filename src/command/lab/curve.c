@@ -176,8 +176,8 @@ static bool same_usual_curve(const State *a, const State *b)
 static bool run_curve(Call *call)
 {
     static const MemoKind usual = {same_usual_curve, make_curve, free_curve};
-    Curve *own = call->words.count > 0 ? make_curve(call, NULL) : NULL;
-    const Curve *curve = call->words.count > 0 ? own : call_memo(call, &usual);
+    Curve *own = *call->rest ? make_curve(call, NULL) : NULL;
+    const Curve *curve = *call->rest ? own : call_memo(call, &usual);
     const bool ok = curve && report_curve(call, curve, call->error);
     if (own) {
         free_curve(own);
@@ -194,13 +194,14 @@ const Command curve_command = {
                "the model underfits; where the test score falls as the training score rises, it "
                "overfits. The band is one standard deviation of the test scores.\n\n"
                "The marks are the best value, the simplest within one standard error of it (1se), "
-               "and the current one. The best of many scores is a little lucky: tune gives an "
+               "and the current one. The best of many scores is a little lucky: `tune` gives an "
                "honest figure.\n\n"
                "    curve max_depth 1..12\n"
                "    curve alpha 1e-4..100:50",
     .most_words = 2,
     .takes = TAKES_PARAMS,
     .needs_table = true,
+    .open_options = true,
     .evaluates = true,
     .shown = SHOWN_AS_CURVE,
     .run = run_curve,

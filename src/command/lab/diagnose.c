@@ -26,7 +26,7 @@ static void explain_remedy(Report *report, const Diagnosis *diagnosis, const cha
                            const char *remedy)
 {
     const bool overfit = diagnosis->verdict == VERDICT_OVERFIT;
-    report_line(report, "%s: a %s model does reliably better; try %s",
+    report_line(report, "%s: a %s model does reliably better; try `%s`",
                 overfit ? "Overfit" : "Underfit", overfit ? "simpler" : "richer", remedy);
     report_line(
         report,
@@ -64,15 +64,16 @@ static void explain_verdict(Report *report, const Diagnosis *diagnosis, const ch
                     score_text(diagnosis->baseline).chars);
     } else {
         if (rival) {
-            report_line(report,
-                        "Balanced, but in doubt: %s scored better, though chance could explain it",
-                        rival);
+            report_line(
+                report,
+                "Balanced, but in doubt: `%s` scored better, though chance could explain it",
+                rival);
         } else {
             report_line(report, "Balanced: nothing simpler or richer does reliably better");
         }
         report_line(report,
                     "Test %s is %s, against %s for the best setting tried and %s for the "
-                    "baseline. Another kind of model may still do better: see compare.",
+                    "baseline. Another kind of model may still do better: see `compare`.",
                     metric, score_text(diagnosis->current).chars,
                     score_text(diagnosis->best_score).chars, score_text(diagnosis->baseline).chars);
     }
@@ -144,7 +145,6 @@ static bool run_diagnose(Call *call)
 
 const Command diagnose_command = {
     .name = "diagnose",
-    .usage = "",
     .summary = "over- or underfit? a verdict and a tested remedy",
     .details =
         "Refits the model over the whole range of its complexity parameter, and of degree for "

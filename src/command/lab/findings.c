@@ -61,7 +61,7 @@ static void find_leak(const Findings *findings, const Screening *screening)
     const bool one = suspects->count == 1;
     add_finding(findings, "leak",
                 "%s %s %s almost exactly. Unless %s known at the time of predicting, leave %s out: "
-                "features%s",
+                "`features%s`",
                 names,
                 one     ? "gives"
                 : alone ? "each give"
@@ -82,7 +82,7 @@ static void find_duplicates(const Findings *findings, const Diagnosis *diagnosis
     if (diagnosis->twin_rows > 0) {
         add_finding(findings, "duplicates",
                     "%s held-out row%s had an identical row in training. On the others, test %s is "
-                    "%s rather than %s. If they are copies, use kfold group=duplicates",
+                    "%s rather than %s. If they are copies, use `kfold group=duplicates`",
                     number_grouped(diagnosis->twin_rows).chars, text_plural(diagnosis->twin_rows),
                     state_metric(findings->call->state)->name, score_text(diagnosis->novel).chars,
                     score_text(diagnosis->current).chars);
@@ -103,7 +103,7 @@ static void find_imbalance(const Findings *findings)
     if (data->class_count > 0 && sizes[commonest] >= LOPSIDED * sizes[rarest]) {
         add_finding(findings, "imbalance",
                     "class %s has %s row%s and class %s has %s, so always guessing %s has accuracy "
-                    "%s. Judge by option metric=balanced_accuracy, or auc",
+                    "%s. Judge by `option metric=balanced_accuracy`, or auc",
                     data->classes[rarest], number_grouped(sizes[rarest]).chars,
                     text_plural(sizes[rarest]), data->classes[commonest],
                     number_grouped(sizes[commonest]).chars, data->classes[commonest],
@@ -158,14 +158,14 @@ static void find_time_order(const Findings *findings, const Screening *screening
         words_quote(&name, date->name);
         add_finding(findings, "time",
                     "the rows are in order of %s, and these splits train on the future. To judge "
-                    "forecasts, use kfold time=%s",
+                    "forecasts, use `kfold time=%s`",
                     date->name, name.chars);
         text_free(&name);
     } else if (screening->neighbour_correlation > beyond_chance &&
                state->scheme.group == NO_COLUMN) {
         add_finding(findings, "time",
                     "neighbouring rows have similar targets (correlation %.2f). If they are in "
-                    "order of time, or come in groups, resample with time=COL or group=COL",
+                    "order of time, or come in groups, resample with `time=COL` or `group=COL`",
                     screening->neighbour_correlation);
     }
 }
@@ -175,7 +175,7 @@ static void find_hunger(const Findings *findings, const Diagnosis *diagnosis)
     if (diagnosis->verdict != VERDICT_NO_SIGNAL && contrast_is_gain(&diagnosis->more_rows)) {
         add_finding(findings, "more-data",
                     "with half the training rows, test %s is worse by %s, so more rows would help; "
-                    "see learning",
+                    "see `learning`",
                     state_metric(findings->call->state)->name,
                     score_text(diagnosis->more_rows.gain).chars);
     }

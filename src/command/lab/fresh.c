@@ -1,7 +1,7 @@
 #include "command/lab/fresh.h"
 
 #include "command/selection.h"
-#include "data/expr.h"
+#include "data/read/retype.h"
 #include "data/truth.h"
 
 #include <stdlib.h>
@@ -25,8 +25,7 @@ static Table *draw_table(const Table *model, size_t rows, uint64_t seed, Job *jo
 {
     Table *table = truth_generate(job, model->truth, rows, model->noise, seed, error);
     for (size_t c = model->truth->inputs + 1; table && c < model->column_count; c++) {
-        const Column *old = model->columns[c];
-        Column *column = expr_column(table, old->name, old->formula, job, error);
+        Column *column = retype_derive(table, model->columns[c], job, error);
         Table *wider = column ? table_with_column(table, c, column) : NULL;
         table_release(table);
         table = wider;

@@ -147,7 +147,6 @@ static bool run_importance(Call *call)
 
 const Command importance_command = {
     .name = "importance",
-    .usage = "",
     .summary = "how much the model relies on each feature",
     .details =
         "By source column, so a category's levels and a number's powers count together. "

@@ -95,10 +95,36 @@ char *lab_set_command(const Spec *spec, const Strings *params)
     return text_take(&command);
 }
 
+/* PARAM=VALUES, as `tune` takes it, serves as well as two words. */
+static bool read_sweep_words(const Call *call, const char **name, const char **values)
+{
+    const Words *words = &call->words;
+    *name = words->count > 0 ? words->items[0].text : NULL;
+    *values = words->count > 1 ? words->items[1].text : NULL;
+    for (size_t i = 0; i < call->options.count; i++) {
+        const Word *word = &call->options.items[i];
+        if (command_has_option(call->command, word->name)) {
+            continue;
+        }
+        if (*name) {
+            return FAIL(call->error,
+                        "%s follows one parameter, so leave out '%s='; `set` fixes others",
+                        call->command->name, word->name);
+        }
+        *name = word->name;
+        *values = word->text;
+    }
+    return true;
+}
+
 bool sweep_read(Call *call, size_t most, Sweep *sweep)
 {
     const Spec *spec = call->state->spec;
-    const char *name = call->words.count > 0 ? call->words.items[0].text : sweep_complexity(spec);
+    const char *name = NULL, *values = NULL;
+    if (!read_sweep_words(call, &name, &values)) {
+        return false;
+    }
+    name = name ? name : sweep_complexity(spec);
     if (!name) {
         return FAIL(call->error,
                     "%s has no complexity parameter; choose another model, or name a parameter",
@@ -108,8 +134,8 @@ bool sweep_read(Call *call, size_t most, Sweep *sweep)
     if (!sweep->param || !spec_check_task(spec, call->state->target.task, call->error)) {
         return false;
     }
-    if (call->words.count > 1) {
-        if (!param_expand(sweep->param, call->words.items[1].text, &sweep->values, call->error)) {
+    if (values) {
+        if (!param_expand(sweep->param, values, &sweep->values, call->error)) {
             return false;
         }
     } else {

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { LISTED = 8 };
 
@@ -50,8 +49,7 @@ static bool read_space(Call *call, Space *space)
     const Spec *spec = call->state->spec;
     for (size_t i = 0; i < call->options.count; i++) {
         const Word *word = &call->options.items[i];
-        if (strcasecmp(word->name, rule_option.name) == 0 ||
-            strcasecmp(word->name, random_option.name) == 0) {
+        if (command_has_option(call->command, word->name)) {
             continue;
         }
         const ParamSpec *param = spec_param(spec, word->name, call->error);

@@ -115,12 +115,10 @@ static bool list_worst(Call *call, HeldOut *held, size_t most)
 
 static bool run_worst(Call *call)
 {
-    ParamValue count = {0};
+    double count = 0;
     HeldOut held = {0};
-    const char *typed = call->words.count > 0 ? call->words.items[0].text : count_spec.initial;
-    const bool ok = param_parse(&count_spec, typed, &count, call->error) &&
-                    held_out_read(call, &held) && list_worst(call, &held, (size_t)count.number);
-    param_free(&count);
+    const bool ok = call_number(call, 0, &count_spec, &count) && held_out_read(call, &held) &&
+                    list_worst(call, &held, (size_t)count);
     arena_free(&held.arena);
     return ok;
 }

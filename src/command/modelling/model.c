@@ -54,8 +54,8 @@ const Command model_command = {
     .usage = "[NAME [SPEC...] [PARAM=VALUE...]]",
     .summary = "choose a model, or show the current one",
     .details = "Parameters that are not named take their defaults. An ensemble lists its members "
-               "after its name, each in brackets if it has parameters of its own. 'help models' "
-               "lists the kinds, and 'help preprocessing' the parameters that all of them take.\n\n"
+               "after its name, each in brackets if it has parameters of its own. `help models` "
+               "lists the kinds, and `help preprocessing` the parameters that all of them take.\n\n"
                "  model ridge alpha=10 degree=2\n"
                "  model vote logistic (knn n_neighbors=15) tree",
     .most_words = ANY_NUMBER,
@@ -68,8 +68,8 @@ const Command model_command = {
 static bool run_set(Call *call)
 {
     if (call->words.count > 0 || call->options.count == 0) {
-        return FAIL(call->error, "set takes NAME=VALUE with no blanks, as in 'set degree=2'; "
-                                 "'model' shows the parameters");
+        return FAIL(call->error, "`set` takes NAME=VALUE with no blanks, as in `set degree=2`; "
+                                 "`model` shows the parameters");
     }
     Spec *spec = call_edit(call)->spec;
     for (size_t i = 0; i < call->options.count; i++) {

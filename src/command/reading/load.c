@@ -85,7 +85,7 @@ static bool run_load(Call *call)
     }
 
     char *recipe = reading_recipe(call, path);
-    selection_start(call_edit(call), table, recipe);
+    selection_start(call_edit(call), table, recipe, &call->report->notes);
     free(recipe);
     reading_protect(call, path);
     return columns_report(call, true);

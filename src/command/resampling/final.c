@@ -127,7 +127,7 @@ static bool run_final(Call *call)
 {
     const State *state = call->state;
     if (!state->sealed) {
-        return FAIL(call->error, "no rows are sealed; run seal 0.2 before choosing a model");
+        return FAIL(call->error, "no rows are sealed; run `seal 0.2` before choosing a model");
     }
     if (!call_dataset(call) || !spec_check_task(state->spec, state->target.task, call->error)) {
         return false;
@@ -144,12 +144,12 @@ static bool run_final(Call *call)
 
 const Command final_command = {
     .name = "final",
-    .usage = "",
     .summary = "score the model on the sealed rows, and count the look",
-    .details = "Fits the current model to all rows in use, and scores it on the sealed rows that "
-               "pass the filter. Run it once, when every choice has been made. Each further look "
-               "wears the seal out, so looks are counted, and neither undo nor a new seal forgets "
-               "them.",
+    .details =
+        "Fits the current model to all rows in use, and scores it on the sealed rows that "
+        "pass the filter. Run it once, when every choice has been made. Each further look "
+        "wears the seal out, so looks are counted, and neither `undo` nor a new seal forgets "
+        "them.",
     .needs_table = true,
     .evaluates = true,
     .run = run_final,

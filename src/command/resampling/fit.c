@@ -78,11 +78,10 @@ static bool run_fit(Call *call)
 
 const Command fit_command = {
     .name = "fit",
-    .usage = "",
     .summary = "fit the model to all rows in use, and show it",
     .details =
         "Shows the coefficients in the columns' own units, the tree, or whatever the model "
-        "has. Training scores flatter any model: kfold says how it does on new rows. Forests "
+        "has. Training scores flatter any model: `kfold` says how it does on new rows. Forests "
         "and bagging also get out-of-bag scores, which are honest.",
     .needs_table = true,
     .shown = SHOWN_AS_MODEL,

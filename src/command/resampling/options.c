@@ -51,7 +51,7 @@ const ParamSpec test_option = {.name = "test",
 static bool read_size(Call *call, const char *word, Scheme *scheme)
 {
     if (scheme->kind == SCHEME_LOO) {
-        return FAIL(call->error, "loo takes no size; write just loo");
+        return FAIL(call->error, "loo takes no size; write just `loo`");
     }
     const ParamSpec *spec = scheme->kind == SCHEME_HOLDOUT ? &fraction_word
                             : scheme->kind == SCHEME_KFOLD ? &folds_word
@@ -76,7 +76,9 @@ static bool read_column(Call *call, const char *option, const char *name, size_t
         return false;
     }
     if (text_equal(option, "time") && !table->columns[*column]->values) {
-        return FAIL(call->error, "time=%s is not a date or a number; make it one with type", name);
+        return FAIL(call->error,
+                    "time= needs dates or numbers, but '%s' holds text; convert it with `type`",
+                    name);
     }
     return true;
 }
@@ -85,7 +87,7 @@ static bool read_level(Call *call, const char *level, char *place)
 {
     if (level[0] == '\0' || strlen(level) >= SCHEME_LEVEL_SIZE) {
         return FAIL(call->error,
-                    "a level to split by must have from 1 to %d bytes; derive a simpler column",
+                    "a level to split by must have from 1 to %d bytes; `derive` a simpler column",
                     SCHEME_LEVEL_SIZE - 1);
     }
     (void)snprintf(place, SCHEME_LEVEL_SIZE, "%s", level);
@@ -133,13 +135,13 @@ static const char *find_conflict(const Scheme *scheme, bool sized)
         return "column= decides the sizes; leave the number out";
     }
     if (levels && !by_column) {
-        return "train= and test= name levels of a column; add column=COL";
+        return "train= and test= name levels of a column; add `column=COL`";
     }
     if (by_column && !levels && scheme->kind == SCHEME_HOLDOUT) {
-        return "column= does not say which rows to hold out; add train=LEVEL test=LEVEL";
+        return "column= does not say which rows to hold out; add `train=LEVEL test=LEVEL`";
     }
     if (scheme->gap > 0 && !by_time) {
-        return "gap= counts rows in order of time; add time=COL";
+        return "gap= counts rows in order of time; add `time=COL`";
     }
     if (scheme->repeats > 1 && !scheme_is_random(scheme)) {
         return "splits that are not shuffled would be the same each time; leave repeats= out";

@@ -60,9 +60,9 @@ static bool run_runs(Call *call)
     };
     const size_t count = workspace_run_count(call->workspace);
     if (count == 0) {
-        report_line(call->report, "No runs yet; kfold makes one");
+        report_line(call->report, "No runs yet; `kfold` makes one");
     } else {
-        report_line(call->report, "%zu run%s; use N brings back the settings of run N", count,
+        report_line(call->report, "%zu run%s; `use N` brings back the settings of run N", count,
                     text_plural(count));
     }
     bool several_targets = false;
@@ -88,11 +88,35 @@ static bool only_adds_columns(const Table *table, const Table *old)
     return same;
 }
 
+/* A script or journal could not make the seal again from a column that is gone, or of another
+ * type. */
+static bool check_seal_columns(const State *then, const State *now, Error *error)
+{
+    Words words = {0};
+    bool ok = !now->sealed || words_split(sealing_step(now), &words, error);
+    for (const Word *word = words.items; ok && word < words.items + words.count; word++) {
+        size_t index = 0;
+        if ((text_equal(word->name, "group") || text_equal(word->name, "time")) &&
+            table_find(now->whole, word->text, &index, &(Error){0})) {
+            const Column *column = now->whole->columns[index];
+            const Column *old =
+                index < then->whole->column_count ? then->whole->columns[index] : NULL;
+            ok = (old && old->type == column->type && text_equal(old->formula, column->formula)) ||
+                 FAIL(error,
+                      "the seal goes by '%s', which has changed since that run; set its model and "
+                      "features by hand, or run `seal off` first",
+                      column->name);
+        }
+    }
+    words_free(&words);
+    return ok;
+}
+
 /* Columns that were derived since are kept, unselected; and so is the seal. */
 static bool restore_table(Call *call, const State *then, const State *now)
 {
     State *state = call_edit(call);
-    const bool grown = now->whole && only_adds_columns(now->whole, then->whole);
+    const bool grown = now->table && only_adds_columns(now->whole, then->whole);
     if (!grown) {
         state_take_tables(state, table_retain(then->whole), table_retain(then->table));
         strings_free(&state->recipe);
@@ -104,7 +128,8 @@ static bool restore_table(Call *call, const State *then, const State *now)
         state->picks[c] = c < then->table->column_count ? then->picks[c] : PICK_OFF;
     }
     return state->sealed == now->sealed || !replay_same_source(then, now) ||
-           sealing_set(state, now->sealed, sealing_step(now), call->job, call->error);
+           (check_seal_columns(then, now, call->error) &&
+            sealing_set(state, now->sealed, sealing_step(now), call->job, call->error));
 }
 
 static bool restore_settings(Call *call, const State *then)
@@ -129,21 +154,20 @@ static bool run_use(Call *call)
     const size_t count = workspace_run_count(call->workspace);
     const ParamSpec number_word = {
         .name = "the run's number", .kind = PARAM_INTEGER, .low = 1, .high = (double)count};
-    ParamValue number = {0};
+    double number = 0;
     if (count == 0) {
-        return FAIL(call->error, "there are no runs yet; kfold makes one");
+        return FAIL(call->error, "there are no runs yet; `kfold` makes one");
     }
-    if (!param_parse(&number_word, call->words.items[0].text, &number, call->error)) {
+    if (!call_number(call, 0, &number_word, &number)) {
         return false;
     }
-    const size_t index = (size_t)number.number - 1;
-    param_free(&number);
+    const size_t index = (size_t)number - 1;
 
     const Run *run = workspace_run_at(call->workspace, index);
     const State *then = run->state;
     if (!then->table || field_or(run, "model_file", value_null()).kind == VALUE_TEXT) {
         return FAIL(call->error,
-                    "run %zu used a saved model, so it has no settings; runs lists the others",
+                    "run %zu used a saved model, so it has no settings; `runs` lists the others",
                     index + 1);
     }
     if (!restore_settings(call, then)) {
@@ -166,10 +190,9 @@ static bool run_use(Call *call)
 
 const Command runs_command = {
     .name = "runs",
-    .usage = "",
     .summary = "list every evaluation so far",
     .details = "Each with the model that was then current, and its score if it scored just that "
-               "one. The more runs a model is chosen from, the more its score flatters it; seal "
+               "one. The more runs a model is chosen from, the more its score flatters it; `seal` "
                "guards against that.",
     .run = run_runs,
 };

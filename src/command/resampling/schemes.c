@@ -1,7 +1,7 @@
 /* holdout, kfold, loo and bootstrap, and scheme, which chooses among them. */
-#include "base/suggest.h"
 #include "command/resampling/options.h"
 #include "command/resampling/scores.h"
+#include "command/selection.h"
 #include "num/sort.h"
 
 #include <math.h>
@@ -28,11 +28,10 @@ static bool adopt_scheme(Call *call, SchemeKind kind, size_t position)
         return false;
     }
     const size_t target = call->state->target.column;
-    if (target != NO_COLUMN &&
-        (scheme.group == target || scheme.time == target || scheme.column == target)) {
+    if (selection_splits_by(&scheme, target)) {
         return FAIL(
             call->error,
-            "%s is the target, so it cannot decide the splits; choose another column or target",
+            "'%s' is the target, so it cannot decide the splits; choose another column or target",
             call->state->table->columns[target]->name);
     }
     const Scheme *old = &call->state->scheme;
@@ -145,12 +144,8 @@ static bool check_options_of(Call *call, const Command *command)
 {
     for (size_t i = 0; i < call->options.count; i++) {
         const char *name = call->options.items[i].name;
-        const ParamSpec *const *option = command->options;
-        while (option && *option && !text_equal((*option)->name, name)) {
-            option++;
-        }
-        if (!option || !*option) {
-            return FAIL(call->error, "%s takes no %s=; see help %s", command->name, name,
+        if (!command_has_option(command, name)) {
+            return FAIL(call->error, "%s takes no %s=; see `help %s`", command->name, name,
                         command->name);
         }
     }
@@ -159,17 +154,13 @@ static bool check_options_of(Call *call, const Command *command)
 
 static bool run_scheme(Call *call)
 {
-    const char *names[COUNT_OF(scheme_commands) + 1] = {NULL};
-    for (size_t i = 0; i < COUNT_OF(scheme_commands); i++) {
-        names[i] = scheme_commands[i]->name;
-    }
     if (call->words.count == 0 && call->options.count > 0) {
-        return FAIL(call->error, "the options need a kind of scheme before them: scheme kfold ...");
+        return FAIL(call->error,
+                    "the options need a kind of scheme before them: `scheme kfold ...`");
     }
     size_t kind = 0;
     if (call->words.count > 0 &&
-        !(suggest_choose(call->words.items[0].text, names, "scheme", &kind, call->error) &&
-          check_options_of(call, scheme_commands[kind]) &&
+        !(call_keyword(call, "scheme", &kind) && check_options_of(call, scheme_commands[kind]) &&
           adopt_scheme(call, (SchemeKind)kind, 1))) {
         return false;
     }
@@ -220,7 +211,6 @@ const Command kfold_command = {
 
 const Command loo_command = {
     .name = "loo",
-    .usage = "",
     .summary = "score each row by a model trained on all the others",
     .details = "Leave-one-out. Test scores are computed once from all the held-out predictions. "
                "knn and the linear models for regression have an exact shortcut; where it is "
@@ -254,7 +244,7 @@ const Command scheme_command = {
     .usage = "[holdout|kfold|loo|bootstrap [SIZE]]",
     .summary = "choose the resampling without running it",
     .details = "Curves, comparisons, searches, diagnoses and plots of held-out rows all use the "
-               "scheme, which starts as kfold 5. Each kind takes the size and options of its own "
+               "scheme, which starts as `kfold 5`. Each kind takes the size and options of its own "
                "command. With no words it shows the scheme.\n\n"
                "    scheme kfold 10 group=site",
     .options =

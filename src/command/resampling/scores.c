@@ -53,7 +53,7 @@ void report_twins(Report *report, const Evaluation *evaluation)
     if (rows > 0) {
         report_note(report,
                     "%s held-out row%s had an identical row in training, and novel is the score on "
-                    "the others; if they are copies, resample with group=duplicates",
+                    "the others; if they are copies, resample with `group=duplicates`",
                     number_grouped(rows).chars, text_plural(rows));
     }
 }
@@ -159,6 +159,6 @@ void report_against_baseline(Call *call, const Evaluation *evaluation, const Eva
     } else if (is_too_good(call->state, evaluation)) {
         report_field(call->report, "perfect", value_bool(true));
         report_line(call->report, "A perfect score often means that the features give the target "
-                                  "away; diagnose looks for that.");
+                                  "away; `diagnose` looks for that.");
     }
 }

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* Every row of the table, with only what a split looks at. Rows are in one group where they agree
  * in the group's column or, for duplicates, in all usable columns. */
@@ -94,7 +95,7 @@ static void report_seal(Call *call, const Scheme *scheme)
     }
     report_field(call->report, "rows", value_integer(state->table->rows - sealed));
     report_field(call->report, "sealed", value_integer(sealed));
-    report_line(call->report, "Sealed %s of %s rows%s; only final will see them",
+    report_line(call->report, "Sealed %s of %s rows%s; only `final` will see them",
                 number_grouped(sealed).chars, number_grouped(state->table->rows).chars,
                 scheme->time != NO_COLUMN   ? ", the latest"
                 : scheme_is_grouped(scheme) ? ", in whole groups"
@@ -106,24 +107,23 @@ static void report_seal(Call *call, const Scheme *scheme)
     if (earlier > 0) {
         report_note(
             call->report,
-            "%zu earlier run%s may have seen these rows, so final may flatter choices made there",
+            "%zu earlier run%s may have seen these rows, so `final` may flatter choices made there",
             earlier, text_plural(earlier));
     }
 }
 
 static bool run_seal(Call *call)
 {
-    if (call->words.count > 0 && text_equal(call->words.items[0].text, "off")) {
+    if (call->words.count > 0 && strcasecmp(call->words.items[0].text, "off") == 0) {
         if (!call->state->sealed) {
-            return FAIL(call->error, "no rows are sealed; seal 0.2 sets some aside");
+            return FAIL(call->error, "no rows are sealed; `seal 0.2` sets some aside");
         }
         report_line(call->report, "The sealed rows are back in use");
         return sealing_set(call_edit(call), NULL, NULL, call->job, call->error);
     }
     if (call->state->sealed) {
-        return FAIL(
-            call->error,
-            "some rows are sealed already; final scores on them, and seal off brings them back");
+        return FAIL(call->error, "some rows are sealed already; `final` scores on them, and `seal "
+                                 "off` brings them back");
     }
     Scheme scheme;
     Column *sealed = read_seal(call, &scheme)
@@ -147,13 +147,13 @@ static bool run_seal(Call *call)
 const Command seal_command = {
     .name = "seal",
     .usage = "[FRACTION|off]",
-    .summary = "set rows aside that only final will see",
+    .summary = "set rows aside that only `final` will see",
     .details =
         "Every choice made by looking at test scores makes them a little too good. So seal "
         "some rows first, 0.2 of the table unless given: no plot, profile or fit sees them "
-        "until final. They are drawn at random, in whole groups with group=, or are the "
+        "until `final`. They are drawn at random, in whole groups with group=, or are the "
         "latest with time=; both are the scheme's unless given. They stay the same whatever "
-        "the target and filter. seal off brings them back, as for a last fit to all rows.\n\n"
+        "the target and filter. `seal off` brings them back, as for a last fit to all rows.\n\n"
         "    seal 0.2; compare; tune; final",
     .options = PARAM_SPECS(&seed_option, &group_option, &time_option),
     .most_words = 1,

@@ -8,7 +8,8 @@ static bool run_source(Call *call)
 {
     const char *path = call->words.items[0].text;
     if (text_equal(path, "-")) {
-        return FAIL(call->error, "source does not read standard input; start with 'fitscope -f -'");
+        return FAIL(call->error,
+                    "`source` does not read standard input; start with `fitscope -f -`");
     }
     char *commands = script_read(path, call->error);
     const bool ok = commands && call_run_commands(call, commands, path);
@@ -22,7 +23,7 @@ const Command source_command = {
     .summary = "run a command file",
     .details = "It stops at the first error, naming the file and line; the commands before that "
                "one stay done. Paths inside the file are relative to the working directory. "
-               "sample:NAME is one of the lessons that 'help samples' lists.\n\n"
+               "`sample:NAME` is one of the lessons that `help samples` lists.\n\n"
                "  source sample:tour",
     .least_words = 1,
     .most_words = 1,

@@ -63,7 +63,7 @@ static void add_overview_entry(Grid *index, const char *name, const char *summar
 
 static void help_overview(Report *page)
 {
-    report_line(page, "'help NAME' explains a command, a model, a parameter or a topic.");
+    report_line(page, "`help NAME` explains a command, a model, a parameter or a topic.");
     for (const CommandFamily *const *family = command_families; *family; family++) {
         Grid *index = add_index(page, NULL, (*family)->title);
         for (const Command *const *command = (*family)->commands; *command; command++) {
@@ -78,9 +78,9 @@ static void help_overview(Report *page)
 
 static void help_with_command(Report *page, const Command *command)
 {
-    const bool has_usage = command->usage && *command->usage;
-    report_line(page, "%s%s%s%s", command->name, has_usage ? " " : "",
-                has_usage ? command->usage : "", command->options ? " [NAME=VALUE...]" : "");
+    char *usage = command_usage(command);
+    report_line(page, "%s", usage);
+    free(usage);
     report_line(page, "%c%s.", toupper(*command->summary), command->summary + 1);
     add_details(page, command->details);
     if (command->keyword) {
@@ -185,7 +185,7 @@ static bool run_help(Call *call)
         found |= help_with_parameter(page, &wanted, command->name, command->options);
     }
     if (!found) {
-        suggest_error(&wanted, "help on", "'help' lists the topics", call->error);
+        suggest_error(&wanted, "help on", "`help` lists the topics", call->error);
     }
     return found;
 }

@@ -59,7 +59,7 @@ static bool set_metric(Call *call, Options *options)
     const State *state = call->state;
     if (options->metric && state->table && options->metric->task != state->target.task) {
         return FAIL(call->error,
-                    "%s scores %s, which this target is not; 'help metrics' lists the rest", name,
+                    "%s scores %s, which this target is not; `help metrics` lists the rest", name,
                     options->metric->task == TASK_REGRESSION ? "a number" : "a class");
     }
     return options->metric != NULL;

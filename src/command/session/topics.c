@@ -110,14 +110,14 @@ const Topic help_topics[] = {
             "names match exactly, or else ignoring case.\n\n"
             "Quote a word that holds blanks. Inside '...' every character is itself; \"...\" knows "
             "\\\" \\\\ \\$ \\n \\r \\t and \\xHH. $NAME or ${NAME} is replaced by the value given "
-            "with -D NAME=VALUE, except inside '...'. As in the shell, write \"$NAME\" to keep a "
+            "with `-D NAME=VALUE`, except inside '...'. As in the shell, write \"$NAME\" to keep a "
             "value with blanks as one word.\n\n"
             "VALUES is a list, a range, or a range with a count. Ranges of alpha, C and the like "
             "are spaced by ratio.\n\n"
             "  1,2,5    1..20    1e-4..100:50\n\n"
             "SPEC is a model's name, or in brackets a model with its parameters.\n\n"
             "  tree    (ridge alpha=10 degree=2)    (bagging (tree max_depth=4))\n\n"
-            "EXPR is an expression; 'help derive' describes them.",
+            "EXPR is an expression; `help derive` describes them.",
     },
     {
         .name = "models",
@@ -139,7 +139,7 @@ const Topic help_topics[] = {
     {
         .name = "metrics",
         .summary = "the scores",
-        .details = "Choose one with 'option metric=NAME'. Beyond two classes, precision, recall, "
+        .details = "Choose one with `option metric=NAME`. Beyond two classes, precision, recall, "
                    "f1, auc and ks are averaged over each class against the rest.",
         .list = list_metrics,
     },

@@ -32,9 +32,9 @@ typedef struct {
     bool brief;
     Outcome outcome;
     Job *job;
-} Survey;
+} ColumnSurvey;
 
-static bool count_levels(const Column *column, const Survey *survey, ColumnFacts *facts,
+static bool count_levels(const Column *column, const ColumnSurvey *survey, ColumnFacts *facts,
                          Error *error)
 {
     const Sample *rows = &survey->table->rows;
@@ -57,7 +57,7 @@ static bool count_levels(const Column *column, const Survey *survey, ColumnFacts
 static bool survey_column(void *context, size_t index, Error *error)
 {
     static const double quarters[QUARTILE_COUNT] = {0.25, 0.5, 0.75};
-    const Survey *survey = context;
+    const ColumnSurvey *survey = context;
     const Sample *rows = &survey->table->rows;
     const size_t c = survey->table->first + index;
     const Column *column = survey->state->table->columns[c];
@@ -100,7 +100,7 @@ bool table_facts(Call *call, size_t only, bool brief, TableFacts *facts)
         return false;
     }
     selection_columns(state, facts->uses);
-    Survey survey = {.state = state, .table = facts, .brief = brief, .job = call->job};
+    ColumnSurvey survey = {.state = state, .table = facts, .brief = brief, .job = call->job};
     if (!brief && state->target.column != NO_COLUMN &&
         !profile_outcome(table->columns[state->target.column], state->target.task, &facts->rows,
                          &facts->arena, &survey.outcome, call->error)) {

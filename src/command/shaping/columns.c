@@ -9,20 +9,20 @@
 
 enum { COLUMNS_SHOWN = 200, LEVEL_WIDTH = 16, COMMONEST_WIDTH = 24 };
 
-void columns_describe_target(const State *state, Text *text)
+void columns_report_target(Call *call)
 {
+    const State *state = call->state;
     const Target *target = &state->target;
     if (target->column == NO_COLUMN) {
-        text_add(text, "none, as no column is usable");
+        report_line(call->report, "target: none, as no column is usable");
         return;
     }
-    text_add(text, "%s (%s%s", state->table->columns[target->column]->name,
-             target->task == TASK_REGRESSION ? "regression" : "classification",
-             target->log ? " on its log" : "");
-    if (target->positive) {
-        text_add(text, ", positive class %s", target->positive);
-    }
-    text_add(text, ")");
+    const size_t features = selection_feature_count(state);
+    report_line(call->report, "target: %s (%s%s%s%s); %s feature%s",
+                state->table->columns[target->column]->name, selection_task_name(target->task),
+                target->log ? " on its log" : "", target->positive ? ", positive class " : "",
+                target->positive ? target->positive : "", number_grouped(features).chars,
+                text_plural(features));
 }
 
 void columns_report_left_out(Call *call, bool only_leaks)
@@ -212,15 +212,9 @@ bool columns_report(Call *call, bool brief)
     TableFacts facts = {0};
     const bool ok = table_facts(call, NO_COLUMN, brief, &facts);
     if (ok) {
-        size_t selected = 0;
-        for (size_t c = 0; c < facts.count; c++) {
-            selected += facts.uses[c].selected;
+        if (!call_target_follows(call)) {
+            columns_report_target(call);
         }
-        Text target = {0};
-        columns_describe_target(call->state, &target);
-        report_line(call->report, "target: %s; %s feature%s", text_chars(&target),
-                    number_grouped(selected).chars, text_plural(selected));
-        text_free(&target);
         columns_report_left_out(call, false);
         table_facts_record(call, &facts, brief);
     }

@@ -7,8 +7,8 @@
  * over the table, and text shows only the target and the columns that are left out. */
 bool columns_report(Call *call, bool brief);
 
-/* Appends "price (regression on its log)" or "sold (classification, positive class yes)". */
-void columns_describe_target(const State *state, Text *text);
+/* Adds "target: price (regression on its log); 7 features". */
+void columns_report_target(Call *call);
 
 /* Adds a line that lists the columns left out for a reason, or only those that would leak. */
 void columns_report_left_out(Call *call, bool only_leaks);

@@ -50,7 +50,7 @@ static bool check_name(const Table *table, const char *name, Error *error)
     }
     for (size_t c = 0; c < table->column_count; c++) {
         if (text_equal(table->columns[c]->name, name)) {
-            return FAIL(error, "there is already a column called %s; choose another name%s", name,
+            return FAIL(error, "there is already a column called '%s'; choose another name%s", name,
                         table->columns[c]->formula ? ", or `undo` back to before it" : "");
         }
     }
@@ -73,7 +73,7 @@ static void report_values(Call *call, const Column *column, const Sample *rows)
     report_field(call->report, "missing", value_integer(extent.missing));
     if (extent.missing > 0) {
         report_note(call->report,
-                    "%s is missing on %s row%s, where an input is missing or the result is "
+                    "'%s' is missing on %s row%s, where an input is missing or the result is "
                     "undefined",
                     column->name, number_grouped(extent.missing).chars,
                     text_plural(extent.missing));
@@ -200,7 +200,8 @@ static bool run_filter(Call *call)
                 number_grouped(tally.seen).chars, filter->formula,
                 replaces && *source ? " (in place of the last filter)" : "");
     if (tally.unknown > 0) {
-        report_note(call->report, "a missing cell leaves out %s row%s; missing(COL) tests for one",
+        report_note(call->report,
+                    "a missing cell leaves out %s row%s; `missing(COL)` tests for one",
                     number_grouped(tally.unknown).chars, text_plural(tally.unknown));
     }
     return true;

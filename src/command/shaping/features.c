@@ -38,12 +38,14 @@ static void pick_named(const Picker *picker, size_t c, bool on)
     const Pick selected = column->unusable || use->leaks ? PICK_ON : PICK_AUTO;
     picker->picks[c] = on ? selected : PICK_OFF;
     if (on && c == picker->call->state->target.column) {
-        report_note(picker->call->report, "%s is the target, so it is not a feature", column->name);
+        report_note(picker->call->report, "'%s' is the target, so it is not a feature",
+                    column->name);
     } else if (on && use->barred) {
-        report_note(picker->call->report, "%s stays out while it is %s", column->name, use->reason);
+        report_note(picker->call->report, "'%s' stays out while it is %s", column->name,
+                    use->reason);
     } else if (on && use->leaks) {
         report_note(picker->call->report,
-                    "%s is tied to the target by derive, so scores may flatter", column->name);
+                    "'%s' is tied to the target by `derive`, so scores may flatter", column->name);
     }
 }
 
@@ -83,7 +85,7 @@ static bool pick_word(const Picker *picker, const Word *word)
         *error = (Error){0};
         return pick_matching(picker, key.name, 0, on) ||
                pick_matching(picker, key.name, FNM_CASEFOLD, on) ||
-               FAIL(error, "no column matches '%s'; describe lists the columns", key.name);
+               FAIL(error, "no column matches '%s'; `describe` lists the columns", key.name);
     }
     if (strchr(key.name, ',') && !word->quoted) {
         error_set(error, "no column '%s'; separate names with spaces, not commas", key.name);
@@ -116,10 +118,7 @@ static void report_features(Call *call, ColumnUse *uses)
 {
     const Table *table = call->state->table;
     selection_columns(call->state, uses);
-    size_t total = 0;
-    for (size_t c = 0; c < table->column_count; c++) {
-        total += uses[c].selected;
-    }
+    const size_t total = selection_feature_count(call->state);
     Text list = {0};
     for (size_t c = 0, listed = 0; c < table->column_count; c++) {
         if (uses[c].selected) {
@@ -165,7 +164,7 @@ const Command features_command = {
                "work. With no words it lists the features, and why columns are left out.\n\n"
                "Constants, empty columns, dates, free text and identifiers start left out. So do "
                "columns that would give the target away: those derived from it, those that it was "
-               "derived from, and others derived from those. Naming one selects it, but all and "
+               "derived from, and others derived from those. Naming one selects it, but `all` and "
                "globs do not. A column in the scheme's group= or column= is never a feature.\n\n"
                "  features age bmi \"blood pressure\"\n"
                "  features all -sensor_*",

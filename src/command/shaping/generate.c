@@ -1,4 +1,3 @@
-#include "base/suggest.h"
 #include "command/selection.h"
 #include "command/shaping/columns.h"
 #include "data/truth.h"
@@ -17,24 +16,13 @@ static const char *kind_at(size_t index, const char **summary)
     return NULL;
 }
 
-static const Truth *find_truth(const char *name, Error *error)
-{
-    size_t count = 0, found = 0;
-    const char **names = NULL;
-    do {
-        *(const char **)PUSH(names, count) = truths[found] ? truths[found]->name : NULL;
-    } while (truths[found++]);
-    const bool known = suggest_choose(name, names, "kind of table", &found, error);
-    free((void *)names);
-    return known ? truths[found] : NULL;
-}
-
 static bool run_generate(Call *call)
 {
-    const Truth *truth = find_truth(call->words.items[0].text, call->error);
-    if (!truth) {
+    size_t kind = 0;
+    if (!call_keyword(call, "kind of table", &kind)) {
         return false;
     }
+    const Truth *truth = truths[kind];
     const size_t rows = (size_t)call_option(call, "n")->number;
     const double noise =
         call_given(call, "noise") ? call_option(call, "noise")->number : truth->usual_noise;
@@ -51,7 +39,7 @@ static bool run_generate(Call *call)
     }
     char *recipe = text_format("generate %s n=%zu noise=%s seed=%" PRIu32, truth->name, rows,
                                number_exact(noise).chars, seed);
-    selection_start(call_edit(call), table, recipe);
+    selection_start(call_edit(call), table, recipe, &call->report->notes);
     free(recipe);
     report_line(call->report, "%s: %s rows of %s; noise %s", truth->name,
                 number_grouped(rows).chars, truth->summary, number_exact(noise).chars);

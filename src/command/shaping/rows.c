@@ -76,11 +76,10 @@ static bool add_rows(Call *call, const Sample *rows, size_t first, size_t count,
 
 static bool run_rows(Call *call)
 {
-    ParamValue wanted = {0};
-    const char *typed = call->words.count ? call->words.items[0].text : row_count.initial;
+    double wanted = 0;
     Arena arena = {0};
     Sample rows;
-    bool ok = param_parse(&row_count, typed, &wanted, call->error) &&
+    bool ok = call_number(call, 0, &row_count, &wanted) &&
               selection_visible_rows(call->state, &arena, &rows, call->error);
     const size_t first = (size_t)call_option(call, "from")->number - 1;
     if (ok && first > 0 && first >= rows.size) {
@@ -88,7 +87,7 @@ static bool run_rows(Call *call)
                   "there are only %s rows; lower from=", number_grouped(rows.size).chars);
     }
     if (ok) {
-        const size_t count = MIN((size_t)wanted.number, rows.size - first);
+        const size_t count = MIN((size_t)wanted, rows.size - first);
         const size_t width = call->state->table->column_count;
         report_line(call->report, "rows %s to %s of %s, in %s column%s",
                     number_grouped(first + (count > 0)).chars, number_grouped(first + count).chars,
@@ -96,7 +95,6 @@ static bool run_rows(Call *call)
                     text_plural(width));
         ok = add_rows(call, &rows, first, count, &arena);
     }
-    param_free(&wanted);
     arena_free(&arena);
     return ok;
 }

@@ -16,16 +16,17 @@ static bool choose_task(Call *call, const Column *column, Target *target)
         target->task = classes ? TASK_CLASSIFICATION : TASK_REGRESSION;
     }
     if (column->codes && (target->task == TASK_REGRESSION || target->log)) {
-        return FAIL(call->error, "%s needs numbers, but %s holds text; try `type %s number` first",
+        return FAIL(call->error,
+                    "%s needs numbers, but '%s' holds text; try `type %s number` first",
                     target->log ? "transform=log" : "regression", column->name, column->name);
     }
     if (target->log && target->task != TASK_REGRESSION) {
-        return FAIL(call->error, "transform=log is for regression; use task=regression with it");
+        return FAIL(call->error, "transform=log is for regression; use `task=regression` with it");
     }
     if (call_given(call, "positive") && target->task == TASK_REGRESSION) {
         return FAIL(call->error,
-                    "positive= names a class, but %s is a number to regress on; use "
-                    "task=classification with it",
+                    "positive= names a class, but '%s' is a number to regress on; use "
+                    "`task=classification` with it",
                     column->name);
     }
     return true;
@@ -36,7 +37,7 @@ static bool check_logarithm(Call *call, const Column *column, const Sample *rows
     const double least = profile_extent(column, rows).min;
     return !(least <= 0) ||
            FAIL(call->error,
-                "transform=log needs a positive target, but %s goes down to %s; `filter` those "
+                "transform=log needs a positive target, but '%s' goes down to %s; `filter` those "
                 "rows out first, or `derive` a shifted target",
                 column->name, number_rounded(least, 4).chars);
 }
@@ -78,9 +79,9 @@ static bool survey_classes(Call *call, const Column *column, const Sample *rows,
         return false;
     }
     if (classes.count > CLASS_LIMIT) {
-        return FAIL(call->error, "%s has more classes than the limit of %s; %s", column->name,
+        return FAIL(call->error, "'%s' has more classes than the limit of %s; %s", column->name,
                     number_grouped(CLASS_LIMIT).chars,
-                    column->values ? "use task=regression" : "choose another target");
+                    column->values ? "use `task=regression`" : "choose another target");
     }
     size_t *counts = ARENA_ZEROED(arena, size_t, classes.count);
     char **names = distinct_names(&classes, column, arena, call->error);
@@ -91,10 +92,11 @@ static bool survey_classes(Call *call, const Column *column, const Sample *rows,
         return false;
     }
     if (wanted && classes.count > 2) {
-        return FAIL(call->error,
-                    "positive= needs two classes, but %s has %zu; `derive` a column that is 1 for "
-                    "that class, and make it the target",
-                    column->name, classes.count);
+        return FAIL(
+            call->error,
+            "positive= needs two classes, but '%s' has %zu; `derive` a column that is 1 for "
+            "that class, and make it the target",
+            column->name, classes.count);
     }
     target->positive = wanted ? mem_string(names[positive]) : NULL;
     for (size_t i = 0; i < rows->size; i++) {
@@ -116,16 +118,11 @@ static bool survey_classes(Call *call, const Column *column, const Sample *rows,
 static void report_target(Call *call)
 {
     const State *state = call->state;
-    Text line = {0};
-    columns_describe_target(state, &line);
-    report_line(call->report, "target: %s", text_chars(&line));
-    text_free(&line);
+    columns_report_target(call);
     if (state->target.column != NO_COLUMN) {
-        const bool regression = state->target.task == TASK_REGRESSION;
         report_field(call->report, "target",
                      value_text(state->table->columns[state->target.column]->name));
-        report_field(call->report, "task",
-                     value_text(regression ? "regression" : "classification"));
+        report_field(call->report, "task", value_text(selection_task_name(state->target.task)));
     }
 }
 
@@ -171,9 +168,10 @@ const Command target_command = {
     .usage = "[COL]",
     .summary = "choose the column to predict",
     .details = "It starts as the last usable column. Text and two-valued columns are classes, and "
-               "other numbers are for regression. The former target rejoins the features, and a "
+               "other numbers are for regression. The former target rejoins the features unless "
+               "they were named one by one, and a "
                "model that does not do the new task gives way to linear or logistic.\n\n"
-               "With transform=log, models fit the logarithm; predictions and scores stay in the "
+               "With `transform=log`, models fit the logarithm; predictions and scores stay in the "
                "target's own units.\n\n"
                "  target price transform=log\n"
                "  target quality task=classification\n"

@@ -248,6 +248,7 @@ const ModelType mlp_model = {
     .companion = "alpha",
     .companion_values = "0.0001,0.01,1",
     .trace = TRACE_ROUNDS,
+    .magnifies_rounding = true,
     .path_params = PARAM_WORDS("epochs"),
     .fit = mlp_fit,
     .predict = predict,
