@@ -46,7 +46,7 @@ nowhere_to_write() {
     local output
     output=$(echo 'model ridge; fit' | XDG_STATE_HOME=$PWD/data.csv "$FITSCOPE" --plain data.csv 2>&1)
     echo "$output"
-    [ "$(grep -c -e '--resume will not' <<<"$output")" = 1 ] && [[ $output == *intercept* ]]
+    [ "$(grep -c -e 'will not' <<<"$output")" = 1 ] && [[ $output == *intercept* ]]
 }
 check "without a state folder it says so once, and works" nowhere_to_write
 

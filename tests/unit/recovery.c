@@ -7,6 +7,7 @@
 #include "command/selection.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -279,6 +280,46 @@ static size_t journal_count(void)
     return count;
 }
 
+/* A disk that takes as long as the test holds its lock. */
+static struct {
+    pthread_mutex_t lock;
+    off_t file_bytes; /* of the last file flushed */
+    bool folder_flushed;
+} disk = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+int fsync(int descriptor) // NOLINT(readability-inconsistent-declaration-parameter-name)
+{
+    struct stat status;
+    pthread_mutex_lock(&disk.lock);
+    const int outcome = fstat(descriptor, &status);
+    if (outcome == 0 && S_ISDIR(status.st_mode)) {
+        disk.folder_flushed = true;
+    } else if (outcome == 0) {
+        disk.file_bytes = status.st_size;
+    }
+    pthread_mutex_unlock(&disk.lock);
+    return outcome;
+}
+
+static void the_journal_reaches_the_disk_and_no_command_waits(void **state)
+{
+    use_own_state_folder(*state);
+    disk.folder_flushed = false;
+    Recovery *recovery = recovery_start(session_workspace(*state));
+    pthread_mutex_lock(&disk.lock);
+    session_run(*state, "generate sine; model ridge; kfold; set alpha=3");
+    pthread_mutex_unlock(&disk.lock);
+    recovery_stop(recovery);
+
+    Journals journals = {0};
+    struct stat status;
+    assert_true(journals_list(&journals, &(Error){0}));
+    assert_int_equal(stat(journals.items[0].path, &status), 0);
+    assert_int_equal(disk.file_bytes, status.st_size);
+    assert_true(disk.folder_flushed);
+    journals_free(&journals);
+}
+
 static void old_journals_are_removed(void **state)
 {
     Session *session = *state;
@@ -302,6 +343,7 @@ int main(void)
         SESSION_TEST(workbenches_do_not_mix),
         SESSION_TEST(a_journal_cut_short_gives_the_commands_before),
         SESSION_TEST(changed_or_lost_data_is_told),
+        SESSION_TEST(the_journal_reaches_the_disk_and_no_command_waits),
         SESSION_TEST(old_journals_are_removed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,7 +60,7 @@ static bool write_all(int descriptor, const void *bytes, size_t size, Error *err
     return true;
 }
 
-/* Nothing waits for the disk: a key must not, and what the kernel holds outlives the process. */
+/* It does not wait for the disk, as a key must not: flushing is left to the caller. */
 static int place_file(const char *path, const void *bytes, size_t size, Error *error)
 {
     char *draft = unique_path(DRAFT_PREFIX, error);

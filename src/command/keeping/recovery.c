@@ -1,16 +1,19 @@
 #include "command/keeping/recording.h"
 
 #include "base/bundle.h"
+#include "command/keeping/flusher.h"
 #include "command/keeping/journal.h"
 #include "command/keeping/replay.h"
 #include "command/keeping/report_archive.h"
 #include "data/read/origin.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 struct Recovery {
     Workspace *workspace;
+    Flusher *flusher;
     char *path;       /* of the journal, once there is one */
     int descriptor;   /* or -1 */
     State *recorded;  /* where the journal leads; NULL if it must be written afresh */
@@ -67,6 +70,25 @@ static bool locate_data(const Table *table, char **path, Error *error)
     return true;
 }
 
+/* The folder holds the names of the other two. */
+static void flush_new_journal(const Recovery *recovery, const char *kept_input)
+{
+    char *path = mem_string(recovery->path);
+    if (kept_input) {
+        flusher_add(recovery->flusher, kept_input);
+    }
+    flusher_add(recovery->flusher, path);
+    flusher_add(recovery->flusher, dirname(path));
+    free(path);
+}
+
+static bool append(const Recovery *recovery, const Archive *entry, Error *error)
+{
+    const bool ok = journal_append(recovery->descriptor, entry, error);
+    flusher_add(recovery->flusher, recovery->path);
+    return ok;
+}
+
 static bool write_afresh(Recovery *recovery, const Table *table, const Archive *entry, Error *error)
 {
     if (!recovery->path) {
@@ -80,6 +102,9 @@ static bool write_afresh(Recovery *recovery, const Table *table, const Archive *
     const int descriptor = recovery->path && locate_data(table, &header.data, error)
                                ? journal_create(recovery->path, &header, entry, error)
                                : -1;
+    if (descriptor >= 0) {
+        flush_new_journal(recovery, table->origin && table->origin->bytes ? header.data : NULL);
+    }
     free(header.directory);
     free(header.data);
     if (descriptor < 0) {
@@ -112,7 +137,7 @@ static bool catch_up(Recovery *recovery, Report *report)
         Archive entry = {0};
         add_news(recovery, state, &entry);
         ok = afresh ? write_afresh(recovery, state->table, &entry, &error)
-                    : entry.size == 0 || journal_append(recovery->descriptor, &entry, &error);
+                    : entry.size == 0 || append(recovery, &entry, &error);
         archive_free(&entry);
     }
     state_release(state);
@@ -121,7 +146,7 @@ static bool catch_up(Recovery *recovery, Report *report)
     }
     if (report) {
         if (!ok && !recovery->failing) {
-            report_note(report, "--resume will not bring this back (%s); `save script` keeps it",
+            report_note(report, "`--resume` will not bring this back (%s); `save script` keeps it",
                         error.message);
         }
         recovery->failing = !ok;
@@ -151,7 +176,7 @@ bool recording_continue(Recovery *recovery, Report *report)
 Recovery *recovery_start(Workspace *workspace)
 {
     Recovery *recovery = mem_small(1, sizeof *recovery);
-    *recovery = (Recovery){.workspace = workspace, .descriptor = -1};
+    *recovery = (Recovery){.workspace = workspace, .flusher = flusher_start(), .descriptor = -1};
     (void)recording_continue(recovery, NULL);
     return recovery;
 }
@@ -162,6 +187,7 @@ void recovery_stop(Recovery *recovery)
         return;
     }
     workspace_observe(recovery->workspace, NULL, NULL);
+    flusher_stop(recovery->flusher);
     if (recovery->descriptor >= 0) {
         close(recovery->descriptor);
     }
