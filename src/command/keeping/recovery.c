@@ -103,7 +103,8 @@ static bool write_afresh(Recovery *recovery, const Table *table, const Archive *
                                ? journal_create(recovery->path, &header, entry, error)
                                : -1;
     if (descriptor >= 0) {
-        flush_new_journal(recovery, table->origin && table->origin->bytes ? header.data : NULL);
+        flush_new_journal(recovery,
+                          table->origin && table->origin->piped.bytes ? header.data : NULL);
     }
     free(header.directory);
     free(header.data);
