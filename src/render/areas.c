@@ -13,9 +13,9 @@ typedef struct {
     uint32_t *dots;     /* [row of dots, upwards][column of dots] */
     uint32_t *cells;
     uint32_t most; /* in one cell */
-} Tally;
+} PointCounts;
 
-static size_t dot_index(const Tally *tally, long cell, long dot)
+static size_t dot_index(const PointCounts *tally, long cell, long dot)
 {
     const long across = cell % tally->columns * DOTS_ACROSS + dot % DOTS_ACROSS;
     const long up = cell / tally->columns * DOTS_DOWN + dot / DOTS_ACROSS;
@@ -23,7 +23,7 @@ static size_t dot_index(const Tally *tally, long cell, long dot)
 }
 
 /* Returns whether any point lay outside. */
-static bool count_points(const Figure *figure, const Series *series, Tally *tally)
+static bool count_points(const Figure *figure, const Series *series, PointCounts *tally)
 {
     const long across = tally->columns * DOTS_ACROSS;
     const long up = tally->rows * DOTS_DOWN;
@@ -50,13 +50,13 @@ static bool count_points(const Figure *figure, const Series *series, Tally *tall
 }
 
 /* From 0 for one point to 1 for the fullest cell, or for a dozen if none is that full. */
-static double density(const Tally *tally, long cell)
+static double density(const PointCounts *tally, long cell)
 {
     return pow((tally->cells[cell] - 1) / fmax(tally->most - 1, 11), 0.6);
 }
 
 /* A cell shows its fullest dots, and more of them the denser it is. */
-static void shade_with_dots(Figure *figure, Tally *tally, long cell, const Series *series)
+static void shade_with_dots(Figure *figure, PointCounts *tally, long cell, const Series *series)
 {
     const long shown = 1 + (long)(density(tally, cell) * (CELL_DOTS - 0.5));
     uint8_t pattern = 0;
@@ -79,12 +79,16 @@ static void shade_with_dots(Figure *figure, Tally *tally, long cell, const Serie
                 series_style(series), series);
 }
 
-/* Of several groups in one cell, the one with the most points there shows. */
-static void paint_tally(Figure *figure, const Series *series, Tally *tally, uint32_t *winners)
+/* Of several groups in one cell, the one with the most points there shows. Held-out points show
+ * unless more training points share their cell, or a large table would show nothing else. */
+static void paint_tally(Figure *figure, const Series *series, PointCounts *tally, uint32_t *winners)
 {
     const Pen pen = series_pen(figure->plot, series);
     for (long cell = 0; cell < tally->columns * tally->rows; cell++) {
-        if (tally->cells[cell] <= (series->role == ROLE_GROUP ? winners[cell] : 0)) {
+        const uint32_t needed = series->role == ROLE_GROUP  ? winners[cell] + 1
+                                : series->role == ROLE_TEST ? MAX(winners[cell], 1)
+                                                            : 1;
+        if (tally->cells[cell] < needed) {
             continue;
         }
         winners[cell] = tally->cells[cell];
@@ -116,10 +120,10 @@ static void mark_outliers(Figure *figure, const Series *series)
 void paint_points(Figure *figure)
 {
     const size_t cells = figure->x.cells * figure->y.cells;
-    Tally tally = {.columns = (long)figure->x.cells,
-                   .rows = (long)figure->y.cells,
-                   .dots = mem_small(cells * CELL_DOTS, sizeof(uint32_t)),
-                   .cells = mem_small(cells, sizeof(uint32_t))};
+    PointCounts tally = {.columns = (long)figure->x.cells,
+                         .rows = (long)figure->y.cells,
+                         .dots = mem_small(cells * CELL_DOTS, sizeof(uint32_t)),
+                         .cells = mem_small(cells, sizeof(uint32_t))};
     uint32_t *winners = mem_small(cells, sizeof *winners);
     for (size_t i = 0; i < figure->plot->series_count; i++) {
         const Series *series = figure->plot->series[i];

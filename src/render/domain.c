@@ -6,36 +6,9 @@
 
 static const PlotRange EMPTY = {INFINITY, -INFINITY};
 
-/* Finite values from `floor` up. */
-VECTORISED static void widen(PlotRange *range, const double *values, size_t count, double floor)
-{
-    double low = range->low;
-    double high = range->high;
-#pragma omp simd reduction(min : low) reduction(max : high)
-    for (size_t i = 0; i < count; i++) {
-        const bool usable = (values[i] >= floor) & (values[i] <= DBL_MAX);
-        const double for_low = usable ? values[i] : INFINITY;
-        const double for_high = usable ? values[i] : -INFINITY;
-        low = for_low < low ? for_low : low;
-        high = for_high > high ? for_high : high;
-    }
-    *range = (PlotRange){low, high};
-}
-
 static void include(PlotRange *range, double value)
 {
-    widen(range, &value, 1, -DBL_MAX);
-}
-
-/* Judged from a sample: it only chooses between ticks. */
-static bool all_whole(const double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i += 1 + count / 4096) {
-        if (isfinite(values[i]) && values[i] != floor(values[i])) {
-            return false;
-        }
-    }
-    return true;
+    range_widen(range, &value, 1, -DBL_MAX);
 }
 
 /* Gives a range that is empty, a single value or too vast to measure a width that can be drawn. */
@@ -79,9 +52,9 @@ Domain plot_x_domain(const Plot *plot)
     PlotRange range = EMPTY;
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
-        widen(&range, series->x, series->count, floor);
+        range_widen(&range, series->x, series->count, floor);
         if (series->shape == SERIES_POINTS || points == 0) {
-            domain.whole = domain.whole && all_whole(series->x, series->count);
+            domain.whole = domain.whole && are_whole(series->x, series->count);
         }
         if (series->shape == SERIES_BINS && series->count > 0) {
             const double reach = series->count > 1 ? bins_width(series) / 2 : 3;
@@ -90,7 +63,7 @@ Domain plot_x_domain(const Plot *plot)
         }
     }
     for (size_t i = 0; i < plot->mark_count; i++) {
-        widen(&range, &plot->marks[i].x, 1, floor);
+        range_widen(&range, &plot->marks[i].x, 1, floor);
     }
     return make_room(settle(domain, range, plot->x_range), points);
 }
@@ -105,17 +78,17 @@ Domain plot_y_domain(const Plot *plot)
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
         PlotRange *range = series->clipped ? &wild : &tame;
-        widen(range, series->y, series->count, -DBL_MAX);
+        range_widen(range, series->y, series->count, -DBL_MAX);
         if (series->low) {
             PlotRange *reach = series->shape == SERIES_BARS ? &whiskers : range;
-            widen(reach, series->low, series->count, -DBL_MAX);
-            widen(reach, series->high, series->count, -DBL_MAX);
+            range_widen(reach, series->low, series->count, -DBL_MAX);
+            range_widen(reach, series->high, series->count, -DBL_MAX);
         }
         if (series->shape == SERIES_BINS || series->shape == SERIES_BARS) {
             include(&tame, 0);
         }
         if (series->shape != SERIES_REGIONS) {
-            domain.whole = domain.whole && all_whole(series->y, series->count);
+            domain.whole = domain.whole && are_whole(series->y, series->count);
         }
     }
 

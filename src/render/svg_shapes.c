@@ -45,12 +45,14 @@ static void close_path(const Drawing *drawing)
     fputs("\"/>\n", drawing->stream);
 }
 
-/* Groups differ in shape as well as in colour. */
+/* Groups, and the two sides of a split, differ in shape as well as in colour. */
 static void marker(const Drawing *drawing, const Series *series, double x, double y)
 {
     static const char *const outlines[] = {"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m0-4l4 7h-8z",
                                            "m-3-3h6v6h-6z"};
-    const size_t shape = series->role == ROLE_GROUP ? series->group % COUNT_OF(outlines) : 0;
+    const size_t shape = series->role == ROLE_GROUP   ? series->group % COUNT_OF(outlines)
+                         : series->role == ROLE_TRAIN ? 2
+                                                      : 0;
     fprintf(drawing->stream, "<path d=\"M%.1f %.1f%s\"/>\n", x, y, outlines[shape]);
 }
 

@@ -1,5 +1,6 @@
 #include "report/plot.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -110,4 +111,41 @@ void plot_add_mark(Plot *plot, const char *name, double x)
     PlotMark *mark = PUSH(plot->marks, plot->mark_count);
     replace_name(&mark->name, name);
     mark->x = x;
+}
+
+VECTORISED static void widen(PlotRange *range, const double *values, size_t count, double least)
+{
+    double low = range->low;
+    double high = range->high;
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (size_t i = 0; i < count; i++) {
+        const bool usable = (values[i] >= least) & (values[i] <= DBL_MAX);
+        const double for_low = usable ? values[i] : INFINITY;
+        const double for_high = usable ? values[i] : -INFINITY;
+        low = for_low < low ? for_low : low;
+        high = for_high > high ? for_high : high;
+    }
+    *range = (PlotRange){low, high};
+}
+
+void range_widen(PlotRange *range, const double *values, size_t count, double least)
+{
+    widen(range, values, count, least);
+}
+
+PlotRange range_of(const double *values, size_t count)
+{
+    PlotRange range = {INFINITY, -INFINITY};
+    range_widen(&range, values, count, -DBL_MAX);
+    return range;
+}
+
+bool are_whole(const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(values[i]) && values[i] != floor(values[i])) {
+            return false;
+        }
+    }
+    return true;
 }

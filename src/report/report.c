@@ -29,16 +29,23 @@ static void grid_free(Grid *grid)
     }
 }
 
-void report_release(Report *report)
+void report_drop_blocks(Report *report)
 {
-    if (!report || atomic_fetch_sub(&report->references, 1) > 1) {
-        return;
-    }
     for (size_t i = 0; i < report->block_count; i++) {
         grid_free(report->blocks[i].grid);
         plot_free(report->blocks[i].plot);
     }
     free(report->blocks);
+    report->blocks = NULL;
+    report->block_count = 0;
+}
+
+void report_release(Report *report)
+{
+    if (!report || atomic_fetch_sub(&report->references, 1) > 1) {
+        return;
+    }
+    report_drop_blocks(report);
     strings_free(&report->notes);
     arena_free(&report->arena);
     free(report->command);

@@ -98,6 +98,9 @@ Report *report_new(const char *command, const char *statement);
 Report *report_retain(Report *report);
 void report_release(Report *report); /* NULL is allowed */
 
+/* For a command that fails with its output half made. The notes stay. */
+void report_drop_blocks(Report *report);
+
 /* A JSON member that text does not show. */
 void report_field(Report *report, const char *key, Value value);
 
@@ -118,7 +121,7 @@ void grid_add_row(Grid *grid, const Value *cells);
 /* False if memory ran out while a grid was being filled. */
 bool report_complete(const Report *report, Error *error);
 
-/* An empty plot for the caller to fill. The `plot` command's is also its JSON. */
+/* An empty plot for the caller to fill. One that is the whole report is also its JSON. */
 Plot *report_plot(Report *report, const char *kind, const char *title_format, ...)
     PRINTF_LIKE(3, 4);
 

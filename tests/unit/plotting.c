@@ -27,6 +27,32 @@ static void the_fit_is_the_partial_dependence(void **state)
     assert_near(extreme(*state, "series/linear/y", 1), 240.79592253290068, 1e-8);
 }
 
+static void a_holdout_s_rows_are_told_apart_beside_the_training_fit(void **state)
+{
+    session_run(*state, "load %s; scheme holdout column=side train=a test=b; plot fit x",
+                session_file(*state, "sides.csv",
+                             "x,side,y\n1,a,2\n2,a,4\n3,a,6\n4,a,8\n5,b,50\n6,b,70\n"));
+    assert_int_equal(json_array_size(session_json(*state, "series/train/x")), 4);
+    assert_near(extreme(*state, "series/held out/y", -1), 50, 0);
+    assert_near(extreme(*state, "series/linear/y", 1), 12, 1e-9);
+    session_run(*state, "scheme holdout 0.3 repeats=2; plot fit x");
+    assert_int_equal(json_array_size(session_json(*state, "series/data/x")), 6);
+}
+
+static void a_class_s_curve_is_the_mean_over_all_rows(void **state)
+{
+    static const struct {
+        const char *path;
+        double mean;
+    } points[] = {{"series/logistic/y/0", 0.30425465},
+                  {"series/logistic/y/24", 0.37381234},
+                  {"series/logistic/y/55", 0.53873816}};
+    session_run(*state, "load sample:breast-cancer; plot fit worst_texture");
+    for (size_t i = 0; i < COUNT_OF(points); i++) {
+        assert_near(session_number(*state, points[i].path), points[i].mean, 0.005);
+    }
+}
+
 static void the_truth_is_drawn_only_where_it_holds(void **state)
 {
     session_run(*state, "generate sine; plot fit");
@@ -191,6 +217,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(the_fit_is_the_partial_dependence),
+        SESSION_TEST(a_holdout_s_rows_are_told_apart_beside_the_training_fit),
+        SESSION_TEST(a_class_s_curve_is_the_mean_over_all_rows),
         SESSION_TEST(the_truth_is_drawn_only_where_it_holds),
         SESSION_TEST(a_category_gets_each_level_s_mean),
         SESSION_TEST(a_log_target_is_drawn_in_its_own_units),

@@ -12,23 +12,23 @@ enum { MOST_CUTS = 2000, CALIBRATION_BINS = 10 };
 /* What calling the rows with at least some score members of the class would give. */
 typedef struct {
     double threshold, hits, false_alarms;
-} Cut;
+} Cutoff;
 
 /* One cut for each distinct score, the highest first, after one that takes no rows. */
 typedef struct {
     size_t class;
-    Cut *cuts;
+    Cutoff *cuts;
     size_t count;
     double members, others;
-} Ranking;
+} ClassRanking;
 
-typedef bool AddCurve(Call *call, Plot *plot, const HeldOut *held, const Ranking *ranking);
+typedef bool AddCurve(Call *call, Plot *plot, const HeldOut *held, const ClassRanking *ranking);
 
-static bool rank_class(const HeldOut *held, Ranking *ranking, Arena *arena, Error *error)
+static bool rank_class(const HeldOut *held, ClassRanking *ranking, Arena *arena, Error *error)
 {
     double *scores = ARENA_ARRAY(arena, double, held->count);
     uint32_t *order = ARENA_ARRAY(arena, uint32_t, held->count);
-    ranking->cuts = ARENA_ARRAY(arena, Cut, held->count + 1);
+    ranking->cuts = ARENA_ARRAY(arena, Cutoff, held->count + 1);
     if (!arena_ok(arena, error)) {
         return false;
     }
@@ -38,11 +38,11 @@ static bool rank_class(const HeldOut *held, Ranking *ranking, Arena *arena, Erro
     if (!sort_order(scores, held->count, order, error)) {
         return false;
     }
-    Cut cut = {.threshold = scores[order[held->count - 1]]};
+    Cutoff cut = {.threshold = scores[order[held->count - 1]]};
     ranking->cuts[ranking->count++] = cut;
     for (size_t i = held->count; i-- > 0;) {
         const bool member = (size_t)held_out_target(held, order[i]) == ranking->class;
-        cut = (Cut){scores[order[i]], cut.hits + member, cut.false_alarms + !member};
+        cut = (Cutoff){scores[order[i]], cut.hits + member, cut.false_alarms + !member};
         if (i == 0 || scores[order[i - 1]] != cut.threshold) {
             ranking->cuts[ranking->count++] = cut;
         }
@@ -52,18 +52,18 @@ static bool rank_class(const HeldOut *held, Ranking *ranking, Arena *arena, Erro
     return true;
 }
 
-static size_t cuts_drawn(const Ranking *ranking)
+static size_t cuts_drawn(const ClassRanking *ranking)
 {
     return MIN(ranking->count, MOST_CUTS);
 }
 
-static const Cut *drawn_cut(const Ranking *ranking, size_t i)
+static const Cutoff *drawn_cut(const ClassRanking *ranking, size_t i)
 {
     return &ranking->cuts[i * (ranking->count - 1) / (cuts_drawn(ranking) - 1)];
 }
 
-static Series *add_scored_line(Call *call, Plot *plot, const HeldOut *held, const Ranking *ranking,
-                               const char *measure, double score)
+static Series *add_scored_line(Call *call, Plot *plot, const HeldOut *held,
+                               const ClassRanking *ranking, const char *measure, double score)
 {
     const bool several = held->data->class_count > 2;
     char *name =
@@ -74,10 +74,10 @@ static Series *add_scored_line(Call *call, Plot *plot, const HeldOut *held, cons
     return line;
 }
 
-static bool add_roc(Call *call, Plot *plot, const HeldOut *held, const Ranking *ranking)
+static bool add_roc(Call *call, Plot *plot, const HeldOut *held, const ClassRanking *ranking)
 {
     double area = 0;
-    for (const Cut *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
+    for (const Cutoff *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
         area += (cut->false_alarms - cut[-1].false_alarms) * (cut->hits + cut[-1].hits) / 2;
     }
     Series *line = add_scored_line(call, plot, held, ranking, "auc",
@@ -89,15 +89,15 @@ static bool add_roc(Call *call, Plot *plot, const HeldOut *held, const Ranking *
     return line != NULL;
 }
 
-static double precision_at(const Cut *cut)
+static double precision_at(const Cutoff *cut)
 {
     return cut->hits + cut->false_alarms > 0 ? cut->hits / (cut->hits + cut->false_alarms) : 1;
 }
 
-static bool add_precision(Call *call, Plot *plot, const HeldOut *held, const Ranking *ranking)
+static bool add_precision(Call *call, Plot *plot, const HeldOut *held, const ClassRanking *ranking)
 {
     double average = 0;
-    for (const Cut *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
+    for (const Cutoff *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
         average += (cut->hits - cut[-1].hits) / ranking->members * precision_at(cut);
     }
     Series *line = add_scored_line(call, plot, held, ranking, "ap", average);
@@ -110,16 +110,16 @@ static bool add_precision(Call *call, Plot *plot, const HeldOut *held, const Ran
                     add_guide(call, plot, "chance", (PlotRange){0, 1}, (PlotRange){share, share}));
 }
 
-static double gap_at(const Ranking *ranking, const Cut *cut)
+static double gap_at(const ClassRanking *ranking, const Cutoff *cut)
 {
     return fabs(cut->hits / ranking->members - cut->false_alarms / ranking->others);
 }
 
 /* Of two classes, the share of each that scores at least so much. Of more, only the gaps. */
-static bool add_separation(Call *call, Plot *plot, const HeldOut *held, const Ranking *ranking)
+static bool add_separation(Call *call, Plot *plot, const HeldOut *held, const ClassRanking *ranking)
 {
-    const Cut *widest = ranking->cuts;
-    for (const Cut *cut = ranking->cuts; cut < ranking->cuts + ranking->count; cut++) {
+    const Cutoff *widest = ranking->cuts;
+    for (const Cutoff *cut = ranking->cuts; cut < ranking->cuts + ranking->count; cut++) {
         widest = gap_at(ranking, cut) > gap_at(ranking, widest) ? cut : widest;
     }
     if (held->data->class_count > 2) {
@@ -138,7 +138,7 @@ static bool add_separation(Call *call, Plot *plot, const HeldOut *held, const Ra
         }
         line->group = class;
         for (size_t i = 0; i < line->count; i++) {
-            const Cut *cut = drawn_cut(ranking, i);
+            const Cutoff *cut = drawn_cut(ranking, i);
             line->x[i] = cut->threshold;
             line->y[i] = class == ranking->class ? cut->hits / ranking->members
                                                  : cut->false_alarms / ranking->others;
@@ -150,12 +150,13 @@ static bool add_separation(Call *call, Plot *plot, const HeldOut *held, const Ra
     return true;
 }
 
-static bool add_reliability(Call *call, Plot *plot, const HeldOut *held, const Ranking *ranking)
+static bool add_reliability(Call *call, Plot *plot, const HeldOut *held,
+                            const ClassRanking *ranking)
 {
     struct {
         double rows, members, promised;
     } bins[CALIBRATION_BINS] = {{0}};
-    for (const Cut *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
+    for (const Cutoff *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
         const double edge = ceil(cut->threshold * CALIBRATION_BINS - 1e-9); /* closed above */
         const size_t bin = (size_t)fmin(fmax(edge, 1), CALIBRATION_BINS) - 1;
         const double members = cut->hits - cut[-1].hits;
@@ -189,7 +190,7 @@ static bool add_curves(Call *call, Plot *plot, const HeldOut *held, AddCurve *ad
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         Arena arena = {0};
-        Ranking ranking = {.class = classes[i]};
+        ClassRanking ranking = {.class = classes[i]};
         ok = job_check(call->job, call->error) && rank_class(held, &ranking, &arena, call->error);
         if (ok && ranking.members > 0 && ranking.others > 0) {
             ok = add(call, plot, held, &ranking);
@@ -273,7 +274,6 @@ const PlotKind confusion_plot = {
     .name = "confusion",
     .summary = "held-out rows counted by actual and predicted class",
     .classification = true,
-    .evaluates = true,
     .draw_held_out = show_confusion,
 };
 
@@ -281,7 +281,6 @@ const PlotKind roc_plot = {
     .name = "roc",
     .summary = "true against false positive rate, with the area (auc)",
     .classification = true,
-    .evaluates = true,
     .draw_held_out = show_roc,
 };
 
@@ -289,7 +288,6 @@ const PlotKind pr_plot = {
     .name = "pr",
     .summary = "precision against recall, with the average precision (ap)",
     .classification = true,
-    .evaluates = true,
     .draw_held_out = show_pr,
 };
 
@@ -297,7 +295,6 @@ const PlotKind ks_plot = {
     .name = "ks",
     .summary = "how far apart the classes' scores lie, and the best cut",
     .classification = true,
-    .evaluates = true,
     .draw_held_out = show_ks,
 };
 
@@ -307,6 +304,5 @@ const PlotKind calibration_plot = {
     .classification = true,
     .suits_model = spec_gives_probabilities,
     .needs = "a model that gives probabilities; `plot roc` does not",
-    .evaluates = true,
     .draw_held_out = show_calibration,
 };

@@ -1,4 +1,4 @@
-/* The model's curve along one column: as fitted to all the rows, and to each split. */
+/* The model's curve along one column: as one fit gives it, and as each split does. */
 #include "command/plotting/draw.h"
 #include "command/plotting/probe.h"
 
@@ -17,23 +17,96 @@ typedef struct {
     Variable x;
     Partial partial;
     Plot *plot;
+    const SplitPlan *holdout; /* of the one split whose two sides the plot tells apart; or NULL */
     size_t classes[CURVE_CLASS_LIMIT], class_count;
     Arena arena;
 } Scene;
 
 /* Of two classes, the rows stand at 1 for the positive one and at 0 for the other. */
-static bool add_data(Scene *scene)
+static bool add_points(Scene *scene, const char *name, SeriesRole role, const Sample *rows)
 {
     const Dataset *data = scene->data;
-    if (data->class_count > 2) {
-        return true;
-    }
-    Series *points = add_copy(scene->call, scene->plot, "data", SERIES_POINTS, ROLE_DATA,
-                              scene->x.values, data->target, data->rows);
-    for (size_t row = 0; points && data->class_count == 2 && row < data->rows; row++) {
-        points->y[row] = (size_t)data->target[row] == data->positive;
+    Series *points =
+        plot_add_series(scene->plot, name, SERIES_POINTS, role, rows->size, scene->call->error);
+    for (size_t i = 0; points && i < rows->size; i++) {
+        const size_t row = sample_row(rows, i);
+        points->x[i] = scene->x.values[row];
+        points->y[i] = data->class_count == 2 ? (size_t)data->target[row] == data->positive
+                                              : data->target[row];
     }
     return points != NULL;
+}
+
+static bool add_data(Scene *scene)
+{
+    if (scene->data->class_count > 2) {
+        return true;
+    }
+    if (!scene->holdout) {
+        const Sample all = dataset_all(scene->data);
+        return add_points(scene, "data", ROLE_DATA, &all);
+    }
+    Split split;
+    return plan_split(scene->holdout, 0, &scene->arena, &split, scene->call->error) &&
+           add_points(scene, "train", ROLE_TRAIN, &split.train) &&
+           add_points(scene, "held out", ROLE_TEST, &split.test);
+}
+
+/* Under any other scheme a row is trained on in one split and held out in the next. */
+static bool find_holdout(Scene *scene)
+{
+    const Scheme *scheme = &scene->call->state->scheme;
+    if (scheme->kind != SCHEME_HOLDOUT || scheme->repeats > 1) {
+        return true;
+    }
+    scene->holdout = call_plan(scene->call);
+    return scene->holdout != NULL;
+}
+
+static Model *fit_to_split(const Spec *spec, const Dataset *data, const SplitPlan *plan,
+                           size_t index, Job *job, Error *error)
+{
+    Arena arena = {0};
+    Split split;
+    Model *model = NULL;
+    if (plan_split(plan, index, &arena, &split, error)) {
+        model = model_fit(&(FitRequest){.data = data,
+                                        .train = split.train,
+                                        .specs = &spec,
+                                        .variants = 1,
+                                        .seed = plan_seed(plan, index),
+                                        .split = NO_SPLIT,
+                                        .job = job},
+                          error);
+    }
+    arena_free(&arena);
+    return model;
+}
+
+static void *make_holdout_model(Call *call, Strings *notes)
+{
+    (void)notes;
+    const Spec *spec = call->state->spec;
+    const Dataset *data = call_dataset(call);
+    const SplitPlan *plan = data ? call_plan(call) : NULL;
+    if (!plan || !spec_check_task(spec, data->task, call->error) ||
+        !call_admit(call, model_cost(spec, data, data->rows), "plot fit")) {
+        return NULL;
+    }
+    job_begin(call->job, "fitting");
+    return fit_to_split(spec, data, plan, 0, call->job, call->error);
+}
+
+static void free_model(void *model)
+{
+    model_free(model);
+}
+
+/* Rows are only marked as held out beside a curve that never saw them. */
+static const Model *scene_model(const Scene *scene)
+{
+    static const MemoKind holdout_model = {state_same_evaluation, make_holdout_model, free_model};
+    return scene->holdout ? call_memo(scene->call, &holdout_model) : call_model(scene->call);
 }
 
 static void name_y(const Scene *scene, bool probabilities)
@@ -51,7 +124,7 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
 {
     Call *call = scene->call;
     const Dataset *data = scene->data = call_dataset(call);
-    if (!data || !choose_columns(call, &column, 1)) {
+    if (!data || !choose_columns(call, &column, 1) || !find_holdout(scene)) {
         return false;
     }
     if (column == call->state->target.column) {
@@ -179,7 +252,7 @@ static bool add_model(Scene *scene)
 {
     Call *call = scene->call;
     const Dataset *data = scene->data;
-    const Model *model = call_model(call);
+    const Model *model = scene_model(scene);
     const double *predictions =
         model ? predict(&scene->partial, model, &scene->arena, call->job, call->error) : NULL;
     if (!predictions) {
@@ -217,18 +290,7 @@ static bool fit_split(void *context, size_t index, Error *error)
     const Spec *spec = scene->call->state->spec;
     Job job = JOB_PART(scene->call->job, 1 / (double)overlay->count);
     Arena arena = {0};
-    Split split;
-    Model *model = NULL;
-    if (plan_split(overlay->plan, index, &arena, &split, error)) {
-        model = model_fit(&(FitRequest){.data = scene->data,
-                                        .train = split.train,
-                                        .specs = &spec,
-                                        .variants = 1,
-                                        .seed = plan_seed(overlay->plan, index),
-                                        .split = NO_SPLIT,
-                                        .job = &job},
-                          error);
-    }
+    Model *model = fit_to_split(spec, scene->data, overlay->plan, index, &job, error);
     const double *predictions = model ? predict(&scene->partial, model, &arena, &job, error) : NULL;
     for (size_t i = 0; predictions && i < scene->class_count; i++) {
         partial_average(&scene->partial, predictions + scene->classes[i],
@@ -312,6 +374,5 @@ const PlotKind fits_plot = {
     .most_columns = 1,
     .regression = true,
     .classification = true,
-    .evaluates = true,
     .draw = draw_fits,
 };

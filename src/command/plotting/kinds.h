@@ -15,8 +15,6 @@ typedef struct PlotKind {
     bool (*suits_model)(const Spec *spec);
     const char *needs; /* what `suits_model` asks for; the way out */
 
-    bool evaluates; /* it shows the results of resampling */
-
     /* It has one of these. Columns are the table's, or NO_COLUMN where none was named. */
     bool (*draw)(Call *call, const size_t columns[2]);
     bool (*draw_held_out)(Call *call, HeldOut *held, size_t column);

@@ -100,8 +100,12 @@ static bool run_plot(Call *call)
             return false;
         }
     }
-    return kind->draw ? kind->draw(call, columns)
-                      : draw_held_out(call, columns[0], kind->draw_held_out);
+    const bool ok = kind->draw ? kind->draw(call, columns)
+                               : draw_held_out(call, columns[0], kind->draw_held_out);
+    if (!ok) {
+        report_drop_blocks(call->report);
+    }
+    return ok;
 }
 
 const Command plot_command = {
@@ -112,13 +116,13 @@ const Command plot_command = {
         "Without a kind it draws `fit`, or `boundary` for classes. `fit`, `fits`, `residuals` and "
         "`hist` take one column, and `scatter` and `boundary` two. Columns that are not named "
         "are the features most associated with the target, numbers before categories.\n\n"
-        "`fit` and `boundary` show the model fitted to all rows in use. `fit` averages its "
-        "predictions over a sample of rows as the column varies (partial dependence), and adds "
-        "the true function of a generated table. `boundary` sets the other numbers to their "
-        "linear trend on its two columns, and categories to their commonest level. Plots of "
-        "held-out rows use the current scheme, and pool each row's first held-out prediction, so "
-        "their auc "
-        "may differ a little from the mean over the splits.\n\n"
+        "`fit` and `boundary` show the model fitted to all rows in use; but under a single "
+        "holdout, `fit` shows the one fitted to the training rows, and marks the held-out rows. "
+        "It averages the predictions over a sample of rows as the column varies (partial "
+        "dependence), and adds the true function of a generated table. `boundary` sets the other "
+        "numbers to their linear trend on its two columns, and categories to their commonest "
+        "level. Plots of held-out rows use the current scheme, and pool each row's first held-out "
+        "prediction, so their auc may differ a little from the mean over the splits.\n\n"
         "Points shade from . to @ as they overlap; a class's letter turns to a capital. What "
         "leaves the axes is marked ^ v < or > at the edge. `option glyphs=braille` draws finer, "
         "`option width= height=` sets the size, and `export plot` saves text or SVG.\n\n"

@@ -10,8 +10,8 @@ enum {
     MOST_PROBE_CELLS = 1 << 20,
     FINE_STEPS = 400,
     COARSE_STEPS = 64,
-    MOST_BACKGROUND = 48,
     MOST_ANCHORS = 1000,
+    MOST_KNOTS = 5,
 };
 
 static const double PROBE_SECONDS = 0.004;
@@ -96,8 +96,24 @@ static void size_partial(Partial *partial, const Dataset *data, size_t pool, siz
     } else if (variable->range.low == variable->range.high) {
         partial->steps = 1;
     }
-    partial->background = MIN(MIN(budget / partial->steps, MOST_BACKGROUND), pool);
-    partial->anchors = data->task == TASK_REGRESSION && partial->background < pool ? pool : 0;
+
+    /* A probability is far from additive, so it is anchored in several places. */
+    const size_t affordable = 4 * MOST_PROBE_CELLS / (pool * (data->feature_count + 1));
+    const size_t knots = data->task == TASK_REGRESSION ? 1 : MIN(MAX(affordable, 1), MOST_KNOTS);
+    if (partial->steps * pool <= budget + knots * pool) {
+        partial->background = pool;
+    } else {
+        partial->background = budget / partial->steps;
+        partial->knots = knots;
+        partial->anchors = pool;
+    }
+}
+
+/* The step at which the anchors stand for the index-th time. */
+static size_t knot_step(const Partial *partial, size_t index)
+{
+    return partial->knots == 1 ? partial->steps / 2
+                               : index * (partial->steps - 1) / (partial->knots - 1);
 }
 
 bool partial_init(Partial *partial, const Dataset *data, const Variable *variable, size_t budget,
@@ -107,7 +123,7 @@ bool partial_init(Partial *partial, const Dataset *data, const Variable *variabl
     *partial = (Partial){.variable = variable};
     size_partial(partial, data, pool.size, budget);
     const size_t swept = partial->steps * partial->background;
-    const size_t rows = swept + partial->anchors;
+    const size_t rows = swept + partial->knots * partial->anchors;
     partial->at = ARENA_ARRAY(arena, double, partial->steps);
     partial->sources = ARENA_ARRAY(arena, Row, rows);
     if (!arena_ok(arena, error) ||
@@ -120,8 +136,8 @@ bool partial_init(Partial *partial, const Dataset *data, const Variable *variabl
                                 : plot_step(variable->range, step, partial->steps);
     }
     for (size_t row = partial->background; row < rows; row++) {
-        partial->sources[row] =
-            row < swept ? partial->sources[row - partial->background] : pool.rows[row - swept];
+        partial->sources[row] = row < swept ? partial->sources[row - partial->background]
+                                            : pool.rows[(row - swept) % pool.size];
     }
     if (!probe_init(&partial->probe, data, partial->sources, rows, arena, error)) {
         return false;
@@ -134,8 +150,9 @@ bool partial_init(Partial *partial, const Dataset *data, const Variable *variabl
 
 double partial_value(const Partial *partial, size_t row)
 {
-    const size_t step = row / partial->background;
-    return partial->at[step < partial->steps ? step : partial->steps / 2];
+    const size_t swept = partial->steps * partial->background;
+    return partial->at[row < swept ? row / partial->background
+                                   : knot_step(partial, (row - swept) / partial->anchors)];
 }
 
 static double mean_of(const double *values, size_t count, size_t stride)
@@ -147,19 +164,44 @@ static double mean_of(const double *values, size_t count, size_t stride)
     return mean;
 }
 
+/* Linear between the knots. */
+static double correction_at(const Partial *partial, const double *corrections, size_t step)
+{
+    if (partial->knots == 1) {
+        return corrections[0];
+    }
+    size_t knot = 1;
+    while (knot_step(partial, knot) < step) {
+        knot++;
+    }
+    const size_t before = knot_step(partial, knot - 1);
+    return plot_step((PlotRange){corrections[knot - 1], corrections[knot]}, step - before,
+                     knot_step(partial, knot) - before + 1);
+}
+
 void partial_average(const Partial *partial, const double *predictions, size_t width, double *curve)
 {
-    const size_t block = partial->background * width;
     for (size_t step = 0; step < partial->steps; step++) {
-        curve[step] = mean_of(predictions + step * block, partial->background, width);
+        curve[step] = mean_of(predictions, partial->background, width);
+        predictions += partial->background * width;
     }
-    if (partial->anchors == 0) {
-        return;
+    const Dataset *data = &partial->probe.data;
+    const bool by_ratio = data->log_target && curve[partial->steps / 2] > 0;
+    double corrections[MOST_KNOTS] = {0};
+    for (size_t knot = 0; knot < partial->knots; knot++) {
+        const double level =
+            mean_of(predictions + knot * partial->anchors * width, partial->anchors, width);
+        const double rough = curve[knot_step(partial, knot)];
+        if (!isfinite(level - rough)) {
+            return;
+        }
+        corrections[knot] = by_ratio ? level / rough : level - rough;
     }
-    const double level = mean_of(predictions + partial->steps * block, partial->anchors, width);
-    const double middle = curve[partial->steps / 2];
-    for (size_t step = 0; isfinite(level - middle) && step < partial->steps; step++) {
-        curve[step] = partial->probe.data.log_target && middle > 0 ? curve[step] * (level / middle)
-                                                                   : curve[step] + (level - middle);
+    for (size_t step = 0; partial->knots > 0 && step < partial->steps; step++) {
+        const double correction = correction_at(partial, corrections, step);
+        curve[step] = by_ratio ? curve[step] * correction : curve[step] + correction;
+        if (data->task == TASK_CLASSIFICATION) {
+            curve[step] = fmin(fmax(curve[step], 0), 1);
+        }
     }
 }

@@ -23,13 +23,13 @@ double *probe_predict(const Probe *probe, const Model *model, Arena *arena, Job 
 size_t probe_budget(const Spec *spec, const Dataset *data);
 
 /* Partial dependence: the mean prediction as one variable goes over its range in every row of a
- * small background. So few rows would leave the whole curve too high or low, so for regression a
- * larger sample, held at the middle step, sets its level. That is exact for an additive model. */
+ * small background. So few rows would leave the curve too high or low, so a larger sample, the
+ * anchors, sets its level at a few steps, the knots. That is exact for an additive model. */
 typedef struct {
     const Variable *variable;
-    size_t steps, background, anchors;
+    size_t steps, background, knots, anchors;
     double *at;   /* [step] */
-    Row *sources; /* of the probe's rows: [step][background], then the anchors */
+    Row *sources; /* of the probe's rows: [step][background], then [knot][anchor] */
     Probe probe;
 } Partial;
 

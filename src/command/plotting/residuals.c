@@ -246,7 +246,6 @@ const PlotKind residuals_plot = {
     .summary = "held-out errors against the prediction, or a column",
     .most_columns = 1,
     .regression = true,
-    .evaluates = true,
     .draw_held_out = residuals_against,
 };
 
@@ -254,7 +253,6 @@ const PlotKind actual_plot = {
     .name = "actual",
     .summary = "held-out predictions against the target",
     .regression = true,
-    .evaluates = true,
     .draw_held_out = add_actual,
 };
 
@@ -262,7 +260,6 @@ const PlotKind qq_plot = {
     .name = "qq",
     .summary = "held-out errors against a normal distribution",
     .regression = true,
-    .evaluates = true,
     .draw_held_out = add_quantiles,
 };
 
@@ -272,6 +269,5 @@ const PlotKind hist_plot = {
     .most_columns = 1,
     .regression = true,
     .classification = true,
-    .evaluates = true,
     .draw = draw_hist,
 };

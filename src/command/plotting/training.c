@@ -121,7 +121,6 @@ const PlotKind scores_plot = {
     .summary = "train beside test for each split",
     .regression = true,
     .classification = true,
-    .evaluates = true,
     .draw = draw_scores,
 };
 

@@ -9,28 +9,6 @@
 
 enum { PLACE_LIMIT = 24, RANKING_ROWS = 2000 };
 
-PlotRange range_of(const double *values, size_t count)
-{
-    PlotRange range = {INFINITY, -INFINITY};
-    for (size_t i = 0; i < count; i++) {
-        if (isfinite(values[i])) {
-            range.low = MIN(range.low, values[i]);
-            range.high = MAX(range.high, values[i]);
-        }
-    }
-    return range;
-}
-
-bool are_whole(const double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (isfinite(values[i]) && values[i] != floor(values[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool read_numbers(const Dataset *data, const Column *column, Variable *variable,
                          Error *error)
 {

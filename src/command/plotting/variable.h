@@ -42,6 +42,3 @@ const size_t *ranked_features(Call *call);
 
 /* At most `most` rows spread over the dataset, always the same ones. Check the arena after. */
 Sample spread_rows(const Dataset *data, size_t most, Arena *arena);
-
-PlotRange range_of(const double *values, size_t count); /* of the finite ones */
-bool are_whole(const double *values, size_t count);     /* likewise */
