@@ -1,5 +1,5 @@
 /* Sideways bars in text. A label's bars lie one under another if there are rows enough, and else
- * share a row, with the shortest in front. */
+ * share a row, with the shortest in front, or the later of two that end in one cell. */
 #include "render/cell.h"
 #include "render/figure.h"
 
@@ -90,6 +90,12 @@ static void paint_whiskers(const Bars *bars, const Series *series, size_t label,
     }
 }
 
+static long cells_of(const Bars *bars, size_t series, size_t label)
+{
+    const double length = length_of(bars->series[series], label);
+    return isnan(length) ? -1 : labs(column_of(bars, length) - bars->zero);
+}
+
 /* Series `first` to `first + count - 1` on one row. */
 static void paint_row(const Bars *bars, size_t first, size_t count, size_t label, long row)
 {
@@ -97,12 +103,12 @@ static void paint_row(const Bars *bars, size_t first, size_t count, size_t label
     put(bars, bars->zero, row, '|', STYLE_FAINT);
     for (size_t behind = 0; behind < count; behind++) {
         for (size_t i = first; i < first + count; i++) {
-            const double size = fabs(length_of(bars->series[i], label));
+            const long size = cells_of(bars, i, label);
             size_t longer = 0;
             for (size_t j = first; j < first + count; j++) {
-                longer += fabs(length_of(bars->series[j], label)) > size;
+                longer += cells_of(bars, j, label) > size;
             }
-            if (longer == behind && !isnan(size)) {
+            if (longer == behind && size >= 0) {
                 paint_bar(bars, bars->series[i], label, row);
             }
         }

@@ -32,12 +32,12 @@ typedef struct {
     size_t rows;
     Lane *lanes;
     size_t lane_count;
-} Sheet;
+} TextTable;
 
-static char *text_at(const Sheet *sheet, const Lane *lane, size_t row)
+static char *text_at(const TextTable *table, const Lane *lane, size_t row)
 {
-    return cell_text(&lane->cells[row * sheet->grid->column_count], lane->spec->show,
-                     lane->decimals, sheet->layout->braille);
+    return cell_text(&lane->cells[row * table->grid->column_count], lane->spec->show,
+                     lane->decimals, table->layout->braille);
 }
 
 /* The cells from the place where a number lines up, its point or an interval's dots, to its end. */
@@ -50,13 +50,13 @@ static size_t after_anchor(const Lane *lane, size_t row, size_t stride, const ch
     return anchor ? strlen(anchor) : 0;
 }
 
-static void measure(const Sheet *sheet, Lane *lane)
+static void measure(const TextTable *table, Lane *lane)
 {
-    const size_t stride = sheet->grid->column_count;
-    lane->decimals = cells_decimals(lane->cells, sheet->rows, stride);
-    for (size_t row = 0; row < sheet->rows; row++) {
+    const size_t stride = table->grid->column_count;
+    lane->decimals = cells_decimals(lane->cells, table->rows, stride);
+    for (size_t row = 0; row < table->rows; row++) {
         const Value *cell = &lane->cells[row * stride];
-        char *text = text_at(sheet, lane, row);
+        char *text = text_at(table, lane, row);
         const size_t width = unicode_width(text);
         const size_t after = after_anchor(lane, row, stride, text);
         free(text);
@@ -85,11 +85,11 @@ static size_t cut_width(const Lane *lane, size_t limit)
     return MIN(full_width(lane), rigid ? MAX(lane->widest, limit) : limit);
 }
 
-static size_t total_width(const Sheet *sheet, size_t limit)
+static size_t total_width(const TextTable *table, size_t limit)
 {
     size_t total = 0;
-    for (size_t i = 0; i < sheet->lane_count; i++) {
-        total += cut_width(&sheet->lanes[i], limit) + (i > 0 ? GAP : 0);
+    for (size_t i = 0; i < table->lane_count; i++) {
+        total += cut_width(&table->lanes[i], limit) + (i > 0 ? GAP : 0);
     }
     return total;
 }
@@ -110,36 +110,36 @@ static int by_position(const void *a, const void *b)
     return ((const Lane *)a)->spec < ((const Lane *)b)->spec ? -1 : 1;
 }
 
-static void drop_lanes(Sheet *sheet)
+static void drop_lanes(TextTable *table)
 {
-    size_t total = total_width(sheet, AMPLE_TEXT);
+    size_t total = total_width(table, AMPLE_TEXT);
     size_t dropped = 0;
-    qsort(sheet->lanes, sheet->lane_count, sizeof(Lane), by_drop_order);
-    while (total > sheet->layout->width && dropped + 1 < sheet->lane_count &&
-           sheet->lanes[dropped].spec->drop_order > 0) {
-        total -= cut_width(&sheet->lanes[dropped++], AMPLE_TEXT) + GAP;
+    qsort(table->lanes, table->lane_count, sizeof(Lane), by_drop_order);
+    while (total > table->layout->width && dropped + 1 < table->lane_count &&
+           table->lanes[dropped].spec->drop_order > 0) {
+        total -= cut_width(&table->lanes[dropped++], AMPLE_TEXT) + GAP;
     }
-    sheet->lane_count -= dropped;
-    memmove(sheet->lanes, sheet->lanes + dropped, sheet->lane_count * sizeof(Lane));
-    qsort(sheet->lanes, sheet->lane_count, sizeof(Lane), by_position);
+    table->lane_count -= dropped;
+    memmove(table->lanes, table->lanes + dropped, table->lane_count * sizeof(Lane));
+    qsort(table->lanes, table->lane_count, sizeof(Lane), by_position);
 }
 
-static void share_width(Sheet *sheet)
+static void share_width(TextTable *table)
 {
-    const size_t room = sheet->layout->width;
+    const size_t room = table->layout->width;
     size_t limit = MAX(room, NARROWEST_TEXT);
-    while (limit > NARROWEST_TEXT && total_width(sheet, limit) > room) {
+    while (limit > NARROWEST_TEXT && total_width(table, limit) > room) {
         limit--;
     }
     bool tidy = true;
-    for (size_t i = 0; i < sheet->lane_count; i++) {
-        const Lane *lane = &sheet->lanes[i];
+    for (size_t i = 0; i < table->lane_count; i++) {
+        const Lane *lane = &table->lanes[i];
         tidy &= lane->spec->show == SHOW_INTERVAL ||
                 lane->before + lane->after <= lane->widest + MOST_STAGGER;
     }
-    size_t total = total_width(sheet, limit);
-    for (size_t i = 0; i < sheet->lane_count; i++) {
-        Lane *lane = &sheet->lanes[i];
+    size_t total = total_width(table, limit);
+    for (size_t i = 0; i < table->lane_count; i++) {
+        Lane *lane = &table->lanes[i];
         lane->width = cut_width(lane, limit);
         const size_t extra = aligned_width(lane) - lane->width;
         lane->aligned =
@@ -162,16 +162,16 @@ static void add_cell(Line *line, const Lane *lane, const char *text, size_t tail
     free(clipped);
 }
 
-static void add_titles(Page *page, const Sheet *sheet)
+static void add_titles(Page *page, const TextTable *table)
 {
     bool titled = false;
-    for (size_t i = 0; i < sheet->lane_count; i++) {
-        titled |= *sheet->lanes[i].spec->title != '\0';
+    for (size_t i = 0; i < table->lane_count; i++) {
+        titled |= *table->lanes[i].spec->title != '\0';
     }
     if (titled) {
         Line *line = page_add_line(page);
-        for (size_t i = 0; i < sheet->lane_count; i++) {
-            add_cell(line, &sheet->lanes[i], sheet->lanes[i].spec->title, 0, STYLE_HEADING);
+        for (size_t i = 0; i < table->lane_count; i++) {
+            add_cell(line, &table->lanes[i], table->lanes[i].spec->title, 0, STYLE_HEADING);
         }
         line_trim(line);
     }
@@ -191,18 +191,18 @@ static void add_prose(Page *page, const char *text, size_t indent, size_t width)
     }
 }
 
-static void add_row(Page *page, const Sheet *sheet, size_t row)
+static void add_row(Page *page, const TextTable *table, size_t row)
 {
-    const Grid *grid = sheet->grid;
+    const Grid *grid = table->grid;
     Line *line = page_add_line(page);
     if (row < grid->actions.count && *grid->actions.items[row] != '\0') {
         line->action = grid->actions.items[row];
     }
     size_t indent = 0;
-    for (size_t i = 0; i < sheet->lane_count; i++) {
-        const Lane *lane = &sheet->lanes[i];
-        char *text = text_at(sheet, lane, row);
-        if (i + 1 == sheet->lane_count && !lane->numeric && lane->spec->show == SHOW_PLAIN) {
+    for (size_t i = 0; i < table->lane_count; i++) {
+        const Lane *lane = &table->lanes[i];
+        char *text = text_at(table, lane, row);
+        if (i + 1 == table->lane_count && !lane->numeric && lane->spec->show == SHOW_PLAIN) {
             add_prose(page, text, indent, lane->width);
         } else {
 
@@ -215,15 +215,15 @@ static void add_row(Page *page, const Sheet *sheet, size_t row)
     line_trim(&page->lines[page->count - 1]);
 }
 
-static void name_dropped(Page *page, const Sheet *sheet)
+static void name_dropped(Page *page, const TextTable *table)
 {
     enum { MOST_NAMED = 6 };
     Text text = {0};
     size_t dropped = 0;
     size_t lane = 0;
-    for (size_t c = 0; c < sheet->grid->column_count; c++) {
-        const GridColumn *column = &sheet->grid->columns[c];
-        if (lane < sheet->lane_count && sheet->lanes[lane].spec == column) {
+    for (size_t c = 0; c < table->grid->column_count; c++) {
+        const GridColumn *column = &table->grid->columns[c];
+        if (lane < table->lane_count && table->lanes[lane].spec == column) {
             lane++;
         } else if (column->title && dropped++ < MOST_NAMED) {
             text_add(&text, "%s%s", dropped == 1 ? "not shown: " : ", ", column->title);
@@ -233,7 +233,7 @@ static void name_dropped(Page *page, const Sheet *sheet)
         text_add(&text, " and %s more", number_grouped(dropped - MOST_NAMED).chars);
     }
     if (dropped > 0) {
-        render_sentence(page, text.chars, STYLE_FAINT, sheet->layout);
+        render_sentence(page, text.chars, STYLE_FAINT, table->layout);
     }
     text_free(&text);
 }
@@ -272,34 +272,34 @@ static Value *ranked_cells(const Grid *grid)
 
 static void render_in_order(Page *page, const Grid *grid, const Layout *layout)
 {
-    Sheet sheet = {.grid = grid, .layout = layout, .rows = shown_rows(grid)};
-    sheet.lanes = mem_small(grid->column_count, sizeof(Lane));
-    for (size_t i = 0; sheet.rows > 0 && i < grid->column_count; i++) {
+    TextTable table = {.grid = grid, .layout = layout, .rows = shown_rows(grid)};
+    table.lanes = mem_small(grid->column_count, sizeof(Lane));
+    for (size_t i = 0; table.rows > 0 && i < grid->column_count; i++) {
         Lane lane = {.spec = &grid->columns[i], .cells = grid->cells + i};
         if (lane.spec->title) {
-            measure(&sheet, &lane);
+            measure(&table, &lane);
         }
         if (lane.widest > 0) {
-            sheet.lanes[sheet.lane_count++] = lane;
+            table.lanes[table.lane_count++] = lane;
         }
     }
-    if (sheet.lane_count > 0) {
-        drop_lanes(&sheet);
-        share_width(&sheet);
-        add_titles(page, &sheet);
-        for (size_t row = 0; row < sheet.rows; row++) {
-            add_row(page, &sheet, row);
+    if (table.lane_count > 0) {
+        drop_lanes(&table);
+        share_width(&table);
+        add_titles(page, &table);
+        for (size_t row = 0; row < table.rows; row++) {
+            add_row(page, &table, row);
         }
     }
-    if (sheet.lane_count > 0 && sheet.rows < grid->rows) {
-        char *rest = text_format("... and %s more", number_grouped(grid->rows - sheet.rows).chars);
+    if (table.lane_count > 0 && table.rows < grid->rows) {
+        char *rest = text_format("... and %s more", number_grouped(grid->rows - table.rows).chars);
         render_sentence(page, rest, STYLE_FAINT, layout);
         free(rest);
     }
-    if (sheet.lane_count > 0 && grid->names_dropped) {
-        name_dropped(page, &sheet);
+    if (table.lane_count > 0 && grid->names_dropped) {
+        name_dropped(page, &table);
     }
-    free(sheet.lanes);
+    free(table.lanes);
 }
 
 void render_grid(Page *page, const Grid *grid, const Layout *layout)

@@ -5,28 +5,28 @@
 
 typedef struct {
     double x, y; /* positions on the axes */
-} Place;
+} Spot;
 
 typedef struct {
     Figure *figure;
     const Series *series;
     Pen pen;
     double across, down; /* steps in a cell */
-    Place last;          /* the latest stamp of an unbroken run, or NaN */
+    Spot last;           /* the latest stamp of an unbroken run, or NaN */
 } Stroke;
 
-static Place place_of(const Figure *figure, double x, double y)
+static Spot place_of(const Figure *figure, double x, double y)
 {
-    return (Place){axis_position(&figure->x, x), axis_position(&figure->y, y)};
+    return (Spot){axis_position(&figure->x, x), axis_position(&figure->y, y)};
 }
 
-static bool is_placed(Place place)
+static bool is_placed(Spot place)
 {
     return !isnan(place.x + place.y);
 }
 
 /* `step` counts along the line, for dashes. */
-static void press(const Stroke *stroke, Place place, long step)
+static void press(const Stroke *stroke, Spot place, long step)
 {
     Figure *figure = stroke->figure;
     const Pen *pen = &stroke->pen;
@@ -46,14 +46,14 @@ static void press(const Stroke *stroke, Place place, long step)
 }
 
 /* A jagged curve can slip through a cell without crossing its centre, and leave a hole to fill. */
-static void stamp(Stroke *stroke, Place place, long step)
+static void stamp(Stroke *stroke, Spot place, long step)
 {
-    const Place last = stroke->last;
+    const Spot last = stroke->last;
     stroke->last = place;
     if (!stroke->figure->braille && is_placed(last) &&
         MAX(labs(nearest(place.x) - nearest(last.x)), labs(nearest(place.y) - nearest(last.y))) ==
             2) {
-        press(stroke, (Place){(place.x + last.x) / 2, (place.y + last.y) / 2}, step);
+        press(stroke, (Spot){(place.x + last.x) / 2, (place.y + last.y) / 2}, step);
     }
     press(stroke, place, step);
 }
@@ -77,7 +77,7 @@ static double centre_of(long step, double steps)
 
 /* A stamp wherever the segment crosses the centre of a column or, if it is steep, of a row. That
  * keeps a curve one cell thick however finely it was sampled. */
-static void paint_segment(Stroke *stroke, Place a, Place b)
+static void paint_segment(Stroke *stroke, Spot a, Spot b)
 {
     const Figure *figure = stroke->figure;
     const double run = b.x - a.x;
@@ -89,16 +89,16 @@ static void paint_segment(Stroke *stroke, Place a, Place b)
         const double x = centre_of(step, stroke->across);
         const double y = a.y + (x - a.x) / run * rise;
         if (!axis_holds(&figure->y, y)) {
-            press(stroke, (Place){x, y}, step);
+            press(stroke, (Spot){x, y}, step);
         } else if (!steep) {
-            stamp(stroke, (Place){x, y}, step);
+            stamp(stroke, (Spot){x, y}, step);
         }
     }
     const Crossings rows = crossings(&figure->y, stroke->down, a.y, b.y);
     for (long i = 0; steep && i <= rows.last - rows.first; i++) {
         const long step = rise > 0 ? rows.first + i : rows.last - i;
         const double y = centre_of(step, stroke->down);
-        stamp(stroke, (Place){a.x + (y - a.y) / rise * run, y}, step);
+        stamp(stroke, (Spot){a.x + (y - a.y) / rise * run, y}, step);
     }
 }
 
@@ -106,12 +106,12 @@ static void paint_levels(Stroke *stroke)
 {
     const Series *series = stroke->series;
     for (size_t i = 0; i < series->count; i++) {
-        const Place left = place_of(stroke->figure, series->x[i] - LEVEL_REACH, series->y[i]);
-        const Place right = place_of(stroke->figure, series->x[i] + LEVEL_REACH, series->y[i]);
+        const Spot left = place_of(stroke->figure, series->x[i] - LEVEL_REACH, series->y[i]);
+        const Spot right = place_of(stroke->figure, series->x[i] + LEVEL_REACH, series->y[i]);
         if (is_placed(left)) {
             stroke->last = left;
             paint_segment(stroke, left, right);
-            press(stroke, (Place){(left.x + right.x) / 2, left.y}, 0);
+            press(stroke, (Spot){(left.x + right.x) / 2, left.y}, 0);
         }
     }
 }
@@ -122,7 +122,7 @@ static void letter_curve(const Stroke *stroke)
     const Series *series = stroke->series;
     for (size_t part = 0; part < 3; part++) {
         const size_t i = series->count * (part * 7 + series->group * 3 % 7) / 21;
-        const Place place = place_of(stroke->figure, series->x[i], series->y[i]);
+        const Spot place = place_of(stroke->figure, series->x[i], series->y[i]);
         if (is_placed(place)) {
             figure_put(stroke->figure, nearest(place.x), nearest(place.y), stroke->pen.glyph,
                        stroke->pen.style);
@@ -142,9 +142,9 @@ void paint_line(Figure *figure, const Series *series)
         paint_levels(&stroke);
         return;
     }
-    Place before = {NAN, NAN};
+    Spot before = {NAN, NAN};
     for (size_t i = 0; i < series->count; i++) {
-        const Place place = place_of(figure, series->x[i], series->y[i]);
+        const Spot place = place_of(figure, series->x[i], series->y[i]);
         const bool joined = is_placed(before) && is_placed(place);
         if (joined) {
             paint_segment(&stroke, before, place);
@@ -182,7 +182,7 @@ void paint_band(Figure *figure, const Series *series)
     pen.style = STYLE_FAINT;
 
     for (size_t i = 0; i < series->count; i++) {
-        const Place low = place_of(figure, series->x[i], series->low[i]);
+        const Spot low = place_of(figure, series->x[i], series->low[i]);
         const double high = axis_position(&figure->y, series->high[i]);
         if (!is_placed(low)) {
             continue;
@@ -193,7 +193,7 @@ void paint_band(Figure *figure, const Series *series)
         if (series->shape != SERIES_LINE || i + 1 == series->count) {
             continue;
         }
-        const Place next_low = place_of(figure, series->x[i + 1], series->low[i + 1]);
+        const Spot next_low = place_of(figure, series->x[i + 1], series->low[i + 1]);
         const double next_high = axis_position(&figure->y, series->high[i + 1]);
         const Crossings columns = crossings(&figure->x, 1, low.x, next_low.x);
         /* Every other column, so that the curves stand out. */

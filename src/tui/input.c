@@ -40,7 +40,7 @@ static const struct {
     {"F12", {"[24~"}},
 };
 
-void input_feed(Input *input, const char *bytes, size_t count)
+void input_feed(Keyboard *input, const char *bytes, size_t count)
 {
     if (input->position == input->pending.length) {
         text_free(&input->pending);
@@ -139,7 +139,7 @@ static Key make_key(const char *bytes, size_t length)
     return key;
 }
 
-static bool continue_paste(Input *input, bool stalled, Key *key)
+static bool continue_paste(Keyboard *input, bool stalled, Key *key)
 {
     const size_t marker = strlen(PASTE_END);
     const char *bytes = text_chars(&input->pending) + input->position;
@@ -156,7 +156,7 @@ static bool continue_paste(Input *input, bool stalled, Key *key)
     return !input->pasting;
 }
 
-bool input_next(Input *input, bool stalled, Key *key)
+bool input_next(Keyboard *input, bool stalled, Key *key)
 {
     if (input->pasting) {
         return continue_paste(input, stalled, key);
@@ -179,7 +179,7 @@ bool input_next(Input *input, bool stalled, Key *key)
     return true;
 }
 
-double input_patience(const Input *input)
+double input_patience(const Keyboard *input)
 {
     if (input->pasting) {
         return 2;
@@ -196,7 +196,7 @@ bool key_after_escape(const Key *key, Key *second)
     return true;
 }
 
-void input_free(Input *input)
+void input_free(Keyboard *input)
 {
     text_free(&input->pending);
     text_free(&input->paste);

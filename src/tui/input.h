@@ -19,20 +19,20 @@ typedef struct {
     Text pending, paste;
     size_t position;
     bool pasting;
-} Input;
+} Keyboard;
 
-void input_feed(Input *input, const char *bytes, size_t count);
+void input_feed(Keyboard *input, const char *bytes, size_t count);
 
 /* False if no whole key is there. `stalled` says that no more bytes came in time, so a lone Esc is
  * that key and a paste that never ended is over. */
-bool input_next(Input *input, bool stalled, Key *key);
+bool input_next(Keyboard *input, bool stalled, Key *key);
 
 /* The seconds to wait for the rest of an unfinished key; 0 if there is none. */
-double input_patience(const Input *input);
+double input_patience(const Keyboard *input);
 
 /* Takes an Alt key apart: false unless it is one, else the key that followed its Esc. */
 bool key_after_escape(const Key *key, Key *second);
 
 extern const Key escape_key;
 
-void input_free(Input *input);
+void input_free(Keyboard *input);

@@ -20,7 +20,7 @@
 
 typedef struct {
     App app;
-    Input input;
+    Keyboard input;
     double opened, last_byte, last_frame;
     double changed; /* when the screen first fell behind the app; 0 if it has not */
     bool keys_held;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static void take_keys(Input *input, bool stalled, Text *keys)
+static void take_keys(Keyboard *input, bool stalled, Text *keys)
 {
     for (Key key; input_next(input, stalled, &key);) {
         if (key.kind == INPUT_PASTE) {
@@ -24,7 +24,7 @@ static void take_keys(Input *input, bool stalled, Text *keys)
 
 static Text decode(const char *bytes, size_t size, size_t piece, bool stalls)
 {
-    Input input = {0};
+    Keyboard input = {0};
     Text keys = {0};
     for (size_t at = 0; at < size; at += piece) {
         input_feed(&input, bytes + at, MIN(piece, size - at));

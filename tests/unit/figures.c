@@ -94,6 +94,34 @@ static void bars_share_a_row_when_rows_are_short(void **state)
     plot_free(plot);
 }
 
+static void a_test_bar_shows_beside_an_equal_training_bar(void **state)
+{
+    Plot *plot = plot_new("compare", "");
+    strings_add(&plot->labels, "a");
+    strings_add(&plot->labels, "b");
+    add(plot, "train", SERIES_BARS, ROLE_TRAIN, (double[]){1, 0.6169}, 2);
+    add(plot, "test", SERIES_BARS, ROLE_TEST, (double[]){0.8, 0.6171}, 2);
+    char *text = text_of(plot, (Layout){.width = 44, .plot_height = 4});
+    assert_non_null(strstr(text, "b |####"));
+    free(text);
+    plot_free(plot);
+}
+
+static void held_out_points_do_not_bury_the_training_points(void **state)
+{
+    static const double heights[] = {0.5, 0.5, 0.5, 0.5};
+    Plot *plot = plot_new("fit", "");
+    Series *train = add(plot, "", SERIES_POINTS, ROLE_TRAIN, heights, 4);
+    add(plot, "", SERIES_POINTS, ROLE_TEST, heights, 2);
+    memset(train->x, 0, train->count * sizeof *train->x);
+    char *text = text_of(plot, (Layout){.width = 30, .plot_height = 6});
+    assert_non_null(strchr(text, 'x'));
+    assert_ptr_equal(strchr(text, 'x'), strrchr(text, 'x'));
+    assert_non_null(strchr(text, 'o'));
+    free(text);
+    plot_free(plot);
+}
+
 static void a_large_matrix_becomes_a_list_of_mistakes(void **state)
 {
     static const double counts[3][3] = {{50, 2, 0}, {7, 30, 2}, {0, 0, 9}};
@@ -324,6 +352,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wild_curve_is_clipped_and_marked),
         cmocka_unit_test(bars_share_a_row_when_rows_are_short),
+        cmocka_unit_test(a_test_bar_shows_beside_an_equal_training_bar),
+        cmocka_unit_test(held_out_points_do_not_bury_the_training_points),
         cmocka_unit_test(a_large_matrix_becomes_a_list_of_mistakes),
         cmocka_unit_test(ticks_are_round),
         cmocka_unit_test(a_tick_stands_where_its_label_says),

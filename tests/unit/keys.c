@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void take_keys(Input *input, bool stalled, Text *names)
+static void take_keys(Keyboard *input, bool stalled, Text *names)
 {
     for (Key key; input_next(input, stalled, &key);) {
         if (key.kind == INPUT_PASTE) {
@@ -22,7 +22,7 @@ static void take_keys(Input *input, bool stalled, Text *names)
 /* Feeds `piece` bytes at a time, and then lets the line fall silent. */
 static char *decode(const char *bytes, size_t count, size_t piece)
 {
-    Input input = {0};
+    Keyboard input = {0};
     Text names = {0};
     for (size_t at = 0; at < count; at += piece) {
         input_feed(&input, bytes + at, MIN(piece, count - at));
