@@ -71,6 +71,13 @@ typedef struct {
     const Command *const *commands; /* NULL-ended */
 } CommandFamily;
 
+/* Declares and lists a family's commands from one list of their names. */
+#define COMMAND_DECLARATION(command) extern const Command command;
+#define COMMAND_ADDRESS(command) &(command),
+#define COMMAND_FAMILY(name, title, LIST)                                                          \
+    LIST(COMMAND_DECLARATION)                                                                      \
+    const CommandFamily name = {title, (const Command *const[]){LIST(COMMAND_ADDRESS) NULL}}
+
 extern const CommandFamily *const command_families[]; /* NULL-ended */
 
 const Command *command_at(size_t index); /* through all the families; NULL past the last */

@@ -1,8 +1,9 @@
 #include "command/command.h"
 
-extern const Command save_command, export_command, assert_command, checksum_command;
+#define COMMANDS(ENTRY)                                                                            \
+    ENTRY(save_command)                                                                            \
+    ENTRY(export_command)                                                                          \
+    ENTRY(assert_command)                                                                          \
+    ENTRY(checksum_command)
 
-static const Command *const commands[] = {&save_command, &export_command, &assert_command,
-                                          &checksum_command, NULL};
-
-const CommandFamily keeping_family = {"Keep the work", commands};
+COMMAND_FAMILY(keeping_family, "Keep the work", COMMANDS);

@@ -1,11 +1,13 @@
 #include "command/command.h"
 
-extern const Command curve_command, learning_command, biasvar_command, compare_command,
-    tune_command, diagnose_command, importance_command, worst_rows_command;
+#define COMMANDS(ENTRY)                                                                            \
+    ENTRY(curve_command)                                                                           \
+    ENTRY(learning_command)                                                                        \
+    ENTRY(biasvar_command)                                                                         \
+    ENTRY(compare_command)                                                                         \
+    ENTRY(tune_command)                                                                            \
+    ENTRY(diagnose_command)                                                                        \
+    ENTRY(importance_command)                                                                      \
+    ENTRY(worst_rows_command)
 
-static const Command *const commands[] = {
-    &curve_command,      &learning_command,   &biasvar_command,
-    &compare_command,    &tune_command,       &diagnose_command,
-    &importance_command, &worst_rows_command, NULL};
-
-const CommandFamily lab_family = {"Study over- and underfitting", commands};
+COMMAND_FAMILY(lab_family, "Study over- and underfitting", COMMANDS);

@@ -1,7 +1,7 @@
 #include "command/command.h"
 
-extern const Command model_command, set_command;
+#define COMMANDS(ENTRY)                                                                            \
+    ENTRY(model_command)                                                                           \
+    ENTRY(set_command)
 
-static const Command *const commands[] = {&model_command, &set_command, NULL};
-
-const CommandFamily modelling_family = {"Choose a model", commands};
+COMMAND_FAMILY(modelling_family, "Choose a model", COMMANDS);

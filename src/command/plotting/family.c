@@ -1,7 +1,5 @@
 #include "command/command.h"
 
-extern const Command plot_command;
+#define COMMANDS(ENTRY) ENTRY(plot_command)
 
-static const Command *const commands[] = {&plot_command, NULL};
-
-const CommandFamily plotting_family = {"Plot", commands};
+COMMAND_FAMILY(plotting_family, "Plot", COMMANDS);

@@ -1,7 +1,8 @@
 #include "command/command.h"
 
-extern const Command load_command, type_command, predict_command;
+#define COMMANDS(ENTRY)                                                                            \
+    ENTRY(load_command)                                                                            \
+    ENTRY(type_command)                                                                            \
+    ENTRY(predict_command)
 
-static const Command *const commands[] = {&load_command, &type_command, &predict_command, NULL};
-
-const CommandFamily reading_family = {"Read files", commands};
+COMMAND_FAMILY(reading_family, "Read files", COMMANDS);

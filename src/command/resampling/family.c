@@ -1,18 +1,15 @@
 #include "command/command.h"
 
-extern const Command fit_command, holdout_command, kfold_command, loo_command, bootstrap_command,
-    scheme_command, runs_command, use_command, seal_command, final_command;
+#define COMMANDS(ENTRY)                                                                            \
+    ENTRY(fit_command)                                                                             \
+    ENTRY(holdout_command)                                                                         \
+    ENTRY(kfold_command)                                                                           \
+    ENTRY(loo_command)                                                                             \
+    ENTRY(bootstrap_command)                                                                       \
+    ENTRY(scheme_command)                                                                          \
+    ENTRY(runs_command)                                                                            \
+    ENTRY(use_command)                                                                             \
+    ENTRY(seal_command)                                                                            \
+    ENTRY(final_command)
 
-static const Command *const commands[] = {&fit_command,
-                                          &holdout_command,
-                                          &kfold_command,
-                                          &loo_command,
-                                          &bootstrap_command,
-                                          &scheme_command,
-                                          &runs_command,
-                                          &use_command,
-                                          &seal_command,
-                                          &final_command,
-                                          NULL};
-
-const CommandFamily resampling_family = {"Evaluate", commands};
+COMMAND_FAMILY(resampling_family, "Evaluate", COMMANDS);

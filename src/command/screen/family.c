@@ -1,10 +1,11 @@
 #include "command/command.h"
 
-extern const Command simpler_command, richer_command, step_command, toggle_command, view_command,
-    bind_command;
+#define COMMANDS(ENTRY)                                                                            \
+    ENTRY(simpler_command)                                                                         \
+    ENTRY(richer_command)                                                                          \
+    ENTRY(step_command)                                                                            \
+    ENTRY(toggle_command)                                                                          \
+    ENTRY(view_command)                                                                            \
+    ENTRY(bind_command)
 
-static const Command *const commands[] = {
-    &simpler_command, &richer_command, &step_command, &toggle_command,
-    &view_command,    &bind_command,   NULL};
-
-const CommandFamily screen_family = {"Work the screen", commands};
+COMMAND_FAMILY(screen_family, "Work the screen", COMMANDS);

@@ -1,10 +1,11 @@
 #include "command/command.h"
 
-extern const Command option_command, source_command, undo_command, redo_command, help_command,
-    quit_command;
+#define COMMANDS(ENTRY)                                                                            \
+    ENTRY(option_command)                                                                          \
+    ENTRY(source_command)                                                                          \
+    ENTRY(undo_command)                                                                            \
+    ENTRY(redo_command)                                                                            \
+    ENTRY(help_command)                                                                            \
+    ENTRY(quit_command)
 
-static const Command *const commands[] = {
-    &option_command, &source_command, &undo_command, &redo_command,
-    &help_command,   &quit_command,   NULL};
-
-const CommandFamily session_family = {"Session", commands};
+COMMAND_FAMILY(session_family, "Session", COMMANDS);

@@ -1,10 +1,12 @@
 #include "command/command.h"
 
-extern const Command generate_command, describe_command, rows_command, derive_command,
-    filter_command, target_command, features_command;
+#define COMMANDS(ENTRY)                                                                            \
+    ENTRY(generate_command)                                                                        \
+    ENTRY(describe_command)                                                                        \
+    ENTRY(rows_command)                                                                            \
+    ENTRY(derive_command)                                                                          \
+    ENTRY(filter_command)                                                                          \
+    ENTRY(target_command)                                                                          \
+    ENTRY(features_command)
 
-static const Command *const commands[] = {
-    &generate_command, &describe_command, &rows_command,     &derive_command,
-    &filter_command,   &target_command,   &features_command, NULL};
-
-const CommandFamily shaping_family = {"Look at and shape the data", commands};
+COMMAND_FAMILY(shaping_family, "Look at and shape the data", COMMANDS);
