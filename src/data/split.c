@@ -10,13 +10,13 @@ enum { MARK_BUDGET = 1 << 22, TWISTER_WORDS = 1250 };
 typedef struct {
     uint32_t *marks;
     Twister *start;
-} Round;
+} MarkRound;
 
 struct SplitPlan {
     Scheme scheme;
     const Dataset *data;
     size_t count, per_round, folds;
-    Round *rounds;
+    MarkRound *rounds;
     size_t round_count;
     MarkCut *cuts; /* [per_round], or NULL for plain folds */
     Split given;
@@ -74,7 +74,7 @@ bool plan_split(const SplitPlan *plan, size_t index, Arena *arena, Split *split,
         return true;
     }
     const size_t rows = plan->data->rows;
-    const Round *round = &plan->rounds[index / plan->per_round];
+    const MarkRound *round = &plan->rounds[index / plan->per_round];
     const uint32_t *marks = round->marks;
     uint32_t *redrawn = NULL;
     bool ok = true;
@@ -110,7 +110,7 @@ static bool draw_rounds(SplitPlan *plan, Job *job, Error *error)
     for (size_t r = 0; ok && r < plan->round_count; r++) {
         uint32_t *place = marks + MIN(r, kept) * rows;
         plan->rounds[r] =
-            r < kept ? (Round){.marks = place} : (Round){.start = twister_copy(twister)};
+            r < kept ? (MarkRound){.marks = place} : (MarkRound){.start = twister_copy(twister)};
         ok = job_check(job, error) && marks_draw(&plan->scheme, plan->data, twister, place, error);
     }
     twister_free(twister);
@@ -201,11 +201,11 @@ typedef struct {
     const SplitPlan *plan;
     atomic_size_t train_rows, test_rows;
     atomic_bool several, narrow;
-} Survey;
+} SplitSurvey;
 
 static bool survey_split(void *context, size_t index, Error *error)
 {
-    Survey *survey = context;
+    SplitSurvey *survey = context;
     Arena arena = {0};
     Split split;
     const bool ok = plan_split(survey->plan, index, &arena, &split, error);
@@ -229,7 +229,7 @@ static bool survey_plan(SplitPlan *plan, Job *job, Error *error)
         plan->facts = (PlanFacts){(double)plan->folds - 1, 1, true, true};
         return true;
     }
-    Survey survey = {.plan = plan};
+    SplitSurvey survey = {.plan = plan};
     if (!tasks_run(job, plan->count, survey_split, &survey, error)) {
         return false;
     }

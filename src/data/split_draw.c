@@ -25,7 +25,7 @@ bool marks_can_draw(const Scheme *scheme, const Dataset *data, Error *error)
                     data->groups ? "group by another column" : "load or keep more rows");
     }
     if (scheme->kind == SCHEME_KFOLD && scheme->count > units) {
-        return FAIL(error, "%zu folds are more than the %zu %ss in use; try kfold %zu or fewer",
+        return FAIL(error, "%zu folds are more than the %zu %ss in use; try `kfold %zu` or fewer",
                     scheme->count, units, noun, units);
     }
     if (scheme->kind == SCHEME_HOLDOUT && held_out_units(scheme, units) >= units) {

@@ -100,7 +100,7 @@ bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, M
     for (size_t row = 0; row < rows; row++) {
         if (isnan(data->times[row])) {
             return FAIL(error,
-                        "some rows have no time; leave them out with filter not missing(COL)");
+                        "some rows have no time; leave them out with `filter not missing(COL)`");
         }
     }
     double *room = mem_array(rows, 2 * sizeof *room, error);

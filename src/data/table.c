@@ -183,6 +183,6 @@ bool table_find(const Table *table, const char *name, size_t *index, Error *erro
     for (size_t c = 0; c < table->column_count; c++) {
         suggest_offer(&suggestion, table->columns[c]->name);
     }
-    suggest_error(&suggestion, "column", "describe lists the columns", error);
+    suggest_error(&suggestion, "column", "`describe` lists the columns", error);
     return false;
 }

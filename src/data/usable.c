@@ -15,10 +15,11 @@ static bool is_one_of(const char *word, const char *const *words)
     return *words != NULL;
 }
 
-/* The last word of "customer_id", "Case No" or "PassengerId". */
+/* The last word of "customer_id", "Case No." or "PassengerId". */
 static const char *last_word(const char *name)
 {
     const char *word = name + strlen(name);
+    word -= word > name && word[-1] == '.';
     while (word > name && isalpha((unsigned char)word[-1])) {
         word--;
         if (word > name && isupper((unsigned char)word[0]) && islower((unsigned char)word[-1])) {
@@ -32,12 +33,11 @@ static bool is_id_like(const char *name)
 {
     static const char *const names[] = {"#",     "Unnamed: 0", "...1",      "index",  "idx",
                                         "row",   "rownames",   "row.names", "rownum", "obs",
-                                        "order", "instant",    "record",    "serial", "no.",
-                                        "nr.",   "s.no.",      NULL};
+                                        "order", "instant",    "record",    "serial", NULL};
     static const char *const endings[] = {
-        "id",        "no",         "nr",      "number",     "key",    "pid",
-        "uid",       "uuid",       "rowid",   "userid",     "caseid", "itemid",
-        "patientid", "customerid", "orderid", "identifier", NULL};
+        "id",     "no",        "num",        "no.",     "nr",         "nr.",    "number",
+        "key",    "pid",       "uid",        "uuid",    "rowid",      "userid", "caseid",
+        "itemid", "patientid", "customerid", "orderid", "identifier", NULL};
     return is_one_of(name, names) || is_one_of(last_word(name), endings) ||
            strncasecmp(name, "id_", 3) == 0 || strncasecmp(name, "id ", 3) == 0;
 }
@@ -48,7 +48,7 @@ static bool are_distinct_whole_numbers(const Column *column, bool *distinct, Err
     bool rising = true;
     *distinct = false;
     for (size_t row = 0; row < column->rows; row++) {
-        if (values[row] != floor(values[row])) {
+        if (values[row] > floor(values[row])) {
             return true;
         }
         rising = rising && (row == 0 || values[row] > values[row - 1]);
@@ -61,7 +61,7 @@ static bool are_distinct_whole_numbers(const Column *column, bool *distinct, Err
     Distinct found;
     const bool ok =
         distinct_values(column, &(Sample){.size = column->rows}, SIZE_MAX, &arena, &found, error);
-    *distinct = ok && found.count == column->rows;
+    *distinct = ok && found.count == column->rows - column->missing;
     arena_free(&arena);
     return ok;
 }
@@ -121,7 +121,8 @@ bool column_finish(Column *column, Error *error)
     } else if (column->type == COLUMN_TEXT) {
         const bool all_distinct = column->level_count == column->rows - column->missing;
         column->unusable = all_distinct && !holds_phrases(column) ? "identifier" : "free text";
-    } else if (column->type == COLUMN_NUMBER && (column->unnamed || is_id_like(column->name))) {
+    } else if (column->type == COLUMN_NUMBER && 10 * column->missing <= column->rows &&
+               (column->unnamed || is_id_like(column->name))) {
         bool distinct = false;
         if (!are_distinct_whole_numbers(column, &distinct, error)) {
             return false;

@@ -316,6 +316,48 @@ static void numbers_with_units_are_named(void **state)
     text_free(&text);
 }
 
+static void long_codes_stay_apart(void **state)
+{
+    reads(*state, "k,y\n9007199254740992,1\n9007199254740993,2\n9007199254740992,3\n",
+          "k,y/9007199254740992,1/9007199254740993,2/9007199254740992,3", "too long");
+    assert_string_equal(session_string(*state, "columns/k/type"), "category");
+    load_counting(*state, 3000, ',', "1234567890123456788,1\n1234567890123456789,2\n");
+    assert_string_equal(session_string(*state, "columns/x/type"), "text");
+    reads(*state, "x,y\n1000000000000000001,1\n2e18,2\n2.0e18,3\n", "x,y/1e18,1/2e18,2/2e18,3",
+          NULL);
+}
+
+static void spreadsheet_errors_are_missing_in_any_language(void **state)
+{
+    reads(*state, "x,y\n1,1\n#ZAHL!,1\n#¡DIV/0!,1\n#NOM?,1\n####,1\nErr:502,1\n-1.#IND,1\n",
+          "x,y/1,1/?,1/?,1/?,1/?,1/?,1/?,1", NULL);
+    reads(*state, "x,y\n#1,1\n#2,1\n#1,1\n", "x,y/#1,1/#2,1/#1,1", NULL);
+}
+
+static void a_late_doubtful_mark_is_noted(void **state)
+{
+    load_counting(*state, 3000, ';', "1,234;1\n");
+    assert_true(session_noted(*state, "1,234 is read as 1.234"));
+}
+
+static void identifiers_may_have_gaps(void **state)
+{
+    static const char *const headers[] = {"id,y", "Serial No.,y", "row_num,y"};
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        char *contents = counting_then(headers[i], 30, ',', ",1\n");
+        load(*state, contents, "");
+        assert_true(json_is_false(session_json(*state, "columns/0/selected")));
+        free(contents);
+    }
+}
+
+static void a_wrong_encoding_inside_quotes_is_named(void **state)
+{
+    char *contents = counting_then("x,y", 30000, ',', "1,\"K\xf6ln\"\n");
+    refuses(*state, contents, "encoding=ascii", "line 30002 is not valid");
+    free(contents);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +378,11 @@ int main(void)
         cmocka_unit_test(type_starts_from_the_spelling),
         cmocka_unit_test(type_derives_dependent_columns_again),
         cmocka_unit_test(numbers_with_units_are_named),
+        cmocka_unit_test(long_codes_stay_apart),
+        cmocka_unit_test(spreadsheet_errors_are_missing_in_any_language),
+        cmocka_unit_test(a_late_doubtful_mark_is_noted),
+        cmocka_unit_test(identifiers_may_have_gaps),
+        cmocka_unit_test(a_wrong_encoding_inside_quotes_is_named),
         cmocka_unit_test(limits_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

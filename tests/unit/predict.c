@@ -234,10 +234,40 @@ static void scores_of_the_training_file_are_called_flattering(void **state)
     assert_false(session_noted(session, "flatter"));
 }
 
+static void the_decimal_mark_is_worked_out_afresh(void **state)
+{
+    Session *session = *state;
+    predict(session, "x,tree\n1.125,ash\n");
+    check_predictions(session, 2, (double[]){2.25}, 1);
+    predict(session, "x;tree\n1.125;ash\n");
+    check_predictions(session, 2, (double[]){2250}, 1);
+    assert_true(session_noted(session, "decimal comma"));
+
+    session_run(session, "load '%s'", session_file(session, "whole.csv", "x,y\n1,2\n2,4\n4,8\n"));
+    session_run(session, "predict '%s'", session_file(session, "new.csv", "x;k\n1,125;a\n"));
+    assert_near(session_number(session, "preview/0/prediction"), 2.25, 1e-9);
+
+    Text late = {0};
+    for (int row = 0; row <= 300; row++) {
+        text_add(&late, row == 0 ? "x,tree\n" : row < 300 ? "1,ash\n" : "\"1,234\",ash\n");
+    }
+    predict(session, text_chars(&late));
+    assert_true(session_noted(session, "decimal point"));
+    text_free(&late);
+}
+
+static void remarks_in_an_unnamed_last_column_are_kept(void **state)
+{
+    predict(*state, "x,tree,\n1,ash,\n2,ash,check\n3,ash,\n");
+    check_predictions(*state, 3, (double[]){2, 4, 6}, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(columns_match_by_name_in_any_dialect),
+        TEST(the_decimal_mark_is_worked_out_afresh),
+        TEST(remarks_in_an_unnamed_last_column_are_kept),
         TEST(a_missing_column_is_named),
         TEST(novelties_are_counted_and_markers_remembered),
         TEST(a_file_with_the_target_is_scored),

@@ -13,14 +13,14 @@ typedef struct {
     double *predictions; /* [row * width + class] */
     double *low, *high;  /* or NULL */
     CsvOut text;
-} Outcome;
+} BlockResult;
 
 typedef struct {
     Forecast *forecast;
     const Intake *intake;
     const Model *model;
     FILE *stream;
-    Outcome *outcomes; /* [slot] */
+    BlockResult *outcomes; /* [slot] */
     Scorer *sums, *ranks;
     Job *job;
 } Streaming;
@@ -30,7 +30,7 @@ static bool has_intervals(const Model *model)
     return model->spec->type->predict_sd != NULL;
 }
 
-static bool is_taken(const Layout *layout, const char *name)
+static bool is_taken(const FileLayout *layout, const char *name)
 {
     for (size_t f = 0; f < layout->width; f++) {
         if (text_equal(layout->fields[f].name, name)) {
@@ -40,7 +40,7 @@ static bool is_taken(const Layout *layout, const char *name)
     return false;
 }
 
-static void add_name(CsvOut *out, const Layout *layout, const char *prefix, const char *stem,
+static void add_name(CsvOut *out, const FileLayout *layout, const char *prefix, const char *stem,
                      Strings *notes)
 {
     char *name = text_format("%s%s", prefix, stem);
@@ -58,7 +58,7 @@ static void add_name(CsvOut *out, const Layout *layout, const char *prefix, cons
 
 static bool write_header(const Streaming *streaming, Strings *notes, Error *error)
 {
-    const Layout *layout = &streaming->intake->reader->layout;
+    const FileLayout *layout = &streaming->intake->reader->layout;
     const Dataset *shape = &streaming->intake->trained->shape;
     CsvOut out = {0};
     for (size_t f = 0; f < layout->width; f++) {
@@ -78,7 +78,7 @@ static bool write_header(const Streaming *streaming, Strings *notes, Error *erro
     return ok;
 }
 
-static void format_rows(const Model *model, const RowBlock *block, Outcome *outcome)
+static void format_rows(const Model *model, const RowBlock *block, BlockResult *outcome)
 {
     const Dataset *data = &outcome->rows.data;
     CsvOut *out = &outcome->text;
@@ -105,7 +105,7 @@ static bool predict_block(void *context, const RowBlock *block, size_t slot, Err
 {
     const Streaming *streaming = context;
     const Model *model = streaming->model;
-    Outcome *outcome = &streaming->outcomes[slot];
+    BlockResult *outcome = &streaming->outcomes[slot];
     Job job = JOB_PART(streaming->job, 0);
     new_rows_free(&outcome->rows);
     if (block->rows == 0) {
@@ -133,7 +133,7 @@ static bool predict_block(void *context, const RowBlock *block, size_t slot, Err
 }
 
 static void add_preview(Forecast *forecast, const Model *model, const RowBlock *block,
-                        const Outcome *outcome)
+                        const BlockResult *outcome)
 {
     for (size_t row = 0; row < block->rows && forecast->rows + row < PREVIEW_ROWS; row++) {
         const double *scores = outcome->predictions + row * model->width;
@@ -150,7 +150,7 @@ static void add_preview(Forecast *forecast, const Model *model, const RowBlock *
 static bool add_counts(Forecast *forecast, const Intake *intake, const RowBlock *block,
                        const NewRows *rows, Error *error)
 {
-    const Layout *layout = &intake->reader->layout;
+    const FileLayout *layout = &intake->reader->layout;
     for (size_t c = 0, place = 0; c < forecast->column_count; c++) {
         const size_t field = intake->fields[c];
         if (intake->has_target || intake->trained->columns[c].needed) {
@@ -163,9 +163,10 @@ static bool add_counts(Forecast *forecast, const Intake *intake, const RowBlock 
         if (block->tallies[field].other_mark && !layout->hints.given &&
             !evidence_mark(&layout->fields[field].head)) {
             return FAIL(error,
-                        "after line %zu, '%s' has a decimal mark that its first rows did not "
+                        "from line %zu, '%s' has a decimal mark that its first rows did not "
                         "show; give decimal=comma or decimal=point",
-                        block->lines[0], layout->fields[field].name);
+                        block->lines[block->tallies[field].first_odd_row],
+                        layout->fields[field].name);
         }
     }
     for (size_t f = 0; f < rows->data.feature_count; f++) {
@@ -179,7 +180,7 @@ static bool add_counts(Forecast *forecast, const Intake *intake, const RowBlock 
 }
 
 /* Closes up the outcome's rows around those without a target. */
-static bool add_scores(Streaming *streaming, Outcome *outcome, Error *error)
+static bool add_scores(Streaming *streaming, BlockResult *outcome, Error *error)
 {
     Forecast *forecast = streaming->forecast;
     const size_t width = streaming->model->width;
@@ -209,7 +210,7 @@ static bool gather(void *context, const Batch *batch, size_t part, Error *error)
     Streaming *streaming = context;
     for (size_t b = 0; b < batch->count; b++) {
         const RowBlock *block = &batch->blocks[b];
-        Outcome *outcome = &streaming->outcomes[batch->first_slot + b];
+        BlockResult *outcome = &streaming->outcomes[batch->first_slot + b];
         if (block->rows == 0) {
             continue;
         }
@@ -258,7 +259,7 @@ bool forecast_run(Forecast *forecast, const Intake *intake, Reader *reader, FILE
                            .intake = intake,
                            .model = trained->model,
                            .stream = stream,
-                           .outcomes = mem_small(slots, sizeof(Outcome)),
+                           .outcomes = mem_small(slots, sizeof(BlockResult)),
                            .sums = start_scorer(trained, ~metrics_keeping_rows()),
                            .ranks = start_scorer(trained, metrics_keeping_rows()),
                            .job = job};

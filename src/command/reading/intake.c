@@ -19,7 +19,7 @@ Strings intake_names(const Trained *trained)
 static bool match_fields(Intake *intake, Error *error)
 {
     const Trained *trained = intake->trained;
-    const Layout *layout = &intake->reader->layout;
+    const FileLayout *layout = &intake->reader->layout;
     char **names = mem_small(layout->width, sizeof *names);
     bool *taken = mem_small(layout->width, sizeof *taken);
     for (size_t f = 0; f < layout->width; f++) {
@@ -50,7 +50,7 @@ static bool is_absent(const Intake *intake, size_t c)
 static bool check_fields(Intake *intake, Error *error)
 {
     const Trained *trained = intake->trained;
-    const Layout *layout = &intake->reader->layout;
+    const FileLayout *layout = &intake->reader->layout;
     size_t lacking = 0;
     intake->has_target = true;
     for (size_t c = 0; c < trained->column_count; c++) {
@@ -109,38 +109,31 @@ static bool plan_dates(const Column *like, const Evidence *head, FieldPlan *plan
                             like->name, proven, trained);
 }
 
-/* The decimal mark is part of the dialect, so the new file has the first word on it. */
-static FieldPlan plan_numbers(const Column *like, const Layout *layout, size_t field,
-                              Strings *notes)
+/* The decimal mark is part of the dialect, so the new file has the first word on it. Trained commas
+ * settle 1,234; they make 1.234 a thousand only among semicolons, where such files come from. */
+static FieldPlan plan_numbers(const Column *like, const FileLayout *layout, size_t field)
 {
-
     const Evidence *head = &layout->fields[field].head;
     MarkHints hints = layout->hints;
-    if (!hints.proven && head->doubtful_commas + head->doubtful_points > 0) {
-        hints.proven = like->format.decimal;
+    if (!hints.proven && like->format.decimal == ',' &&
+        (head->doubtful_commas > 0 || (head->doubtful_points > 0 && hints.separator == ';'))) {
+        hints.proven = ',';
     }
-    const TypeVerdict verdict = evidence_judge_numbers(head, &hints);
-    if (verdict.doubtful && notes->count < 3) {
-        strings_add(notes, "'%s' is read with a decimal %s; decimal= overrules that", like->name,
-                    verdict.format.decimal == ',' ? "comma" : "point");
-    }
-    return (FieldPlan){READ_NUMBER, verdict.format};
+    return (FieldPlan){READ_NUMBER, evidence_judge_numbers(head, &hints).format};
 }
 
-static bool plan_field(Reader *reader, const Column *like, size_t field, Strings *notes,
-                       Error *error)
+static bool plan_field(Reader *reader, const Column *like, size_t field, Error *error)
 {
     FieldPlan *plan = &reader->plan.fields[field];
     if (like->type == COLUMN_DATE) {
         return plan_dates(like, &reader->layout.fields[field].head, plan, error);
     }
-    *plan = like->type == COLUMN_NUMBER ? plan_numbers(like, &reader->layout, field, notes)
+    *plan = like->type == COLUMN_NUMBER ? plan_numbers(like, &reader->layout, field)
                                         : (FieldPlan){.as = READ_TEXT};
     return true;
 }
 
-bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Strings *notes,
-                  Error *error)
+bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Error *error)
 {
     *intake = (Intake){.trained = trained,
                        .reader = reader,
@@ -158,7 +151,7 @@ bool intake_start(Intake *intake, const Trained *trained, Reader *reader, String
             intake->fields[c] = NO_COLUMN;
         }
         const size_t field = intake->fields[c];
-        ok = (field == NO_COLUMN || plan_field(reader, like, field, notes, error)) &&
+        ok = (field == NO_COLUMN || plan_field(reader, like, field, error)) &&
              level_index_fill(&intake->indexes[c], like->levels, like->level_count, error);
     }
     return ok;

@@ -18,6 +18,5 @@ typedef struct {
 Strings intake_names(const Trained *trained);
 
 /* Finds the columns in the file, and fills in the reader's plan. Free it either way. */
-bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Strings *notes,
-                  Error *error);
+bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Error *error);
 void intake_free(Intake *intake);

@@ -3,6 +3,7 @@
 #include "command/reading/options.h"
 #include "command/resampling/scores.h"
 #include "data/read/infer.h"
+#include "data/read/number.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,9 +32,10 @@ static bool check_odd_cells(Call *call, const Intake *intake, const Forecast *fo
                                (column->like.format.forced && column->like.type == COLUMN_NUMBER);
         char *odd = describe_odd(conversion, column->like.type);
         if (!tolerated) {
-            error_set(call->error,
-                      "%s: in '%s', %s; mend such cells, or mark them as missing with na=",
-                      origin_name(intake->reader->origin), column->like.name, odd);
+            error_set(call->error, "%s: in '%s', %s; %s, or mark them as missing with na=",
+                      origin_name(intake->reader->origin), column->like.name, odd,
+                      column->like.type == COLUMN_DATE ? "write them as 2024-01-31"
+                                                       : "mend such cells");
         } else if (noted++ < COLUMNS_NOTED) {
             report_note(call->report, "in '%s', %s; read as missing", column->like.name, odd);
         }
@@ -75,6 +77,28 @@ static void note_empty_columns(Report *report, const Trained *trained, const For
         if (trained->columns[c].needed && forecast->missing[c] == forecast->rows &&
             noted++ < COLUMNS_NOTED) {
             report_note(report, "'%s' is missing on every row", trained->columns[c].like.name);
+        }
+    }
+}
+
+static void note_marks(Report *report, const Intake *intake, const Forecast *forecast)
+{
+    const FileLayout *layout = &intake->reader->layout;
+    size_t noted = 0;
+    for (size_t c = 0; c < forecast->column_count && !layout->hints.given; c++) {
+        const size_t field = intake->fields[c];
+        if (field == NO_COLUMN || intake->reader->plan.fields[field].as != READ_NUMBER) {
+            continue;
+        }
+        const Evidence *head = &layout->fields[field].head;
+        const bool doubtful =
+            evidence_judge_numbers(head, &layout->hints).doubtful ||
+            (forecast->conversions[c].dress & NUMBER_GROUPED && !evidence_mark(head));
+        if (doubtful && noted++ < COLUMNS_NOTED) {
+            report_note(report, "'%s' is read with a decimal %s; decimal= overrules that",
+                        layout->fields[field].name,
+                        intake->reader->plan.fields[field].format.decimal == ',' ? "comma"
+                                                                                 : "point");
         }
     }
 }
@@ -152,6 +176,7 @@ static void report_forecast(Call *call, const Intake *intake, const Forecast *fo
     free(model);
 
     reader_add_notes(intake->reader, &report->notes);
+    note_marks(report, intake, forecast);
     note_novel(report, shape, forecast, true);
     note_novel(report, shape, forecast, false);
     note_empty_columns(report, trained, forecast);
@@ -208,7 +233,7 @@ static bool predict_rows(Call *call, const Trained *trained, Reader *reader)
     Strings *notes = &call->report->notes;
     layout_drop_padding(&reader->layout);
     const bool ok =
-        intake_start(&intake, trained, reader, notes, call->error) && open_output(call, &file) &&
+        intake_start(&intake, trained, reader, call->error) && open_output(call, &file) &&
         forecast_run(&forecast, &intake, reader, file.stream, notes, call->job, call->error) &&
         check_odd_cells(call, &intake, &forecast) &&
         (!file.stream || outfile_commit(&file, call->error));

@@ -19,7 +19,7 @@ typedef enum {
     LEVEL_MULTIPLY,
     LEVEL_SIGN,
     LEVEL_POWER
-} Level;
+} Precedence;
 
 typedef struct {
     Lexer lexer;
@@ -31,7 +31,7 @@ typedef struct {
     Error *error;
 } Parser;
 
-static bool parse_from(Parser *parser, Level least);
+static bool parse_from(Parser *parser, Precedence least);
 
 static bool advance(Parser *parser)
 {
@@ -64,7 +64,7 @@ static Text *respell(Parser *parser)
     return formula;
 }
 
-static bool parse_nested(Parser *parser, Level least)
+static bool parse_nested(Parser *parser, Precedence least)
 {
     if (++parser->nesting > NESTING_LIMIT) {
         return FAIL_AT(&parser->lexer, parser->lexer.start, parser->error,
@@ -217,7 +217,7 @@ static bool parse_operand(Parser *parser)
 
 typedef struct {
     const char *name;
-    Level level;
+    Precedence level;
 } Operator;
 
 static Operator current_operator(const Parser *parser)
@@ -236,21 +236,22 @@ static Operator current_operator(const Parser *parser)
 }
 
 /* An operand, and the operators after it that bind at least as tightly as `least`. */
-static bool parse_from(Parser *parser, Level least)
+static bool parse_from(Parser *parser, Precedence least)
 {
     if (!parse_operand(parser)) {
         return false;
     }
-    Level previous = LEVEL_NONE;
+    Precedence previous = LEVEL_NONE;
     for (Operator next; (next = current_operator(parser)).level >= least; previous = next.level) {
         const char *place = parser->lexer.start;
         if (next.level == LEVEL_COMPARE && previous == LEVEL_COMPARE) {
             return FAIL_AT(&parser->lexer, place, parser->error,
                            "comparisons do not chain; write a < b and b < c");
         }
-        const bool parsed = next.level == LEVEL_POWER
-                                ? parse_nested(parser, LEVEL_POWER)
-                                : advance(parser) && parse_from(parser, (Level)(next.level + 1));
+        const bool parsed =
+            next.level == LEVEL_POWER
+                ? parse_nested(parser, LEVEL_POWER)
+                : advance(parser) && parse_from(parser, (Precedence)(next.level + 1));
         if (!parsed || !apply(parser, next.name, 2, place)) {
             return false;
         }

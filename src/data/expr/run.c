@@ -92,11 +92,11 @@ static bool execute(Execution *execution, Error *error)
 typedef struct {
     const char *text;
     int32_t number;
-} Spelling;
+} ResultText;
 
 static int compare_spellings(const void *left, const void *right)
 {
-    return strcmp(((const Spelling *)left)->text, ((const Spelling *)right)->text);
+    return strcmp(((const ResultText *)left)->text, ((const ResultText *)right)->text);
 }
 
 /* The texts are told apart by address first, so that only a few need comparing. An empty one is a
@@ -112,7 +112,7 @@ static bool fill_levels(Column *column, const char *const *texts, Arena *arena, 
         !distinct_keys(addresses, column->rows, SIZE_MAX, column->codes, &found, error)) {
         return false;
     }
-    Spelling *spellings = ARENA_ARRAY(arena, Spelling, found);
+    ResultText *spellings = ARENA_ARRAY(arena, ResultText, found);
     int32_t *codes = ARENA_ARRAY(arena, int32_t, found);
     column->levels = mem_array(found, sizeof *column->levels, error);
     if (!column->levels || !arena_ok(arena, error)) {
@@ -120,7 +120,7 @@ static bool fill_levels(Column *column, const char *const *texts, Arena *arena, 
     }
     for (size_t row = 0, next = 0; next < found; row++) {
         if ((size_t)column->codes[row] == next) {
-            spellings[count] = (Spelling){texts[row], (int32_t)next};
+            spellings[count] = (ResultText){texts[row], (int32_t)next};
             count += texts[row] && *texts[row];
             codes[next++] = CODE_MISSING;
         }

@@ -80,10 +80,11 @@ __attribute__((noinline)) static void read_any_cell(Parse *parse, char *raw, siz
         return;
     }
     const size_t field = parse->field++;
-    if (raw && field < parse->width && parse->marks[field] &&
-        number_read_sized(raw, length, parse->marks[field],
-                          &parse->row[field * parse->stride].value)) {
-        return;
+    if (raw && field < parse->width && parse->marks[field]) {
+        double *value = &parse->row[field * parse->stride].value;
+        if (number_read_sized(raw, length, parse->marks[field], value) && !number_is_vast(*value)) {
+            return;
+        }
     }
     if (length > FIELD_SIZE_LIMIT && !parse->failed) {
         tokens_refuse_long_field(parse->row_line, parse->error);
@@ -138,7 +139,7 @@ static void on_echoed_field(void *text, size_t length, void *context)
 
 static void refuse_row(Parse *parse)
 {
-    const Layout *layout = parse->plan->layout;
+    const FileLayout *layout = parse->plan->layout;
     const size_t wanted = layout->least_width;
     char *pattern = layout->header_line
                         ? text_format("the header, on line %zu,", layout->header_line)
@@ -194,7 +195,7 @@ static void on_line_end(int character, void *context)
 
 static bool make_room(RowBlock *block, const ReadPlan *plan, Error *error)
 {
-    const Layout *layout = plan->layout;
+    const FileLayout *layout = plan->layout;
     const Chunk *chunk = &block->chunk;
     if (chunk->text.size > INT32_MAX) {
         return FAIL(error, "line %zu is longer than the limit of 2 GiB; check how its lines end",
@@ -219,7 +220,7 @@ static bool make_room(RowBlock *block, const ReadPlan *plan, Error *error)
 
 bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error)
 {
-    const Layout *layout = plan->layout;
+    const FileLayout *layout = plan->layout;
     const char separator = layout->hints.separator;
     Buffer *text = &block->chunk.text;
     block->repeats = repeats_blank_out(&block->chunk, layout);

@@ -14,7 +14,7 @@ typedef struct {
 } FieldPlan;
 
 typedef struct {
-    const Layout *layout;
+    const FileLayout *layout;
     const Markers *markers;
     FieldPlan *fields; /* [layout->width] */
     bool echo;         /* also write each row out again */

@@ -43,6 +43,11 @@ static bool check_quotation(const Chunker *chunker, const RawRows *rows, const Q
         tokens_refuse_long_field(line, error);
         return false;
     }
+    /* Decoding stops at its first fault, which may be inside quotes. */
+    if (input_ended(chunker->input) &&
+        !lines_check_text(rows->start, (size_t)(rows->end - rows->start), chunker->line, error)) {
+        return false;
+    }
     if (quotation->kind == QUOTATION_OPEN || line != line_at(chunker, rows, quotation->after)) {
         return FAIL(error, "line %zu opens a quote that never closes; close it, or remove it",
                     line);

@@ -30,7 +30,7 @@ static size_t expect_rows(const Batch *batch)
 
 static bool start_columns(Collection *collection, Error *error)
 {
-    const Layout *layout = &collection->reader->layout;
+    const FileLayout *layout = &collection->reader->layout;
     const FieldPlan *plans = collection->reader->plan.fields;
     const size_t rows = collection->expected_rows | 8; /* columns then start in different sets */
     size_t count = 0;

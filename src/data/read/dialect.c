@@ -146,12 +146,12 @@ typedef struct {
     const RawRows *text;
     size_t first_line;
     const Markers *markers;
-} Trial;
+} HeadSource;
 
-static bool split_by(Head *head, const Trial *trial, char separator, Error *error)
+static bool split_by(Head *head, const HeadSource *source, char separator, Error *error)
 {
-    const RawRows rows = {trial->text->start, trial->text->end, separator};
-    return head_split(head, &rows, trial->first_line, trial->markers, error);
+    const RawRows rows = {source->text->start, source->text->end, separator};
+    return head_split(head, &rows, source->first_line, source->markers, error);
 }
 
 static void swap_heads(Head *a, Head *b)
@@ -163,16 +163,16 @@ static void swap_heads(Head *a, Head *b)
 
 /* A wrong separator may well give fields past the limits, so its error counts only if no other
  * separator works. */
-static bool split_by_best(Head *head, const Trial *trial, Error *error)
+static bool split_by_best(Head *head, const HeadSource *source, Error *error)
 {
-    const size_t size = (size_t)(trial->text->end - trial->text->start);
+    const size_t size = (size_t)(source->text->end - source->text->start);
     Error refusal = {0};
     Merit best = {.width = 1};
     for (size_t i = 0; separators[i].separator != SEPARATOR_NONE; i++) {
         const char separator = separators[i].separator;
         Head candidate = {0};
-        if (memchr(trial->text->start, separator, size) &&
-            split_by(&candidate, trial, separator, &refusal)) {
+        if (memchr(source->text->start, separator, size) &&
+            split_by(&candidate, source, separator, &refusal)) {
             const Merit merit = merit_of(&candidate);
             if (is_better(&candidate, &merit, &best) && !tears_words(&candidate, &merit)) {
                 swap_heads(head, &candidate);
@@ -191,20 +191,20 @@ static bool split_by_best(Head *head, const Trial *trial, Error *error)
 bool dialect_split_head(Head *head, const RawRows *text, size_t first_line, const Markers *markers,
                         Error *error)
 {
-    const Trial trial = {text, first_line, markers};
+    const HeadSource source = {text, first_line, markers};
     *head = (Head){0};
     if (text->separator != SEPARATOR_DETECT) {
-        return split_by(head, &trial, text->separator, error);
+        return split_by(head, &source, text->separator, error);
     }
-    if (!split_by_best(head, &trial, error)) {
+    if (!split_by_best(head, &source, error)) {
         return false;
     }
     if (head->row_count == 0) {
-        return split_by(head, &trial, ',', error);
+        return split_by(head, &source, ',', error);
     }
     Head whole = {0};
     Error ignored = {0};
-    if (head->rows[0].count == 1 && split_by(&whole, &trial, SEPARATOR_NONE, &ignored) &&
+    if (head->rows[0].count == 1 && split_by(&whole, &source, SEPARATOR_NONE, &ignored) &&
         is_one_column(&whole)) {
         swap_heads(head, &whole);
     }

@@ -7,11 +7,10 @@
 
 static bool add_number(Evidence *evidence, const char *text, size_t count)
 {
-    unsigned dress = 0;
     double by_point = NAN;
     double by_comma = NAN;
-    const bool point = number_read(text, '.', &by_point, &dress);
-    const bool comma = number_read(text, ',', &by_comma, &dress);
+    const bool point = number_read(text, '.', &by_point, &evidence->dress);
+    const bool comma = number_read(text, ',', &by_comma, &evidence->dress);
     evidence->by_point += point ? count : 0;
     evidence->by_comma += comma ? count : 0;
     if (point && comma && by_point != by_comma) {

@@ -13,6 +13,7 @@ typedef struct {
     size_t plain_dates;            /* that need no format */
     size_t day_first, month_first; /* the other dates, by the orders that they fit */
     size_t either_first;           /* ...and those that fit both */
+    unsigned dress;                /* of the numbers */
 } Evidence;
 
 /* Weighs `count` cells that are spelt alike. */

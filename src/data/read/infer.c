@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "base/words.h"
+#include "data/distinct.h"
 #include "data/read/levels.h"
 #include "data/read/number.h"
 
@@ -14,9 +15,9 @@ enum { REMARKS_SHOWN = 3, CELL_WIDTH_SHOWN = 30 };
 static char *retype_advice(const char *name, const char *rest)
 {
     Text text = {0};
-    text_add(&text, "type ");
+    text_add(&text, "`type ");
     words_quote(&text, name);
-    text_add(&text, " %s", rest);
+    text_add(&text, " %s`", rest);
     return text_take(&text);
 }
 
@@ -81,7 +82,7 @@ static void remark_on_order(Remarks *remarks, const char *name, const Evidence *
 {
     char *command = retype_advice(name, "date format=dmy");
     remarks->texts[REMARK_DATE_ORDER] =
-        text_format("'%s' stays text: %s; settle it with: %s (or format=mdy)", name,
+        text_format("'%s' stays text: %s; settle it with %s or format=mdy", name,
                     evidence->day_first > evidence->either_first
                         ? "some dates have the day first and some the month"
                         : "no cell says whether the day or the month comes first",
@@ -100,7 +101,7 @@ static void remark_on_text(Remarks *remarks, const Spelt *spelt, const Column *c
         text_add(&text, "if that line is the header, give skip=%zu; ",
                  conversion->first_odd_line - 1);
     }
-    text_add(&text, "to make such cells missing: %s", command);
+    text_add(&text, "%s makes such cells missing", command);
     remarks->texts[REMARK_LEFT_AS_TEXT] = text_take(&text);
     free(command);
     free(odd);
@@ -148,8 +149,8 @@ bool remark_on_levels(Remarks *remarks, const Column *column, Error *error)
         char *first = unicode_clip(pair[0], CELL_WIDTH_SHOWN);
         char *second = unicode_clip(pair[1], CELL_WIDTH_SHOWN);
         remarks->texts[REMARK_ALIKE_LEVELS] =
-            text_format("in '%s', '%s' and '%s' are different levels; to merge them: %s",
-                        column->name, first, second, command);
+            text_format("in '%s', '%s' and '%s' are different levels; %s merges them", column->name,
+                        first, second, command);
         free(second);
         free(first);
         free(command);
@@ -165,6 +166,35 @@ Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *j
         evidence_add(&evidence, markers, spelling->text, spelling->count);
     }
     return evidence;
+}
+
+/* Long codes may differ only in digits that a double does not hold. */
+static bool remark_on_rounding(Remarks *remarks, const Spelt *spelt, const char *name, Error *error)
+{
+    const Spellings *spellings = &spelt->spellings;
+    Arena arena = {0};
+    uint64_t *keys = ARENA_ARRAY(&arena, uint64_t, spellings->count);
+    int32_t *numbers = ARENA_ARRAY(&arena, int32_t, spellings->count);
+    size_t count = 0;
+    size_t distinct = 0;
+    bool ok = arena_ok(&arena, error);
+    for (size_t i = 0; ok && i < spellings->count; i++) {
+        double value;
+        unsigned dress = 0;
+        if (number_read(spellings->items[i].text, '.', &value, &dress) && dress & NUMBER_LONG) {
+            keys[count++] = distinct_key(value);
+        }
+    }
+    ok = ok && distinct_keys(keys, count, SIZE_MAX, numbers, &distinct, error);
+    if (ok && distinct < count) {
+        char *command = retype_advice(name, "number");
+        remarks->texts[REMARK_LEFT_AS_TEXT] = text_format(
+            "'%s' is read as text, since its numbers are too long to tell apart; %s rounds them",
+            name, command);
+        free(command);
+    }
+    arena_free(&arena);
+    return ok;
 }
 
 /* Leaves *column NULL if too many cells are odd. */
@@ -212,10 +242,15 @@ Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, con
     }
     const TypeVerdict verdict = evidence_judge(&evidence, hints);
     const bool unordered_dates = verdict.type == COLUMN_DATE && verdict.doubtful;
+    if (verdict.type == COLUMN_NUMBER && evidence.dress & NUMBER_LONG &&
+        !remark_on_rounding(remarks, spelt, name, error)) {
+        return NULL;
+    }
     Column *column = NULL;
     if (unordered_dates) {
         remark_on_order(remarks, name, &evidence);
-    } else if (verdict.type != COLUMN_TEXT && (evidence.cells > 0 || !has_levels(spelt, markers))) {
+    } else if (verdict.type != COLUMN_TEXT && !remarks->texts[REMARK_LEFT_AS_TEXT] &&
+               (evidence.cells > 0 || !has_levels(spelt, markers))) {
         if (!try_values(spelt, name, &verdict, markers, remarks, &column, error) || column) {
             spelt_free(spelt);
             return column;

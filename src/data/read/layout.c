@@ -15,22 +15,22 @@ typedef struct {
     size_t line;
     size_t first_skipped, last_skipped; /* lines; 0 for none */
     const char *last_comment;
-} Cursor;
+} LineCursor;
 
-static void pass_line(Cursor *cursor)
+static void pass_line(LineCursor *cursor)
 {
     cursor->rest.start = line_next(cursor->rest.start, cursor->rest.end);
     cursor->line++;
 }
 
-static void mark_skipped(Cursor *cursor, size_t line)
+static void mark_skipped(LineCursor *cursor, size_t line)
 {
     cursor->first_skipped = cursor->first_skipped ? cursor->first_skipped : line;
     cursor->last_skipped = line;
 }
 
 /* Excel's sep=; line. */
-static void take_separator_line(Cursor *cursor)
+static void take_separator_line(LineCursor *cursor)
 {
     RawRows *rest = &cursor->rest;
     const size_t length = (size_t)(line_end(rest->start, rest->end) - rest->start);
@@ -45,11 +45,11 @@ static void take_separator_line(Cursor *cursor)
 
 /* Comments are passed unsplit, as there may be many, with any punctuation in them. The last stays
  * for a closer look: it may be a header, or a row such as #ff0000,red. */
-static void pass_comments(Cursor *cursor)
+static void pass_comments(LineCursor *cursor)
 {
-    Cursor ahead = *cursor;
+    LineCursor ahead = *cursor;
     const RawRows *rest = &ahead.rest;
-    Cursor at_last = ahead;
+    LineCursor at_last = ahead;
     while (rest->start < rest->end && (*rest->start == '#' || is_line_end(*rest->start))) {
         if (*rest->start == '#') {
             at_last = ahead;
@@ -64,7 +64,7 @@ static void pass_comments(Cursor *cursor)
     *cursor = at_last;
 }
 
-static bool split_head(Head *head, HeaderPlace *place, const Cursor *cursor,
+static bool split_head(Head *head, HeaderPlace *place, const LineCursor *cursor,
                        const ReadOptions *options, const Markers *markers, const Strings *expected,
                        Error *error)
 {
@@ -80,14 +80,15 @@ static bool split_head(Head *head, HeaderPlace *place, const Cursor *cursor,
 }
 
 /* The table below the last comment, unless that lacks a header and the comment can be it. */
-static bool find_table(Head *head, HeaderPlace *place, Cursor *cursor, const ReadOptions *options,
-                       const Markers *markers, const Strings *expected, Error *error)
+static bool find_table(Head *head, HeaderPlace *place, LineCursor *cursor,
+                       const ReadOptions *options, const Markers *markers, const Strings *expected,
+                       Error *error)
 {
     const char *comment = cursor->last_comment;
     if (!comment || comment + 1 == cursor->rest.end || !strchr("# \t\r\n", comment[1])) {
         return split_head(head, place, cursor, options, markers, expected, error);
     }
-    Cursor inside = *cursor;
+    LineCursor inside = *cursor;
     mark_skipped(cursor, cursor->line);
     pass_line(cursor);
     if (!split_head(head, place, cursor, options, markers, expected, error)) {
@@ -118,7 +119,7 @@ static bool find_table(Head *head, HeaderPlace *place, Cursor *cursor, const Rea
     return true;
 }
 
-static void measure_width(Layout *layout, const Head *head, const HeaderPlace *place)
+static void measure_width(FileLayout *layout, const Head *head, const HeaderPlace *place)
 {
     const HeadRow *first = &head->rows[place->first];
     const HeadRow *last = &head->rows[head->row_count - 1];
@@ -146,7 +147,7 @@ static char *tidy_name(const char *text)
 }
 
 /* The names as written are reserved first, so that none is taken by a made-up one. */
-static bool make_names_distinct(Layout *layout, Error *error)
+static bool make_names_distinct(FileLayout *layout, Error *error)
 {
     Spellings taken = {0};
     int32_t *codes = mem_small(layout->width, sizeof *codes);
@@ -186,7 +187,8 @@ static bool make_names_distinct(Layout *layout, Error *error)
     return ok;
 }
 
-static bool name_fields(Layout *layout, const Head *head, const HeaderPlace *place, Error *error)
+static bool name_fields(FileLayout *layout, const Head *head, const HeaderPlace *place,
+                        Error *error)
 {
     layout->fields = mem_small(layout->width, sizeof *layout->fields);
     for (size_t f = 0; f < layout->width; f++) {
@@ -199,7 +201,8 @@ static bool name_fields(Layout *layout, const Head *head, const HeaderPlace *pla
     return make_names_distinct(layout, error);
 }
 
-static void weigh_first_rows(Layout *layout, const Head *head, size_t body, const Markers *markers)
+static void weigh_first_rows(FileLayout *layout, const Head *head, size_t body,
+                             const Markers *markers)
 {
     for (size_t row = body; row < head->row_count; row++) {
         const bool total = total_is_label(head_text(head, row, 0));
@@ -235,8 +238,8 @@ static char *spell_header(const Head *head, size_t names)
                                       : NULL;
 }
 
-static void note_decisions(Layout *layout, const Head *head, const HeaderPlace *place,
-                           const Cursor *cursor, const ReadOptions *options)
+static void note_decisions(FileLayout *layout, const Head *head, const HeaderPlace *place,
+                           const LineCursor *cursor, const ReadOptions *options)
 {
     Strings *notes = &layout->notes;
     if (cursor->first_skipped < cursor->last_skipped) {
@@ -269,11 +272,11 @@ static void note_decisions(Layout *layout, const Head *head, const HeaderPlace *
     }
 }
 
-bool layout_detect(Layout *layout, const char *text, size_t size, const ReadOptions *options,
+bool layout_detect(FileLayout *layout, const char *text, size_t size, const ReadOptions *options,
                    const Markers *markers, const Strings *expected, Error *error)
 {
-    *layout = (Layout){0};
-    Cursor cursor = {.rest = {text, text + size, options->separator}, .line = 1};
+    *layout = (FileLayout){0};
+    LineCursor cursor = {.rest = {text, text + size, options->separator}, .line = 1};
     if (size >= 3 && memcmp(text, "\ufeff", 3) == 0) {
         cursor.rest.start += 3;
     }
@@ -315,14 +318,15 @@ bool layout_detect(Layout *layout, const char *text, size_t size, const ReadOpti
     return ok;
 }
 
-void layout_drop_padding(Layout *layout)
+void layout_drop_padding(FileLayout *layout)
 {
-    while (layout->width > layout->least_width) {
+    while (layout->width > layout->least_width &&
+           layout->fields[layout->width - 1].head.cells == 0) {
         free(layout->fields[--layout->width].name);
     }
 }
 
-void layout_free(Layout *layout)
+void layout_free(FileLayout *layout)
 {
     for (size_t f = 0; layout->fields && f < layout->width; f++) {
         free(layout->fields[f].name);
@@ -330,5 +334,5 @@ void layout_free(Layout *layout)
     free(layout->fields);
     free(layout->header_text);
     strings_free(&layout->notes);
-    *layout = (Layout){0};
+    *layout = (FileLayout){0};
 }

@@ -20,13 +20,13 @@ typedef struct {
     size_t body_offset, body_line;
     bool total_is_data; /* the first rows already have one labelled Total */
     Strings notes;
-} Layout;
+} FileLayout;
 
 /* From whole lines at the start of a file. `expected` may give names that mark the header.
  * Free the layout whether or not it succeeds. */
-bool layout_detect(Layout *layout, const char *text, size_t size, const ReadOptions *options,
+bool layout_detect(FileLayout *layout, const char *text, size_t size, const ReadOptions *options,
                    const Markers *markers, const Strings *expected, Error *error);
-void layout_free(Layout *layout);
+void layout_free(FileLayout *layout);
 
-/* Forgets the unnamed fields after `least_width`, so that a cell in one of them is an error. */
-void layout_drop_padding(Layout *layout);
+/* Forgets the last unnamed fields if the first rows leave them empty; a cell there is an error. */
+void layout_drop_padding(FileLayout *layout);

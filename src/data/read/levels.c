@@ -49,12 +49,12 @@ typedef struct {
     double value; /* 0 unless all are numbers */
     char *text;
     int32_t code;
-} Level;
+} RankedLevel;
 
 static int compare_levels(const void *left, const void *right)
 {
-    const Level *a = left;
-    const Level *b = right;
+    const RankedLevel *a = left;
+    const RankedLevel *b = right;
     return a->value != b->value ? (a->value > b->value) - (a->value < b->value)
                                 : strcmp(a->text, b->text);
 }
@@ -63,13 +63,13 @@ bool levels_make_category(Column *column, Error *error)
 {
     const size_t count = column->level_count;
     Arena arena = {0};
-    Level *levels = ARENA_ARRAY(&arena, Level, count);
+    RankedLevel *levels = ARENA_ARRAY(&arena, RankedLevel, count);
     int32_t *new_codes = ARENA_ARRAY(&arena, int32_t, count);
     const bool ok = arena_ok(&arena, error);
     if (ok) {
         bool all_numbers = true;
         for (size_t i = 0; i < count; i++) {
-            levels[i] = (Level){.text = column->levels[i], .code = (int32_t)i};
+            levels[i] = (RankedLevel){.text = column->levels[i], .code = (int32_t)i};
             all_numbers = all_numbers && number_read_plain(levels[i].text, '.', &levels[i].value);
         }
         for (size_t i = 0; !all_numbers && i < count; i++) {

@@ -24,10 +24,20 @@ static FieldPlan guess_plan(const Evidence *head, const MarkHints *hints)
 {
     const TypeVerdict verdict = evidence_judge(head, hints);
     if (verdict.type == COLUMN_TEXT || verdict.doubtful || head->cells == 0 ||
-        10 * verdict.odd > head->cells) {
+        10 * verdict.odd > head->cells || head->dress & NUMBER_LONG) {
         return (FieldPlan){.as = READ_TEXT};
     }
     return (FieldPlan){verdict.type == COLUMN_DATE ? READ_DATE : READ_NUMBER, verdict.format};
+}
+
+static bool has_fractions(const Column *column)
+{
+    for (size_t row = 0; row < column->rows; row++) {
+        if (column->values[row] > floor(column->values[row])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool guess_held(const Collected *field, const Evidence *head, const MarkHints *hints)
@@ -35,7 +45,10 @@ static bool guess_held(const Collected *field, const Evidence *head, const MarkH
     const Column *column = field->column;
     const Conversion *conversion = &field->conversion;
     const bool mark_settled = hints->given || evidence_mark(head);
-    if (field->other_mark || (conversion->dress & NUMBER_GROUPED && !mark_settled)) {
+    const bool comma_assumed = column->format.decimal == ',' && !mark_settled && !hints->proven;
+    if (field->other_mark || conversion->dress & NUMBER_LONG ||
+        (conversion->dress & NUMBER_GROUPED && !mark_settled) ||
+        (comma_assumed && has_fractions(column))) {
         return false;
     }
     return conversion->odd == 0 ||
@@ -46,7 +59,7 @@ static bool guess_held(const Collected *field, const Evidence *head, const MarkH
 static bool read_wrong_guesses(Loading *loading, Job *job, Error *error)
 {
     const Reader *reader = loading->reader;
-    const Layout *layout = &reader->layout;
+    const FileLayout *layout = &reader->layout;
     bool *wrong = mem_small(layout->width, sizeof *wrong);
     bool any = false;
     for (size_t f = 0; f < layout->width; f++) {
@@ -96,7 +109,7 @@ static bool is_padding(const Loading *loading, size_t f)
 
 static Table *assemble(const Loading *loading, Origin *origin, LoadAccount *account)
 {
-    const Layout *layout = &loading->reader->layout;
+    const FileLayout *layout = &loading->reader->layout;
     size_t count = 0;
     for (size_t f = 0; f < layout->width; f++) {
         count += !is_padding(loading, f);
@@ -125,7 +138,7 @@ static Table *assemble(const Loading *loading, Origin *origin, LoadAccount *acco
 static bool read_fields(Loading *loading, Job *job, Error *error)
 {
     Reader *reader = loading->reader;
-    const Layout *layout = &reader->layout;
+    const FileLayout *layout = &reader->layout;
     for (size_t f = 0; f < layout->width; f++) {
         reader->plan.fields[f] = guess_plan(&layout->fields[f].head, &layout->hints);
     }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { LONGEST_USUAL_MARKER = 14 };
+enum { LONGEST_USUAL_MARKER = 24 };
 
 Markers markers_parse(const char *list)
 {
@@ -75,18 +75,26 @@ static bool is_listed(const char *text, const char *const *words)
     return false;
 }
 
+/* #DIV/0! and #NAME? in any language, the ##### of a narrow column, and LibreOffice's Err:502. */
+static bool is_spreadsheet_error(const char *text)
+{
+    return (text[0] == '#' && text[1] && strchr("!?#", text[strlen(text) - 1])) ||
+           text_starts_with(text, "Err:");
+}
+
 bool missing_among_numbers(const Markers *markers, const char *text)
 {
     static const char *const words[] = {
-        "NA",     "N/A",   "?",      "null", "None",   ".",       "-",       "--",      "\u2013",
-        "\u2014", "\\N",   "<NA>",   "NaT",  "n.a.",   "#N/A",    "#DIV/0!", "#VALUE!", "#REF!",
-        "#NAME?", "#NUM!", "#NULL!", "#NV",  "#WERT!", "#SPILL!", "#CALC!",  "#ERROR!", NULL};
-    static const char *const signed_words[] = {"NaN", "inf", "infinity", "∞", NULL};
+        "NA",     "N/A",    "?",   "null",          "None", ".",    "-",    "--",
+        "\u2013", "\u2014", "\\N", "<NA>",          "NaT",  "n.a.", "#N/A", "#N/A N/A",
+        "#N/D",   "#N/B",   "#NV", "#GETTING_DATA", NULL};
+    static const char *const signed_words[] = {"NaN",    "inf",    "infinity", "∞", "nan(ind)",
+                                               "1.#INF", "1.#IND", "1.#QNAN",  NULL};
     if (!*text || is_marker_word(markers, text)) {
         return true;
     }
     return strnlen(text, LONGEST_USUAL_MARKER + 1) <= LONGEST_USUAL_MARKER &&
-           (is_listed(text, words) ||
+           (is_listed(text, words) || is_spreadsheet_error(text) ||
             is_listed(text + (*text == '-' || *text == '+'), signed_words));
 }
 

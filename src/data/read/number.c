@@ -249,6 +249,7 @@ static bool read_full_width(const char *text, char mark, double *value, unsigned
 bool number_read(const char *text, char mark, double *value, unsigned *dress)
 {
     if (number_read_plain(text, mark, value)) {
+        *dress |= number_is_vast(*value) && !text[strspn(text, "+-0123456789")] ? NUMBER_LONG : 0;
         return true;
     }
     if (is_full_width(text + (*text == '-'))) {

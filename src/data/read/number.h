@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -12,9 +13,15 @@
 enum {
     NUMBER_GROUPED = 1 << 0, /* by the other mark, as in 1,234.5 */
     NUMBER_PERCENT = 1 << 1,
-    NUMBER_CURRENCY = 1 << 2, /* the first of one bit for each currency */
+    NUMBER_LONG = 1 << 2,     /* whole, and past where a double holds every whole number */
+    NUMBER_CURRENCY = 1 << 3, /* the first of one bit for each currency */
     NUMBER_CURRENCIES = 0xfff * NUMBER_CURRENCY,
 };
+
+static inline bool number_is_vast(double value)
+{
+    return fabs(value) >= 0x1p53;
+}
 
 static inline char number_other_mark(char mark)
 {

@@ -56,7 +56,7 @@ static bool find_layout(Reader *reader, const Strings *expected, Error *error)
 {
     Chunker *chunker = &reader->chunker;
     Buffer *text = &chunker->pending;
-    Layout *layout = &reader->layout;
+    FileLayout *layout = &reader->layout;
     size_t size;
     if (!read_head(reader, &size, error) ||
         !layout_detect(layout, text->bytes, size, &reader->origin->options, &reader->markers,

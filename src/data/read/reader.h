@@ -6,7 +6,7 @@
 typedef struct {
     Origin *origin;
     Markers markers;
-    Layout layout;
+    FileLayout layout;
     ReadPlan plan;     /* reads nothing at first: fill it in before reader_run() */
     size_t total_line; /* of a last row labelled Total that was left out; or 0 */
     HeaderRepeats repeats;

@@ -15,7 +15,7 @@ static bool is_quoted(const RawRows *rows, const char **unquoted, const char *at
     return *unquoted > at;
 }
 
-HeaderRepeats repeats_blank_out(Chunk *chunk, const Layout *layout)
+HeaderRepeats repeats_blank_out(Chunk *chunk, const FileLayout *layout)
 {
     static const char order_mark[] = "\ufeff";
     const size_t mark_size = sizeof order_mark - 1;

@@ -9,4 +9,4 @@ typedef struct {
 } HeaderRepeats;
 
 /* Turns each row that is spelt just as the header is into a blank one. */
-HeaderRepeats repeats_blank_out(Chunk *chunk, const Layout *layout);
+HeaderRepeats repeats_blank_out(Chunk *chunk, const FileLayout *layout);

@@ -47,7 +47,7 @@ static bool count_totals(const char *text, size_t size, char separator, size_t *
     return ok;
 }
 
-bool total_remove(Chunk *chunk, const Layout *layout, size_t *line, Error *error)
+bool total_remove(Chunk *chunk, const FileLayout *layout, size_t *line, Error *error)
 {
     const char separator = layout->hints.separator;
     Buffer *text = &chunk->text;

@@ -9,4 +9,4 @@ bool total_is_label(const char *text);
 
 /* Cuts such a row off the file's last chunk and sets *line to its line, unless rows above it have
  * such a label too. */
-bool total_remove(Chunk *chunk, const Layout *layout, size_t *line, Error *error);
+bool total_remove(Chunk *chunk, const FileLayout *layout, size_t *line, Error *error);
