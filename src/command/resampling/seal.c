@@ -154,6 +154,9 @@ const Command seal_command = {
         "until `final`. They are drawn at random, in whole groups with group=, or are the "
         "latest with time=; both are the scheme's unless given. They stay the same whatever "
         "the target and filter. `seal off` brings them back, as for a last fit to all rows.\n\n"
+        "What `load` has said of the whole file stands, as `final` must read the sealed rows as it "
+        "does the rest: each column's type, and whether its numbers are constant, an identifier or "
+        "two classes.\n\n"
         "    seal 0.2; compare; tune; final",
     .options = PARAM_SPECS(&seed_option, &group_option, &time_option),
     .most_words = 1,
