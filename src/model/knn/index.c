@@ -6,7 +6,6 @@
 #include "num/sort.h"
 #include "num/vector.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -132,7 +131,7 @@ double neighbours_shorten(const NeighbourIndex *index, const double *point, floa
         out[c * stride] = fabs(value) > 1e-18 && fabs(value) < 1e16 ? (float)value : 0;
         length += value * value;
     }
-    return length * (1 - (double)(index->columns + 6) * FLT_EPSILON);
+    return length * (1 - neighbours_slack(index));
 }
 
 static size_t whole_tiles(size_t places)
@@ -144,7 +143,7 @@ static bool fill_tiles(const NeighbourIndex *index, Job *job, Error *error)
 {
     const size_t columns = index->columns;
     for (size_t place = 0; place < whole_tiles(index->root->count); place++) {
-        const size_t within = place % TILE_POINTS;
+        const size_t within = place % PANEL_POINTS;
         if (within == 0 && !job_check(job, error)) {
             return false;
         }
@@ -152,9 +151,9 @@ static bool fill_tiles(const NeighbourIndex *index, Job *job, Error *error)
         double length = INFINITY;
         if (place < index->root->count) {
             length = neighbours_shorten(index, index->points + index->order[place] * columns, out,
-                                        TILE_POINTS);
+                                        PANEL_POINTS);
         }
-        out[columns * TILE_POINTS] = (float)length;
+        out[columns * PANEL_POINTS] = (float)length;
     }
     return true;
 }

@@ -1,11 +1,12 @@
 /* Exact nearest neighbours. A k-d tree passes over far regions; within the rest, single-precision
- * matrix products rule out nearly every point, and the few that are left are measured in full. */
+ * products rule out nearly every point, and the few that are left are measured in full. */
 #pragma once
 
 #include "base/job.h"
 #include "base/memory.h"
+#include "model/knn/tile.h"
 
-enum { TILE_POINTS = 256, QUERY_BLOCK = 48 };
+#include <float.h>
 
 #define NO_POINT UINT32_MAX
 
@@ -31,7 +32,7 @@ typedef struct {
     uint32_t *order;      /* [place]: a point */
     Region *root;
     double *centre;
-    float *tiles; /* [tile][column, then squared length][place in the tile], about the centre */
+    float *tiles; /* the points in that order, about the centre */
 } NeighbourIndex;
 
 /* Completes an index whose first four members are set. */
@@ -39,8 +40,14 @@ bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *erro
 
 bool neighbours_same(const NeighbourIndex *index, size_t one, size_t other);
 
-/* Writes a point as the tiles hold it, `stride` apart. Returns its squared length, made smaller by
- * more than single precision can lose in a distance. */
+/* More than single precision can lose in a score, as a share of the two squared lengths. */
+static inline double neighbours_slack(const NeighbourIndex *index)
+{
+    return (double)(index->columns + 6) * FLT_EPSILON;
+}
+
+/* Writes a point as the tiles hold it, `stride` apart. Returns its squared length less the slack,
+ * so that scores err on the low side. */
 double neighbours_shorten(const NeighbourIndex *index, const double *point, float *out,
                           size_t stride);
 
@@ -52,6 +59,14 @@ typedef struct {
     double distance; /* squared */
     uint32_t point;  /* NO_POINT only where the points are too large to compare */
 } Neighbour;
+
+static inline bool neighbour_is_farther(Neighbour a, Neighbour b)
+{
+    return (a.distance > b.distance) | ((a.distance == b.distance) & (a.point > b.point));
+}
+
+/* Sorts different points, nearest first, into one of the two arrays, and returns that one. */
+Neighbour *neighbours_sort(Neighbour *items, size_t count, Neighbour *spare);
 
 /* For at most QUERY_BLOCK queries, found[query * wanted + rank]: nearest first, and the earlier of
  * equally near points. */
