@@ -29,7 +29,7 @@ static bool print_report(void *self, Report *report, Error *error)
     bool ok = !role->review || role->review(role->self, batch->workspace, report, error);
     if (!role->silent) {
         ticker_hide(batch->ticker);
-        ok = ok && printer_print(batch->workspace, report, batch->json, error);
+        ok = ok && printer_print(batch->workspace, report, batch->json, batch->job, error);
         if (!ok) {
             printer_error(error);
         }

@@ -55,11 +55,12 @@ static void print_text(Workspace *workspace, const Report *report)
     state_release(state);
 }
 
-bool printer_print(Workspace *workspace, const Report *report, bool json, Error *error)
+bool printer_print(Workspace *workspace, const Report *report, bool json, const Job *job,
+                   Error *error)
 {
     bool written = true;
     if (json) {
-        written = render_json(report, stdout, error);
+        written = render_json(report, stdout, job, error);
     } else {
         print_text(workspace, report);
     }

@@ -5,8 +5,9 @@
 #include "command/workspace.h"
 #include "render/render.h"
 
-/* False if standard output could not be written. */
-bool printer_print(Workspace *workspace, const Report *report, bool json, Error *error);
+/* False if standard output could not be written, or the job was stopped part way. */
+bool printer_print(Workspace *workspace, const Report *report, bool json, const Job *job,
+                   Error *error);
 
 void printer_error(const Error *error);
 

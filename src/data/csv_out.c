@@ -1,8 +1,8 @@
 #include "data/csv_out.h"
 
+#include "base/digits.h"
 #include "base/memory.h"
 #include "data/calendar.h"
-#include "data/digits.h"
 #include "data/read/number.h"
 
 #include <csv.h>

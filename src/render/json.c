@@ -1,6 +1,7 @@
 /* Reports as JSON. It is pure ASCII, so nothing in a user's text can act on a terminal. */
 #include "render/render.h"
 
+#include "base/digits.h"
 #include "base/unicode.h"
 
 #include <errno.h>
@@ -114,26 +115,6 @@ static json_t *from_grid(const Grid *grid)
     return rows;
 }
 
-static json_t *from_series(const Series *series)
-{
-    json_t *object = json_object();
-    put(&object, "name", from_text(series->name));
-    put(&object, "x", from_numbers(series->x, series->count));
-    put(&object, "y", from_numbers(series->y, series->count));
-    if (series->low) {
-        put(&object, "low", from_numbers(series->low, series->count));
-        put(&object, "high", from_numbers(series->high, series->count));
-    }
-    if (series->groups) {
-        json_t *groups = json_array();
-        for (size_t i = 0; i < series->count; i++) {
-            append(&groups, json_integer(series->groups[i]));
-        }
-        put(&object, "class", groups);
-    }
-    return object;
-}
-
 static void put_plot(json_t **record, const Plot *plot)
 {
     put(record, "kind", from_text(plot->kind));
@@ -151,20 +132,21 @@ static void put_plot(json_t **record, const Plot *plot)
         put(&marks, plot->marks[i].name, from_number(plot->marks[i].x));
     }
     put(record, "marks", marks);
-    json_t *series = json_array();
-    for (size_t i = 0; i < plot->series_count; i++) {
-        append(&series, from_series(plot->series[i]));
-    }
-    put(record, "series", series);
 }
 
-static json_t *from_report(const Report *report)
+/* The plot that is a report's whole output; or NULL. Other plots only repeat a grid. */
+static const Plot *sole_plot(const Report *report)
+{
+    return report->block_count == 1 ? report->blocks[0].plot : NULL;
+}
+
+/* All but `command` and a plot's `series`. */
+static json_t *from_report(const Report *report, const Error *outcome)
 {
     json_t *record = json_object();
-    put(&record, "command", from_text(report->command));
-    put(&record, "ok", json_boolean(report->error.kind == ERROR_NONE));
-    if (report->error.kind != ERROR_NONE) {
-        put(&record, "error", from_text(report->error.message));
+    put(&record, "ok", json_boolean(outcome->kind == ERROR_NONE));
+    if (outcome->kind != ERROR_NONE) {
+        put(&record, "error", from_text(outcome->message));
     }
     for (size_t i = 0; i < report->block_count; i++) {
         const Block *block = &report->blocks[i];
@@ -172,9 +154,10 @@ static json_t *from_report(const Report *report)
             put(&record, block->key, from_value(&block->value));
         } else if (block->kind == BLOCK_GRID && block->key) {
             put(&record, block->key, from_grid(block->grid));
-        } else if (block->kind == BLOCK_PLOT && text_equal(report->command, "plot")) {
-            put_plot(&record, block->plot);
         }
+    }
+    if (sole_plot(report)) {
+        put_plot(&record, sole_plot(report));
     }
     put(&record, "notes", from_strings(&report->notes));
     put(&record, "seconds", from_number(report->seconds));
@@ -192,25 +175,94 @@ static int write_piece(const char *piece, size_t size, void *stream)
     return 0;
 }
 
-/* Takes over `json`. */
-static bool write_line(json_t *json, FILE *stream, Error *error)
+/* Takes over `json`, and writes it between two pieces of our own. */
+static bool write_json(const char *before, json_t *json, size_t flags, const char *after,
+                       FILE *stream, Error *error)
 {
     if (!json) {
         return FAIL(error, "out of memory while writing JSON; ask for fewer rows");
     }
-    const bool written = json_dump_callback(json, write_piece, stream, JSON_ENSURE_ASCII) == 0 &&
-                         fputc('\n', stream) != EOF;
+    flags |= JSON_ENSURE_ASCII | JSON_ENCODE_ANY;
+    const bool written = fputs(before, stream) != EOF &&
+                         json_dump_callback(json, write_piece, stream, flags) == 0 &&
+                         fputs(after, stream) != EOF;
     const int cause = errno;
     json_decref(json);
     return written || FAIL(error, "cannot write the JSON: %s", strerror(cause));
 }
 
-bool render_json(const Report *report, FILE *stream, Error *error)
+/* A series may have millions of points, so it goes straight to the stream. Once the job is
+ * stopped, what is left of it is cut short, and the record still closes. */
+typedef struct {
+    FILE *stream;
+    const Job *job;
+    Error *outcome;
+} SeriesWriter;
+
+static void write_numbers(const SeriesWriter *writer, const char *key, const double *numbers,
+                          const uint32_t *integers, size_t count)
 {
-    return write_line(from_report(report), stream, error);
+    enum { CHECK_EVERY = 4096 };
+    fprintf(writer->stream, ", \"%s\": [", key);
+    for (size_t i = 0; i < count; i++) {
+        if (i % CHECK_EVERY == 0 && writer->job && !job_check(writer->job, writer->outcome)) {
+            break;
+        }
+        const double number = numbers ? numbers[i] : integers[i];
+        NumberText text = {"null"};
+        const size_t length = isfinite(number) ? digits_write(number, &text) : strlen(text.chars);
+        write_piece(", ", i > 0 ? 2 : 0, writer->stream);
+        write_piece(text.chars, length, writer->stream);
+    }
+    fputc(']', writer->stream);
+}
+
+static bool write_series(const SeriesWriter *writer, const Plot *plot, Error *error)
+{
+    fputs("\"series\": [", writer->stream);
+    for (size_t i = 0; i < plot->series_count; i++) {
+        const Series *series = plot->series[i];
+        if (!write_json(i > 0 ? ", {\"name\": " : "{\"name\": ", from_text(series->name), 0, "",
+                        writer->stream, error)) {
+            return false;
+        }
+        write_numbers(writer, "x", series->x, NULL, series->count);
+        write_numbers(writer, "y", series->y, NULL, series->count);
+        if (series->low) {
+            write_numbers(writer, "low", series->low, NULL, series->count);
+            write_numbers(writer, "high", series->high, NULL, series->count);
+        }
+        if (series->groups) {
+            write_numbers(writer, "class", NULL, series->groups, series->count);
+        }
+        fputc('}', writer->stream);
+    }
+    fputs("], ", writer->stream);
+    return true;
+}
+
+bool render_json(const Report *report, FILE *stream, const Job *job, Error *error)
+{
+    Error outcome = report->error;
+    json_t *rest = from_report(report, &outcome);
+    bool ok = write_json("{\"command\": ", rest ? from_text(report->command) : NULL, 0, ", ",
+                         stream, error) &&
+              (!sole_plot(report) ||
+               write_series(&(SeriesWriter){stream, job, &outcome}, sole_plot(report), error));
+    const bool stopped = outcome.kind != report->error.kind;
+    if (stopped) {
+        json_decref(rest);
+        rest = from_report(report, &outcome);
+    }
+    ok = ok && write_json("", json_incref(rest), JSON_EMBED, "}\n", stream, error);
+    json_decref(rest);
+    if (ok && stopped) {
+        *error = outcome;
+    }
+    return ok && !stopped;
 }
 
 bool render_grid_json(const Grid *grid, FILE *stream, Error *error)
 {
-    return write_line(from_grid(grid), stream, error);
+    return write_json("", from_grid(grid), 0, "\n", stream, error);
 }

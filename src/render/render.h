@@ -1,6 +1,7 @@
 /* A report as styled lines, plain text, JSON or SVG. */
 #pragma once
 
+#include "base/job.h"
 #include "report/report.h"
 
 #include <stdio.h>
@@ -64,8 +65,8 @@ void render_histogram(Text *text, const double *counts, size_t count, bool brail
 void page_write(const Page *page, bool colour, FILE *stream);
 void page_free(Page *page);
 
-/* One line. */
-bool render_json(const Report *report, FILE *stream, Error *error);
+/* One line. The job, which may be NULL, can stop a plot's points; the record then says so. */
+bool render_json(const Report *report, FILE *stream, const Job *job, Error *error);
 
 /* A grid alone, on one line, in the shape that it has in its report. */
 bool render_grid_json(const Grid *grid, FILE *stream, Error *error);

@@ -86,7 +86,8 @@ static bool print_report(void *self, Report *report, Error *error)
 {
     const Plain *plain = self;
     ticker_hide(plain->ticker);
-    const bool printed = printer_print(plain->setup->workspace, report, plain->setup->json, error);
+    const bool printed =
+        printer_print(plain->setup->workspace, report, plain->setup->json, &plain->job, error);
     ticker_show(plain->ticker);
     return printed;
 }

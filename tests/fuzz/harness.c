@@ -83,7 +83,7 @@ static bool check_report(void *self, Report *report, Error *error)
     require(report->error.kind == ERROR_NONE || *report->error.message, "a failure has a message");
     check_text(report);
     FILE *nowhere = fopen("/dev/null", "we");
-    require(nowhere && render_json(report, nowhere, error), "a report has a JSON record");
+    require(nowhere && render_json(report, nowhere, NULL, error), "a report has a JSON record");
     fclose(nowhere);
     return true;
 }

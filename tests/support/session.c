@@ -106,7 +106,7 @@ static json_t *last_record(Session *session)
         size_t length = 0;
         FILE *stream = open_memstream(&line, &length);
         Error error;
-        assert_true(render_json(session->report, stream, &error));
+        assert_true(render_json(session->report, stream, NULL, &error));
         fclose(stream);
         session->record = json_loads(line, 0, NULL);
         free(line);

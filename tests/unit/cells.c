@@ -1,10 +1,10 @@
 /* Numbers and dates, from text and back. */
 #include "support/session.h"
 
+#include "base/digits.h"
 #include "base/random.h"
 #include "data/calendar.h"
 #include "data/csv_out.h"
-#include "data/digits.h"
 #include "data/read/date.h"
 #include "data/read/number.h"
 

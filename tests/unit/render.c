@@ -29,7 +29,7 @@ static void assert_json(Report *report, const char *expected)
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     Error error;
-    assert_true(render_json(report, stream, &error));
+    assert_true(render_json(report, stream, NULL, &error));
     fclose(stream);
     assert_string_equal(text, expected);
     report_release(report);
@@ -156,6 +156,27 @@ static void json_keeps_bad_bytes_and_escapes_controls(void **state)
                 "\"seconds\": 0.0}\n");
 }
 
+static void a_stopped_plot_is_still_a_whole_record(void **state)
+{
+    Report *report = report_new("plot", "plot");
+    Error error;
+    assert_non_null(plot_add_series(report_plot(report, "fit", "Fit"), "data", SERIES_POINTS,
+                                    ROLE_DATA, 10000, &error));
+    Job job = {0};
+    job_cancel(&job);
+    FILE *stream = tmpfile();
+    assert_false(render_json(report, stream, &job, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    assert_in_range(ftell(stream), 1, 1000);
+    assert_int_equal(fseek(stream, 0, SEEK_SET), 0);
+    json_t *record = json_loadf(stream, 0, NULL);
+    assert_true(json_is_false(json_object_get(record, "ok")));
+    assert_true(json_is_string(json_object_get(record, "error")));
+    json_decref(record);
+    fclose(stream);
+    report_release(report);
+}
+
 static void a_ranked_grid_shows_its_weightiest_rows(void **state)
 {
     static const GridColumn columns[] = {{.title = "term"}, {.title = "size"}};
@@ -188,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_narrow_grid_drops_columns_in_order),
         cmocka_unit_test(extreme_numbers_stay_short),
         cmocka_unit_test(zero_stays_short_beside_tiny_numbers),
+        cmocka_unit_test(a_stopped_plot_is_still_a_whole_record),
         cmocka_unit_test(a_ranked_grid_shows_its_weightiest_rows),
         cmocka_unit_test(wide_text_lines_up_and_prose_wraps),
         cmocka_unit_test(sentences_wrap_and_notes_hang),

@@ -1,7 +1,7 @@
 #include "command/reading/new_rows.h"
 
+#include "base/digits.h"
 #include "data/calendar.h"
-#include "data/digits.h"
 #include "data/read/collect.h"
 #include "data/read/levels.h"
 #include "data/read/retype.h"

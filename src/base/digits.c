@@ -1,4 +1,4 @@
-#include "data/digits.h"
+#include "base/digits.h"
 
 #include <float.h>
 #include <math.h>
