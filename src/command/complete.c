@@ -23,10 +23,30 @@ typedef struct {
     Completion result;
 } Context;
 
+static void add_match(Completion *result, const char *name, const char *suffix)
+{
+    if (result->matches.count < MOST_MATCHES) {
+        strings_add(&result->matches, "%s%s", name, suffix);
+        name = result->matches.items[result->matches.count - 1];
+    } else {
+        result->unlisted++;
+    }
+    const unsigned char *first = (const unsigned char *)result->matches.items[0];
+    const size_t most = result->matches.count == 1 ? strlen(name) : result->shared;
+    size_t same = 0;
+    while (same < most && tolower(first[same]) == tolower((unsigned char)name[same])) {
+        same++;
+    }
+    while (same > 0 && (first[same] & 0xc0) == 0x80) { /* never part of a character */
+        same--;
+    }
+    result->shared = same;
+}
+
 static void offer(Context *context, const char *name, const char *suffix)
 {
     if (strncasecmp(name, text_chars(&context->typed), context->typed.length) == 0) {
-        strings_add(&context->result.matches, "%s%s", name, suffix);
+        add_match(&context->result, name, suffix);
     }
 }
 
@@ -77,8 +97,9 @@ static void offer_paths(Context *context)
             struct stat facts;
             const bool is_folder =
                 fstatat(dirfd(listing), entry->d_name, &facts, 0) == 0 && S_ISDIR(facts.st_mode);
-            strings_add(&context->result.matches, "%s%s%s", folder, entry->d_name,
-                        is_folder ? "/" : "");
+            char *path = text_format("%s%s", folder, entry->d_name);
+            add_match(&context->result, path, is_folder ? "/" : "");
+            free(path);
         }
     }
     if (listing) {
@@ -104,7 +125,7 @@ static void offer_values(Context *context, const ParamSpec *param)
 {
     const Target *target = &context->state->target;
     const Table *table = context->state->table;
-    offer_words(context, param->kind == PARAM_SWITCH ? PARAM_WORDS("yes", "no") : param->words);
+    offer_words(context, param_words(param));
     if (param->kind == PARAM_COLUMN) {
         offer_columns(context);
     } else if (param->kind == PARAM_PATH) {

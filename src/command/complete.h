@@ -3,9 +3,13 @@
 
 #include "command/state.h"
 
+enum { MOST_MATCHES = 1000 };
+
 typedef struct {
     size_t start;       /* where in the line the part to replace begins, after any opening quote */
     Strings matches;    /* unquoted; one that ends in = or / is only the start of a word */
+    size_t unlisted;    /* further matches, past MOST_MATCHES */
+    size_t shared;      /* bytes that they all start with, whatever the case */
     char open_quote;    /* the quotation that the cursor is in, or 0 */
     bool in_expression; /* names are quoted with backticks */
 } Completion;

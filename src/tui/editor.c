@@ -3,7 +3,6 @@
 #include "base/folders.h"
 #include "command/complete.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,27 +18,8 @@ enum { HISTORY_LINES = 2000 };
 static struct {
     Workspace *workspace;
     char *history_path; /* NULL if there is nowhere to keep it */
-    size_t match_prefix;
+    size_t match_prefix, unlisted;
 } editor;
-
-/* The start that all the matches share, whatever its case; never part of a character. */
-static char *shared_start(const Strings *matches)
-{
-    const char *first = matches->items[0];
-    size_t length = strlen(first);
-    for (size_t i = 1; i < matches->count; i++) {
-        size_t same = 0;
-        while (same < length && tolower((unsigned char)first[same]) ==
-                                    tolower((unsigned char)matches->items[i][same])) {
-            same++;
-        }
-        length = same;
-    }
-    while (length > 0 && ((unsigned char)first[length] & 0xc0) == 0x80) {
-        length--;
-    }
-    return mem_substring(first, length);
-}
 
 static bool ends_word(const char *match)
 {
@@ -74,12 +54,13 @@ static char **list_matches(const Completion *completion, size_t start)
         list[i + !single] = replacement(completion, match, quote, ends_word(match), start);
     }
     if (!single) {
-        char *shared = shared_start(matches);
+        char *shared = mem_substring(matches->items[0], completion->shared);
         list[0] = replacement(completion, shared, quote && *shared, false, start);
         free(shared);
     }
     rl_completion_suppress_append = !single || !ends_word(matches->items[0]);
     editor.match_prefix = completion->start - MIN(start, completion->start);
+    editor.unlisted = completion->unlisted;
     return list;
 }
 
@@ -175,4 +156,9 @@ void editor_abandon_line(void)
 size_t editor_match_prefix(void)
 {
     return editor.match_prefix;
+}
+
+size_t editor_unlisted_matches(void)
+{
+    return editor.unlisted;
 }

@@ -20,3 +20,6 @@ void editor_abandon_line(void);
 
 /* How many bytes of each listed completion only repeat what is typed before the name. */
 size_t editor_match_prefix(void);
+
+/* How many more there were than readline was given. */
+size_t editor_unlisted_matches(void);

@@ -175,10 +175,11 @@ attr_t list_line_look(const App *app, PaneId pane, size_t index, int y, Rect ins
 }
 
 /* In columns above the prompt, over whatever is there. */
-static void draw_matches(const Strings *matches, int bottom, bool fine)
+static void draw_matches(const PromptView *view, int bottom, bool fine)
 {
+    const Strings *matches = view->matches;
     int widest = 0;
-    for (size_t i = 0; i < MIN(matches->count, 1000); i++) {
+    for (size_t i = 0; i < matches->count; i++) {
         widest = MAX(widest, MIN((int)unicode_width(matches->items[i]) + 2, COLS - 3));
     }
     if (widest <= 2 || bottom < 6) {
@@ -195,9 +196,9 @@ static void draw_matches(const Strings *matches, int bottom, bool fine)
         draw_text(inside.top + (int)(i % rows), 2 + (int)(i / rows) * widest, widest - 2,
                   matches->items[i], A_NORMAL);
     }
-    if (matches->count > rows * across) {
-        char *more = text_format("%s more; type on to narrow them",
-                                 number_grouped(matches->count - rows * across).chars);
+    const size_t hidden = matches->count - MIN(matches->count, rows * across) + view->unlisted;
+    if (hidden > 0) {
+        char *more = text_format("%s more; type on to narrow them", number_grouped(hidden).chars);
         draw_badge(inside, more, A_BOLD);
         free(more);
     }
@@ -229,7 +230,7 @@ static int draw_prompt(const App *app, int y)
     const PromptView view = prompt_view();
     const bool active = app->mode != MODE_PANES;
     const int x = draw_entry(y, view.label, view.line, view.point, active ? A_BOLD : A_DIM);
-    draw_matches(view.matches, y, app->fine_lines);
+    draw_matches(&view, y, app->fine_lines);
     return active ? x : -1;
 }
 

@@ -14,7 +14,7 @@ static struct {
     const char *unread; /* the rest of the key that is being fed */
     FILE *nowhere;
     PromptResult result;
-    char *entered;
+    Text entered;
     Strings matches;
 } prompt = {.unread = ""};
 
@@ -39,14 +39,17 @@ static void prepare_nothing(int eight_bits)
     (void)eight_bits;
 }
 
+/* A macro in the user's inputrc may enter several lines with one key. */
 static void on_line(char *line)
 {
-    prompt.result = line ? PROMPT_ENTERED : PROMPT_ENDED;
-    free(prompt.entered);
-    prompt.entered = line;
-    if (line) {
-        editor_remember(line);
+    if (!line) {
+        prompt.result = prompt.entered.length ? PROMPT_ENTERED : PROMPT_ENDED;
+        return;
     }
+    editor_remember(line);
+    text_add(&prompt.entered, "%s%s", prompt.entered.length ? "; " : "", line);
+    prompt.result = PROMPT_ENTERED;
+    free(line);
 }
 
 static void on_matches(char **matches, int count, int longest)
@@ -90,7 +93,9 @@ void prompt_close(void)
     rl_callback_handler_remove();
     editor_close();
     strings_free(&prompt.matches);
-    (void)fclose(prompt.nowhere);
+    if (prompt.nowhere) {
+        (void)fclose(prompt.nowhere);
+    }
 }
 
 void prompt_hide_matches(void)
@@ -132,8 +137,7 @@ PromptResult prompt_feed(const Key *key, char **line)
         rl_callback_read_char();
     }
     prompt.unread = "";
-    *line = prompt.entered;
-    prompt.entered = NULL;
+    *line = text_take(&prompt.entered);
     return prompt.result;
 }
 
@@ -182,5 +186,6 @@ PromptView prompt_view(void)
         .line = rl_line_buffer,
         .point = (size_t)rl_point,
         .matches = &prompt.matches,
+        .unlisted = editor_unlisted_matches(),
     };
 }

@@ -10,10 +10,11 @@ void prompt_close(void);
 
 typedef enum {
     PROMPT_EDITING,
-    PROMPT_ENTERED, /* *line is the caller's to free */
-    PROMPT_ENDED,   /* Ctrl-D on an empty line */
+    PROMPT_ENTERED,
+    PROMPT_ENDED, /* Ctrl-D on an empty line */
 } PromptResult;
 
+/* *line, empty unless one was entered, is the caller's to free. */
 PromptResult prompt_feed(const Key *key, char **line);
 
 /* Whether readline has a use for it. A lone Esc has one in a search and in vi's insert mode. */
@@ -29,6 +30,7 @@ typedef struct {
     const char *label, *line;
     size_t point;           /* the cursor, in bytes */
     const Strings *matches; /* the completions that the last key listed */
+    size_t unlisted;
 } PromptView;
 
 PromptView prompt_view(void);

@@ -46,6 +46,13 @@ vi_mode() {
 }
 check "inputrc can turn on vi mode" vi_mode
 
+macro() {
+    printf '%s\n' '"\C-t": "model tree\nset max_depth=2\n"' >"$HOME/.inputrc"
+    open homes.csv && rm "$HOME/.inputrc" && press : C-t && sees 'max_depth +< 2 >' &&
+        press Escape && sees 'Tab pane' && quits
+}
+check "every line of an inputrc macro runs" macro
+
 pasting() {
     open homes.csv && paste $'quit\n' && sees 'pasted text was ignored' && press : &&
         paste $'model tree # a comment\nset max_depth=2\n' &&

@@ -63,8 +63,29 @@ static void models_parameters_and_values_complete(void **shared)
     check_lines(*shared, "set al", "set alpha=");
     check_lines(*shared, "set scale=m", "set scale=minmax");
     check_lines(*shared, "step al", "step alpha");
-    check_lines(*shared, "kfold 5 shuffle=", "kfold 5 shuffle=yes|kfold 5 shuffle=no");
+    check_lines(*shared, "kfold 5 shuffle=", "kfold 5 shuffle=no|kfold 5 shuffle=yes");
     check_lines(*shared, "option metric=rm", "option metric=rmse");
+}
+
+static void unlisted_matches_still_limit_what_is_shared(void **shared)
+{
+    Text table = {0};
+    for (int column = 0; column < MOST_MATCHES + 5; column++) {
+        text_add(&table, "gene_%d,", column);
+    }
+    text_add(&table, "GEM,y\n");
+    for (int cell = 0; cell < 2 * (MOST_MATCHES + 7); cell++) {
+        text_add(&table, "%d%c", cell, (cell + 1) % (MOST_MATCHES + 7) ? ',' : '\n');
+    }
+    session_run(*shared, "load %s", session_file(*shared, "wide.csv", table.chars));
+    text_free(&table);
+    State *state = workspace_state(session_workspace(*shared));
+    Completion completion = complete_line(state, "describe g");
+    assert_int_equal(completion.matches.count, MOST_MATCHES);
+    assert_int_equal(completion.unlisted, 6);
+    assert_int_equal(completion.shared, 2);
+    strings_free(&completion.matches);
+    state_release(state);
 }
 
 static void paths_and_samples_complete(void **shared)
@@ -85,6 +106,7 @@ int main(void)
         cmocka_unit_test(columns_complete_with_the_quotes_that_they_need),
         cmocka_unit_test(models_parameters_and_values_complete),
         cmocka_unit_test(paths_and_samples_complete),
+        cmocka_unit_test(unlisted_matches_still_limit_what_is_shared),
     };
     return cmocka_run_group_tests(tests, open_table, fixture_close);
 }
