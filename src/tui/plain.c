@@ -59,6 +59,7 @@ static void suspend_editing(void)
 static char *read_line(const Plain *plain, const char *prompt)
 {
     entry.finished = false;
+    signals_catch_suspension(true);
     rl_callback_handler_install(prompt, on_line);
     while (!entry.finished) {
         struct pollfd sources[] = {{.fd = fileno(plain->keys), .events = POLLIN},
@@ -79,6 +80,7 @@ static char *read_line(const Plain *plain, const char *prompt)
             rl_callback_read_char();
         }
     }
+    signals_catch_suspension(false);
     return entry.line;
 }
 
@@ -142,7 +144,7 @@ static void converse(Plain *plain)
     }
     const bool typed = isatty(fileno(plain->keys));
     if (typed && !workspace_quitting(setup->workspace)) {
-        (void)fputs("Type help for the commands, and quit to leave.\n", rl_outstream);
+        (void)fputs("Type `help` for the commands, and `quit` to leave.\n", rl_outstream);
     }
     while (!workspace_quitting(setup->workspace)) {
         char *line = read_line(plain, PROMPT_TEXT);
@@ -163,6 +165,7 @@ bool plain_run(const TuiSetup *setup, Report *resumed)
     const bool input_is_keys = isatty(STDIN_FILENO) || (setup->plain && !setup_reads_input(setup));
     FILE *terminal = input_is_keys ? NULL : fopen("/dev/tty", "re");
     Plain plain = {.setup = setup, .keys = terminal ? terminal : stdin};
+    signals_catch_suspension(false);
     editor_open(setup->workspace);
     rl_instream = plain.keys;
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;

@@ -36,14 +36,15 @@ static void on_signal(int number)
     errno = saved_errno;
 }
 
+static const struct sigaction catching = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+
 bool signals_start(Error *error)
 {
     if (pipe2(wake_pipe, O_CLOEXEC | O_NONBLOCK) != 0) {
         return FAIL(error, "cannot make a pipe: %s", strerror(errno));
     }
-    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(caught); i++) {
-        sigaction(caught[i], &action, &former[i]);
+        sigaction(caught[i], &catching, &former[i]);
     }
     return true;
 }
@@ -84,10 +85,14 @@ void signals_cancel(Job *job)
     atomic_store(&cancellable, job);
 }
 
+void signals_catch_suspension(bool wanted)
+{
+    sigaction(SIGTSTP, wanted ? &catching : &(const struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
 void signals_suspend(void)
 {
-    struct sigaction ours;
-    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
+    signals_catch_suspension(false);
     kill(0, SIGTSTP); /* the whole group, so that the shell sees a pipeline or wrapper stop too */
-    sigaction(SIGTSTP, &ours, NULL);
+    signals_catch_suspension(true);
 }

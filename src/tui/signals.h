@@ -20,5 +20,8 @@ int signals_ending(void);
 /* The job, or NULL, that an interrupt or an ending signal cancels at once. */
 void signals_cancel(Job *job);
 
+/* While the terminal is in its usual modes, Ctrl-Z can stop the process there and then. */
+void signals_catch_suspension(bool wanted);
+
 /* Stops the process, as Ctrl-Z does, and returns when it is continued. */
 void signals_suspend(void);

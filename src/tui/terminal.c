@@ -19,7 +19,8 @@
 #define PASTE_ON "\033[?2004h"
 #define PASTE_OFF "\033[?2004l"
 
-static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT, SIGXCPU};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT,
+                                    SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
 
 /* There is one terminal, and a crash handler has to find it. */
 static struct {
@@ -93,7 +94,10 @@ static void prepare_rescue(void)
     sigaltstack(&(stack_t){.ss_sp = terminal.signal_stack, .ss_size = SIGNAL_STACK}, NULL);
     const struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-        sigaction(fatal_signals[i], &action, &terminal.former[i]);
+        sigaction(fatal_signals[i], NULL, &terminal.former[i]);
+        if (terminal.former[i].sa_handler != SIG_IGN) {
+            sigaction(fatal_signals[i], &action, NULL);
+        }
     }
     (void)atexit(rescue);
 }
@@ -104,13 +108,16 @@ static const char *choose_description(void)
 {
     const char *const names[] = {getenv("TERM"), "xterm-256color", "xterm", "vt100"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        int reason;
-        if (names[i] && *names[i] && setupterm(names[i], terminal.descriptor, &reason) == OK) {
+        int described = 0;
+        if (names[i] && *names[i] && setupterm(names[i], terminal.descriptor, &described) == OK) {
             const char *move_cursor = tigetstr("cup");
             const bool usable = move_cursor != NULL;
             terminal.ansi = usable && text_starts_with(move_cursor, "\033[");
             del_curterm(cur_term);
             return usable ? names[i] : NULL;
+        }
+        if (described == 1) { /* as a printer, which setupterm() refuses */
+            return NULL;
         }
     }
     return NULL;

@@ -14,6 +14,7 @@ check "q gives the terminal back" quitting
 
 ended_by() { open sample:diabetes && kill "-$1" "$(program_id)" && is_restored "$2"; }
 check "so does SIGTERM" ended_by TERM 143
+check "and the warning that a scheduler sends" ended_by USR1 "$((128 + $(kill -l USR1)))"
 check "and a crash" ended_by ABRT 134
 
 is_gone() { ! kill -0 "$1" 2>/dev/null || [[ $(ps -o stat= -p "$1") == Z* ]]; }
@@ -136,7 +137,7 @@ else
 fi
 
 plain_prompt() {
-    open_shell && start "env $1 sample:diabetes" && sees '442 rows' 'Type help' '^fitscope>' &&
+    open_shell && start "env $1 sample:diabetes" && sees '442 rows' 'Type .help' '^fitscope>' &&
         [ "$(flag alternate_on)" = 0 ] && types rich && press Tab Enter && sees '^set degree=2' &&
         types "model forest; $long_job" && press Enter && sees '^(model )?forest' && press C-c &&
         sees 'stopped|cancel|interrupt' && types kfold && press Enter && sees baseline &&
@@ -144,5 +145,13 @@ plain_prompt() {
 }
 check "--plain is a prompt with completion and Ctrl-C" plain_prompt '$FITSCOPE --plain'
 check "a dumb terminal gets it too" plain_prompt 'TERM=dumb $FITSCOPE'
+
+plain_suspending() {
+    open_shell && start '$FITSCOPE --plain sample:diabetes' && sees '^fitscope>' &&
+        types "model forest; $long_job" && press Enter && sees '^(model )?forest' &&
+        press C-z && sees Stopped && start fg && sees '^[^ ]*(FITSCOPE|fitscope) --plain' && press C-c &&
+        sees '^fitscope>' && press C-d && sees 'status 0'
+}
+check "Ctrl-Z suspends the plain prompt in the middle of a job" plain_suspending
 
 finish
