@@ -256,6 +256,9 @@ void action_perform(App *app, const ViewRequest *request)
     case VIEW_AGAINST:
         act_on_column(app, action);
         break;
+    case VIEW_SORT:
+        features_sort_next(app);
+        break;
     case VIEW_APPLY:
         apply_remedy(app);
         break;

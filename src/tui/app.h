@@ -35,6 +35,8 @@ typedef struct {
     char *label, *about, *command;
 } Opening;
 
+typedef enum { SORT_FILE, SORT_ASSOCIATION, SORT_NAME, SORT_COUNT } FeatureSort;
+
 struct App {
     Workspace *workspace;
     Foreground foreground;
@@ -61,6 +63,9 @@ struct App {
     Cursor cursors[PANE_COUNT];
     Pager pagers[PANE_COUNT];
     Pager plots[SLOT_COUNT];
+    FeatureSort feature_sort;
+    size_t *feature_order; /* [line of the list]: its column */
+    size_t feature_count;
     size_t data_column, data_left;
     size_t wanted_row; /* 1 + the table row that the Data tab is to move to, or 0 */
     char *plot_command, *curve_command; /* the user's choice, or NULL */
@@ -156,6 +161,11 @@ Layout result_layout(const App *app, Rect inside);
 /* The look of a list's line, whose background it draws. */
 attr_t list_line_look(const App *app, PaneId pane, size_t index, int y, Rect inside);
 
+/* Orders the feature list afresh, for other columns or a finished survey. */
+void features_arrange(App *app);
+void features_sort_next(App *app);
+Labeller column_label; /* by position in the table */
+
 typedef struct {
     Rect areas[SLOT_COUNT];
 } FitAreas;
@@ -165,6 +175,7 @@ char *fit_plot_command(const App *app, Slot slot);
 void fit_choose_kind(App *app, int direction);
 void fit_choose_column(App *app, size_t column);
 
+int scores_lines(const App *app); /* about how many the whole report takes */
 void scores_describe_change(const Result *before, const Result *now, Text *text);
 
 void log_add(App *app, Report *report);

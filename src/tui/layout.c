@@ -40,7 +40,7 @@ static int scores_height(const App *app, int room)
 {
     const bool long_output = app->tab == PANE_COMPARE || app->tab >= PANE_DATA;
     if (app->focus == PANE_SCORES) {
-        return MIN(room - 5, 18);
+        return MIN(room - 5, scores_lines(app));
     }
     if (long_output && room < 30) {
         return 0;

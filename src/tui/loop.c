@@ -173,6 +173,7 @@ static void free_app(App *app)
     state_release(app->state);
     text_free(&app->search);
     free(app->uses);
+    free(app->feature_order);
     free(app->plot_command);
     free(app->curve_command);
     free(app->remedy);

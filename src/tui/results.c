@@ -69,6 +69,9 @@ void results_adopt_state(App *app, const State *state)
         const char *no_colour = getenv("NO_COLOR");
         draw_set_colour(state->options.colour && !(no_colour && *no_colour));
     }
+    if (!before || before->table != state->table) {
+        features_arrange(app);
+    }
     forget_outdated(app, before ? before : &(State){0}, state);
     state_release(before);
 }
@@ -298,13 +301,19 @@ static void take_live(App *app, const Mail *mail)
     }
 }
 
+static void take_survey(App *app, const Mail *mail)
+{
+    if (mail->kind == MAIL_DONE && app->feature_sort == SORT_ASSOCIATION &&
+        !job_cancelled(&app->survey.worker.job)) {
+        features_arrange(app);
+    }
+}
+
 static bool take_all(App *app, Worker *worker, void (*take)(App *, const Mail *))
 {
     bool any = false;
     for (Mail mail; worker_take(worker, &mail); any = true) {
-        if (take) {
-            take(app, &mail);
-        }
+        take(app, &mail);
         mail_release(&mail);
     }
     return any;
@@ -314,6 +323,6 @@ bool results_collect(App *app)
 {
     const bool asked = take_all(app, &app->foreground.worker, take_foreground);
     const bool live = take_all(app, &app->live.worker, take_live);
-    const bool survey = take_all(app, &app->survey.worker, NULL);
+    const bool survey = take_all(app, &app->survey.worker, take_survey);
     return asked || live || survey;
 }

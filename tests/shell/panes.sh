@@ -41,6 +41,18 @@ END
 }
 check "the feature pane has types, associations and reasons" features
 
+sorting() {
+    open_small && sees '\+0\.83' && types s && sees 'by association' && screen_is 3 <<'END' &&
+|    price                                  target ::||#|::|
+|[x] size                             number +0.83 ########|
+|[x] town                           2 levels  0.50 ##      |
+| -  id                                 identifier ########|
+END
+        press Down Down Space && sees 'features -town' && types s/si && press Enter t &&
+        sees 'size \(regression' && press g && sees '^ built:' && quits
+}
+check "s sorts the features, and keys act on the column under the cursor" sorting
+
 parameters() {
     open_small && press Tab Down Enter && sees '> ridge' 'test r2' && press Tab Right &&
         sees 'set alpha=2 +test r2' && press Enter 7 Enter && sees 'set alpha=7 +test r2' &&

@@ -15,7 +15,7 @@ count=${FITSCOPE_RANDOM_KEYS:-1000}
 RANDOM=${FITSCOPE_RANDOM_SEED:-1}
 
 keys=(Tab Tab Tab BTab Up Down Down Down Left Right Right PgUp PgDn Home End Enter Enter Space Space
-    Escape Escape Escape BSpace DC F5 C-c C-c C-r C-l C-u j k g G / n N a t x '<' '>' '>' H B K V L
+    Escape Escape Escape BSpace DC F5 C-c C-c C-r C-l C-u j k g G / n N a t x s '<' '>' '>' H B K V L
     C T D A I '[' ']' ']' p p P z b u : '?' o 7 é 价)
 commands=('load sample:penguins' 'load sample:diabetes' 'generate sine n=60' 'generate moons n=80'
     'generate sparse n=30' 'model tree' 'model knn' 'model boost' 'model bagging' 'model baseline'

@@ -128,7 +128,7 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
         return false;
     }
     if (column == call->state->target.column) {
-        return FAIL(call->error, "%s is the target; name a feature, or use `plot actual`",
+        return FAIL(call->error, "'%s' is the target; name a feature, or use `plot actual`",
                     data->target_name);
     }
     if (!variable_read(call, data, column, &scene->x) ||
@@ -137,7 +137,7 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
         return false;
     }
     if (scene->x.feature == NO_FEATURE) {
-        report_note(call->report, "%s is not a feature, so the model is flat along it",
+        report_note(call->report, "'%s' is not a feature, so the model is flat along it",
                     scene->x.name);
     }
     scene->class_count = curve_classes(call, data, scene->classes);

@@ -211,7 +211,7 @@ static bool draw_boundary(Call *call, const size_t named[2])
         for (size_t i = 0; i < 2; i++) {
             shown += axes[i]->feature != NO_FEATURE;
             if (axes[i]->feature == NO_FEATURE && axes[i]->column != call->state->target.column) {
-                report_note(call->report, "%s is not a feature, so the regions ignore it",
+                report_note(call->report, "'%s' is not a feature, so the regions ignore it",
                             axes[i]->name);
             }
         }

@@ -72,16 +72,16 @@ static bool check_request(const Call *call, const PlotKind *kind)
 {
     const State *state = call->state;
     if (!suits_task(kind, state)) {
-        return FAIL(call->error, "plot %s needs %s; for this one try %s", kind->name,
+        return FAIL(call->error, "`plot %s` needs %s; for this one try %s", kind->name,
                     kind->regression ? "a numeric target" : "a target with classes",
                     kind->regression ? "`plot confusion` or `plot roc`"
                                      : "`plot residuals` or `plot actual`");
     }
     if (!suits_model(kind, state)) {
-        return FAIL(call->error, "plot %s needs %s", kind->name, kind->needs);
+        return FAIL(call->error, "`plot %s` needs %s", kind->name, kind->needs);
     }
     if (call->words.count > kind->most_columns + 1) {
-        return FAIL(call->error, "plot %s takes %s; see `help plot`", kind->name,
+        return FAIL(call->error, "`plot %s` takes %s; see `help plot`", kind->name,
                     kind->most_columns == 0 ? "no column" : "one column at most");
     }
     return true;

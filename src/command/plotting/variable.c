@@ -93,11 +93,11 @@ bool variable_read(Call *call, const Dataset *data, size_t column, Variable *var
     }
     variable->range = range_of(variable->values, data->rows);
     if (variable->range.low > variable->range.high) {
-        return FAIL(call->error, "%s has no values in the rows in use; name another column",
+        return FAIL(call->error, "'%s' has no values in the rows in use; name another column",
                     source->name);
     }
     if (variable->missing > 0) {
-        report_note(call->report, "the plot leaves out %s row%s without %s",
+        report_note(call->report, "the plot leaves out %s row%s without '%s'",
                     number_grouped(variable->missing).chars, text_plural(variable->missing),
                     source->name);
     }

@@ -98,11 +98,11 @@ const Command bind_command = {
     .usage = "[KEY [COMMAND]]",
     .summary = "make a key run a command",
     .details = "KEY is one character, or a name such as Space, Enter, PgDn, F5, Ctrl-T or Alt-x. "
-               "Quote several commands to bind them together. The command 'default' gives the key "
-               "its first meaning back. Alone, bind lists the keys. Put bindings in init.fsc to "
+               "Quote several commands to bind them together. The command `default` gives the key "
+               "its first meaning back. Alone, `bind` lists the keys. Put bindings in init.fsc to "
                "keep them.\n\n"
-               "    bind K kfold 10 repeats=3\n"
-               "    bind F5 \"model forest; importance\"",
+               "  bind K kfold 10 repeats=3\n"
+               "  bind F5 \"model forest; importance\"",
     .most_words = ANY_NUMBER,
     .raw = true,
     .takes = TAKES_BINDING,

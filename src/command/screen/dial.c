@@ -85,7 +85,7 @@ static bool next_value(Call *call, const ParamSpec *param, int direction, Number
 static bool step_param(Call *call, const ParamSpec *param, int direction, const char *end)
 {
     if (param->kind == PARAM_LIST) {
-        return FAIL(call->error, "%s has no steps; type a value: set %s=...", param->name,
+        return FAIL(call->error, "%s has no steps; type a value with `set %s=...`", param->name,
                     param->name);
     }
     NumberText next;
@@ -224,7 +224,7 @@ const Command step_command = {
     .summary = "give a parameter its next value",
     .details = "Parameters such as alpha and C go 1, 2, 5, 10; choices go through their list. "
                "From auto or none, the step is to a number that suits the data.\n\n"
-               "    step alpha down",
+               "  step alpha down",
     .least_words = 1,
     .most_words = 2,
     .takes = TAKES_PARAMS,

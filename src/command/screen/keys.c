@@ -30,6 +30,7 @@ const KeyBinding default_keys[] = {
     {"a", "toggle", "use all features, or none"},
     {"t", "view target", "make this column the target"},
     {"x", "view against", "plot against this column"},
+    {"s", "view sort", "sort the features: association, name, file"},
     {"p", "view next-plot", "next kind of plot"},
     {"P", "view previous-plot", "previous kind of plot"},
     {"z", "view zoom", "zoom the pane, and back"},

@@ -40,6 +40,7 @@ static const struct {
     [VIEW_TOGGLE] = {"toggle", "toggle the column under the cursor"},
     [VIEW_TARGET] = {"target", "make that column the target"},
     [VIEW_AGAINST] = {"against", "plot against that column"},
+    [VIEW_SORT] = {"sort", "list the columns by association, by name, or as in the file"},
     [VIEW_APPLY] = {"apply", "run the command that was last recommended"},
     [VIEW_GLYPHS] = {"glyphs", "switch between ASCII and braille"},
     [VIEW_ZOOM] = {"zoom", "give the pane the whole screen, or take it back"},
@@ -67,14 +68,14 @@ static bool find_action(const char *name, ViewAction *action, Error *error)
         }
         suggest_offer(&suggestion, actions[each].name);
     }
-    suggest_error(&suggestion, "view", "'help view' lists them", error);
+    suggest_error(&suggestion, "view", "`help view` lists them", error);
     return false;
 }
 
 static bool read_row(Call *call)
 {
     if (call->words.count < 2 || !call->state->table) {
-        return FAIL(call->error, "view row needs a table and a row number, as in: view row 12");
+        return FAIL(call->error, "`view row` needs a table and a row number, as in `view row 12`");
     }
     const ParamSpec spec = {
         .name = "row", .kind = PARAM_INTEGER, .low = 1, .high = (double)call->state->table->rows};
@@ -94,7 +95,7 @@ static bool run_view(Call *call)
         return false;
     }
     if (action != VIEW_ROW && call->words.count > 1) {
-        return FAIL(call->error, "nothing may follow 'view %s'", actions[action].name);
+        return FAIL(call->error, "nothing may follow `view %s`", actions[action].name);
     }
     report_field(call->report, "view", value_text(actions[action].name));
     return action != VIEW_ROW || read_row(call);
@@ -104,11 +105,12 @@ const Command view_command = {
     .name = "view",
     .usage = "WHAT [N]",
     .summary = "move about the screen",
-    .details = "Shows a pane or tab, or acts on the pane that has the focus. The keys that move "
-               "about the screen run this command, so bind can move them, and init.fsc can choose "
-               "the first tab. Without panes it does nothing.\n\n"
-               "    view curve\n"
-               "    view row 120",
+    .details =
+        "Shows a pane or tab, or acts on the pane that has the focus. The keys that move "
+        "about the screen run this command, so `bind` can move them, and init.fsc can choose "
+        "the first tab. Without panes it does nothing.\n\n"
+        "  view curve\n"
+        "  view row 120",
     .least_words = 1,
     .most_words = 2,
     .keyword = action_keyword,

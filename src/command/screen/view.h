@@ -38,6 +38,7 @@ typedef enum {
     VIEW_TOGGLE,
     VIEW_TARGET,
     VIEW_AGAINST,
+    VIEW_SORT,
     VIEW_APPLY,
     VIEW_GLYPHS,
     VIEW_ZOOM,

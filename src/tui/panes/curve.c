@@ -9,7 +9,7 @@ static void draw(App *app, Rect inside)
         pager_free(&app->pagers[PANE_CURVE]);
         draw_notice(inside,
                     "This model has no complexity parameter. Choose another model, or name a "
-                    "parameter at the prompt: curve PARAM",
+                    "parameter at the prompt: `curve PARAM`",
                     STYLE_FAINT);
     }
 }

@@ -162,7 +162,7 @@ static bool search(App *app, const char *wanted, int direction, bool again)
         return row <= app->state->table->rows;
     }
     const size_t count = app->state->table->column_count;
-    return cursor_search(app, features_pane.label, count, wanted,
+    return cursor_search(app, column_label, count, wanted,
                          app->data_column + count + (size_t)(again ? direction : 0), direction,
                          &app->data_column);
 }

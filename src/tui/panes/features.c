@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum { BOX_WIDTH = 4, SCORE_WIDTH = 6, TYPE_WIDTH = 10, ROOMY_NAME = 14, WIDEST = 72 };
 
@@ -12,14 +13,84 @@ static size_t count_columns(const App *app)
     return app->state->table ? app->state->table->column_count : 0;
 }
 
-static void label_column(const void *list, size_t index, Text *label)
+void column_label(const void *list, size_t index, Text *label)
 {
     text_add(label, "%s", ((const App *)list)->state->table->columns[index]->name);
 }
 
+static void label_line(const void *list, size_t line, Text *label)
+{
+    column_label(list, ((const App *)list)->feature_order[line], label);
+}
+
 static size_t column_at_cursor(const App *app)
 {
-    return MIN(app->cursors[PANE_FEATURES].at, count_columns(app) - 1);
+    return app->feature_order[MIN(app->cursors[PANE_FEATURES].at, count_columns(app) - 1)];
+}
+
+/* Higher comes first. The target leads, and a column that cannot be a feature trails. */
+static double strength(const App *app, size_t column)
+{
+    const Glance *glance = survey_glance(&app->survey, app->state, column);
+    if (column == app->state->target.column) {
+        return INFINITY;
+    }
+    const bool usable = app->uses[column].selected || !app->uses[column].reason;
+    return usable && glance && !isnan(glance->association.value) ? fabs(glance->association.value)
+                                                                 : -1;
+}
+
+static int compare_columns(const void *a, const void *b, void *context)
+{
+    const App *app = context;
+    const size_t first = *(const size_t *)a;
+    const size_t second = *(const size_t *)b;
+    int order;
+    if (app->feature_sort == SORT_NAME) {
+        const Table *table = app->state->table;
+        order = strcasecmp(table->columns[first]->name, table->columns[second]->name);
+    } else {
+        order = (strength(app, first) < strength(app, second)) -
+                (strength(app, first) > strength(app, second));
+    }
+    return order ? order : (first > second) - (first < second);
+}
+
+/* The cursor stays with its column, so that a key never acts on another than was meant. */
+void features_arrange(App *app)
+{
+    size_t *at = &app->cursors[PANE_FEATURES].at;
+    const size_t column = *at < app->feature_count ? app->feature_order[*at] : NO_COLUMN;
+    free(app->feature_order);
+    app->feature_count = count_columns(app);
+    app->feature_order = mem_small(app->feature_count, sizeof *app->feature_order);
+    for (size_t line = 0; line < app->feature_count; line++) {
+        app->feature_order[line] = line;
+    }
+    if (app->feature_sort != SORT_FILE) {
+        qsort_r(app->feature_order, app->feature_count, sizeof(size_t), compare_columns, app);
+    }
+    for (size_t line = 0; line < app->feature_count; line++) {
+        *at = app->feature_order[line] == column ? line : *at;
+    }
+}
+
+void features_sort_next(App *app)
+{
+    static const char *const orders[SORT_COUNT] = {
+        [SORT_FILE] = "in the order of the file",
+        [SORT_ASSOCIATION] = "by association with the target, the closest first",
+        [SORT_NAME] = "by name",
+    };
+    if (!app->state->table) {
+        return;
+    }
+    app->feature_sort = (app->feature_sort + 1) % SORT_COUNT;
+    features_arrange(app);
+    app->cursors[PANE_FEATURES].at = 0;
+    action_focus(app, PANE_FEATURES);
+    status_say(&app->status, STYLE_PLAIN, "columns %s", orders[app->feature_sort]);
+    text_add(&app->status.echo, "view sort");
 }
 
 static void add_association(const Glance *glance, Text *text)
@@ -85,11 +156,12 @@ static const char *check_box(const App *app, size_t index)
     return app->uses[index].reason ? " - " : "[ ]";
 }
 
-static void draw_column(const App *app, size_t index, int y, Rect inside)
+static void draw_column(const App *app, size_t place, int y, Rect inside)
 {
+    const size_t index = app->feature_order[place];
     const Column *column = app->state->table->columns[index];
     const bool target = index == app->state->target.column;
-    const attr_t line = list_line_look(app, PANE_FEATURES, index, y, inside);
+    const attr_t line = list_line_look(app, PANE_FEATURES, place, y, inside);
     const attr_t look = line | (target ? A_BOLD : app->uses[index].selected || line ? 0 : A_DIM);
     const int spare = inside.width - BOX_WIDTH - ROOMY_NAME - SCORE_WIDTH;
     int right = inside.left + MIN(inside.width, WIDEST);
@@ -166,10 +238,10 @@ static void choose(App *app)
 const Pane features_pane = {
     .title = "Features",
     .hints = "Space:toggle",
-    .more_hints = "t:target  x:plot  /:search",
+    .more_hints = "t:target  x:plot  s:sort  /:search",
     .draw = draw,
     .count = count_columns,
-    .label = label_column,
+    .label = label_line,
     .explain = explain,
     .choose = choose,
     .column = column_at_cursor,

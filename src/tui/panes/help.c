@@ -6,7 +6,7 @@ static Report *describe_keys(const State *state)
 {
     Report *report = report_new("help", "help keys");
     report_line(report, "Every key runs a command, which also works at the prompt and in a script. "
-                        "Type :help for all the commands. Ctrl-C stops a job.");
+                        "Type `:help` for all the commands. Ctrl-C stops a job.");
     keys_describe(state, report);
     return report;
 }

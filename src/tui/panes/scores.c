@@ -83,6 +83,17 @@ static void render_brief_grid(Pager *pager, const Grid *grid, size_t rows)
     free(columns);
 }
 
+int scores_lines(const App *app)
+{
+    enum { HEADLINE = 2, NOTE = 3, FEWEST = 8, MOST = 18 };
+    const Report *report = app->live.results[SLOT_SCORES].report;
+    size_t lines = report ? HEADLINE + NOTE * report->notes.count : 0;
+    for (size_t i = 0; report && i < report->block_count; i++) {
+        lines += report->blocks[i].grid ? report->blocks[i].grid->rows + 1 : 0;
+    }
+    return (int)MIN(MAX(lines, FEWEST), MOST);
+}
+
 static void draw(App *app, Rect inside)
 {
     Pager *pager = &app->pagers[PANE_SCORES];

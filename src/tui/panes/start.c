@@ -99,7 +99,7 @@ static void draw(App *app, Rect inside)
         return;
     }
     draw_text(inside.top, inside.left + 1, inside.width - 1,
-              "Choose a table and press Enter, or type :load FILE", A_NORMAL);
+              "Choose a table and press Enter, or type `:load FILE`", A_NORMAL);
     const Cursor *cursor = &app->cursors[PANE_START];
     inside.top += inside.height > HEADING_LINES ? HEADING_LINES : 0;
     int width = 0;
