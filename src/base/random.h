@@ -4,6 +4,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+static inline void swap_items(uint32_t *items, size_t a, size_t b)
+{
+    const uint32_t item = items[a];
+    items[a] = items[b];
+    items[b] = item;
+}
+
 /* MT19937, seeded and drawn from as NumPy's RandomState is. */
 typedef struct Twister Twister;
 

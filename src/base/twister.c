@@ -81,3 +81,25 @@ void twister_fill(Twister *twister, uint32_t most, uint32_t *draws, size_t count
         twister->used = end;
     }
 }
+
+/* A block's draws come first and then their swaps, so that the swaps wait for memory together. */
+void twister_shuffle(Twister *twister, uint32_t *items, size_t count)
+{
+    for (uint32_t last = (uint32_t)MAX(count, 1) - 1; last > 0;) {
+        if (twister->used == WORDS) {
+            make_block(twister);
+        }
+        uint32_t partners[WORDS] = {0};
+        const uint32_t start = last;
+        size_t used = twister->used;
+        while (used < WORDS && last > 0) {
+            const uint32_t draw = twister->outputs[used++] & UINT32_MAX >> __builtin_clz(last);
+            partners[start - last] = draw;
+            last -= draw <= last;
+        }
+        twister->used = used;
+        for (uint32_t i = 0; i < start - last; i++) {
+            swap_items(items, start - i, partners[i]);
+        }
+    }
+}

@@ -4,35 +4,43 @@
 #include "num/sort.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+/* The lowest are kept. */
+static double rank_of(const Dataset *data, size_t row, uint64_t seed)
+{
+    const uint64_t unit = data->groups ? (uint64_t)data->groups[row] : row;
+    return data->times ? -data->times[row] : (double)(seed_derive(~seed, unit) >> 32);
+}
 
 bool sample_shrink(const Dataset *data, const Sample *sample, double share, uint64_t seed,
                    Arena *arena, Sample *part, Error *error)
 {
     const size_t size = sample->size;
     const size_t kept = MIN(MAX((size_t)llround(share * (double)size), 2), size);
-    Arena scratch = {0};
-    double *priorities = ARENA_ARRAY(&scratch, double, size);
-    uint32_t *order = ARENA_ARRAY(&scratch, uint32_t, size);
-    bool *chosen = ARENA_ZEROED(&scratch, bool, size);
     Row *rows = ARENA_ARRAY(arena, Row, kept);
     uint32_t *counts = ARENA_ARRAY(arena, uint32_t, kept);
-    bool ok = arena_ok(&scratch, error) && arena_ok(arena, error);
-    for (size_t i = 0; ok && i < size; i++) {
-        const size_t row = sample_row(sample, i);
-        const uint64_t unit = data->groups ? (uint64_t)data->groups[row] : row;
-        priorities[i] = data->times ? -data->times[row] : (double)(seed_derive(~seed, unit) >> 32);
+    double *ranks = arena_ok(arena, error) ? mem_array(size, sizeof *ranks, error) : NULL;
+    if (!ranks) {
+        return false;
     }
-    ok = ok && sort_order(priorities, size, order, error);
-    for (size_t i = 0; ok && i < kept; i++) {
-        chosen[order[i]] = true;
+    for (size_t i = 0; i < size; i++) {
+        ranks[i] = rank_of(data, sample_row(sample, i), seed);
     }
-    for (size_t i = 0, at = 0; ok && i < size; i++) {
-        if (chosen[i]) {
-            rows[at] = (Row)sample_row(sample, i);
-            counts[at++] = sample_count(sample, i);
-        }
+    const double last = kept > 0 ? select_kth(ranks, size, kept - 1) : NAN;
+    size_t ties = 0; /* how many rows at the last rank there is room for */
+    for (size_t i = 0; i < kept; i++) {
+        ties += ranks[i] == last;
+    }
+    free(ranks);
+    for (size_t i = 0, at = 0; i < size && at < kept; i++) {
+        rows[at] = (Row)sample_row(sample, i);
+        counts[at] = sample_count(sample, i);
+        const double rank = rank_of(data, rows[at], seed);
+        const size_t tied = rank == last && ties > 0;
+        ties -= tied;
+        at += tied + (rank < last);
     }
     *part = (Sample){rows, sample->counts ? counts : NULL, kept};
-    arena_free(&scratch);
-    return ok;
+    return true;
 }
