@@ -99,8 +99,11 @@ static inline size_t dataset_width(const Dataset *data)
 static inline size_t predicted_class(const double *scores, size_t class_count)
 {
     size_t best = 0;
+    double highest = scores[0];
     for (size_t c = 1; c < class_count; c++) {
-        best = scores[c] > scores[best] ? c : best;
+        const size_t leader = c & -(size_t)(scores[c] > highest); /* a branch would be a guess */
+        best = MAX(best, leader);
+        highest = MAX(scores[c], highest);
     }
     return best;
 }

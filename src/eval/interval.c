@@ -143,7 +143,7 @@ Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, cons
     contrast.p = same ? 1 : two_sided_p(contrast.gain, &plain);
     contrast.low = contrast.gain - half_width(plain.standard_error, plain.spread.count);
     contrast.high = contrast.gain + half_width(plain.standard_error, plain.spread.count);
-    if (!same && (metric->task == TASK_REGRESSION || metric->id == METRIC_LOGLOSS)) {
+    if (!same && metric->unbounded) {
         const Paired relative = pair_up(a, b, splits, plan, metric, relative_gain);
         contrast.relative_p = relative.spread.mean * contrast.gain > 0
                                   ? two_sided_p(relative.spread.mean, &relative)

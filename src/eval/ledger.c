@@ -27,13 +27,9 @@ struct Ledger {
 
 Needs study_needs(const Study *study)
 {
-    const MetricSet always_defined = METRIC_BIT(METRIC_RMSE) | METRIC_BIT(METRIC_MSE) |
-                                     METRIC_BIT(METRIC_MAE) | METRIC_BIT(METRIC_MEDAE) |
-                                     METRIC_BIT(METRIC_ACCURACY) | METRIC_BIT(METRIC_LOGLOSS) |
-                                     METRIC_BIT(METRIC_BRIER);
     const PlanFacts *facts = plan_facts(study->plan);
     Needs needs = {.pool = facts->one_row_tests ||
-                           (facts->narrow_tests && (study->metrics & ~always_defined))};
+                           (facts->narrow_tests && (study->metrics & metrics_needing_variety()))};
     needs.resample = study->intervals && (needs.pool || plan_count(study->plan) == 1);
     needs.predictions =
         needs.pool || needs.resample || study->held_out || study->hooks.on_predictions;
@@ -120,8 +116,9 @@ static void record_scores(Ledger *ledger, size_t split, const ScoreRow train, co
 
 static Scorer *new_scorer(const Ledger *ledger)
 {
-    const Scoring scoring =
+    Scoring scoring =
         scoring_of(ledger->study->data, ledger->study->metrics, ledger->evaluation->probabilities);
+    scoring.job = ledger->job;
     return scorer_new(&scoring);
 }
 

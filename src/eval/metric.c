@@ -2,41 +2,155 @@
 
 #include "base/suggest.h"
 
-#define METRIC(position, ...) [position] = (&(const Metric){.id = (position), __VA_ARGS__})
-#define OF_NUMBERS .task = TASK_REGRESSION
-#define OF_CLASSES .task = TASK_CLASSIFICATION
+#include <math.h>
 
-const Metric *const metrics[] = {
-    METRIC(METRIC_R2, OF_NUMBERS, .name = "r2",
-           .summary = "the share of the target's variance that is explained"),
-    METRIC(METRIC_RMSE, OF_NUMBERS, .name = "rmse", .summary = "root mean squared error",
-           .lower_is_better = true),
-    METRIC(METRIC_MSE, OF_NUMBERS, .name = "mse", .summary = "mean squared error",
-           .lower_is_better = true),
-    METRIC(METRIC_MAE, OF_NUMBERS, .name = "mae", .summary = "mean absolute error",
-           .lower_is_better = true),
-    METRIC(METRIC_MEDAE, OF_NUMBERS, .name = "medae", .summary = "median absolute error",
-           .lower_is_better = true, .keeps_rows = true),
-    METRIC(METRIC_ACCURACY, OF_CLASSES, .name = "accuracy",
-           .summary = "the share of rows that get the right class"),
-    METRIC(METRIC_BALANCED_ACCURACY, OF_CLASSES, .name = "balanced_accuracy",
-           .summary = "the mean of each class's recall"),
-    METRIC(METRIC_PRECISION, OF_CLASSES, .name = "precision",
-           .summary = "the share of predicted positives that are positive"),
-    METRIC(METRIC_RECALL, OF_CLASSES, .name = "recall",
-           .summary = "the share of positives that are found"),
-    METRIC(METRIC_F1, OF_CLASSES, .name = "f1",
-           .summary = "the harmonic mean of precision and recall"),
-    METRIC(METRIC_AUC, OF_CLASSES, .name = "auc",
-           .summary = "the chance that a positive outranks a negative", .keeps_rows = true),
-    METRIC(METRIC_KS, OF_CLASSES, .name = "ks",
-           .summary = "the widest gap between true and false positive rates", .keeps_rows = true),
-    METRIC(METRIC_LOGLOSS, OF_CLASSES, .name = "logloss",
-           .summary = "minus the mean log probability of the right class", .lower_is_better = true),
-    METRIC(METRIC_BRIER, OF_CLASSES, .name = "brier",
-           .summary = "mean squared error of the probabilities", .lower_is_better = true),
-    [METRIC_LIMIT] = NULL,
-};
+/* A metric takes the name of its formula. */
+#define METRIC(position, function, of_task, from, ...)                                             \
+    static const Metric position##_ENTRY = {.id = (position),                                      \
+                                            .name = #function,                                     \
+                                            .formula = (function),                                 \
+                                            .task = (of_task),                                     \
+                                            .basis = (from),                                       \
+                                            __VA_ARGS__}
+
+static double r2(const ScoreTotals *totals)
+{
+    const double explained = totals->spread > 0 ? 1 - totals->squared / totals->spread : NAN;
+    return fabs(explained) < 1e-13 ? 0 : explained; /* the mean itself, but for rounding */
+}
+METRIC(METRIC_R2, r2, TASK_REGRESSION, FROM_SQUARES,
+       .summary = "the share of the target's variance that is explained", .needs_variety = true,
+       .unbounded = true);
+
+static double rmse(const ScoreTotals *totals)
+{
+    return sqrt(totals->squared / totals->rows) / totals->scale;
+}
+METRIC(METRIC_RMSE, rmse, TASK_REGRESSION, FROM_SQUARES, .summary = "root mean squared error",
+       .lower_is_better = true, .unbounded = true);
+
+static double mse(const ScoreTotals *totals)
+{
+    return totals->squared / totals->rows / totals->scale / totals->scale;
+}
+METRIC(METRIC_MSE, mse, TASK_REGRESSION, FROM_SQUARES, .summary = "mean squared error",
+       .lower_is_better = true, .unbounded = true);
+
+static double mae(const ScoreTotals *totals)
+{
+    return totals->absolute / totals->rows / totals->scale;
+}
+METRIC(METRIC_MAE, mae, TASK_REGRESSION, FROM_MISSES, .summary = "mean absolute error",
+       .lower_is_better = true, .unbounded = true);
+
+static double medae(const ScoreTotals *totals)
+{
+    return totals->median_miss;
+}
+METRIC(METRIC_MEDAE, medae, TASK_REGRESSION, FROM_MEDIAN, .summary = "median absolute error",
+       .lower_is_better = true, .unbounded = true);
+
+static double accuracy(const ScoreTotals *totals)
+{
+    size_t hits = 0;
+    for (size_t c = 0; c < totals->class_count; c++) {
+        hits += totals->classes[c].hits;
+    }
+    return (double)hits / totals->rows;
+}
+METRIC(METRIC_ACCURACY, accuracy, TASK_CLASSIFICATION, FROM_COUNTS,
+       .summary = "the share of rows that get the right class");
+
+/* As in scikit-learn, a share of nothing counts as 0. */
+static double share(size_t part, size_t whole)
+{
+    return whole > 0 ? (double)part / (double)whole : 0;
+}
+
+static double balanced_accuracy(const ScoreTotals *totals)
+{
+    double sum = 0;
+    size_t present = 0;
+    for (size_t c = 0; c < totals->class_count; c++) {
+        sum += share(totals->classes[c].hits, totals->classes[c].actual);
+        present += totals->classes[c].actual > 0;
+    }
+    return present > 1 ? sum / (double)present : NAN;
+}
+METRIC(METRIC_BALANCED_ACCURACY, balanced_accuracy, TASK_CLASSIFICATION, FROM_COUNTS,
+       .summary = "the mean of each class's recall", .needs_variety = true);
+
+/* Hits over a weighted mean of a class's actual and predicted rows. It is the positive class's or,
+ * beyond two, the mean over those that occur or are predicted. */
+static double f_measure(const ScoreTotals *totals, size_t actual_weight, size_t predicted_weight)
+{
+    const bool two = totals->class_count == 2;
+    double sum = 0;
+    size_t averaged = 0;
+    for (size_t c = 0; c < totals->class_count; c++) {
+        const ClassCounts *counts = &totals->classes[c];
+        if (two ? c == totals->positive && counts->actual > 0
+                : counts->actual + counts->predicted > 0) {
+            sum += share((actual_weight + predicted_weight) * counts->hits,
+                         actual_weight * counts->actual + predicted_weight * counts->predicted);
+            averaged++;
+        }
+    }
+    return averaged > 0 ? sum / (double)averaged : NAN;
+}
+
+static double precision(const ScoreTotals *totals)
+{
+    return f_measure(totals, 0, 1);
+}
+METRIC(METRIC_PRECISION, precision, TASK_CLASSIFICATION, FROM_COUNTS,
+       .summary = "the share of predicted positives that are positive", .needs_variety = true);
+
+static double recall(const ScoreTotals *totals)
+{
+    return f_measure(totals, 1, 0);
+}
+METRIC(METRIC_RECALL, recall, TASK_CLASSIFICATION, FROM_COUNTS,
+       .summary = "the share of positives that are found", .needs_variety = true);
+
+static double f1(const ScoreTotals *totals)
+{
+    return f_measure(totals, 1, 1);
+}
+METRIC(METRIC_F1, f1, TASK_CLASSIFICATION, FROM_COUNTS,
+       .summary = "the harmonic mean of precision and recall", .needs_variety = true);
+
+static double auc(const ScoreTotals *totals)
+{
+    return totals->auc;
+}
+METRIC(METRIC_AUC, auc, TASK_CLASSIFICATION, FROM_RANKS,
+       .summary = "the chance that a positive outranks a negative", .needs_variety = true);
+
+static double ks(const ScoreTotals *totals)
+{
+    return totals->ks;
+}
+METRIC(METRIC_KS, ks, TASK_CLASSIFICATION, FROM_RANKS,
+       .summary = "the widest gap between true and false positive rates", .needs_variety = true);
+
+static double logloss(const ScoreTotals *totals)
+{
+    return totals->log_loss / totals->rows;
+}
+METRIC(METRIC_LOGLOSS, logloss, TASK_CLASSIFICATION, FROM_PROBABILITIES,
+       .summary = "minus the mean log probability of the right class", .lower_is_better = true,
+       .unbounded = true);
+
+static double brier(const ScoreTotals *totals)
+{
+    return totals->brier / totals->rows;
+}
+METRIC(METRIC_BRIER, brier, TASK_CLASSIFICATION, FROM_PROBABILITIES,
+       .summary = "mean squared error of the probabilities", .lower_is_better = true);
+
+#define METRIC_ADDRESS(id) &id##_ENTRY,
+const Metric *const metrics[] = {EACH_METRIC(METRIC_ADDRESS) NULL};
 
 const Metric *metric_find(const char *name, Error *error)
 {
@@ -60,7 +174,7 @@ double metric_gain(const Metric *metric, double score, double other)
 
 double metric_clamp(const Metric *metric, double score)
 {
-    if (score < 0 && metric->id != METRIC_R2) {
+    if (score < 0 && (metric->lower_is_better || !metric->unbounded)) {
         return 0;
     }
     return score > 1 && !metric->lower_is_better ? 1 : score;
@@ -75,11 +189,32 @@ MetricSet metrics_of_task(Task task)
     return set;
 }
 
-MetricSet metrics_keeping_rows(void)
+MetricSet metrics_from(unsigned bases)
 {
     MetricSet set = 0;
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
-        set |= metrics[m]->keeps_rows ? METRIC_BIT(m) : 0;
+        set |= metrics[m]->basis & bases ? METRIC_BIT(m) : 0;
     }
     return set;
+}
+
+MetricSet metrics_keeping_rows(void)
+{
+    return metrics_from(FROM_KEPT_ROWS);
+}
+
+MetricSet metrics_needing_variety(void)
+{
+    MetricSet set = 0;
+    for (size_t m = 0; m < METRIC_LIMIT; m++) {
+        set |= metrics[m]->needs_variety ? METRIC_BIT(m) : 0;
+    }
+    return set;
+}
+
+void metrics_compute(MetricSet wanted, const ScoreTotals *totals, double scores[METRIC_LIMIT])
+{
+    for (size_t m = 0; m < METRIC_LIMIT; m++) {
+        scores[m] = wanted & METRIC_BIT(m) && totals->rows > 0 ? metrics[m]->formula(totals) : NAN;
+    }
 }

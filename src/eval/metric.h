@@ -1,36 +1,72 @@
-/* The kinds of score. scorer.h computes them. */
+/* The kinds of score. Each is a formula over the totals that scorer.h gathers. */
 #pragma once
 
 #include "data/dataset.h"
 
-/* Positions in the list. */
+/* In the order in which they are shown. metric.c defines each. */
+#define EACH_METRIC(X)                                                                             \
+    X(METRIC_R2)                                                                                   \
+    X(METRIC_RMSE)                                                                                 \
+    X(METRIC_MSE)                                                                                  \
+    X(METRIC_MAE)                                                                                  \
+    X(METRIC_MEDAE)                                                                                \
+    X(METRIC_ACCURACY)                                                                             \
+    X(METRIC_BALANCED_ACCURACY)                                                                    \
+    X(METRIC_PRECISION)                                                                            \
+    X(METRIC_RECALL)                                                                               \
+    X(METRIC_F1)                                                                                   \
+    X(METRIC_AUC)                                                                                  \
+    X(METRIC_KS)                                                                                   \
+    X(METRIC_LOGLOSS)                                                                              \
+    X(METRIC_BRIER)
+
+#define METRIC_ENUMERATOR(id) id,
+typedef enum { EACH_METRIC(METRIC_ENUMERATOR) METRIC_LIMIT } MetricId;
+
+/* The part of the totals that a metric reads. Only those that some wanted metric reads are set. */
 typedef enum {
-    METRIC_R2,
-    METRIC_RMSE,
-    METRIC_MSE,
-    METRIC_MAE,
-    METRIC_MEDAE,
-    METRIC_ACCURACY,
-    METRIC_BALANCED_ACCURACY,
-    METRIC_PRECISION,
-    METRIC_RECALL,
-    METRIC_F1,
-    METRIC_AUC,
-    METRIC_KS,
-    METRIC_LOGLOSS,
-    METRIC_BRIER,
-    METRIC_LIMIT
-} MetricId;
+    FROM_SQUARES = 1 << 0,
+    FROM_MISSES = 1 << 1,
+    FROM_MEDIAN = 1 << 2,
+    FROM_COUNTS = 1 << 3,
+    FROM_RANKS = 1 << 4,
+    FROM_PROBABILITIES = 1 << 5,
+} MetricBasis;
+
+/* These cannot be summed piece by piece, so their memory grows with the rows. */
+enum { FROM_KEPT_ROWS = FROM_MEDIAN | FROM_RANKS };
+
+typedef struct {
+    size_t actual, predicted, hits;
+} ClassCounts;
+
+typedef struct {
+    double rows;
+
+    /* Values were multiplied by `scale`, a power of two, so that squares neither overflow nor
+     * vanish. `spread` is the targets' sum of squares about their mean. */
+    double scale, spread, squared; /* FROM_SQUARES */
+    double absolute;               /* FROM_MISSES, scaled too */
+    double median_miss;            /* FROM_MEDIAN */
+
+    ClassCounts *classes; /* FROM_COUNTS */
+    size_t class_count, positive;
+    double auc, ks;         /* FROM_RANKS */
+    double log_loss, brier; /* FROM_PROBABILITIES, summed over the rows */
+} ScoreTotals;
 
 typedef struct Metric {
     const char *name, *summary;
     MetricId id;
     Task task;
+    MetricBasis basis;
+    double (*formula)(const ScoreTotals *totals); /* NaN where it is undefined */
     bool lower_is_better;
-    bool keeps_rows; /* it cannot be summed piece by piece, so its memory grows with the rows */
+    bool needs_variety; /* it can be undefined where the target has one value or lacks a class */
+    bool unbounded;     /* one wild prediction can make it as bad as you like */
 } Metric;
 
-extern const Metric *const metrics[]; /* NULL-ended; a task's first is its default */
+extern const Metric *const metrics[]; /* by MetricId, and NULL-ended */
 
 const Metric *metric_find(const char *name, Error *error);
 const Metric *metric_default(Task task);
@@ -42,8 +78,14 @@ double metric_gain(const Metric *metric, double score, double other);
 double metric_clamp(const Metric *metric, double score);
 
 typedef uint32_t MetricSet;
+_Static_assert(METRIC_LIMIT <= 32, "a MetricSet has a bit for each metric");
 
 #define METRIC_BIT(index) ((MetricSet)1 << (index))
 
 MetricSet metrics_of_task(Task task);
+MetricSet metrics_from(unsigned bases); /* those with any of these MetricBasis bits */
 MetricSet metrics_keeping_rows(void);
+MetricSet metrics_needing_variety(void);
+
+/* Writes scores[MetricId], NaN where undefined or not wanted. */
+void metrics_compute(MetricSet wanted, const ScoreTotals *totals, double scores[METRIC_LIMIT]);

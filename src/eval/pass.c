@@ -78,6 +78,8 @@ bool pass_run(const Pass *pass, Job *job, Error *error)
         .values = ARENA_ARRAY(&arena, double, pass->predictions ? 0 : block *per_row)};
     Scoring scoring = scoring_of(pass->data, pass->wanted, pass->model->probabilities);
     scoring.every_class = pass->every_class;
+    scoring.expected_rows = size;
+    scoring.job = job;
     for (size_t s = 0; s < scorer_count; s++) {
         buffers.scorers[s] = scorer_new(&scoring);
     }

@@ -1,15 +1,21 @@
 /* How well scores tell the members of a class from the rest. */
 #pragma once
 
-#include "base/error.h"
+#include "base/job.h"
 
-#include <stddef.h>
+/* Rows' classes and scores, kept until they are all there. */
+typedef struct RankedRows RankedRows;
+
+RankedRows *ranked_new(size_t class_count, size_t positive, size_t expected_rows);
+void ranked_free(RankedRows *ranked); /* NULL is allowed */
+bool ranked_add(RankedRows *ranked, const double *targets, const double *predictions, size_t rows,
+                Error *error);
 
 typedef struct {
     double auc; /* a tie counts as half */
     double ks;
 } Separation;
 
-/* Sorts both arrays, neither of which may be empty. */
-bool rank_separation(double *members, size_t member_count, double *others, size_t other_count,
-                     Separation *separation, Error *error);
+/* Of the positive class or, beyond two, the mean over the classes that occur. NaN if only one does
+ * or, with `every_class`, unless all do. It empties the rows. The job may be NULL. */
+bool ranked_finish(RankedRows *ranked, bool every_class, Separation *mean, Job *job, Error *error);

@@ -1,6 +1,7 @@
 /* Scores predictions, which may come in any number of pieces. */
 #pragma once
 
+#include "base/job.h"
 #include "eval/metric.h"
 
 /* Sums are taken over runs of this many rows, so pieces that are multiples of it give the very
@@ -13,6 +14,8 @@ typedef struct {
     size_t positive;
     bool probabilities; /* without them there is no logloss or brier */
     bool every_class; /* auc and ks are undefined, not averaged over fewer, if a class is absent */
+    size_t expected_rows; /* or 0: saves growing what is kept of each */
+    Job *job;             /* or NULL: shares out the ranking of many rows, and can stop it */
 } Scoring;
 
 Scoring scoring_of(const Dataset *data, MetricSet wanted, bool probabilities);

@@ -35,9 +35,7 @@ static void keep_notes(Trial *trial, const Strings *notes)
 
 static bool wants_only_squares(const Study *study)
 {
-    const MetricSet squares =
-        METRIC_BIT(METRIC_R2) | METRIC_BIT(METRIC_RMSE) | METRIC_BIT(METRIC_MSE);
-    return !(study->metrics & ~squares);
+    return !(study->metrics & ~metrics_from(FROM_SQUARES));
 }
 
 /* A pass's scores from sums of squared errors, which some fits know without predicting. */
@@ -58,10 +56,9 @@ static bool score_from_squares(const Pass *pass, const double *sums)
         spread += deviation * deviation;
     }
     for (size_t v = 0; isnormal(spread) && v < pass->model->variants; v++) {
-        const double squared = fmax(sums[v], 0);
-        pass->scores[v][METRIC_R2] = 1 - squared / spread;
-        pass->scores[v][METRIC_MSE] = squared / rows;
-        pass->scores[v][METRIC_RMSE] = sqrt(squared / rows);
+        const ScoreTotals totals = {
+            .rows = rows, .scale = 1, .spread = spread, .squared = fmax(sums[v], 0)};
+        metrics_compute(pass->wanted, &totals, pass->scores[v]);
     }
     return isnormal(spread);
 }

@@ -130,6 +130,50 @@ static void pieces_score_as_the_whole_does(void **state)
     }
 }
 
+/* Class 1 against class 0, from every pair of rows and every threshold. */
+static void check_ranks(const double *targets, const double *guesses, size_t rows)
+{
+    double sizes[2] = {0}, wins = 0, widest = 0;
+    for (size_t i = 0; i < rows; i++) {
+        sizes[(size_t)targets[i]]++;
+    }
+    for (size_t i = 0; i < rows; i++) {
+        double reached[2] = {0};
+        for (size_t j = 0; j < rows; j++) {
+            const double own = guesses[2 * i + 1], other = guesses[2 * j + 1];
+            reached[(size_t)targets[j]] += other <= own;
+            wins += targets[i] > targets[j] ? (own > other) + (own == other) / 2.0 : 0;
+        }
+        widest = fmax(widest, fabs(reached[0] / sizes[0] - reached[1] / sizes[1]));
+    }
+    const Scores scores = score(scoring_for(2, 1), targets, guesses, rows);
+    assert_near(scores.of[METRIC_AUC], wins / sizes[0] / sizes[1], 1e-12);
+    assert_near(scores.of[METRIC_KS], widest, 1e-12);
+}
+
+static void ranks_count_every_pair_however_scores_crowd(void **state)
+{
+    enum { MOST_ROWS = 700 };
+    static const double oddities[] = {-INFINITY, INFINITY, 0, -0.0, 1e-310, 1e308, -1e308};
+    static double targets[MOST_ROWS], guesses[2 * MOST_ROWS];
+    Stream stream = {0};
+    for (size_t trial = 0; trial < 120; trial++) {
+        const size_t rows = 2 + stream_below(&stream, trial % 3 ? 12 : MOST_ROWS - 2);
+        const double positives = stream_uniform(&stream);
+        for (size_t i = 0; i < rows; i++) {
+            targets[i] = i < 2 ? (double)i : stream_uniform(&stream) < positives;
+            const double z = stream_normal(&stream) + targets[i];
+            const double shapes[] = {z, round(z), 1 / (1 + exp(-30 * z)), 0.5,
+                                     z > 0 ? z
+                                           : oddities[stream_below(&stream, COUNT_OF(oddities))]};
+            guesses[2 * i + 1] = shapes[trial % COUNT_OF(shapes)];
+        }
+        check_ranks(targets, guesses, rows);
+    }
+    guesses[1] = NAN;
+    assert_true(isnan(score(scoring_for(2, 1), targets, guesses, 2).of[METRIC_AUC]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +182,7 @@ int main(void)
         cmocka_unit_test(what_is_undefined_is_not_a_number),
         cmocka_unit_test(units_and_offsets_do_not_matter),
         cmocka_unit_test(pieces_score_as_the_whole_does),
+        cmocka_unit_test(ranks_count_every_pair_however_scores_crowd),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
