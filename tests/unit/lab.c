@@ -143,6 +143,9 @@ static void a_sweep_may_be_written_as_for_tune(void **state)
     session_run(*state, "curve; curve alpha=2,7");
     assert_int_equal(json_array_size(session_json(*state, "points")), 2);
     assert_near(session_number(*state, "points/1/value"), 7, 0);
+    session_run(*state, "curve alpha=1..10:3");
+    assert_near(session_number(*state, "points/1/value"), sqrt(10), 1e-10);
+    assert_null(strstr(session_text(*state), "3.16227"));
     session_run(*state, "biasvar ROUNDS=5 degree=1,2");
     assert_string_equal(session_string(*state, "parameter"), "degree");
     session_refuses(*state, "curve alpha 1,2 degree=2", "one parameter");

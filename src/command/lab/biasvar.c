@@ -116,7 +116,7 @@ static void list_parts(Call *call, const Analysis *analysis)
 {
     const Sweep *sweep = &analysis->sweep;
     const GridColumn columns[] = {
-        {.key = "value", .title = sweep->param->name, .show = SHOW_EXACT},
+        {.key = "value", .title = sweep->param->name, .show = lab_show(&sweep->values)},
         {.key = "error", .title = "error"},
         {.key = "variance", .title = "variance"},
         {.key = analysis->known ? "bias2" : "bias2_noise", .title = rest_name(analysis)},
@@ -198,7 +198,7 @@ const Command biasvar_command = {
         "fresh points whose truth is known. On a loaded or filtered table each round is a "
         "bootstrap replicate, judged on the rows that it left out, and noise cannot be told "
         "from bias.\n\n"
-        "    generate sine n=60; biasvar degree 1..9",
+        "  generate sine n=60; biasvar degree 1..9",
     .options = PARAM_SPECS(&rounds_option),
     .most_words = 2,
     .takes = TAKES_PARAMS,

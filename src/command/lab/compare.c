@@ -329,7 +329,7 @@ const Command compare_command = {
                "Otherwise these rows show no detectable difference, and the simpler or faster "
                "model will do. One that scores below a beaten baseline, but too unevenly to test, "
                "is marked erratic.\n\n"
-               "    compare ridge (tree max_depth=4) forest",
+               "  compare ridge (tree max_depth=4) forest",
     .most_words = ANY_NUMBER,
     .takes = TAKES_MODELS,
     .needs_table = true,

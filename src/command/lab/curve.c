@@ -87,7 +87,7 @@ static void list_points(Call *call, const Curve *curve, Marks marks)
 {
     const Sweep *sweep = &curve->sweep;
     const GridColumn columns[] = {
-        {.key = "value", .title = sweep->param->name, .show = SHOW_EXACT},
+        {.key = "value", .title = sweep->param->name, .show = lab_show(&sweep->values)},
         {.key = "train", .title = "train"},
         {.key = "test", .title = "test"},
         {.key = "sd", .title = "sd", .drop_order = 2},
@@ -196,8 +196,8 @@ const Command curve_command = {
                "The marks are the best value, the simplest within one standard error of it (1se), "
                "and the current one. The best of many scores is a little lucky: `tune` gives an "
                "honest figure.\n\n"
-               "    curve max_depth 1..12\n"
-               "    curve alpha 1e-4..100:50",
+               "  curve max_depth 1..12\n"
+               "  curve alpha 1e-4..100:50",
     .most_words = 2,
     .takes = TAKES_PARAMS,
     .needs_table = true,

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The call as it would be with the candidate that decides which rows are in use. The caller
  * releases *state. */
@@ -82,6 +83,17 @@ Value lab_value(const Spec *spec, const char *param)
     }
     const bool whole = kind->kind != PARAM_REAL && !value->fraction;
     return whole ? value_integer((size_t)value->number) : value_number(value->number);
+}
+
+Show lab_show(const Strings *values)
+{
+    enum { LONGEST_TYPED = 10 };
+    for (size_t i = 0; i < values->count; i++) {
+        if (strlen(values->items[i]) > LONGEST_TYPED) {
+            return SHOW_PLAIN;
+        }
+    }
+    return SHOW_EXACT;
 }
 
 char *lab_set_command(const Spec *spec, const Strings *params)

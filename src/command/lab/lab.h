@@ -19,6 +19,9 @@ void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,
 /* A parameter's value as a number where it is one, else as its text. */
 Value lab_value(const Spec *spec, const char *param);
 
+/* How a table shows these values: as typed, unless a range has given them many digits. */
+Show lab_show(const Strings *values);
+
 /* The `set` command that gives these parameters the spec's values. The caller frees it. */
 char *lab_set_command(const Spec *spec, const Strings *params);
 

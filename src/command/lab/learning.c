@@ -86,8 +86,8 @@ static bool draw_learning(Call *call, const Learning *learning, Error *error)
 
 static bool report_learning(Call *call, const Learning *learning, Error *error)
 {
-    static const GridColumn columns[] = {
-        {.key = "value", .title = "fraction", .show = SHOW_EXACT},
+    const GridColumn columns[] = {
+        {.key = "value", .title = "fraction", .show = lab_show(&learning->values)},
         {.key = "rows", .title = "rows"},
         {.key = "train", .title = "train"},
         {.key = "test", .title = "test"},
@@ -156,7 +156,7 @@ const Command learning_command = {
         "group=, or the latest with time=. If the test score is still climbing at the right, "
         "more rows would help; if it has levelled off, try a richer model or better "
         "features.\n\n"
-        "    learning 0.1..1:10",
+        "  learning 0.1..1:10",
     .most_words = 1,
     .needs_table = true,
     .evaluates = true,

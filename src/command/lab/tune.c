@@ -170,7 +170,7 @@ static bool list_candidates(const Tuning *tuning, Error *error)
     for (size_t c = 0; ok && c < width; c++) {
         columns[c] = c < params->count ? (GridColumn){.key = params->items[c],
                                                       .title = params->items[c],
-                                                      .show = SHOW_EXACT}
+                                                      .show = lab_show(&tuning->space.values[c])}
                                        : scores[c - params->count];
     }
     for (size_t i = 0; ok && i < count; i++) {
@@ -267,8 +267,8 @@ const Command tune_command = {
                "The best of many scores is partly luck, so the headline is a nested estimate: the "
                "whole search is redone inside each training set, on splits that respect group= and "
                "time=, and each winner is scored on rows that its search never saw.\n\n"
-               "    tune max_depth=1..12 min_samples_leaf=1,5,20 rule=1se\n"
-               "    tune C=0.01..100:9 gamma=0.001..1:7 random=20",
+               "  tune max_depth=1..12 min_samples_leaf=1,5,20 rule=1se\n"
+               "  tune C=0.01..100:9 gamma=0.001..1:7 random=20",
     .options = PARAM_SPECS(&rule_option, &random_option),
     .takes = TAKES_PARAMS,
     .needs_table = true,

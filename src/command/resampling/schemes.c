@@ -179,8 +179,8 @@ const Command holdout_command = {
                "time=, or those that a column names. With one split the interval comes from "
                "redrawing the held-out rows, and does not show how other training rows would "
                "change the model. It also sets the scheme.\n\n"
-               "    holdout 0.3 repeats=20\n"
-               "    holdout column=part train=early test=late",
+               "  holdout 0.3 repeats=20\n"
+               "  holdout column=part train=early test=late",
     .options = PARAM_SPECS(&repeats_option, &seed_option, &stratify_option, &group_option,
                            &time_option, &gap_option, &column_option, &train_option, &test_option),
     .most_words = 1,
@@ -197,9 +197,9 @@ const Command kfold_command = {
     .details = "K is 5 unless given. The folds are scikit-learn's for the same seed: shuffled, and "
                "stratified for classes. With time= each fold is scored by a model trained on "
                "earlier rows only. With column= each level is a fold. It also sets the scheme.\n\n"
-               "    kfold 10 repeats=3\n"
-               "    kfold group=patient\n"
-               "    kfold 4 time=date gap=7",
+               "  kfold 10 repeats=3\n"
+               "  kfold group=patient\n"
+               "  kfold 4 time=date gap=7",
     .options = PARAM_SPECS(&repeats_option, &seed_option, &shuffle_option, &stratify_option,
                            &group_option, &time_option, &gap_option, &column_option),
     .most_words = 1,
@@ -246,7 +246,7 @@ const Command scheme_command = {
     .details = "Curves, comparisons, searches, diagnoses and plots of held-out rows all use the "
                "scheme, which starts as `kfold 5`. Each kind takes the size and options of its own "
                "command. With no words it shows the scheme.\n\n"
-               "    scheme kfold 10 group=site",
+               "  scheme kfold 10 group=site",
     .options =
         PARAM_SPECS(&repeats_option, &seed_option, &shuffle_option, &stratify_option, &group_option,
                     &time_option, &gap_option, &column_option, &train_option, &test_option),

@@ -157,7 +157,7 @@ const Command seal_command = {
         "What `load` has said of the whole file stands, as `final` must read the sealed rows as it "
         "does the rest: each column's type, and whether its numbers are constant, an identifier or "
         "two classes.\n\n"
-        "    seal 0.2; compare; tune; final",
+        "  seal 0.2; compare; tune; final",
     .options = PARAM_SPECS(&seed_option, &group_option, &time_option),
     .most_words = 1,
     .needs_table = true,
