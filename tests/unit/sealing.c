@@ -219,6 +219,7 @@ static void going_back_to_a_run_keeps_the_seal(void **state)
     session_run(*state, "final");
     assert_near(session_number(*state, "rows"), ROWS - OPEN_ROWS - 1, 0);
 
+    session_run(*state, "seal off; type grade category; seal group=grade; use 1");
     session_run(*state, "seal OFF; type x category; derive half = x > 20; seal group=half");
     session_refuses(*state, "use 1", "the seal goes by 'half'");
 }

@@ -88,8 +88,8 @@ static bool only_adds_columns(const Table *table, const Table *old)
     return same;
 }
 
-/* A script or journal could not make the seal again from a column that is gone, or of another
- * type. */
+/* A script or journal could not make the seal again from a column that is gone, or from times of
+ * another type. */
 static bool check_seal_columns(const State *then, const State *now, Error *error)
 {
     Words words = {0};
@@ -101,7 +101,8 @@ static bool check_seal_columns(const State *then, const State *now, Error *error
             const Column *column = now->whole->columns[index];
             const Column *old =
                 index < then->whole->column_count ? then->whole->columns[index] : NULL;
-            ok = (old && old->type == column->type && text_equal(old->formula, column->formula)) ||
+            ok = (old && text_equal(old->formula, column->formula) &&
+                  (text_equal(word->name, "group") || old->type == column->type)) ||
                  FAIL(error,
                       "the seal goes by '%s', which has changed since that run; set its model and "
                       "features by hand, or run `seal off` first",
