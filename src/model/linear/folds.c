@@ -90,7 +90,7 @@ bool folds_prepare(const PrepareInput *input, Arena *arena, const void **shared,
     Folds shape = {.columns = design->columns};
     shape.folds_per_round = input->plan ? plan_folds(input->plan) : 0;
     if (shape.folds_per_round < 2 || design->data->rows / shape.folds_per_round < LEAST_FOLD_ROWS ||
-        squares_is_wide((double)design->data->rows, (double)design->columns) ||
+        squares_is_wide(plan_facts(input->plan)->train_rows, (double)design->columns) ||
         !can_share(design)) {
         return true;
     }
