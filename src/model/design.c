@@ -162,8 +162,8 @@ static void read_terms(const Design *design, const Term *terms, size_t count, co
         const DesignColumn *column = &terms[t].column;
         const size_t end = t + count_indicators(terms + t, count - t);
         if (end == t) {
-            if (t + 1 < count) {
-                fetch_ahead(design, &terms[t + 1], run);
+            if (t + 2 < count) {
+                fetch_ahead(design, &terms[t + 2], run);
             }
             term_read_raw(design, &terms[t], run, column->shift, out + t * stride);
             if (column->scale != 1) {

@@ -102,12 +102,14 @@ bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *p
     descent->l1 = l1;
     descent->l2 = l2;
     descent->moved = false;
+    descent->steps_left = INFINITY;
     if (!descent->evaluated && !logloss_evaluate(loss, &descent->here, error)) {
         return false;
     }
     descent->evaluated = true;
     *outcome = DESCENT_UNFINISHED;
     double last_length = 0; /* of a step too small to be worth checking */
+    double head_start = 0;
     Job part = JOB_PART(loss->job, descent->progress);
     for (int count = 0; count < MOST_STEPS; count++) {
         const double start = objective(descent, &descent->here);
@@ -126,6 +128,9 @@ bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *p
         }
         /* The gain falls about geometrically. */
         const double done = log(descent->gain / scale) / log(tolerance(descent, roughly));
+        head_start = count == 0 ? done : head_start;
+        descent->steps_left =
+            done > head_start ? count * (1 - done) / (done - head_start) : INFINITY;
         job_advance(&part, fmax(done - job_progress(&part), 0));
         if (!search_line(descent, start, error)) {
             return false;

@@ -16,8 +16,9 @@ typedef struct {
     Point here;
     Point before; /* the point that the last step left, while `moved` */
     bool evaluated, moved;
-    bool overshot;   /* the last step had to be shortened */
-    double progress; /* of the job, that each run counts for */
+    bool overshot;     /* the last step had to be shortened */
+    double steps_left; /* at the pace of this run so far */
+    double progress;   /* of the job, that each run counts for */
 
     /* What steering sets. */
     double *step;

@@ -1,5 +1,5 @@
 /* Limited-memory BFGS (Nocedal, 1980), orthant-wise under L1 (Andrew and Gao, 2007). It starts from
- * the Hessian's diagonal, and from each set's own Hessian once the steps have cost as much. */
+ * the Hessian's diagonal, and from each set's own Hessian where that pays. */
 #include "model/linear/descent.h"
 
 #include "num/triangle.h"
@@ -77,16 +77,18 @@ static Matrix set_factor(const Lbfgs *lbfgs, size_t set)
     return matrix_part(lbfgs->factors, 0, set * width, width, width);
 }
 
+/* Once the steps have cost a share of what they do, unless those to come would cost much less. */
 static bool factors_are_due(const Descent *descent)
 {
     const LogLoss *loss = descent->loss;
     const double width = (double)loss->width;
     const double sets = (double)loss->sets;
     const double rows = (double)loss->blocks.rows;
-    const double cost = 2 + sets * width * (1 + width / (3 * rows)) / (5 * (sets + 8));
+    const double pass = sets + (loss->kept ? 3 : 8);
+    const double cost = 2 + sets * width * (1 + width / (3 * rows)) / (5 * pass);
     const double patience = descent->lbfgs->factors.at ? cost + 10 : descent->sketch ? 0 : cost / 2;
     return descent->l1 == 0 && loss->size * loss->width <= MOST_HESSIAN_CELLS &&
-           (double)descent->lbfgs->age >= patience;
+           (double)descent->lbfgs->age >= patience && cost < descent->steps_left + 10;
 }
 
 /* Far from the optimum a flat direction may not stay so, and needs damping in step with the
