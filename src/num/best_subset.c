@@ -20,15 +20,15 @@ typedef struct {
     uint32_t members;
     uint32_t bits[SIZE];
     double gram[SIZE][SIZE]; /* [i][j], for j <= i */
-} Node;
+} Branch;
 
-static double entry(const Node *node, size_t i, size_t j)
+static double entry(const Branch *node, size_t i, size_t j)
 {
     return node->gram[MAX(i, j)][MIN(i, j)];
 }
 
 /* Lists the response, then the independent columns from the least useful to the most. */
-static size_t list_columns(const Node *node, size_t *order)
+static size_t list_columns(const Branch *node, size_t *order)
 {
     double gains[SIZE] = {0};
     size_t count = 1;
@@ -49,7 +49,7 @@ static size_t list_columns(const Node *node, size_t *order)
 }
 
 /* bounds[i] is the error with all of order[1] to order[i]. */
-static void find_bounds(const Node *node, const size_t *order, size_t count, double *bounds)
+static void find_bounds(const Branch *node, const size_t *order, size_t count, double *bounds)
 {
     double rows[SIZE][SIZE]; /* of a Cholesky factor */
     double inverses[SIZE];
@@ -73,7 +73,7 @@ static void find_bounds(const Node *node, const size_t *order, size_t count, dou
 }
 
 /* Takes order[i], and leaves open what is listed before it. */
-static void branch(const Node *node, const size_t *order, size_t i, Node *child)
+static void branch(const Branch *node, const size_t *order, size_t i, Branch *child)
 {
     const size_t pivot = order[i];
     child->taken = node->taken + 1;
@@ -97,7 +97,7 @@ static void offer(Subsets *subsets, size_t size, uint32_t members, double error)
     }
 }
 
-static bool search(const Node *node, Subsets *subsets, Job *job, Error *error)
+static bool search(const Branch *node, Subsets *subsets, Job *job, Error *error)
 {
     size_t order[SIZE];
     const size_t count = list_columns(node, order);
@@ -116,7 +116,7 @@ static bool search(const Node *node, Subsets *subsets, Job *job, Error *error)
     double bounds[SIZE] = {0};
     find_bounds(node, order, count, bounds);
     for (size_t i = count - 1; i > 1 && fmax(bounds[i], 0) < subsets->errors[next] - MARGIN; i--) {
-        Node child;
+        Branch child;
         branch(node, order, i, &child);
         if (!job_check(job, error) || !search(&child, subsets, job, error)) {
             return false;
@@ -127,7 +127,7 @@ static bool search(const Node *node, Subsets *subsets, Job *job, Error *error)
 
 bool best_subsets(Matrix gram, Subsets *subsets, Job *job, Error *error)
 {
-    Node root = {.size = gram.columns};
+    Branch root = {.size = gram.columns};
     for (size_t i = 0; i < root.size; i++) {
         const size_t a = i ? i - 1 : root.size - 1;
         root.bits[i] = UINT32_C(1) << a;

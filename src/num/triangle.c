@@ -58,12 +58,12 @@ typedef struct {
     Matrix r, rows;
     size_t first, count;
     double factor[REFLECTORS * REFLECTORS];
-} Panel;
+} Reflectors;
 
 static bool reflect_slice(void *context, size_t index, Error *error)
 {
     (void)error;
-    const Panel *panel = context;
+    const Reflectors *panel = context;
     const size_t column = panel->first + panel->count + index * SLICE;
     const int count = (int)panel->count;
     double work[REFLECTORS * SLICE];
@@ -79,7 +79,7 @@ static bool reflect_slice(void *context, size_t index, Error *error)
 bool triangle_absorb(Matrix r, Matrix rows, Job *job, Error *error)
 {
     const size_t width = r.columns > 8 * REFLECTORS ? REFLECTORS : REFLECTORS / 4;
-    Panel panel = {.r = r};
+    Reflectors panel = {.r = r};
     for (size_t row = 0; row < rows.rows; row += ROW_SLICE) {
         panel.rows = matrix_part(rows, row, 0, MIN(ROW_SLICE, rows.rows - row), rows.columns);
         for (panel.first = 0; panel.first < r.columns; panel.first += width) {

@@ -114,7 +114,7 @@ typedef struct {
     Job *job;
 } Spreading;
 
-static bool spread_block(void *context, const RowBlock *block, Error *error)
+static bool spread_block(void *context, const DesignBlock *block, Error *error)
 {
     const Spreading *spreading = context;
     const Posterior *posterior = spreading->posterior;

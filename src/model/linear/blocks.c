@@ -30,14 +30,14 @@ typedef struct {
     void *context;
     double progress;
     Job *job;
-} Pass;
+} Visiting;
 
 static bool visit_chunk(void *context, size_t chunk, Error *error)
 {
-    const Pass *pass = context;
+    const Visiting *pass = context;
     const Blocks *blocks = pass->blocks;
     const size_t count = divide_up(blocks->rows, blocks->block_rows);
-    RowBlock block = {.chunk = chunk, .stride = blocks->stride};
+    DesignBlock block = {.chunk = chunk, .stride = blocks->stride};
     block.scratch = mem_array(pass->scratch_columns * block.stride, sizeof(double), error);
     bool ok = block.scratch != NULL;
     const size_t end = count * (chunk + 1) / blocks->chunks;
@@ -56,6 +56,6 @@ static bool visit_chunk(void *context, size_t chunk, Error *error)
 bool blocks_visit(const Blocks *blocks, size_t scratch_columns, BlockVisitor *visit, void *context,
                   double progress, Job *job, Error *error)
 {
-    Pass pass = {blocks, scratch_columns, visit, context, progress, job};
+    Visiting pass = {blocks, scratch_columns, visit, context, progress, job};
     return tasks_run(job, blocks->chunks, visit_chunk, &pass, error);
 }

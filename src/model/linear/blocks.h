@@ -18,9 +18,9 @@ typedef struct {
     size_t chunk, first, rows;
     double *scratch;
     size_t stride;
-} RowBlock;
+} DesignBlock;
 
-typedef bool BlockVisitor(void *context, const RowBlock *block, Error *error);
+typedef bool BlockVisitor(void *context, const DesignBlock *block, Error *error);
 
 /* Advances the job's progress by `progress` in all. */
 bool blocks_visit(const Blocks *blocks, size_t scratch_columns, BlockVisitor *visit, void *context,

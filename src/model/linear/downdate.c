@@ -260,7 +260,7 @@ typedef struct {
     void *context;
 } Visit;
 
-static bool visit_block(void *context, const RowBlock *block, Error *error)
+static bool visit_block(void *context, const DesignBlock *block, Error *error)
 {
     const Visit *visit = context;
     const Downdate *downdate = visit->downdate;

@@ -37,7 +37,7 @@ bool gaps_reach_products(const Design *design)
     return gaps && products;
 }
 
-Matrix gather_block(const Reading *reading, const RowBlock *block)
+Matrix gather_block(const Reading *reading, const DesignBlock *block)
 {
     const Design *design = reading->design;
     const Matrix x = {block->scratch, block->rows, reading_width(reading), block->stride};
@@ -69,7 +69,7 @@ typedef struct {
     Moments *chunks;
 } Gathering;
 
-static bool add_block(void *context, const RowBlock *block, Error *error)
+static bool add_block(void *context, const DesignBlock *block, Error *error)
 {
     const Gathering *gathering = context;
     const uint32_t *counts = gathering->reading->design->sample.counts;

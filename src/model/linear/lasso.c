@@ -65,9 +65,9 @@ typedef struct {
     double *penalties, *urgency, *side, *chosen_weights;
     size_t *chosen;
     bool converged;
-} Path;
+} LassoPath;
 
-static bool solve_gram(Path *path, Matrix gram, const double *side, double l2, double *weights,
+static bool solve_gram(LassoPath *path, Matrix gram, const double *side, double l2, double *weights,
                        Error *error)
 {
     const Squares *squares = path->squares;
@@ -77,7 +77,7 @@ static bool solve_gram(Path *path, Matrix gram, const double *side, double l2, d
     return lasso_solve(&lasso, weights, &path->converged, squares->job, error);
 }
 
-static bool solve_chosen(Path *path, size_t count, double l2, Error *error)
+static bool solve_chosen(LassoPath *path, size_t count, double l2, Error *error)
 {
     const Squares *squares = path->squares;
     Arena arena = {0};
@@ -101,7 +101,7 @@ static bool solve_chosen(Path *path, size_t count, double l2, Error *error)
 }
 
 /* Solves for the columns in use and those nearest to joining them, until no other would join. */
-static bool solve_wide(Path *path, double l2, Error *error)
+static bool solve_wide(LassoPath *path, double l2, Error *error)
 {
     const Squares *squares = path->squares;
     const double slack = 10 * TOLERANCE * squares->lengths[squares->columns];
@@ -132,7 +132,7 @@ static bool solve_wide(Path *path, double l2, Error *error)
 }
 
 /* A long way down is quicker in steps, each of which lets few columns in. */
-static bool descend_to(Path *path, double l1, double l2, Error *error)
+static bool descend_to(LassoPath *path, double l1, double l2, Error *error)
 {
     const Squares *squares = path->squares;
     const Matrix gram = {squares->gram.at, squares->columns, squares->columns,
@@ -148,18 +148,18 @@ static bool descend_to(Path *path, double l1, double l2, Error *error)
     return ok;
 }
 
-static bool path_start(Squares *squares, Path *path, Error *error)
+static bool path_start(Squares *squares, LassoPath *path, Error *error)
 {
     const size_t size = squares->columns + 1;
-    *path = (Path){.squares = squares,
-                   .l1 = vector_largest_size(squares->cross, squares->columns),
-                   .weights = ARENA_ZEROED(&squares->arena, double, size),
-                   .penalties = ARENA_ARRAY(&squares->arena, double, size),
-                   .urgency = ARENA_ARRAY(&squares->arena, double, size),
-                   .side = ARENA_ARRAY(&squares->arena, double, size),
-                   .chosen_weights = ARENA_ARRAY(&squares->arena, double, size),
-                   .chosen = ARENA_ARRAY(&squares->arena, size_t, size),
-                   .converged = true};
+    *path = (LassoPath){.squares = squares,
+                        .l1 = vector_largest_size(squares->cross, squares->columns),
+                        .weights = ARENA_ZEROED(&squares->arena, double, size),
+                        .penalties = ARENA_ARRAY(&squares->arena, double, size),
+                        .urgency = ARENA_ARRAY(&squares->arena, double, size),
+                        .side = ARENA_ARRAY(&squares->arena, double, size),
+                        .chosen_weights = ARENA_ARRAY(&squares->arena, double, size),
+                        .chosen = ARENA_ARRAY(&squares->arena, size_t, size),
+                        .converged = true};
     return arena_ok(&squares->arena, error);
 }
 
@@ -182,7 +182,7 @@ static void note_automatic(const FitInput *input, const Squares *squares, String
     }
     if (alpha > halving_alpha(&input->design, input->specs[0])) {
         strings_add(notes, "in this target's units elasticnet's alpha=auto shrinks hard; "
-                           "'curve alpha' finds a better one");
+                           "`curve alpha` finds a better one");
     }
 }
 
@@ -191,7 +191,7 @@ static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted
 {
     double *l1s = ARENA_ARRAY(&squares->arena, double, input->variants);
     uint32_t *order = ARENA_ARRAY(&squares->arena, uint32_t, input->variants);
-    Path path;
+    LassoPath path;
     if (!path_start(squares, &path, error)) {
         return false;
     }

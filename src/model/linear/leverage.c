@@ -5,7 +5,7 @@
  *
  * Under scale=standard it also takes c x^2 / (n - 1) off each column's variance, which multiplies
  * the penalty. With E the diagonal of those changes, (M - E) u = x, which a few rounds of
- * substitution solve. Rows that change fills or levels too are downdated, and the few that
+ * substitution solve. Substitution that change fills or levels too are downdated, and the few that
  * change more are refitted. */
 #include "model/linear/leverage.h"
 
@@ -61,9 +61,9 @@ typedef struct {
     Matrix extra;   /* R^-T E u, so that R u = plain + extra */
     Matrix earlier; /* `extra` of the round before */
     double *fitted; /* u'X'y */
-} Rows;
+} Substitution;
 
-static bool row_settled(const Rows *rows, size_t i)
+static bool row_settled(const Substitution *rows, size_t i)
 {
     const size_t size = rows->x.rows;
     const double *plain = matrix_column(rows->plain, i);
@@ -72,7 +72,7 @@ static bool row_settled(const Rows *rows, size_t i)
 }
 
 /* One round of substitution. It leaves each row's change in `earlier`. */
-static bool substitute(const Leverage *leverage, const Rows *rows, Error *error)
+static bool substitute(const Leverage *leverage, const Substitution *rows, Error *error)
 {
     const size_t size = rows->x.rows;
     const size_t cells = size * rows->x.columns;
@@ -96,7 +96,7 @@ static bool substitute(const Leverage *leverage, const Rows *rows, Error *error)
     return ok;
 }
 
-static bool settle(const Leverage *leverage, const Rows *rows, bool *hard, Error *error)
+static bool settle(const Leverage *leverage, const Substitution *rows, bool *hard, Error *error)
 {
     bool settled = false;
     for (int round = 1; !settled && round <= MOST_ROUNDS; round++) {
@@ -113,17 +113,17 @@ static bool settle(const Leverage *leverage, const Rows *rows, bool *hard, Error
     return true;
 }
 
-static bool predict_block(void *context, const RowBlock *block, Error *error)
+static bool predict_block(void *context, const DesignBlock *block, Error *error)
 {
     const Leverage *leverage = context;
     const Squares *squares = &leverage->squares;
     const size_t size = squares->columns;
     const size_t cells = size * block->rows;
-    const Rows rows = {matrix_of(block->scratch, size, block->rows),
-                       matrix_of(block->scratch + cells, size, block->rows),
-                       matrix_of(block->scratch + 2 * cells, size, block->rows),
-                       matrix_of(block->scratch + 3 * cells, size, block->rows),
-                       block->scratch + 4 * cells};
+    const Substitution rows = {matrix_of(block->scratch, size, block->rows),
+                               matrix_of(block->scratch + cells, size, block->rows),
+                               matrix_of(block->scratch + 2 * cells, size, block->rows),
+                               matrix_of(block->scratch + 3 * cells, size, block->rows),
+                               block->scratch + 4 * cells};
     double *out = leverage->out + block->first;
     bool *hard = leverage->hard + block->first;
     design_read_rows(squares->design, block->first, block->rows, rows.x.at);

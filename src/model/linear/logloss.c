@@ -12,7 +12,7 @@ enum { MOST_KEPT_CELLS = 4 << 20 };
 /* Keeps a row that is badly wrong from seeming to have no curvature. */
 static const double LEAST_VARIANCE = 1e-14;
 
-static Matrix read_block(const LogLoss *loss, const RowBlock *block, double *room)
+static Matrix read_block(const LogLoss *loss, const DesignBlock *block, double *room)
 {
     const Matrix x = {room, block->rows, loss->width, block->stride};
     vector_fill(1, room, x.rows);
@@ -25,12 +25,12 @@ static Matrix read_block(const LogLoss *loss, const RowBlock *block, double *roo
     return x;
 }
 
-static double *kept_block(const LogLoss *loss, const RowBlock *block)
+static double *kept_block(const LogLoss *loss, const DesignBlock *block)
 {
     return loss->kept + block->first / loss->blocks.block_rows * block->stride * loss->width;
 }
 
-static bool keep_block(void *context, const RowBlock *block, Error *error)
+static bool keep_block(void *context, const DesignBlock *block, Error *error)
 {
     (void)error;
     read_block(context, block, kept_block(context, block));
@@ -95,7 +95,7 @@ static size_t scratch_columns(const LogLoss *loss, size_t more)
     return (loss->kept ? 0 : loss->width) + loss->classes + 2 + more;
 }
 
-static bool score_block(const LogLoss *loss, const Point *point, const RowBlock *block,
+static bool score_block(const LogLoss *loss, const Point *point, const DesignBlock *block,
                         Scored *scored, Error *error)
 {
     const Matrix scratch = {block->scratch, block->rows, 0, block->stride};
@@ -169,12 +169,12 @@ typedef struct {
     /* For Hessians. */
     const size_t *members; /* NULL for each set's own */
     Matrix *hessians;      /* [chunk] */
-} Pass;
+} LossPass;
 
 /* A chunk's sums are the gradient, the curvatures and the loss. */
-static bool add_gradient(void *context, const RowBlock *block, Error *error)
+static bool add_gradient(void *context, const DesignBlock *block, Error *error)
 {
-    const Pass *pass = context;
+    const LossPass *pass = context;
     const LogLoss *loss = pass->loss;
     double *sums = matrix_column(loss->sums, block->chunk);
     Scored scored;
@@ -199,7 +199,7 @@ static bool add_gradient(void *context, const RowBlock *block, Error *error)
 
 bool logloss_evaluate(const LogLoss *loss, Point *point, Error *error)
 {
-    Pass pass = {.loss = loss, .point = point};
+    LossPass pass = {.loss = loss, .point = point};
     double *sums = loss->sums.at;
     matrix_clear(loss->sums);
     if (!blocks_visit(&loss->blocks, scratch_columns(loss, 0), add_gradient, &pass, 0, loss->job,
@@ -224,7 +224,7 @@ VECTORISED static void take_roots(const double *values, double *out, size_t coun
 }
 
 /* The members from `first` on that belong to the same set. */
-static size_t set_end(const Pass *pass, size_t first, size_t count)
+static size_t set_end(const LossPass *pass, size_t first, size_t count)
 {
     const size_t width = pass->loss->width;
     if (!pass->members) {
@@ -238,7 +238,7 @@ static size_t set_end(const Pass *pass, size_t first, size_t count)
 }
 
 /* Writes the columns of members first to end-1, each row multiplied by its factor. */
-static void gather_members(const Pass *pass, const Scored *scored, size_t first, size_t end,
+static void gather_members(const LossPass *pass, const Scored *scored, size_t first, size_t end,
                            const double *factors, Matrix out)
 {
     for (size_t m = first; m < end; m++) {
@@ -249,7 +249,7 @@ static void gather_members(const Pass *pass, const Scored *scored, size_t first,
 }
 
 /* Between sets k and l the Hessian is -X' diag(weight p_k p_l) X. */
-static bool add_between_sets(const Pass *pass, const Scored *scored, Matrix z, Matrix hessian,
+static bool add_between_sets(const LossPass *pass, const Scored *scored, Matrix z, Matrix hessian,
                              Error *error)
 {
     double *roots = matrix_column(scored->spare, 0);
@@ -270,9 +270,9 @@ static bool add_between_sets(const Pass *pass, const Scored *scored, Matrix z, M
     return true;
 }
 
-static bool add_hessian(void *context, const RowBlock *block, Error *error)
+static bool add_hessian(void *context, const DesignBlock *block, Error *error)
 {
-    const Pass *pass = context;
+    const LossPass *pass = context;
     const LogLoss *loss = pass->loss;
     const Matrix hessian = pass->hessians[block->chunk];
     Scored scored;
@@ -303,7 +303,7 @@ bool logloss_hessian(const LogLoss *loss, const Point *point, const size_t *memb
     const size_t cells = hessian.rows * hessian.columns;
     const Blocks blocks = blocks_plan(loss->blocks.rows, loss->width + loss->classes, 4 * cells);
     Arena arena = {0};
-    Pass pass = {loss, point, members, mem_small(blocks.chunks, sizeof(Matrix))};
+    LossPass pass = {loss, point, members, mem_small(blocks.chunks, sizeof(Matrix))};
     for (size_t c = 0; c < blocks.chunks; c++) {
         pass.hessians[c] = c == 0 ? hessian : matrix_zeroed(&arena, hessian.rows, hessian.columns);
     }
@@ -323,9 +323,9 @@ bool logloss_set_hessians(const LogLoss *loss, const Point *point, Matrix hessia
     return logloss_hessian(loss, point, NULL, hessians, error);
 }
 
-static bool find_reach(void *context, const RowBlock *block, Error *error)
+static bool find_reach(void *context, const DesignBlock *block, Error *error)
 {
-    const Pass *pass = context;
+    const LossPass *pass = context;
     double *reach = matrix_column(pass->loss->sums, block->chunk);
     Scored scored;
     if (!score_block(pass->loss, pass->point, block, &scored, error)) {
@@ -341,7 +341,7 @@ static bool find_reach(void *context, const RowBlock *block, Error *error)
 
 bool logloss_reach(const LogLoss *loss, const Point *step, double *reach, Error *error)
 {
-    Pass pass = {.loss = loss, .point = step};
+    LossPass pass = {.loss = loss, .point = step};
     matrix_clear(loss->sums);
     const bool ok = blocks_visit(&loss->blocks, scratch_columns(loss, 0), find_reach, &pass, 0,
                                  loss->job, error);

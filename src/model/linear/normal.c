@@ -159,7 +159,7 @@ static Matrix chunk_factor(const RowPass *pass, size_t chunk)
     return matrix_part(pass->factors, 0, chunk * size, size, size);
 }
 
-static bool absorb_block(void *context, const RowBlock *block, Error *error)
+static bool absorb_block(void *context, const DesignBlock *block, Error *error)
 {
     const RowPass *pass = context;
     const Squares *squares = pass->squares;

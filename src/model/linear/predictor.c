@@ -32,11 +32,11 @@ typedef struct {
     const Design *design;
     const Output *output;
     Job *job;
-} Prediction;
+} ClassScoring;
 
-static bool predict_classes(void *context, const RowBlock *block, Error *error)
+static bool predict_classes(void *context, const DesignBlock *block, Error *error)
 {
-    const Prediction *prediction = context;
+    const ClassScoring *prediction = context;
     const Predictor *predictor = prediction->predictor;
     const size_t sets = predictor->sets;
     const Matrix x = {block->scratch, block->rows, predictor->columns, block->stride};
@@ -76,7 +76,7 @@ bool predictor_predict(const void *state, const Design *design, const Output *ou
     const Predictor *predictor = state;
     const size_t rows = design->sample.size;
     if (predictor->sets > 1) {
-        Prediction prediction = {predictor, design, output, job};
+        ClassScoring prediction = {predictor, design, output, job};
         const Blocks blocks = blocks_plan(rows, design->columns + predictor->sets, 0);
         return blocks_visit(&blocks, design->columns, predict_classes, &prediction, 0, job, error);
     }

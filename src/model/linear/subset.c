@@ -34,7 +34,7 @@ typedef struct {
     bool automatic; /* some variant is */
     double best_criterion;
     size_t best_size, best_count, *best_columns;
-} Search;
+} SubsetSearch;
 
 static double product_of(const Squares *squares, size_t a, size_t b)
 {
@@ -77,8 +77,8 @@ static size_t most_automatic(const Squares *squares)
 
 /* Gives the columns found for a size to the variants that want them. The criterion is Schwarz's, or
  * Foster and George's where that is stricter. */
-static bool offer(Search *search, size_t size, const size_t *columns, size_t count, double share,
-                  Error *error)
+static bool offer(SubsetSearch *search, size_t size, const size_t *columns, size_t count,
+                  double share, Error *error)
 {
     const Squares *squares = search->squares;
     const double price = fmax(log(squares->total), 2 * log((double)squares->columns));
@@ -102,7 +102,7 @@ static bool offer(Search *search, size_t size, const size_t *columns, size_t cou
     return true;
 }
 
-static bool search_exactly(Search *search, Error *error)
+static bool search_exactly(SubsetSearch *search, Error *error)
 {
     const Squares *squares = search->squares;
     Subsets subsets = {0};
@@ -126,7 +126,7 @@ static bool search_exactly(Search *search, Error *error)
     return ok;
 }
 
-static bool search_stepwise(Search *search, Error *error)
+static bool search_stepwise(SubsetSearch *search, Error *error)
 {
     Squares *squares = search->squares;
     const size_t automatic = search->automatic ? most_automatic(squares) : 0;
@@ -144,7 +144,7 @@ static bool search_stepwise(Search *search, Error *error)
     return ok;
 }
 
-static void note_search(const Search *search, Strings *notes)
+static void note_search(const SubsetSearch *search, Strings *notes)
 {
     const size_t columns = search->squares->columns;
     if (columns > BEST_SUBSET_LIMIT) {
@@ -163,12 +163,12 @@ static void note_search(const Search *search, Strings *notes)
 static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
                   Error *error)
 {
-    Search search = {.input = input,
-                     .squares = squares,
-                     .slopes = slopes,
-                     .sizes = ARENA_ARRAY(&squares->arena, size_t, input->variants),
-                     .best_columns = ARENA_ARRAY(&squares->arena, size_t, squares->columns),
-                     .best_criterion = INFINITY};
+    SubsetSearch search = {.input = input,
+                           .squares = squares,
+                           .slopes = slopes,
+                           .sizes = ARENA_ARRAY(&squares->arena, size_t, input->variants),
+                           .best_columns = ARENA_ARRAY(&squares->arena, size_t, squares->columns),
+                           .best_criterion = INFINITY};
     if (!arena_ok(&squares->arena, error)) {
         return false;
     }
