@@ -18,7 +18,7 @@ typedef struct {
     Tally tallies[ROOM];
 
     uint64_t items[ROOM], spare[ROOM];
-    uint32_t spare_keys[ROOM];
+    uint32_t spare_keys[ROOM], spare_labels[ROOM];
     Tally spare_tallies[ROOM];
     uint64_t sorted[ROOM];
 } Case;
@@ -119,7 +119,8 @@ static void check_cut(Case *c, Criterion criterion, const Cut *cut)
 static void squared_error_finds_the_best_cut(void **state)
 {
     Case *c = *state;
-    const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_tallies};
+    const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_labels,
+                                c->spare_tallies};
     Stream stream = {1};
     for (size_t trial = 0; trial < 1500; trial++) {
         draw_case(&stream, c);
@@ -148,7 +149,8 @@ static void squared_error_finds_the_best_cut(void **state)
 static void gini_and_entropy_find_the_best_cut(void **state)
 {
     Case *c = *state;
-    const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_tallies};
+    const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_labels,
+                                c->spare_tallies};
     /* Short, so that larger nodes pass its end, as a bag of whole groups can. */
     const size_t tabulated = MOST_ROWS / 2;
     Entropies *entropies = calloc(1, sizeof *entropies + tabulated * sizeof(int64_t));

@@ -10,6 +10,8 @@
 /* Arrays that a search reads or writes need this many places beyond the node's rows. */
 enum { CUT_PADDING = 1024 };
 
+enum { CUT_LANES = 8 }; /* rows that are compared at once */
+
 /* Rows whose key is at most `key` go to one side. Of equal gains the earliest found stays. */
 typedef struct {
     double gain; /* negative until a cut is found */
@@ -19,7 +21,7 @@ typedef struct {
 
 typedef struct {
     uint64_t *items, *spare;
-    uint32_t *keys;
+    uint32_t *keys, *labels;
     Tally *tallies;
 } CutScratch;
 
@@ -52,7 +54,7 @@ bool cut_classes(const ClassNode *node, const uint32_t *keys, const CutScratch *
 const uint64_t *sort_by_key(const uint32_t *keys, size_t count, const CutScratch *scratch);
 
 /* A category is cut as a number is, once its levels are in order of some score. Equal scores
- * keep their order. */
+ * keep their order, and none may be NaN. */
 typedef struct {
     double score;
     uint32_t level;

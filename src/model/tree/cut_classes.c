@@ -1,7 +1,10 @@
 /* Both criteria are functions of each side's sum over the classes of phi(rows), where phi(n) is
  * n^2 for Gini and n log2(n) for entropy. Moving a row across changes one term of each sum, so the
  * number of classes costs nothing. The sums are integers, so equal splits tie exactly. */
-#include "model/tree/cut.h"
+#include "model/tree/cut_pairwise.h"
+
+/* A word has room for a count of this many bits, and two sums of squares of such counts. */
+enum { ROW_BITS = 12 };
 
 ALWAYS_INLINE int64_t phi(const Entropies *entropies, uint32_t rows)
 {
@@ -65,9 +68,102 @@ ALWAYS_INLINE bool scan(const ClassNode node, const Entropies *entropies, const 
     return improved;
 }
 
+/* For each row, the rows of its class with a lesser key plus those with no greater one. Times its
+ * own repeats, that is what it adds to the sum of squares of any side that it is on. */
+ALWAYS_INLINE void count_fellows(const ClassNode *node, const int32_t *keys, int32_t *fellows)
+{
+    const uint32_t *labels = node->labels;
+    for (size_t first = 0; first < node->count; first += CUT_LANES) {
+        int32_t lanes[CUT_LANES] = {0};
+        for (size_t j = 0; j < node->count; j++) {
+            const int32_t repeats = (int32_t)node->repeats[j];
+#pragma omp simd
+            for (size_t lane = 0; lane < CUT_LANES; lane++) {
+                const int32_t weight =
+                    (keys[j] < keys[first + lane]) + (keys[j] <= keys[first + lane]);
+                lanes[lane] += weight * (repeats & -(int32_t)(labels[j] == labels[first + lane]));
+            }
+        }
+        memcpy(fellows + first, lanes, sizeof lanes);
+    }
+}
+
+/* Gini without a sort or a branch, by comparing every pair of rows. With t and n a class's rows in
+ * the node and on the first side, the second side's sum is that of t^2 - 2tn + n^2. */
+VECTORISED static bool cut_few_by_gini(const ClassNode *node, const uint32_t *keys, Cut *best)
+{
+    const int32_t *signed_keys = (const int32_t *)keys;
+    int32_t fellows[PAIRWISE_LIMIT];
+    uint64_t
+        words[PAIRWISE_LIMIT]; /* each row's repeats, and its parts of the sums of n^2 and tn */
+    count_fellows(node, signed_keys, fellows);
+    uint32_t squares = 0;
+    for (size_t i = 0; i < node->count; i++) {
+        const uint64_t total = node->totals[node->labels[i]];
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): every row has its fellows */
+        words[i] =
+            node->repeats[i] * (1 | (uint64_t)fellows[i] << ROW_BITS | total << 3 * ROW_BITS);
+        squares += node->repeats[i] * (uint32_t)total;
+    }
+    Tally sides[PAIRWISE_LIMIT];
+    const size_t padded = sum_up_to_keys(keys, words, node->count, sides);
+    const double all = node->rows;
+    const double least_rows = node->least_rows;
+    const double whole = squares / all;
+    double gains[PAIRWISE_LIMIT];
+    int64_t greatest = signed_bits_of(-1);
+    for (size_t i = 0; i < padded; i++) {
+        const double rows = tally_rows(sides[i], ROW_BITS);
+        const double before = tally_rows(sides[i] >> ROW_BITS, 2 * ROW_BITS);
+        const double after = squares - 2 * real_of(sides[i] >> 3 * ROW_BITS) + before;
+        const double gain = fabs(before / rows + after / (all - rows) - whole);
+        gains[i] = MIN(rows, all - rows) >= least_rows ? gain : -1;
+        greatest = MAX(greatest, signed_bits_of(gains[i]));
+    }
+    return choose_cut(keys, sides, ROW_BITS, gains, padded, double_of((uint64_t)greatest), best);
+}
+
+/* Where keys are few, the rows with the same key and class become one. That also sorts them. */
+ALWAYS_INLINE ClassNode merge_rows(const ClassNode *node, const uint32_t *keys, KeyRange range,
+                                   const CutScratch *scratch)
+{
+    const size_t labels = node->label_count;
+    const size_t rows = node->count;
+    uint32_t *restrict cells = scratch->keys; /* [key][label] */
+    memset(cells, 0, (range.most - range.least + 1) * labels * sizeof *cells);
+    for (size_t i = 0; i < rows; i++) {
+        cells[(keys[i] - range.least) * labels + node->labels[i]] += node->repeats[i];
+    }
+    ClassNode merged = *node;
+    merged.labels = scratch->labels;
+    merged.repeats = cells;
+    merged.count = 0;
+    for (uint64_t key = range.least, cell = 0; key <= range.most; key++) {
+        for (uint32_t label = 0; label < labels; label++, cell++) {
+            merged.labels[cell] = label;
+            scratch->items[merged.count] = key << 32 | cell;
+            merged.count += cells[cell] > 0;
+        }
+    }
+    return merged;
+}
+
+VECTORISED static bool cut_in_order(const ClassNode *node, const uint32_t *keys,
+                                    const CutScratch *scratch, Cut *best)
+{
+    const KeyRange range = key_range(keys, node->count);
+    if (range.least == range.most) {
+        return false;
+    }
+    const bool merges = (range.most - range.least + 1) * node->label_count <= node->count;
+    const ClassNode rows = merges ? merge_rows(node, keys, range, scratch) : *node;
+    const uint64_t *items = merges ? scratch->items : sort_by_key(keys, node->count, scratch);
+    return rows.entropies ? scan(rows, rows.entropies, items, best) : scan(rows, NULL, items, best);
+}
+
 bool cut_classes(const ClassNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best)
 {
-    const uint64_t *items = sort_by_key(keys, node->count, scratch);
-    return node->entropies ? scan(*node, node->entropies, items, best)
-                           : scan(*node, NULL, items, best);
+    const bool few = node->count <= PAIRWISE_LIMIT && node->rows < 1 << ROW_BITS;
+    return few && !node->entropies ? cut_few_by_gini(node, keys, best)
+                                   : cut_in_order(node, keys, scratch, best);
 }

@@ -1,22 +1,22 @@
 /* The sorts that a search makes in every node: of small integers, and with no allocation. */
 #include "model/tree/cut.h"
+#include "model/tree/nodes.h"
 
 enum { COUNTING_LIMIT = 48, LEAST_DIGIT_BITS = 8, MOST_DIGIT_BITS = 11 };
 
 /* Each item's place is the number of lesser ones: quadratic, but with no branch to mispredict. */
 ALWAYS_INLINE void sort_by_counting(uint64_t *items, size_t count, uint64_t *sorted)
 {
-    enum { LANES = 8 };
-    memset(items + count, 0, LANES * sizeof *items);
-    for (size_t first = 0; first < count; first += LANES) {
-        uint64_t places[LANES] = {0};
+    memset(items + count, 0, CUT_LANES * sizeof *items);
+    for (size_t first = 0; first < count; first += CUT_LANES) {
+        uint64_t places[CUT_LANES] = {0};
         for (size_t j = 0; j < count; j++) {
 #pragma omp simd
-            for (size_t lane = 0; lane < LANES; lane++) {
+            for (size_t lane = 0; lane < CUT_LANES; lane++) {
                 places[lane] += (int64_t)items[j] < (int64_t)items[first + lane];
             }
         }
-        for (size_t lane = 0; lane < MIN(LANES, count - first); lane++) {
+        for (size_t lane = 0; lane < MIN(CUT_LANES, count - first); lane++) {
             sorted[places[lane]] = items[first + lane];
         }
     }
@@ -68,14 +68,27 @@ VECTORISED const uint64_t *sort_by_key(const uint32_t *keys, size_t count,
     return items;
 }
 
-void sort_levels(LevelScore *levels, size_t count)
+/* By counting too. A level's place is the number with a lesser score, or as great and earlier. */
+VECTORISED void sort_levels(LevelScore *levels, size_t count)
 {
-    for (size_t i = 1; i < count; i++) {
-        const LevelScore level = levels[i];
-        size_t at = i;
-        for (; at > 0 && level.score < levels[at - 1].score; at--) {
-            levels[at] = levels[at - 1];
+    double scores[MASK_LEVELS + CUT_LANES];
+    LevelScore unsorted[MASK_LEVELS];
+    for (size_t i = 0; i < count; i++) {
+        unsorted[i] = levels[i];
+        scores[i] = levels[i].score;
+    }
+    memset(scores + count, 0, CUT_LANES * sizeof *scores);
+    uint8_t equals[MASK_LEVELS] = {0}; /* [number of lesser scores]: those placed so far */
+    for (size_t first = 0; first < count; first += CUT_LANES) {
+        uint64_t lesser[CUT_LANES] = {0};
+        for (size_t j = 0; j < count; j++) {
+#pragma omp simd
+            for (size_t lane = 0; lane < CUT_LANES; lane++) {
+                lesser[lane] += scores[j] < scores[first + lane];
+            }
         }
-        levels[at] = level;
+        for (size_t lane = 0; lane < MIN(CUT_LANES, count - first); lane++) {
+            levels[lesser[lane] + equals[lesser[lane]]++] = unsorted[first + lane];
+        }
     }
 }

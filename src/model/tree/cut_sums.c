@@ -4,10 +4,9 @@
  * The best cut is found exactly, yet hardly anything is sorted. A small node compares every pair
  * of rows in vector lanes. A large one deals its rows into buckets of neighbouring keys, bounds
  * the gain inside each bucket, and looks closer at just those that could hold the winner. */
-#include "model/tree/cut.h"
+#include "model/tree/cut_pairwise.h"
 
-enum { LANES = 8, PAIRWISE_LIMIT = 48, LEAST_BUCKET_BITS = 5, MOST_BUCKET_BITS = 10 };
-enum { BUCKET_LIMIT = 1 << MOST_BUCKET_BITS };
+enum { LEAST_BUCKET_BITS = 5, MOST_BUCKET_BITS = 10, BUCKET_LIMIT = 1 << MOST_BUCKET_BITS };
 
 _Static_assert((int)BUCKET_LIMIT <= (int)CUT_PADDING, "the scratch must hold every bucket");
 
@@ -44,51 +43,6 @@ ALWAYS_INLINE double greatest_gain(const Whole *whole, const Tally *sides, size_
         greatest = MAX(greatest, signed_bits_of(gains[i]));
     }
     return double_of((uint64_t)greatest);
-}
-
-/* sides[i] tallies the rows with keys up to keys[i]. Of equal gains, the lowest key wins. */
-ALWAYS_INLINE bool choose(const Whole *whole, const uint32_t *keys, const Tally *sides,
-                          const double *gains, size_t count, double greatest, Cut *best)
-{
-    if (!(greatest > best->gain)) {
-        return false;
-    }
-    uint64_t first = UINT64_MAX;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t place = (uint64_t)keys[i] << 32 | tally_count(sides[i], whole->count_bits);
-        const uint64_t lesser =
-            0 - (uint64_t)(signed_bits_of(gains[i]) != signed_bits_of(greatest));
-        first = MIN(first, place | lesser);
-    }
-    *best = (Cut){greatest, (uint32_t)(first >> 32), (uint32_t)first};
-    return true;
-}
-
-/* Lanes beyond `count` hold stale keys. Each is a cut like any other, at or above a true key that
- * gains the same, so they do no harm. */
-ALWAYS_INLINE bool cut_pairwise(const Whole *whole, const uint32_t *keys, const Tally *tallies,
-                                size_t count, Cut *best)
-{
-    const size_t padded = divide_up(count, LANES) * LANES;
-    int64_t wide[PAIRWISE_LIMIT];
-    Tally sides[PAIRWISE_LIMIT];
-    double gains[PAIRWISE_LIMIT];
-    for (size_t i = 0; i < padded; i++) {
-        wide[i] = keys[i];
-    }
-    for (size_t first = 0; first < padded; first += LANES) {
-        Tally lanes[LANES] = {0};
-        for (size_t j = 0; j < count; j++) {
-#pragma omp simd
-            for (size_t lane = 0; lane < LANES; lane++) {
-                /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): `padded` covers every lane */
-                lanes[lane] += tallies[j] & (0 - (uint64_t)(wide[j] <= wide[first + lane]));
-            }
-        }
-        memcpy(sides + first, lanes, sizeof lanes);
-    }
-    const double greatest = greatest_gain(whole, sides, padded, gains);
-    return choose(whole, keys, sides, gains, padded, greatest, best);
 }
 
 ALWAYS_INLINE bool cut_sorted(const Whole *whole, size_t count, const CutScratch *scratch,
@@ -194,7 +148,11 @@ ALWAYS_INLINE size_t shortlist(const SumNode *node, const uint32_t *keys, const 
 VECTORISED static bool cut_few(const Whole *whole, const uint32_t *keys, const Tally *tallies,
                                size_t count, Cut *best)
 {
-    return cut_pairwise(whole, keys, tallies, count, best);
+    Tally sides[PAIRWISE_LIMIT];
+    double gains[PAIRWISE_LIMIT];
+    const size_t padded = sum_up_to_keys(keys, tallies, count, sides);
+    const double greatest = greatest_gain(whole, sides, padded, gains);
+    return choose_cut(keys, sides, whole->count_bits, gains, padded, greatest, best);
 }
 
 VECTORISED static bool cut_many(const Whole *whole, const SumNode *node, const uint32_t *keys,
@@ -219,7 +177,8 @@ VECTORISED static bool cut_many(const Whole *whole, const SumNode *node, const u
         for (uint32_t b = 0; b < buckets.count; b++) {
             scratch->keys[b] = range.least + b;
         }
-        return choose(whole, scratch->keys, ends, gains, buckets.count, reached, best);
+        return choose_cut(scratch->keys, ends, whole->count_bits, gains, buckets.count, reached,
+                          best);
     }
     const double bar = MAX(MAX(reached, best->gain), 0);
     size_t count = shortlist(node, keys, &buckets, bar, scratch);

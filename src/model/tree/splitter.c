@@ -31,11 +31,12 @@ bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *er
         splitter->sums.tallies = ARENA_ARRAY(arena, Tally, padded);
         splitter->responses = ARENA_ARRAY(arena, double, capacity);
     } else {
-        splitter->classes.labels = ARENA_ARRAY(arena, uint32_t, capacity);
-        splitter->classes.totals = ARENA_ARRAY(arena, uint32_t, training->class_count);
+        splitter->classes.labels = ARENA_ZEROED(arena, uint32_t, padded);
+        splitter->scratch.labels = ARENA_ARRAY(arena, uint32_t, capacity);
+        splitter->classes.totals = ARENA_ARRAY(arena, uint32_t, training->class_count + 1);
         splitter->classes.passed = ARENA_ARRAY(arena, uint32_t, training->class_count);
         splitter->class_places = ARENA_ZEROED(arena, uint32_t, training->class_count);
-        splitter->class_rows = ARENA_ARRAY(arena, ClassRows, training->class_count);
+        splitter->present_classes = ARENA_ARRAY(arena, uint32_t, training->class_count + 1);
     }
     splitter->keys = ARENA_ZEROED(arena, uint32_t, padded);
     splitter->best_keys = ARENA_ZEROED(arena, uint32_t, padded);
@@ -100,43 +101,42 @@ VECTORISED static double tally_responses(Splitter *splitter, const DraftNode *no
     return (splitter->draft->training->class_count ? 2 : 1) / scale / scale;
 }
 
-/* Gives the node its value, and returns whether it holds several classes. */
+/* Numbers the node's classes in order of first appearance, and labels its rows so. Gives the node
+ * its value, and returns whether it holds several classes. */
 static bool read_classes(Splitter *splitter, DraftNode *node)
 {
     const Draft *draft = splitter->draft;
-    ClassRows *present = splitter->class_rows;
-    const size_t count = draft_classes(draft, node, splitter->class_places, present);
-    ClassRows top = present[0];
-    for (size_t i = 1; i < count; i++) {
-        if (present[i].rows > top.rows ||
-            (present[i].rows == top.rows && present[i].label < top.label)) {
-            top = present[i];
-        }
-    }
-    const uint32_t second = top.label == 1 ? top.rows : node->rows - top.rows;
-    node->value = draft->training->class_count == 2 ? (double)second / node->rows : top.label;
-    splitter->classes.label_count = count;
-    return count > 1;
-}
-
-static void label_rows(Splitter *splitter, const DraftNode *node)
-{
-    const Draft *draft = splitter->draft;
+    const uint32_t *rows = draft->order + node->begin;
+    const size_t count = node->end - node->begin;
+    const double *responses = draft->training->responses;
     ClassNode *classes = &splitter->classes;
-    classes->count = node->end - node->begin;
+    uint32_t *restrict places = splitter->class_places;
+    uint32_t *restrict present = splitter->present_classes;
+    uint32_t *restrict totals = classes->totals;
+    uint32_t labels = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t own = (uint32_t)responses[rows[i]];
+        const uint32_t is_new = places[own] == 0;
+        present[labels] = own;
+        totals[labels] = 0;
+        labels += is_new;
+        places[own] += labels * is_new;
+        classes->labels[i] = places[own] - 1;
+        classes->repeats[i] = draft->repeats[rows[i]];
+        totals[classes->labels[i]] += classes->repeats[i];
+    }
+    uint64_t top = 0; /* of equally common classes, the first */
+    for (size_t label = 0; label < labels; label++) {
+        top = MAX(top, (uint64_t)totals[label] << 32 | ~present[label]);
+        places[present[label]] = 0;
+    }
+    const ClassRows commonest = {~(uint32_t)top, (uint32_t)(top >> 32)};
+    const uint32_t second = commonest.label == 1 ? commonest.rows : node->rows - commonest.rows;
+    node->value = draft->training->class_count == 2 ? (double)second / node->rows : commonest.label;
+    classes->count = count;
     classes->rows = node->rows;
-    for (uint32_t label = 0; label < classes->label_count; label++) {
-        splitter->class_places[splitter->class_rows[label].label] = label;
-        classes->totals[label] = splitter->class_rows[label].rows;
-    }
-    for (size_t i = 0; i < classes->count; i++) {
-        const uint32_t row = draft->order[node->begin + i];
-        classes->labels[i] = splitter->class_places[(size_t)draft->training->responses[row]];
-        classes->repeats[i] = draft->repeats[row];
-    }
-    for (size_t label = 0; label < classes->label_count; label++) {
-        splitter->class_places[splitter->class_rows[label].label] = 0;
-    }
+    classes->label_count = labels;
+    return labels > 1;
 }
 
 static void read_keys(const RankedColumn *column, const uint32_t *rows, size_t count,
@@ -355,12 +355,7 @@ bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bo
         node->rows / 2 < limits->least_leaf) {
         return true;
     }
-    double worth = 1;
-    if (splitter->by_sums) {
-        worth = tally_responses(splitter, node, spread);
-    } else {
-        label_rows(splitter, node);
-    }
+    const double worth = splitter->by_sums ? tally_responses(splitter, node, spread) : 1;
     Cut best = {.gain = -1};
     if (!search_columns(splitter, node, &best, error)) {
         return false;
