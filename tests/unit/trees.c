@@ -340,6 +340,28 @@ static void threads_change_nothing_in_a_large_fit(void **state)
     }
 }
 
+static void write_staircase(Text *text, size_t row, Stream *stream)
+{
+    const size_t step = row / 10000;
+    text_add(text, "%zu,v%u,%zu", step, stream_below(stream, 3), step * step);
+}
+
+/* So many rows are boosted in several bands, and here each band lacks some of the steps. */
+static void boosting_adds_up_all_its_bands(void **state)
+{
+    Session *session = *state;
+    load_rows(session, "step,noise,y", 70000, write_staircase);
+    const char *mse = "metrics/mse/train";
+    const double variance = 156; /* of the squares of 0 to 6 */
+    session_run(session, "option threads=3");
+    assert_near(fitted(session, "boost n_estimators=2 learning_rate=0.5", mse), variance / 16,
+                1e-6);
+    assert_near(fitted(session, "boost n_estimators=2 learning_rate=0.5 subsample=0.5", mse),
+                variance / 16, 1e-6);
+    session_run(session, "target y task=classification");
+    assert_near(fitted(session, "boost n_estimators=1", "metrics/accuracy/train"), 1, 0);
+}
+
 static void check_path(Session *session, const char *model, const char *param, const char *values)
 {
     enum { POINTS = 3 };
@@ -387,6 +409,7 @@ int main(void)
         SESSION_TEST(a_class_may_be_missing_from_training),
         SESSION_TEST(a_tree_may_be_as_deep_as_its_rows),
         SESSION_TEST(threads_change_nothing_in_a_large_fit),
+        SESSION_TEST(boosting_adds_up_all_its_bands),
         SESSION_TEST(paths_equal_refitting_under_every_cure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

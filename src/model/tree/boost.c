@@ -116,18 +116,12 @@ static void choose_rows(Boosting *boosting, double share)
     const int32_t *groups = design->data->groups;
     const uint64_t seed = seed_derive(boosting->input->seed, boosting->round + 1);
     RoundRows *rows = &boosting->rows;
-    rows->learners = rows->total = 0;
+    rows->total = 0;
     for (uint32_t i = 0; i < design->sample.size; i++) {
         const uint64_t unit = groups ? (uint64_t)groups[sample_row(&design->sample, i)] : i;
         const bool chosen = stream_uniform(&(Stream){seed + unit}) < share;
         rows->repeats[i] = chosen * boosting->repeats[i];
         rows->total += rows->repeats[i];
-        rows->order[rows->learners] = i;
-        rows->learners += rows->repeats[i] > 0;
-    }
-    for (size_t i = 0, next = rows->learners; next < design->sample.size; i++) {
-        rows->order[next] = (uint32_t)i;
-        next += rows->repeats[i] == 0;
     }
 }
 
@@ -140,9 +134,7 @@ static bool grow_trees(void *context, size_t index, Error *error)
         Tree *tree = &boosting->grove->trees[boosting->round * loss->sum_count + sum];
         double *gains =
             boosting->gains ? boosting->gains + sum * boosting->bins.column_count : NULL;
-        loss_derivatives(loss, sum, booster->residuals, booster->curvatures);
-        if (!booster_grow(booster, &boosting->rows, tree, loss->scores + sum * loss->rows, gains,
-                          error)) {
+        if (!booster_grow(booster, sum, tree, gains, error)) {
             return false;
         }
     }
@@ -242,7 +234,6 @@ static bool start_rows(Boosting *boosting, Arena *arena, Error *error)
     const FitInput *input = boosting->input;
     const size_t rows = input->design.sample.size;
     const bool stops = spec_is(input->specs[0], "early_stopping", "yes");
-    boosting->rows.order = ARENA_ARRAY(arena, uint32_t, rows);
     boosting->rows.repeats = ARENA_ARRAY(arena, uint32_t, rows);
     boosting->held = stops ? ARENA_ARRAY(arena, uint32_t, rows) : NULL;
     boosting->repeats = repeats_of(&input->design, arena, error);
@@ -283,8 +274,9 @@ static bool start(Boosting *boosting, Arena *arena, Error *error)
             "boost cannot split so few rows, and predicts a constant; lower min_samples_leaf");
     }
     for (; boosting->booster_count < boosters; boosting->booster_count++) {
-        if (!booster_start(&boosting->boosters[boosting->booster_count], &boosting->bins,
-                           &boosting->limits, classes, input->job, arena, error)) {
+        Booster *booster = &boosting->boosters[boosting->booster_count];
+        *booster = (Booster){&boosting->limits, loss, &boosting->rows, .job = input->job};
+        if (!booster_start(booster, &boosting->bins, arena, error)) {
             return false;
         }
     }

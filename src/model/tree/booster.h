@@ -2,7 +2,8 @@
  * Each thread has its own. */
 #pragma once
 
-#include "model/tree/histogram.h"
+#include "model/tree/band.h"
+#include "model/tree/loss.h"
 #include "model/tree/nodes.h"
 
 typedef struct {
@@ -12,35 +13,34 @@ typedef struct {
     double longest_step; /* before the learning rate */
 } BoostLimits;
 
-/* The rows of one round: those that it learns from, then those that only receive its values. */
+/* The rows that one round learns from. */
 typedef struct {
-    uint32_t *order;
-    uint32_t *repeats; /* [design row]; 0 for the second kind */
-    size_t learners;
-    size_t total; /* of the repeats */
+    uint32_t *repeats; /* [design row]; 0 for a row that only receives the round's values */
+    size_t total;      /* of the repeats */
 } RoundRows;
 
 typedef struct {
     const BoostLimits *limits;
+    const Loss *loss;
+    const RoundRows *rows;
     Job *job;
-    double *residuals;  /* [design row]: minus the gradient, for the caller to fill */
-    double *curvatures; /* likewise; NULL for squared error */
-    Arena trees;        /* the caller takes it over */
+    Arena trees; /* the caller takes it over */
 
+    size_t sum; /* of the loss, which the growing tree adds to */
     Gradients gradients;
-    double gradient_unit;
-    uint64_t *row_words, *histograms;
-    uint32_t *order, *spare;
+    Band *bands;
+    size_t band_count;
     struct BoostNode *nodes;
     size_t node_count;
+    uint64_t *histograms;
+    uint32_t histograms_used;
     BinSplit *panel_splits;
-    uint32_t *free_histograms, *sources;
-    size_t free_count;
+    uint32_t *sources;
 } Booster;
 
-bool booster_start(Booster *booster, const Bins *bins, const BoostLimits *limits, bool curved,
-                   Job *job, Arena *arena, Error *error);
+/* Completes one that has its first four members. */
+bool booster_start(Booster *booster, const Bins *bins, Arena *arena, Error *error);
 
-/* Adds the new tree's values to every row's score, and its gains to `importances` unless NULL. */
-bool booster_grow(Booster *booster, const RoundRows *rows, Tree *tree, double *scores,
-                  double *importances, Error *error);
+/* Grows a tree for one of the loss's sums. Adds its values to every row's score, and its gains to
+ * `importances` unless NULL. */
+bool booster_grow(Booster *booster, size_t sum, Tree *tree, double *importances, Error *error);

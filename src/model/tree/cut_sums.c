@@ -13,7 +13,7 @@ _Static_assert((int)BUCKET_LIMIT <= (int)CUT_PADDING, "the scratch must hold eve
 typedef struct {
     double sum, rows, least_rows;
     unsigned count_bits;
-} Whole;
+} NodeTotals;
 
 typedef struct {
     uint32_t least_key;
@@ -24,7 +24,7 @@ typedef struct {
     double bounds[BUCKET_LIMIT];
 } Buckets;
 
-ALWAYS_INLINE double gain_of(const Whole *whole, Tally side)
+ALWAYS_INLINE double gain_of(const NodeTotals *whole, Tally side)
 {
     const double rows = tally_rows(side, whole->count_bits);
     const double rest = whole->rows - rows;
@@ -34,7 +34,7 @@ ALWAYS_INLINE double gain_of(const Whole *whole, Tally side)
 }
 
 /* Gains are compared by their bits, whose maximum vectorises where that of doubles does not. */
-ALWAYS_INLINE double greatest_gain(const Whole *whole, const Tally *sides, size_t count,
+ALWAYS_INLINE double greatest_gain(const NodeTotals *whole, const Tally *sides, size_t count,
                                    double *gains)
 {
     int64_t greatest = signed_bits_of(-1);
@@ -45,7 +45,7 @@ ALWAYS_INLINE double greatest_gain(const Whole *whole, const Tally *sides, size_
     return double_of((uint64_t)greatest);
 }
 
-ALWAYS_INLINE bool cut_sorted(const Whole *whole, size_t count, const CutScratch *scratch,
+ALWAYS_INLINE bool cut_sorted(const NodeTotals *whole, size_t count, const CutScratch *scratch,
                               Cut *best)
 {
     const uint64_t *items = sort_by_key(scratch->keys, count, scratch);
@@ -89,7 +89,7 @@ ALWAYS_INLINE void fill_buckets(const SumNode *node, const uint32_t *keys, KeyRa
 
 /* However a bucket's rows are ordered, the sum so far is greatest if all those above the mean come
  * first, and least if all those below do. Returns the greatest bound. */
-ALWAYS_INLINE double bound_buckets(const Whole *whole, Buckets *buckets)
+ALWAYS_INLINE double bound_buckets(const NodeTotals *whole, Buckets *buckets)
 {
     const unsigned bits = whole->count_bits;
     const double all = whole->rows;
@@ -145,7 +145,7 @@ ALWAYS_INLINE size_t shortlist(const SumNode *node, const uint32_t *keys, const 
     return count;
 }
 
-VECTORISED static bool cut_few(const Whole *whole, const uint32_t *keys, const Tally *tallies,
+VECTORISED static bool cut_few(const NodeTotals *whole, const uint32_t *keys, const Tally *tallies,
                                size_t count, Cut *best)
 {
     Tally sides[PAIRWISE_LIMIT];
@@ -155,7 +155,7 @@ VECTORISED static bool cut_few(const Whole *whole, const uint32_t *keys, const T
     return choose_cut(keys, sides, whole->count_bits, gains, padded, greatest, best);
 }
 
-VECTORISED static bool cut_many(const Whole *whole, const SumNode *node, const uint32_t *keys,
+VECTORISED static bool cut_many(const NodeTotals *whole, const SumNode *node, const uint32_t *keys,
                                 const CutScratch *scratch, Cut *best)
 {
     const KeyRange range = key_range(keys, node->count);
@@ -191,7 +191,7 @@ VECTORISED static bool cut_many(const Whole *whole, const SumNode *node, const u
 
 bool cut_sums(const SumNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best)
 {
-    const Whole whole = {
+    const NodeTotals whole = {
         .sum = tally_sum(node->total, node->count_bits),
         .rows = tally_rows(node->total, node->count_bits),
         .least_rows = node->least_rows,

@@ -20,9 +20,9 @@ typedef struct {
     double gradient, curvature, rows;
     double least_rows, least_curvature, curvature_unit, l2;
     unsigned count_bits;
-} Whole;
+} BinnedNode;
 
-double sums_curvature(const Gradients *gradients, Sums sums)
+double sums_curvature(const Gradients *gradients, BinSums sums)
 {
     return gradients->words == 1 ? tally_rows(sums.words[0], gradients->count_bits)
                                  : real_of(sums.words[1]) * gradients->curvature_unit;
@@ -101,42 +101,69 @@ ALWAYS_INLINE void add_rows(const Gradients *gradients, size_t words, Panels pan
     }
 }
 
-ALWAYS_INLINE void fill(const Gradients *gradients, size_t words, Panels panels,
-                        const uint32_t *rows, size_t count, uint64_t *histogram, uint64_t *parent)
+static size_t end_column(const Gradients *gradients, Panels panels)
 {
-    const Bins *bins = gradients->bins;
-    const size_t first = panels.first * PANEL_COLUMNS;
-    const size_t end = panels.end * PANEL_COLUMNS;
-    const size_t stride = BIN_LIMIT * words;
-    memset(histogram + first * stride, 0, (end - first) * stride * sizeof *histogram);
+    return MIN(panels.end * PANEL_COLUMNS, gradients->bins->column_count);
+}
+
+static size_t used_words(const Gradients *gradients, size_t column)
+{
+    return gradients->bins->columns[column].count * gradients->words;
+}
+
+VECTORISED void histogram_count(const Gradients *gradients, Panels panels, const uint32_t *rows,
+                                size_t count, uint64_t *histogram)
+{
+    const size_t stride = BIN_LIMIT * gradients->words;
+    memset(histogram + panels.first * PANEL_COLUMNS * stride, 0,
+           (panels.end - panels.first) * PANEL_COLUMNS * stride * sizeof *histogram);
     for (size_t done = 0; done < count; done += CHUNK_ROWS) {
-        add_rows(gradients, words, panels, rows + done, MIN(CHUNK_ROWS, count - done), histogram);
+        const size_t some = MIN(CHUNK_ROWS, count - done);
+        if (gradients->words == 1) {
+            add_rows(gradients, 1, panels, rows + done, some, histogram);
+        } else {
+            add_rows(gradients, 2, panels, rows + done, some, histogram);
+        }
     }
-    for (size_t c = first; c < MIN(end, bins->column_count); c++) {
-        const size_t used = bins->columns[c].count;
-        accumulate(histogram + c * stride, used, words);
-    }
-    for (size_t c = first; parent && c < MIN(end, bins->column_count); c++) {
-        const size_t used = bins->columns[c].count * words;
+}
+
+VECTORISED void histogram_merge(const Gradients *gradients, Panels panels, const uint64_t *other,
+                                uint64_t *histogram)
+{
+    const size_t stride = BIN_LIMIT * gradients->words;
+    for (size_t c = panels.first * PANEL_COLUMNS; c < end_column(gradients, panels); c++) {
+        const size_t end = c * stride + used_words(gradients, c);
 #pragma omp simd
-        for (size_t i = c * stride; i < c * stride + used; i++) {
+        for (size_t i = c * stride; i < end; i++) {
+            histogram[i] += other[i];
+        }
+    }
+}
+
+VECTORISED void histogram_finish(const Gradients *gradients, Panels panels, uint64_t *histogram,
+                                 uint64_t *parent)
+{
+    const size_t stride = BIN_LIMIT * gradients->words;
+    for (size_t c = panels.first * PANEL_COLUMNS; c < end_column(gradients, panels); c++) {
+        const size_t bins = gradients->bins->columns[c].count;
+        if (gradients->words == 1) {
+            accumulate(histogram + c * stride, bins, 1);
+        } else {
+            accumulate(histogram + c * stride, bins, 2);
+        }
+    }
+    for (size_t c = panels.first * PANEL_COLUMNS; parent && c < end_column(gradients, panels);
+         c++) {
+        const size_t end = c * stride + used_words(gradients, c);
+#pragma omp simd
+        for (size_t i = c * stride; i < end; i++) {
             parent[i] -= histogram[i];
         }
     }
 }
 
-VECTORISED void histogram_fill(const Gradients *gradients, Panels panels, const uint32_t *rows,
-                               size_t count, uint64_t *histogram, uint64_t *parent)
-{
-    if (gradients->words == 1) {
-        fill(gradients, 1, panels, rows, count, histogram, parent);
-    } else {
-        fill(gradients, 2, panels, rows, count, histogram, parent);
-    }
-}
-
 /* The part of a split's gain that varies with the split, times the whole curvature. */
-ALWAYS_INLINE double score_of(const Whole *whole, const uint64_t *side, size_t words)
+ALWAYS_INLINE double score_of(const BinnedNode *whole, const uint64_t *side, size_t words)
 {
     const double rows = tally_rows(side[0], whole->count_bits);
     const double first = (words == 1 ? rows : real_of(side[1]) * whole->curvature_unit) + whole->l2;
@@ -150,8 +177,8 @@ ALWAYS_INLINE double score_of(const Whole *whole, const uint64_t *side, size_t w
 
 /* Finds the best of `count` first sides, and returns its place if it beats best->gain. Scores are
  * compared by their bits, whose maximum vectorises where that of doubles does not. */
-ALWAYS_INLINE size_t scan(const Whole *whole, const uint64_t *sides, size_t count, size_t words,
-                          BinSplit *best)
+ALWAYS_INLINE size_t scan(const BinnedNode *whole, const uint64_t *sides, size_t count,
+                          size_t words, BinSplit *best)
 {
     int64_t scores[BIN_LIMIT];
     int64_t greatest = 0;
@@ -167,13 +194,13 @@ ALWAYS_INLINE size_t scan(const Whole *whole, const uint64_t *sides, size_t coun
         place = MIN(place, i | (0 - (size_t)(scores[i] != greatest)));
     }
     best->gain = double_of((uint64_t)greatest);
-    best->first = (Sums){{sides[place * words], words == 2 ? sides[place * words + 1] : 0}};
+    best->first = (BinSums){{sides[place * words], words == 2 ? sides[place * words + 1] : 0}};
     return place;
 }
 
-static Sums bin_sums(const uint64_t *column, size_t bin, size_t words)
+static BinSums bin_sums(const uint64_t *column, size_t bin, size_t words)
 {
-    Sums sums = {{0}};
+    BinSums sums = {{0}};
     for (size_t w = 0; w < words; w++) {
         sums.words[w] = column[bin * words + w] - (bin ? column[(bin - 1) * words + w] : 0);
     }
@@ -182,7 +209,7 @@ static Sums bin_sums(const uint64_t *column, size_t bin, size_t words)
 
 /* Orders the levels by their Newton steps, and tries taking some from either end of that order.
  * Rare levels stay with the rest. Returns whether that beats *best. */
-static bool split_levels(const Gradients *gradients, const Whole *whole, Sums all,
+static bool split_levels(const Gradients *gradients, const BinnedNode *whole, BinSums all,
                          const uint64_t *column, size_t levels, BinSplit *best)
 {
     const size_t words = gradients->words;
@@ -191,7 +218,7 @@ static bool split_levels(const Gradients *gradients, const Whole *whole, Sums al
     size_t count = 0;
     uint64_t present = 0;
     for (uint32_t level = 0; level < levels; level++) {
-        const Sums sums = bin_sums(column, level, words);
+        const BinSums sums = bin_sums(column, level, words);
         const uint64_t rows = tally_count(sums.words[0], whole->count_bits);
         present |= (uint64_t)(rows > 0) << level;
         if (rows >= MIN(LEVEL_SUPPORT, gradients->least_leaf)) {
@@ -203,7 +230,7 @@ static bool split_levels(const Gradients *gradients, const Whole *whole, Sums al
     sort_levels(ranked, count);
     bool improved = false;
     for (size_t downwards = 0; downwards < 2; downwards++) {
-        Sums rest = all;
+        BinSums rest = all;
         uint64_t taken = 0;
         for (size_t i = 0; i < count; i++) {
             const uint32_t level = ranked[downwards ? count - 1 - i : i].level;
@@ -223,12 +250,12 @@ static bool split_levels(const Gradients *gradients, const Whole *whole, Sums al
 }
 
 VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
-                                    const uint64_t *histogram, Sums all)
+                                    const uint64_t *histogram, BinSums all)
 {
     const Bins *bins = gradients->bins;
     const size_t words = gradients->words;
     const double l2 = gradients->l2;
-    const Whole whole = {
+    const BinnedNode whole = {
         .gradient = tally_sum(all.words[0], gradients->count_bits),
         .curvature = sums_curvature(gradients, all) + 2 * l2,
         .rows = tally_rows(all.words[0], gradients->count_bits),

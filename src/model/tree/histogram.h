@@ -9,14 +9,14 @@
  * over the bins, so that a node's less one child's is the other child's, ready to scan. */
 typedef struct {
     uint64_t words[2];
-} Sums;
+} BinSums;
 
 typedef struct {
     const Bins *bins;
     size_t words;
-    const uint64_t *row_words; /* [design row][word] */
+    uint64_t *row_words; /* [design row][word] */
     unsigned count_bits;
-    double curvature_unit;
+    double gradient_unit, curvature_unit; /* powers of two */
     double l2;
     uint32_t least_leaf;
 } Gradients;
@@ -24,14 +24,14 @@ typedef struct {
 /* The first side has the bins up to `bin`, or the levels that are not in `mask`. */
 typedef struct {
     double gain; /* 0 if there is no split */
-    Sums first;
+    BinSums first;
     uint64_t mask;
     uint32_t column, bin;
 } BinSplit;
 
-static inline Sums sums_less(Sums whole, Sums part)
+static inline BinSums sums_less(BinSums whole, BinSums part)
 {
-    return (Sums){{whole.words[0] - part.words[0], whole.words[1] - part.words[1]}};
+    return (BinSums){{whole.words[0] - part.words[0], whole.words[1] - part.words[1]}};
 }
 
 static inline size_t histogram_size(const Gradients *gradients)
@@ -39,7 +39,7 @@ static inline size_t histogram_size(const Gradients *gradients)
     return gradients->bins->panel_count * PANEL_COLUMNS * BIN_LIMIT * gradients->words;
 }
 
-double sums_curvature(const Gradients *gradients, Sums sums);
+double sums_curvature(const Gradients *gradients, BinSums sums);
 
 typedef struct {
     size_t first, end;
@@ -48,10 +48,18 @@ typedef struct {
 /* `rows` is read this far beyond its count, to fetch their cells early. */
 enum { ROWS_AHEAD = 32 };
 
-/* `parent`, unless NULL, becomes the other child's. */
-void histogram_fill(const Gradients *gradients, Panels panels, const uint32_t *rows, size_t count,
-                    uint64_t *histogram, uint64_t *parent);
+/* A histogram is made in three steps. This one sums some rows by bin, from nothing. */
+void histogram_count(const Gradients *gradients, Panels panels, const uint32_t *rows, size_t count,
+                     uint64_t *histogram);
+
+/* Adds the count of other rows. */
+void histogram_merge(const Gradients *gradients, Panels panels, const uint64_t *other,
+                     uint64_t *histogram);
+
+/* Turns it into running sums. `parent`, unless NULL, becomes the other child's. */
+void histogram_finish(const Gradients *gradients, Panels panels, uint64_t *histogram,
+                      uint64_t *parent);
 
 /* The best split on one panel's columns. */
 BinSplit histogram_split(const Gradients *gradients, size_t panel, const uint64_t *histogram,
-                         Sums all);
+                         BinSums all);

@@ -125,28 +125,27 @@ bool loss_refresh(Loss *loss, Job *job, Error *error)
            tasks_run(job, chunks, normalise_chunk, &(Refresh){loss, job}, error);
 }
 
-VECTORISED void loss_derivatives(const Loss *loss, size_t sum, double *residuals,
-                                 double *curvatures)
+VECTORISED void loss_derivatives(const Loss *loss, size_t sum, size_t first, size_t count,
+                                 double *residuals, double *curvatures)
 {
-    const size_t rows = loss->rows;
-    const double *scores = loss->scores + sum * rows;
-    const double *responses = loss->responses;
+    const double *scores = loss->scores + sum * loss->rows + first;
+    const double *responses = loss->responses + first;
     if (loss->label_count == 0) {
-        for (size_t i = 0; i < rows; i++) {
+        for (size_t i = 0; i < count; i++) {
             residuals[i] = responses[i] - scores[i];
         }
         return;
     }
     if (loss->normalisers) {
-        for (size_t i = 0; i < rows; i++) {
-            residuals[i] = scores[i] - loss->normalisers[i];
+        for (size_t i = 0; i < count; i++) {
+            residuals[i] = scores[i] - loss->normalisers[first + i];
         }
-        vector_exp(residuals, residuals, rows);
+        vector_exp(residuals, residuals, count);
     } else {
-        vector_sigmoid(scores, residuals, rows);
+        vector_sigmoid(scores, residuals, count);
     }
     const double label = loss->normalisers ? (double)sum : 1;
-    for (size_t i = 0; i < rows; i++) {
+    for (size_t i = 0; i < count; i++) {
         const double probability = residuals[i];
         curvatures[i] = MAX(probability * (1 - probability), 0);
         residuals[i] = (responses[i] == label ? 1 : 0) - probability;

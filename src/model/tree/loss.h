@@ -22,8 +22,10 @@ bool loss_start(Loss *loss, const Design *design, const uint32_t *repeats, Arena
 /* Call it once the scores have changed, before either function below. */
 bool loss_refresh(Loss *loss, Job *job, Error *error);
 
-/* Minus the first derivative by one of the scores and, for classes, the second. */
-void loss_derivatives(const Loss *loss, size_t sum, double *residuals, double *curvatures);
+/* Minus the first derivative by one of the scores and, for classes, the second: of `count`
+ * rows from `first` on. */
+void loss_derivatives(const Loss *loss, size_t sum, size_t first, size_t count, double *residuals,
+                      double *curvatures);
 
 /* The mean over the rows, with these repeats, in `unit`s squared. */
 double loss_mean(const Loss *loss, const uint32_t *repeats);

@@ -25,7 +25,7 @@ typedef struct {
     size_t sum_count; /* for each row */
     size_t block_rows, task_rows;
     Job *job;
-} Prediction;
+} GroveJob;
 
 typedef struct {
     uint32_t row, node;
@@ -167,7 +167,7 @@ VECTORISED static void walk(const Tree *tree, const RowBlock *block)
     }
 }
 
-static void add_tree(const Prediction *prediction, size_t index, const RowBlock *block)
+static void add_tree(const GroveJob *prediction, size_t index, const RowBlock *block)
 {
     const Tree *tree = &prediction->grove->trees[index];
     if (tree->node_count <= SMALL_TREE) {
@@ -217,7 +217,7 @@ static void write_odds(const Grove *grove, const RowBlock *block, size_t width, 
     }
 }
 
-static void write_variant(const Prediction *prediction, size_t variant, const RowBlock *block)
+static void write_variant(const GroveJob *prediction, size_t variant, const RowBlock *block)
 {
     const Grove *grove = prediction->grove;
     const size_t width = dataset_width(prediction->design->data);
@@ -238,7 +238,7 @@ static void write_variant(const Prediction *prediction, size_t variant, const Ro
     }
 }
 
-static void start_sums(const Prediction *prediction, const RowBlock *block)
+static void start_sums(const GroveJob *prediction, const RowBlock *block)
 {
     const double *starts = prediction->grove->starts;
     const size_t width = prediction->sum_count;
@@ -251,7 +251,7 @@ static void start_sums(const Prediction *prediction, const RowBlock *block)
     }
 }
 
-static bool predict_block(const Prediction *prediction, const RowBlock *block, Error *error)
+static bool predict_block(const GroveJob *prediction, const RowBlock *block, Error *error)
 {
     const Grove *grove = prediction->grove;
     design_read_block(prediction->design, block->first, block->count, block->cells, block->stride);
@@ -281,7 +281,7 @@ static bool predict_block(const Prediction *prediction, const RowBlock *block, E
 
 static bool predict_task(void *context, size_t index, Error *error)
 {
-    const Prediction *prediction = context;
+    const GroveJob *prediction = context;
     const size_t rows = prediction->block_rows;
     const size_t start = index * prediction->task_rows;
     const size_t end = MIN(start + prediction->task_rows, prediction->design->sample.size);
@@ -306,7 +306,7 @@ static bool predict_task(void *context, size_t index, Error *error)
 
 /* A block should stay in the cache as the trees pass by, yet have enough rows to repay fetching
  * each tree. No prediction depends on these sizes. */
-static void plan_blocks(Prediction *prediction)
+static void plan_blocks(GroveJob *prediction)
 {
     const Grove *grove = prediction->grove;
     const Design *design = prediction->design;
@@ -328,7 +328,7 @@ bool grove_predict(const void *state, const Design *design, const Output *output
 {
     const Grove *grove = state;
     const size_t width = dataset_width(design->data);
-    Prediction prediction = {grove, design, output, width == 2 ? 1 : width, .job = job};
+    GroveJob prediction = {grove, design, output, width == 2 ? 1 : width, .job = job};
     if (grove->combine == COMBINE_SUM) {
         prediction.sum_count = grove->sum_count;
     }

@@ -6,11 +6,11 @@ typedef struct {
     Ranker ranker;
     RankedColumn *columns;
     Job *job;
-} Ranking;
+} ColumnRanking;
 
 static bool rank_one(void *context, size_t column, Error *error)
 {
-    const Ranking *ranking = context;
+    const ColumnRanking *ranking = context;
     return job_check(ranking->job, error) &&
            rank_column(&ranking->ranker, column, &ranking->columns[column], error);
 }
@@ -50,7 +50,7 @@ bool training_read(Training *training, const FitInput *input, bool entropy, Aren
         training->columns[c].keys = keys + c * training->rows;
         training->columns[c].values = ARENA_ARRAY(arena, double, rank_capacity(design, c));
     }
-    Ranking ranking = {.columns = training->columns, .job = input->job};
+    ColumnRanking ranking = {.columns = training->columns, .job = input->job};
     training->responses = read_responses(design, &training->unit, arena, error);
     return training->responses &&
            ranker_start(&ranking.ranker, design, input->shared, arena, error) &&
