@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -22,6 +23,7 @@ class Job(NamedTuple):
     peers: tuple[str, ...]
     goal: float
     classes: bool = False
+    slack: float = 0.005  # how far the score may fall below the peer's
 
 
 class Result(NamedTuple):
@@ -38,13 +40,20 @@ JOBS = [
     Job("logistic", 100_000, 100, "model logistic; kfold 5", BOTH, 2, classes=True),
     Job("bootstrap", 50_000, 20, "model ridge; bootstrap 200", BOTH, 5),
     Job("knn", 50_000, 20, "model knn n_neighbors=15; kfold 5", BOTH, 2),
-    Job("full_tree", 50_000, 20, "model tree; kfold 5", (SKLEARN,), 5),
+    Job("full_tree", 50_000, 20, "model tree; kfold 5", (SKLEARN,), 5, slack=0.01),
     Job("depths", 50_000, 20, "model tree; curve max_depth 1..20", (SKLEARN,), 25),
     Job("forest", 50_000, 20, "model forest; holdout 0.2", BOTH, 2),
     Job("class_forest", 50_000, 20, "model forest; holdout 0.2 stratify=no", BOTH, 2, classes=True),
     Job("boost", 50_000, 20, "model boost; kfold 5", (LIGHTGBM, SKLEARN), 2.5),
-    Job("network", 50_000, 20, "model mlp epochs=20; kfold 5", (SKLEARN,), 2.5),
+    Job("network", 50_000, 20, "model mlp epochs=20; kfold 5", (SKLEARN,), 2.5, slack=0.01),
 ]
+
+
+def reshaped(job: Job, seed: str) -> Job:
+    """The job on a table up to a third larger or smaller each way, to which nothing was tuned."""
+    draw = random.Random(f"{seed} {job.rows}")
+    rows, columns = (round(size * 1.33 ** draw.uniform(-1, 1)) for size in (job.rows, job.columns))
+    return job._replace(rows=rows, columns=columns)
 
 
 def run_process(command: list[str], environment: dict[str, str]) -> tuple[float, Any, float]:
@@ -87,18 +96,21 @@ def run_peer(peer: str, job: Job, table: Path) -> Result:
 
 def main() -> None:
     program, folder, chosen = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
-    print(f"{'':13}{'fitscope':>9}{'score':>8}{'MB':>6}  {'fastest peer':13}"
+    seed = os.environ.get("SHAPES")
+    print(f"{'':13}{'table':>11}{'fitscope':>9}{'score':>8}{'MB':>6}  {'fastest peer':13}"
           f"{'seconds':>8}{'score':>8}{'MB':>6}{'ratio':>8}{'goal':>6}")  # fmt: skip
-    for job in JOBS:
+    for job in [reshaped(job, seed) for job in JOBS] if seed else JOBS:
         if chosen and job.name not in chosen:
             continue
         table = table_path(folder, job.rows, job.columns, job.classes)
         ours = run_fitscope(program, job, table)
         theirs, peer = min((run_peer(peer, job, table), peer) for peer in job.peers)
         ratio = theirs.seconds / ours.seconds
-        print(f"{job.name:13}{ours.seconds:9.3f}{ours.score:8.4f}{ours.megabytes:6.0f}  {peer:13}"
+        faults = ["short"] * (ratio < job.goal) + ["less accurate"] * (ours.score < theirs.score - job.slack)
+        print(f"{job.name:13}{f'{job.rows}x{job.columns}':>11}"
+              f"{ours.seconds:9.3f}{ours.score:8.4f}{ours.megabytes:6.0f}  {peer:13}"
               f"{theirs.seconds:8.3f}{theirs.score:8.4f}{theirs.megabytes:6.0f}{ratio:8.1f}{job.goal:6g}"
-              f"{'' if ratio >= job.goal else '  short'}", flush=True)  # fmt: skip
+              f"  {', '.join(faults)}".rstrip(), flush=True)  # fmt: skip
 
 
 main()
