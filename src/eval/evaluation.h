@@ -14,6 +14,7 @@ typedef struct {
     double *resampled; /* on redrawn held-out rows, where the splits give no spread; else NULL */
     size_t resample_count;
     bool pooled;
+    double pooling_bias; /* by how much pooling seems to understate `test`; else 0 */
 } Score;
 
 typedef struct {

@@ -140,9 +140,14 @@ Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, cons
     }
     /* Scores that differ only by rounding do not differ, however steadily they do so. */
     const bool same = fabs(contrast.gain) <= 1e-9 * fmax(fabs(a->test), fabs(b->test));
-    contrast.p = same ? 1 : two_sided_p(contrast.gain, &plain);
-    contrast.low = contrast.gain - half_width(plain.standard_error, plain.spread.count);
-    contrast.high = contrast.gain + half_width(plain.standard_error, plain.spread.count);
+    /* A difference must hold both with and without what pooling does to the scores. */
+    const double unbiased = contrast.gain + a->pooling_bias - b->pooling_bias;
+    const double least = fmin(contrast.gain, unbiased);
+    const double most = fmax(contrast.gain, unbiased);
+    const double half = half_width(plain.standard_error, plain.spread.count);
+    contrast.p = same ? 1 : two_sided_p(least > 0 ? least : fmin(most, 0), &plain);
+    contrast.low = least - half;
+    contrast.high = most + half;
     if (!same && metric->unbounded) {
         const Paired relative = pair_up(a, b, splits, plan, metric, relative_gain);
         contrast.relative_p = relative.spread.mean * contrast.gain > 0

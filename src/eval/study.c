@@ -2,6 +2,7 @@
 
 #include "base/tasks.h"
 #include "eval/ledger.h"
+#include "eval/pooling.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -312,7 +313,8 @@ bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
     loop.ledgers = (Ledger **)mem_small(study->count, sizeof *loop.ledgers);
 
     const bool ok = admit_memory(study, error) && admit_time(&loop, error) &&
-                    take_shortcuts(&loop, error) && refit_paths(&loop, error);
+                    take_shortcuts(&loop, error) && refit_paths(&loop, error) &&
+                    allow_for_pooling(study, results, job, error);
     for (size_t p = 0; !ok && p < loop.paths.count; p++) {
         Error ignored = {0};
         close_path(&loop, &loop.paths.items[p], &ignored);

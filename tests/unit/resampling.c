@@ -258,10 +258,30 @@ static void fit_lists_first_the_terms_that_matter(void **state)
     assert_string_equal(session_string(session, "coefficients/1/name"), "town=a");
 }
 
+static void leave_one_out_allows_for_what_pooling_does_to_auc(void **state)
+{
+    session_run(*state, "generate moons n=150 noise=0.3; model logistic C=0.001; kfold 10");
+    const double by_folds = session_number(*state, "metrics/auc/test");
+    session_run(*state, "loo");
+    const double pooled = session_number(*state, "metrics/auc/test");
+    assert_true(pooled < by_folds - 0.1);
+    assert_true(session_number(*state, "metrics/auc/ci/0") < pooled);
+    assert_true(session_number(*state, "metrics/auc/ci/1") > by_folds);
+    assert_true(session_noted(*state, "understates auc"));
+
+    /* The baseline's pooled auc is 0, which anything beats. */
+    session_run(*state, "generate friedman n=100; derive coin = x9 > 0.5; target coin; features x1 "
+                        "x2; model logistic; option metric=auc; loo");
+    assert_non_null(strstr(session_text(*state), "not reliably better than the baseline"));
+    session_run(*state, "diagnose");
+    assert_string_equal(session_string(*state, "verdict"), "no-signal");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         DIABETES_TEST(kfold_matches_scikit_learn),
+        DIABETES_TEST(leave_one_out_allows_for_what_pooling_does_to_auc),
         DIABETES_TEST(bootstrap_matches_efron_and_tibshirani),
         DIABETES_TEST(the_plus_corrects_a_memoriser),
         DIABETES_TEST(one_row_tests_are_pooled),

@@ -149,9 +149,10 @@ void report_against_baseline(Call *call, const Evaluation *evaluation, const Eva
     const Metric *metric = state_metric(call->state);
     const Score *score = &evaluation->scores[metric->id];
     const Contrast contrast = contrast_of(evaluation, baseline, metric, plan);
+    const Score *blind = &baseline->scores[metric->id];
     const double worst = metric->lower_is_better ? score->high : score->low;
     const bool doubtful = isnan(contrast.p)
-                              ? metric_gain(metric, worst, baseline->scores[metric->id].test) <= 0
+                              ? metric_gain(metric, worst, blind->test + blind->pooling_bias) <= 0
                               : !contrast_is_gain(&contrast);
     if (doubtful && !spec_is_baseline(call->state->spec)) {
         report_line(call->report,
