@@ -31,11 +31,13 @@ static void stretch(Evaluation *evaluation, const Evaluation *folded)
 {
     const Score *by_folds = &folded->scores[METRIC_AUC];
     Score *auc = &evaluation->scores[METRIC_AUC];
-    if (by_folds->pooled || !(by_folds->test > auc->test)) {
+    if (by_folds->pooled || isnan(by_folds->test)) {
         return;
     }
-    auc->pooling_bias = by_folds->test - auc->test;
-    auc->high = metric_clamp(metrics[METRIC_AUC], auc->high + auc->pooling_bias);
+    auc->pooling_bias = fmax(by_folds->test - auc->test, 0);
+    if (by_folds->high > auc->high) {
+        auc->high = metric_clamp(metrics[METRIC_AUC], by_folds->high);
+    }
     if (auc->pooling_bias > 2 * auc->standard_error && auc->standard_error > 0) {
         strings_add(&evaluation->notes, "`loo` understates auc, which is %.2f by `kfold %zu`",
                     by_folds->test, folded->split_count);

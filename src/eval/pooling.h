@@ -5,5 +5,5 @@
 #include "eval/study.h"
 
 /* For a study by leave-one-out, measures each `pooling_bias` on stratified folds, which are ranked
- * one at a time, and stretches the intervals by it. Other studies are left as they are. */
+ * one at a time, and stretches the intervals up to theirs. Other studies are left as they are. */
 bool allow_for_pooling(const Study *study, Evaluations *results, Job *job, Error *error);

@@ -260,7 +260,7 @@ static void fit_lists_first_the_terms_that_matter(void **state)
 
 static void leave_one_out_allows_for_what_pooling_does_to_auc(void **state)
 {
-    session_run(*state, "generate moons n=150 noise=0.3; model logistic C=0.001; kfold 10");
+    session_run(*state, "generate moons n=150 noise=0.3; model logistic C=1e-4; kfold 10");
     const double by_folds = session_number(*state, "metrics/auc/test");
     session_run(*state, "loo");
     const double pooled = session_number(*state, "metrics/auc/test");
