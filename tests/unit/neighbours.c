@@ -38,6 +38,9 @@ static void expect_nearest(const NeighbourIndex *index, const double *query, con
             distances[i] += gap * gap;
         }
     }
+    for (size_t i = 0; i < POINTS; i++) {
+        distances[i] = (double)neighbour_grade((Neighbour){distances[i]});
+    }
     Error error;
     assert_true(sort_order(distances, POINTS, order, &error));
     for (size_t rank = 0; rank < index->wanted; rank++) {
@@ -75,22 +78,51 @@ static void search_equals_measuring_every_point(void **state)
     }
 }
 
-static void leaving_one_out_survives_ties_and_outliers(void **state)
+static void scaling_breaks_no_tie(void **state)
 {
     (void)state;
-    enum { ROWS = 120, VARIANTS = 3 };
-    Toy toy = toy_new((ToyShape){.rows = ROWS, .numbers = 3, .levels = 6, .noise = 1});
+    enum { ROWS = 81 };
+    Toy toy = toy_new((ToyShape){.rows = ROWS, .numbers = 1});
+    Row evens[ROWS / 2 + 1];
+    for (Row row = 0; row < ROWS; row++) {
+        toy.values[0][row] = 0.1 * row;
+        toy.target[row] = row;
+        evens[row / 2] = row / 2 * 2;
+    }
+    Spec *spec = toy_spec("knn n_neighbors=1");
+    Model *model =
+        toy_fit((const Spec *[]){spec}, 1, (FitRequest){&toy.data, {evens, NULL, COUNT_OF(evens)}});
+    double *predictions = toy_predict(model, &toy.data, NULL);
+    for (size_t row = 1; row < ROWS; row += 2) {
+        assert_near(predictions[row], (double)row - 1, 0);
+    }
+    free(predictions);
+    model_free(model);
+    spec_free(spec);
+    toy_free(&toy);
+}
+
+static void leaving_one_out_survives_ties_gaps_and_outliers(void **state)
+{
+    (void)state;
+    enum { ROWS = 90, VARIANTS = 3 };
+    static const char *const scales[] = {"standard", "minmax", "none"};
+    Toy toy = toy_new((ToyShape){.rows = ROWS, .numbers = 5, .levels = 6, .noise = 1});
     for (size_t row = 0; row < ROWS; row++) {
-        toy.values[0][row] = round(toy.values[0][row] * 3);
+        toy.values[0][row] = row % 3 == 1 ? NAN : round(toy.values[0][row] * 3);
         toy.values[1][row] = row == 4 ? 40 : round(toy.values[1][row] / 2);
         toy.values[2][row] = row == 9;
+        toy.values[3][row] = row % 7 < 5 ? NAN : toy.values[3][row];
+        toy.values[4][row] = row == 20 ? 3 : NAN;
         toy.codes[row] = row == 17 ? 5 : toy.codes[row] % 2;
     }
-    for (size_t trial = 0; trial < 2; trial++) {
+    toy.features[0].has_missing = toy.features[3].has_missing = toy.features[4].has_missing = true;
+    for (size_t trial = 0; trial < 4 * COUNT_OF(scales); trial++) {
         Spec *own[VARIANTS];
         for (size_t v = 0; v < VARIANTS; v++) {
-            own[v] = toy_spec("knn n_neighbors=%zu weights=%s", 1 + 3 * v,
-                              trial ? "distance" : "uniform");
+            own[v] = toy_spec("knn n_neighbors=%zu weights=%s impute=%s scale=%s", 1 + 3 * v,
+                              trial % 2 ? "distance" : "uniform", trial / 2 % 2 ? "mean" : "median",
+                              scales[trial / 4]);
         }
         const Spec *const *specs = (const Spec *const *)own;
         double found[VARIANTS * ROWS];
@@ -123,7 +155,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(search_equals_measuring_every_point),
-        cmocka_unit_test(leaving_one_out_survives_ties_and_outliers),
+        cmocka_unit_test(scaling_breaks_no_tie),
+        cmocka_unit_test(leaving_one_out_survives_ties_gaps_and_outliers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -167,6 +167,13 @@ static uint64_t hash_point(const double *point, size_t columns)
     return hash;
 }
 
+static bool is_copy(const NeighbourIndex *index, size_t one, size_t other)
+{
+    const size_t columns = index->columns;
+    return memcmp(index->points + one * columns, index->points + other * columns,
+                  columns * sizeof(double)) == 0;
+}
+
 /* Leaves out the copies of a point past the first `wanted`, since they lose every tie. */
 static bool list_contenders(const NeighbourIndex *index, Arena *scratch, Job *job, Error *error)
 {
@@ -183,7 +190,7 @@ static bool list_contenders(const NeighbourIndex *index, Arena *scratch, Job *jo
             return false;
         }
         size_t at = hash_point(index->points + point * index->columns, index->columns) % size;
-        while (table[at].copies > 0 && !neighbours_same(index, table[at].point, point)) {
+        while (table[at].copies > 0 && !is_copy(index, table[at].point, point)) {
             at = at + 1 < size ? at + 1 : 0;
         }
         table[at].point = point;
@@ -192,17 +199,6 @@ static bool list_contenders(const NeighbourIndex *index, Arena *scratch, Job *jo
         }
     }
     return true;
-}
-
-bool neighbours_same(const NeighbourIndex *index, size_t one, size_t other)
-{
-    const double *a = index->points + one * index->columns;
-    const double *b = index->points + other * index->columns;
-    size_t c = 0;
-    while (c < index->columns && a[c] == b[c]) {
-        c++;
-    }
-    return c == index->columns;
 }
 
 bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *error)

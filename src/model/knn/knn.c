@@ -160,7 +160,8 @@ const ModelType knn_model = {
     .summary = "the mean, or the vote, of the nearest training rows",
     .details =
         "Finds the n_neighbors training rows nearest by Euclidean distance, exactly, and predicts "
-        "their mean or their class shares. Of equally near rows the earlier in the file wins. "
+        "their mean or their class shares. Of rows that are equally near, to ten digits, the "
+        "earlier in the file wins. "
         "With weights=distance, rows at distance 0 decide alone.\n\n"
         "Use it with a few columns that all matter. Every column counts alike, so irrelevant ones "
         "hurt: try select or pca.\n\n"

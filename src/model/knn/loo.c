@@ -1,117 +1,203 @@
-/* Leave-one-out from one search. Leaving a row out changes each column's scale a little, so its
- * nearest candidates are measured again. A row for which that settles nothing is refitted. */
+/* Leave-one-out from one search. Leaving a row out changes each column's scale and fill a little,
+ * so its nearest candidates are measured again. A row for which that settles nothing is refitted.
+ */
 #include "model/knn/knn.h"
 
 #include "base/tasks.h"
 #include "model/member.h"
+#include "model/prep/refill.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Distances this close may come out in either order from a refit. */
-static const double rounding = 1e-7;
+/* What a column's preprocessing takes from single rows. */
+typedef struct {
+    const double *values; /* the feature's, if it has missing cells */
+    Refill refill;
+    size_t lowest, highest; /* points, which set the scale under minmax */
+} ColumnFacts;
 
 typedef struct {
     const FitInput *input;
     const Output *output;
     const Knn *knn;
-    bool rescales;
-    bool *settled; /* [design row] */
+    bool standard, minmax;
+    ColumnFacts *facts; /* [column] */
+    bool *settled;      /* [design row] */
     Job *job;
 } Loo;
 
-/* Whether the fills and the kept levels stay, and the scales follow from the row alone. */
-static bool changes_only_scales(const Spec *spec, const Dataset *data)
+/* Whether the kept levels stay, and each column's change follows from the row alone. */
+static bool is_predictable(const Spec *spec, const Dataset *data)
 {
-    bool simple = !spec_is(spec, "scale", "minmax");
+    const bool products = spec_count(spec, "degree", 1) > 1;
+    bool simple = true;
     for (size_t f = 0; f < data->feature_count; f++) {
         const Feature *feature = &data->features[f];
-        simple &=
-            feature->codes ? feature->level_count < DESIGN_LEVEL_LIMIT : !feature->has_missing;
+        simple &= feature->codes ? feature->level_count < DESIGN_LEVEL_LIMIT
+                                 : !(products && feature->has_missing);
     }
     return simple;
 }
 
-/* What leaving the point out multiplies a column's squared differences by; NaN if the column
- * would be constant or gone. */
-static double stretch(const Loo *loo, const double *point, size_t c)
+static bool study_column(void *context, size_t c, Error *error)
+{
+    const Loo *loo = context;
+    const Design *design = &loo->input->design;
+    const DesignColumn *column = design_column(design, c);
+    const double *cells = loo->knn->points + c;
+    ColumnFacts *facts = &loo->facts[c];
+    for (size_t i = 0; loo->minmax && i < loo->knn->count; i++) {
+        const double value = cells[i * design->columns];
+        facts->lowest = value < cells[facts->lowest * design->columns] ? i : facts->lowest;
+        facts->highest = value > cells[facts->highest * design->columns] ? i : facts->highest;
+    }
+    if (column->kind != DESIGN_NUMBER || !design->data->features[column->feature].has_missing) {
+        return job_check(loo->job, error);
+    }
+    facts->values = design->data->features[column->feature].values;
+    return refill_start(design, loo->input->specs[0], facts->values, &facts->refill, error);
+}
+
+/* What leaving a row out does to a column's filled cells, in the column's units. */
+typedef struct {
+    double move; /* NaN if no cell is left to fill them from */
+    double gap;  /* from them to the row's own value */
+} FillChange;
+
+static FillChange change_fill(const Loo *loo, size_t row, size_t c)
+{
+    const Design *design = &loo->input->design;
+    const DesignColumn *column = design_column(design, c);
+    const ColumnFacts *facts = &loo->facts[c];
+    if (!facts->values) {
+        return (FillChange){0};
+    }
+    if (facts->refill.count == 1 && row == facts->refill.last) {
+        return (FillChange){.move = NAN};
+    }
+    const double value = facts->values[sample_row(&design->sample, row)];
+    const double fill = refill_without(&facts->refill, column->fill, value);
+    return (FillChange){(fill - column->fill) / column->scale, (value - fill) / column->scale};
+}
+
+/* The column's variance without the row, as a share of that with it. */
+static double variance_left(const Loo *loo, size_t row, size_t c, double move)
+{
+    const Knn *knn = loo->knn;
+    const DesignColumn *column = design_column(&loo->input->design, c);
+    const double rows = (double)knn->count;
+    const double own = knn->points[row * knn->index.columns + c] / knn->unit;
+    const double z = (own - column->mean) / column->sd;
+    double sum = -z;
+    double squares = rows - z * z;
+    if (move != 0) {
+        const double filled = rows - (double)loo->facts[c].refill.count;
+        const double fill = (column->fill - column->shift) / column->scale - column->mean;
+        sum += filled * move / column->sd;
+        squares += filled * (move / column->sd) * ((2 * fill + move) / column->sd);
+    }
+    return (squares - sum * sum / (rows - 1)) / (rows - 1);
+}
+
+/* What leaving the row out multiplies a column's squared differences by; NaN if only a refit can
+ * tell, as when the column would be constant or gone. */
+static double stretch(const Loo *loo, size_t row, size_t c, double move)
 {
     const DesignColumn *column = design_column(&loo->input->design, c);
-    const double rest = (double)loo->knn->count - 1;
-    const bool scaled = loo->rescales && column->kind != DESIGN_INDICATOR;
-    if (column->sd == 0 || (!scaled && column->kind != DESIGN_INDICATOR)) {
+    const bool indicator = column->kind == DESIGN_INDICATOR;
+    if (column->sd == 0 || (!indicator && !loo->standard && !loo->minmax)) {
         return 1;
     }
-    const double z = (point[c] / loo->knn->unit - column->mean) / column->sd;
-    const double variance = (rest + 1) / rest * (1 - z * z / rest);
-    if (variance < 1e-4 || (scaled && column->sd != 1)) {
+    if (!indicator && loo->minmax) {
+        return row == loo->facts[c].lowest || row == loo->facts[c].highest ? NAN : 1;
+    }
+    const double variance = variance_left(loo, row, c, move);
+    if (variance < 1e-4 || (!indicator && column->sd != 1)) {
         return NAN;
     }
-    return scaled ? 1 / variance : 1;
+    return indicator ? 1 : 1 / variance;
+}
+
+/* How a row's absence changes all distances from it. */
+typedef struct {
+    double least, most; /* of the columns' stretches */
+    double moved;       /* the squared length of the fills' move */
+    bool meets;         /* a fill has moved onto the row's own value */
+} Distortion;
+
+/* False if only a refit can tell the distances. */
+static bool measure_again(const Loo *loo, size_t row, Neighbour *found, size_t count,
+                          Distortion *distortion)
+{
+    const Knn *knn = loo->knn;
+    const size_t columns = knn->index.columns;
+    const Sample *sample = &loo->input->design.sample;
+    *distortion = (Distortion){.least = INFINITY};
+    for (size_t c = 0; c < columns; c++) {
+        const FillChange fill = change_fill(loo, row, c);
+        const double factor = stretch(loo, row, c, fill.move);
+        if (isnan(fill.move + factor)) {
+            return false;
+        }
+        distortion->least = fmin(distortion->least, factor);
+        distortion->most = fmax(distortion->most, factor);
+        distortion->moved += (fill.move * knn->unit) * (fill.move * knn->unit);
+        distortion->meets |= fill.move != 0 && fill.gap == 0;
+        const double *cells = knn->points + c;
+        for (size_t i = 0; i < count; i++) {
+            const size_t other = found[i].point;
+            const bool refilled =
+                fill.move != 0 && isnan(loo->facts[c].values[sample_row(sample, other)]);
+            const double gap =
+                refilled ? fill.gap * knn->unit : cells[row * columns] - cells[other * columns];
+            found[i].distance += factor * gap * gap;
+        }
+    }
+    return true;
+}
+
+/* Whether no point that the search left out can now come before `last`. They all lay at `horizon`
+ * or beyond, and those right at it are later in the file. */
+static bool is_clear_cut(double last, double horizon, Distortion distortion)
+{
+    if ((last == 0 && !distortion.meets) ||
+        (distortion.moved == 0 && distortion.least == distortion.most)) {
+        return true;
+    }
+    const double reach = fmax(0, sqrt(horizon) - sqrt(distortion.moved));
+    return last * (1 + TIE_MARGIN) < distortion.least * reach * reach;
 }
 
 static int compare_neighbours(const void *one, const void *other)
 {
     const Neighbour *a = one;
     const Neighbour *b = other;
-    if (a->distance != b->distance) {
-        return a->distance < b->distance ? -1 : 1;
-    }
-    return (a->point > b->point) - (a->point < b->point);
-}
-
-/* Whether the nearest `size` would be the same in a refit. Points not found lie past `horizon`. */
-static bool is_clear_cut(const Knn *knn, const Neighbour *found, size_t count, size_t size,
-                         double horizon)
-{
-    const Neighbour *last = &found[size - 1];
-    bool clear = last->distance == 0 || last->distance * (1 + rounding) < horizon;
-    if (size == count || found[size].distance > last->distance * (1 + rounding)) {
-        return clear;
-    }
-    for (size_t i = 0; clear && i < count; i++) {
-        clear = fabs(found[i].distance - last->distance) > rounding * last->distance ||
-                neighbours_same(&knn->index, found[i].point, last->point);
-    }
-    return clear;
+    return neighbour_is_farther(*a, *b) - neighbour_is_farther(*b, *a);
 }
 
 static void settle_row(void *context, size_t row, Neighbour *found)
 {
     const Loo *loo = context;
     const Knn *knn = loo->knn;
-    const size_t columns = knn->index.columns;
-    const double *point = knn->points + row * columns;
     const size_t wanted = knn->index.wanted;
-    double horizon = wanted < knn->count ? found[wanted - 1].distance : INFINITY;
+    const double horizon = wanted < knn->count ? found[wanted - 1].distance : INFINITY;
     size_t count = 0;
     for (size_t i = 0; i < wanted; i++) {
         const uint32_t other = found[i].point;
         found[count] = (Neighbour){0, other};
         count += other != row && other != NO_POINT;
     }
-    double least = INFINITY;
-    for (size_t c = 0; c < columns; c++) {
-        const double factor = stretch(loo, point, c);
-        if (isnan(factor)) {
-            return;
-        }
-        least = fmin(least, factor);
-        for (size_t i = 0; i < count; i++) {
-            const double gap = point[c] - knn->points[found[i].point * columns + c];
-            found[i].distance += factor * gap * gap;
-        }
+    const size_t largest = (size_t)knn->sizes[knn->by_size[knn->variants - 1]];
+    Distortion distortion;
+    if (largest > count || !measure_again(loo, row, found, count, &distortion)) {
+        return;
     }
-    horizon *= least;
     qsort(found, count, sizeof *found, compare_neighbours);
-    for (size_t v = 0; v < knn->variants; v++) {
-        const size_t size = (size_t)knn->sizes[v];
-        if (size > count || !is_clear_cut(knn, found, count, size, horizon)) {
-            return;
-        }
+    if (is_clear_cut(found[largest - 1].distance, horizon, distortion)) {
+        knn_poll(knn, found, count, loo->input->design.data->class_count, loo->output, row);
+        loo->settled[row] = true;
     }
-    knn_poll(knn, found, count, loo->input->design.data->class_count, loo->output, row);
-    loo->settled[row] = true;
 }
 
 static bool refit_row(void *context, size_t row, Error *error)
@@ -135,14 +221,17 @@ bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, 
     Fitted whole = {0};
     Loo loo = {.input = input,
                .output = output,
-               .rescales = spec_is(input->specs[0], "scale", "standard"),
+               .standard = spec_is(input->specs[0], "scale", "standard"),
+               .minmax = spec_is(input->specs[0], "scale", "minmax"),
+               .facts = ARENA_ZEROED(&whole.arena, ColumnFacts, design->columns),
                .settled = ARENA_ZEROED(&whole.arena, bool, design->sample.size),
                .job = &JOB_PART(input->job, 0.5)};
     bool ok = arena_ok(&whole.arena, error);
-    if (ok && changes_only_scales(input->specs[0], design->data)) {
+    if (ok && is_predictable(input->specs[0], design->data)) {
         ok = knn_fit(input, SPARE + largest / 2, &whole, error);
         loo.knn = whole.state;
-        ok = ok && knn_search(loo.knn, design, settle_row, &loo, &JOB_PART(input->job, 0.5), error);
+        ok = ok && tasks_run(input->job, design->columns, study_column, &loo, error) &&
+             knn_search(loo.knn, design, settle_row, &loo, &JOB_PART(input->job, 0.5), error);
     }
     *done = ok && tasks_run(input->job, design->sample.size, refit_row, &loo, error);
     arena_free(&whole.arena);
@@ -153,6 +242,5 @@ double knn_leave_one_out_cost(const Spec *spec, const Workload *load, double var
 {
     (void)variants;
     const double refit = 2e-5 + 6e-9 * load->rows * load->columns;
-    return changes_only_scales(spec, load->data) ? spec->type->cost(spec, load)
-                                                 : load->rows * refit;
+    return is_predictable(spec, load->data) ? spec->type->cost(spec, load) : load->rows * refit;
 }

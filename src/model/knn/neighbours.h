@@ -2,6 +2,7 @@
  * products rule out nearly every point, and the few that are left are measured in full. */
 #pragma once
 
+#include "base/bits.h"
 #include "base/job.h"
 #include "base/memory.h"
 #include "model/knn/tile.h"
@@ -38,8 +39,6 @@ typedef struct {
 /* Completes an index whose first four members are set. */
 bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *error);
 
-bool neighbours_same(const NeighbourIndex *index, size_t one, size_t other);
-
 /* More than single precision can lose in a score, as a share of the two squared lengths. */
 static inline double neighbours_slack(const NeighbourIndex *index)
 {
@@ -60,9 +59,19 @@ typedef struct {
     uint32_t point;  /* NO_POINT only where the points are too large to compare */
 } Neighbour;
 
+/* Distances are compared by their first 32 bits, about ten digits, so that points which are equally
+ * near stay tied whatever scaling and summing round off. Tied distances are within TIE_MARGIN. */
+#define TIE_MARGIN 1e-9
+
+static inline uint64_t neighbour_grade(Neighbour neighbour)
+{
+    enum { DROPPED_BITS = 20 };
+    return (bits_of(neighbour.distance) + (1U << (DROPPED_BITS - 1))) >> DROPPED_BITS;
+}
+
 static inline bool neighbour_is_farther(Neighbour a, Neighbour b)
 {
-    return (a.distance > b.distance) | ((a.distance == b.distance) & (a.point > b.point));
+    return neighbour_grade(a) + (a.point > b.point) > neighbour_grade(b);
 }
 
 /* Sorts different points, nearest first, into one of the two arrays, and returns that one. */

@@ -36,7 +36,7 @@ typedef struct {
     double *queries;
     uint32_t *order;
     Job *job;
-} Chunk;
+} QueryChunk;
 
 /* Nearer neighbours are added once, for all the variants that include them. */
 void knn_poll(const Knn *knn, const Neighbour *found, size_t count, size_t classes,
@@ -73,7 +73,7 @@ void knn_poll(const Knn *knn, const Neighbour *found, size_t count, size_t class
 
 static bool search_block(void *context, size_t block, Error *error)
 {
-    const Chunk *chunk = context;
+    const QueryChunk *chunk = context;
     const NeighbourIndex *index = &chunk->knn->index;
     const uint32_t *order = chunk->order + block * QUERY_BLOCK;
     const size_t count = MIN(QUERY_BLOCK, chunk->count - block * QUERY_BLOCK);
@@ -91,7 +91,7 @@ static bool search_block(void *context, size_t block, Error *error)
     return ok;
 }
 
-static bool search_chunk(Chunk *chunk, double *places, Error *error)
+static bool search_chunk(QueryChunk *chunk, double *places, Error *error)
 {
     const Knn *knn = chunk->knn;
     if (!knn_read_points(chunk->design, knn->unit, chunk->first, chunk->count, chunk->queries,
@@ -111,7 +111,7 @@ bool knn_search(const Knn *knn, const Design *design, NeighbourTaker *take, void
     const size_t rows = design->sample.size;
     const size_t step = MIN(rows, CHUNK_CELLS / MAX(design->columns, 16));
     Arena arena = {0};
-    Chunk chunk = {.knn = knn, .design = design, .take = take, .context = context, .job = job};
+    QueryChunk chunk = {.knn = knn, .design = design, .take = take, .context = context, .job = job};
     chunk.queries = ARENA_ARRAY(&arena, double, step * design->columns);
     chunk.order = ARENA_ARRAY(&arena, uint32_t, step);
     double *places = ARENA_ARRAY(&arena, double, step);

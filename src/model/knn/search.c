@@ -11,10 +11,10 @@ typedef struct {
     float *shortened;  /* [query][column]: -2 times the query */
     float *scores;     /* [near query][place in the tile] */
     Job *job;
-} Search;
+} BlockSearch;
 
 /* Lists the queries that the region's box is not too far from. */
-VECTORISED static size_t list_near(const Search *search, const Region *region, uint8_t *near)
+VECTORISED static size_t list_near(const BlockSearch *search, const Region *region, uint8_t *near)
 {
     double distances[QUERY_BLOCK] = {0};
     for (size_t c = 0; c < search->index->columns; c++) {
@@ -31,13 +31,13 @@ VECTORISED static size_t list_near(const Search *search, const Region *region, u
     size_t count = 0;
     for (size_t q = 0; q < search->count; q++) {
         near[count] = (uint8_t)q;
-        count += distances[q] * (1 - 1e-9) > search->lists[q].radius ? 0 : 1;
+        count += distances[q] * (1 - TIE_MARGIN) > search->lists[q].radius ? 0 : 1;
     }
     return count;
 }
 
 /* The places of a tile past its `size` points score infinity, and so are never hits. */
-static void search_tile(Search *search, size_t place, size_t size, const uint8_t *near,
+static void search_tile(BlockSearch *search, size_t place, size_t size, const uint8_t *near,
                         size_t count)
 {
     const NeighbourIndex *index = search->index;
@@ -69,7 +69,7 @@ static void search_tile(Search *search, size_t place, size_t size, const uint8_t
 }
 
 /* The nearer half goes first, so that the radii shrink early. */
-static void visit(Search *search, const Region *region)
+static void visit(BlockSearch *search, const Region *region)
 {
     uint8_t near[QUERY_BLOCK];
     const size_t count = list_near(search, region, near);
@@ -87,7 +87,7 @@ static void visit(Search *search, const Region *region)
     }
 }
 
-static void start_query(Search *search, size_t query)
+static void start_query(BlockSearch *search, size_t query)
 {
     const NeighbourIndex *index = search->index;
     Shortlist *list = &search->lists[query];
@@ -105,7 +105,7 @@ bool neighbours_find(const NeighbourIndex *index, const double *const *queries, 
 {
     const size_t room = shortlist_room(index);
     Arena arena = {0};
-    Search search = {
+    BlockSearch search = {
         .index = index,
         .count = count,
         .by_column = ARENA_ZEROED(&arena, double, (index->columns * QUERY_BLOCK)),

@@ -30,7 +30,7 @@ VECTORISED static float find_cut(const float *scores, size_t count, size_t wante
         high = scores[i] > high ? scores[i] : high;
     }
     size_t kept = count;
-    for (int halving = 0; halving < MOST_HALVINGS && kept > wanted + wanted / 8 + 1; halving++) {
+    for (int halving = 0; halving < MOST_HALVINGS && kept > wanted + (wanted + 4) / 6; halving++) {
         const float middle = (low + high) / 2;
         uint32_t under = 0;
         for (size_t i = 0; i < count; i++) {

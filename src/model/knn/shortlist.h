@@ -20,7 +20,7 @@ typedef struct {
 /* So many may wait before shortlist_prune() is due. */
 static inline size_t shortlist_patience(const NeighbourIndex *index)
 {
-    return 2 * index->wanted + 16;
+    return 2 * index->wanted + 2;
 }
 
 static inline size_t shortlist_room(const NeighbourIndex *index)

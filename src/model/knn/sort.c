@@ -2,27 +2,25 @@
  * more than the comparisons, so short runs are sorted without any and then merged. */
 #include "model/knn/neighbours.h"
 
-#include "base/bits.h"
-
 #include <string.h>
 
 enum { RUN = 24 };
 
-/* Each goes to its rank: the number that are nearer. */
+/* Each goes to its rank: the number that are nearer. A difference's top bit says which is less. */
 VECTORISED static void sort_run(const Neighbour *from, size_t count, Neighbour *to)
 {
-    uint64_t distances[RUN] = {0}; /* their bits, which are in the same order */
+    uint64_t grades[RUN] = {0};
     uint64_t points[RUN] = {0};
     uint64_t ranks[RUN] = {0};
     for (size_t i = 0; i < count; i++) {
-        distances[i] = bits_of(from[i].distance);
+        grades[i] = neighbour_grade(from[i]);
         points[i] = from[i].point;
     }
     for (size_t other = 0; other < count; other++) {
 #pragma GCC unroll 6
         for (size_t i = 0; i < RUN; i++) {
             const uint64_t earlier = (points[other] - points[i]) >> 63;
-            ranks[i] += (distances[other] - distances[i] - earlier) >> 63;
+            ranks[i] += (grades[other] - grades[i] - earlier) >> 63;
         }
     }
     for (size_t i = 0; i < count; i++) {

@@ -6,43 +6,17 @@
 
 #include <stdlib.h>
 
-static bool find_fill(const Downdate *downdate, size_t gap, bool *hard, Error *error)
+static bool find_fill(const Downdate *downdate, const Spec *spec, size_t gap, bool *hard,
+                      Error *error)
 {
     const Design *design = downdate->reading.design;
-    const double *values = gaps_values(&downdate->reading.gaps, design, gap);
-    double *present = mem_array(design->sample.size, sizeof *present, error);
-    if (!present) {
+    Refill *fill = &downdate->fills[gap];
+    if (!refill_start(design, spec, gaps_values(&downdate->reading.gaps, design, gap), fill,
+                      error)) {
         return false;
     }
-    Fill *fill = &downdate->fills[gap];
-    size_t last = 0;
-    for (size_t i = 0; i < design->sample.size; i++) {
-        if (!isnan(values[sample_row(&design->sample, i)])) {
-            present[fill->count++] = values[sample_row(&design->sample, i)];
-            last = i;
-        }
-    }
-    hard[last] |= fill->count == 1;
-    for (size_t k = 0; fill->count > 1 && k < COUNT_OF(fill->middle); k++) {
-        fill->middle[k] =
-            select_kth(present, fill->count, MIN(fill->count / 2 - 1 + k, fill->count - 1));
-    }
-    free(present);
-    return job_check(downdate->reading.job, error);
-}
-
-/* In the column's own units. */
-static double fill_without(const Downdate *downdate, const Fill *fill, double old, double value)
-{
-    if (isnan(value) || fill->count < 2) {
-        return old;
-    }
-    if (downdate->by_mean) {
-        return old + (old - value) / (double)(fill->count - 1);
-    }
-    const double *middle = fill->middle;
-    const double rest[] = {middle[value <= middle[0]], middle[1 + (value <= middle[1])]};
-    return sorted_quantile(rest, 1 + fill->count % 2, 0.5);
+    hard[fill->last] |= fill->count == 1;
+    return true;
 }
 
 static size_t *level_count(const Pool *pool, size_t row)
@@ -125,15 +99,14 @@ bool downdate_start(const FitInput *input, Squares *squares, bool *hard, bool ev
     const Gaps gaps = gaps_find(design, arena);
     *downdate = (Downdate){.reading = {design, squares->unit, gaps, NULL, input->job,
                                        .levels = ARENA_ARRAY(arena, LevelMark, design->columns)},
-                           .by_mean = spec_is(input->specs[0], "impute", "mean"),
                            .standardised = spec_is(input->specs[0], "scale", "standard"),
-                           .fills = ARENA_ZEROED(arena, Fill, gaps.count),
+                           .fills = ARENA_ZEROED(arena, Refill, gaps.count),
                            .pools = ARENA_ZEROED(arena, Pool, design->columns),
                            .every_row = every_row,
                            .hard = hard};
     bool ok = arena_ok(arena, error);
     for (size_t g = 0; ok && g < gaps.count; g++) {
-        ok = find_fill(downdate, g, hard, error);
+        ok = find_fill(downdate, input->specs[0], g, hard, error);
     }
     for (size_t j = 0; ok && j < design->columns; j++) {
         const DesignColumn *column = design_column(design, j);
@@ -167,7 +140,7 @@ static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
     for (size_t g = 0; g < reading->gaps.count; g++) {
         const DesignColumn *column = design_column(reading->design, reading->gaps.columns[g]);
         const double value = gaps_values(&reading->gaps, reading->design, g)[row];
-        const double fill = fill_without(downdate, &downdate->fills[g], column->fill, value);
+        const double fill = refill_without(&downdate->fills[g], column->fill, value);
         shifts[g] = (fill - column->fill) / column->scale;
         changes |= shifts[g] != 0;
     }

@@ -4,12 +4,7 @@
 
 #include "model/linear/gather.h"
 #include "model/linear/normal.h"
-
-/* How a column's fill depends on the row that is left out. */
-typedef struct {
-    size_t count;     /* of cells that are not missing */
-    double middle[3]; /* in order: those of them that a median of one fewer can use */
-} Fill;
+#include "model/prep/refill.h"
 
 /* A category's indicator of its rarer levels. */
 typedef struct {
@@ -24,8 +19,8 @@ typedef struct {
     bool needed, every_row;
     Reading reading;
     Moments moments;
-    bool by_mean, standardised;
-    Fill *fills; /* [gap] */
+    bool standardised;
+    Refill *fills; /* [gap] */
     Pool *pools;
     size_t pool_count;
     const bool *hard;
