@@ -11,6 +11,7 @@ void job_begin(Job *job, const char *label)
     if (job && !job->parent) {
         atomic_store(&job->progress, 0);
         atomic_store(&job->label, label);
+        atomic_store(&job->begun, clock_seconds());
     }
 }
 
@@ -23,9 +24,14 @@ void job_advance(Job *job, double fraction)
     }
 }
 
+void job_reach(Job *job, double done)
+{
+    job_advance(job, done - job_progress(job));
+}
+
 void job_finish(Job *job)
 {
-    job_advance(job, 1 - job_progress(job));
+    job_reach(job, 1);
 }
 
 double job_progress(const Job *job)

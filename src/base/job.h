@@ -16,6 +16,7 @@ typedef struct Job {
     atomic_bool cancelled;
     _Atomic uint64_t progress;
     _Atomic(const char *) label;
+    _Atomic double begun; /* when the progress last started from 0 */
 } Job;
 
 /* A part of `parent` whose own progress, from 0 to 1, counts for `share` of the parent's. */
@@ -24,7 +25,8 @@ typedef struct Job {
 /* Starts the progress bar afresh, under a static label. Only a whole job has a bar to restart. */
 void job_begin(Job *job, const char *label);
 void job_advance(Job *job, double fraction);
-void job_finish(Job *job); /* advances by whatever is left */
+void job_reach(Job *job, double done); /* advances to there, unless it is further on */
+void job_finish(Job *job);
 double job_progress(const Job *job);
 
 /* Safe in a signal handler. */

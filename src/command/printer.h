@@ -17,7 +17,7 @@ Layout printer_layout(const Options *options);
 /* Prints what a command says before it starts, such as how long it will take. */
 void printer_partial(const Report *partial);
 
-/* A progress line on standard error, where that is a terminal, for a job that takes a while.
+/* A progress line on standard error for a job that takes a while; in a log, only the time left.
  * While it runs, print only between ticker_hide() and ticker_show(). NULL is allowed. */
 typedef struct Ticker Ticker;
 

@@ -1,6 +1,8 @@
+#include "base/pace.h"
 #include "base/tasks.h"
 #include "command/printer.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -9,16 +11,22 @@ enum { TICK_NANOSECONDS = 250000000, BAR_CELLS = 24, LINE_CELLS = 70 };
 
 static const double quiet_seconds = 0.7;
 
+/* Without a terminal, the time left is told after so many seconds, if it is more than so many. */
+static const double settled_seconds = 5;
+static const double worth_telling_seconds = 20;
+
 struct Ticker {
     const Job *job;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t stop;
     double started;
-    bool drawn, stopping;
+    Pace pace;
+    double told_length; /* of the stage, as last foretold */
+    bool on_terminal, drawn, stopping;
 };
 
-static void draw(Ticker *ticker)
+static void draw(Ticker *ticker, double left)
 {
     const double elapsed = clock_seconds() - ticker->started;
     const double done = job_progress(ticker->job);
@@ -32,12 +40,27 @@ static void draw(Ticker *ticker)
         text_add(&line, "%c", cell + 1 <= done * BAR_CELLS ? '#' : '.');
     }
     text_add(&line, "]");
-    if (done > 0.02 && done < 1) {
-        text_add(&line, " %s left", number_duration(elapsed * (1 - done) / done).chars);
+    if (!isnan(left)) {
+        text_add(&line, " %s left", number_duration(left).chars);
     }
     fprintf(stderr, "\r%-*s", LINE_CELLS, line.chars);
     ticker->drawn = true;
     text_free(&line);
+}
+
+/* For a log: one line, and another only if the job proves twice or half as long. */
+static void tell(Ticker *ticker, double left)
+{
+    const double spent = clock_seconds() - ticker->pace.begun;
+    const double length = spent + left;
+    const char *label = atomic_load(&ticker->job->label);
+    if (spent < settled_seconds) {
+        ticker->told_length = 0;
+    } else if (label && left > worth_telling_seconds &&
+               (length > 2 * ticker->told_length || 2 * length < ticker->told_length)) {
+        fprintf(stderr, "%s: about %s left\n", label, number_duration(left).chars);
+        ticker->told_length = length;
+    }
 }
 
 static void *tick(void *argument)
@@ -45,7 +68,12 @@ static void *tick(void *argument)
     Ticker *ticker = argument;
     pthread_mutex_lock(&ticker->lock);
     while (!ticker->stopping) {
-        draw(ticker);
+        const double left = pace_left(&ticker->pace, ticker->job, clock_seconds());
+        if (ticker->on_terminal) {
+            draw(ticker, left);
+        } else {
+            tell(ticker, left);
+        }
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);
         until.tv_nsec += TICK_NANOSECONDS;
@@ -59,14 +87,12 @@ static void *tick(void *argument)
 
 Ticker *ticker_start(const Job *job)
 {
-    if (!isatty(STDERR_FILENO)) {
-        return NULL;
-    }
     Ticker *ticker = mem_small(1, sizeof *ticker);
     *ticker = (Ticker){.job = job,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .stop = PTHREAD_COND_INITIALIZER,
-                       .started = clock_seconds()};
+                       .started = clock_seconds(),
+                       .on_terminal = isatty(STDERR_FILENO)};
     if (!thread_start(&ticker->thread, tick, ticker)) {
         free(ticker);
         return NULL;

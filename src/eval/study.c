@@ -23,10 +23,11 @@ typedef struct {
     const Study *study;
     Evaluations *results;
     Job *job;
+    Job refitting;
     Needs needs;
     Paths paths;
     size_t splits, per_path; /* a bootstrap has one task more, for its training scores */
-    double cost;
+    double cost, recorded_cost;
 
     Path **wave;
     size_t wave_size;
@@ -117,13 +118,17 @@ static const Path *locate(const StudyLoop *loop, size_t task, size_t *split)
     return loop->wave[loop->by_shortcut ? task : task / loop->per_path];
 }
 
+static double task_cost(const StudyLoop *loop, const Path *path)
+{
+    return loop->by_shortcut ? shortcut_cost(loop, path) : path->fit_cost;
+}
+
 static bool produce(void *context, size_t task, Archive *result, Error *error)
 {
     StudyLoop *loop = context;
     size_t split = 0;
     const Path *path = locate(loop, task, &split);
-    const double cost = loop->by_shortcut ? shortcut_cost(loop, path) : path->fit_cost;
-    Job part = JOB_PART(loop->job, cost / loop->cost);
+    Job part = JOB_PART(loop->job, task_cost(loop, path) / loop->cost);
     Trial trial = {0};
     const bool ok = (loop->lost == path || trial_run(&trial, loop->study, path, split,
                                                      loop->needs.predictions, &part, error)) &&
@@ -183,6 +188,11 @@ static bool consume(void *context, size_t task, Archive *result, Error *error)
     Trial trial = {0};
     bool ok = trial_archive(&trial, loop->study, result, error) &&
               record_trial(loop, path, &trial, split, error);
+    if (trial.variants > 0) {
+        /* A trial that ran on another machine has not moved the bar. */
+        loop->recorded_cost += task_cost(loop, path);
+        job_reach(loop->job, loop->recorded_cost / loop->cost);
+    }
     if (ok && (loop->by_shortcut ? trial.variants > 0 : (task + 1) % loop->per_path == 0)) {
         loop->paths.items[path - loop->paths.items].finished = true;
         ok = close_path(loop, path, error);
@@ -211,12 +221,21 @@ static bool take_shortcuts(StudyLoop *loop, Error *error)
     loop->by_shortcut = true;
     const bool ok = run_wave(loop, error);
     loop->by_shortcut = false;
+    return ok;
+}
+
+/* Gives the paths that no shortcut has served all that is left of the bar. */
+static bool plan_refits(StudyLoop *loop, Error *error)
+{
     const double expected = loop->cost;
-    for (size_t w = 0; w < loop->wave_size; w++) {
-        const Path *path = loop->wave[w];
+    loop->cost = loop->recorded_cost = 0;
+    for (size_t p = 0; p < loop->paths.count; p++) {
+        const Path *path = &loop->paths.items[p];
         loop->cost += path->finished ? 0 : refitting_cost(loop, path);
     }
-    return ok && (loop->cost < 2 * expected || admit_time(loop, error));
+    loop->refitting = JOB_PART(loop->job, 1 - job_progress(loop->job));
+    loop->job = &loop->refitting;
+    return loop->cost < 2 * expected || admit_time(loop, error);
 }
 
 static bool can_share(const StudyLoop *loop, const Path *path)
@@ -313,8 +332,8 @@ bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
     loop.ledgers = (Ledger **)mem_small(study->count, sizeof *loop.ledgers);
 
     const bool ok = admit_memory(study, error) && admit_time(&loop, error) &&
-                    take_shortcuts(&loop, error) && refit_paths(&loop, error) &&
-                    allow_for_pooling(study, results, job, error);
+                    take_shortcuts(&loop, error) && plan_refits(&loop, error) &&
+                    refit_paths(&loop, error) && allow_for_pooling(study, results, job, error);
     for (size_t p = 0; !ok && p < loop.paths.count; p++) {
         Error ignored = {0};
         close_path(&loop, &loop.paths.items[p], &ignored);

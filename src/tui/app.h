@@ -80,7 +80,7 @@ struct App {
     char *question; /* waiting for y or n */
     QuestionKind question_kind;
     Status status;
-    Progress progress;
+    Pace pace;
 
     bool fine_lines;
     bool quitting;

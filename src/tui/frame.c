@@ -256,7 +256,7 @@ void frame_draw(App *app)
     const Worker *slow = frame_slow_worker(app);
     if (slow && arrangement.hint_line >= 0) {
         const bool asked = slow == &app->foreground.worker;
-        progress_draw(&app->progress, slow,
+        progress_draw(&app->pace, slow,
                       asked ? app->foreground.running.commands
                             : live_next_command(&app->live, app->state),
                       app->foreground.waiting_count, arrangement.hint_line, COLS);

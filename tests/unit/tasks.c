@@ -1,8 +1,10 @@
 /* The task runner, with more threads than this machine may have cores. */
 #include "support/session.h"
 
+#include "base/pace.h"
 #include "base/tasks.h"
 
+#include <math.h>
 #include <time.h>
 
 enum { OUTER = 23, INNER = 50, THREADS = 5 };
@@ -135,6 +137,28 @@ static void parts_advance_the_whole(void **state)
     assert_true(job_cancelled(&part));
 }
 
+static void the_time_left_follows_the_recent_pace(void **state)
+{
+    Job job = {0};
+    Pace pace = {0};
+    job_begin(&job, "first");
+    const double start = job.begun;
+    job_advance(&job, 0.001);
+    assert_true(isnan(pace_left(&pace, &job, start + 0.2)));
+
+    /* Half of the bar turns out to be no work, and the rest takes 1,000 seconds. */
+    for (int second = 1; second < 1000; second++) {
+        job_reach(&job, 0.5 + second / 2000.0);
+        const double left = pace_left(&pace, &job, start + second);
+        if (second >= 5) {
+            assert_near(left, 1000 - second, 0.01);
+        }
+    }
+    job_begin(&job, "second");
+    job_advance(&job, 0.25);
+    assert_near(pace_left(&pace, &job, job.begun + 2), 6, 1e-6);
+}
+
 static int start_runner(void **state)
 {
     *state = runner_new(THREADS);
@@ -156,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_stream_needs_no_job),
         cmocka_unit_test(a_cancelled_job_starts_nothing),
         cmocka_unit_test(parts_advance_the_whole),
+        cmocka_unit_test(the_time_left_follows_the_recent_pace),
     };
     return cmocka_run_group_tests(tests, start_runner, stop_runner);
 }
