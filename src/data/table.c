@@ -59,9 +59,7 @@ void column_release(Column *column)
     if (!column || atomic_fetch_sub(&column->references, 1) != 1) {
         return;
     }
-    for (size_t level = 0; level < column->level_count; level++) {
-        free(column->levels[level]);
-    }
+    text_pool_free(&column->level_texts);
     free(column->levels);
     free(column->slab ? NULL : column->values);
     slab_release(column->slab);
@@ -69,6 +67,14 @@ void column_release(Column *column)
     free(column->formula);
     free(column->name);
     free(column);
+}
+
+bool column_add_level(Column *column, const char *text, Error *error)
+{
+    char *copy = text_pool_add(&column->level_texts, text, strlen(text), error);
+    column->levels[column->level_count] = copy;
+    column->level_count += copy != NULL;
+    return copy != NULL;
 }
 
 const char *column_type_name(ColumnType type)

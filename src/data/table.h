@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "data/text_pool.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -46,7 +47,8 @@ typedef struct Column {
     size_t level_count;
     char *formula; /* the expression of a derived column, else NULL */
 
-    Slab *slab; /* a reference to where `values` lie, unless they come from malloc */
+    TextPool level_texts; /* where `levels` point */
+    Slab *slab;           /* a reference to where `values` lie, unless they come from malloc */
     CellFormat format;
     size_t field; /* its position in the table's file, or NO_COLUMN */
     bool unnamed; /* the file's header left its name blank */
@@ -73,12 +75,15 @@ typedef struct Table {
     double noise;       /* the sd that was added to the truth */
 } Table;
 
-/* Has room for `values` or `codes`. Fill it, then call column_finish(). Its levels, and their
- * list, come from malloc. */
+/* Has room for `values` or `codes`. Fill it, then call column_finish(). The list of its
+ * levels comes from malloc. */
 Column *column_new(const char *name, ColumnType type, size_t rows, Error *error);
 bool column_finish(Column *column, Error *error);
 Column *column_retain(Column *column);
 void column_release(Column *column); /* NULL is allowed, here and below */
+
+/* Adds a copy to `levels`, which has room for it. */
+bool column_add_level(Column *column, const char *text, Error *error);
 
 const char *column_type_name(ColumnType type);
 bool column_is_missing(const Column *column, size_t row);

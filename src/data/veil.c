@@ -18,17 +18,18 @@ static bool copy_codes(Column *veiled, const Column *column, const Sample *shown
             codes[code] = 1;
         }
     }
-    for (size_t level = 0; level < column->level_count; level++) {
+    bool ok = true;
+    for (size_t level = 0; ok && level < column->level_count; level++) {
         if (codes[level]) {
             codes[level] = (int32_t)veiled->level_count;
-            veiled->levels[veiled->level_count++] = mem_string(column->levels[level]);
+            ok = column_add_level(veiled, column->levels[level], error);
         }
     }
     for (size_t i = 0; i < shown->size; i++) {
         veiled->codes[i] = veiled->codes[i] < 0 ? CODE_MISSING : codes[veiled->codes[i]];
     }
     free(codes);
-    return true;
+    return ok;
 }
 
 /* Moves the cells from the start of the column to their own rows, and blanks the rest. */

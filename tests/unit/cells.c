@@ -7,10 +7,12 @@
 #include "data/csv_out.h"
 #include "data/read/date.h"
 #include "data/read/number.h"
+#include "data/read/spellings.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
+#include <utf8proc.h>
 
 static void check_like_strtod(const char *text)
 {
@@ -188,6 +190,27 @@ static void written_text_stays_text(void **state)
     csv_out_free(&out);
 }
 
+static void plain_spellings_are_already_normal(void **state)
+{
+    (void)state;
+    static const char *const before[] = {"", "a", "\u00e9", "\u0438", "\u4e2d"};
+    size_t plain = 0;
+    for (utf8proc_int32_t code = 1; code < 0x10000; code++) {
+        char letter[5] = {0};
+        utf8proc_encode_char(code, (utf8proc_uint8_t *)letter);
+        char *text = text_format("%s%s", before[(size_t)code % COUNT_OF(before)], letter);
+        if (spelling_is_plain(text, strlen(text))) {
+            char *normal = spelling_normal(text);
+            assert_string_equal(normal, text);
+            assert_int_equal(utf8proc_get_property(code)->combining_class, 0);
+            free(normal);
+            plain++;
+        }
+        free(text);
+    }
+    assert_true(plain > 20000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +220,7 @@ int main(void)
         cmocka_unit_test(fast_digits_equal_the_exact_ones),
         cmocka_unit_test(the_calendar_agrees_with_the_library),
         cmocka_unit_test(dates_are_read_in_any_time_zone),
+        cmocka_unit_test(plain_spellings_are_already_normal),
         cmocka_unit_test(written_text_stays_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

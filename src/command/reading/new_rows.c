@@ -11,7 +11,8 @@
 
 enum { ROW_UNSEEN = 1, ROW_OUTSIDE = 2 };
 
-/* Respells each level as the trained one that it matches, for formulas that compare with it. */
+/* Respells each level as the trained one that it matches, for formulas that compare with it. The
+ * trained levels outlive the column. */
 static bool respell_levels(Column *column, const Column *like, const LevelIndex *index,
                            Error *error)
 {
@@ -21,10 +22,7 @@ static bool respell_levels(Column *column, const Column *like, const LevelIndex 
     for (size_t level = 0; ok && level < column->level_count; level++) {
         char **text = &column->levels[level];
         const int32_t known = level_index_find(index, *text);
-        if (known >= 0 && !text_equal(*text, like->levels[known])) {
-            free(*text);
-            *text = mem_string(like->levels[known]);
-        }
+        *text = known >= 0 ? like->levels[known] : *text;
         ok = spellings_first(&respelt, *text, level, &groups[level], error);
     }
     if (ok) {

@@ -127,8 +127,9 @@ static bool fill_levels(Column *column, const char *const *texts, Arena *arena, 
     }
     qsort(spellings, count, sizeof *spellings, compare_spellings);
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || compare_spellings(&spellings[i - 1], &spellings[i]) != 0) {
-            column->levels[column->level_count++] = mem_string(spellings[i].text);
+        if ((i == 0 || compare_spellings(&spellings[i - 1], &spellings[i]) != 0) &&
+            !column_add_level(column, spellings[i].text, error)) {
+            return false;
         }
         codes[spellings[i].number] = (int32_t)column->level_count - 1;
     }

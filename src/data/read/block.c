@@ -23,7 +23,7 @@ typedef struct {
     Error *error;
 } Parse;
 
-static BlockCell keep_text(Parse *parse, const char *text, size_t length)
+ALWAYS_INLINE BlockCell keep_text(Parse *parse, const char *text, size_t length)
 {
     Buffer *pool = &parse->block->pool;
     const BlockCell cell = {.text = {(uint32_t)pool->size, (uint32_t)length}};
@@ -59,7 +59,7 @@ static double read_value(Parse *parse, size_t field, const char *text, size_t le
     return NAN;
 }
 
-static void store_cell(Parse *parse, size_t field, const char *text, size_t length)
+ALWAYS_INLINE void store_cell(Parse *parse, size_t field, const char *text, size_t length)
 {
     const ReadAs as = parse->plan->fields[field].as;
     if (as == READ_TEXT) {
@@ -93,7 +93,7 @@ __attribute__((noinline)) static void read_any_cell(Parse *parse, char *raw, siz
     if (raw && parse->block->chunk.quoted && has_line_end(raw, length)) {
         parse->line += lines_count(raw, length);
     }
-    const char *text = raw ? token_trim(raw, &length) : "";
+    const char *text = !raw ? "" : token_is_trim(raw, length) ? raw : token_trim(raw, &length);
     parse->empty_fields += length == 0;
     if (field < parse->width) {
         store_cell(parse, field, text, length);

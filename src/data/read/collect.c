@@ -116,9 +116,14 @@ static void add_values(Collected *field, const RowBlock *block, size_t f)
 bool collect_texts(Spelt *spelt, const RowBlock *block, size_t field, Error *error)
 {
     const BlockCell *cells = block_field(block, field);
-    for (size_t row = 0; row < block->rows; row++) {
-        if (!spelt_add(spelt, block_text(block, cells[row]), cells[row].text.length,
-                       block->lines[row], error)) {
+    for (size_t first = 0; first < block->rows; first += SPELLINGS_RUN) {
+        CellText run[SPELLINGS_RUN];
+        const size_t count = MIN(SPELLINGS_RUN, block->rows - first);
+        for (size_t i = 0; i < count; i++) {
+            const BlockCell cell = cells[first + i];
+            run[i] = (CellText){block_text(block, cell), cell.text.length, block->lines[first + i]};
+        }
+        if (!spelt_add(spelt, run, count, error)) {
             return false;
         }
     }

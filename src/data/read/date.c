@@ -37,16 +37,21 @@ static int take_digits(const char **at, int most, int *value)
     return count;
 }
 
+static bool is_letter(char c)
+{
+    return (c | ' ') >= 'a' && (c | ' ') <= 'z';
+}
+
 /* A name, or three or more of its first letters. Returns its position plus 1, or 0. */
 static int take_name(const char **at, const char *const *names)
 {
-    size_t length = 0;
-    while (isalpha((unsigned char)(*at)[length])) {
-        length++;
-    }
-    for (int i = 0; length >= 3 && names[i]; i++) {
-        if (tolower((unsigned char)**at) == names[i][0] &&
-            strncasecmp(*at, names[i], length) == 0) {
+    const char *text = *at;
+    for (int i = 0; is_letter(text[0]) && names[i]; i++) {
+        size_t length = 0;
+        while ((text[length] | ' ') == names[i][length]) {
+            length++;
+        }
+        if (length >= 3 && !is_letter(text[length])) {
             *at += length;
             return i + 1;
         }

@@ -44,6 +44,8 @@ void evidence_add(Evidence *evidence, const Markers *markers, const char *text, 
         }
         if (date_is_evident(text)) {
             add_date(evidence, text, count);
+        } else {
+            evidence->words += count;
         }
     }
     evidence->cells += count;

@@ -7,6 +7,7 @@
 /* Counts of cells. Start from {0}. */
 typedef struct {
     size_t cells;                  /* that are not missing */
+    size_t words;                  /* of those, the ones that are neither numbers nor dates */
     size_t by_point, by_comma;     /* numbers under each decimal mark */
     size_t doubtful_points;        /* 1.234, which the two marks read differently */
     size_t doubtful_commas;        /* 1,234 */

@@ -158,14 +158,22 @@ bool remark_on_levels(Remarks *remarks, const Column *column, Error *error)
     return true;
 }
 
-Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *job)
+/* Stops once so many cells are words, or the job is cancelled. */
+static Evidence weigh(const Spelt *spelt, const Markers *markers, size_t enough_words,
+                      const Job *job)
 {
+    const Spellings *spellings = &spelt->spellings;
     Evidence evidence = {0};
-    for (size_t i = 0; i < spelt->spellings.count && !job_cancelled(job); i++) {
-        const Spelling *spelling = &spelt->spellings.items[i];
-        evidence_add(&evidence, markers, spelling->text, spelling->count);
+    for (size_t i = 0; i < spellings->count && evidence.words < enough_words && !job_cancelled(job);
+         i++) {
+        evidence_add(&evidence, markers, spellings->items[i].text, spellings->items[i].count);
     }
     return evidence;
+}
+
+Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *job)
+{
+    return weigh(spelt, markers, SIZE_MAX, job);
 }
 
 /* Long codes may differ only in digits that a double does not hold. */
@@ -236,7 +244,7 @@ static bool has_levels(const Spelt *spelt, const Markers *markers)
 Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
                      Remarks *remarks, const Job *job, Error *error)
 {
-    const Evidence evidence = infer_evidence(spelt, markers, job);
+    const Evidence evidence = weigh(spelt, markers, spelt->rows / 2 + 1, job);
     if (!job_check(job, error)) {
         return NULL;
     }

@@ -24,7 +24,6 @@ void levels_merge(Column *column, int32_t *groups)
             column->levels[kept] = column->levels[level];
             groups[level] = (int32_t)kept++;
         } else {
-            free(column->levels[level]);
             groups[level] = groups[level] < 0 ? CODE_MISSING : groups[groups[level]];
         }
     }

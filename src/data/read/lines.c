@@ -124,7 +124,9 @@ ALWAYS_INLINE const char *next_quote(const char *from, const char *limit)
 
 bool quotation_find(const RawRows *rows, const char *from, const char *limit, Quotation *found)
 {
-    const char *first = next_quote(from, limit);
+    /* Where every field is quoted, the next quote is too near to be worth a search. */
+    const bool adjoins = limit - from > 1 && from[0] != '"' && from[1] == '"';
+    const char *first = adjoins ? from + 1 : next_quote(from, limit);
     while (first && !starts_field(rows, first)) {
         first = next_quote(first + 1, limit);
     }

@@ -1,5 +1,6 @@
 #include "data/read/number.h"
 
+#include <ctype.h>
 #include <endian.h>
 #include <math.h>
 #include <stdio.h>
@@ -251,6 +252,9 @@ bool number_read(const char *text, char mark, double *value, unsigned *dress)
     if (number_read_plain(text, mark, value)) {
         *dress |= number_is_vast(*value) && !text[strspn(text, "+-0123456789")] ? NUMBER_LONG : 0;
         return true;
+    }
+    if (isalpha((unsigned char)text[0]) && text[1] != '$' && (!text[1] || text[2] != '$')) {
+        return false; /* a word, and not R$ or US$ */
     }
     if (is_full_width(text + (*text == '-'))) {
         return read_full_width(text, mark, value, dress);

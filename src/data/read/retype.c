@@ -116,7 +116,7 @@ static bool copy_rows(Spelt *part, const Spelt *spelt, const Sample *rows, const
     for (size_t i = 0; ok && i < rows->size; i++) {
         const int32_t code = spelt->codes[sample_row(rows, i)];
         const char *text = code < 0 ? "" : spelt->spellings.items[code].text;
-        ok = spelt_add(part, text, strlen(text), 0, error) && job_check(job, error);
+        ok = spelt_add(part, &(CellText){text, strlen(text), 0}, 1, error) && job_check(job, error);
     }
     return ok;
 }

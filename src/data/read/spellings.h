@@ -1,15 +1,16 @@
 /* The distinct texts of a column, numbered in order of appearance. */
 #pragma once
 
-#include "base/error.h"
+#include "data/text_pool.h"
 
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
-    char *text;   /* from malloc; a caller that takes it over leaves NULL */
-    size_t count; /* of the times that it was added */
-    size_t line;  /* of the first */
+    char *text;
+    size_t line; /* where it first came */
+    uint32_t length;
+    uint32_t count; /* of the times that it was added */
 } Spelling;
 
 /* Start from {0}. */
@@ -18,10 +19,22 @@ typedef struct {
     size_t count, capacity;
     struct SpellingSlot *slots;
     size_t slot_count;
+    TextPool texts;
 } Spellings;
 
 bool spellings_add(Spellings *spellings, const char *text, size_t length, size_t line,
                    int32_t *code, Error *error);
+
+typedef struct {
+    const char *text;
+    size_t length, line;
+} CellText;
+
+enum { SPELLINGS_RUN = 32 };
+
+/* Faster, for up to SPELLINGS_RUN cells. An empty one is not added, and its code is -1. */
+bool spellings_add_cells(Spellings *spellings, const CellText *cells, size_t count, int32_t *codes,
+                         Error *error);
 
 /* Adds the text at `position` in some list, and gives the first position that had the same. */
 bool spellings_first(Spellings *spellings, const char *text, size_t position, int32_t *first,
@@ -34,3 +47,6 @@ void spellings_free(Spellings *spellings);
 /* Each returns a string that the caller frees. */
 char *spelling_normal(const char *text); /* composed, and with plain spaces */
 char *spelling_folded(const char *text); /* without case, width or a final full stop */
+
+/* A quick test that spelling_normal() would change nothing; it passes most text that is so. */
+bool spelling_is_plain(const char *text, size_t length);

@@ -9,6 +9,17 @@
 #include <math.h>
 #include <stdlib.h>
 
+bool spelt_add(Spelt *spelt, const CellText *cells, size_t count, Error *error)
+{
+    if (!mem_reserve(&spelt->codes, &spelt->capacity, spelt->rows + count, sizeof(int32_t),
+                     error)) {
+        return false;
+    }
+    int32_t *codes = spelt->codes + spelt->rows;
+    spelt->rows += count;
+    return spellings_add_cells(&spelt->spellings, cells, count, codes, error);
+}
+
 void spelt_free(Spelt *spelt)
 {
     spellings_free(&spelt->spellings);
@@ -23,7 +34,7 @@ bool spelt_from_column(Spelt *spelt, const Column *column, Error *error)
     for (size_t row = 0; ok && row < column->rows; row++) {
         text.length = 0;
         column_format(column, row, &text);
-        ok = spelt_add(spelt, text_chars(&text), text.length, 0, error);
+        ok = spelt_add(spelt, &(CellText){text_chars(&text), text.length, 0}, 1, error);
     }
     text_free(&text);
     return ok;
@@ -97,15 +108,19 @@ static bool group_spellings(Spellings *spellings, const Markers *markers, bool k
 {
     bool changed = false;
     for (size_t i = 0; i < spellings->count; i++) {
-        char **text = &spellings->items[i].text;
+        Spelling *item = &spellings->items[i];
         const bool missing =
-            missing_among_text(markers, *text) && !(keeps_na && strcmp(*text, "NA") == 0);
+            missing_among_text(markers, item->text) && !(keeps_na && strcmp(item->text, "NA") == 0);
         groups[i] = missing ? CODE_MISSING : (int32_t)i;
-        if (!text_is_ascii(*text)) {
-            char *normal = spelling_normal(*text);
-            changed = changed || strcmp(normal, *text) != 0;
-            free(*text);
-            *text = normal;
+        char *normal =
+            spelling_is_plain(item->text, item->length) ? NULL : spelling_normal(item->text);
+        if (normal && strcmp(normal, item->text) != 0) {
+            item->text = text_pool_add(&spellings->texts, normal, strlen(normal), error);
+            changed = true;
+        }
+        free(normal);
+        if (!item->text) {
+            return false;
         }
     }
     Spellings forms = {0};
@@ -138,7 +153,8 @@ Column *spelt_to_text(Spelt *spelt, const char *name, const Markers *markers, bo
     }
     column->levels = levels;
     column->level_count = spellings->count;
-    spellings->count = 0;
+    column->level_texts = spellings->texts;
+    spellings->texts = (TextPool){0};
     if (spelt->codes) {
         free(column->codes);
         column->codes = spelt->codes;

@@ -13,18 +13,8 @@ typedef struct {
     size_t rows, capacity;
 } Spelt;
 
-static inline bool spelt_add(Spelt *spelt, const char *text, size_t length, size_t line,
-                             Error *error)
-{
-    if (spelt->rows == spelt->capacity &&
-        !mem_reserve(&spelt->codes, &spelt->capacity, spelt->rows + 1, sizeof(int32_t), error)) {
-        return false;
-    }
-    int32_t *code = &spelt->codes[spelt->rows++];
-    *code = CODE_MISSING;
-    return length == 0 || spellings_add(&spelt->spellings, text, length, line, code, error);
-}
-
+/* Up to SPELLINGS_RUN cells. */
+bool spelt_add(Spelt *spelt, const CellText *cells, size_t count, Error *error);
 void spelt_free(Spelt *spelt);
 
 /* As column_format() writes it. Its lines are 0. */

@@ -23,5 +23,11 @@ bool tokens_split(const char *text, size_t size, char separator, const TokenSink
 /* Drops the blanks around a field, Unicode's included, and returns where it then starts. */
 char *token_trim(char *text, size_t *length);
 
+/* A quick test that there are none: it starts and ends with visible ASCII. */
+static inline bool token_is_trim(const char *text, size_t length)
+{
+    return length > 0 && (signed char)text[0] > ' ' && (signed char)text[length - 1] > ' ';
+}
+
 void tokens_refuse_long_field(size_t line, Error *error);
 void tokens_refuse_wide_row(size_t line, Error *error);
