@@ -102,7 +102,7 @@ ALWAYS_INLINE bool add_hashed(Spellings *spellings, const CellText *cell, uint32
 bool spellings_add(Spellings *spellings, const char *text, size_t length, size_t line,
                    int32_t *code, Error *error)
 {
-    return (spellings->slots || grow_slots(spellings, error)) &&
+    return (spellings->slot_count > 0 || grow_slots(spellings, error)) &&
            add_hashed(spellings, &(CellText){text, length, line}, hash_text(text, length), code,
                       error);
 }
@@ -112,7 +112,7 @@ bool spellings_add_cells(Spellings *spellings, const CellText *cells, size_t cou
                          Error *error)
 {
     uint32_t hashes[SPELLINGS_RUN];
-    if (!spellings->slots && !grow_slots(spellings, error)) {
+    if (spellings->slot_count == 0 && !grow_slots(spellings, error)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
