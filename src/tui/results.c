@@ -209,6 +209,19 @@ static void take_failure(App *app, const Mail *mail)
     }
 }
 
+/* A pane shows a plot without its notes, so the status line has those that are the plot's own. */
+static void show_plot_notes(App *app, const Report *plot)
+{
+    const Report *scores = app->live.results[SLOT_SCORES].report;
+    strings_free(&app->status.notes);
+    for (size_t i = 0; i < plot->notes.count; i++) {
+        const char *note = plot->notes.items[i];
+        if (!scores || strings_find(&scores->notes, note) == scores->notes.count) {
+            strings_add(&app->status.notes, "%s", note);
+        }
+    }
+}
+
 static void take_report(App *app, const Mail *mail)
 {
     Report *report = mail->report;
@@ -244,6 +257,9 @@ static void take_report(App *app, const Mail *mail)
     if (place_report(app, mail, changed)) {
         strings_free(&app->status.notes);
         text_free(&app->status.message);
+        if (shown(report) == SHOWN_AS_PLOT) {
+            show_plot_notes(app, report);
+        }
     } else if (rescored && !app->status.score.length && app->state->options.live) {
         app->status.asked = request->asked;
     }
@@ -297,6 +313,9 @@ static void take_live(App *app, const Mail *mail)
             take_scores(app, live->commands[slot], mail->report, mail->state);
         } else if (!live_is_fresh(live, slot, app->state)) {
             live_store(live, slot, live->commands[slot], mail->report, mail->state);
+            if (slot == SLOT_PLOT && text_equal(live->commands[slot], app->status.echo.chars)) {
+                show_plot_notes(app, mail->report);
+            }
         }
     }
 }

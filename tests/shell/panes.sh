@@ -144,6 +144,12 @@ plots() {
 }
 check "x, p and b change the plot, and export writes the one on show" plots
 
+plot_notes() {
+    open homes.csv && press Down x && sees "note: the plot leaves out 1 row without 'size'" &&
+        runs 'model boost; plot loss' && sees 'note: early stopping is off' && quits
+}
+check "a plot's own notes are shown under it" plot_notes
+
 comparing() {
     open homes.csv && runs 'compare tree ridge' && sees '\[Compare\]' 'baseline +[-0-9]' &&
         press Enter && sees '> (tree|ridge)' && lacks stale &&
