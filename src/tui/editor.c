@@ -93,6 +93,16 @@ static void load_history(void)
     using_history();
 }
 
+/* After a search of the history that is not incremental, readline 8.2 leaks and may free a line
+ * twice, which aborts the program. An inputrc can still bind those searches. */
+static void avoid_whole_searches(void)
+{
+    rl_unbind_key_in_map('p', emacs_meta_keymap);
+    rl_unbind_key_in_map('n', emacs_meta_keymap);
+    rl_bind_key_in_map('/', rl_reverse_search_history, vi_movement_keymap);
+    rl_bind_key_in_map('?', rl_forward_search_history, vi_movement_keymap);
+}
+
 void editor_open(Workspace *workspace)
 {
     editor.workspace = workspace;
@@ -104,6 +114,7 @@ void editor_open(Workspace *workspace)
     rl_attempted_completion_function = complete;
     rl_variable_bind("show-all-if-ambiguous", "on");
     rl_variable_bind("completion-ignore-case", "on");
+    avoid_whole_searches();
     load_history();
 }
 
@@ -140,8 +151,24 @@ void editor_remember(const char *line)
     }
 }
 
+void editor_take_input(void)
+{
+    rl_callback_read_char();
+
+    /* After a count (Alt-7), readline 8.2 hands over an entered line only with the next key, and
+     * reads freed memory if that key starts a search. A second Enter settles it. */
+    if (rl_done && RL_ISSTATE(RL_STATE_CALLBACK)) {
+        rl_execute_next('\n');
+        rl_callback_read_char();
+    }
+}
+
 void editor_abandon_line(void)
 {
+    /* These show in place of the prompt, which the clean-up would not bring back. */
+    if (RL_ISSTATE(RL_STATE_NUMERICARG | RL_STATE_NSEARCH)) {
+        rl_restore_prompt();
+    }
     rl_callback_sigcleanup();
     rl_free_line_state();
 

@@ -15,6 +15,9 @@ void editor_remember(const char *line);
 /* The command that a habit from other programs stands for (q, exit, ?); or else the line. */
 const char *editor_meaning(const char *line);
 
+/* Has readline read and act on the input that is waiting. */
+void editor_take_input(void);
+
 /* Forgets the line and any search or key sequence under way, as Ctrl-C does in a shell. */
 void editor_abandon_line(void);
 

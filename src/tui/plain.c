@@ -77,7 +77,7 @@ static char *read_line(const Plain *plain, const char *prompt)
         } else if (signals_take(SIGWINCH)) {
             rl_resize_terminal();
         } else if (sources[0].revents) {
-            rl_callback_read_char();
+            editor_take_input();
         }
     }
     signals_catch_suspension(false);

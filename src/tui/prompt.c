@@ -134,7 +134,7 @@ PromptResult prompt_feed(const Key *key, char **line)
     prompt.result = PROMPT_EDITING;
     prompt.unread = key->bytes;
     while (has_byte()) {
-        rl_callback_read_char();
+        editor_take_input();
     }
     prompt.unread = "";
     *line = text_take(&prompt.entered);

@@ -38,6 +38,19 @@ remembering() {
 }
 check "history is private, outlives the run, and can be searched" remembering
 
+counting() {
+    open homes.csv && types :x && press M-7 && sees 'arg: 7' && press C-c && line_is '' &&
+        types 'model tree' && press M-7 Enter && sees '> tree' && press C-r C-c Escape &&
+        sees 'Tab pane' && quits
+}
+check "Ctrl-C and Enter end a count" counting
+
+whole_search() {
+    open homes.csv && runs 'model tree' && runs 'model knn' && press : Up M-p &&
+        sees 'Tab pane' 'plot residuals' && press : C-u Escape && sees 'Tab pane' && quits
+}
+check "Alt-p is Esc and then p, not the search that can crash readline" whole_search
+
 vi_mode() {
     echo 'set editing-mode vi' >"$HOME/.inputrc"
     open homes.csv && rm "$HOME/.inputrc" && types ':model lasso' && press Escape &&

@@ -3,11 +3,6 @@
 # sanitizers, leak or race. FITSCOPE_RANDOM_KEYS sets how many, and FITSCOPE_RANDOM_SEED which.
 # shellcheck source=tests/support/tap.sh
 . "$TOP_SRCDIR/tests/support/tap.sh"
-
-# Readline loses a few undo records of its own when a search leaves an edited line.
-echo leak:libreadline >suppressions
-export LSAN_OPTIONS=suppressions=$PWD/suppressions:print_suppressions=0
-
 # shellcheck source=tests/support/screen.sh
 . "$TOP_SRCDIR/tests/support/screen.sh"
 
