@@ -35,7 +35,8 @@ static void join(Path *path, const Study *study, size_t index)
     const double rows = plan_facts(study->plan)->train_rows;
     const double used = candidate->share > 0 ? candidate->share * rows : rows;
     const double cost = model_cost(candidate->spec, study->data, (size_t)used + 1);
-    path->fit_cost = MAX(path->fit_cost, MAX(cost, 1e-6 + split_seconds_per_row * rows));
+    path->fit_cost = model_path_cost(candidate->spec, path->param, path->fit_cost,
+                                     MAX(cost, 1e-6 + split_seconds_per_row * rows));
 }
 
 Paths paths_gather(const Study *study, bool keeps_rows)

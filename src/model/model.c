@@ -24,6 +24,14 @@ const char *model_path_param(const Spec *a, const Spec *b)
     return NULL;
 }
 
+double model_path_cost(const Spec *spec, const char *param, double others, double own)
+{
+    while (param && !text_is_among(param, spec->type->path_params)) {
+        spec = spec->members[0];
+    }
+    return spec->type->solves_each_variant ? others + own : fmax(others, own);
+}
+
 /* Learns the preprocessing, into `fitted`, and makes what the type's hooks take. */
 static bool begin_fit(const FitRequest *request, Fitted *fitted, Arena *scratch, FitInput *input,
                       Error *error)

@@ -37,6 +37,9 @@ typedef struct {
 /* The one parameter in which two specs differ, if one fit can serve both; else NULL. */
 const char *model_path_param(const Spec *a, const Spec *b);
 
+/* The cost of a path over `param`, which may be NULL, from that of its other variants and this. */
+double model_path_cost(const Spec *spec, const char *param, double others, double own);
+
 Model *model_fit(const FitRequest *request, Error *error);
 void model_free(Model *model); /* NULL is allowed */
 

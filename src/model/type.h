@@ -102,6 +102,7 @@ struct ModelType {
     bool linear_family;             /* `degree` is worth trying */
     bool magnifies_rounding;        /* so scores differ more from one processor to another */
     const char *const *path_params; /* NULL-ended, or NULL */
+    bool solves_each_variant;       /* so that a path costs their sum, not the dearest one */
 
     bool (*fit)(const FitInput *input, Fitted *fitted, Error *error);
 

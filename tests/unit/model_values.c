@@ -1,7 +1,8 @@
 /* Preprocessing, knn, svm and vote against scikit-learn 1.9.1. Each value is the mean of
  * cross_val_score for the same pipeline, over a shuffled 5-fold split with random_state=0. */
-#include "support/session.h"
+#include "support/toy.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -53,14 +54,54 @@ static void knn_agrees(void **state)
 static void svm_agrees(void **state)
 {
     (void)state;
-    static const Reference references[] = {
+    static const Reference regressions[] = {
         {"diabetes", "progression", "svm", "r2", 0.455980705474},
         {"diabetes", "progression", "svm kernel=linear C=0.1 epsilon=0.5", "r2", 0.485368044272},
+    };
+    expect_scores(regressions, COUNT_OF(regressions), 3e-4); /* libsvm stops at 1e-3 */
+    static const Reference classes[] = {
         {"breast-cancer", "diagnosis", "svm C=0.1", "auc", 0.988732134409},
         {"breast-cancer", "diagnosis", "svm scale=none", "auc", 0.973079735952},
         {"penguins", "species", "svm gamma=2", "accuracy", 0.933205456095},
     };
-    expect_scores(references, COUNT_OF(references), 3e-4); /* libsvm stops at 1e-3 */
+    expect_scores(classes, COUNT_OF(classes), 1e-9);
+}
+
+/* Past 2,000 rows libsvm computes the kernel itself. */
+static void svm_is_the_same_with_either_kernel(void **state)
+{
+    (void)state;
+    enum { ROWS = 2001, DISTINCT = 667 };
+    Toy toy = toy_new((ToyShape){.rows = ROWS, .numbers = 3, .classes = 3, .noise = 0.3});
+    uint32_t counts[DISTINCT];
+    for (size_t row = ROWS; row-- > 0;) {
+        for (size_t c = 0; c < 3; c++) {
+            toy.values[c][row] = toy.values[c][row / 3];
+        }
+        toy.target[row] = toy.target[row / 3];
+        counts[row / 3] = 3;
+    }
+    Row firsts[DISTINCT];
+    for (Row i = 0; i < DISTINCT; i++) {
+        firsts[i] = 3 * i;
+    }
+    Spec *spec = toy_spec("svm");
+    const Sample samples[] = {{.size = ROWS}, {firsts, counts, DISTINCT}};
+    double *scores[2];
+    for (size_t way = 0; way < 2; way++) {
+        Model *model = toy_fit((const Spec *[]){spec}, 1, (FitRequest){&toy.data, samples[way]});
+        scores[way] = toy_predict(model, &toy.data, NULL);
+        model_free(model);
+    }
+    size_t different = 0;
+    for (size_t i = 0; i < (size_t)ROWS * 3; i++) {
+        different += fabs(scores[0][i] - scores[1][i]) > 0.01;
+    }
+    assert_in_range(different, 0, 12); /* a row right on a boundary may go either way */
+    free(scores[0]);
+    free(scores[1]);
+    spec_free(spec);
+    toy_free(&toy);
 }
 
 static void vote_agrees(void **state)
@@ -82,6 +123,7 @@ int main(void)
         cmocka_unit_test(preprocessing_agrees),
         cmocka_unit_test(knn_agrees),
         cmocka_unit_test(svm_agrees),
+        cmocka_unit_test(svm_is_the_same_with_either_kernel),
         cmocka_unit_test(vote_agrees),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,27 +19,33 @@ enum { POLL_MILLISECONDS = 20, STUCK_POLLS = 3, MOST_ATTEMPTS = 20 };
 /* Memory that both processes see, with room for every row to be a support vector. */
 typedef struct {
     atomic_bool finished;
-    Supports supports;
+    bool gave_up;
+    Supports supports[SOLVER_BATCH];
     double room[];
 } Mailbox;
 
-static Mailbox *mailbox_new(size_t rows, size_t width, size_t *bytes, Error *error)
+static Mailbox *mailbox_new(const SolverOrder *order, size_t *bytes, Error *error)
 {
+    const size_t rows = (size_t)order->problem->examples.l;
+    const size_t width = order->width;
     const size_t doubles = supports_coefficients(width) * rows + supports_pairs(width);
-    *bytes = sizeof(Mailbox) + doubles * sizeof(double) + (2 * width + rows) * sizeof(uint32_t);
+    const size_t words = 2 * width + rows;
+    *bytes = sizeof(Mailbox) + order->count * (doubles * sizeof(double) + words * sizeof(uint32_t));
     Mailbox *box = mmap(NULL, *bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (box == MAP_FAILED) {
         error_set(error, "svm needs %s more memory; use fewer rows",
                   number_bytes((double)*bytes).chars);
         return NULL;
     }
-    uint32_t *words = (uint32_t *)(box->room + doubles);
-    box->supports = (Supports){.labels = words,
-                               .sizes = words + width,
-                               .sources = words + 2 * width,
-                               .coefficients = box->room + supports_pairs(width),
-                               .offsets = box->room,
-                               .converged = true};
+    for (size_t i = 0; i < order->count; i++) {
+        double *offsets = box->room + i * doubles;
+        uint32_t *labels = (uint32_t *)(box->room + order->count * doubles) + i * words;
+        box->supports[i] = (Supports){.labels = labels,
+                                      .sizes = labels + width,
+                                      .sources = labels + 2 * width,
+                                      .coefficients = offsets + supports_pairs(width),
+                                      .offsets = offsets};
+    }
     return box;
 }
 
@@ -68,22 +75,30 @@ static void print_nothing(const char *text)
     (void)text;
 }
 
-/* All that libsvm writes to standard error is that it gave up. A last byte wakes the parent. */
-static _Noreturn void run_child(const struct svm_problem *problem,
-                                const struct svm_parameter *parameter, Mailbox *box, pid_t parent,
-                                int pipe_end)
+/* All that libsvm writes to standard error is that it gave up. A last byte wakes the parent.
+ * Only the forking thread lives on here, so nothing may be called that takes a lock, BLAS included,
+ * but for malloc and stdio, whose locks the C library resets. */
+static _Noreturn void run_child(const SolverOrder *order, Mailbox *box, pid_t parent, int pipe_end)
 {
     sigset_t suspend;
     sigemptyset(&suspend);
     sigaddset(&suspend, SIGTSTP);
     signal(SIGTSTP, SIG_DFL);
     sigprocmask(SIG_UNBLOCK, &suspend, NULL);
+    /* A failed allocation ends in a crash, which should not leave a copy of the table on disk. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent ||
         dup2(pipe_end, STDERR_FILENO) < 0) {
         _exit(1);
     }
     svm_set_print_string_function(print_nothing);
-    write_supports(svm_train(problem, parameter), &box->supports);
+    struct svm_parameter parameter = order->problem->parameter;
+    for (size_t i = 0; i < order->count; i++) {
+        parameter.C = order->prices[i];
+        struct svm_model *model = svm_train(&order->problem->examples, &parameter);
+        write_supports(model, &box->supports[i]);
+        svm_free_and_destroy_model(&model);
+    }
     atomic_store(&box->finished, true);
     _exit(write(pipe_end, "", 1) != 1);
 }
@@ -117,9 +132,7 @@ static bool await_child(pid_t child, int pipe_end, Mailbox *box, Job *job, Error
         asleep = running && !finished && is_asleep(child) ? asleep + 1 : 0;
         char text[256];
         for (ssize_t size; (size = read(pipe_end, text, sizeof text)) > 0;) {
-            if (memchr(text, '\n', (size_t)size)) {
-                box->supports.converged = false;
-            }
+            box->gave_up |= memchr(text, '\n', (size_t)size) != NULL;
         }
         ok = job_check(job, error);
     }
@@ -132,8 +145,7 @@ static bool await_child(pid_t child, int pipe_end, Mailbox *box, Job *job, Error
                   FAIL(error, "libsvm was killed, probably for want of memory; use fewer rows"));
 }
 
-static bool solve_in_child(const struct svm_problem *problem, const struct svm_parameter *parameter,
-                           Mailbox *box, Job *job, Error *error)
+static bool solve_in_child(const SolverOrder *order, Mailbox *box, Job *job, Error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) {
@@ -147,7 +159,7 @@ static bool solve_in_child(const struct svm_problem *problem, const struct svm_p
     const pid_t parent = getpid();
     const pid_t child = fork();
     if (child == 0) {
-        run_child(problem, parameter, box, parent, ends[1]);
+        run_child(order, box, parent, ends[1]);
     }
     const int reason = errno;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -160,30 +172,43 @@ static bool solve_in_child(const struct svm_problem *problem, const struct svm_p
     return ok;
 }
 
-bool supports_find(const struct svm_problem *problem, const struct svm_parameter *parameter,
-                   size_t width, Supports *supports, Arena *arena, Job *job, Error *error)
+static Supports copy_supports(const Supports *own, bool converged, Arena *arena)
 {
+    const size_t coefficients = supports_coefficients(own->groups) * own->count;
+    return (Supports){
+        .groups = own->groups,
+        .count = own->count,
+        .labels = arena_copy(arena, own->labels, own->groups, sizeof(uint32_t)),
+        .sizes = arena_copy(arena, own->sizes, own->groups, sizeof(uint32_t)),
+        .sources = arena_copy(arena, own->sources, own->count, sizeof(uint32_t)),
+        .coefficients = arena_copy(arena, own->coefficients, coefficients, sizeof(double)),
+        .offsets = arena_copy(arena, own->offsets, supports_pairs(own->groups), sizeof(double)),
+        .converged = converged,
+    };
+}
+
+bool supports_find(const SolverOrder *order, Supports *supports, Arena *arena, Job *job,
+                   Error *error)
+{
+    struct svm_parameter parameter = order->problem->parameter;
+    parameter.C = order->prices[0];
+    const char *objection = svm_check_parameter(&order->problem->examples, &parameter);
+    if (objection) {
+        return FAIL(error, "libsvm refuses these parameters: %s", objection);
+    }
     size_t bytes;
-    Mailbox *box = mailbox_new((size_t)problem->l, width, &bytes, error);
+    Mailbox *box = mailbox_new(order, &bytes, error);
     if (!box) {
         return false;
     }
     bool ok = true;
     for (int attempt = 0; ok && !atomic_load(&box->finished); attempt++) {
-        ok = attempt < MOST_ATTEMPTS ? solve_in_child(problem, parameter, box, job, error)
-                                     : FAIL(error, "libsvm's process hangs; try option threads=1");
+        ok = attempt < MOST_ATTEMPTS
+                 ? solve_in_child(order, box, job, error)
+                 : FAIL(error, "libsvm's process hangs; try `option threads=1`");
     }
-    if (ok) {
-        const Supports *own = &box->supports;
-        *supports = *own;
-        supports->labels = arena_copy(arena, own->labels, own->groups, sizeof(uint32_t));
-        supports->sizes = arena_copy(arena, own->sizes, own->groups, sizeof(uint32_t));
-        supports->sources = arena_copy(arena, own->sources, own->count, sizeof(uint32_t));
-        supports->coefficients =
-            arena_copy(arena, own->coefficients, supports_coefficients(own->groups) * own->count,
-                       sizeof(double));
-        supports->offsets =
-            arena_copy(arena, own->offsets, supports_pairs(own->groups), sizeof(double));
+    for (size_t i = 0; ok && i < order->count; i++) {
+        supports[i] = copy_supports(&box->supports[i], !box->gave_up, arena);
     }
     munmap(box, bytes);
     return ok && arena_ok(arena, error);

@@ -2,10 +2,7 @@
  * allocations. */
 #pragma once
 
-#include "base/job.h"
-#include "base/memory.h"
-
-#include <libsvm/svm.h>
+#include "model/svm/problem.h"
 
 /* Support vectors are grouped by class. Classes i < j are told apart by those of i with their
  * coefficient j - 1, and those of j with their coefficient i, less that pair's offset; a positive
@@ -13,10 +10,10 @@
 typedef struct {
     size_t groups, count;
     uint32_t *labels, *sizes; /* [group] */
-    uint32_t *sources;        /* [vector]: its row of the problem */
+    uint32_t *sources;        /* [vector]: its example in the problem */
     double *coefficients;     /* [coefficient][vector] */
     double *offsets;          /* [pair] */
-    bool converged;
+    bool converged;           /* as did the others of its batch */
 } Supports;
 
 static inline size_t supports_coefficients(size_t groups)
@@ -29,6 +26,15 @@ static inline size_t supports_pairs(size_t groups)
     return groups > 1 ? groups * (groups - 1) / 2 : 1;
 }
 
-/* `width` is the most classes that there can be. */
-bool supports_find(const struct svm_problem *problem, const struct svm_parameter *parameter,
-                   size_t width, Supports *supports, Arena *arena, Job *job, Error *error);
+enum { SOLVER_BATCH = 5 };
+
+typedef struct {
+    const SvmProblem *problem;
+    size_t width; /* the most classes that there can be */
+    size_t count;
+    double prices[SOLVER_BATCH]; /* values of C */
+} SolverOrder;
+
+/* Solves the problem at each price, from scratch. */
+bool supports_find(const SolverOrder *order, Supports *supports, Arena *arena, Job *job,
+                   Error *error);

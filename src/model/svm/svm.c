@@ -54,7 +54,7 @@ static bool is_sound(const Machine *machine, size_t width)
 {
     const Supports *supports = &machine->supports;
     bool sound = supports->labels && supports->sizes && supports->coefficients &&
-                 supports->offsets && machine->vectors;
+                 supports->offsets && machine->vectors.values;
     size_t count = 0;
     for (size_t g = 0; sound && g < supports->groups; g++) {
         sound = supports->labels[g] < width;
@@ -67,15 +67,22 @@ static void archive(void **state, const Spec *spec, const Design *design, Archiv
                     Arena *arena)
 {
     (void)spec;
-    if (!archive_structs(bytes, arena, (void *)state, 1, sizeof(Machine))) {
+    if (!archive_structs(bytes, arena, (void *)state, 1, sizeof(Svm))) {
         return;
     }
-    Machine *machine = *state;
+    Svm *svm = *state;
+    if (bytes->reading) {
+        svm->variants = 1;
+    }
+    if (!archive_structs(bytes, arena, (void *)&svm->machines, 1, sizeof(Machine))) {
+        return;
+    }
+    Machine *machine = svm->machines;
     Supports *supports = &machine->supports;
     const size_t width = dataset_width(design->data);
-    archive_double(bytes, &machine->gamma);
-    archive_double(bytes, &machine->response.mean);
-    archive_double(bytes, &machine->response.sd);
+    archive_double(bytes, &svm->gamma);
+    archive_double(bytes, &svm->response.mean);
+    archive_double(bytes, &svm->response.sd);
     archive_size(bytes, &supports->groups);
     archive_size(bytes, &supports->count);
     if (!archive_require(bytes, supports->groups > 0 && supports->groups <= width &&
@@ -87,10 +94,12 @@ static void archive(void **state, const Spec *spec, const Design *design, Archiv
     ARCHIVE_ARRAY(bytes, arena, supports->offsets, supports_pairs(supports->groups));
     ARCHIVE_ARRAY(bytes, arena, supports->coefficients,
                   supports_coefficients(supports->groups) * supports->count);
-    ARCHIVE_ARRAY(bytes, arena, machine->vectors, supports->count * design->columns);
+    ARCHIVE_ARRAY(bytes, arena, machine->vectors.values, supports->count * design->columns);
     Error error;
     if (bytes->reading && archive_require(bytes, is_sound(machine, width))) {
-        bytes->out_of_memory = !machine_measure(machine, design->columns, arena, &error);
+        machine->vectors.count = supports->count;
+        machine->vectors.columns = design->columns;
+        bytes->out_of_memory = !vectors_measure(&machine->vectors, arena, &error);
     }
 }
 
@@ -110,7 +119,7 @@ static bool range(const FitInput *input, const char *param, double *low, double 
         *low = linear ? 1e-4 : 0.01;
         *high = linear ? 10 : 100;
     } else if (strcmp(param, gamma_param.name) == 0) {
-        const double usual = fmin(machine_usual_gamma(&input->design), gamma_param.high / 100);
+        const double usual = fmin(svm_usual_gamma(&input->design), gamma_param.high / 100);
         *low = usual / 100;
         *high = usual * 100;
     } else if (strcmp(param, epsilon.name) == 0) {
@@ -130,17 +139,18 @@ static void describe(const void *state, const Design *design, Report *report)
 {
     static const GridColumn columns[] = {{.key = "name", .title = "class"},
                                          {.key = "support_vectors", .title = "support vectors"}};
-    const Machine *machine = state;
+    const Svm *svm = state;
+    const Machine *machine = svm->machines;
     const Supports *supports = &machine->supports;
     const bool classes = design->data->task == TASK_CLASSIFICATION;
     report_field(report, "support_vectors", value_integer(supports->count));
     report_line(report, "%s of %s rows are support vectors; %s of them pay for lying %s",
-                number_grouped(supports->count).chars, number_grouped(machine->rows).chars,
+                number_grouped(supports->count).chars, number_grouped(svm->rows).chars,
                 number_grouped(machine->at_bound).chars,
                 classes ? "inside the margin or beyond" : "more than epsilon from the fit");
-    if (machine->gamma > 0) {
-        report_field(report, "gamma", value_number(machine->gamma));
-        report_line(report, "rbf kernel with gamma=%s", number_rounded(machine->gamma, 4).chars);
+    if (svm->gamma > 0) {
+        report_field(report, "gamma", value_number(svm->gamma));
+        report_line(report, "rbf kernel with gamma=%s", number_rounded(svm->gamma, 4).chars);
     }
     Grid *grid =
         classes ? report_grid(report, "classes", GRID_RECORDS, columns, COUNT_OF(columns)) : NULL;
@@ -165,13 +175,16 @@ const ModelType svm_model = {
         "Use it for smooth boundaries on up to some tens of thousands of rows: its time grows "
         "with the square of the rows, and with C. Tune C and gamma together.\n\n"
         "Unlike in scikit-learn, the columns and a numeric target are standardised, so C and "
-        "epsilon do not depend on the target's units; and margins break ties between classes.",
+        "epsilon do not depend on the target's units; and margins break ties between classes, as "
+        "with its break_ties=True.",
     .regression = true,
     .classification = true,
     .params = PARAM_SPECS(&slack_price, &kernel, &gamma_param, &epsilon),
     .encoding = ENCODE_INDICATORS,
     .complexity = "C",
     .companion = "gamma",
+    .path_params = PARAM_WORDS("C"),
+    .solves_each_variant = true,
     .fit = machine_fit,
     .predict = machine_predict,
     .archive = archive,

@@ -1,0 +1,20 @@
+/* A design as libsvm takes it. */
+#pragma once
+
+#include "model/svm/vectors.h"
+#include "model/type.h"
+
+#include <libsvm/svm.h>
+
+typedef struct {
+    struct svm_problem examples;
+    struct svm_parameter parameter; /* all but C */
+    Vectors rows;                   /* the design's */
+    uint32_t *sources;              /* [example]: its row */
+    ResponseScale response;
+} SvmProblem;
+
+bool svm_pose(const FitInput *input, SvmProblem *problem, Arena *arena, Error *error);
+
+/* What gamma=scale stands for. */
+double svm_usual_gamma(const Design *design);
