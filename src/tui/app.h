@@ -144,6 +144,9 @@ bool results_collect(App *app);
 /* Starts whatever work is due, and cancels what is no longer wanted. */
 void schedule_work(App *app);
 
+/* Stops a long job that an undo or redo waits behind, or asks to. Returns whether it did. */
+bool schedule_make_way(App *app);
+
 /* Whether the running command began so lately that it may be about to end. */
 bool schedule_is_brief(const App *app);
 bool schedule_is_starting_up(const App *app);

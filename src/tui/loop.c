@@ -139,7 +139,8 @@ static void run(Loop *loop)
     note_change(loop);
     while (!app->quitting) {
         take_signals(loop);
-        if (results_collect(app)) {
+        const bool news = results_collect(app);
+        if (schedule_make_way(app) || news) {
             note_change(loop);
         }
         if (app->foreground.waiting_count > 0) {

@@ -87,14 +87,20 @@ static void look_ahead(App *app)
     strings_free(&pending);
 }
 
+bool schedule_make_way(App *app)
+{
+    if (!app->retracing || frame_slow_worker(app) != &app->foreground.worker) {
+        return false;
+    }
+    app->retracing = false;
+    dispatch_stop_job(app, QUESTION_RETRACE);
+    return true;
+}
+
 void schedule_work(App *app)
 {
     const Foreground *foreground = &app->foreground;
     Live *live = &app->live;
-    if (app->retracing && frame_slow_worker(app) == &foreground->worker) {
-        app->retracing = false;
-        dispatch_stop_job(app, QUESTION_RETRACE);
-    }
     advance_foreground(app);
     choose_wanted(app);
     live_cancel_outdated(live, app->state);

@@ -70,7 +70,7 @@ check "u does not wait for a long job, and stops it only to reach past it" undo_
 
 writing_is_not_lost() {
     open sample:diabetes && runs 'model forest' && types ":$long_job; save model kept.fsm" &&
-        press Enter && sees 'Ctrl-C stops' && press Escape u && sees 'Stop it and change' &&
+        press Enter Escape u && sees 'Stop it and change' &&
         types n && sees 'Ctrl-C stops' && lacks waiting && types q && sees 'Stop it and quit' &&
         types y && sees 'status 0'
 }
