@@ -321,6 +321,8 @@ static void long_codes_stay_apart(void **state)
     reads(*state, "k,y\n9007199254740992,1\n9007199254740993,2\n9007199254740992,3\n",
           "k,y/9007199254740992,1/9007199254740993,2/9007199254740992,3", "too long");
     assert_string_equal(session_string(*state, "columns/k/type"), "category");
+    session_run(*state, "derive z = k == 9007199254740993");
+    check_table(*state, "k,y,z/9007199254740992,1,0/9007199254740993,2,1/9007199254740992,3,0");
     load_counting(*state, 3000, ',', "1234567890123456788,1\n1234567890123456789,2\n");
     assert_string_equal(session_string(*state, "columns/x/type"), "text");
     reads(*state, "x,y\n1000000000000000001,1\n2e18,2\n2.0e18,3\n", "x,y/1e18,1/2e18,2/2e18,3",

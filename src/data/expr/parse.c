@@ -189,7 +189,8 @@ static bool parse_operand(Parser *parser)
     const char *place = lexer->start;
     switch (lexer->kind) {
     case TOKEN_NUMBER:
-        program_push(parser->program, (Step){.number = lexer->number, .type = 'n'});
+        program_push(parser->program,
+                     (Step){.number = lexer->number, .written = place, .type = 'n'});
         return advance(parser);
     case TOKEN_TEXT:
         return parse_text(parser);

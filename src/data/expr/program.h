@@ -13,9 +13,10 @@ typedef struct {
     const Column *column;
     const double *level_numbers; /* where a column's levels are read as numbers */
     double number;
-    char *text;   /* of a text constant, else NULL */
-    char type;    /* of its value; see Operation */
-    size_t below; /* the step whose value is under its own on the stack */
+    const char *written; /* a number constant's place in the source, while that is parsed */
+    char *text;          /* of a text constant, else NULL */
+    char type;           /* of its value; see Operation */
+    size_t below;        /* the step whose value is under its own on the stack */
 } Step;
 
 /* Start from {0}. */

@@ -5,7 +5,6 @@
 #include "data/read/date.h"
 #include "data/read/number.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,16 +27,12 @@ void program_push(Program *program, Step step)
     program->deepest = MAX(program->deepest, program->depth);
 }
 
-static bool read_number(const char *text, double *number)
-{
-    return number_read_plain(text, '.', number) && isfinite(*number);
-}
-
+/* Long codes are not numbers, as they would merge. */
 static bool has_numeric_levels(const Column *column)
 {
     double number = 0;
     for (size_t level = 0; level < column->level_count; level++) {
-        if (!read_number(column->levels[level], &number)) {
+        if (!number_read_plain(column->levels[level], '.', &number) || number_is_vast(number)) {
             return false;
         }
     }
@@ -69,7 +64,7 @@ static bool convert(Program *program, Step *step, char type, Error *error)
     if (step->column) {
         double *numbers = ARENA_ARRAY(&program->arena, double, step->column->level_count);
         for (size_t level = 0; numbers && level < step->column->level_count; level++) {
-            (void)read_number(step->column->levels[level], &numbers[level]);
+            (void)number_read_plain(step->column->levels[level], '.', &numbers[level]);
         }
         step->level_numbers = numbers;
         return arena_ok(&program->arena, error);
@@ -78,6 +73,8 @@ static bool convert(Program *program, Step *step, char type, Error *error)
         (void)date_read(step->text, "", &step->number);
         free(step->text);
         step->text = NULL;
+    } else if (number_is_vast(step->number)) {
+        step->text = mem_substring(step->written, strspn(step->written, "0123456789.eE"));
     } else {
         step->text = mem_string(number_exact(step->number).chars);
     }

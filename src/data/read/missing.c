@@ -47,12 +47,7 @@ void markers_apply(const Markers *markers, double *values, size_t count)
 
 static bool is_marker_word(const Markers *markers, const char *text)
 {
-    for (size_t i = 0; i < markers->words.count; i++) {
-        if (strcmp(text, markers->words.items[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return strings_find(&markers->words, text) < markers->words.count;
 }
 
 bool markers_match(const Markers *markers, const char *text)

@@ -1,5 +1,7 @@
 #include "data/read/number.h"
 
+#include "base/bits.h"
+
 #include <ctype.h>
 #include <endian.h>
 #include <math.h>
@@ -18,25 +20,35 @@ ALWAYS_INLINE bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-/* digits * 10^exponent, where one rounding of exact operands gives it. */
+/* digits * 10^exponent, where the power is an exact double. The product or quotient is taken in
+ * integers, to 62 bits and one that says whether more follow, so that it is rounded only once. */
 ALWAYS_INLINE bool scale_exactly(uint64_t digits, long exponent, double *value)
 {
+    __extension__ typedef unsigned __int128 Wide;
+    enum { FRACTION_BITS = DBL_MANT_DIG - 1, BIAS = DBL_MAX_EXP - 1 };
     const size_t places = (size_t)labs(exponent);
     if (places >= COUNT_OF(exact_powers_of_ten)) {
         return false;
     }
-    const double power = exact_powers_of_ten[places];
-    if (digits <= UINT64_C(1) << DBL_MANT_DIG) {
-        *value = exponent < 0 ? (double)digits / power : (double)digits * power;
-        return true;
+    const uint64_t power = bits_of(exact_powers_of_ten[places]);
+    const uint64_t lead = UINT64_C(1) << FRACTION_BITS;
+    const uint64_t mantissa = power % lead + lead;
+    const int twos = (int)(power >> FRACTION_BITS) - BIAS - FRACTION_BITS;
+    const int spare = 64 - (int)bit_length(digits);
+    const Wide full = digits << spare;
+    uint64_t kept;
+    int shift;
+    if (exponent < 0) {
+        kept = (uint64_t)((full << 51) / mantissa);
+        kept |= kept * mantissa != (uint64_t)(full << 51);
+        shift = -51 - twos;
+    } else {
+        kept = (uint64_t)(full * mantissa >> 54);
+        kept |= (uint64_t)(full * mantissa) << 10 != 0;
+        shift = 54 + twos;
     }
-    /* Rounding twice goes wrong only if the first lands halfway between two doubles, and then the
-     * point as far again from the result is a double too. */
-    const long double wide =
-        exponent < 0 ? (long double)digits / power : (long double)digits * power;
-    *value = (double)wide;
-    const long double beyond = wide + (wide - *value);
-    return LDBL_MANT_DIG >= 64 && (wide == *value || beyond != (double)beyond);
+    *value = (double)(int64_t)kept * double_of((uint64_t)(BIAS + shift - spare) << FRACTION_BITS);
+    return true;
 }
 
 /* The digits in [first, end), the mark aside, times 10^exponent. */
