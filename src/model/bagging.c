@@ -59,7 +59,7 @@ typedef struct {
     const Shared *shared;
     size_t first; /* the member that the wave starts with */
     Bag *bags;
-} Training;
+} BaggingFit;
 
 /* The rows that a bag drew, with their counts, or else those that it left out. */
 static bool take_rows(const Sample *all, Bag *bag, bool drawn, Sample *sample, Error *error)
@@ -79,7 +79,7 @@ static bool take_rows(const Sample *all, Bag *bag, bool drawn, Sample *sample, E
     return true;
 }
 
-static bool predict_out_of_bag(const Training *work, Bag *bag, Job *job, Error *error)
+static bool predict_out_of_bag(const BaggingFit *work, Bag *bag, Job *job, Error *error)
 {
     const Design *all = &work->input->design;
     const size_t width = dataset_width(all->data);
@@ -99,7 +99,7 @@ static bool predict_out_of_bag(const Training *work, Bag *bag, Job *job, Error *
 
 static bool fit_member(void *context, size_t index, Error *error)
 {
-    const Training *work = context;
+    const BaggingFit *work = context;
     const FitInput *input = work->input;
     const Sample *all = &input->design.sample;
     const uint64_t seed = seed_derive(input->seed, work->first + index);
@@ -130,7 +130,7 @@ static bool fit_member(void *context, size_t index, Error *error)
            (!input->details || predict_out_of_bag(work, bag, &JOB_PART(&job, 0), error));
 }
 
-static bool run_waves(Training *work, Fitted *fitted, Arena *scratch, Error *error)
+static bool run_waves(BaggingFit *work, Fitted *fitted, Arena *scratch, Error *error)
 {
     const FitInput *input = work->input;
     const Dataset *data = input->design.data;
@@ -211,7 +211,7 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
         return false;
     }
     fitted->state = bagging;
-    Training work = {.input = input, .bagging = bagging, .shared = input->shared};
+    BaggingFit work = {.input = input, .bagging = bagging, .shared = input->shared};
     work.specs = (Spec **)mem_small(bagging->member_variants, sizeof(Spec *));
     for (size_t v = 0; v < bagging->member_variants; v++) {
         work.specs[v] = member_spec(input->specs[v], input->specs[v]->members[0]);
@@ -237,11 +237,11 @@ typedef struct {
     const Output *output;
     size_t block; /* rows */
     Job *job;
-} Prediction;
+} BaggingPrediction;
 
 /* `sums` are over the first `members`: [member variant][value]. */
-static void write_means(const Prediction *work, const double *sums, size_t members, size_t first,
-                        size_t values)
+static void write_means(const BaggingPrediction *work, const double *sums, size_t members,
+                        size_t first, size_t values)
 {
     const Bagging *bagging = work->bagging;
     for (size_t v = 0; v < bagging->variants; v++) {
@@ -255,7 +255,7 @@ static void write_means(const Prediction *work, const double *sums, size_t membe
 
 static bool predict_block(void *context, size_t index, Error *error)
 {
-    const Prediction *work = context;
+    const BaggingPrediction *work = context;
     const Bagging *bagging = work->bagging;
     const Sample *all = &work->design->sample;
     const size_t first = index * work->block;
@@ -294,7 +294,7 @@ static bool predict(const void *state, const Design *design, const Output *outpu
     enum { BLOCK_ROWS = 4096, BLOCK_VALUES = 1 << 20 };
     const Bagging *bagging = state;
     const size_t affordable = BLOCK_VALUES / bagging->member_variants / dataset_width(design->data);
-    Prediction work = {bagging, design, output, MIN(MAX(affordable, 64), BLOCK_ROWS), job};
+    BaggingPrediction work = {bagging, design, output, MIN(MAX(affordable, 64), BLOCK_ROWS), job};
     return tasks_run(job, divide_up(design->sample.size, work.block), predict_block, &work, error);
 }
 
@@ -363,19 +363,18 @@ const ModelType bagging_model = {
         "Fits its member, a tree unless another is named, to n_estimators samples drawn with "
         "replacement, and averages their predictions or probabilities; members without "
         "probabilities vote. Each member learns its own preprocessing from its own sample, so the "
-        "out-of-bag score that fit shows is honest. Samples take whole groups under group=. The "
+        "out-of-bag score that `fit` shows is honest. Samples take whole groups under group=. The "
         "member's parameters can be set as if they were bagging's own.\n\n"
         "Use it on a model whose fits vary much, such as a deep tree: it lowers variance, not "
         "bias.\n\n"
         "scikit-learn's default is 10 members.\n\n"
-        "    model bagging (knn n_neighbors=1) max_samples=0.2",
+        "  model bagging (knn n_neighbors=1) max_samples=0.2",
     .regression = true,
     .classification = true,
     .params = PARAM_SPECS(&n_estimators, &max_samples),
     .encoding = ENCODE_NONE,
-    .least_members = 1,
     .most_members = 1,
-    .default_members = "tree",
+    .default_member = "tree",
     .trace = TRACE_OUT_OF_BAG,
     .path_params = PARAM_WORDS("n_estimators"),
     .fit = fit,

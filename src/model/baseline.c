@@ -1,6 +1,8 @@
 /* The model that ignores the features. */
 #include "model/type.h"
 
+#include "model/mean.h"
+
 #include <math.h>
 
 /* The state is one prediction: the mean, or each class's share. */
@@ -18,14 +20,7 @@ static void summarise(const Design *design, double *prediction)
         }
         return;
     }
-    /* Differences from one value keep their digits where the values are far from zero. */
-    const double pivot = response[sample_row(sample, 0)];
-    const double share = 1 / total;
-    double offset = 0;
-    for (size_t i = 0; i < sample->size; i++) {
-        offset += (response[sample_row(sample, i)] - pivot) * share * sample_count(sample, i);
-    }
-    *prediction = pivot + offset;
+    *prediction = sample_mean(sample, response);
 }
 
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)

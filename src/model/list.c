@@ -39,7 +39,7 @@ const ModelType *model_type_find(const char *name, Error *error)
     for (size_t i = 0; model_types[i]; i++) {
         suggest_offer(&suggestion, model_types[i]->name);
     }
-    suggest_error(&suggestion, "model", "'help models' lists them", error);
+    suggest_error(&suggestion, "model", "`help models` lists them", error);
     return NULL;
 }
 

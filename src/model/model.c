@@ -337,10 +337,9 @@ void model_archive(Model **model, const Dataset *data, Archive *archive)
         *model = read_model(data, archive);
         return;
     }
-    Text text = {0};
-    spec_format((*model)->spec, &text);
-    archive_string(archive, NULL, &text.chars);
-    text_free(&text);
+    char *text = spec_text((*model)->spec);
+    archive_string(archive, NULL, &text);
+    free(text);
     Member member = model_as_member(*model);
     archive_bool(archive, &(*model)->log_target);
     member_archive(&member, (*model)->spec, data, archive, NULL);

@@ -94,7 +94,7 @@ bool model_importances(const Model *model, const Dataset *data, double *values, 
     const Prep *prep = model->prep;
     const double *importances = model->fitted.importances;
     if (!importances) {
-        return FAIL(error, "%s has no impurity importance; use method=permutation",
+        return FAIL(error, "%s has no impurity importance; use `method=permutation`",
                     model->spec->type->name);
     }
     vector_fill(0, values, data->feature_count);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Ensembles of one type may have different members, whose caches must not be confused. */
+/* An ensemble's members may differ between specs, so each member's cache has a purpose too. */
 static char *describe_purpose(const Spec *spec)
 {
     Text text = {0};
@@ -37,7 +37,6 @@ static bool prepare_cache(const Spec *spec, const PrepareInput *outer, Arena *ar
                           Error *error)
 {
     const Dataset *data = outer->design.data;
-
     const PrepRequest request = {.data = data,
                                  .sample = dataset_all(data),
                                  .spec = spec,

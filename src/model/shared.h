@@ -6,9 +6,9 @@
 
 struct Shared {
     Arena arena;
-    const char *purpose;    /* which specs it serves */
-    const void *cache;      /* the type's */
-    const Moments *moments; /* [split][feature], or NULL */
+    const char *purpose;        /* which specs it serves */
+    const void *cache;          /* the type's */
+    const TermMoments *moments; /* [split][feature], or NULL */
 };
 
 /* False of NULL. */

@@ -70,6 +70,15 @@ static Spec *spec_without_members(const ModelType *type)
     return spec;
 }
 
+static bool add_member(Spec *spec, const char *text, Error *error)
+{
+    Spec *member = spec_parse(text, error);
+    if (member) {
+        *(Spec **)PUSH(spec->members, spec->member_count) = member;
+    }
+    return member != NULL;
+}
+
 static bool add_members(Spec *spec, const Word *words, size_t count, Error *error)
 {
     const ModelType *type = spec->type;
@@ -87,28 +96,17 @@ static bool add_members(Spec *spec, const Word *words, size_t count, Error *erro
                         "%s takes at most %zu model%s; put a model and its parameters in brackets",
                         type->name, type->most_members, text_plural(type->most_members));
         }
-        Spec *member = spec_parse(words[i].text, error);
-        if (!member) {
+        if (!add_member(spec, words[i].text, error)) {
             return false;
         }
-        *(Spec **)PUSH(spec->members, spec->member_count) = member;
     }
     return true;
 }
 
 static bool complete_members(Spec *spec, Error *error)
 {
-    const ModelType *type = spec->type;
-    bool ok = true;
-    if (spec->member_count == 0 && type->default_members) {
-        Words words;
-        ok = words_split(type->default_members, &words, error) &&
-             add_members(spec, words.items, words.count, error);
-        words_free(&words);
-    }
-    return ok && (spec->member_count >= type->least_members ||
-                  FAIL(error, "%s needs at least %zu models, as in: %s tree (knn n_neighbors=9)",
-                       type->name, type->least_members, type->name));
+    const char *member = spec->type->default_member;
+    return spec->member_count > 0 || !member || add_member(spec, member, error);
 }
 
 Spec *spec_new(const ModelType *type)
@@ -122,7 +120,7 @@ Spec *spec_new(const ModelType *type)
 static Spec *spec_from_words(const Words *words, Error *error)
 {
     if (words->count == 0 || words->items[0].name) {
-        error_set(error, "a model starts with its name, as in: ridge alpha=10");
+        error_set(error, "a model starts with its name, as in `ridge alpha=10`");
         return NULL;
     }
     if (words->count == 1 && words->items[0].bracketed) {
@@ -245,7 +243,7 @@ bool spec_check_task(const Spec *spec, Task task, Error *error)
     if (!model_type_suits(spec->type, task)) {
         const bool classes = task == TASK_CLASSIFICATION;
         return FAIL(
-            error, "%s predicts %s, but the target is %s; try model %s, or target COL task=%s",
+            error, "%s predicts %s, but the target is %s; try `model %s`, or `target COL task=%s`",
             spec->type->name, classes ? "numbers" : "classes", classes ? "classes" : "a number",
             classes ? "logistic" : "ridge", classes ? "regression" : "classification");
     }
@@ -302,7 +300,7 @@ const ParamSpec *spec_param(const Spec *spec, const char *name, Error *error)
     for (size_t i = 0; (param = spec_param_at(spec, i)); i++) {
         suggest_offer(&suggestion, param->name);
     }
-    char *way_out = text_format("'help %s' lists them", spec->type->name);
+    char *way_out = text_format("`help %s` lists them", spec->type->name);
     suggest_error(&suggestion, "parameter", way_out, error);
     error_prefix(error, "%s has ", spec->type->name);
     free(way_out);

@@ -27,8 +27,8 @@ void spec_free(Spec *spec); /* NULL is allowed */
 
 /* Appends text that parses back to it, naming only what differs from the defaults. */
 void spec_format(const Spec *spec, Text *text);
-
 char *spec_text(const Spec *spec); /* the same; the caller frees it */
+
 /* Equal, but for the parameter `except`, which may be NULL. */
 bool spec_equal(const Spec *a, const Spec *b, const char *except);
 bool spec_same_preprocessing(const Spec *a, const Spec *b);

@@ -92,8 +92,8 @@ struct ModelType {
     bool regression, classification;
     const ParamSpec *const *params; /* NULL-ended, or NULL */
     Encoding encoding;
-    size_t least_members, most_members;
-    const char *default_members; /* "tree" */
+    size_t most_members;
+    const char *default_member; /* "tree"; or NULL */
 
     const char *complexity; /* the name of a parameter that has a `richer`; or NULL */
     /* What `tune` varies beside it, or NULL; and over which values, or NULL for its range. */

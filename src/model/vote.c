@@ -32,26 +32,26 @@ static const ParamSpec weights = {
 typedef struct {
     size_t count;
     Spec *specs[MEMBER_LIMIT];
-} Panel;
+} Voters;
 
-static Panel panel_new(const Spec *spec, Task task)
+static Voters voters_new(const Spec *spec, Task task)
 {
     const char *const usual[] = {task == TASK_REGRESSION ? "ridge" : "logistic",
                                  "knn n_neighbors=15", "tree min_samples_leaf=5"};
-    Panel panel = {.count = spec->member_count > 0 ? spec->member_count : COUNT_OF(usual)};
-    for (size_t m = 0; m < panel.count; m++) {
+    Voters voters = {.count = spec->member_count > 0 ? spec->member_count : COUNT_OF(usual)};
+    for (size_t m = 0; m < voters.count; m++) {
         Error error;
         Spec *own = spec->member_count > 0 ? NULL : spec_parse(usual[m], &error);
-        panel.specs[m] = member_spec(spec, own ? own : spec->members[m]);
+        voters.specs[m] = member_spec(spec, own ? own : spec->members[m]);
         spec_free(own);
     }
-    return panel;
+    return voters;
 }
 
-static void panel_free(Panel *panel)
+static void voters_free(Voters *voters)
 {
-    for (size_t m = 0; m < panel->count; m++) {
-        spec_free(panel->specs[m]);
+    for (size_t m = 0; m < voters->count; m++) {
+        spec_free(voters->specs[m]);
     }
 }
 
@@ -78,22 +78,23 @@ static bool read_weights(Vote *vote, const Spec *spec, Error *error)
     return vote->total > 0 || FAIL(error, "every weight is 0; give some member a say");
 }
 
-static Vote *vote_new(const Spec *spec, const Panel *panel, Task task, Arena *arena, Error *error)
+static Vote *vote_new(const Spec *spec, const Voters *voters, Task task, Arena *arena, Error *error)
 {
     Vote *vote = ARENA_ZEROED(arena, Vote, 1);
     if (!arena_ok(arena, error)) {
         return NULL;
     }
-    vote->count = panel->count;
+    vote->count = voters->count;
     vote->hard = task == TASK_CLASSIFICATION && spec_is(spec, "voting", "hard");
-    if (panel->count < 2) {
-        error_set(error, "vote needs at least 2 models; try vote tree (knn n_neighbors=9)");
+    if (voters->count < 2) {
+        error_set(error, "vote needs at least 2 models; try `model vote tree (knn n_neighbors=9)`");
         return NULL;
     }
-    for (size_t m = 0; m < panel->count; m++) {
-        const Spec *member = panel->specs[m];
+    for (size_t m = 0; m < voters->count; m++) {
+        const Spec *member = voters->specs[m];
         if (task == TASK_CLASSIFICATION && !vote->hard && !spec_gives_probabilities(member)) {
-            error_set(error, "soft voting needs probabilities, and %s gives none; set voting=hard",
+            error_set(error,
+                      "soft voting needs probabilities, and %s gives none; try `set voting=hard`",
                       member->type->name);
             return NULL;
         }
@@ -109,30 +110,30 @@ static Vote *vote_new(const Spec *spec, const Panel *panel, Task task, Arena *ar
 static bool prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error)
 {
     const Shared **caches = ARENA_ZEROED(arena, const Shared *, MEMBER_LIMIT);
-    Panel panel = panel_new(input->spec, input->design.data->task);
+    Voters voters = voters_new(input->spec, input->design.data->task);
     PrepareInput each = *input;
-    each.budget /= panel.count;
+    each.budget /= voters.count;
     bool ok = arena_ok(arena, error);
-    for (size_t m = 0; ok && m < panel.count; m++) {
-        ok = member_prepare(panel.specs[m], &each, arena, &caches[m], error);
+    for (size_t m = 0; ok && m < voters.count; m++) {
+        ok = member_prepare(voters.specs[m], &each, arena, &caches[m], error);
     }
     *shared = (const void *)caches;
-    panel_free(&panel);
+    voters_free(&voters);
     return ok;
 }
 
 typedef struct {
     const FitInput *input;
-    Panel panel;
+    Voters voters;
     Model *models[MEMBER_LIMIT];
-} Training;
+} VoteFit;
 
 static bool fit_member(void *context, size_t index, Error *error)
 {
-    Training *work = context;
+    VoteFit *work = context;
     const FitInput *input = work->input;
     const Shared *const *caches = input->shared;
-    const Spec *spec = work->panel.specs[index];
+    const Spec *spec = work->voters.specs[index];
     const FitRequest request = {
         .data = input->design.data,
         .train = input->design.sample,
@@ -142,7 +143,7 @@ static bool fit_member(void *context, size_t index, Error *error)
         .shared = caches ? caches[index] : NULL,
         .split = input->split,
         .transient = input->transient,
-        .job = &JOB_PART(input->job, 1 / (double)work->panel.count),
+        .job = &JOB_PART(input->job, 1 / (double)work->voters.count),
     };
     work->models[index] = model_fit(&request, error);
     return work->models[index] != NULL;
@@ -151,16 +152,16 @@ static bool fit_member(void *context, size_t index, Error *error)
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 {
     const Task task = input->design.data->task;
-    Training work = {.input = input, .panel = panel_new(input->specs[0], task)};
+    VoteFit work = {.input = input, .voters = voters_new(input->specs[0], task)};
     Vote *vote = fitted->state =
-        vote_new(input->specs[0], &work.panel, task, &fitted->arena, error);
+        vote_new(input->specs[0], &work.voters, task, &fitted->arena, error);
     const bool ok = vote && tasks_run(input->job, vote->count, fit_member, &work, error);
     for (size_t m = 0; vote && m < vote->count; m++) {
         if (work.models[m]) {
             vote->members[m] = member_adopt(work.models[m], fitted);
         }
     }
-    panel_free(&work.panel);
+    voters_free(&work.voters);
     return ok;
 }
 
@@ -191,26 +192,27 @@ static bool predict(const void *state, const Design *design, const Output *outpu
 static void archive(void **state, const Spec *spec, const Design *design, Archive *bytes,
                     Arena *arena)
 {
-    Panel panel = panel_new(spec, design->data->task);
+    Voters voters = voters_new(spec, design->data->task);
     if (bytes->reading) {
         Error error;
-        *state = vote_new(spec, &panel, design->data->task, arena, &error);
+        *state = vote_new(spec, &voters, design->data->task, arena, &error);
+        bytes->out_of_memory |= arena->refused_bytes > 0;
     }
     Vote *vote = *state;
     for (size_t m = 0; archive_require(bytes, vote != NULL) && vote && m < vote->count; m++) {
-        member_archive(&vote->members[m], panel.specs[m], design->data, bytes, arena);
+        member_archive(&vote->members[m], voters.specs[m], design->data, bytes, arena);
     }
-    panel_free(&panel);
+    voters_free(&voters);
 }
 
 static double cost(const Spec *spec, const Workload *load)
 {
-    Panel panel = panel_new(spec, load->data->task);
+    Voters voters = voters_new(spec, load->data->task);
     double seconds = 0;
-    for (size_t m = 0; m < panel.count; m++) {
-        seconds += model_cost(panel.specs[m], load->data, (size_t)load->rows);
+    for (size_t m = 0; m < voters.count; m++) {
+        seconds += model_cost(voters.specs[m], load->data, (size_t)load->rows);
     }
-    panel_free(&panel);
+    voters_free(&voters);
     return seconds;
 }
 
@@ -247,7 +249,7 @@ const ModelType vote_model = {
         "Preprocessing set on the vote applies to every member.\n\n"
         "With no members named they are ridge or logistic, knn n_neighbors=15 and tree "
         "min_samples_leaf=5. Use it where models score alike but err on different rows.\n\n"
-        "    model vote logistic (knn n_neighbors=27) forest voting=soft weights=2,1,1",
+        "  model vote logistic (knn n_neighbors=27) forest voting=soft weights=2,1,1",
     .regression = true,
     .classification = true,
     .params = PARAM_SPECS(&voting, &weights),

@@ -16,10 +16,10 @@ typedef struct {
     uint32_t *spare_order;
     Arena *arena;
     Job *job;
-} Builder;
+} IndexBuilder;
 
-VECTORISED static void take_in(const Builder *builder, const double *point, const double *pivot,
-                               const Region *region)
+VECTORISED static void take_in(const IndexBuilder *builder, const double *point,
+                               const double *pivot, const Region *region)
 {
     double *low = region->low;
     double *high = region->high;
@@ -36,7 +36,7 @@ VECTORISED static void take_in(const Builder *builder, const double *point, cons
     }
 }
 
-static bool measure(const Builder *builder, Region *region, Error *error)
+static bool measure(const IndexBuilder *builder, Region *region, Error *error)
 {
     const NeighbourIndex *index = builder->index;
     const size_t columns = index->columns;
@@ -62,7 +62,7 @@ static bool measure(const Builder *builder, Region *region, Error *error)
 }
 
 /* The column with the most variance; `columns` if all the points are the same. */
-static size_t widest_column(const Builder *builder, const Region *region)
+static size_t widest_column(const IndexBuilder *builder, const Region *region)
 {
     size_t best = builder->index->columns;
     double most = -INFINITY;
@@ -78,7 +78,7 @@ static size_t widest_column(const Builder *builder, const Region *region)
 }
 
 /* Moves the `left` lowest points to the front. */
-static void partition(const Builder *builder, const Region *region, size_t left)
+static void partition(const IndexBuilder *builder, const Region *region, size_t left)
 {
     const NeighbourIndex *index = builder->index;
     uint32_t *order = index->order + region->first;
@@ -100,7 +100,7 @@ static void partition(const Builder *builder, const Region *region, size_t left)
 }
 
 /* Every region starts on a tile. */
-static bool grow(const Builder *builder, Region *region, Error *error)
+static bool grow(const IndexBuilder *builder, Region *region, Error *error)
 {
     if (!measure(builder, region, error)) {
         return false;
@@ -208,7 +208,7 @@ bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *erro
     index->centre = ARENA_ARRAY(arena, double, index->columns);
     index->tiles = ARENA_ZEROED(arena, float, (index->columns + 1) * whole_tiles(index->count));
     Arena scratch = {0};
-    const Builder builder = {
+    const IndexBuilder builder = {
         .index = index,
         .sums = ARENA_ARRAY(&scratch, double, index->columns),
         .squares = ARENA_ARRAY(&scratch, double, index->columns),

@@ -120,6 +120,7 @@ static void archive(void **state, const Spec *spec, const Design *design, Archiv
     Error error;
     if (bytes->reading && archive_require(bytes, is_sound(knn, design))) {
         archive_require(bytes, complete(knn, &spec, 1, design->columns, arena, &(Job){0}, &error));
+        bytes->out_of_memory |= arena->refused_bytes > 0;
     }
 }
 

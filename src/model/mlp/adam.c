@@ -35,11 +35,11 @@ typedef struct {
     const Examples *examples;
     size_t first, count;
     bool learning;
-} Batch;
+} AdamBatch;
 
 static bool run_shard(void *context, size_t index, Error *error)
 {
-    const Batch *batch = context;
+    const AdamBatch *batch = context;
     Adam *adam = batch->adam;
     const Network *network = adam->network;
     const Examples *examples = batch->examples;
@@ -76,7 +76,7 @@ static bool run_shard(void *context, size_t index, Error *error)
     return true;
 }
 
-static bool run_batch(Batch *batch, double *loss, Error *error)
+static bool run_batch(AdamBatch *batch, double *loss, Error *error)
 {
     Adam *adam = batch->adam;
     if (!tasks_run(adam->job, adam->shard_count, run_shard, batch, error)) {
@@ -141,7 +141,8 @@ bool adam_epoch(Adam *adam, const Examples *examples, double share, double *loss
     stream_shuffle(&stream, examples->rows, examples->count);
     *loss = 0;
     for (size_t first = 0; first < examples->count; first += adam->batch_size) {
-        Batch batch = {adam, examples, first, MIN(adam->batch_size, examples->count - first), true};
+        AdamBatch batch = {adam, examples, first, MIN(adam->batch_size, examples->count - first),
+                           true};
         if (!run_batch(&batch, loss, error)) {
             return false;
         }
@@ -154,5 +155,5 @@ bool adam_epoch(Adam *adam, const Examples *examples, double share, double *loss
 bool adam_judge(Adam *adam, const Examples *examples, double *loss, Error *error)
 {
     *loss = 0;
-    return run_batch(&(Batch){adam, examples, 0, examples->count, false}, loss, error);
+    return run_batch(&(AdamBatch){adam, examples, 0, examples->count, false}, loss, error);
 }

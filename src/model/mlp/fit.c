@@ -16,10 +16,10 @@ typedef struct {
     Examples train, held_out; /* the second is empty without early stopping */
     float *best;              /* the weights with the least held-out loss so far */
     Arena arena;
-} Run;
+} MlpFit;
 
 /* Lists the design rows that are in `part`, whose rows are among the design's. */
-static bool list_rows(Run *run, const Sample *part, Examples *examples, Error *error)
+static bool list_rows(MlpFit *run, const Sample *part, Examples *examples, Error *error)
 {
     const Sample *all = &run->input->design.sample;
     examples->rows = ARENA_ARRAY(&run->arena, uint32_t, sample_total(part));
@@ -36,7 +36,7 @@ static bool list_rows(Run *run, const Sample *part, Examples *examples, Error *e
     return true;
 }
 
-static bool read_examples(Run *run, Error *error)
+static bool read_examples(MlpFit *run, Error *error)
 {
     const FitInput *input = run->input;
     const Design *design = &input->design;
@@ -72,7 +72,7 @@ static bool read_examples(Run *run, Error *error)
            list_rows(run, &split.test, &run->held_out, error);
 }
 
-static bool start_trace(Run *run, size_t epochs, Fitted *fitted, Error *error)
+static bool start_trace(MlpFit *run, size_t epochs, Fitted *fitted, Error *error)
 {
     run->trace = &fitted->trace;
     fitted->trace = (Trace){
@@ -85,7 +85,7 @@ static bool start_trace(Run *run, size_t epochs, Fitted *fitted, Error *error)
     return arena_ok(&fitted->arena, error);
 }
 
-static void add_to_trace(const Run *run, double train, double held_out)
+static void add_to_trace(const MlpFit *run, double train, double held_out)
 {
     Trace *trace = run->trace;
     const double unit = run->mlp->network.classes ? 1 : 2 * pow(run->mlp->response.sd, 2);
@@ -98,7 +98,7 @@ static void add_to_trace(const Run *run, double train, double held_out)
 }
 
 /* Gives the weights to each variant of `epoch` epochs or, once training has stopped, of more. */
-static void keep_weights(const Run *run, size_t epoch, bool stopped)
+static void keep_weights(const MlpFit *run, size_t epoch, bool stopped)
 {
     const size_t count = network_weight_count(&run->mlp->network);
     const float *weights = run->held_out.count > 0 ? run->best : run->adam.weights;
@@ -110,7 +110,7 @@ static void keep_weights(const Run *run, size_t epoch, bool stopped)
     }
 }
 
-static bool run_epochs(Run *run, size_t epochs, Strings *notes, Error *error)
+static bool run_epochs(MlpFit *run, size_t epochs, Strings *notes, Error *error)
 {
     static const double least_gain = 1e-4;
     Mlp *mlp = run->mlp;
@@ -128,7 +128,8 @@ static bool run_epochs(Run *run, size_t epochs, Strings *notes, Error *error)
             return false;
         }
         if (!isfinite(loss + held_out)) {
-            return FAIL(error, "the network diverged; lower learning_rate, or set scale=standard");
+            return FAIL(error,
+                        "the network diverged; lower learning_rate, or `set scale=standard`");
         }
         late_loss = ++mlp->epochs_run == late ? loss : late_loss;
         idle = judged && held_out > least - least_gain ? idle + 1 : 0;
@@ -145,13 +146,13 @@ static bool run_epochs(Run *run, size_t epochs, Strings *notes, Error *error)
     }
     const bool falling = judged ? idle == 0 : loss > 0.02 && loss < 0.95 * late_loss;
     if (falling && run->input->variants == 1) {
-        strings_add(notes, "mlp had not converged after %zu epoch%s; try curve epochs", epochs,
+        strings_add(notes, "mlp had not converged after %zu epoch%s; try `curve epochs`", epochs,
                     text_plural(epochs));
     }
     return true;
 }
 
-static bool train(Run *run, Fitted *fitted, Error *error)
+static bool train(MlpFit *run, Fitted *fitted, Error *error)
 {
     const FitInput *input = run->input;
     const Spec *spec = input->specs[0];
@@ -184,7 +185,7 @@ bool mlp_fit(const FitInput *input, Fitted *fitted, Error *error)
         return false;
     }
     mlp->variants = input->variants;
-    Run run = {.input = input, .mlp = mlp};
+    MlpFit run = {.input = input, .mlp = mlp};
     const bool ok = read_examples(&run, error) && train(&run, fitted, error);
     fitted->iterations = mlp->epochs_kept;
     arena_free(&run.arena);

@@ -84,7 +84,7 @@ bool mlp_network(const Spec *spec, const Design *design, Network *network, Error
     *network = (Network){.sizes = {design->columns}, .classes = design->data->class_count > 0};
     for (size_t layer = 0; layer < layers; layer++) {
         if (sizes[layer] != floor(sizes[layer])) {
-            return FAIL(error, "a layer has a whole number of units; try hidden=64x64");
+            return FAIL(error, "a layer has a whole number of units; try `hidden=64x64`");
         }
         network_add_layer(network, (size_t)sizes[layer]);
     }
@@ -110,11 +110,11 @@ typedef struct {
     const Design *design;
     const Output *output;
     Job *job;
-} Prediction;
+} MlpPrediction;
 
 static bool predict_rows(void *context, size_t index, Error *error)
 {
-    const Prediction *work = context;
+    const MlpPrediction *work = context;
     const Mlp *mlp = work->mlp;
     const Network *network = &mlp->network;
     const size_t width = network->sizes[network->layers];
@@ -144,7 +144,7 @@ static bool predict(const void *state, const Design *design, const Output *outpu
                     Error *error)
 {
     return tasks_run(job, divide_up(design->sample.size, TASK_ROWS), predict_rows,
-                     &(Prediction){state, design, output, job}, error);
+                     &(MlpPrediction){state, design, output, job}, error);
 }
 
 static void archive(void **state, const Spec *spec, const Design *design, Archive *bytes,
@@ -220,8 +220,8 @@ static void describe(const void *state, const Design *design, Report *report)
         report_line(report, "kept epoch %zu of %zu, where the validation loss was least",
                     mlp->epochs_kept, mlp->epochs_run);
     } else if (mlp->epochs_run > 0) {
-        report_line(report, "trained for %zu epoch%s; plot loss shows the course", mlp->epochs_run,
-                    text_plural(mlp->epochs_run));
+        report_line(report, "trained for %zu epoch%s; `plot loss` shows the course",
+                    mlp->epochs_run, text_plural(mlp->epochs_run));
     }
 }
 

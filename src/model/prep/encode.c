@@ -2,6 +2,7 @@
 #include "model/prep/steps.h"
 
 #include "base/tasks.h"
+#include "model/mean.h"
 #include "num/sort.h"
 
 #include <math.h>
@@ -17,26 +18,15 @@ typedef struct {
 
 enum { SLOT_LIMIT = DESIGN_LEVEL_LIMIT + 1 };
 
-/* Summed as differences from the first value, which spares timestamps and huge values. */
-static double weighted_mean(const double *values, const uint32_t *repeats, size_t count)
-{
-    double total = (double)count;
-    for (size_t i = 0; repeats && i < count; i++) {
-        total += repeats[i] - 1;
-    }
-    const double share = 1 / total;
-    double offset = 0;
-    for (size_t i = 0; i < count; i++) {
-        offset += (values[i] - values[0]) * share * (repeats ? repeats[i] : 1);
-    }
-    return values[0] + offset;
-}
-
 static bool learn_fill(const Encoders *work, size_t index, Error *error)
 {
     const Sample *sample = &work->request->sample;
     const Feature *feature = &work->request->data->features[index];
     if (work->request->transient && !feature->has_missing) {
+        return true;
+    }
+    if (work->by_mean) {
+        work->prep->encoders[index].fill = sample_mean(sample, feature->values);
         return true;
     }
     Arena arena = {0};
@@ -53,9 +43,7 @@ static bool learn_fill(const Encoders *work, size_t index, Error *error)
         count += isnan(value) ? 0 : 1;
     }
     if (count > 0) {
-        work->prep->encoders[index].fill = work->by_mean
-                                               ? weighted_mean(values, repeats, count)
-                                               : select_weighted_median(values, repeats, count);
+        work->prep->encoders[index].fill = select_weighted_median(values, repeats, count);
     }
     arena_free(&arena);
     return ok;
@@ -268,7 +256,7 @@ bool learn_products(const PrepRequest *request, Prep *prep, Arena *arena, Error 
     }
     const double total = (double)prep->term_count + count_products(count, degree, mixed);
     bool ok = admit_columns(total,
-                            mixed ? "lower degree, set interactions=no or use fewer features"
+                            mixed ? "lower degree, use fewer features or `set interactions=no`"
                                   : "lower degree or use fewer features",
                             error);
     Term *terms = ok ? ARENA_ARRAY(arena, Term, (size_t)total) : NULL;

@@ -55,7 +55,7 @@ bool prep_learn(const PrepRequest *request, Arena *arena, Arena *scratch, Design
         return true;
     }
     if (request->data->feature_count == 0) {
-        return FAIL(error, "%s needs a feature; choose some with features", spec->type->name);
+        return FAIL(error, "%s needs a feature; choose some with `features`", spec->type->name);
     }
     if (encoding == ENCODE_LEVELS && spec_count(spec, "pca", 0) > 0) {
         encoding = ENCODE_INDICATORS; /* components are sums, which need numbers on one scale */
@@ -64,7 +64,7 @@ bool prep_learn(const PrepRequest *request, Arena *arena, Arena *scratch, Design
         return false;
     }
 
-    const Moments *known = request->known;
+    const TermMoments *known = request->known;
     const size_t copies = spec_count(spec, "augment", 0);
     if (copies > 0) {
         if (!learn_scales(design, SCALE_NONE, known, prep, error) ||

@@ -33,17 +33,17 @@ struct Prep {
 /* Of a term's raw values, over some rows. */
 typedef struct {
     double weight, mean, sd;
-} Moments;
+} TermMoments;
 
 typedef struct {
     const Dataset *data;
     Sample sample;
     const Spec *spec;
     uint64_t seed;
-    bool transient;       /* fills that no row of `data` needs may be left out */
-    bool unmeasured;      /* leaves every column as it is, with no mean or sd */
-    const Moments *known; /* [feature], over `sample`; NULL, or a weight of 0, if not known */
-    Strings *notes;       /* or NULL */
+    bool transient;           /* fills that no row of `data` needs may be left out */
+    bool unmeasured;          /* leaves every column as it is, with no mean or sd */
+    const TermMoments *known; /* [feature], over `sample`; NULL, or a weight of 0, if not known */
+    Strings *notes;           /* or NULL */
     Job *job;
 } PrepRequest;
 
@@ -71,6 +71,6 @@ void prep_range(const Spec *spec, const Dataset *data, const char *param, double
 /* The moments of complete numeric features over each training set of a K-fold plan, from one
  * pass: (*moments)[split * feature_count + feature]. NULL for other plans. */
 bool prep_share_moments(const Dataset *data, const SplitPlan *plan, Job *job, Arena *arena,
-                        const Moments **moments, Error *error);
+                        const TermMoments **moments, Error *error);
 
 void term_name(const Term *term, const Dataset *data, Text *text);

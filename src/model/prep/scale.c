@@ -43,10 +43,10 @@ static const double *read_values(const Design *design, const Term *term, const R
 
 typedef struct {
     double first, second; /* of (value - pivot) * unit, and of its square */
-} Sums;
+} PowerSums;
 
-VECTORISED static Sums sum_block(const double *values, const double *weights, size_t count,
-                                 double pivot, double unit)
+VECTORISED static PowerSums sum_block(const double *values, const double *weights, size_t count,
+                                      double pivot, double unit)
 {
     double first = 0;
     double second = 0;
@@ -57,22 +57,22 @@ VECTORISED static Sums sum_block(const double *values, const double *weights, si
         first += weights[i] * used;
         second += weights[i] * used * used;
     }
-    return (Sums){first, second};
+    return (PowerSums){first, second};
 }
 
-static Sums mean_powers(const Design *design, const Term *term, const Weighted *rows, double pivot,
-                        double unit)
+static PowerSums mean_powers(const Design *design, const Term *term, const Weighted *rows,
+                             double pivot, double unit)
 {
     double buffer[TERM_BLOCK];
-    Sums sums = {0};
+    PowerSums sums = {0};
     for (size_t at = 0; at < rows->run.count; at += TERM_BLOCK) {
         const RowRun run = run_part(&rows->run, at, TERM_BLOCK);
-        const Sums block = sum_block(read_values(design, term, &run, buffer), rows->weights + at,
-                                     run.count, pivot, unit);
+        const PowerSums block = sum_block(read_values(design, term, &run, buffer),
+                                          rows->weights + at, run.count, pivot, unit);
         sums.first += block.first;
         sums.second += block.second;
     }
-    return (Sums){sums.first / rows->total, sums.second / rows->total};
+    return (PowerSums){sums.first / rows->total, sums.second / rows->total};
 }
 
 typedef struct {
@@ -117,16 +117,16 @@ static Range find_range(const Design *design, const Term *term, const Weighted *
 
 /* One pass about the first value is usually enough. Squares that overflow or vanish are summed
  * again in another unit, and sums that cancel again about the mean. */
-static Moments find_moments(const Design *design, const Term *term, const Weighted *rows)
+static TermMoments find_moments(const Design *design, const Term *term, const Weighted *rows)
 {
     double pivot = first_value(design, term, rows);
     double unit = 1;
-    Sums sums = mean_powers(design, term, rows, pivot, unit);
+    PowerSums sums = mean_powers(design, term, rows, pivot, unit);
     if (!(sums.second > 1e-200 && sums.second < 1e200)) {
         const Range range = find_range(design, term, rows);
         const double width = range.high - range.low;
         if (width == 0 || !isfinite(width)) {
-            return (Moments){rows->total, pivot, isnan(sums.second) ? NAN : width};
+            return (TermMoments){rows->total, pivot, isnan(sums.second) ? NAN : width};
         }
         unit = ldexp(1, -MAX(ilogb(width), DBL_MIN_EXP));
         sums = mean_powers(design, term, rows, pivot, unit);
@@ -136,14 +136,14 @@ static Moments find_moments(const Design *design, const Term *term, const Weight
         sums = mean_powers(design, term, rows, pivot, unit);
     }
     const double variance = sums.second - sums.first * sums.first;
-    return (Moments){rows->total, pivot + sums.first / unit,
-                     variance < 0 ? 0 : sqrt(variance) / unit};
+    return (TermMoments){rows->total, pivot + sums.first / unit,
+                         variance < 0 ? 0 : sqrt(variance) / unit};
 }
 
 typedef struct {
     const Design *design;
     Scaling scaling;
-    const Moments *known;
+    const TermMoments *known;
     Term *terms;
     Weighted rows;
 } Scales;
@@ -163,7 +163,7 @@ static bool refuse_overflow(const Design *design, const Term *term, Error *error
 {
     Text name = {0};
     term_name(term, design->data, &name);
-    error_set(error, "the values of %s are too large to compute with; %sderive a smaller column",
+    error_set(error, "the values of %s are too large to compute with; %s`derive` a smaller column",
               text_chars(&name), term->degree > 1 ? "lower degree, or " : "");
     text_free(&name);
     return false;
@@ -177,8 +177,9 @@ static bool scale_term(void *context, size_t index, Error *error)
     if (!is_measured(term)) {
         return true;
     }
-    const Moments moments = is_known(work, term) ? work->known[column->feature]
-                                                 : find_moments(work->design, term, &work->rows);
+    const TermMoments moments = is_known(work, term)
+                                    ? work->known[column->feature]
+                                    : find_moments(work->design, term, &work->rows);
     if (!isfinite(moments.mean) || !isfinite(moments.sd)) {
         return refuse_overflow(work->design, term, error);
     }
@@ -199,7 +200,7 @@ static bool scale_term(void *context, size_t index, Error *error)
     return job_check(work->design->job, error);
 }
 
-bool learn_scales(const Design *design, Scaling scaling, const Moments *known, Prep *prep,
+bool learn_scales(const Design *design, Scaling scaling, const TermMoments *known, Prep *prep,
                   Error *error)
 {
     Scales work = {.design = design, .scaling = scaling, .known = known, .terms = prep->terms};
@@ -215,10 +216,10 @@ bool learn_scales(const Design *design, Scaling scaling, const Moments *known, P
 }
 
 /* The moments of all parts but `left_out`, pooled. */
-static Moments pool_moments(const Moments *parts, size_t count, size_t left_out)
+static TermMoments pool_moments(const TermMoments *parts, size_t count, size_t left_out)
 {
     const double pivot = parts[left_out == 0].mean;
-    Moments all = {0};
+    TermMoments all = {0};
     double unit = 0;
     for (size_t i = 0; i < count; i++) {
         if (i != left_out) {
@@ -249,18 +250,18 @@ typedef struct {
     Design design;
     size_t folds;
     Weighted rows[MOST_FOLDS];
-    Moments *moments;
-} Folds;
+    TermMoments *moments;
+} FoldMoments;
 
 static bool measure_folds(void *context, size_t feature, Error *error)
 {
-    const Folds *work = context;
+    const FoldMoments *work = context;
     const Dataset *data = work->design.data;
     if (data->features[feature].codes || data->features[feature].has_missing) {
         return true;
     }
     const Term term = {.column = {.kind = DESIGN_NUMBER, .feature = feature}};
-    Moments parts[MOST_FOLDS] = {0};
+    TermMoments parts[MOST_FOLDS] = {0};
     for (size_t k = 0; k < work->folds; k++) {
         parts[k] = find_moments(&work->design, &term, &work->rows[k]);
     }
@@ -271,14 +272,14 @@ static bool measure_folds(void *context, size_t feature, Error *error)
 }
 
 bool prep_share_moments(const Dataset *data, const SplitPlan *plan, Job *job, Arena *arena,
-                        const Moments **moments, Error *error)
+                        const TermMoments **moments, Error *error)
 {
-    Folds work = {.design = {.data = data, .job = job}, .folds = plan ? plan_folds(plan) : 0};
+    FoldMoments work = {.design = {.data = data, .job = job}, .folds = plan ? plan_folds(plan) : 0};
     *moments = NULL;
     if (work.folds < LEAST_FOLDS || work.folds > MOST_FOLDS || plan_count(plan) > MOST_SPLITS) {
         return true;
     }
-    Moments *all = ARENA_ZEROED(arena, Moments, plan_count(plan) * data->feature_count);
+    TermMoments *all = ARENA_ZEROED(arena, TermMoments, plan_count(plan) * data->feature_count);
     bool ok = arena_ok(arena, error);
     for (size_t first = 0; ok && first < plan_count(plan); first += work.folds) {
         Arena scratch = {0};

@@ -54,7 +54,7 @@ double count_products(size_t numbers, size_t most_degree, bool mixed);
 typedef enum { SCALE_STANDARD, SCALE_MINMAX, SCALE_NONE } Scaling;
 
 /* Sets each term's shift, scale, mean and sd. `known` is as in PrepRequest. */
-bool learn_scales(const Design *design, Scaling scaling, const Moments *known, Prep *prep,
+bool learn_scales(const Design *design, Scaling scaling, const TermMoments *known, Prep *prep,
                   Error *error);
 
 /* Replaces the design's rows. Its terms must be unscaled, and know their sd. */
