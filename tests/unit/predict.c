@@ -262,12 +262,26 @@ static void remarks_in_an_unnamed_last_column_are_kept(void **state)
     check_predictions(*state, 3, (double[]){2, 4, 6}, 3);
 }
 
+static void titles_may_outnumber_the_rows(void **state)
+{
+    static const char *const files[] = {
+        "Tree report 2024\nExported by me\nOn 31 January\nx,tree\n1,ash\n",
+        "Account;123\nFrom;1.1.2024\nTo;2.2.2024\n\nX,tree\n1,ash\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        predict(*state, files[i]);
+        check_predictions(*state, 2, (double[]){2}, 1);
+        assert_true(session_noted(*state, "skipped lines 1-3"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(columns_match_by_name_in_any_dialect),
         TEST(the_decimal_mark_is_worked_out_afresh),
         TEST(remarks_in_an_unnamed_last_column_are_kept),
+        TEST(titles_may_outnumber_the_rows),
         TEST(a_missing_column_is_named),
         TEST(novelties_are_counted_and_markers_remembered),
         TEST(a_file_with_the_target_is_scored),

@@ -154,13 +154,6 @@ static bool split_by(Head *head, const HeadSource *source, char separator, Error
     return head_split(head, &rows, source->first_line, source->markers, error);
 }
 
-static void swap_heads(Head *a, Head *b)
-{
-    const Head kept = *a;
-    *a = *b;
-    *b = kept;
-}
-
 /* A wrong separator may well give fields past the limits, so its error counts only if no other
  * separator works. */
 static bool split_by_best(Head *head, const HeadSource *source, Error *error)
@@ -175,7 +168,7 @@ static bool split_by_best(Head *head, const HeadSource *source, Error *error)
             split_by(&candidate, source, separator, &refusal)) {
             const Merit merit = merit_of(&candidate);
             if (is_better(&candidate, &merit, &best) && !tears_words(&candidate, &merit)) {
-                swap_heads(head, &candidate);
+                head_swap(head, &candidate);
                 best = merit;
             }
         }
@@ -206,7 +199,7 @@ bool dialect_split_head(Head *head, const RawRows *text, size_t first_line, cons
     Error ignored = {0};
     if (head->rows[0].count == 1 && split_by(&whole, &source, SEPARATOR_NONE, &ignored) &&
         is_one_column(&whole)) {
-        swap_heads(head, &whole);
+        head_swap(head, &whole);
     }
     head_free(&whole);
     return true;

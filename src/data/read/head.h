@@ -37,6 +37,13 @@ bool head_split(Head *head, const RawRows *text, size_t first_line, const Marker
                 Error *error);
 void head_free(Head *head);
 
+static inline void head_swap(Head *a, Head *b)
+{
+    const Head kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
 /* Cells past the end of a row are empty. */
 const char *head_text(const Head *head, size_t row, size_t field);
 CellKind head_kind(const Head *head, size_t row, size_t field);

@@ -288,6 +288,7 @@ HeaderPlace header_find(const Head *head, const ReadOptions *options, const Stri
     if (options->header == HEADER_YES || known == place.first ||
         (options->header == HEADER_DETECT && names_columns(&shape, place.first))) {
         place.names = place.body++;
+        place.names_expected = known == place.first;
         place.row_names = has_row_names(&shape, place.names);
         place.names_doubtful =
             options->header == HEADER_DETECT && known == NO_ROW &&

@@ -14,6 +14,7 @@ typedef struct {
     size_t body;  /* the first row of data */
     size_t width;
     bool row_names;      /* as R writes them: the first column has no field in the header */
+    bool names_expected; /* they are the ones that were sought */
     bool names_doubtful; /* most of the names are numbers, like the cells below them */
 } HeaderPlace;
 

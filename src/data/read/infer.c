@@ -138,10 +138,10 @@ static void remark_on_units(Remarks *remarks, const Spelt *spelt, const char *na
     }
 }
 
-bool remark_on_levels(Remarks *remarks, const Column *column, Error *error)
+bool remark_on_levels(Remarks *remarks, const Column *column, const Job *job, Error *error)
 {
     const char *pair[2];
-    if (!levels_find_alike(column, pair, error)) {
+    if (!levels_find_alike(column, pair, job, error)) {
         return false;
     }
     if (pair[0]) {
@@ -267,7 +267,7 @@ Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, con
     remark_on_units(remarks, spelt, name);
     column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
     if (column && !unordered_dates && !levels_are_free_text(column) &&
-        !(levels_make_category(column, error) && remark_on_levels(remarks, column, error))) {
+        !(levels_make_category(column, error) && remark_on_levels(remarks, column, job, error))) {
         column_release(column);
         return NULL;
     }

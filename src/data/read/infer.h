@@ -31,7 +31,7 @@ Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *j
 
 void remark_on_values(Remarks *remarks, const Column *column, const Conversion *conversion);
 void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column);
-bool remark_on_levels(Remarks *remarks, const Column *column, Error *error);
+bool remark_on_levels(Remarks *remarks, const Column *column, const Job *job, Error *error);
 
 /* "'n.d.' on line 7 is not a number". The caller frees it. */
 char *describe_odd(const Conversion *conversion, ColumnType type);

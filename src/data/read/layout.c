@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+enum { HEADER_TRIES = 4, MOST_LINES_SOUGHT = 1000 };
+
 /* What is left of the text once the lines that are plainly not rows have been passed. */
 typedef struct {
     RawRows rest;
@@ -117,6 +119,44 @@ static bool find_table(Head *head, HeaderPlace *place, LineCursor *cursor,
         head_free(&other);
     }
     return true;
+}
+
+static bool line_mentions(const RawRows *rest, const char *name)
+{
+    char *line =
+        mem_substring(rest->start, (size_t)(line_end(rest->start, rest->end) - rest->start));
+    const bool found = strcasestr(line, name) != NULL;
+    free(line);
+    return found;
+}
+
+/* Titles that outnumber the rows can hide the separator, but not a header whose names are known. */
+static void seek_expected(Head *head, HeaderPlace *place, LineCursor *cursor,
+                          const ReadOptions *options, const Markers *markers,
+                          const Strings *expected)
+{
+    LineCursor below = *cursor;
+    for (size_t tries = 0;
+         !place->names_expected && tries < HEADER_TRIES && below.line < MOST_LINES_SOUGHT;) {
+        if (below.rest.start < below.rest.end && !is_line_end(*below.rest.start)) {
+            mark_skipped(&below, below.line);
+        }
+        pass_line(&below);
+        if (!line_mentions(&below.rest, expected->items[0])) {
+            continue;
+        }
+        Head other = {0};
+        HeaderPlace found;
+        Error ignored;
+        if (split_head(&other, &found, &below, options, markers, expected, &ignored) &&
+            found.names_expected) {
+            head_swap(head, &other);
+            *place = found;
+            *cursor = below;
+        }
+        head_free(&other);
+        tries++;
+    }
 }
 
 static void measure_width(FileLayout *layout, const Head *head, const HeaderPlace *place)
@@ -290,6 +330,9 @@ bool layout_detect(FileLayout *layout, const char *text, size_t size, const Read
     Head head = {0};
     HeaderPlace place;
     bool ok = find_table(&head, &place, &cursor, options, markers, expected, error);
+    if (ok && expected && expected->count > 0 && !options->has_skip) {
+        seek_expected(&head, &place, &cursor, options, markers, expected);
+    }
     if (ok && head.rows[place.first].broken) {
         /* The reader's own check of the quotes then says what is wrong with it. */
         place = (HeaderPlace){place.first, NO_ROW, NO_ROW, place.first, .width = 1};

@@ -87,13 +87,14 @@ bool levels_make_category(Column *column, Error *error)
 }
 
 /* For each level, the first that folds to the same text. The caller frees the array. */
-static int32_t *group_alike(const Column *column, Error *error)
+static int32_t *group_alike(const Column *column, const Job *job, Error *error)
 {
     int32_t *groups = mem_array(column->level_count, sizeof *groups, error);
     Spellings forms = {0};
     for (size_t level = 0; groups && level < column->level_count; level++) {
         char *folded = spelling_folded(column->levels[level]);
-        if (!spellings_first(&forms, folded, level, &groups[level], error)) {
+        if (!job_check(job, error) ||
+            !spellings_first(&forms, folded, level, &groups[level], error)) {
             free(groups);
             groups = NULL;
         }
@@ -103,9 +104,9 @@ static int32_t *group_alike(const Column *column, Error *error)
     return groups;
 }
 
-bool levels_find_alike(const Column *column, const char *pair[2], Error *error)
+bool levels_find_alike(const Column *column, const char *pair[2], const Job *job, Error *error)
 {
-    int32_t *groups = group_alike(column, error);
+    int32_t *groups = group_alike(column, job, error);
     pair[0] = pair[1] = NULL;
     for (size_t level = 0; groups && level < column->level_count && !pair[0]; level++) {
         if (groups[level] != (int32_t)level) {
@@ -118,9 +119,9 @@ bool levels_find_alike(const Column *column, const char *pair[2], Error *error)
     return ok;
 }
 
-bool levels_fold(Column *column, Error *error)
+bool levels_fold(Column *column, const Job *job, Error *error)
 {
-    int32_t *groups = group_alike(column, error);
+    int32_t *groups = group_alike(column, job, error);
     size_t *counts = groups ? mem_zeroed(column->level_count, sizeof *counts, error) : NULL;
     const bool ok = counts != NULL;
     if (ok) {

@@ -1,6 +1,7 @@
 /* The levels of a column that is still being made. */
 #pragma once
 
+#include "base/job.h"
 #include "data/table.h"
 
 /* groups[level] is the level itself, an earlier one that stands for itself, or CODE_MISSING. It is
@@ -15,7 +16,7 @@ bool levels_are_free_text(const Column *column);
 bool levels_make_category(Column *column, Error *error);
 
 /* Sets pair to two levels that differ only in case, width or a final full stop; or to NULLs. */
-bool levels_find_alike(const Column *column, const char *pair[2], Error *error);
+bool levels_find_alike(const Column *column, const char *pair[2], const Job *job, Error *error);
 
 /* Merges all such levels, each set under its commonest spelling. */
-bool levels_fold(Column *column, Error *error);
+bool levels_fold(Column *column, const Job *job, Error *error);

@@ -28,10 +28,11 @@ static bool recover_spelling(const Table *table, const Column *column, Spelt *sp
 }
 
 static Column *to_category(Spelt *spelt, const char *name, bool fold, const Markers *markers,
-                           Error *error)
+                           const Job *job, Error *error)
 {
     Column *column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
-    if (column && !((!fold || levels_fold(column, error)) && levels_make_category(column, error))) {
+    if (column &&
+        !((!fold || levels_fold(column, job, error)) && levels_make_category(column, error))) {
         column_release(column);
         return NULL;
     }
@@ -92,7 +93,7 @@ static Column *convert(Spelt *spelt, const Column *old, ColumnType type, const C
                        const Markers *markers, Remarks *remarks, const Job *job, Error *error)
 {
     Column *column = type == COLUMN_CATEGORY
-                         ? to_category(spelt, old->name, format->fold, markers, error)
+                         ? to_category(spelt, old->name, format->fold, markers, job, error)
                          : to_values(spelt, old, type, *format, markers, remarks, job, error);
     if (!column) {
         return NULL;
@@ -140,7 +141,7 @@ Column *retype_column(const Table *table, size_t index, ColumnType type, const C
                 (!hides || copy_rows(&part, &spelt, shown, job, error))
             ? convert(hides ? &part : &spelt, old, type, &wanted, &markers, &remarks, job, error)
             : NULL;
-    if (column && type == COLUMN_CATEGORY && !remark_on_levels(&remarks, column, error)) {
+    if (column && type == COLUMN_CATEGORY && !remark_on_levels(&remarks, column, job, error)) {
         column_release(column);
         column = NULL;
     }
