@@ -15,8 +15,7 @@ nodist_libfitscope_a_SOURCES = samples.c
 CLEANFILES = samples.c
 
 samples.c: src/base/embed.sh $(samples)
-	$(AM_V_GEN)cd $(srcdir) && $(SHELL) src/base/embed.sh bundled_samples $(samples) \
-	    >$(abs_builddir)/$@.tmp
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) src/base/embed.sh bundled_samples $(samples)) >$@.tmp
 	$(AM_V_at)mv $@.tmp $@
 
 bin_PROGRAMS = fitscope
@@ -35,7 +34,8 @@ static: fitscope-static
 fitscope-static: $(fitscope_OBJECTS) libfitscope.a src/cli/terminals.sh
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/cli/terminals.sh >terminals.c
 	$(AM_V_at)$(CC) $(CFLAGS) $(LDFLAGS) -static -s -o $@ terminals.c $(fitscope_OBJECTS) \
-	    libfitscope.a $(LIBS) -ltinfo -lgfortran $(QUADMATH_LIBS) -lstdc++ -lm
+	    libfitscope.a $(LIBS) -ltinfo -lgfortran $(QUADMATH_LIBS) -lstdc++ -lm || \
+	    ! echo 'a static link also needs, on Debian or Ubuntu: apt-get install g++ gfortran' >&2
 CLEANFILES += fitscope-static terminals.c
 
 # What is installed beside it
@@ -72,6 +72,6 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP FITSCOPE='$(abs_builddir
     TOP_SRCDIR='$(abs_srcdir)';
 
 bench: fitscope$(EXEEXT)
-	$(srcdir)/tests/bench/run $(abs_builddir)/fitscope $(JOBS)
+	$(srcdir)/tests/bench/run '$(abs_builddir)/fitscope' $(JOBS)
 
 .PHONY: bench static

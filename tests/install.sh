@@ -41,5 +41,6 @@ mkdir "$work/empty"
 cp "$build/fitscope-static" "$work/empty/fitscope"
 as_root=()
 [ "$(id -u)" = 0 ] || as_root=(unshare --map-root-user)
+PATH=$PATH:/usr/sbin # where Debian keeps chroot
 runs_sample "${as_root[@]}" chroot "$work/empty" /fitscope
 echo "the static program ran in an empty folder"
