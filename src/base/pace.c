@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* A crumb of progress between two leaps is no pace to go by. */
+static const double least_growth = 1.01;
+
 /* The first moments of a job say little about the rest. */
 static bool can_foresee(double done, double spent)
 {
@@ -17,7 +20,8 @@ double pace_left(Pace *pace, const Job *job, double now)
     if (begun != pace->begun || done < pace->done) {
         *pace = (Pace){.begun = begun, .older = {begun, 0}, .newer = {begun, 0}};
     }
-    if (done > pace->done && 3 * (now - pace->newer.time) > now - begun) {
+    if (done > MAX(pace->done, least_growth * pace->newer.done) &&
+        3 * (now - pace->newer.time) > now - begun) {
         pace->older = pace->newer;
         pace->newer = (Milestone){now, done};
     }

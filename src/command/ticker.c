@@ -49,14 +49,15 @@ static void draw(Ticker *ticker, double left)
 }
 
 /* For a log: one line, and another only if the job proves twice or half as long. */
-static void tell(Ticker *ticker, double left)
+static void tell(Ticker *ticker, double left, double now)
 {
-    const double spent = clock_seconds() - ticker->pace.begun;
+    const bool just_measured = ticker->pace.newer.time == now;
+    const double spent = now - ticker->pace.begun;
     const double length = spent + left;
     const char *label = atomic_load(&ticker->job->label);
     if (spent < settled_seconds) {
         ticker->told_length = 0;
-    } else if (label && left > worth_telling_seconds &&
+    } else if (label && just_measured && left > worth_telling_seconds &&
                (length > 2 * ticker->told_length || 2 * length < ticker->told_length)) {
         fprintf(stderr, "%s: about %s left\n", label, number_duration(left).chars);
         ticker->told_length = length;
@@ -68,11 +69,12 @@ static void *tick(void *argument)
     Ticker *ticker = argument;
     pthread_mutex_lock(&ticker->lock);
     while (!ticker->stopping) {
-        const double left = pace_left(&ticker->pace, ticker->job, clock_seconds());
+        const double now = clock_seconds();
+        const double left = pace_left(&ticker->pace, ticker->job, now);
         if (ticker->on_terminal) {
             draw(ticker, left);
         } else {
-            tell(ticker, left);
+            tell(ticker, left, now);
         }
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);

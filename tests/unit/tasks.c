@@ -150,13 +150,15 @@ static void the_time_left_follows_the_recent_pace(void **state)
     for (int second = 1; second < 1000; second++) {
         job_reach(&job, 0.5 + second / 2000.0);
         const double left = pace_left(&pace, &job, start + second);
-        if (second >= 5) {
+        if (second >= 50) {
             assert_near(left, 1000 - second, 0.01);
         }
     }
     job_begin(&job, "second");
     job_advance(&job, 0.25);
     assert_near(pace_left(&pace, &job, job.begun + 2), 6, 1e-6);
+    job_advance(&job, 1e-12);
+    assert_near(pace_left(&pace, &job, job.begun + 4), 12, 1e-6);
 }
 
 static int start_runner(void **state)
