@@ -132,8 +132,7 @@ static bool record_each_row(Ledger *ledger, const ScoreRow train, const double *
     bool ok = true;
     for (size_t row = 0; ok && row < data->rows; row++) {
         ScoreRow test;
-        ok = (row % SCORER_RUN != 0 || job_check(ledger->job, error)) &&
-             scorer_add(scorer, data->target + row, predictions + row * width, 1, error) &&
+        ok = scorer_add(scorer, data->target + row, predictions + row * width, 1, error) &&
              scorer_finish(scorer, test, error);
         if (ok) {
             record_scores(ledger, row, train, test, test);

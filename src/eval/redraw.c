@@ -8,6 +8,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     DRAWS_PER_TASK = 25,
@@ -27,36 +28,53 @@ typedef struct {
     Scoring scoring;
     uint64_t seed;
     size_t rows, width;
-    double *targets, *predictions; /* unit by unit */
-    uint32_t *starts;              /* [unit], and then the end */
+    const double *predictions; /* [dataset row][width] */
+    Row *held_out;             /* unit by unit */
+    uint32_t *starts;          /* [unit], and then the end */
     size_t unit_count, drawn_units;
     double widening; /* of the percentiles, about the score */
     double *scores;  /* [draw][metric] */
     Job *job;
 } Redraw;
 
+/* Rows are picked first and fetched afterwards, so that the fetches wait for memory together. */
+static bool score_picks(const Redraw *redraw, Row *picks, size_t count, Scorer *scorer,
+                        double *packed, Error *error)
+{
+    const size_t width = redraw->width;
+    double targets[SCORER_RUN];
+    for (size_t i = 0; i < count; i++) {
+        picks[i] = redraw->held_out[picks[i]];
+    }
+    for (size_t i = 0; i < count; i++) {
+        targets[i] = redraw->data->target[picks[i]];
+        packed[i * width] = redraw->predictions[picks[i] * width];
+    }
+    for (size_t i = 0; width > 1 && i < count; i++) {
+        memcpy(packed + i * width, redraw->predictions + picks[i] * width, width * sizeof *packed);
+    }
+    return scorer_add(scorer, targets, packed, count, error);
+}
+
 static bool score_draw(const Redraw *redraw, size_t draw, Scorer *scorer, double *packed,
                        Error *error)
 {
-    const size_t width = redraw->width;
+    const bool grouped = redraw->unit_count < redraw->rows;
     Stream stream = {seed_derive(redraw->seed, draw)};
-    double targets[SCORER_RUN];
+    Row picks[SCORER_RUN];
     size_t run = 0;
     for (size_t drawn = 0; drawn < redraw->drawn_units; drawn++) {
-        const uint32_t *start =
-            redraw->starts + stream_below(&stream, (uint32_t)redraw->unit_count);
-        for (size_t i = start[0]; i < start[1]; i++) {
-            targets[run] = redraw->targets[i];
-            for (size_t c = 0; c < width; c++) {
-                packed[run * width + c] = redraw->predictions[i * width + c];
-            }
+        const uint32_t unit = stream_below(&stream, (uint32_t)redraw->unit_count);
+        const uint32_t end = grouped ? redraw->starts[unit + 1] : unit + 1;
+        for (uint32_t row = grouped ? redraw->starts[unit] : unit; row < end; row++) {
+            picks[run] = row;
             run = (run + 1) % SCORER_RUN;
-            if (run == 0 && !scorer_add(scorer, targets, packed, SCORER_RUN, error)) {
+            if (run == 0 && !score_picks(redraw, picks, SCORER_RUN, scorer, packed, error)) {
                 return false;
             }
         }
     }
-    return scorer_add(scorer, targets, packed, run, error) &&
+    return score_picks(redraw, picks, run, scorer, packed, error) &&
            scorer_finish(scorer, redraw->scores + draw * METRIC_LIMIT, error);
 }
 
@@ -82,15 +100,13 @@ static size_t unit_of(const Dataset *data, size_t row)
 static bool gather_rows(Redraw *redraw, const Evaluation *evaluation, Arena *arena, Error *error)
 {
     const Dataset *data = redraw->data;
-    const size_t width = redraw->width;
     uint32_t *next = ARENA_ZEROED(arena, uint32_t, data->rows); /* [unit]: its size at first */
     for (size_t row = 0; next && row < data->rows; row++) {
         const bool held_out = evaluation->held_out_split[row] >= 0;
         next[unit_of(data, row)] += held_out;
         redraw->rows += held_out;
     }
-    redraw->targets = ARENA_ARRAY(arena, double, redraw->rows);
-    redraw->predictions = ARENA_ARRAY(arena, double, redraw->rows *width);
+    redraw->held_out = ARENA_ARRAY(arena, Row, redraw->rows);
     redraw->starts = ARENA_ZEROED(arena, uint32_t, redraw->rows + 1);
     if (!arena_ok(arena, error) || !next) {
         return false;
@@ -104,11 +120,7 @@ static bool gather_rows(Redraw *redraw, const Evaluation *evaluation, Arena *are
     }
     for (size_t row = 0; row < data->rows; row++) {
         if (evaluation->held_out_split[row] >= 0) {
-            const size_t i = next[unit_of(data, row)]++;
-            redraw->targets[i] = data->target[row];
-            for (size_t c = 0; c < width; c++) {
-                redraw->predictions[i * width + c] = evaluation->held_out[row * width + c];
-            }
+            redraw->held_out[next[unit_of(data, row)]++] = (Row)row;
         }
     }
     return true;
@@ -118,7 +130,7 @@ static size_t units_to_draw(const Redraw *redraw)
 {
     size_t *sizes = mem_small(redraw->width, sizeof *sizes);
     for (size_t i = 0; redraw->width > 1 && i < redraw->rows; i++) {
-        sizes[(size_t)redraw->targets[i]]++;
+        sizes[(size_t)redraw->data->target[redraw->held_out[i]]]++;
     }
     size_t rarest = redraw->rows;
     for (size_t c = 0; c < redraw->width; c++) {
@@ -176,6 +188,7 @@ bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wa
                      .scoring = scoring_of(study->data, wanted, evaluation->probabilities),
                      .seed = plan_seed(study->plan, SIZE_MAX - 1),
                      .width = dataset_width(study->data),
+                     .predictions = evaluation->held_out,
                      .job = job};
     Arena arena = {0};
     bool ok = gather_rows(&redraw, evaluation, &arena, error);

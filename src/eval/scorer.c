@@ -210,6 +210,7 @@ bool scorer_add(Scorer *scorer, const double *targets, const double *predictions
                                               predictions + first * classes, run, error)
                          : add_regression(scorer, targets + first, predictions + first, run, error);
         scorer->totals.rows += (double)run;
+        ok = ok && job_check(scorer->scoring.job, error);
     }
     return ok;
 }

@@ -15,7 +15,7 @@ typedef struct {
     bool probabilities; /* without them there is no logloss or brier */
     bool every_class; /* auc and ks are undefined, not averaged over fewer, if a class is absent */
     size_t expected_rows; /* or 0: saves growing what is kept of each */
-    Job *job;             /* or NULL: shares out the ranking of many rows, and can stop it */
+    Job *job;             /* or NULL: can stop it, and shares out the ranking */
 } Scoring;
 
 Scoring scoring_of(const Dataset *data, MetricSet wanted, bool probabilities);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* The lowest are kept. */
-static double rank_of(const Dataset *data, size_t row, uint64_t seed)
+ALWAYS_INLINE double rank_of(const Dataset *data, size_t row, uint64_t seed)
 {
     const uint64_t unit = data->groups ? (uint64_t)data->groups[row] : row;
     return data->times ? -data->times[row] : (double)(seed_derive(~seed, unit) >> 32);
