@@ -2,6 +2,7 @@
 #include "render/figure.h"
 
 #include <ctype.h>
+#include <string.h>
 
 enum { SOLID = 0xff, DASHED = 0x33, DOTTED = 0x11, THIN_BAR = 0x36 };
 enum { MOST_INITIALS = 200 }; /* series to search for them */
@@ -146,7 +147,7 @@ typedef struct {
 
 static void flow_entry(Flow *flow, const char *sample, Style style, const char *name)
 {
-    const long lead = text_cells(sample) + 1;
+    const long lead = text_cells(sample) + (*name != '\0');
     const long cells = lead + MIN(text_cells(name), flow->name_limit);
     if (flow->column + cells > flow->width && flow->row < flow->last_row) {
         flow->row++;
@@ -163,6 +164,15 @@ static void flow_entry(Flow *flow, const char *sample, Style style, const char *
     flow->column += cells + ENTRY_GAP;
 }
 
+/* A class such as 3 is its own mark, and is not said twice. */
+static const char *entry_name(const Plot *plot, const Series *series)
+{
+    const char *name = series->name;
+    const bool own_mark = series->role == ROLE_GROUP && strcspn(name, " ") == 1 &&
+                          *name == series_pen(plot, series).glyph;
+    return own_mark ? name + 1 + (name[1] == ' ') : name;
+}
+
 static Flow flow_legend(const Figure *figure, const char *name, Flow flow)
 {
     const Plot *plot = figure->plot;
@@ -174,7 +184,8 @@ static Flow flow_legend(const Figure *figure, const char *name, Flow flow)
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
         if (legend_lists(plot, i) && !(flow.terse && series->role == ROLE_GUIDE)) {
-            flow_entry(&flow, swatch(figure, series).chars, series_style(series), series->name);
+            flow_entry(&flow, swatch(figure, series).chars, series_style(series),
+                       entry_name(plot, series));
         }
     }
     if (figure->off_scale && flow.left_out == 0) {

@@ -141,6 +141,9 @@ bool results_collect(App *app);
 
 /* schedule.c */
 
+/* The command that scores a state that has a table. The caller frees it. */
+char *scoring_command(const State *state);
+
 /* Starts whatever work is due, and cancels what is no longer wanted. */
 void schedule_work(App *app);
 

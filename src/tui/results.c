@@ -119,12 +119,11 @@ static void retry_failures(App *app)
 
 static void take_evaluation(App *app, const Mail *mail)
 {
-    Text scheme = {0};
-    scheme_format(&mail->state->scheme, mail->state->table, &scheme);
+    char *command = scoring_command(mail->state);
     app->status.asked = app->foreground.running.asked;
-    take_scores(app, scheme.chars, mail->report, mail->state);
+    take_scores(app, command, mail->report, mail->state);
     app->status.asked = 0;
-    text_free(&scheme);
+    free(command);
     retry_failures(app);
 }
 

@@ -20,7 +20,7 @@ bool schedule_is_starting_up(const App *app)
     return app->foreground.worker.busy && app->foreground.running.source == FROM_STARTUP;
 }
 
-static char *scheme_command(const State *state)
+char *scoring_command(const State *state)
 {
     Text text = {0};
     scheme_format(&state->scheme, state->table, &text);
@@ -44,7 +44,7 @@ static void choose_wanted(App *app)
     const FitAreas fit = areas[PANE_FIT].width ? fit_arrange(app, areas[PANE_FIT]) : (FitAreas){0};
     const bool curve = areas[PANE_CURVE].width || fit.areas[SLOT_CURVE].width;
     Live *live = &app->live;
-    live_want(live, SLOT_SCORES, has_table ? scheme_command(app->state) : NULL);
+    live_want(live, SLOT_SCORES, has_table ? scoring_command(app->state) : NULL);
     live_want(live, SLOT_PLOT,
               fit.areas[SLOT_PLOT].width ? fit_plot_command(app, SLOT_PLOT) : NULL);
     live_want(live, SLOT_CHECK,

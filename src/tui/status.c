@@ -68,7 +68,8 @@ static bool message_fits(const Status *status, int width)
 
 static bool has_first_line(const Status *status, int width)
 {
-    return message_fits(status, width) || status->score.length || status->asked > 0 ||
+    return !status->message.length || message_fits(status, width) || status->score.length ||
+           status->asked > 0 ||
            (status->style == STYLE_PLAIN && (!status->echo.length || status->notes.count));
 }
 
@@ -99,7 +100,8 @@ static int draw_part(int y, int x, int right, const Text *text, attr_t look)
 static void draw_first_line(const Status *status, int y, int width)
 {
     const int right = width - 1;
-    const int kept = part_width(&status->score) + part_width(&status->aside);
+    const int kept =
+        status->score.length ? part_width(&status->score) + part_width(&status->aside) : 0;
     const bool fits = message_fits(status, width);
     const bool message_alone =
         !fits && status->message.length && !status->score.length && status->asked == 0;

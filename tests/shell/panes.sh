@@ -150,6 +150,11 @@ plot_notes() {
 }
 check "a plot's own notes are shown under it" plot_notes
 
+long_echo() {
+    open homes.csv && types /bui && press Enter x && sees '^ plot scatter built price' && quits
+}
+check "a key's command is echoed even where its summary does not fit" long_echo
+
 comparing() {
     open homes.csv && runs 'compare tree ridge' && sees '\[Compare\]' 'baseline +[-0-9]' &&
         press Enter && sees '> (tree|ridge)' && lacks stale &&

@@ -122,6 +122,19 @@ static void held_out_points_do_not_bury_the_training_points(void **state)
     plot_free(plot);
 }
 
+static void a_class_that_is_its_own_mark_is_named_once(void **state)
+{
+    static const char *const names[] = {"3", "4 0.73", "55"};
+    Plot *plot = plot_new("roc", "");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        add(plot, names[i], SERIES_LINE, ROLE_GROUP, (double[]){0, 1}, 2)->group = i;
+    }
+    char *text = text_of(plot, (Layout){.width = 40, .plot_height = 8});
+    assert_non_null(strstr(text, "  3  4 0.73  5 55\n"));
+    free(text);
+    plot_free(plot);
+}
+
 static void a_large_matrix_becomes_a_list_of_mistakes(void **state)
 {
     static const double counts[3][3] = {{50, 2, 0}, {7, 30, 2}, {0, 0, 9}};
@@ -354,6 +367,7 @@ int main(void)
         cmocka_unit_test(bars_share_a_row_when_rows_are_short),
         cmocka_unit_test(a_test_bar_shows_beside_an_equal_training_bar),
         cmocka_unit_test(held_out_points_do_not_bury_the_training_points),
+        cmocka_unit_test(a_class_that_is_its_own_mark_is_named_once),
         cmocka_unit_test(a_large_matrix_becomes_a_list_of_mistakes),
         cmocka_unit_test(ticks_are_round),
         cmocka_unit_test(a_tick_stands_where_its_label_says),

@@ -40,20 +40,39 @@ static double strength(const App *app, size_t column)
                                                                  : -1;
 }
 
-static int compare_columns(const void *a, const void *b, void *context)
+typedef struct {
+    size_t column;
+    double strength;
+    const char *name;
+} SortKey;
+
+static int by_sort_key(const void *a, const void *b)
 {
-    const App *app = context;
-    const size_t first = *(const size_t *)a;
-    const size_t second = *(const size_t *)b;
-    int order;
-    if (app->feature_sort == SORT_NAME) {
-        const Table *table = app->state->table;
-        order = strcasecmp(table->columns[first]->name, table->columns[second]->name);
-    } else {
-        order = (strength(app, first) < strength(app, second)) -
-                (strength(app, first) > strength(app, second));
+    const SortKey *first = a;
+    const SortKey *second = b;
+    if (first->strength != second->strength) {
+        return first->strength > second->strength ? -1 : 1;
     }
-    return order ? order : (first > second) - (first < second);
+    const int by_name = first->name ? strcasecmp(first->name, second->name) : 0;
+    return by_name ? by_name : (first->column > second->column) - (first->column < second->column);
+}
+
+static void sort_columns(const App *app, size_t *order, size_t count)
+{
+    SortKey *keys = mem_small(count, sizeof *keys);
+    for (size_t c = 0; c < count; c++) {
+        keys[c] = (SortKey){
+            .column = c,
+            .strength = app->feature_sort == SORT_ASSOCIATION ? strength(app, c) : 0,
+            .name = app->feature_sort == SORT_NAME ? app->state->table->columns[c]->name : NULL};
+    }
+    if (app->feature_sort != SORT_FILE) {
+        qsort(keys, count, sizeof *keys, by_sort_key);
+    }
+    for (size_t line = 0; line < count; line++) {
+        order[line] = keys[line].column;
+    }
+    free(keys);
 }
 
 /* The cursor stays with its column, so that a key never acts on another than was meant. */
@@ -64,12 +83,7 @@ void features_arrange(App *app)
     free(app->feature_order);
     app->feature_count = count_columns(app);
     app->feature_order = mem_small(app->feature_count, sizeof *app->feature_order);
-    for (size_t line = 0; line < app->feature_count; line++) {
-        app->feature_order[line] = line;
-    }
-    if (app->feature_sort != SORT_FILE) {
-        qsort_r(app->feature_order, app->feature_count, sizeof(size_t), compare_columns, app);
-    }
+    sort_columns(app, app->feature_order, app->feature_count);
     for (size_t line = 0; line < app->feature_count; line++) {
         *at = app->feature_order[line] == column ? line : *at;
     }
@@ -96,7 +110,9 @@ void features_sort_next(App *app)
 static void add_association(const Glance *glance, Text *text)
 {
     if (glance && !isnan(glance->association.value)) {
-        text_add(text, glance->association.has_sign ? "%+.2f" : "%.2f", glance->association.value);
+        const double value =
+            fabs(glance->association.value) < 0.005 ? 0 : glance->association.value;
+        text_add(text, glance->association.has_sign ? "%+.2f" : "%.2f", value);
     }
 }
 

@@ -99,7 +99,7 @@ static void type_value(App *app)
     if (!param_at_cursor(app, &param)) {
         return;
     }
-    status_say(&app->status, STYLE_PLAIN, "%s is %s now; it takes ", param.spec->name, param.value);
+    status_say(&app->status, STYLE_NOTE, "%s is %s now; it takes ", param.spec->name, param.value);
     param_describe(param.spec, &app->status.message);
     char *start = text_format("set %s=", param.spec->name);
     prompt_clear();
