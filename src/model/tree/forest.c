@@ -12,6 +12,8 @@
 /* The share of the rows that a bootstrap sample holds. */
 #define DISTINCT_SHARE 0.632
 
+enum { WAVE_CELLS = 1 << 24 }; /* out-of-bag predictions that may wait to be averaged */
+
 static const ParamSpec n_estimators = {
     .name = "n_estimators",
     .kind = PARAM_INTEGER,
@@ -101,45 +103,73 @@ static void average_importances(const Planting *planting, double *importances)
     }
 }
 
-/* Writes one tree's predictions at the rows that its bag left out. */
-static bool predict_left_out(const Planting *planting, size_t tree, const uint32_t *repeats,
-                             Row *rows, double *predictions, Error *error)
+/* One tree's bag, and its predictions at the rows that the bag left out. */
+typedef struct {
+    uint32_t *repeats;
+    Row *rows;
+    double *predictions;
+} LeftOut;
+
+/* Trees predict side by side, and are then averaged in order. */
+typedef struct {
+    const Planting *planting;
+    size_t first_tree;
+    LeftOut *slots;
+} TreeWave;
+
+static bool predict_left_out(void *context, size_t index, Error *error)
 {
-    const Design *design = &planting->input->design;
-    Design left_out = *design;
-    left_out.sample = (Sample){.rows = rows};
-    for (size_t i = 0; i < design->sample.size; i++) {
-        rows[left_out.sample.size] = (Row)sample_row(&design->sample, i);
-        left_out.sample.size += repeats[i] == 0;
+    const TreeWave *wave = context;
+    const FitInput *input = wave->planting->input;
+    const Grove *grove = wave->planting->grove;
+    const LeftOut *slot = &wave->slots[index];
+    const size_t tree = wave->first_tree + index;
+    if (!draw_bag(input, tree, slot->repeats, error)) {
+        return false;
+    }
+    Design left_out = input->design;
+    left_out.sample = (Sample){.rows = slot->rows};
+    for (size_t i = 0; i < input->design.sample.size; i++) {
+        slot->rows[left_out.sample.size] = (Row)sample_row(&input->design.sample, i);
+        left_out.sample.size += slot->repeats[i] == 0;
     }
     size_t end = 1;
-    const Grove alone = {
-        COMBINE_NONE, &planting->grove->trees[tree], 1, &end, 1, .unit = planting->grove->unit};
-    return grove_predict(&alone, &left_out, &(Output){predictions, 0}, planting->input->job, error);
+    const Grove alone = {COMBINE_NONE, &grove->trees[tree], 1, &end, 1, .unit = grove->unit};
+    return grove_predict(&alone, &left_out, &(Output){slot->predictions, 0}, input->job, error);
 }
 
 static bool score_out_of_bag(const Planting *planting, Fitted *fitted, Arena *arena, Error *error)
 {
     const Design *design = &planting->input->design;
+    Job *job = planting->input->job;
+    const size_t trees = planting->grove->tree_count;
     const size_t rows = design->sample.size;
     const size_t cells = rows * dataset_width(design->data);
-    if (!mem_admit(2.0 * (double)cells * sizeof(double), "the out-of-bag predictions", error)) {
+    const size_t slots = MIN(runner_threads(job->runner), WAVE_CELLS / cells + 1);
+    const double bytes = (double)(slots + 1) * (double)cells * sizeof(double);
+    if (!mem_admit(bytes, "the out-of-bag predictions", error)) {
         return false;
     }
-    uint32_t *repeats = ARENA_ARRAY(arena, uint32_t, rows);
-    Row *left_out = ARENA_ARRAY(arena, Row, rows);
-    double *predictions = ARENA_ARRAY(arena, double, cells);
+    TreeWave wave = {planting, .slots = ARENA_ARRAY(arena, LeftOut, slots)};
+    for (size_t i = 0; wave.slots && i < slots; i++) {
+        wave.slots[i] = (LeftOut){ARENA_ARRAY(arena, uint32_t, rows), ARENA_ARRAY(arena, Row, rows),
+                                  ARENA_ARRAY(arena, double, cells)};
+    }
     OutOfBag average;
-    if (!arena_ok(arena, error) ||
-        !out_of_bag_start(&average, design, planting->grove->tree_count, fitted, error)) {
+    if (!arena_ok(arena, error) || !out_of_bag_start(&average, design, trees, fitted, error)) {
         return false;
     }
-    for (size_t tree = 0; tree < planting->grove->tree_count; tree++) {
-        if (!draw_bag(planting->input, tree, repeats, error) ||
-            !predict_left_out(planting, tree, repeats, left_out, predictions, error)) {
+    for (; wave.first_tree < trees; wave.first_tree += slots) {
+        const size_t count = MIN(slots, trees - wave.first_tree);
+        if (!tasks_run(job, count, predict_left_out, &wave, error)) {
             return false;
         }
-        out_of_bag_add(&average, repeats, predictions);
+        for (size_t i = 0; i < count; i++) {
+            if (!job_check(job, error)) {
+                return false;
+            }
+            out_of_bag_add(&average, wave.slots[i].repeats, wave.slots[i].predictions);
+        }
     }
     return true;
 }

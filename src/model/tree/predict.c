@@ -12,6 +12,8 @@ enum {
     WALKERS = 2048,   /* and through a large one */
     WALK_STEPS = 4,   /* levels of a large tree between looks for rows that have arrived */
     LINE_NODES = 64 / sizeof(Node),
+    LINE_CELLS = 64 / sizeof(double),
+    FEW_COLUMNS = 48,
     LEAST_BLOCK = 2048,    /* rows */
     BLOCK_CELLS = 1 << 20, /* unless they are this wide */
     TASK_BLOCKS = 8,
@@ -32,11 +34,11 @@ typedef struct {
 } Walker;
 
 typedef struct {
-    size_t first, count, stride;
+    size_t first, count, columns, stride;
     double *cells;    /* [column * stride + row] */
     double *sums;     /* [row][sum] */
     uint32_t *leaves; /* [row] */
-} RowBlock;
+} CellBlock;
 
 /* A small tree's leaves have a bit each, from left to right. A row that goes to a split's second
  * child rules out the first child's leaves. */
@@ -52,7 +54,7 @@ typedef struct {
     uint32_t leaves[SMALL_TREE / 2 + 1];
 } Quiz;
 
-static void set_quiz(const Tree *tree, const RowBlock *block, Quiz *quiz)
+static void set_quiz(const Tree *tree, const CellBlock *block, Quiz *quiz)
 {
     uint8_t sizes[SMALL_TREE]; /* [node]: its leaves */
     uint8_t places[SMALL_TREE] = {0};
@@ -96,7 +98,7 @@ ALWAYS_INLINE void ask_levels(const Question *asked, const double *cells, size_t
 
 /* Puts every split's question to every row, which for a small tree beats finding out which to
  * ask. A row's leaf is the first that is not ruled out (QuickScorer: Lucchese et al., 2015). */
-VECTORISED static void sweep(const Tree *tree, const RowBlock *block)
+VECTORISED static void sweep(const Tree *tree, const CellBlock *block)
 {
     Quiz quiz;
     set_quiz(tree, block, &quiz);
@@ -120,7 +122,7 @@ VECTORISED static void sweep(const Tree *tree, const RowBlock *block)
 }
 
 /* Takes some rows down one level at a time, and every few levels drops those that have arrived. */
-ALWAYS_INLINE void walk_rows(const Node *nodes, const RowBlock *block, size_t first, size_t count,
+ALWAYS_INLINE void walk_rows(const Node *nodes, const CellBlock *block, size_t first, size_t count,
                              bool has_levels)
 {
     const double *cells = block->cells;
@@ -151,7 +153,20 @@ ALWAYS_INLINE void walk_rows(const Node *nodes, const RowBlock *block, size_t fi
     }
 }
 
-VECTORISED static void walk(const Tree *tree, const RowBlock *block)
+/* A long block does not stay in the cache, and where columns are few a tree reads most of it. */
+ALWAYS_INLINE void fetch_cells(const CellBlock *block, size_t first, size_t count)
+{
+    if (block->count <= WALKERS || block->columns > FEW_COLUMNS) {
+        return;
+    }
+    for (size_t c = 0; c < block->columns; c++) {
+        for (size_t i = 0; i < count; i += LINE_CELLS) {
+            __builtin_prefetch(&block->cells[c * block->stride + first + i], 0, 2);
+        }
+    }
+}
+
+VECTORISED static void walk(const Tree *tree, const CellBlock *block)
 {
     /* Fetching the top of the tree in order is far quicker than waiting for each node. */
     for (size_t i = 0; i < MIN(tree->node_count, 16 * block->count); i += LINE_NODES) {
@@ -159,6 +174,7 @@ VECTORISED static void walk(const Tree *tree, const RowBlock *block)
     }
     for (size_t first = 0; first < block->count; first += WALKERS) {
         const size_t count = MIN(WALKERS, block->count - first);
+        fetch_cells(block, first, count);
         if (tree->has_levels) {
             walk_rows(tree->nodes, block, first, count, true);
         } else {
@@ -167,7 +183,7 @@ VECTORISED static void walk(const Tree *tree, const RowBlock *block)
     }
 }
 
-static void add_tree(const GroveJob *prediction, size_t index, const RowBlock *block)
+static void add_tree(const GroveJob *prediction, size_t index, const CellBlock *block)
 {
     const Tree *tree = &prediction->grove->trees[index];
     if (tree->node_count <= SMALL_TREE) {
@@ -197,7 +213,7 @@ static void add_tree(const GroveJob *prediction, size_t index, const RowBlock *b
 }
 
 /* Turns log odds into probabilities. A class that the training rows lacked gets none. */
-static void write_odds(const Grove *grove, const RowBlock *block, size_t width, double *out)
+static void write_odds(const Grove *grove, const CellBlock *block, size_t width, double *out)
 {
     const size_t labels = grove->label_count;
     double *shares = block->sums + block->stride * grove->sum_count;
@@ -217,7 +233,7 @@ static void write_odds(const Grove *grove, const RowBlock *block, size_t width, 
     }
 }
 
-static void write_variant(const GroveJob *prediction, size_t variant, const RowBlock *block)
+static void write_variant(const GroveJob *prediction, size_t variant, const CellBlock *block)
 {
     const Grove *grove = prediction->grove;
     const size_t width = dataset_width(prediction->design->data);
@@ -238,7 +254,7 @@ static void write_variant(const GroveJob *prediction, size_t variant, const RowB
     }
 }
 
-static void start_sums(const GroveJob *prediction, const RowBlock *block)
+static void start_sums(const GroveJob *prediction, const CellBlock *block)
 {
     const double *starts = prediction->grove->starts;
     const size_t width = prediction->sum_count;
@@ -251,7 +267,7 @@ static void start_sums(const GroveJob *prediction, const RowBlock *block)
     }
 }
 
-static bool predict_block(const GroveJob *prediction, const RowBlock *block, Error *error)
+static bool predict_block(const GroveJob *prediction, const CellBlock *block, Error *error)
 {
     const Grove *grove = prediction->grove;
     design_read_block(prediction->design, block->first, block->count, block->cells, block->stride);
@@ -288,7 +304,8 @@ static bool predict_task(void *context, size_t index, Error *error)
     /* A stride that is no power of two keeps the columns out of each other's cache sets. */
     const size_t stride = rows + 8;
     Arena arena = {0};
-    RowBlock block = {
+    CellBlock block = {
+        .columns = prediction->design->columns,
         .stride = stride,
         .cells = ARENA_ZEROED(&arena, double, MAX(prediction->design->columns, 1) * stride),
         .sums = ARENA_ARRAY(&arena, double,
