@@ -12,7 +12,10 @@
 /* The share of the rows that a bootstrap sample holds. */
 #define DISTINCT_SHARE 0.632
 
-enum { WAVE_CELLS = 1 << 24 }; /* out-of-bag predictions that may wait to be averaged */
+enum {
+    MEMORY_CHECKS = 32,   /* in one fit */
+    WAVE_CELLS = 1 << 24, /* out-of-bag predictions that may wait to be averaged */
+};
 
 static const ParamSpec n_estimators = {
     .name = "n_estimators",
@@ -66,6 +69,23 @@ static bool draw_bag(const FitInput *input, size_t tree, uint32_t *repeats, Erro
                      seed_derive(input->seed, 2 * tree), repeats, error);
 }
 
+/* One tree shows what the rest will take. Each is too small for its own allocation to be checked,
+ * and other splits' forests may be growing too, so this is asked again now and then. */
+static bool admit_later_trees(const Grove *grove, size_t index, Error *error)
+{
+    const Tree *tree = &grove->trees[index];
+    const double bytes =
+        (double)(tree->node_count * sizeof(Node) + tree->class_entries * sizeof(ClassRows));
+    if (index % divide_up(grove->tree_count, MEMORY_CHECKS) != 0 ||
+        mem_admit(bytes * (double)(grove->tree_count - 1 - index), "the forest", error)) {
+        return true;
+    }
+    return FAIL(
+        error,
+        "not enough memory: the forest needs %s; raise min_samples_leaf or lower n_estimators",
+        number_bytes(bytes * (double)grove->tree_count).chars);
+}
+
 static bool plant_tree(void *context, size_t tree, Error *error)
 {
     const Planting *planting = context;
@@ -87,7 +107,7 @@ static bool plant_tree(void *context, size_t tree, Error *error)
                               seed_derive(input->seed, 2 * tree + 1), &part, &arena, error) &&
                     cart_finish(&draft, &pruning, &output, &part, error);
     arena_free(&arena);
-    return ok;
+    return ok && admit_later_trees(planting->grove, tree, error);
 }
 
 /* Each tree counts alike, as in scikit-learn. */
@@ -174,25 +194,6 @@ static bool score_out_of_bag(const Planting *planting, Fitted *fitted, Arena *ar
     return true;
 }
 
-/* Classes leave large pure leaves, so theirs is a guess; it errs on the low side. */
-static bool admit_forest(const Planting *planting, Error *error)
-{
-    const Training *training = &planting->training;
-    const double share = training->class_count ? 0.05 : DISTINCT_SHARE;
-    const double leaves = fmin(share * (double)training->rows / planting->limits.least_leaf,
-                               exp2((double)planting->limits.max_depth));
-    const double bytes = 2 * leaves * sizeof(Node) * (double)planting->grove->tree_count;
-    const Pruning pruning = cart_pruning(planting->input->specs[0]);
-    if (pruning.method != PRUNE_NONE || pruning.ccp_alpha > 0 ||
-        mem_admit(bytes, "the forest", error)) {
-        return true;
-    }
-    return FAIL(
-        error,
-        "not enough memory: the forest needs %s; raise min_samples_leaf or lower n_estimators",
-        number_bytes(bytes).chars);
-}
-
 static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
 {
     const Design *design = &input->design;
@@ -208,8 +209,7 @@ static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Er
     if (input->details) {
         planting.importances = ARENA_ZEROED(arena, double, design->columns *trees);
     }
-    if (!arena_ok(arena, error) || !cart_read(&planting.training, input, arena, error) ||
-        !admit_forest(&planting, error)) {
+    if (!arena_ok(arena, error) || !cart_read(&planting.training, input, arena, error)) {
         return false;
     }
     planting.grove->unit = planting.training.unit;

@@ -6,7 +6,7 @@
 #include <float.h>
 
 /* Large nodes are split in rounds, a task each, and every smaller subtree is one task. */
-enum { LEAST_SHARED_ROWS = 4096, SUBTREES_PER_THREAD = 4 };
+enum { LEAST_SHARED_CELLS = 1 << 15, SUBTREES_PER_THREAD = 4 };
 
 typedef struct {
     Draft *draft;
@@ -120,7 +120,7 @@ bool draft_grow(Draft *draft, const Training *training, const uint32_t *repeats,
         .limits = limits,
         .seed = seed,
         .job = job,
-        .subtree_rows = MAX(root.end / shares, LEAST_SHARED_ROWS),
+        .subtree_rows = MAX(root.end / shares, LEAST_SHARED_CELLS / MAX(limits->columns_tried, 1)),
         .node_count = 1,
         .round = ARENA_ZEROED(arena, uint32_t, widest_round),
         .next_round = ARENA_ARRAY(arena, uint32_t, widest_round),

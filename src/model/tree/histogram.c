@@ -266,6 +266,9 @@ VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
         .count_bits = gradients->count_bits,
     };
     BinSplit best = {0};
+    if (whole.curvature < whole.least_curvature) {
+        return best;
+    }
     const size_t end = MIN((panel + 1) * PANEL_COLUMNS, bins->column_count);
     for (size_t c = panel * PANEL_COLUMNS; c < end; c++) {
         const uint64_t *column = histogram + c * BIN_LIMIT * words;
