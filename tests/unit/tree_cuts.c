@@ -1,6 +1,7 @@
 /* The searches for a node's best cut, against trying every cut. */
 #include "base/random.h"
 #include "model/tree/cut.h"
+#include "model/tree/nodes.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -179,6 +180,26 @@ static void gini_and_entropy_find_the_best_cut(void **state)
     free(entropies);
 }
 
+static void levels_sort_stably(void **state)
+{
+    (void)state;
+    Stream stream = {3};
+    for (uint32_t count = 0; count <= MASK_LEVELS; count++) {
+        double scores[MASK_LEVELS];
+        LevelScore levels[MASK_LEVELS];
+        for (uint32_t i = 0; i < count; i++) {
+            scores[i] = stream_below(&stream, 9) - 4.0;
+            levels[i] = (LevelScore){scores[i], i};
+        }
+        sort_levels(levels, count);
+        for (size_t i = 1; i < count; i++) {
+            const double before = scores[levels[i - 1].level];
+            const double own = scores[levels[i].level];
+            assert_true(before < own || (before == own && levels[i - 1].level < levels[i].level));
+        }
+    }
+}
+
 static int make_case(void **state)
 {
     *state = calloc(1, sizeof(Case));
@@ -196,6 +217,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(squared_error_finds_the_best_cut),
         cmocka_unit_test(gini_and_entropy_find_the_best_cut),
+        cmocka_unit_test(levels_sort_stably),
     };
     return cmocka_run_group_tests(tests, make_case, free_case);
 }

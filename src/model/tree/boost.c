@@ -271,7 +271,7 @@ static bool start(Boosting *boosting, Arena *arena, Error *error)
     if (boosting->limits.max_leaves < 2) {
         strings_add(
             &fitted->notes,
-            "boost cannot split so few rows, and predicts a constant; lower min_samples_leaf");
+            "boost cannot split so few rows, and predicts a constant; lower `min_samples_leaf`");
     }
     for (; boosting->booster_count < boosters; boosting->booster_count++) {
         Booster *booster = &boosting->boosters[boosting->booster_count];

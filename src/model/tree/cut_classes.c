@@ -3,7 +3,8 @@
  * number of classes costs nothing. The sums are integers, so equal splits tie exactly. */
 #include "model/tree/cut_pairwise.h"
 
-/* A word has room for a count of this many bits, and two sums of squares of such counts. */
+/* In a small node a word has room for a count of this many bits, and two sums of products of two
+ * such counts. */
 enum { ROW_BITS = 12 };
 
 ALWAYS_INLINE int64_t phi(const Entropies *entropies, uint32_t rows)

@@ -82,7 +82,7 @@ static bool admit_later_trees(const Grove *grove, size_t index, Error *error)
     }
     return FAIL(
         error,
-        "not enough memory: the forest needs %s; raise min_samples_leaf or lower n_estimators",
+        "not enough memory: the forest needs %s; raise `min_samples_leaf` or lower `n_estimators`",
         number_bytes(bytes * (double)grove->tree_count).chars);
 }
 

@@ -1,23 +1,13 @@
 #include "model/tree/loss.h"
 
 #include "base/tasks.h"
+#include "model/mean.h"
 #include "model/tree/ranks.h"
 #include "num/vector.h"
 
 #include <math.h>
 
 enum { CHUNK = 1024 };
-
-static double weighted_mean(const double *values, const uint32_t *repeats, size_t count)
-{
-    double mean = 0;
-    double rows = 0;
-    for (size_t i = 0; i < count; i++) {
-        rows += repeats[i];
-        mean += repeats[i] ? (values[i] - mean) * (repeats[i] / rows) : 0;
-    }
-    return mean;
-}
 
 /* Numbers the classes that the design has, and starts each at the logarithm of its share. One
  * that only rows without repeats have counts as half a row. */
@@ -63,7 +53,8 @@ bool loss_start(Loss *loss, const Design *design, const uint32_t *repeats, Arena
     if (class_count > 0) {
         start_classes(loss, class_count, repeats);
     } else {
-        loss->starts[0] = weighted_mean(loss->responses, repeats, loss->rows);
+        const Sample learners = {.counts = repeats, .size = loss->rows};
+        loss->starts[0] = sample_mean(&learners, loss->responses);
     }
     const size_t cells = loss->sum_count * loss->rows;
     if (!mem_admit((double)cells * sizeof(double), "a score for each row and class", error)) {
