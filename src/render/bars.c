@@ -168,8 +168,7 @@ long draw_bars(Figure *figure)
 
     long row = figure->top + legend;
     for (size_t label = 0; label < labels; label++) {
-        canvas_text(&figure->canvas, 0, row, plot->labels.items[label], figure->left - 1,
-                    STYLE_PLAIN);
+        canvas_label(&figure->canvas, 0, row, plot->labels.items[label], figure->left - 1);
         for (size_t i = 0; i < rows_each; i++) {
             paint_row(&bars, i, abreast, label, row++);
         }

@@ -113,6 +113,22 @@ long canvas_text_before(Canvas *canvas, long column, long row, const char *text,
     return canvas_text(canvas, column - width, row, text, width, style);
 }
 
+void canvas_label(Canvas *canvas, long column, long row, const char *name, long room)
+{
+    enum { LEAST_STEM = 5 };
+    const char *level =
+        text_cells(name) > room && room > 2 * LEAST_STEM ? strrchr(name, '=') : NULL;
+    long used = 0;
+    level = level == strchr(name, '=') ? level : NULL; /* a model's several settings stay whole */
+    if (level) {
+        char *stem = mem_substring(name, (size_t)(level - name));
+        used = canvas_text(canvas, column, row, stem, MAX(room - text_cells(level), LEAST_STEM),
+                           STYLE_PLAIN);
+        free(stem);
+    }
+    canvas_text(canvas, column + used, row, level ? level : name, room - used, STYLE_PLAIN);
+}
+
 static void add_cell(Text *run, const CanvasCell *cell)
 {
     if (cell->text[0] != '\0') {

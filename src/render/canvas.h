@@ -36,4 +36,7 @@ long canvas_text(Canvas *canvas, long column, long row, const char *text, long r
 long canvas_text_before(Canvas *canvas, long column, long row, const char *text, long room,
                         Style style);
 
+/* Of a name such as town=York that is too long, the column gives way before the level does. */
+void canvas_label(Canvas *canvas, long column, long row, const char *name, long room);
+
 long text_cells(const char *text);

@@ -159,7 +159,12 @@ static void flow_entry(Flow *flow, const char *sample, Style style, const char *
     }
     if (flow->canvas) {
         canvas_text(flow->canvas, flow->column, flow->row, sample, lead, style);
-        canvas_text(flow->canvas, flow->column + lead, flow->row, name, cells - lead, STYLE_PLAIN);
+        if (style >= STYLE_GROUP) {
+            canvas_label(flow->canvas, flow->column + lead, flow->row, name, cells - lead);
+        } else {
+            canvas_text(flow->canvas, flow->column + lead, flow->row, name, cells - lead,
+                        STYLE_PLAIN);
+        }
     }
     flow->column += cells + ENTRY_GAP;
 }

@@ -67,7 +67,8 @@ static bool needs_gap(const Block *above, const Block *block)
 {
     if (!is_figure(above)) {
         const char *text = above->value.text;
-        const bool paragraph = *text != '\0' && text[strlen(text) - 1] == '.';
+        const bool paragraph =
+            *text != '\0' && (above->kind == BLOCK_VERBATIM || text[strlen(text) - 1] == '.');
         return block->kind == BLOCK_PLOT ? *text != '\0' : block->kind == BLOCK_GRID && paragraph;
     }
     return is_figure(block) || *block->value.text != '\0';

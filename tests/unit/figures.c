@@ -135,6 +135,19 @@ static void a_class_that_is_its_own_mark_is_named_once(void **state)
     plot_free(plot);
 }
 
+static void long_labels_keep_their_levels(void **state)
+{
+    Plot *plot = plot_new("coef", "");
+    strings_add(&plot->labels, "neighbourhood of the house=North");
+    strings_add(&plot->labels, "neighbourhood of the house=South");
+    add(plot, "", SERIES_BARS, ROLE_DATA, (double[]){1, 2}, 2);
+    char *text = text_of(plot, (Layout){.width = 54, .plot_height = 6});
+    assert_non_null(strstr(text, "~=North"));
+    assert_non_null(strstr(text, "~=South"));
+    free(text);
+    plot_free(plot);
+}
+
 static void a_large_matrix_becomes_a_list_of_mistakes(void **state)
 {
     static const double counts[3][3] = {{50, 2, 0}, {7, 30, 2}, {0, 0, 9}};
@@ -368,6 +381,7 @@ int main(void)
         cmocka_unit_test(a_test_bar_shows_beside_an_equal_training_bar),
         cmocka_unit_test(held_out_points_do_not_bury_the_training_points),
         cmocka_unit_test(a_class_that_is_its_own_mark_is_named_once),
+        cmocka_unit_test(long_labels_keep_their_levels),
         cmocka_unit_test(a_large_matrix_becomes_a_list_of_mistakes),
         cmocka_unit_test(ticks_are_round),
         cmocka_unit_test(a_tick_stands_where_its_label_says),
