@@ -116,10 +116,11 @@ long canvas_text_before(Canvas *canvas, long column, long row, const char *text,
 void canvas_label(Canvas *canvas, long column, long row, const char *name, long room)
 {
     enum { LEAST_STEM = 5 };
-    const char *level =
-        text_cells(name) > room && room > 2 * LEAST_STEM ? strrchr(name, '=') : NULL;
+    const char *level = strchr(name, '=');
+    if (text_cells(name) <= room || room <= 2L * LEAST_STEM || level != strrchr(name, '=')) {
+        level = NULL;
+    }
     long used = 0;
-    level = level == strchr(name, '=') ? level : NULL; /* a model's several settings stay whole */
     if (level) {
         char *stem = mem_substring(name, (size_t)(level - name));
         used = canvas_text(canvas, column, row, stem, MAX(room - text_cells(level), LEAST_STEM),
