@@ -120,7 +120,8 @@ struct ModelType {
 
     /* The rest may be NULL. */
 
-    /* Adds what the generic facts do not show: the tree, the support vectors. */
+    /* Adds what the generic facts do not show: the tree, the support vectors. Needed unless a fit
+     * has coefficients. */
     void (*describe)(const void *state, const Design *design, Report *report);
 
     /* False where class scores only rank, and are not probabilities. */

@@ -51,7 +51,7 @@ static void expect_nearest(const NeighbourIndex *index, const double *query, con
 static void search_equals_measuring_every_point(void **state)
 {
     (void)state;
-    static const size_t sizes[][2] = {{1, 1}, {2, 7}, {3, 300}, {19, 15}};
+    static const size_t sizes[][2] = {{1, 1}, {2, 7}, {3, 300}, {19, 15}, {5, POINTS}, {70, 25}};
     for (size_t trial = 0; trial < SHAPE_COUNT * COUNT_OF(sizes); trial++) {
         const size_t columns = sizes[trial / SHAPE_COUNT][0];
         const size_t wanted = sizes[trial / SHAPE_COUNT][1];

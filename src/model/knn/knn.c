@@ -128,8 +128,8 @@ static double cost(const Spec *spec, const Workload *load)
 {
     const double k = spec_number(spec, "n_neighbors");
     const double visited = fmin(load->rows, (TILE_POINTS + k) * pow(1.6, load->columns));
-    const double heap = 4e-8 * k * log2(k + 2);
-    return load->rows * (visited * (load->columns + 8) * 2e-11 + heap + 5e-8 * load->columns);
+    const double sorting = 1e-8 * k * log2(k + 2);
+    return load->rows * (visited * (load->columns + 8) * 1e-11 + sorting + 5e-8 * load->columns);
 }
 
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)

@@ -62,7 +62,8 @@ static void search_tile(BlockSearch *search, size_t place, size_t size, const ui
                       index->order[place + hits[h] % TILE_POINTS], search->scores[hits[h]]);
     }
     for (size_t i = 0; i < count; i++) {
-        if (search->lists[near[i]].waiting >= shortlist_patience(index)) {
+        if (search->lists[near[i]].waiting >= shortlist_patience(index) &&
+            !job_cancelled(search->job)) {
             shortlist_prune(&search->lists[near[i]]);
         }
     }
@@ -82,7 +83,7 @@ static void visit(BlockSearch *search, const Region *region)
         visit(search, &region->halves[1 - side]);
         return;
     }
-    for (size_t at = 0; at < region->count; at += TILE_POINTS) {
+    for (size_t at = 0; at < region->count && !job_cancelled(search->job); at += TILE_POINTS) {
         search_tile(search, region->first + at, MIN(TILE_POINTS, region->count - at), near, count);
     }
 }

@@ -6,31 +6,47 @@
 
 enum { GROUP = 6, LANES = PANEL_POINTS / 2, TILE_WORDS = TILE_POINTS / 64 };
 
-/* The loop over lanes becomes vectors of any width, and its twelve sums stay in registers. BLAS
- * would spend a fifth of the time on copying, for products as small as these. */
-ALWAYS_INLINE void score_panel(const float *restrict panel, size_t columns,
-                               const float *const *queries, float *restrict scores)
+/* GCC turns the loop over slices into vectors of each clone's width; Clang has to be given vectors.
+ * FUSED rounds a * b + c once, as Clang does anyway. Scores only rule points out, with a margin, so
+ * they may differ between CPUs. */
+#ifdef __clang__
+typedef float Slice __attribute__((vector_size(16), aligned(4), may_alias));
+#define FUSED
+#else
+typedef float Slice;
+#define FUSED __attribute__((optimize("fp-contract=fast")))
+#endif
+
+/* The twelve sums stay in registers. BLAS would spend a fifth of the time on copying, for products
+ * as small as these. */
+ALWAYS_INLINE void score_panel(const Slice *restrict panel, size_t columns,
+                               const float *const *queries, Slice *restrict scores)
 {
-    for (size_t lane = 0; lane < LANES; lane++) {
-        float left[GROUP];
-        float right[GROUP];
+    enum {
+        HALF = LANES * sizeof(float) / sizeof(Slice),
+        PANEL = 2 * HALF,
+        TILE = TILE_POINTS / LANES * HALF
+    };
+    for (size_t slice = 0; slice < HALF; slice++) {
+        Slice left[GROUP];
+        Slice right[GROUP];
 #pragma GCC unroll 6
         for (size_t q = 0; q < GROUP; q++) {
-            left[q] = panel[columns * PANEL_POINTS + lane];
-            right[q] = panel[columns * PANEL_POINTS + LANES + lane];
+            left[q] = panel[columns * PANEL + slice];
+            right[q] = panel[columns * PANEL + HALF + slice];
         }
         size_t c = 0;
         do {
 #pragma GCC unroll 6
             for (size_t q = 0; q < GROUP; q++) {
-                left[q] += queries[q][c] * panel[c * PANEL_POINTS + lane];
-                right[q] += queries[q][c] * panel[c * PANEL_POINTS + LANES + lane];
+                left[q] += queries[q][c] * panel[c * PANEL + slice];
+                right[q] += queries[q][c] * panel[c * PANEL + HALF + slice];
             }
         } while (++c != columns);
 #pragma GCC unroll 6
         for (size_t q = 0; q < GROUP; q++) {
-            scores[q * TILE_POINTS + lane] = left[q];
-            scores[q * TILE_POINTS + LANES + lane] = right[q];
+            scores[q * TILE + slice] = left[q];
+            scores[q * TILE + HALF + slice] = right[q];
         }
     }
 }
@@ -43,8 +59,8 @@ VECTORISED FUSED void tile_score(const float *tile, size_t columns, const float 
     }
     for (size_t first = 0; first < count; first += GROUP) {
         for (size_t at = 0; at < TILE_POINTS; at += PANEL_POINTS) {
-            score_panel(tile + at * (columns + 1), columns, queries + first,
-                        scores + first * TILE_POINTS + at);
+            score_panel((const Slice *)(tile + at * (columns + 1)), columns, queries + first,
+                        (Slice *)(scores + first * TILE_POINTS + at));
         }
     }
 }

@@ -5,14 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Lets a function round a * b + c once. Its sums then differ between CPUs, so they may only rule
- * things out, with a margin. Clang does so anyway. */
-#ifdef __clang__
-#define FUSED
-#else
-#define FUSED __attribute__((optimize("fp-contract=fast")))
-#endif
-
 /* A tile is stored as [panel][column, then squared length][place in the panel]. */
 enum { TILE_POINTS = 256, PANEL_POINTS = 32, QUERY_BLOCK = 48 };
 

@@ -6,8 +6,7 @@
 #include <limits.h>
 #include <math.h>
 
-/* The table of so many rows' kernel takes 64 MB. */
-enum { CACHE_MEGABYTES = 200, MOST_TABLE_ROWS = 2000 };
+enum { CACHE_MEGABYTES = 200 };
 
 /* 1 / (columns times the variance of all cells together), as scikit-learn has it. */
 double svm_usual_gamma(const Design *design)

@@ -6,6 +6,9 @@
 
 #include <libsvm/svm.h>
 
+/* Up to so many rows libsvm is given a table of the kernel, which then takes 64 MB. */
+enum { MOST_TABLE_ROWS = 2000 };
+
 typedef struct {
     struct svm_problem examples;
     struct svm_parameter parameter; /* all but C */

@@ -108,8 +108,9 @@ static double cost(const Spec *spec, const Workload *load)
 {
     const bool linear = spec_is(spec, "kernel", "linear");
     const double passes = 1 + pow(spec_number(spec, "C"), linear ? 0.9 : 0.5) * (linear ? 2 : 0.3);
-    const double solving = (load->width > 1 ? 0.6 : 1) * passes * (10 + 0.6 * load->columns);
-    return 2e-3 + 1e-9 * load->rows * load->rows * (solving + 2 + 0.03 * load->columns);
+    const double lookup = load->rows <= MOST_TABLE_ROWS ? 5 : 10 + 0.6 * load->columns;
+    const double solving = (load->width > 1 ? 0.6 : 1) * passes * lookup;
+    return 5e-4 + 1e-9 * load->rows * load->rows * (solving + 2 + 0.03 * load->columns);
 }
 
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
