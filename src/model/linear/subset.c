@@ -209,14 +209,16 @@ static bool range(const FitInput *input, const char *param, double *low, double 
     return true;
 }
 
-/* The exact search's branches multiply by about 1.4 with each column. */
+/* The exact search's branches multiply by about 1.4 with each column; one size needs few of them.
+ */
 static double cost(const Spec *spec, const Workload *load)
 {
     const double most = MIN(load->columns, load->rows / 2);
     const double size = MIN((double)spec_count(spec, "k", MOST_IN_RANGE), most);
-    return squares_cost(load) + (load->columns <= BEST_SUBSET_LIMIT
-                                     ? 2e-6 * pow(1.4, load->columns)
-                                     : 2e-9 * size * (size + most) * load->columns);
+    return squares_cost(load) +
+           (load->columns <= BEST_SUBSET_LIMIT
+                ? (isnan(spec_number(spec, "k")) ? 4e-7 : 1e-7) * pow(1.4, load->columns)
+                : 2e-9 * size * (size + most) * load->columns);
 }
 
 const ModelType subset_model = {
