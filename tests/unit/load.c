@@ -111,11 +111,15 @@ static void lines_around_the_table_are_skipped_with_a_note(void **state)
         {"x,y\nm,kg\n1,2\n3,4\n", "line 2"},
         {"x,y\n,-\n1,2\n3,4\n", "line 2"},
         {"x,y\n1,2\n3,4\n\nTotal,6\n\n", "line 5"},
+        {"x,y\n1,2\n3,4\nTotal (2 rows),6\n", "line 4"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         reads(*state, files[i][0], "x,y/1,2/3,4", files[i][1]);
     }
     reads(*state, "k,y\nTotal,1\nPart,2\nTotal,3\n", "k,y/Total,1/Part,2/Total,3", NULL);
+    reads(*state, "n,k,y\n0,a,1\n1,b,2\n2,TOTAL :,3\n", "n,k,y/0,a,1/1,b,2", "line 4");
+    reads(*state, "n,k\n0,Total\n1,b\n2,Total\n", "n,k/0,Total/1,b/2,Total", NULL);
+    reads(*state, "k,y\nAlien,1\nTotal Recall,3\n", "k,y/Alien,1/Total Recall,3", NULL);
     reads(*state, "x,y\nNA,?\n1,2\n3,4\n", "x,y/?,?/1,2/3,4", NULL);
     load(*state, "a,b\nc,d\nx,y\n1,2\n", "skip=2");
     check_table(*state, "x,y/1,2");

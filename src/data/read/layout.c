@@ -245,7 +245,11 @@ static void weigh_first_rows(FileLayout *layout, const Head *head, size_t body,
                              const Markers *markers)
 {
     for (size_t row = body; row < head->row_count; row++) {
-        const bool total = total_is_label(head_text(head, row, 0));
+        RowLabel label = LABEL_NOT_YET;
+        for (size_t f = 0; label == LABEL_NOT_YET && f < layout->width; f++) {
+            label = total_label(head_text(head, row, f));
+        }
+        const bool total = label == LABEL_TOTAL;
         if (total && row + 1 == head->row_count) {
             break;
         }

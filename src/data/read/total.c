@@ -5,30 +5,36 @@
 
 #include <strings.h>
 
-/* A row's label is its first cell that is not empty. */
 typedef struct {
     bool past_label;
     size_t totals;
 } Labels;
 
-bool total_is_label(const char *text)
+RowLabel total_label(const char *cell)
 {
     static const char *const labels[] = {"total", "totals", "grand total", "sum"};
-    const size_t length = strcspn(text, ":");
+    if (cell[strspn(cell, "0123456789")] == '\0') {
+        return LABEL_NOT_YET;
+    }
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        if (length == strlen(labels[i]) && strncasecmp(text, labels[i], length) == 0) {
-            return strlen(text) <= length + 1;
+        if (strncasecmp(cell, labels[i], strlen(labels[i])) == 0) {
+            const char *rest = cell + strlen(labels[i]);
+            rest += strspn(rest, " ");
+            if (*rest == '\0' || *rest == '(' || text_equal(rest, ":")) {
+                return LABEL_TOTAL;
+            }
         }
     }
-    return false;
+    return LABEL_OTHER;
 }
 
 static void on_field(void *text, size_t length, void *context)
 {
     Labels *labels = context;
     if (length > 0 && !labels->past_label) {
-        labels->past_label = true;
-        labels->totals += total_is_label(token_trim(text, &length));
+        const RowLabel label = total_label(token_trim(text, &length));
+        labels->past_label = label != LABEL_NOT_YET;
+        labels->totals += label == LABEL_TOTAL;
     }
 }
 

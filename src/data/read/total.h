@@ -4,8 +4,14 @@
 #include "data/read/chunk.h"
 #include "data/read/layout.h"
 
-/* Whether a cell reads Total, Grand total or the like. */
-bool total_is_label(const char *text);
+/* A row's label is its first cell that is neither empty nor a whole number, as an index is. */
+typedef enum {
+    LABEL_NOT_YET,
+    LABEL_TOTAL, /* Total, Grand total:, Total (3 rows) or the like */
+    LABEL_OTHER,
+} RowLabel;
+
+RowLabel total_label(const char *cell);
 
 /* Cuts such a row off the file's last chunk and sets *line to its line, unless rows above it have
  * such a label too. */
