@@ -15,15 +15,15 @@ typedef struct {
     const double *values; /* the feature's, if it has missing cells */
     Refill refill;
     size_t lowest, highest; /* points, which set the scale under minmax */
-} ColumnFacts;
+} LooColumn;
 
 typedef struct {
     const FitInput *input;
     const Output *output;
     const Knn *knn;
     bool standard, minmax;
-    ColumnFacts *facts; /* [column] */
-    bool *settled;      /* [design row] */
+    LooColumn *facts; /* [column] */
+    bool *settled;    /* [design row] */
     Job *job;
 } Loo;
 
@@ -46,7 +46,7 @@ static bool study_column(void *context, size_t c, Error *error)
     const Design *design = &loo->input->design;
     const DesignColumn *column = design_column(design, c);
     const double *cells = loo->knn->points + c;
-    ColumnFacts *facts = &loo->facts[c];
+    LooColumn *facts = &loo->facts[c];
     for (size_t i = 0; loo->minmax && i < loo->knn->count; i++) {
         const double value = cells[i * design->columns];
         facts->lowest = value < cells[facts->lowest * design->columns] ? i : facts->lowest;
@@ -69,7 +69,7 @@ static FillChange change_fill(const Loo *loo, size_t row, size_t c)
 {
     const Design *design = &loo->input->design;
     const DesignColumn *column = design_column(design, c);
-    const ColumnFacts *facts = &loo->facts[c];
+    const LooColumn *facts = &loo->facts[c];
     if (!facts->values) {
         return (FillChange){0};
     }
@@ -223,7 +223,7 @@ bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, 
                .output = output,
                .standard = spec_is(input->specs[0], "scale", "standard"),
                .minmax = spec_is(input->specs[0], "scale", "minmax"),
-               .facts = ARENA_ZEROED(&whole.arena, ColumnFacts, design->columns),
+               .facts = ARENA_ZEROED(&whole.arena, LooColumn, design->columns),
                .settled = ARENA_ZEROED(&whole.arena, bool, design->sample.size),
                .job = &JOB_PART(input->job, 0.5)};
     bool ok = arena_ok(&whole.arena, error);
