@@ -24,7 +24,11 @@ static Column *column_of(const char *name, const Value *value, Error *error)
     Column *column = column_new(name, is_text ? COLUMN_CATEGORY : COLUMN_NUMBER, 1, error);
     if (column && is_text) {
         column->codes[0] = 0;
-        *(char **)PUSH(column->levels, column->level_count) = mem_string(value->text);
+        column->levels = (char **)mem_small(1, sizeof *column->levels);
+        if (!column_add_level(column, value->text, error)) {
+            column_release(column);
+            return NULL;
+        }
     } else if (column) {
         column->values[0] = value_is_null(value) ? (double)NAN : value->number;
     }
