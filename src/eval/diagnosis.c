@@ -37,10 +37,10 @@ static void add_fixtures(Candidates *candidates, const Spec *spec)
     candidates_add(candidates, spec_copy(spec), 0);
 }
 
-static bool tries_degrees(const Spec *spec)
+bool diagnosis_tries_degrees(const Spec *spec)
 {
     const Spec *owner = spec_complexity_owner(spec);
-    return owner && owner->type->linear_family && !text_equal(owner->type->complexity, "degree");
+    return owner && owner->type->linear_family;
 }
 
 static double cost_of(const Study *study, const Candidates *candidates)
@@ -86,6 +86,18 @@ static bool add_degrees(const Study *study, const Spec *spec, Candidates *candid
     return ok;
 }
 
+/* Where the columns are too many for all their products, their squares can still show a curve. */
+static bool add_squares(const Study *study, const Spec *spec, Candidates *candidates, Error *error)
+{
+    Spec *squares =
+        spec_number(spec, "degree") == 1 ? sweep_next_degree(spec, spec, study->data) : NULL;
+    if (!squares) {
+        return true;
+    }
+    candidates_add(candidates, squares, 0);
+    return spec_set(squares, "interactions", "no", error);
+}
+
 static bool list_candidates(const Study *study, const Spec *spec, Candidates *candidates, Job *job,
                             Error *error)
 {
@@ -97,7 +109,11 @@ static bool list_candidates(const Study *study, const Spec *spec, Candidates *ca
         add_fixtures(candidates, spec);
         ok = add_sweep(study, spec, complexity, SWEEP_SIZE / 2, candidates, job, error);
     }
-    return ok && (!tries_degrees(spec) || add_degrees(study, spec, candidates, job, error));
+    if (!ok || !diagnosis_tries_degrees(spec)) {
+        return ok;
+    }
+    return (text_equal(complexity, "degree") || add_degrees(study, spec, candidates, job, error)) &&
+           add_squares(study, spec, candidates, error);
 }
 
 /* One study, and what it shows. */

@@ -29,6 +29,7 @@ typedef struct {
 const char *verdict_name(Verdict verdict);
 
 bool diagnosis_has_enough_rows(const Dataset *data);
+bool diagnosis_tries_degrees(const Spec *spec);
 
 /* The study gives the data, splits and hooks. The caller frees `best`. */
 bool diagnose(const Study *study, const Spec *spec, const Metric *metric, Diagnosis *diagnosis,

@@ -40,6 +40,14 @@ Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, cons
 
 #define SIGNIFICANCE 0.05
 
+/* On very many rows even a worthless gain is reliable. This asks for one of 0.5% of the way from
+ * the score to a perfect one. */
+static inline bool contrast_matters(const Contrast *contrast, const Metric *metric, double score)
+{
+    const double perfect = metric_gain(metric, 1, 0) > 0 ? 1 : 0;
+    return contrast->gain > 0.005 * metric_gain(metric, perfect, score);
+}
+
 static inline bool contrast_is_gain(const Contrast *contrast)
 {
     return contrast->gain > 0 &&

@@ -83,7 +83,9 @@ Evaluation *search_nested(const Search *search, const Study *outer, size_t *winn
     bool ok = true;
     for (size_t s = 0; ok && s < splits; s++) {
         Job part = JOB_PART(job, (1 - last_share) / (double)splits);
-        ok = search_inside(search, outer, s, &winners[s], &part, error);
+        winners[s] = 0;
+        ok = search->candidates->count == 1 ||
+             search_inside(search, outer, s, &winners[s], &part, error);
         specs[s] = ok ? search->candidates->specs[winners[s]] : NULL;
     }
     const Candidate chosen = {.spec = specs[0], .by_split = specs};

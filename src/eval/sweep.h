@@ -21,6 +21,10 @@ bool candidates_sweep(Candidates *candidates, const Spec *base, const char *para
 bool sweep_values(const Spec *spec, const Dataset *data, const ParamSpec *param, size_t most,
                   Strings *values, Job *job, Error *error);
 
+/* A copy of `best` at the next degree, if that would add columns and the usual range for `spec`
+ * stops short of it. Else NULL. */
+Spec *sweep_next_degree(const Spec *spec, const Spec *best, const Dataset *data);
+
 /* The name of the spec's complexity parameter, or NULL. */
 const char *sweep_complexity(const Spec *spec);
 

@@ -266,6 +266,11 @@ bool model_range(const Spec *spec, const Dataset *data, const char *param, doubl
     return true;
 }
 
+double model_columns(const Spec *spec, const Dataset *data)
+{
+    return prep_estimate_terms(spec, data);
+}
+
 double model_cost(const Spec *spec, const Dataset *data, size_t rows)
 {
     Workload load = {(double)rows, (double)data->feature_count, (double)dataset_width(data), data};

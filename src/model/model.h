@@ -80,6 +80,9 @@ bool model_describe(const Model *model, const Dataset *data, Report *report, Err
 bool model_range(const Spec *spec, const Dataset *data, const char *param, double *low,
                  double *high, Job *job, Error *error);
 
+/* About how many columns the spec makes of the data, before `select` and `pca`. */
+double model_columns(const Spec *spec, const Dataset *data);
+
 /* Rough seconds of one core for one fit to `rows` of the data, and its predictions. */
 double model_cost(const Spec *spec, const Dataset *data, size_t rows);
 

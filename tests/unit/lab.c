@@ -1,6 +1,8 @@
 /* Curves, comparisons, searches and diagnoses, through commands. */
 #include "support/diabetes.h"
 
+#include "base/random.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -234,6 +236,64 @@ static void diagnose_gives_each_verdict(void **state)
     assert_string_equal(session_string(*state, "verdict"), "balanced");
 }
 
+/* 60 columns have 1,890 products of degree 2, which is past the usual range. */
+static void a_table_too_wide_for_products_is_still_tried_for_curves(void **state)
+{
+    enum { COLUMNS = 60, ROWS = 900 };
+    Stream stream = {1};
+    Text csv = {0};
+    for (int column = 0; column < COLUMNS; column++) {
+        text_add(&csv, "x%d,", column);
+    }
+    text_add(&csv, "curved,straight\n");
+    for (int row = 0; row < ROWS; row++) {
+        int cells[COLUMNS + 1]; /* the last is noise */
+        for (int column = 0; column <= COLUMNS; column++) {
+            cells[column] = (int)stream_below(&stream, 201) - 100;
+        }
+        for (int column = 0; column < COLUMNS; column++) {
+            text_add(&csv, "%d,", cells[column]);
+        }
+        const int straight = 5 * cells[1] + cells[COLUMNS];
+        text_add(&csv, "%d,%d\n", straight + cells[0] * cells[0] / 20, straight);
+    }
+    session_run(*state, "load %s", session_file(*state, "wide.csv", csv.chars));
+    text_free(&csv);
+    session_run(*state, "target curved; features x*");
+    for (const char *const *model = PARAM_WORDS("linear", "ridge"); *model; model++) {
+        session_run(*state, "model %s; diagnose", *model);
+        assert_string_equal(session_string(*state, "verdict"), "underfit");
+        assert_string_equal(session_string(*state, "remedy"), "set degree=2 interactions=no");
+    }
+
+    session_run(*state, "target straight; features x*; model linear");
+    for (const char *const *command = PARAM_WORDS("diagnose", "curve", "tune"); *command;
+         command++) {
+        session_run(*state, "%s", *command);
+        assert_true(session_noted(*state, "degree=2 (1,890 columns)"));
+    }
+    assert_near(session_number(*state, "nested"), session_number(*state, "score"), 0);
+    session_run(*state, "features x0 x1; diagnose");
+    assert_false(session_noted(*state, "degree="));
+}
+
+static void a_tall_table_is_tried_at_degree_2(void **state)
+{
+    session_run(*state, "generate sparse n=250000; features -x2? -x30; model linear; "
+                        "scheme holdout 0.9; curve");
+    assert_near(session_number(*state, "points/1/value"), 2, 0);
+}
+
+static void a_reliable_but_tiny_gain_does_not_call_for_more_rows(void **state)
+{
+    session_run(*state,
+                "generate sparse n=30000; model linear; scheme kfold repeats=5; learning 0.5,1");
+    assert_true(session_number(*state, "points/1/test") > session_number(*state, "points/0/test"));
+    assert_string_equal(session_string(*state, "more_rows"), "no");
+    session_run(*state, "diagnose");
+    assert_int_equal(count_of(*state, "findings"), 0);
+}
+
 static void a_close_call_does_not_reassure(void **state)
 {
     session_run(*state, "load sample:diabetes; model knn n_neighbors=6; diagnose");
@@ -303,6 +363,9 @@ int main(void)
         DIABETES_TEST(inner_searches_keep_groups_together),
         DIABETES_TEST(importance_finds_the_columns_that_matter),
         DIABETES_TEST(diagnose_gives_each_verdict),
+        DIABETES_TEST(a_table_too_wide_for_products_is_still_tried_for_curves),
+        DIABETES_TEST(a_tall_table_is_tried_at_degree_2),
+        DIABETES_TEST(a_reliable_but_tiny_gain_does_not_call_for_more_rows),
         DIABETES_TEST(a_close_call_does_not_reassure),
         DIABETES_TEST(a_curve_says_why_it_has_no_current_mark),
         DIABETES_TEST(diagnose_finds_what_misleads),

@@ -134,6 +134,9 @@ static bool report_curve(Call *call, const Curve *curve, Error *error)
         return false;
     }
     list_points(call, curve, marks);
+    if (sweep->usual && text_equal(name, "degree")) {
+        lab_note_next_degree(call, sweep->candidates.specs[marks.best]);
+    }
     if (marks.simplest != marks.best) {
         report_line(call->report,
                     "%s=%s (1se) is the simplest within one standard error of the best, and the "

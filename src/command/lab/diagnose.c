@@ -103,6 +103,11 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
         }
         explain_verdict(report, diagnosis, metric, data->rows, report->action);
     }
+    const Spec *spec = call->state->spec;
+    if (!curable && diagnosis->best && diagnosis_tries_degrees(spec) &&
+        spec_number(diagnosis->best, "degree") >= spec_number(spec, "degree")) {
+        lab_note_next_degree(call, spec);
+    }
     if (diagnosis->tried > 0) {
         Scheme scheme = call->state->scheme;
         scheme.repeats = diagnosis->repeats;

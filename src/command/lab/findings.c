@@ -172,12 +172,13 @@ static void find_time_order(const Findings *findings, const Screening *screening
 
 static void find_hunger(const Findings *findings, const Diagnosis *diagnosis)
 {
-    if (diagnosis->verdict != VERDICT_NO_SIGNAL && contrast_is_gain(&diagnosis->more_rows)) {
+    const Metric *metric = state_metric(findings->call->state);
+    if (diagnosis->verdict != VERDICT_NO_SIGNAL && contrast_is_gain(&diagnosis->more_rows) &&
+        contrast_matters(&diagnosis->more_rows, metric, diagnosis->current)) {
         add_finding(findings, "more-data",
                     "with half the training rows, test %s is worse by %s, so more rows would help; "
                     "see `learning`",
-                    state_metric(findings->call->state)->name,
-                    score_text(diagnosis->more_rows.gain).chars);
+                    metric->name, score_text(diagnosis->more_rows.gain).chars);
     }
 }
 

@@ -73,6 +73,28 @@ void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,
     }
 }
 
+void lab_note_next_degree(Call *call, const Spec *best)
+{
+    const Dataset *data = call_dataset(call);
+    Spec *next = data ? sweep_next_degree(call->state->spec, best, data) : NULL;
+    if (!next) {
+        return;
+    }
+    const size_t degree = spec_count(next, "degree", 1);
+    const double columns = model_columns(next, data);
+    if (columns <= DESIGN_COLUMN_LIMIT) {
+        report_note(call->report,
+                    "degree=%zu (%s columns) is past the usual range for this table; "
+                    "`curve degree 1..%zu` tries it",
+                    degree, number_grouped((size_t)columns).chars, degree);
+    } else {
+        report_note(call->report, "degree=%zu would make too many columns to try%s", degree,
+                    spec_is(next, "interactions", "yes") ? ", unless with `set interactions=no`"
+                                                         : "");
+    }
+    spec_free(next);
+}
+
 Value lab_value(const Spec *spec, const char *param)
 {
     Error impossible = {0};
@@ -146,6 +168,7 @@ bool sweep_read(Call *call, size_t most, Sweep *sweep)
     if (!sweep->param || !spec_check_task(spec, call->state->target.task, call->error)) {
         return false;
     }
+    sweep->usual = !values;
     if (values) {
         if (!param_expand(sweep->param, values, &sweep->values, call->error)) {
             return false;

@@ -16,6 +16,10 @@ void lab_notes(Report *report, const Evaluation *evaluation);
 void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,
                    const Strings *labels);
 
+/* After a search over the usual degrees: says so if `best` is at their end and a higher one might
+ * do better. */
+void lab_note_next_degree(Call *call, const Spec *best);
+
 /* A parameter's value as a number where it is one, else as its text. */
 Value lab_value(const Spec *spec, const char *param);
 
@@ -29,6 +33,7 @@ char *lab_set_command(const Spec *spec, const Strings *params);
 typedef struct {
     const ParamSpec *param;
     Strings values;
+    bool usual; /* the values were not given */
     Candidates candidates;
 } Sweep;
 

@@ -53,8 +53,9 @@ static void say_whether_rows_help(Call *call, const Learning *learning, size_t m
     const Evaluation *full = learning->results.items[most];
     const Contrast contrast =
         contrast_of(full, learning->results.items[half], metric, learning->study.plan);
-    const bool reliable = contrast_is_gain(&contrast);
-    const bool likely = contrast.gain > full->scores[metric->id].standard_error;
+    const bool matters = contrast_matters(&contrast, metric, full->scores[metric->id].test);
+    const bool reliable = matters && contrast_is_gain(&contrast);
+    const bool likely = matters && contrast.gain > full->scores[metric->id].standard_error;
     report_field(call->report, "more_rows", value_text(reliable ? "yes" : likely ? "maybe" : "no"));
     report_line(call->report, "%s: from %s to %s rows, test %s went from %s to %s.",
                 reliable ? "More rows would help"

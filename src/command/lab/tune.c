@@ -23,6 +23,7 @@ static const ParamSpec random_option = {.name = "random",
 typedef struct {
     Call *call;
     Space space;
+    bool usual; /* the space was not given */
     Candidates candidates;
     Search search;
     Study study, outer;
@@ -44,8 +45,10 @@ static void tuning_free(Tuning *tuning)
     space_free(&tuning->space);
 }
 
-static bool read_space(Call *call, Space *space)
+static bool read_space(Tuning *tuning)
 {
+    Call *call = tuning->call;
+    Space *space = &tuning->space;
     const Spec *spec = call->state->spec;
     for (size_t i = 0; i < call->options.count; i++) {
         const Word *word = &call->options.items[i];
@@ -64,7 +67,8 @@ static bool read_space(Call *call, Space *space)
             return false;
         }
     }
-    if (space->params.count > 0) {
+    tuning->usual = space->params.count == 0;
+    if (!tuning->usual) {
         return true;
     }
     const Dataset *data = call_dataset(call);
@@ -77,8 +81,7 @@ static bool set_up(Tuning *tuning)
     const State *state = call->state;
     const size_t sample =
         call_given(call, "random") ? (size_t)call_option(call, "random")->number : 0;
-    if (!spec_check_task(state->spec, state->target.task, call->error) ||
-        !read_space(call, &tuning->space) ||
+    if (!spec_check_task(state->spec, state->target.task, call->error) || !read_space(tuning) ||
         !space_candidates(&tuning->space, state->spec, sample,
                           seed_derive(state->options.seed, SIZE_MAX - 2), &tuning->candidates,
                           call->error) ||
@@ -106,7 +109,8 @@ static bool run_search(Tuning *tuning)
     const size_t splits = plan_count(tuning->outer.plan);
     const double search_cost = study_cost(&tuning->study);
     const double inner_splits = (double)splits / (double)plan_scheme(tuning->outer.plan)->repeats;
-    const double nested_cost = study_cost(&tuning->outer) * fmax(inner_splits - 1, 1);
+    const double rounds = tuning->candidates.count > 1 ? fmax(inner_splits - 1, 1) : 1;
+    const double nested_cost = study_cost(&tuning->outer) * rounds;
     Job searching = JOB_PART(call->job, search_cost / (search_cost + nested_cost));
     Job nesting = JOB_PART(call->job, nested_cost / (search_cost + nested_cost));
     Job idle = JOB_PART(call->job, 0);
@@ -227,11 +231,19 @@ static void report_winner(const Tuning *tuning)
     free(command);
     report_scores(tuning->call, tuning->nested, tuning->baseline);
     report_against_baseline(tuning->call, tuning->nested, tuning->baseline, tuning->outer.plan);
-    report_line(report,
-                "Those are the scores to expect: the whole search was redone inside each training "
-                "set and judged on rows that it never saw. The winner's own %s, below, was picked "
-                "from %s and so tends to flatter.",
-                score_text(own).chars, number_grouped(tuning->candidates.count).chars);
+    if (tuning->candidates.count > 1) {
+        report_line(
+            report,
+            "Those are the scores to expect: the whole search was redone inside each training "
+            "set and judged on rows that it never saw. The winner's own %s, below, was picked "
+            "from %s and so tends to flatter.",
+            score_text(own).chars, number_grouped(tuning->candidates.count).chars);
+    } else {
+        report_line(report, "There was only one setting to choose from.");
+    }
+    if (tuning->usual && text_equal(params->items[0], "degree")) {
+        lab_note_next_degree(tuning->call, winner);
+    }
     report_notes(report, &tuning->results.items[tuning->winner]->notes);
     note_failures(tuning);
 }

@@ -123,16 +123,18 @@ double prep_estimate_terms(const Spec *spec, const Dataset *data)
     return estimate_terms(spec, data, spec_count(spec, "degree", 1));
 }
 
-/* Far enough to overfit a small table, but no further than is quick on a large one. */
+/* Far enough to overfit a small table, but no further than is quick on a large one. Degree 2 shows
+ * most of what a line misses, so it is given more room. */
 static size_t highest_degree(const Spec *spec, const Dataset *data)
 {
-    enum { MOST_DEGREE = 15, FEW_COLUMNS = 150, MOST_COLUMNS = 1500 };
+    enum { MOST_DEGREE = 15, FEW_COLUMNS = 150, SOME_COLUMNS = 400, MOST_COLUMNS = 1500 };
     const double rows = (double)data->rows;
     const double affordable = fmin(MOST_COLUMNS, fmax(FEW_COLUMNS, sqrt(1e10 / rows)));
     size_t best = 1;
     for (size_t d = 2; d <= MOST_DEGREE; d++) {
         const double terms = estimate_terms(spec, data, d);
-        const double allowed = d == 2 ? affordable : fmin(affordable, fmin(rows / 2, 400));
+        const double allowed = d == 2 ? fmax(affordable, SOME_COLUMNS)
+                                      : fmin(affordable, fmin(rows / 2, SOME_COLUMNS));
         if (terms > allowed || terms == estimate_terms(spec, data, d - 1)) {
             break;
         }
