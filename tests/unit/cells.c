@@ -81,6 +81,13 @@ static void dressed_numbers_are_read(void **state)
         {"\u22124", '.', -4},
         {"１２．５", '.', 12.5},
         {"1,5E-3", ',', 0.0015},
+        {"$   1,234.50", '.', 1234.5},
+        {"$-", '.', 0},
+        {"$   -", '.', 0},
+        {"-   €", ',', 0},
+        {"12,-", ',', 12},
+        {"€ 1.200,--", ',', 1200},
+        {"-12.\u2013", '.', -12},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double value = NAN;
@@ -94,9 +101,10 @@ static void dressed_numbers_are_read(void **state)
 static void look_alikes_are_not_numbers(void **state)
 {
     (void)state;
-    static const char *const texts[] = {"",    "-",   ".",     "-.",   "3+",    "0x1A",   "3E999",
-                                        "4D2", "1e",  "1.2.3", "1,23", "0,123", "1,2345", "1 2",
-                                        "1-2", "--1", "$",     "$5%",  "(5",    "inf",    "12 kg"};
+    static const char *const texts[] = {"",       "-",   ".",   "-.",    "3+",   "0x1A",
+                                        "3E999",  "4D2", "1e",  "1.2.3", "1,23", "0,123",
+                                        "1,2345", "1 2", "1-2", "--1",   "$",    "$5%",
+                                        "$(",     "$+",  ".-",  "(5",    "inf",  "12 kg"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         double value;
         unsigned dress = 0;

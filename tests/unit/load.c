@@ -81,6 +81,9 @@ static void dialects_give_the_same_table(void **state)
         "x,y\n1.5,a b,\n2,c,\n",
         "x,,y,,\n1.5,,a\u00a0b,,\n2,,c,,\n",
         "# x,y\n1.5,a b\n2,c\n",
+        "x,y\r\n1.5,a b\r\n2,c\r\n\x1a",
+        "x,y\r\n1.5,a b\r\n2,c\x1a",
+        "x,y\r\n1.5,a b\r\n2,\"c\"\x1a\x1a\r\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         reads(*state, files[i], "x,y/1.5,a b/2,c", NULL);
@@ -210,6 +213,7 @@ static void missing_cells_depend_on_their_company(void **state)
     reads(*state, "x,y\n1,1\nNA,1\nNone,1\n.,1\n-,1\n#DIV/0!,1\n-inf,1\nnull,1\n,1\n",
           "x,y/1,1/?,1/?,1/?,1/?,1/?,1/?,1/?,1/?,1", NULL);
     reads(*state, "k,y\nHot,1\nNone,1\nNA,1\n?,1\nN/A,1\n", "k,y/Hot,1/None,1/?,1/?,1/?,1", NULL);
+    reads(*state, "x,y\n $2.50 ,1\n $-   ,1\n $(1.00),1\n", "x,y/2.5,1/0,1/-1,1", NULL);
     reads(*state, "k,y\nZA,1\nNA,NA\nBW,1\n", "k,y/ZA,1/NA,?/BW,1", NULL);
     load(*state, "x;k\n-200,0;a\n1,5;-200\nlost;lost\n", "na=-200,lost");
     check_table(*state, "x,k/?,a/1.5,?/?,?");
@@ -337,6 +341,8 @@ static void spreadsheet_errors_are_missing_in_any_language(void **state)
 {
     reads(*state, "x,y\n1,1\n#ZAHL!,1\n#¡DIV/0!,1\n#NOM?,1\n####,1\nErr:502,1\n-1.#IND,1\n",
           "x,y/1,1/?,1/?,1/?,1/?,1/?,1/?,1", NULL);
+    reads(*state, "x,y\n1,1\n1e999,1\n-9.0e+999,1\n-1.79769313486232E+308,1\n",
+          "x,y/1,1/?,1/?,1/?,1", NULL);
     reads(*state, "x,y\n#1,1\n#2,1\n#1,1\n", "x,y/#1,1/#2,1/#1,1", NULL);
 }
 

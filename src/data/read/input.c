@@ -1,6 +1,7 @@
 #include "data/read/input.h"
 
 #include "base/random.h"
+#include "data/read/lines.h"
 #include "data/read/spool.h"
 
 #include <endian.h>
@@ -162,12 +163,28 @@ static bool decode(Input *input, Buffer *text, Error *error)
     return true;
 }
 
+/* DOS programs, and `copy a+b` on Windows, end a file with Ctrl-Z. */
+static void blank_out_end_marks(Buffer *text)
+{
+    const char control_z = '\x1a';
+    for (size_t at = text->size;
+         at-- > 0 && (text->bytes[at] == control_z || is_line_end(text->bytes[at]));) {
+        if (text->bytes[at] == control_z) {
+            text->bytes[at] = '\n';
+        }
+    }
+}
+
 bool input_read(Input *input, Buffer *text, Error *error)
 {
-    if (!input->decodes) {
-        return read_piece(input, text, error);
+    if (!read_piece(input, input->decodes ? &input->encoded : text, error) ||
+        (input->decodes && !decode(input, text, error))) {
+        return false;
     }
-    return read_piece(input, &input->encoded, error) && decode(input, text, error);
+    if (input->ended) {
+        blank_out_end_marks(text);
+    }
+    return true;
 }
 
 bool input_ended(const Input *input)

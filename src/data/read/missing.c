@@ -85,12 +85,17 @@ bool missing_among_numbers(const Markers *markers, const char *text)
         "#N/D",   "#N/B",   "#NV", "#GETTING_DATA", NULL};
     static const char *const signed_words[] = {"NaN",    "inf",    "infinity", "∞", "nan(ind)",
                                                "1.#INF", "1.#IND", "1.#QNAN",  NULL};
+    /* Past the largest double: SQLite's infinities, and .NET's Double.MaxValue rounded up. */
+    static const char *const overflows[] = {
+        "1e999", "1e+999", "9e999", "9.0e+999", "1.79769313486232E+308", "1,79769313486232E+308",
+        NULL};
+    const char *magnitude = text + (*text == '-' || *text == '+');
     if (!*text || is_marker_word(markers, text)) {
         return true;
     }
     return strnlen(text, LONGEST_USUAL_MARKER + 1) <= LONGEST_USUAL_MARKER &&
            (is_listed(text, words) || is_spreadsheet_error(text) ||
-            is_listed(text + (*text == '-' || *text == '+'), signed_words));
+            is_listed(magnitude, signed_words) || is_listed(magnitude, overflows));
 }
 
 bool missing_among_text(const Markers *markers, const char *text)

@@ -245,6 +245,22 @@ static bool take_whole_part(const char **at, char mark, char **out, Trappings *t
     }
 }
 
+/* A spreadsheet's accounting format shows zero as a dash beside the currency. */
+static bool is_accounting_zero(const Trappings *trappings)
+{
+    return trappings->dress & NUMBER_CURRENCIES && trappings->negative && !trappings->open_bracket;
+}
+
+/* In the price 12,- the dash stands for no cents, and is not a sign. */
+static void take_dash_for_cents(const char **at, char mark)
+{
+    if (**at == mark) {
+        for (const char *next = *at + 1; take(&next, minuses);) {
+            *at = next;
+        }
+    }
+}
+
 /* Whether it starts with a full-width form, such as an East Asian keyboard gives for digits. */
 static bool is_full_width(const char *text)
 {
@@ -273,7 +289,13 @@ bool number_read(const char *text, char mark, double *value, unsigned *dress)
     }
     Trappings trappings = {0};
     while (!is_digit(*text) && (take_sign(&text, &trappings) || take_unit(&text, &trappings))) {
-        take(&text, spaces);
+        while (take(&text, spaces)) {
+        }
+    }
+    if (!*text && is_accounting_zero(&trappings)) {
+        *value = 0;
+        *dress |= trappings.dress;
+        return true;
     }
     char plain[LONGEST_NUMBER];
     char *out = plain;
@@ -281,6 +303,7 @@ bool number_read(const char *text, char mark, double *value, unsigned *dress)
         !take_whole_part(&text, mark, &out, &trappings)) {
         return false;
     }
+    take_dash_for_cents(&text, mark);
     long unused = 0;
     const char *end = add_exponent(*text == mark ? text + 1 + digit_run(text + 1) : text, &unused);
     out = mempcpy(out, text, (size_t)(end - text));

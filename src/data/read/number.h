@@ -28,7 +28,8 @@ static inline char number_other_mark(char mark)
     return mark == ',' ? '.' : ',';
 }
 
-/* Reads 12, -1.5e3, 1,234.5, 1 234, 12% (as 0.12), $12, 12 €, (12) or 12-. Adds to *dress. */
+/* Reads 12, -1.5e3, 1,234.5, 1 234, 12% (as 0.12), $12, 12 €, 12,-, $ - (as 0), (12) or 12-.
+ * Adds to *dress. */
 bool number_read(const char *text, char mark, double *value, unsigned *dress);
 
 /* Reads a sign, digits, decimals and an exponent, and nothing else. The text ends with a NUL. */
