@@ -256,6 +256,45 @@ static void the_decimal_mark_is_worked_out_afresh(void **state)
     text_free(&late);
 }
 
+/* Whole numbers, more than one block holds, between two cells. The caller frees it. */
+static char *late_marks(char separator, const char *early, const char *late)
+{
+    Text text = {0};
+    text_add(&text, "x%ctree\n", separator);
+    for (int row = 0; row <= 60000; row++) {
+        text_add(&text, "%s%cash\n", row == 300 ? early : row == 60000 ? late : "1", separator);
+    }
+    return text_take(&text);
+}
+
+static void a_late_decimal_mark_is_read_unless_cells_disagree(void **state)
+{
+    static const struct {
+        char separator;
+        const char *early, *late, *refusal;
+    } cases[] = {
+        {'\t', "1", "0,75", NULL},
+        {'\t', "2,5", "0,75", NULL},
+        {';', "1", "0.75", NULL},
+        {';', "1", "0,75", NULL},
+        {'\t', "1,234", "0,75", "line 60002"},
+        {'\t', "1.000", "0,75", "line 60002"},
+        {'\t', "0,75", "1,234", "line 302"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *contents = late_marks(cases[i].separator, cases[i].early, cases[i].late);
+        if (cases[i].refusal) {
+            refuses(*state, contents, "m.fsm", cases[i].refusal);
+        } else {
+            predict(*state, contents);
+            Text out = read_file(*state, "out.csv");
+            assert_near(strtod(strrchr(text_chars(&out), ',') + 1, NULL), 1.5, 1e-9);
+            text_free(&out);
+        }
+        free(contents);
+    }
+}
+
 static void remarks_in_an_unnamed_last_column_are_kept(void **state)
 {
     predict(*state, "x,tree,\n1,ash,\n2,ash,check\n3,ash,\n");
@@ -280,6 +319,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(columns_match_by_name_in_any_dialect),
         TEST(the_decimal_mark_is_worked_out_afresh),
+        TEST(a_late_decimal_mark_is_read_unless_cells_disagree),
         TEST(remarks_in_an_unnamed_last_column_are_kept),
         TEST(titles_may_outnumber_the_rows),
         TEST(a_missing_column_is_named),

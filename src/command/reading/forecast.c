@@ -22,6 +22,8 @@ typedef struct {
     FILE *stream;
     BlockResult *outcomes; /* [slot] */
     Scorer *sums, *ranks;
+    bool planned_mark; /* the first rows, or a later cell, went by the planned decimal mark */
+    size_t other_mark_line, other_mark_field; /* of the first cell with the other; or 0 */
     Job *job;
 } Streaming;
 
@@ -147,26 +149,36 @@ static void add_preview(Forecast *forecast, const Model *model, const RowBlock *
     }
 }
 
-static bool add_counts(Forecast *forecast, const Intake *intake, const RowBlock *block,
-                       const NewRows *rows, Error *error)
+/* A stream cannot be read again, so the other mark is welcome only if no cell needs this one. */
+static bool check_marks(Streaming *streaming, const RowBlock *block, Error *error)
 {
-    const FileLayout *layout = &intake->reader->layout;
+    const FileLayout *layout = &streaming->intake->reader->layout;
+    for (size_t f = 0; f < layout->width && !layout->hints.given; f++) {
+        const FieldTally *tally = &block->tallies[f];
+        streaming->planned_mark |= tally->planned_mark;
+        if (tally->other_mark && !streaming->other_mark_line &&
+            !evidence_mark(&layout->fields[f].head)) {
+            streaming->other_mark_line = block->lines[tally->other_mark_row];
+            streaming->other_mark_field = f;
+        }
+    }
+    return !streaming->planned_mark || !streaming->other_mark_line ||
+           FAIL(error,
+                "on line %zu, '%s' has another decimal mark than other cells were read with; give "
+                "decimal=comma or decimal=point",
+                streaming->other_mark_line, layout->fields[streaming->other_mark_field].name);
+}
+
+static void add_counts(Forecast *forecast, const Intake *intake, const RowBlock *block,
+                       const NewRows *rows)
+{
     for (size_t c = 0, place = 0; c < forecast->column_count; c++) {
         const size_t field = intake->fields[c];
         if (intake->has_target || intake->trained->columns[c].needed) {
             forecast->missing[c] += rows->table->columns[place++]->missing;
         }
-        if (field == NO_COLUMN) {
-            continue;
-        }
-        collect_tally(&forecast->conversions[c], block, field);
-        if (block->tallies[field].other_mark && !layout->hints.given &&
-            !evidence_mark(&layout->fields[field].head)) {
-            return FAIL(error,
-                        "from line %zu, '%s' has a decimal mark that its first rows did not "
-                        "show; give decimal=comma or decimal=point",
-                        block->lines[block->tallies[field].first_odd_row],
-                        layout->fields[field].name);
+        if (field != NO_COLUMN) {
+            collect_tally(&forecast->conversions[c], block, field);
         }
     }
     for (size_t f = 0; f < rows->data.feature_count; f++) {
@@ -176,7 +188,6 @@ static bool add_counts(Forecast *forecast, const Intake *intake, const RowBlock 
     forecast->unseen += rows->unseen;
     forecast->outside += rows->outside;
     forecast->new_classes += rows->new_classes;
-    return true;
 }
 
 /* Closes up the outcome's rows around those without a target. */
@@ -215,7 +226,8 @@ static bool gather(void *context, const Batch *batch, size_t part, Error *error)
             continue;
         }
         add_preview(streaming->forecast, streaming->model, block, outcome);
-        if (!add_counts(streaming->forecast, streaming->intake, block, &outcome->rows, error) ||
+        add_counts(streaming->forecast, streaming->intake, block, &outcome->rows);
+        if (!check_marks(streaming, block, error) ||
             (outcome->rows.targets && !add_scores(streaming, outcome, error)) ||
             (streaming->stream && !csv_out_flush(&outcome->text, streaming->stream, error))) {
             return false;
@@ -262,6 +274,7 @@ bool forecast_run(Forecast *forecast, const Intake *intake, Reader *reader, FILE
                            .outcomes = mem_small(slots, sizeof(BlockResult)),
                            .sums = start_scorer(trained, ~metrics_keeping_rows()),
                            .ranks = start_scorer(trained, metrics_keeping_rows()),
+                           .planned_mark = !reader->plan.mark_open,
                            .job = job};
     const BlockConsumer consumer = {
         .context = &streaming, .digest = predict_block, .gather = gather, .parts = 1};

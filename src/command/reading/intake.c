@@ -133,6 +133,19 @@ static bool plan_field(Reader *reader, const Column *like, size_t field, Error *
     return true;
 }
 
+static bool mark_is_open(const Reader *reader)
+{
+    const FileLayout *layout = &reader->layout;
+    bool open = !layout->hints.given && !layout->hints.proven;
+    for (size_t f = 0; open && f < layout->width; f++) {
+        const Evidence *head = &layout->fields[f].head;
+        open = reader->plan.fields[f].as != READ_NUMBER ||
+               (head->by_point == head->by_comma &&
+                head->doubtful_points + head->doubtful_commas == 0);
+    }
+    return open;
+}
+
 bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Error *error)
 {
     *intake = (Intake){.trained = trained,
@@ -154,6 +167,7 @@ bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Error 
         ok = (field == NO_COLUMN || plan_field(reader, like, field, error)) &&
              level_index_fill(&intake->indexes[c], like->levels, like->level_count, error);
     }
+    reader->plan.mark_open = mark_is_open(reader);
     return ok;
 }
 

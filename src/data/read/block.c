@@ -9,10 +9,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* As a mark, a digit is never met, so only whole numbers take the short ways. */
+enum { WHOLE_ONLY = '0' };
+
 typedef struct {
     /* What the common case needs comes first. */
     size_t field, width, stride;
-    const char *marks; /* [field]: its decimal mark if it holds numbers, else 0 */
+    const char *marks; /* [field]: its decimal mark or WHOLE_ONLY if it holds numbers, else 0 */
     BlockCell *row;
     size_t empty_fields;
 
@@ -35,22 +38,36 @@ ALWAYS_INLINE BlockCell keep_text(Parse *parse, const char *text, size_t length)
     return cell;
 }
 
+static char planned_mark(const FieldPlan *plan)
+{
+    return (char)(plan->as == READ_NUMBER ? plan->format.decimal : 0);
+}
+
 static double read_value(Parse *parse, size_t field, const char *text, size_t length)
 {
     const FieldPlan *plan = &parse->plan->fields[field];
     FieldTally *tally = &parse->block->tallies[field];
-    const char mark = parse->marks[field];
+    const char mark = planned_mark(plan);
     double value = NAN;
     if (length == 0 || (mark ? number_read(text, mark, &value, &tally->dress)
                              : date_read(text, plan->format.dates, &value))) {
         const bool is_marker = parse->plan->markers->words.count > 0 &&
                                missing_among_numbers(parse->plan->markers, text);
+        tally->planned_mark |= parse->marks[field] == WHOLE_ONLY && strpbrk(text, ".,");
         return is_marker ? NAN : value;
     }
     if (!missing_among_numbers(parse->plan->markers, text) &&
         !markers_match(parse->plan->markers, text)) {
         unsigned dress = 0;
-        tally->other_mark |= mark && number_read(text, number_other_mark(mark), &value, &dress);
+        if (mark && number_read(text, number_other_mark(mark), &value, &dress)) {
+            if (!tally->other_mark) {
+                tally->other_mark_row = (uint32_t)parse->block->rows;
+            }
+            tally->other_mark = true;
+            if (parse->plan->mark_open) {
+                return value;
+            }
+        }
         if (tally->odd++ == 0) {
             tally->first_odd_row = (uint32_t)parse->block->rows;
             tally->first_odd_offset = keep_text(parse, text, length).text.offset;
@@ -126,7 +143,7 @@ static void on_echoed_field(void *text, size_t length, void *context)
     Parse *parse = context;
     CsvOut *echo = &parse->block->echo;
     const bool is_cell = text || parse->plan->layout->hints.separator != SEPARATOR_BLANKS;
-    if (parse->field < parse->width && parse->marks[parse->field] == '.' &&
+    if (parse->field < parse->width && parse->marks[parse->field] != ',' &&
         read_short_number(parse, text, length)) {
         csv_out_plain(echo, text, length);
         return;
@@ -235,7 +252,8 @@ bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error)
     }
     char *marks = mem_small(layout->width, 1);
     for (size_t f = 0; f < layout->width; f++) {
-        marks[f] = (char)(plan->fields[f].as == READ_NUMBER ? plan->fields[f].format.decimal : 0);
+        const char mark = planned_mark(&plan->fields[f]);
+        marks[f] = (char)(mark && plan->mark_open ? WHOLE_ONLY : mark);
     }
     Parse parse = {.width = layout->width,
                    .stride = block->stride,

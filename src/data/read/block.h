@@ -17,6 +17,7 @@ typedef struct {
     const FileLayout *layout;
     const Markers *markers;
     FieldPlan *fields; /* [layout->width] */
+    bool mark_open;    /* no row has shown a decimal mark yet, so a number may have either */
     bool echo;         /* also write each row out again */
 } ReadPlan;
 
@@ -31,8 +32,10 @@ typedef union {
 typedef struct {
     uint32_t odd; /* those that were not, nor missing */
     uint32_t first_odd_row, first_odd_offset;
-    unsigned dress;  /* NUMBER_PERCENT and its kin */
-    bool other_mark; /* an odd one is a number under the other decimal mark */
+    unsigned dress;          /* NUMBER_PERCENT and its kin */
+    bool other_mark;         /* one is a number only under the other decimal mark */
+    uint32_t other_mark_row; /* the first such */
+    bool planned_mark;       /* while the mark is open: one with a mark was read as planned */
 } FieldTally;
 
 /* Start from {0}. Parsing reuses its arrays. */
