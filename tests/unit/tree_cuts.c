@@ -1,7 +1,6 @@
 /* The searches for a node's best cut, against trying every cut. */
 #include "base/random.h"
-#include "model/tree/cut.h"
-#include "model/tree/nodes.h"
+#include "model/tree/level_order.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -185,18 +184,40 @@ static void levels_sort_stably(void **state)
     (void)state;
     Stream stream = {3};
     for (uint32_t count = 0; count <= MASK_LEVELS; count++) {
-        double scores[MASK_LEVELS];
-        LevelScore levels[MASK_LEVELS];
-        for (uint32_t i = 0; i < count; i++) {
+        double scores[LEVEL_ROOM];
+        uint32_t places[LEVEL_ROOM];
+        for (size_t i = 0; i < LEVEL_ROOM; i++) {
             scores[i] = stream_below(&stream, 9) - 4.0;
-            levels[i] = (LevelScore){scores[i], i};
         }
-        sort_levels(levels, count);
-        for (size_t i = 1; i < count; i++) {
-            const double before = scores[levels[i - 1].level];
-            const double own = scores[levels[i].level];
-            assert_true(before < own || (before == own && levels[i - 1].level < levels[i].level));
+        place_levels(scores, count, places);
+        for (size_t i = 0; i < count; i++) {
+            assert_true(places[i] < count);
+            for (size_t earlier = 0; earlier < i; earlier++) {
+                assert_true(scores[earlier] <= scores[i] ? places[earlier] < places[i]
+                                                         : places[earlier] > places[i]);
+            }
         }
+    }
+}
+
+/* Five classes, of which the first is the rarest, on the levels 3, 7 and 62. */
+static void levels_are_ordered_by_the_commonest_classes(void **state)
+{
+    (void)state;
+    uint32_t levels[] = {7, 3, 62, 62, 7, 3};
+    const ClassNode node = {.labels = (uint32_t[]){0, 1, 2, 3, 4, 4},
+                            .repeats = (uint32_t[]){1, 2, 3, 9, 3, 1},
+                            .count = COUNT_OF(levels),
+                            .totals = (uint32_t[]){1, 2, 3, 9, 4},
+                            .label_count = 5};
+    static const uint32_t renumbered[] = {1, 0, 2, 2, 1, 0};
+    static const uint32_t places[][3] = {{0, 1, 2}, {1, 2, 0}, {0, 1, 2}, {2, 0, 1}};
+    LevelOrders orders;
+    order_levels_by_shares(&node, levels, &orders);
+    assert_memory_equal(levels, renumbered, sizeof levels);
+    assert_int_equal(orders.count, COUNT_OF(places));
+    for (size_t order = 0; order < orders.count; order++) {
+        assert_memory_equal(orders.places[order], places[order], sizeof places[order]);
     }
 }
 
@@ -218,6 +239,7 @@ int main(void)
         cmocka_unit_test(squared_error_finds_the_best_cut),
         cmocka_unit_test(gini_and_entropy_find_the_best_cut),
         cmocka_unit_test(levels_sort_stably),
+        cmocka_unit_test(levels_are_ordered_by_the_commonest_classes),
     };
     return cmocka_run_group_tests(tests, make_case, free_case);
 }

@@ -53,15 +53,6 @@ bool cut_classes(const ClassNode *node, const uint32_t *keys, const CutScratch *
  * in one of the scratch's two arrays of items. */
 const uint64_t *sort_by_key(const uint32_t *keys, size_t count, const CutScratch *scratch);
 
-/* A category is cut as a number is, once its levels are in order of some score. Equal scores
- * keep their order, and none may be NaN. */
-typedef struct {
-    double score;
-    uint32_t level;
-} LevelScore;
-
-void sort_levels(LevelScore *levels, size_t count);
-
 typedef struct {
     uint32_t least, most;
 } KeyRange;

@@ -1,6 +1,5 @@
-/* The sorts that a search makes in every node: of small integers, and with no allocation. */
+/* The sort that a search makes in every node: of small integers, and with no allocation. */
 #include "model/tree/cut.h"
-#include "model/tree/nodes.h"
 
 enum { COUNTING_LIMIT = 48, LEAST_DIGIT_BITS = 8, MOST_DIGIT_BITS = 11 };
 
@@ -66,29 +65,4 @@ VECTORISED const uint64_t *sort_by_key(const uint32_t *keys, size_t count,
         items = sorted;
     }
     return items;
-}
-
-/* By counting too. A level's place is the number with a lesser score, or as great and earlier. */
-VECTORISED void sort_levels(LevelScore *levels, size_t count)
-{
-    double scores[MASK_LEVELS + CUT_LANES];
-    LevelScore unsorted[MASK_LEVELS];
-    for (size_t i = 0; i < count; i++) {
-        unsorted[i] = levels[i];
-        scores[i] = levels[i].score;
-    }
-    memset(scores + count, 0, CUT_LANES * sizeof *scores);
-    uint8_t equals[MASK_LEVELS] = {0}; /* [number of lesser scores]: those placed so far */
-    for (size_t first = 0; first < count; first += CUT_LANES) {
-        uint64_t lesser[CUT_LANES] = {0};
-        for (size_t j = 0; j < count; j++) {
-#pragma omp simd
-            for (size_t lane = 0; lane < CUT_LANES; lane++) {
-                lesser[lane] += scores[j] < scores[first + lane];
-            }
-        }
-        for (size_t lane = 0; lane < MIN(CUT_LANES, count - first); lane++) {
-            levels[lesser[lane] + equals[lesser[lane]]++] = unsorted[first + lane];
-        }
-    }
 }

@@ -2,8 +2,7 @@
  * g^2 / (h + l2), less the node's own. */
 #include "model/tree/histogram.h"
 
-#include "model/tree/cut.h"
-#include "model/tree/nodes.h"
+#include "model/tree/level_order.h"
 
 /* A side needs this much curvature for its Newton step to mean anything. */
 #define LEAST_CURVATURE 1e-3
@@ -214,7 +213,8 @@ static bool split_levels(const Gradients *gradients, const BinnedNode *whole, Bi
 {
     const size_t words = gradients->words;
     const double prior = LEVEL_SUPPORT * whole->curvature / whole->rows;
-    LevelScore ranked[MASK_LEVELS];
+    double steps[LEVEL_ROOM] = {0};
+    uint32_t supported[MASK_LEVELS];
     size_t count = 0;
     uint64_t present = 0;
     for (uint32_t level = 0; level < levels; level++) {
@@ -223,17 +223,22 @@ static bool split_levels(const Gradients *gradients, const BinnedNode *whole, Bi
         present |= (uint64_t)(rows > 0) << level;
         if (rows >= MIN(LEVEL_SUPPORT, gradients->least_leaf)) {
             const double gradient = tally_sum(sums.words[0], whole->count_bits);
-            ranked[count++] =
-                (LevelScore){gradient / (sums_curvature(gradients, sums) + prior), level};
+            steps[count] = gradient / (sums_curvature(gradients, sums) + prior);
+            supported[count++] = level;
         }
     }
-    sort_levels(ranked, count);
+    uint32_t places[LEVEL_ROOM];
+    uint32_t ranked[MASK_LEVELS];
+    place_levels(steps, count, places);
+    for (size_t i = 0; i < count; i++) {
+        ranked[places[i]] = supported[i];
+    }
     bool improved = false;
     for (size_t downwards = 0; downwards < 2; downwards++) {
         BinSums rest = all;
         uint64_t taken = 0;
         for (size_t i = 0; i < count; i++) {
-            const uint32_t level = ranked[downwards ? count - 1 - i : i].level;
+            const uint32_t level = ranked[downwards ? count - 1 - i : i];
             rest = sums_less(rest, bin_sums(column, level, words));
             taken |= UINT64_C(1) << level;
             const double score = score_of(whole, rest.words, words);

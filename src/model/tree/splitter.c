@@ -1,13 +1,13 @@
 #include "model/tree/splitter.h"
 
 #include "base/random.h"
+#include "model/tree/level_order.h"
 
 enum {
     CELLS_BETWEEN_CHECKS = 1 << 16,
     COLUMNS_AHEAD = 4,
     MANY_COLUMNS = 200,
     FEW_ROWS = 32,
-    LEVEL_ORDERS = 4, /* with many classes, levels are ordered by the share of this many */
 };
 
 bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *error)
@@ -40,6 +40,7 @@ bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *er
     }
     splitter->keys = ARENA_ZEROED(arena, uint32_t, padded);
     splitter->best_keys = ARENA_ZEROED(arena, uint32_t, padded);
+    splitter->levels = ARENA_ARRAY(arena, uint32_t, capacity);
     splitter->columns = ARENA_ARRAY(arena, uint32_t, training->column_count);
     splitter->draws = ARENA_ARRAY(arena, uint32_t, training->column_count);
     if (!arena_ok(arena, error)) {
@@ -139,10 +140,9 @@ static bool read_classes(Splitter *splitter, DraftNode *node)
     return labels > 1;
 }
 
-static void read_keys(const RankedColumn *column, const uint32_t *rows, size_t count,
+static void read_keys(const uint32_t *all, const uint32_t *rows, size_t count,
                       uint32_t *restrict keys)
 {
-    const uint32_t *all = column->keys;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         keys[i] = all[rows[i]];
@@ -161,75 +161,30 @@ static bool try_keys(Splitter *splitter, Cut *best)
     return true;
 }
 
-/* Turns the keys from levels into their places when ordered by mean response, or by the share of
- * one class. For regression and two classes, the best of all subsets is a cut in that order. */
-static void order_levels(Splitter *splitter, size_t count, uint32_t label)
+static bool try_levels(Splitter *splitter, size_t count, Cut *best)
 {
-    const unsigned bits = splitter->by_sums ? splitter->sums.count_bits : 32;
-    const ClassNode *classes = &splitter->classes;
-    uint32_t *keys = splitter->keys;
-    Tally tallies[MASK_LEVELS] = {0};
-    uint64_t present = 0;
-    for (size_t i = 0; i < count; i++) {
-        present |= UINT64_C(1) << keys[i];
-        tallies[keys[i]] += splitter->by_sums
-                                ? splitter->sums.tallies[i]
-                                : tally_of(classes->labels[i] == label, classes->repeats[i], bits);
+    uint32_t *levels = splitter->levels;
+    LevelOrders orders;
+    if (splitter->by_sums) {
+        order_levels_by_mean(&splitter->sums, levels, &orders);
+    } else {
+        order_levels_by_shares(&splitter->classes, levels, &orders);
     }
-    LevelScore scores[MASK_LEVELS];
-    uint32_t levels = 0;
-    for (; present; present &= present - 1) {
-        const uint32_t level = (uint32_t)__builtin_ctzll(present);
-        const double mean = tally_sum(tallies[level], bits) / tally_rows(tallies[level], bits);
-        scores[levels++] = (LevelScore){mean, level};
+    bool improved = false;
+    for (size_t order = 0; order < orders.count; order++) {
+        read_keys(orders.places[order], levels, count, splitter->keys);
+        improved |= try_keys(splitter, best);
     }
-    sort_levels(scores, levels);
-    uint32_t places[MASK_LEVELS];
-    for (uint32_t place = 0; place < levels; place++) {
-        places[scores[place].level] = place;
-    }
-    for (size_t i = 0; i < count; i++) {
-        keys[i] = places[keys[i]];
-    }
-}
-
-/* The commonest of the node's classes that is not among those `taken`. */
-static uint32_t next_commonest(const ClassNode *classes, const uint32_t *taken, size_t count)
-{
-    uint32_t top = 0;
-    uint32_t most = 0;
-    for (uint32_t label = 0; label < classes->label_count; label++) {
-        bool better = classes->totals[label] > most;
-        for (size_t i = 0; better && i < count; i++) {
-            better = taken[i] != label;
-        }
-        if (better) {
-            top = label;
-            most = classes->totals[label];
-        }
-    }
-    return top;
+    return improved;
 }
 
 static bool try_column(Splitter *splitter, const DraftNode *node, size_t index, Cut *best)
 {
     const RankedColumn *column = &splitter->draft->training->columns[index];
-    const uint32_t *rows = splitter->draft->order + node->begin;
     const size_t count = node->end - node->begin;
-    if (!column->is_levels) {
-        read_keys(column, rows, count, splitter->keys);
-        return try_keys(splitter, best);
-    }
-    const size_t labels = splitter->by_sums ? 0 : splitter->classes.label_count;
-    uint32_t taken[LEVEL_ORDERS];
-    bool improved = false;
-    for (size_t order = 0; order < (labels > 2 ? MIN(labels, LEVEL_ORDERS) : 1); order++) {
-        taken[order] = next_commonest(&splitter->classes, taken, order);
-        read_keys(column, rows, count, splitter->keys);
-        order_levels(splitter, count, taken[order]);
-        improved |= try_keys(splitter, best);
-    }
-    return improved;
+    read_keys(column->keys, splitter->draft->order + node->begin, count,
+              column->is_levels ? splitter->levels : splitter->keys);
+    return column->is_levels ? try_levels(splitter, count, best) : try_keys(splitter, best);
 }
 
 static void swap_columns(uint32_t *columns, size_t a, size_t b)
@@ -348,10 +303,10 @@ bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bo
                     Error *error)
 {
     const Limits *limits = splitter->limits;
-    const double spread =
-        splitter->by_sums ? read_sums(splitter, node) : read_classes(splitter, node);
+    const double spread = splitter->by_sums ? read_sums(splitter, node) : 0;
+    const bool mixed = splitter->by_sums ? spread > 0 : read_classes(splitter, node);
     *made = false;
-    if (spread == 0 || node->depth >= limits->max_depth || node->rows < limits->least_split ||
+    if (!mixed || node->depth >= limits->max_depth || node->rows < limits->least_split ||
         node->rows / 2 < limits->least_leaf) {
         return true;
     }
