@@ -1,5 +1,6 @@
 #include "base/folders.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -15,6 +16,12 @@ static bool make_folders(char *path)
         *slash = '/';
     }
     return mkdir(path, 0700) == 0 || errno == EEXIST;
+}
+
+char *home_expanded(const char *path)
+{
+    const char *home = text_starts_with(path, "~/") ? getenv("HOME") : NULL;
+    return home && *home ? text_format("%s%s", home, path + 1) : mem_string(path);
 }
 
 /* A relative path does not count, or whatever folder fitscope starts in could give it commands. */

@@ -1,7 +1,10 @@
-/* The user's folders for fitscope, by the XDG rules. */
+/* The user's home, and their folders for fitscope by the XDG rules. */
 #pragma once
 
 #include "base/error.h"
+
+/* The path with a leading ~/ spelt out, as a shell would. The caller frees it. */
+char *home_expanded(const char *path);
 
 /* $XDG_CONFIG_HOME/fitscope, or NULL without a home. The caller frees it. */
 char *config_folder(void);

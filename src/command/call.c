@@ -1,4 +1,5 @@
 /* One command's run: its words checked against its description, and what it may ask for. */
+#include "base/folders.h"
 #include "base/suggest.h"
 #include "command/internal.h"
 
@@ -67,6 +68,16 @@ static bool read_options(Call *call)
     return true;
 }
 
+static bool is_path(const Command *command, const Word *word)
+{
+    if (word->name) {
+        return command_has_option(command, word->name) &&
+               command->options[option_index(command, word->name)]->kind == PARAM_PATH;
+    }
+    return command->takes == TAKES_PATHS || command->takes == TAKES_TABLES ||
+           command->takes == TAKES_SCRIPTS;
+}
+
 static bool read_words(Call *call)
 {
     const Command *command = call->command;
@@ -75,8 +86,13 @@ static bool read_words(Call *call)
         return false;
     }
     for (size_t i = 0; i < all.count; i++) {
-        Words *list = all.items[i].name ? &call->options : &call->words;
-        *(Word *)PUSH(list->items, list->count) = all.items[i];
+        Word word = all.items[i];
+        if (is_path(command, &word)) {
+            word.text = home_expanded(word.text);
+            free(all.items[i].text);
+        }
+        Words *list = word.name ? &call->options : &call->words;
+        *(Word *)PUSH(list->items, list->count) = word;
     }
     free(all.items);
 

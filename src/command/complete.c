@@ -1,6 +1,7 @@
 #include "command/complete.h"
 
 #include "base/bundle.h"
+#include "base/folders.h"
 #include "command/command.h"
 #include "command/screen/keys.h"
 #include "model/type.h"
@@ -88,8 +89,7 @@ static void offer_paths(Context *context)
     const char *slash = strrchr(typed, '/');
     const char *name = slash ? slash + 1 : typed;
     char *folder = mem_substring(typed, (size_t)(name - typed));
-    const char *home = text_starts_with(folder, "~/") ? getenv("HOME") : NULL;
-    char *real = home ? text_format("%s%s", home, folder + 1) : mem_string(*folder ? folder : ".");
+    char *real = home_expanded(*folder ? folder : ".");
     DIR *listing = opendir(real);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         const bool hidden = entry->d_name[0] == '.' && name[0] != '.';

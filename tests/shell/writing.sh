@@ -81,6 +81,14 @@ input_is_kept() {
 check "a script never replaces the data" input_is_kept 'save script ./data.csv'
 check "nor does a table, through a link" input_is_kept 'export table link.csv'
 
+from_home() {
+    mkdir -p elsewhere && cd elsewhere && echo 'save model ~/m.fsm' >../steps.fsc &&
+        "$FITSCOPE" -e 'load ~/data.csv; source ~/steps.fsc' \
+            -e 'predict "~/data.csv" model=~/m.fsm out=~/p.csv' &&
+        cd .. && grep -q prediction p.csv
+}
+check "a path may start with ~/" from_home
+
 script_is_a_program() {
     mkdir -p bin && ln -sf "$FITSCOPE" bin/fitscope &&
         "$FITSCOPE" data.csv -e 'loo; save script check.fsc' && chmod +x check.fsc &&

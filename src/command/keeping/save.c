@@ -109,7 +109,7 @@ const Command save_command = {
                "A script holds only what is needed to reach the present settings, rerun the last "
                "evaluation of this data and assert its scores to about five digits (an mlp's to "
                "two). It says so if "
-               "the data has changed. Paths stay as they were typed.\n\n"
+               "the data has changed. Relative paths stay relative.\n\n"
                "  save model prices.fsm\n"
                "  save script prices.fsc",
     .least_words = 2,

@@ -111,7 +111,7 @@ const Topic help_topics[] = {
             "Quote a word that holds blanks. Inside '...' every character is itself; \"...\" knows "
             "\\\" \\\\ \\$ \\n \\r \\t and \\xHH. $NAME or ${NAME} is replaced by the value given "
             "with `-D NAME=VALUE`, except inside '...'. As in the shell, write \"$NAME\" to keep a "
-            "value with blanks as one word.\n\n"
+            "value with blanks as one word. A path may start with ~/ for your home.\n\n"
             "VALUES is a list, a range, or a range with a count. Ranges of alpha, C and the like "
             "are spaced by ratio.\n\n"
             "  1,2,5    1..20    1e-4..100:50\n\n"
