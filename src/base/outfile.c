@@ -73,6 +73,9 @@ bool outfile_open(OutFile *file, const char *path, Error *error)
     /* Through a symbolic link it is the file that is replaced, not the link. */
     struct stat entry;
     const bool linked = !file->direct && lstat(path, &entry) == 0 && S_ISLNK(entry.st_mode);
+    if (linked && !exists) {
+        return FAIL(error, "%s is a link that leads to no file; name the file itself", path);
+    }
     file->path = linked ? realpath(path, NULL) : NULL;
     file->path = file->path ? file->path : mem_string(path);
     if (exists && access(path, W_OK) != 0) {

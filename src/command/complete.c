@@ -2,6 +2,7 @@
 
 #include "base/bundle.h"
 #include "base/folders.h"
+#include "base/unicode.h"
 #include "command/command.h"
 #include "command/screen/keys.h"
 #include "model/type.h"
@@ -24,8 +25,21 @@ typedef struct {
     Completion result;
 } Context;
 
+/* Readline shows a match as it is, and only "..." can spell a control character harmlessly. */
+static bool can_be_shown(const Completion *result, const char *name)
+{
+    char *printable = unicode_printable(name);
+    const bool escaped = result->open_quote ? result->open_quote == '"' : !result->in_expression;
+    const bool shown = escaped || text_equal(printable, name);
+    free(printable);
+    return shown;
+}
+
 static void add_match(Completion *result, const char *name, const char *suffix)
 {
+    if (!can_be_shown(result, name)) {
+        return;
+    }
     if (result->matches.count < MOST_MATCHES) {
         strings_add(&result->matches, "%s%s", name, suffix);
         name = result->matches.items[result->matches.count - 1];
@@ -358,12 +372,10 @@ void complete_spell(const Completion *completion, const char *match, bool quote,
         mark = completion->in_expression ? '`' : '"';
         text_add(text, "%c", mark);
     }
-    for (const char *at = match; *at; at++) {
-        if (mark == '"' && (unsigned char)*at < ' ') {
-            text_add(text, "\\x%02x", (unsigned)*at);
-        } else {
-            text_add(text, "%s%c", mark == '"' && strchr("\"\\$", *at) ? "\\" : "", *at);
-        }
+    if (mark == '"') {
+        words_add_escaped(text, match);
+    } else {
+        text_add(text, "%s", match);
     }
     if (mark && whole) {
         text_add(text, "%c", mark);

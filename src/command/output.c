@@ -40,6 +40,9 @@ static bool may_overwrite(const Call *call, const char *path)
 bool call_open_output(Call *call, const char *path, OutFile *file)
 {
     *file = (OutFile){0};
+    if (!*path || text_equal(path, "-")) {
+        return FAIL(call->error, "name a file to write; /dev/stdout serves in a pipeline");
+    }
     if (call->hidden->host->discard_files) {
         return outfile_open(file, "/dev/null", call->error);
     }

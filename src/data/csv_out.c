@@ -2,6 +2,7 @@
 
 #include "base/digits.h"
 #include "base/memory.h"
+#include "base/unicode.h"
 #include "data/calendar.h"
 #include "data/read/number.h"
 
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { LONGEST_SIGNED_NUMBER = 64 };
 
@@ -105,6 +107,20 @@ void csv_out_end_row(CsvOut *out)
     out->row_start = out->size;
 }
 
+static bool show_lines(const char *text, size_t size, FILE *terminal)
+{
+    bool ok = true;
+    for (const char *end; ok && (end = memchr(text, '\n', size)); text = end + 1) {
+        char *line = mem_substring(text, (size_t)(end - text));
+        char *printable = unicode_printable(line);
+        ok = fprintf(terminal, "%s\n", printable) >= 0;
+        size -= (size_t)(end + 1 - text);
+        free(printable);
+        free(line);
+    }
+    return ok;
+}
+
 bool csv_out_flush(CsvOut *out, FILE *stream, Error *error)
 {
     const size_t size = out->size;
@@ -112,7 +128,9 @@ bool csv_out_flush(CsvOut *out, FILE *stream, Error *error)
     if (out->out_of_memory) {
         return FAIL(error, "out of memory for the rows to write");
     }
-    return size == 0 || fwrite(out->bytes, 1, size, stream) == size ||
+    return size == 0 ||
+           (isatty(fileno(stream)) ? show_lines(out->bytes, size, stream)
+                                   : fwrite(out->bytes, 1, size, stream) == size) ||
            FAIL(error, "cannot write the rows: %s; choose another place for them", strerror(errno));
 }
 

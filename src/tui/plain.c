@@ -168,6 +168,7 @@ bool plain_run(const TuiSetup *setup, Report *resumed)
     signals_catch_suspension(false);
     editor_open(setup->workspace);
     rl_instream = plain.keys;
+    rl_inhibit_completion = !isatty(fileno(plain.keys)); /* in piped commands, a tab is a blank */
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
     Error unused;
     if (resumed) {

@@ -123,6 +123,14 @@ wide_names() {
 check "wide names line up, and control characters stay text" wide_names LANG=C.UTF-8
 check "under LANG=C too" wide_names LANG=C
 
+writing_to_the_terminal() {
+    printf 'x,k,y\n1,a\033[2Jb,2\n2,c,5\n3,c,6\n' >odd.csv
+    open_shell && start '$FITSCOPE odd.csv -e "predict odd.csv out=/dev/stdout"' &&
+        sees '^1,a\?\[2Jb,2,' 'status 0' &&
+        start '$FITSCOPE odd.csv -e "save model /dev/stdout"' && sees 'not text' 'status 1'
+}
+check "so they do in a file that is written to the terminal" writing_to_the_terminal
+
 # Voluntary switches count every time that any thread went to sleep, and so every waking.
 wakings() { cat "/proc/$1/task/"*/status | awk '/^voluntary/ { sum += $2 } END { print sum }'; }
 stays_asleep() {
@@ -145,6 +153,12 @@ plain_prompt() {
 }
 check "--plain is a prompt with completion and Ctrl-C" plain_prompt '$FITSCOPE --plain'
 check "a dumb terminal gets it too" plain_prompt 'TERM=dumb $FITSCOPE'
+
+piped_tabs() {
+    printf '\tmodel\ttree\n' | "$FITSCOPE" --plain sample:diabetes >said 2>&1 &&
+        grep -qx 'model tree' said && ! grep bootstrap said
+}
+check "a tab in piped commands completes nothing" piped_tabs
 
 plain_suspending() {
     open_shell && start '$FITSCOPE --plain sample:diabetes' && sees '^fitscope>' &&

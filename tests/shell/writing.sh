@@ -81,6 +81,15 @@ input_is_kept() {
 check "a script never replaces the data" input_is_kept 'save script ./data.csv'
 check "nor does a table, through a link" input_is_kept 'export table link.csv'
 
+link_is_kept() {
+    ln -sf absent.csv dangling.csv &&
+        exits 1 'leads to no file' "$FITSCOPE" data.csv -e 'save script dangling.csv' &&
+        [ -L dangling.csv ]
+}
+check "a link to no file is not replaced" link_is_kept
+check "a dash is not taken for a file's name" exits 1 /dev/stdout \
+    "$FITSCOPE" data.csv -e 'predict data.csv out=-'
+
 from_home() {
     mkdir -p elsewhere && cd elsewhere && echo 'save model ~/m.fsm' >../steps.fsc &&
         "$FITSCOPE" -e 'load ~/data.csv; source ~/steps.fsc' \

@@ -88,6 +88,14 @@ static void unlisted_matches_still_limit_what_is_shared(void **shared)
     state_release(state);
 }
 
+static void control_characters_are_never_offered_as_they_are(void **shared)
+{
+    session_run(*shared, "load %s", session_file(*shared, "odd.csv", "q\xc2\x9bz,y\n1,2\n3,5\n"));
+    check_lines(*shared, "describe q", "describe \"q\\xc2\\x9bz\"");
+    check_lines(*shared, "describe 'q", "");
+    check_lines(*shared, "derive z = q", "");
+}
+
 static void paths_and_samples_complete(void **shared)
 {
     const char *path = session_file(*shared, "homes.csv", NULL);
@@ -107,6 +115,7 @@ int main(void)
         cmocka_unit_test(models_parameters_and_values_complete),
         cmocka_unit_test(paths_and_samples_complete),
         cmocka_unit_test(unlisted_matches_still_limit_what_is_shared),
+        cmocka_unit_test(control_characters_are_never_offered_as_they_are),
     };
     return cmocka_run_group_tests(tests, open_table, fixture_close);
 }

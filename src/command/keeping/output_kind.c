@@ -25,9 +25,6 @@ bool output_kind_run(Call *call, const OutputKind *kinds)
     if (kind->needs_table && !call_require_table(call)) {
         return false;
     }
-    if (!*path || text_equal(path, "-")) {
-        return FAIL(call->error, "name a file to write; /dev/stdout serves in a pipeline");
-    }
     report_field(call->report, "file", value_text(path));
     if (kind->create) {
         return kind->create(call, path);

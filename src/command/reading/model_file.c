@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 enum { FORMAT_VERSION = 1, SIGNATURE_SIZE = 8, HEADER_SIZE = SIGNATURE_SIZE + 4 + 8 + 4 };
@@ -56,7 +57,10 @@ bool model_file_save(Call *call, const char *path)
     Archive contents = {0};
 
     /* A bad destination is refused before the fit, which may be long. */
-    bool ok = call_open_output(call, path, &file) && trained_from_call(&trained, call);
+    bool ok = call_open_output(call, path, &file) &&
+              (!isatty(fileno(file.stream)) ||
+               FAIL(call->error, "a model is not text for a terminal; name a file")) &&
+              trained_from_call(&trained, call);
     if (ok) {
         trained_archive(&trained, &contents);
         ok = archive_ok(&contents, call->error) && job_check(call->job, call->error) &&
