@@ -21,18 +21,25 @@ static double length_of(const Series *series, size_t label)
 
 static NumberText length_text(const Bars *bars, const Series *series, size_t label)
 {
-    return number_in_column(length_of(series, label), bars->decimals);
+    const double length = length_of(series, label);
+    const bool negligible =
+        bars->decimals != OWN_DECIMALS && fabs(length) < 0.5 * pow(10, -bars->decimals);
+    return number_in_column(negligible ? 0 : length, bars->decimals);
 }
 
+/* Beside bars the size of scores, 1.18e-05 would read as the longest; it is 0.000. */
 static int shared_decimals(const Bars *bars, size_t labels)
 {
+    enum { SCORE_DECIMALS = 3 };
+    double longest = 0;
     Value *lengths = mem_small(labels * bars->count, sizeof *lengths);
     for (size_t i = 0; i < labels * bars->count; i++) {
         lengths[i] = value_number(length_of(bars->series[i % bars->count], i / bars->count));
+        longest = fmax(longest, fabs(lengths[i].number));
     }
     const int decimals = cells_decimals(lengths, labels * bars->count, 1);
     free(lengths);
-    return decimals;
+    return decimals == OWN_DECIMALS && longest >= 0.1 && longest < 10 ? SCORE_DECIMALS : decimals;
 }
 
 static long column_of(const Bars *bars, double value)

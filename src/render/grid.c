@@ -205,7 +205,6 @@ static void add_row(Page *page, const TextTable *table, size_t row)
         if (i + 1 == table->lane_count && !lane->numeric && lane->spec->show == SHOW_PLAIN) {
             add_prose(page, text, indent, lane->width);
         } else {
-
             const size_t tail = lane->after - after_anchor(lane, row, grid->column_count, text);
             add_cell(line, lane, text, lane->aligned ? tail : 0, STYLE_PLAIN);
         }
@@ -213,6 +212,18 @@ static void add_row(Page *page, const TextTable *table, size_t row)
         free(text);
     }
     line_trim(&page->lines[page->count - 1]);
+}
+
+/* Such as a metric that the model has no value of, once the baseline's column is dropped. */
+static bool is_bare_key(const TextTable *table, size_t row)
+{
+    bool bare = table->grid->shape == GRID_KEYED && table->lane_count > 1;
+    for (size_t i = 1; bare && i < table->lane_count; i++) {
+        char *text = text_at(table, &table->lanes[i], row);
+        bare = *text == '\0';
+        free(text);
+    }
+    return bare;
 }
 
 static void name_dropped(Page *page, const TextTable *table)
@@ -288,7 +299,9 @@ static void render_in_order(Page *page, const Grid *grid, const Layout *layout)
         share_width(&table);
         add_titles(page, &table);
         for (size_t row = 0; row < table.rows; row++) {
-            add_row(page, &table, row);
+            if (!is_bare_key(&table, row)) {
+                add_row(page, &table, row);
+            }
         }
     }
     if (table.lane_count > 0 && table.rows < grid->rows) {

@@ -2,6 +2,7 @@
 #include "render/figure.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SOLID = 0xff, DASHED = 0x33, DOTTED = 0x11, THIN_BAR = 0x36 };
@@ -169,13 +170,17 @@ static void flow_entry(Flow *flow, const char *sample, Style style, const char *
     flow->column += cells + ENTRY_GAP;
 }
 
-/* A class such as 3 is its own mark, and is not said twice. */
-static const char *entry_name(const Plot *plot, const Series *series)
+/* A class such as 3 is its own mark, and is not said twice. A model with too long a name goes by
+ * its kind, as some of its parameters would pass for all. The caller frees the result. */
+static char *entry_name(const Plot *plot, const Series *series, long limit)
 {
     const char *name = series->name;
+    if (series->role == ROLE_MODEL && strchr(name, '=') && text_cells(name) > limit) {
+        return mem_substring(name, strcspn(name, " "));
+    }
     const bool own_mark = series->role == ROLE_GROUP && strcspn(name, " ") == 1 &&
                           *name == series_pen(plot, series).glyph;
-    return own_mark ? name + 1 + (name[1] == ' ') : name;
+    return mem_string(own_mark ? name + 1 + (name[1] == ' ') : name);
 }
 
 static Flow flow_legend(const Figure *figure, const char *name, Flow flow)
@@ -189,8 +194,9 @@ static Flow flow_legend(const Figure *figure, const char *name, Flow flow)
     for (size_t i = 0; i < plot->series_count; i++) {
         const Series *series = plot->series[i];
         if (legend_lists(plot, i) && !(flow.terse && series->role == ROLE_GUIDE)) {
-            flow_entry(&flow, swatch(figure, series).chars, series_style(series),
-                       entry_name(plot, series));
+            char *entry = entry_name(plot, series, flow.name_limit);
+            flow_entry(&flow, swatch(figure, series).chars, series_style(series), entry);
+            free(entry);
         }
     }
     if (figure->off_scale && flow.left_out == 0) {

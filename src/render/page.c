@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OWN = -1, RED = 1, GREEN, YELLOW, BLUE, MAGENTA, CYAN };
+enum { OWN = -1, RED = 1, GREEN, BLUE = 4, MAGENTA, CYAN };
 
 /* Yellow can hardly be read on a light background, so it is the last resort. */
 StyleLook style_look(Style style)
@@ -25,7 +25,7 @@ StyleLook style_look(Style style)
         [STYLE_GROUP + 2] = {.colour = GREEN},
         [STYLE_GROUP + 3] = {.colour = RED},
         [STYLE_GROUP + 4] = {.colour = BLUE},
-        [STYLE_GROUP + 5] = {.colour = YELLOW},
+        [STYLE_GROUP + 5] = {.colour = OWN}, /* yellow is lost on a light background */
     };
     return looks[style];
 }

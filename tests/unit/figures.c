@@ -67,6 +67,35 @@ static void a_wild_curve_is_clipped_and_marked(void **state)
     plot_free(plot);
 }
 
+static void a_model_with_a_long_name_goes_by_its_kind(void **state)
+{
+    Plot *plot = plot_new("fit", "Fit");
+    plot_name_axes(plot, "x", "y");
+    add(plot, "data", SERIES_POINTS, ROLE_DATA, (double[]){4, 3, 0}, 3);
+    add(plot, "boost n_estimators=500 max_depth=3", SERIES_LINE, ROLE_MODEL, (double[]){0, 1, 2},
+        3);
+    char *narrow = text_of(plot, (Layout){.width = 44, .plot_height = 7, .untitled = true});
+    char *wide = text_of(plot, (Layout){.width = 60, .plot_height = 7, .untitled = true});
+    assert_non_null(strstr(narrow, "* boost\n"));
+    assert_non_null(strstr(wide, "* boost n_estimators=500 max_depth=3\n"));
+    free(narrow);
+    free(wide);
+    plot_free(plot);
+}
+
+static void a_tiny_bar_has_the_decimals_of_the_others(void **state)
+{
+    Plot *plot = plot_new("importance", "Importance");
+    strings_add(&plot->labels, "a");
+    strings_add(&plot->labels, "b");
+    add(plot, "lost", SERIES_BARS, ROLE_DATA, (double[]){0.249, -1.18e-5}, 2);
+    char *text = text_of(plot, (Layout){.width = 44, .plot_height = 7, .untitled = true});
+    assert_non_null(strstr(text, " 0.249\n"));
+    assert_non_null(strstr(text, " 0.000\n"));
+    free(text);
+    plot_free(plot);
+}
+
 static void bars_share_a_row_when_rows_are_short(void **state)
 {
     Plot *plot = plot_new("compare", "");
@@ -377,6 +406,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wild_curve_is_clipped_and_marked),
+        cmocka_unit_test(a_model_with_a_long_name_goes_by_its_kind),
+        cmocka_unit_test(a_tiny_bar_has_the_decimals_of_the_others),
         cmocka_unit_test(bars_share_a_row_when_rows_are_short),
         cmocka_unit_test(a_test_bar_shows_beside_an_equal_training_bar),
         cmocka_unit_test(held_out_points_do_not_bury_the_training_points),

@@ -74,6 +74,15 @@ static void a_narrow_grid_drops_columns_in_order(void **state)
     assert_text(scores(), 10, "      test\nr2   0.741\nmse  100.0\n");
 }
 
+static void a_key_with_nothing_to_show_is_left_out(void **state)
+{
+    Report *report = scores();
+    grid_add_row(report->blocks[0].grid,
+                 (Value[]){value_text("ks"), value_number(0.5), value_null(), value_null(),
+                           value_null(), value_null()});
+    assert_text(report, 10, "      test\nr2   0.741\nmse  100.0\n");
+}
+
 static void extreme_numbers_stay_short(void **state)
 {
     static const double numbers[] = {1e300, -2.5e-9, 0.000123456, 1700000000.5, -0.0};
@@ -207,6 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_line_up_on_their_points_unless_far_apart),
         cmocka_unit_test(a_narrow_grid_drops_columns_in_order),
+        cmocka_unit_test(a_key_with_nothing_to_show_is_left_out),
         cmocka_unit_test(extreme_numbers_stay_short),
         cmocka_unit_test(zero_stays_short_beside_tiny_numbers),
         cmocka_unit_test(a_stopped_plot_is_still_a_whole_record),
