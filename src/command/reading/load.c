@@ -5,6 +5,7 @@
 #include "command/shaping/columns.h"
 #include "data/read/dialect.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static void report_types(Report *report, const Table *table)
@@ -60,6 +61,40 @@ static void report_dialect(Report *report, const Table *table, const LoadAccount
     text_free(&text);
 }
 
+/* A whole number of -99 or less that recurs, with nothing else even half as low; or else 0. */
+static double likely_marker(const Column *column)
+{
+    enum { ROWS_SEEN = 2000, FEWEST = 3, HIGHEST = -99 };
+    const size_t rows = column->type == COLUMN_NUMBER ? MIN(column->rows, ROWS_SEEN) : 0;
+    double least = 0;
+    for (size_t row = 0; row < rows; row++) {
+        least = column->values[row] < least ? column->values[row] : least;
+    }
+    size_t repeats = 0;
+    size_t low = 0;
+    for (size_t row = 0; least <= HIGHEST && row < rows; row++) {
+        repeats += column->values[row] == least;
+        low += column->values[row] < least / 2;
+    }
+    return repeats >= FEWEST && low == repeats && least == floor(least) ? least : 0;
+}
+
+/* Taken for measurements, such markers can give a near-perfect score that means nothing. */
+static void note_marker(Report *report, const Table *table)
+{
+    for (size_t c = 0; c < table->column_count; c++) {
+        const double marker = likely_marker(table->columns[c]);
+        if (marker != 0) {
+            report_note(report,
+                        "%s recurs in '%s', far below the other values; if it marks a missing "
+                        "cell, load with na=%s",
+                        number_exact(marker).chars, table->columns[c]->name,
+                        number_exact(marker).chars);
+            return;
+        }
+    }
+}
+
 static bool run_load(Call *call)
 {
     const char *path = call->words.items[0].text;
@@ -78,6 +113,7 @@ static bool run_load(Call *call)
     report_dialect(call->report, table, &account);
     report_notes(call->report, &account.notes);
     strings_free(&account.notes);
+    note_marker(call->report, table);
 
     if (call->state->sealed) {
         report_note(call->report, "no rows are sealed now; `seal` again before looking at these, "
