@@ -181,10 +181,18 @@ void arguments_option_commands(const Arguments *arguments, Strings *commands)
     add_command(commands, "option seed=", arguments->seed);
 }
 
+/* As one line, so that `load` sees the target coming. */
 void arguments_data_commands(const Arguments *arguments, Strings *commands)
 {
-    add_command(commands, "load ", arguments->data);
-    add_command(commands, "target ", arguments->target);
+    Strings parts = {0};
+    add_command(&parts, "load ", arguments->data);
+    add_command(&parts, "target ", arguments->target);
+    if (parts.count == 2) {
+        strings_add(commands, "%s ; %s", parts.items[0], parts.items[1]);
+    } else {
+        strings_merge(commands, &parts);
+    }
+    strings_free(&parts);
 }
 
 bool arguments_answer(const Arguments *arguments, const char *program)

@@ -101,9 +101,7 @@ ExitStatus batch_run(Workspace *workspace, Runner *runner, const Arguments *argu
         arguments_option_commands(arguments, &commands);
         run_list(&batch, &commands, &(Host){0});
         arguments_data_commands(arguments, &commands);
-        Host opening = host;
-        opening.target_follows = arguments->target != NULL;
-        outcome = run_list(&batch, &commands, &opening);
+        outcome = run_list(&batch, &commands, &host);
     }
     for (size_t i = 0; outcome == ERROR_NONE && i < arguments->step_count; i++) {
         outcome = run_step(&batch, &arguments->steps[i], &host);

@@ -29,6 +29,7 @@ static bool choose_features(DatasetBuilder *builder)
     ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
     selection_columns(state, uses);
     size_t excluded = NO_COLUMN;
+    bool any_usable = false;
     for (size_t c = 0; c < table->column_count; c++) {
         const Column *column = table->columns[c];
         if (uses[c].selected) {
@@ -44,6 +45,7 @@ static bool choose_features(DatasetBuilder *builder)
         } else if (uses[c].reason && column != builder->target && excluded == NO_COLUMN) {
             excluded = c;
         }
+        any_usable |= !uses[c].reason && column != builder->target;
         if (uses[c].selected && uses[c].leaks) {
             strings_add(builder->notes,
                         "the feature '%s' is tied to the target by `derive`, so scores may flatter",
@@ -51,7 +53,7 @@ static bool choose_features(DatasetBuilder *builder)
         }
     }
     data->features = builder->features;
-    if (data->feature_count == 0 && excluded != NO_COLUMN) {
+    if (data->feature_count == 0 && excluded != NO_COLUMN && !any_usable) {
         error_set(builder->error,
                   "no features are selected ('%s' is left out: %s); choose some with `features`",
                   table->columns[excluded]->name, uses[excluded].reason);

@@ -218,6 +218,14 @@ static ErrorKind run_statement(Workspace *workspace, const char *typed, Place pl
     return outcome;
 }
 
+static bool target_is_next(ScriptCursor cursor)
+{
+    char *next = script_next(&cursor);
+    const bool found = next && text_starts_with(next, "target ");
+    free(next);
+    return found;
+}
+
 ErrorKind workspace_run(Workspace *workspace, const char *commands, const char *origin,
                         const Host *host, Job *job)
 {
@@ -226,7 +234,9 @@ ErrorKind workspace_run(Workspace *workspace, const char *commands, const char *
     workspace->depth++;
     for (char *statement; outcome == ERROR_NONE && !workspace_quitting(workspace) &&
                           (statement = script_next(&cursor));) {
-        outcome = run_statement(workspace, statement, (Place){origin, cursor.line}, host, job);
+        Host own = *host;
+        own.target_follows = target_is_next(cursor);
+        outcome = run_statement(workspace, statement, (Place){origin, cursor.line}, &own, job);
         free(statement);
     }
     workspace->depth--;
@@ -267,6 +277,11 @@ const Run *workspace_run_at(const Workspace *workspace, size_t index)
 const Report *workspace_last_table(const Workspace *workspace)
 {
     return workspace->last_table;
+}
+
+void workspace_set_last_plot(Workspace *workspace, Report *report)
+{
+    keep_latest(&workspace->last_plot, report);
 }
 
 const Report *workspace_last_plot(const Workspace *workspace)

@@ -21,7 +21,7 @@ typedef struct {
 
     bool unattended;     /* a live refresh: a job estimated to be long is refused, not started */
     bool discard_files;  /* another process writes them */
-    bool target_follows; /* so `load` need not say which it guessed */
+    bool target_follows; /* set by workspace_run(), so `load` need not say which it guessed */
 } Host;
 
 Workspace *workspace_new(Runner *runner);
@@ -72,3 +72,4 @@ void workspace_restore_run(Workspace *workspace, const State *before, Report *re
 /* The latest report with a grid, and with a plot; or NULL. */
 const Report *workspace_last_table(const Workspace *workspace);
 const Report *workspace_last_plot(const Workspace *workspace);
+void workspace_set_last_plot(Workspace *workspace, Report *report); /* one drawn on a fork */

@@ -186,7 +186,8 @@ static void apply_remedy(App *app)
     if (app->remedy) {
         dispatch_command(app, app->remedy);
     } else {
-        status_say(&app->status, STYLE_NOTE, "there is no remedy to apply; D looks for one");
+        status_say(&app->status, STYLE_NOTE,
+                   "no remedy is on offer; D offers one if it finds a gain");
     }
 }
 

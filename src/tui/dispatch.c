@@ -56,11 +56,23 @@ static bool long_job_runs(const App *app)
     return frame_slow_worker(app) == &app->foreground.worker;
 }
 
+/* The panes draw on a fork, so the workspace has to be told what `export plot` would mean. Behind
+ * another command, that command's plot is meant. */
+static Report *plot_on_show(const App *app)
+{
+    Report *report = app->tab == PANE_FIT       ? app->live.results[SLOT_PLOT].report
+                     : app->tab == PANE_CURVE   ? app->live.results[SLOT_CURVE].report
+                     : app->tab == PANE_COMPARE ? app->comparison.report
+                                                : NULL;
+    const bool alone = !app->foreground.worker.busy && app->foreground.waiting_count == 0;
+    return alone && report && report_find_plot(report) ? report : NULL;
+}
+
 /* A command that has to wait says so, or it would seem to have been ignored. */
 static void submit(App *app, const char *command, Source source)
 {
     const bool shown_ahead = source == FROM_KEY && sole_command(command)->sets;
-    foreground_submit(&app->foreground, command, source);
+    foreground_submit(&app->foreground, command, source, plot_on_show(app));
     app->look_ahead |= shown_ahead;
     status_clear(&app->status);
     text_add(&app->status.echo, "%s", command);
@@ -169,17 +181,6 @@ static void key_in_panes(App *app, const Key *key)
     }
 }
 
-/* The plot on show was drawn on a fork, so the workspace draws it too before exporting it. */
-static void prepare_export(App *app, const char *line)
-{
-    const Result *shown = &app->live.results[app->tab == PANE_CURVE ? SLOT_CURVE : SLOT_PLOT];
-    const bool plot_on_show = app->tab == PANE_FIT || app->tab == PANE_CURVE;
-    if (text_starts_with(line + strspn(line, " \t"), "export plot") && plot_on_show &&
-        shown->report && shown->report->error.kind == ERROR_NONE && !app->foreground.worker.busy) {
-        foreground_submit(&app->foreground, shown->command, FROM_SCREEN);
-    }
-}
-
 static void submit_line(App *app, const char *line)
 {
     const Turn turn = long_job_runs(app) ? sole_command(line)->turn : TURN_WAIT;
@@ -188,7 +189,6 @@ static void submit_line(App *app, const char *line)
     } else if (turn == TURN_QUIT) {
         ask_to_stop(app, QUESTION_QUIT);
     } else if (line[strspn(line, " \t")] != '\0') {
-        prepare_export(app, line);
         submit(app, line, FROM_PROMPT);
     }
     if (app->mode == MODE_VALUE) {

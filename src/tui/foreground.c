@@ -69,13 +69,22 @@ static void run_request(Worker *worker, void *self)
     Foreground *foreground = self;
     const Host host = {
         .self = foreground, .on_report = send_report, .on_partial = send_partial, .confirm = ask};
+    if (foreground->running.plot) {
+        workspace_set_last_plot(foreground->workspace, foreground->running.plot);
+    }
     workspace_run(foreground->workspace, foreground->running.commands, NULL, &host, &worker->job);
 }
 
-void foreground_submit(Foreground *foreground, const char *commands, Source source)
+void foreground_submit(Foreground *foreground, const char *commands, Source source, Report *plot)
 {
     *(Request *)PUSH(foreground->waiting, foreground->waiting_count) =
-        (Request){mem_string(commands), source, clock_seconds()};
+        (Request){mem_string(commands), source, clock_seconds(), plot ? report_retain(plot) : NULL};
+}
+
+static void request_free(Request request)
+{
+    free(request.commands);
+    report_release(request.plot);
 }
 
 static Request take_waiting(Foreground *foreground, size_t index)
@@ -92,7 +101,7 @@ bool foreground_advance(Foreground *foreground)
     if (foreground->worker.busy || foreground->waiting_count == 0) {
         return false;
     }
-    free(foreground->running.commands);
+    request_free(foreground->running);
     foreground->running = take_waiting(foreground, 0);
     worker_start(&foreground->worker, run_request, foreground);
     return true;
@@ -106,7 +115,7 @@ static size_t keep_only(Foreground *foreground, bool (*wanted)(const Request *))
         if (wanted && wanted(&foreground->waiting[i])) {
             foreground->waiting[foreground->waiting_count++] = foreground->waiting[i];
         } else {
-            free(foreground->waiting[i].commands);
+            request_free(foreground->waiting[i]);
         }
     }
     return count - foreground->waiting_count;
@@ -133,7 +142,7 @@ void foreground_drop_last_retrace(Foreground *foreground)
     for (size_t i = foreground->waiting_count; i-- > 0;) {
         const Request *request = &foreground->waiting[i];
         if (is_shown_ahead(request) && sole_command(request->commands)->turn == TURN_RETRACE) {
-            free(take_waiting(foreground, i).commands);
+            request_free(take_waiting(foreground, i));
             return;
         }
     }
@@ -154,5 +163,5 @@ void foreground_free(Foreground *foreground)
 {
     keep_only(foreground, NULL);
     free(foreground->waiting);
-    free(foreground->running.commands);
+    request_free(foreground->running);
 }

@@ -4,12 +4,13 @@
 #include "command/command.h"
 #include "tui/worker.h"
 
-typedef enum { FROM_STARTUP, FROM_PROMPT, FROM_KEY, FROM_SCREEN /* unasked, unshown */ } Source;
+typedef enum { FROM_STARTUP, FROM_PROMPT, FROM_KEY } Source;
 
 typedef struct {
     char *commands;
     Source source;
     double asked; /* when */
+    Report *plot; /* the one on show then, or NULL */
 } Request;
 
 /* Start from {.workspace = workspace}, and open the worker. */
@@ -21,7 +22,8 @@ typedef struct {
     size_t waiting_count;
 } Foreground;
 
-void foreground_submit(Foreground *foreground, const char *commands, Source source);
+/* `plot`, unless NULL, is the last plot as far as these commands know. */
+void foreground_submit(Foreground *foreground, const char *commands, Source source, Report *plot);
 
 /* Starts the next request if the worker is free. Returns whether it did. */
 bool foreground_advance(Foreground *foreground);

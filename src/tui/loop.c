@@ -171,6 +171,8 @@ static void free_app(App *app)
     status_clear(&app->status);
     report_release(app->comparison.report);
     state_release(app->comparison.state);
+    report_release(app->tuning.report);
+    state_release(app->tuning.state);
     state_release(app->state);
     text_free(&app->search);
     free(app->uses);
@@ -192,7 +194,7 @@ static void start_app(App *app, const TuiSetup *setup, Report *resumed)
         status_show_report(&app->status, resumed, true);
     }
     for (size_t i = 0; i < setup->startup.count; i++) {
-        foreground_submit(&app->foreground, setup->startup.items[i], FROM_STARTUP);
+        foreground_submit(&app->foreground, setup->startup.items[i], FROM_STARTUP, NULL);
     }
 }
 

@@ -127,17 +127,21 @@ static void take_evaluation(App *app, const Mail *mail)
     retry_failures(app);
 }
 
+static void keep_result(Result *result, const Mail *mail)
+{
+    report_release(result->report);
+    state_release(result->state);
+    *result = (Result){report_retain(mail->report), state_retain(mail->state), NULL};
+}
+
 static void take_comparison(App *app, const Mail *mail)
 {
-    Result *comparison = &app->comparison;
     if (!app->comparing) {
         app->pagers[PANE_COMPARE].top = app->pagers[PANE_COMPARE].chosen = 0;
         action_focus(app, PANE_COMPARE);
     }
     app->comparing = mail->kind == MAIL_PARTIAL;
-    report_release(comparison->report);
-    state_release(comparison->state);
-    *comparison = (Result){report_retain(mail->report), state_retain(mail->state), NULL};
+    keep_result(&app->comparison, mail);
 }
 
 /* A result that has a tab of its own goes there, and from then on follows the settings. */
@@ -226,9 +230,6 @@ static void take_report(App *app, const Mail *mail)
     Report *report = mail->report;
     const Request *request = &app->foreground.running;
     ViewRequest view;
-    if (request->source == FROM_SCREEN) {
-        return;
-    }
     if (view_request(report, &view)) {
         action_perform(app, &view);
         return;
@@ -248,6 +249,9 @@ static void take_report(App *app, const Mail *mail)
     if (report->error.kind != ERROR_NONE) {
         take_failure(app, mail);
         return;
+    }
+    if (report_find_field(report, "nested")) {
+        keep_result(&app->tuning, mail);
     }
     if (report->action) {
         free(app->remedy);

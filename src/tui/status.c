@@ -2,6 +2,8 @@
 
 #include "base/unicode.h"
 
+#include <string.h>
+
 enum { GAP = 3 };
 
 void status_clear(Status *status)
@@ -97,11 +99,19 @@ static int draw_part(int y, int x, int right, const Text *text, attr_t look)
     return text->length ? x + draw_text(y, x, right - x, text->chars, look) + GAP : x;
 }
 
+/* A sentence that is too long reads better without its closing parenthesis than cut short. */
+static void add_fitted(Text *text, const char *sentence, int width)
+{
+    const char *opening = strrchr(sentence, '(');
+    const bool shed =
+        opening && sentence[strlen(sentence) - 1] == ')' && (int)unicode_width(sentence) > width;
+    text_add_bytes(text, sentence, shed ? (size_t)(opening - sentence) : strlen(sentence));
+}
+
 static void draw_first_line(const Status *status, int y, int width)
 {
     const int right = width - 1;
-    const int kept =
-        status->score.length ? part_width(&status->score) + part_width(&status->aside) : 0;
+    const int kept = part_width(&status->score);
     const bool fits = message_fits(status, width);
     const bool message_alone =
         !fits && status->message.length && !status->score.length && status->asked == 0;
@@ -110,7 +120,10 @@ static void draw_first_line(const Status *status, int y, int width)
         x = draw_part(y, x, MAX(right - kept, MIN(right, 24)), &status->echo, A_BOLD);
     }
     if (fits || message_alone) {
-        x = draw_part(y, x, right, &status->message, draw_style(status->style));
+        Text message = {0};
+        add_fitted(&message, text_chars(&status->message), right - x);
+        x = draw_part(y, x, right, &message, draw_style(status->style));
+        text_free(&message);
     }
     x = draw_part(y, x, right, &status->score, A_NORMAL);
     if (x + part_width(&status->aside) - GAP <= right) {

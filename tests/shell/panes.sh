@@ -138,7 +138,7 @@ check "H, B and K keep the scheme's order in time" keeping_groups
 
 plots() {
     open homes.csv && press Down Down x && sees 'plot fit town' 'Fit along town' &&
-        types ':export plot shown.txt' && press Enter && eventually grep -q town shown.txt &&
+        types ':runs; export  plot shown.txt' && press Enter && eventually grep -q town shown.txt &&
         press Escape p && sees 'plot residuals' && types b && sees '⠂|⠄|⠐|⠠' &&
         runs 'plot qq' && runs 'model tree' && sees '> tree' '[Qq]uantile' && quits
 }
@@ -198,5 +198,32 @@ perfection() {
         types D && sees 'Possible leak' && types A && sees 'features -copy +test r2 0\.4' && quits
 }
 check "a perfect score is questioned, and A removes the leak" perfection
+
+told_once() {
+    open homes.csv 132 43 && types a && sees 'no features are selected; choose' &&
+        eventually lacks 'working|stale' && [ "$(screen | grep -c 'no features are')" = 1 ] && quits
+}
+check "an error that fails every pane is told once" told_once
+
+named_target() {
+    open 'homes.csv -t size' && runs 'view log' && sees '> load' 'target: size' &&
+        lacks 'target: price' && quits
+}
+check "with -t, the guessed target is not reported" named_target
+
+tuned() {
+    open homes.csv && runs 'model knn; tune; view fit' && sees 'Scores.*tuned: expect r2 -?[0-9]' &&
+        runs 'model linear' && eventually lacks 'tuned:' && quits
+}
+check "a tuned model's scores come with the nested one" tuned
+
+unclipped() {
+    awk 'BEGIN { print "a,b,c,y"; for (i = 0; i < 90; i++) print (i % 9 ? i % 7 : -999) ",k" i % 2 ",," i }' \
+        >a-table-with-quite-a-long-name.csv
+    open a-table-with-quite-a-long-name.csv && sees 'name.csv: 90 rows, 4 columns( |$)' 'na=-999' &&
+        lacks '~$' && quits && open sample:penguins && press Down Space &&
+        sees 'features -bill_length_mm +test accuracy' && quits
+}
+check "the status line sheds details before it cuts words" unclipped
 
 finish

@@ -169,7 +169,7 @@ static const OutputKind kinds[] = {
     {"predictions", "held-out predictions, as CSV", true, .write = export_predictions},
     {"splits", "which rows each split trains and tests on, as CSV", true, .write = export_splits},
     {"table", "the last result's table, as CSV or .json", false, .write = export_table},
-    {"plot", "the last plot, as text or .svg", false, .write = export_plot},
+    {"plot", "the last plot, or the one on show, as text or .svg", false, .write = export_plot},
     {0},
 };
 

@@ -26,6 +26,23 @@ static bool is_coming(const App *app)
     return !app->live.halted && (app->state->options.live || app->live.once);
 }
 
+/* One cause fails many results, and is told once: in the first of these that is in sight. */
+static bool is_told_elsewhere(const App *app, Slot slot, const char *message)
+{
+    static const Slot order[] = {SLOT_PLOT, SLOT_MODEL, SLOT_CURVE, SLOT_SCORES, SLOT_CHECK};
+    for (size_t i = 0; order[i] != slot; i++) {
+        const Slot other = order[i];
+        const bool in_sight = other == SLOT_SCORES
+                                  ? layout_arrange(app).panes[PANE_SCORES].width > 0
+                                  : app->live.wanted[other] != NULL;
+        if (in_sight && live_is_fresh(&app->live, other, app->state) &&
+            text_equal(app->live.results[other].report->error.message, message)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool result_draw_absence(App *app, Slot slot, Rect inside)
 {
     const Report *report = app->live.results[slot].report;
@@ -36,7 +53,8 @@ bool result_draw_absence(App *app, Slot slot, Rect inside)
         app->foreground.worker.busy && !app->ahead &&
         text_equal(app->foreground.running.commands, app->live.wanted[SLOT_SCORES]);
     if (live_is_fresh(&app->live, slot, app->state) && !being_run) {
-        draw_notice(inside, report->error.message, STYLE_NOTE);
+        const char *message = report->error.message;
+        draw_notice(inside, is_told_elsewhere(app, slot, message) ? "" : message, STYLE_NOTE);
     } else if (is_coming(app) || being_run) {
         draw_notice(inside, "working...", STYLE_FAINT);
     } else {

@@ -94,6 +94,22 @@ int scores_lines(const App *app)
     return (int)MIN(MAX(lines, FEWEST), MOST);
 }
 
+/* What the scores would not tell by themselves, or NULL. The caller frees it. */
+static char *caution(const App *app, const Report *report)
+{
+    const Result *tuning = &app->tuning;
+    if (report_find_field(report, "perfect")) {
+        return mem_string("perfect? D looks for a leak");
+    }
+    /* These settings won on these very splits, so their score is too hopeful. */
+    if (tuning->report && state_same_evaluation(tuning->state, app->state)) {
+        return text_format("tuned: expect %s %s", report_find_field(tuning->report, "metric")->text,
+                           score_text(report_find_field(tuning->report, "nested")->number).chars);
+    }
+    const size_t notes = report->notes.count;
+    return notes ? text_format("%zu note%s: Tab here to read", notes, text_plural(notes)) : NULL;
+}
+
 static void draw(App *app, Rect inside)
 {
     Pager *pager = &app->pagers[PANE_SCORES];
@@ -112,14 +128,11 @@ static void draw(App *app, Rect inside)
         render_brief_grid(pager, grid, (size_t)inside.height - 1);
     }
     const bool stale = result_mark_stale(app, SLOT_SCORES, inside);
-    if (!stale && report_find_field(report, "perfect")) {
-        draw_badge(inside, "perfect? D looks for a leak", A_BOLD | draw_style(STYLE_NOTE));
-    } else if (!stale && report->notes.count > 0) {
-        const size_t notes = report->notes.count;
-        char *badge = text_format("%zu note%s: Tab here to read", notes, text_plural(notes));
-        draw_badge(inside, badge, draw_style(STYLE_NOTE));
-        free(badge);
+    char *badge = stale ? NULL : caution(app, report);
+    if (badge) {
+        draw_badge(inside, badge, A_BOLD | draw_style(STYLE_NOTE));
     }
+    free(badge);
     pager_draw(pager, inside, false, stale, app->fine_lines);
 }
 
