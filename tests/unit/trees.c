@@ -362,6 +362,39 @@ static void boosting_adds_up_all_its_bands(void **state)
     assert_near(fitted(session, "boost n_estimators=1", "metrics/accuracy/train"), 1, 0);
 }
 
+enum { FILLER_COLUMNS = 597 };
+
+/* The filler's one step is in a single row, too few for a leaf. */
+static void write_wide(Text *text, size_t row, Stream *stream)
+{
+    for (size_t c = 0; c < FILLER_COLUMNS; c++) {
+        text_add(text, "%d,", row == c % 300);
+    }
+    write_large(text, row, stream);
+}
+
+/* A short, wide table keeps no histograms. */
+static void useless_columns_do_not_change_boosting(void **state)
+{
+    Session *session = *state;
+    Text header = {0};
+    for (size_t c = 0; c < FILLER_COLUMNS; c++) {
+        text_add(&header, "f%zu,", c);
+    }
+    text_add(&header, "a,b,c,d,e,y");
+    load_rows(session, text_chars(&header), 300, write_wide);
+    text_free(&header);
+    const char *model = "boost n_estimators=5 subsample=0.8";
+    const char *const paths[] = {"metrics/mse/train", "metrics/logloss/train"};
+    const char *const targets[] = {"target y", "target c task=classification"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        session_run(session, "%s; features all", targets[i]);
+        const double wide = fitted(session, model, paths[i]);
+        session_run(session, "features -f*");
+        assert_near(fitted(session, model, paths[i]), wide, 0);
+    }
+}
+
 static void check_path(Session *session, const char *model, const char *param, const char *values)
 {
     enum { POINTS = 3 };
@@ -410,6 +443,7 @@ int main(void)
         SESSION_TEST(a_tree_may_be_as_deep_as_its_rows),
         SESSION_TEST(threads_change_nothing_in_a_large_fit),
         SESSION_TEST(boosting_adds_up_all_its_bands),
+        SESSION_TEST(useless_columns_do_not_change_boosting),
         SESSION_TEST(paths_equal_refitting_under_every_cure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

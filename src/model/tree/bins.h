@@ -28,3 +28,14 @@ static inline uint8_t *bins_column(const Bins *bins, size_t column)
     const size_t place = column % PANEL_COLUMNS;
     return bins->cells + (column - place) * bins->rows + place;
 }
+
+/* One panel, as if its columns were all. */
+static inline Bins bins_panel(const Bins *bins, size_t panel)
+{
+    const size_t first = panel * PANEL_COLUMNS;
+    return (Bins){.rows = bins->rows,
+                  .column_count = MIN(bins->column_count - first, PANEL_COLUMNS),
+                  .panel_count = 1,
+                  .columns = bins->columns + first,
+                  .cells = bins_column(bins, first)};
+}

@@ -6,6 +6,8 @@ enum {
     BAND_ROWS = 1 << 16, /* at most; enough to repay clearing and adding up a band's histogram */
     SHARED_WORK = 8192,  /* rows times panels that are worth sharing with other threads */
     PANELS_TOGETHER = 6,
+    SHORT_TABLE = 2048, /* rows */
+    WIDE_TABLE = 500,   /* columns */
 };
 
 typedef struct BoostNode {
@@ -40,6 +42,22 @@ static bool start_bands(Booster *booster, Arena *arena, Error *error)
     return true;
 }
 
+/* On a short, wide table, counting a leaf's rows is quicker than fetching its parent's histogram,
+ * and the histograms would be many times the size of the table. */
+static bool start_histograms(Booster *booster, Arena *arena, Error *error)
+{
+    const Bins *bins = booster->gradients.bins;
+    if (bins->rows <= SHORT_TABLE && bins->column_count >= WIDE_TABLE) {
+        return true;
+    }
+    const size_t size = booster->limits->max_leaves * histogram_size(&booster->gradients);
+    if (!mem_admit((double)size * sizeof(uint64_t), "max_leaf_nodes histograms", error)) {
+        return false;
+    }
+    booster->histograms = ARENA_ARRAY(arena, uint64_t, size);
+    return true;
+}
+
 bool booster_start(Booster *booster, const Bins *bins, Arena *arena, Error *error)
 {
     const size_t words = booster->loss->label_count > 0 ? 2 : 1;
@@ -56,12 +74,8 @@ bool booster_start(Booster *booster, const Bins *bins, Arena *arena, Error *erro
     booster->nodes = ARENA_ARRAY(arena, BoostNode, 2 * leaves);
     booster->panel_splits = ARENA_ARRAY(arena, BinSplit, 2 * bins->panel_count);
     booster->sources = ARENA_ARRAY(arena, uint32_t, 2 * leaves);
-    const size_t size = leaves * histogram_size(&booster->gradients);
-    if (!mem_admit((double)size * sizeof(uint64_t), "max_leaf_nodes histograms", error)) {
-        return false;
-    }
-    booster->histograms = ARENA_ARRAY(arena, uint64_t, size);
-    return arena_ok(arena, error) && start_bands(booster, arena, error);
+    return start_histograms(booster, arena, error) && arena_ok(arena, error) &&
+           start_bands(booster, arena, error);
 }
 
 static bool derive_band(void *context, size_t index, Error *error)
@@ -134,25 +148,44 @@ static void add_band(const LeafSearch *search, const Band *band, Panels panels)
 }
 
 /* A lone band is counted here, so that its histogram is scanned while it is in the cache. */
-static void find_splits(const LeafSearch *search, Panels panels)
+static void make_histograms(const LeafSearch *search, Panels panels)
 {
     const Booster *booster = search->booster;
     const Gradients *gradients = &booster->gradients;
-    const BoostNode *pair[] = {search->small, search->large};
-    uint64_t *histogram = histogram_of(booster, pair[0]);
+    uint64_t *histogram = histogram_of(booster, search->small);
     if (booster->band_count == 1) {
         add_band(search, &booster->bands[0], panels);
     }
     for (size_t b = 1; b < booster->band_count; b++) {
         histogram_merge(gradients, panels, booster->bands[b].histogram, histogram);
     }
-    histogram_finish(gradients, panels, histogram, pair[1] ? histogram_of(booster, pair[1]) : NULL);
-    for (size_t i = 2 * panels.first; i < 2 * panels.end; i++) {
-        const BoostNode *node = pair[i % 2];
-        booster->panel_splits[i] =
-            node && may_split(booster, node)
-                ? histogram_split(gradients, i / 2, histogram_of(booster, node), node->sums)
-                : (BinSplit){0};
+    histogram_finish(gradients, panels, histogram,
+                     search->large ? histogram_of(booster, search->large) : NULL);
+}
+
+static BinSplit find_split(const Booster *booster, const BoostNode *node, size_t panel)
+{
+    if (!node || !may_split(booster, node)) {
+        return (BinSplit){0};
+    }
+    if (booster->histograms) {
+        return histogram_split(&booster->gradients, panel, histogram_of(booster, node), node->sums);
+    }
+    const Band *band = &booster->bands[0];
+    const Stretch rows = band->nodes[node - booster->nodes].learners;
+    return histogram_split_rows(&booster->gradients, panel, band->order + rows.begin,
+                                rows.end - rows.begin, node->sums);
+}
+
+static void find_splits(const LeafSearch *search, Panels panels)
+{
+    const Booster *booster = search->booster;
+    if (booster->histograms) {
+        make_histograms(search, panels);
+    }
+    for (size_t panel = panels.first; panel < panels.end; panel++) {
+        booster->panel_splits[2 * panel] = find_split(booster, search->small, panel);
+        booster->panel_splits[2 * panel + 1] = find_split(booster, search->large, panel);
     }
 }
 

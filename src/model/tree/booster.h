@@ -32,10 +32,10 @@ typedef struct {
     size_t band_count;
     struct BoostNode *nodes;
     size_t node_count;
-    uint64_t *histograms;
+    uint64_t *histograms; /* NULL where each leaf is counted afresh */
     uint32_t histograms_used;
-    BinSplit *panel_splits;
-    uint32_t *sources;
+    BinSplit *panel_splits; /* [panel][the smaller new leaf, then the larger] */
+    uint32_t *sources;      /* [node of the finished tree]: its place in `nodes` */
 } Booster;
 
 /* Completes one that has its first four members. */

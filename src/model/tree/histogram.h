@@ -63,3 +63,7 @@ void histogram_finish(const Gradients *gradients, Panels panels, uint64_t *histo
 /* The best split on one panel's columns. */
 BinSplit histogram_split(const Gradients *gradients, size_t panel, const uint64_t *histogram,
                          BinSums all);
+
+/* The same straight from a node's rows, through a histogram that never leaves the cache. */
+BinSplit histogram_split_rows(const Gradients *gradients, size_t panel, const uint32_t *rows,
+                              size_t count, BinSums all);
