@@ -61,24 +61,6 @@ typedef struct {
     Bag *bags;
 } BaggingFit;
 
-/* The rows that a bag drew, with their counts, or else those that it left out. */
-static bool take_rows(const Sample *all, Bag *bag, bool drawn, Sample *sample, Error *error)
-{
-    Row *rows = ARENA_ARRAY(&bag->arena, Row, all->size);
-    uint32_t *counts = ARENA_ARRAY(&bag->arena, uint32_t, all->size);
-    if (!arena_ok(&bag->arena, error)) {
-        return false;
-    }
-    size_t size = 0;
-    for (size_t i = 0; i < all->size; i++) {
-        rows[size] = (Row)sample_row(all, i);
-        counts[size] = bag->counts[i];
-        size += (bag->counts[i] > 0) == drawn;
-    }
-    *sample = (Sample){rows, drawn ? counts : NULL, size};
-    return true;
-}
-
 static bool predict_out_of_bag(const BaggingFit *work, Bag *bag, Job *job, Error *error)
 {
     const Design *all = &work->input->design;
@@ -87,7 +69,7 @@ static bool predict_out_of_bag(const BaggingFit *work, Bag *bag, Job *job, Error
     Design left = {.data = all->data};
     double *values = bag->predictions =
         ARENA_ARRAY(&bag->arena, double, (all->sample.size * width));
-    if (!take_rows(&all->sample, bag, false, &left.sample, error) ||
+    if (!inner_bag_rows(&all->sample, bag->counts, false, &bag->arena, &left.sample, error) ||
         !member_predict(&member, &left, &(Output){values, left.sample.size * width}, job, error)) {
         return false;
     }
@@ -121,7 +103,7 @@ static bool fit_member(void *context, size_t index, Error *error)
     bag->counts = ARENA_ARRAY(&bag->arena, uint32_t, all->size);
     const bool ok = arena_ok(&bag->arena, error) &&
                     inner_bag(request.data, all, draws, seed_derive(seed, 0), bag->counts, error) &&
-                    take_rows(all, bag, true, &request.train, error);
+                    inner_bag_rows(all, bag->counts, true, &bag->arena, &request.train, error);
     bag->model = ok ? model_fit(&request, error) : NULL;
     if (!input->details) {
         arena_free(&bag->arena);
@@ -325,12 +307,12 @@ static double cost(const Spec *spec, const Workload *load)
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
 {
     const double rows = (double)input->design.sample.size;
-    if (strcmp(param, n_estimators.name) == 0) {
+    if (text_equal(param, n_estimators.name)) {
         *low = 1;
         *high = 200;
         return true;
     }
-    if (strcmp(param, max_samples.name) == 0) {
+    if (text_equal(param, max_samples.name)) {
         *low = ceil(rows / 20);
         *high = rows;
         return true;

@@ -204,3 +204,21 @@ bool inner_bag(const Dataset *data, const Sample *sample, size_t draws, uint64_t
     }
     return true;
 }
+
+bool inner_bag_rows(const Sample *sample, const uint32_t *counts, bool drawn, Arena *arena,
+                    Sample *side, Error *error)
+{
+    Row *rows = ARENA_ARRAY(arena, Row, sample->size);
+    uint32_t *own_counts = ARENA_ARRAY(arena, uint32_t, sample->size);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    size_t size = 0;
+    for (size_t i = 0; i < sample->size; i++) {
+        rows[size] = (Row)sample_row(sample, i);
+        own_counts[size] = counts[i];
+        size += (counts[i] > 0) == drawn;
+    }
+    *side = (Sample){rows, drawn ? own_counts : NULL, size};
+    return true;
+}

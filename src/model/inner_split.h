@@ -14,3 +14,7 @@ bool inner_split(const Dataset *data, const Sample *sample, double fraction, uin
  * sample's i-th row came, its own count included. At least one row comes. */
 bool inner_bag(const Dataset *data, const Sample *sample, size_t draws, uint64_t seed,
                uint32_t *counts, Error *error);
+
+/* The rows that a bag drew, with their counts, or else those that it left out. */
+bool inner_bag_rows(const Sample *sample, const uint32_t *counts, bool drawn, Arena *arena,
+                    Sample *side, Error *error);

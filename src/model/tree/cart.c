@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "model/tree/repeats.h"
+#include "model/tree/responses.h"
 
 #include <math.h>
 #include <stdlib.h>

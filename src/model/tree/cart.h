@@ -1,6 +1,7 @@
 /* What `tree` and `forest` share: their parameters, and growing a draft as those ask. */
 #pragma once
 
+#include "model/tree/finish.h"
 #include "model/tree/prune.h"
 
 extern const ParamSpec cart_criterion, cart_max_depth, cart_min_samples_split,

@@ -1,4 +1,4 @@
-#include "model/tree/prune.h"
+#include "model/tree/finish.h"
 
 #include <stdlib.h>
 

@@ -1,21 +1,16 @@
 #include "base/random.h"
 #include "base/tasks.h"
-#include "model/inner_split.h"
-#include "model/out_of_bag.h"
+#include "model/tree/bags.h"
 #include "model/tree/cart.h"
 #include "model/tree/grove.h"
 #include "num/vector.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The share of the rows that a bootstrap sample holds. */
 #define DISTINCT_SHARE 0.632
 
-enum {
-    MEMORY_CHECKS = 32,   /* in one fit */
-    WAVE_CELLS = 1 << 24, /* out-of-bag predictions that may wait to be averaged */
-};
+enum { MEMORY_CHECKS = 32 }; /* in one fit */
 
 static const ParamSpec n_estimators = {
     .name = "n_estimators",
@@ -62,13 +57,6 @@ static size_t columns_tried(const Spec *spec, double columns, bool classes)
     return (size_t)fmax(fmin(tried, columns), 1); /* "all" is NaN */
 }
 
-static bool draw_bag(const FitInput *input, size_t tree, uint32_t *repeats, Error *error)
-{
-    const Sample *sample = &input->design.sample;
-    return inner_bag(input->design.data, sample, sample_total(sample),
-                     seed_derive(input->seed, 2 * tree), repeats, error);
-}
-
 /* One tree shows what the rest will take. Each is too small for its own allocation to be checked,
  * and other splits' forests may be growing too, so this is asked again now and then. */
 static bool admit_later_trees(const Grove *grove, size_t index, Error *error)
@@ -102,7 +90,7 @@ static bool plant_tree(void *context, size_t tree, Error *error)
     Draft draft;
     uint32_t *repeats = ARENA_ARRAY(&arena, uint32_t, planting->training.rows);
     const bool ok = job_check(&part, error) && arena_ok(&arena, error) &&
-                    draw_bag(input, tree, repeats, error) &&
+                    bags_draw(input, tree, repeats, error) &&
                     cart_grow(&draft, &planting->training, repeats, &planting->limits, &pruning,
                               seed_derive(input->seed, 2 * tree + 1), &part, &arena, error) &&
                     cart_finish(&draft, &pruning, &output, &part, error);
@@ -123,77 +111,6 @@ static void average_importances(const Planting *planting, double *importances)
     }
 }
 
-/* One tree's bag, and its predictions at the rows that the bag left out. */
-typedef struct {
-    uint32_t *repeats;
-    Row *rows;
-    double *predictions;
-} LeftOut;
-
-/* Trees predict side by side, and are then averaged in order. */
-typedef struct {
-    const Planting *planting;
-    size_t first_tree;
-    LeftOut *slots;
-} TreeWave;
-
-static bool predict_left_out(void *context, size_t index, Error *error)
-{
-    const TreeWave *wave = context;
-    const FitInput *input = wave->planting->input;
-    const Grove *grove = wave->planting->grove;
-    const LeftOut *slot = &wave->slots[index];
-    const size_t tree = wave->first_tree + index;
-    if (!draw_bag(input, tree, slot->repeats, error)) {
-        return false;
-    }
-    Design left_out = input->design;
-    left_out.sample = (Sample){.rows = slot->rows};
-    for (size_t i = 0; i < input->design.sample.size; i++) {
-        slot->rows[left_out.sample.size] = (Row)sample_row(&input->design.sample, i);
-        left_out.sample.size += slot->repeats[i] == 0;
-    }
-    size_t end = 1;
-    const Grove alone = {COMBINE_NONE, &grove->trees[tree], 1, &end, 1, .unit = grove->unit};
-    return grove_predict(&alone, &left_out, &(Output){slot->predictions, 0}, input->job, error);
-}
-
-static bool score_out_of_bag(const Planting *planting, Fitted *fitted, Arena *arena, Error *error)
-{
-    const Design *design = &planting->input->design;
-    Job *job = planting->input->job;
-    const size_t trees = planting->grove->tree_count;
-    const size_t rows = design->sample.size;
-    const size_t cells = rows * dataset_width(design->data);
-    const size_t slots = MIN(runner_threads(job->runner), WAVE_CELLS / cells + 1);
-    const double bytes = (double)(slots + 1) * (double)cells * sizeof(double);
-    if (!mem_admit(bytes, "the out-of-bag predictions", error)) {
-        return false;
-    }
-    TreeWave wave = {planting, .slots = ARENA_ARRAY(arena, LeftOut, slots)};
-    for (size_t i = 0; wave.slots && i < slots; i++) {
-        wave.slots[i] = (LeftOut){ARENA_ARRAY(arena, uint32_t, rows), ARENA_ARRAY(arena, Row, rows),
-                                  ARENA_ARRAY(arena, double, cells)};
-    }
-    OutOfBag average;
-    if (!arena_ok(arena, error) || !out_of_bag_start(&average, design, trees, fitted, error)) {
-        return false;
-    }
-    for (; wave.first_tree < trees; wave.first_tree += slots) {
-        const size_t count = MIN(slots, trees - wave.first_tree);
-        if (!tasks_run(job, count, predict_left_out, &wave, error)) {
-            return false;
-        }
-        for (size_t i = 0; i < count; i++) {
-            if (!job_check(job, error)) {
-                return false;
-            }
-            out_of_bag_add(&average, wave.slots[i].repeats, wave.slots[i].predictions);
-        }
-    }
-    return true;
-}
-
 static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
 {
     const Design *design = &input->design;
@@ -207,7 +124,7 @@ static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Er
     const size_t trees = planting.grove->tree_count;
     planting.arenas = ARENA_ZEROED(arena, Arena, trees);
     if (input->details) {
-        planting.importances = ARENA_ZEROED(arena, double, design->columns *trees);
+        planting.importances = ARENA_ZEROED(arena, double, (design->columns * trees));
     }
     if (!arena_ok(arena, error) || !cart_read(&planting.training, input, arena, error)) {
         return false;
@@ -221,7 +138,7 @@ static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Er
         return ok;
     }
     average_importances(&planting, fitted->importances);
-    return score_out_of_bag(&planting, fitted, arena, error);
+    return bags_score(input, planting.grove, fitted, arena, error);
 }
 
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)

@@ -1,22 +1,8 @@
 /* Growing a tree by exact splits, for any task. */
 #pragma once
 
-#include "model/tree/entropy.h"
 #include "model/tree/nodes.h"
-#include "model/tree/ranks.h"
-
-/* What all the trees of one fit are grown from. Rows are the design's. */
-typedef struct {
-    const Design *design;
-    size_t rows, column_count, class_count;
-    RankedColumn *columns;
-    double *responses; /* in `unit`s; or classes */
-    double unit;
-    Entropies *entropies; /* NULL unless entropy is the criterion */
-} Training;
-
-bool training_read(Training *training, const FitInput *input, bool entropy, Arena *arena,
-                   Error *error);
+#include "model/tree/training.h"
 
 typedef struct {
     size_t max_depth;

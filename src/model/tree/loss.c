@@ -2,7 +2,7 @@
 
 #include "base/tasks.h"
 #include "model/mean.h"
-#include "model/tree/ranks.h"
+#include "model/tree/responses.h"
 #include "num/vector.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* Pruning a draft, and making a Tree of what is left. */
+/* Choosing which of a draft's splits stay. */
 #pragma once
 
 #include "model/tree/grow.h"
@@ -16,13 +16,3 @@ typedef struct {
 
 /* Sets kept[node] where the node stays a split. Below one that does not, it means nothing. */
 bool draft_prune(const Draft *draft, const Pruning *pruning, bool *kept, Job *job, Error *error);
-
-typedef struct {
-    Tree *tree;
-    Arena *arena; /* for the tree */
-    bool with_facts;
-    double *importances;   /* [column], to add to; or NULL */
-    double *squared_error; /* of the draft's rows, to add to; or NULL */
-} TreeOutput;
-
-bool draft_finish(const Draft *draft, const bool *kept, const TreeOutput *output, Error *error);

@@ -1,11 +1,11 @@
 #include "model/tree/ranks.h"
 
 #include "base/tasks.h"
-#include "model/tree/tally.h"
 #include "num/sort.h"
-#include "num/vector.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NO_PLACE UINT32_MAX
 
@@ -151,21 +151,4 @@ bool rank_column(const Ranker *ranker, size_t column, RankedColumn *ranked, Erro
     const bool ok = ranked->is_levels || rank_numbers(ranker, column, cells, ranked, error);
     free(cells);
     return ok;
-}
-
-double *read_responses(const Design *design, double *unit, Arena *arena, Error *error)
-{
-    const size_t rows = design->sample.size;
-    double *responses = ARENA_ARRAY(arena, double, rows);
-    if (!arena_ok(arena, error)) {
-        return NULL;
-    }
-    design_read_response(design, 0, rows, responses);
-    *unit = 1;
-    if (design->data->task == TASK_REGRESSION) {
-        const double scale = scale_to_bits(vector_largest_size(responses, rows), 0);
-        vector_scale(scale, responses, rows);
-        *unit = 1 / scale;
-    }
-    return responses;
 }

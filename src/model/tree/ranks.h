@@ -27,10 +27,6 @@ bool ranker_start(Ranker *ranker, const Design *design, const void *shared, Aren
 size_t rank_capacity(const Design *design, size_t column);
 bool rank_column(const Ranker *ranker, size_t column, RankedColumn *ranked, Error *error);
 
-/* Reads the responses and divides them by a power of two, *unit, that brings them near 1, so that
- * their squares and sums neither overflow nor vanish. Classes stay as they are. */
-double *read_responses(const Design *design, double *unit, Arena *arena, Error *error);
-
 /* Rough seconds to rank every column. */
 static inline double ranks_cost(const Workload *load)
 {

@@ -19,17 +19,10 @@ bool repeats_hold_out(const Design *design, double fraction, uint64_t seed, uint
 {
     const Sample *all = &design->sample;
     Arena arena = {0};
-    Row *rows = ARENA_ARRAY(&arena, Row, all->size);
-    uint32_t *counts = ARENA_ARRAY(&arena, uint32_t, all->size);
-    Sample used = {.rows = rows, .counts = counts};
-    bool ok = arena_ok(&arena, error);
-    for (size_t i = 0; ok && i < all->size; i++) {
-        rows[used.size] = (Row)sample_row(all, i);
-        counts[used.size] = repeats[i];
-        used.size += repeats[i] > 0;
-    }
+    Sample used;
     Split split;
-    ok = ok && inner_split(design->data, &used, fraction, seed, &arena, &split, error);
+    const bool ok = inner_bag_rows(all, repeats, true, &arena, &used, error) &&
+                    inner_split(design->data, &used, fraction, seed, &arena, &split, error);
     for (size_t i = 0, next = 0; ok && i < all->size; i++) {
         const bool is_held =
             next < split.test.size && sample_row(&split.test, next) == sample_row(all, i);

@@ -1,6 +1,7 @@
+#include "model/tree/training.h"
+
 #include "base/tasks.h"
-#include "model/tree/cut.h"
-#include "model/tree/grow.h"
+#include "model/tree/responses.h"
 
 typedef struct {
     Ranker ranker;

@@ -1,0 +1,86 @@
+#include "model/tree/bags.h"
+
+#include "base/random.h"
+#include "base/tasks.h"
+#include "model/inner_split.h"
+#include "model/out_of_bag.h"
+
+enum { WAVE_CELLS = 1 << 24 }; /* predictions that may wait to be averaged */
+
+bool bags_draw(const FitInput *input, size_t tree, uint32_t *repeats, Error *error)
+{
+    const Sample *sample = &input->design.sample;
+    return inner_bag(input->design.data, sample, sample_total(sample),
+                     seed_derive(input->seed, 2 * tree), repeats, error);
+}
+
+/* One tree's bag, and its predictions at the rows that the bag left out. */
+typedef struct {
+    uint32_t *repeats;
+    double *predictions;
+} LeftOut;
+
+/* Trees predict side by side, and are then averaged in order. */
+typedef struct {
+    const FitInput *input;
+    const Grove *grove;
+    size_t first_tree;
+    LeftOut *slots;
+} TreeWave;
+
+static bool predict_left_out(void *context, size_t index, Error *error)
+{
+    const TreeWave *wave = context;
+    const FitInput *input = wave->input;
+    const Grove *grove = wave->grove;
+    const LeftOut *slot = &wave->slots[index];
+    const size_t tree = wave->first_tree + index;
+    size_t end = 1;
+    const Grove alone = {COMBINE_NONE, &grove->trees[tree], 1, &end, 1, .unit = grove->unit};
+    Design left_out = input->design;
+    Arena arena = {0};
+    const bool ok =
+        bags_draw(input, tree, slot->repeats, error) &&
+        inner_bag_rows(&input->design.sample, slot->repeats, false, &arena, &left_out.sample,
+                       error) &&
+        grove_predict(&alone, &left_out, &(Output){slot->predictions, 0}, input->job, error);
+    arena_free(&arena);
+    return ok;
+}
+
+bool bags_score(const FitInput *input, const Grove *grove, Fitted *fitted, Arena *arena,
+                Error *error)
+{
+    const Design *design = &input->design;
+    Job *job = input->job;
+    const size_t trees = grove->tree_count;
+    const size_t rows = design->sample.size;
+    const size_t cells = rows * dataset_width(design->data);
+    const size_t slots = MIN(runner_threads(job->runner), WAVE_CELLS / cells + 1);
+    const double bytes = (double)(slots + 1) * (double)cells * sizeof(double);
+    if (!mem_admit(bytes, "the out-of-bag predictions", error)) {
+        return false;
+    }
+    TreeWave wave = {input, grove, .slots = ARENA_ARRAY(arena, LeftOut, slots)};
+    for (size_t i = 0; wave.slots && i < slots; i++) {
+        wave.slots[i] =
+            (LeftOut){ARENA_ARRAY(arena, uint32_t, rows), ARENA_ARRAY(arena, double, cells)};
+    }
+    OutOfBag average;
+    if (!arena_ok(arena, error) || !out_of_bag_start(&average, design, trees, fitted, error)) {
+        return false;
+    }
+    for (; wave.first_tree < trees; wave.first_tree += slots) {
+        const size_t count = MIN(slots, trees - wave.first_tree);
+        if (!tasks_run(job, count, predict_left_out, &wave, error)) {
+            return false;
+        }
+        for (size_t i = 0; i < count; i++) {
+            if (!job_check(job, error)) {
+                return false;
+            }
+            out_of_bag_add(&average, wave.slots[i].repeats, wave.slots[i].predictions);
+        }
+    }
+    return true;
+}

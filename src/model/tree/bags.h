@@ -1,0 +1,11 @@
+/* A forest's bootstrap samples, and its score on the rows that they leave out. */
+#pragma once
+
+#include "model/tree/grove.h"
+
+/* `repeats` is by design row. This takes the even streams of the input's seed. */
+bool bags_draw(const FitInput *input, size_t tree, uint32_t *repeats, Error *error);
+
+/* Gives `fitted` its out-of-bag predictions and their trace. `arena` is for scratch. */
+bool bags_score(const FitInput *input, const Grove *grove, Fitted *fitted, Arena *arena,
+                Error *error);
