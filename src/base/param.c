@@ -155,6 +155,9 @@ bool param_parse(const ParamSpec *spec, const char *text, ParamValue *value, Err
     }
     Text allowed = {0};
     param_describe(spec, &allowed);
+    if (param_is_numeric(spec) && spec->high >= unremarkable_limit && parsed.number > spec->high) {
+        text_add(&allowed, "; the limit is %s", number_exact(spec->high).chars);
+    }
     if (*text) {
         error_set(error, "%s cannot be '%s'; it takes %s", spec->name, text, allowed.chars);
     } else {

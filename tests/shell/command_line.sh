@@ -81,6 +81,9 @@ long_job_is_announced() {
 }
 check 'a long job says so before it starts' long_job_is_announced
 
+check 'a limit that the help leaves out is named once it is passed' exits 2 4294967295 \
+    "$FITSCOPE" --seed 1700000000000 -e 'generate sine'
+
 completes() {
     # shellcheck source=src/cli/completion.bash
     . "$TOP_SRCDIR/src/cli/completion.bash"
