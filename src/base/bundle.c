@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+const SampleTable sample_tables[] = {
+    {"diabetes", "real data: how a disease progresses (regression)"},
+    {"penguins", "real data: three species, categories, missing cells"},
+    {"breast-cancer", "real data: benign or malignant (two classes)"},
+    {0},
+};
+
 const BundledFile *bundle_find(const char *path, const char *extension, Error *error)
 {
     const char *name = text_starts_with(path, BUNDLE_PREFIX) ? path + strlen(BUNDLE_PREFIX) : path;

@@ -15,5 +15,11 @@ typedef struct {
 
 extern const BundledFile bundled_samples[]; /* ends with a NULL name */
 
+typedef struct {
+    const char *name, *about;
+} SampleTable;
+
+extern const SampleTable sample_tables[]; /* ends with a NULL name */
+
 /* The sample that a path such as sample:diabetes names; `extension` (".csv") may be left out. */
 const BundledFile *bundle_find(const char *path, const char *extension, Error *error);

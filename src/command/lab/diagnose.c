@@ -150,7 +150,7 @@ static bool run_diagnose(Call *call)
 
 const Command diagnose_command = {
     .name = "diagnose",
-    .summary = "over- or underfit? a verdict and a tested remedy",
+    .summary = "a verdict on over- or underfitting, with a tested remedy",
     .details =
         "Refits the model over the whole range of its complexity parameter, and of degree for "
         "the linear family, on the scheme's splits, repeated if that is needed to tell. The "

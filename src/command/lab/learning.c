@@ -150,7 +150,7 @@ static bool run_learning(Call *call)
 const Command learning_command = {
     .name = "learning",
     .usage = "[VALUES]",
-    .summary = "scores by the number of training rows: would more help?",
+    .summary = "scores by training size, to see if more rows would help",
     .details =
         "The learning curve. VALUES are fractions of each training set of the scheme; the "
         "held-out rows stay the same. A fraction is random rows, taken group by group with "

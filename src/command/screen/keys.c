@@ -21,7 +21,7 @@ const KeyBinding default_keys[] = {
     {"B", "bootstrap", "score on bootstrap replicates"},
     {"K", "kfold", "score by K-fold cross-validation"},
     {"V", "curve", "validation curve"},
-    {"L", "learning", "learning curve: would more rows help?"},
+    {"L", "learning", "learning curve: the worth of more rows"},
     {"C", "compare", "compare every kind of model"},
     {"T", "tune", "search for the best parameters"},
     {"D", "diagnose", "overfit or underfit, with a remedy"},

@@ -4,6 +4,7 @@
 #include "command/screen/keys.h"
 #include "model/type.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,6 +77,15 @@ static void list_metrics(const State *state, Report *page)
     }
 }
 
+/* Takes over both texts. */
+static void add_sample(Grid *grid, char *command, char *summary)
+{
+    grid_add_row(grid, (Value[]){value_text(command), value_text(summary)});
+    strings_add(&grid->actions, "%s", command);
+    free(summary);
+    free(command);
+}
+
 static void list_samples(const State *state, Report *page)
 {
     (void)state;
@@ -84,19 +94,20 @@ static void list_samples(const State *state, Report *page)
         {.key = "summary", .title = ""},
     };
     Grid *grid = report_grid(page, "samples", GRID_RECORDS, columns, COUNT_OF(columns));
+    for (const SampleTable *table = sample_tables; table->name; table++) {
+        add_sample(grid, text_format("load " BUNDLE_PREFIX "%s", table->name),
+                   text_format("%c%s.", toupper(*table->about), table->about + 1));
+    }
     for (const BundledFile *file = bundled_samples; file->name; file++) {
-        const char *text = (const char *)file->bytes;
         const char *extension = strrchr(file->name, '.');
-        const bool lesson = text_equal(extension, ".fsc");
-        char *command = text_format("%s " BUNDLE_PREFIX "%.*s", lesson ? "source" : "load",
-                                    (int)(extension - file->name), file->name);
         /* A lesson's first line is a comment that says what it shows. */
-        char *summary = lesson ? mem_substring(text + 2, strcspn(text + 2, "\n")) : NULL;
-        grid_add_row(grid,
-                     (Value[]){value_text(command), value_text(lesson ? summary : "A table.")});
-        strings_add(&grid->actions, "%s", command);
-        free(summary);
-        free(command);
+        const char *summary = (const char *)file->bytes + strlen("# ");
+        if (text_equal(extension, ".fsc")) {
+            add_sample(grid,
+                       text_format("source " BUNDLE_PREFIX "%.*s", (int)(extension - file->name),
+                                   file->name),
+                       mem_substring(summary, strcspn(summary, "\n")));
+        }
     }
 }
 

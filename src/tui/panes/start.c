@@ -13,14 +13,6 @@
 
 enum { FILE_LIMIT = 1000, LABEL_LIMIT = 40, HEADING_LINES = 2 };
 
-static const struct {
-    const char *name, *about;
-} samples[] = {
-    {"diabetes", "real data: how a disease progresses (regression)"},
-    {"penguins", "real data: three species, categories, missing cells"},
-    {"breast-cancer", "real data: benign or malignant (two classes)"},
-};
-
 static void add_opening(App *app, Opening opening)
 {
     *(Opening *)PUSH(app->openings, app->opening_count) = opening;
@@ -57,10 +49,10 @@ void start_list(App *app)
 {
     start_free(app);
     app->cursors[PANE_START] = (Cursor){0};
-    for (size_t i = 0; i < COUNT_OF(samples); i++) {
-        add_opening(app, (Opening){text_format(BUNDLE_PREFIX "%s", samples[i].name),
-                                   mem_string(samples[i].about),
-                                   text_format("load " BUNDLE_PREFIX "%s", samples[i].name)});
+    for (const SampleTable *sample = sample_tables; sample->name; sample++) {
+        add_opening(app, (Opening){text_format(BUNDLE_PREFIX "%s", sample->name),
+                                   mem_string(sample->about),
+                                   text_format("load " BUNDLE_PREFIX "%s", sample->name)});
     }
     for (const Truth *const *truth = truths; *truth; truth++) {
         add_opening(app, (Opening){text_format("generate %s", (*truth)->name),
