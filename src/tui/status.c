@@ -99,13 +99,15 @@ static int draw_part(int y, int x, int right, const Text *text, attr_t look)
     return text->length ? x + draw_text(y, x, right - x, text->chars, look) + GAP : x;
 }
 
-/* A sentence that is too long reads better without its closing parenthesis than cut short. */
+/* A sentence that is too long reads better without its closing parenthesis or clause than cut
+ * short. */
 static void add_fitted(Text *text, const char *sentence, int width)
 {
-    const char *opening = strrchr(sentence, '(');
-    const bool shed =
-        opening && sentence[strlen(sentence) - 1] == ')' && (int)unicode_width(sentence) > width;
-    text_add_bytes(text, sentence, shed ? (size_t)(opening - sentence) : strlen(sentence));
+    const size_t length = strlen(sentence);
+    const char *tail = (int)unicode_width(sentence) > MAX(width, 0)
+                           ? strrchr(sentence, sentence[length - 1] == ')' ? '(' : ';')
+                           : NULL;
+    text_add_bytes(text, sentence, tail ? (size_t)(tail - sentence) : length);
 }
 
 static void draw_first_line(const Status *status, int y, int width)

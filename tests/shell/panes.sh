@@ -222,7 +222,8 @@ unclipped() {
         >a-table-with-quite-a-long-name.csv
     open a-table-with-quite-a-long-name.csv && sees 'name.csv: 90 rows, 4 columns( |$)' 'na=-999' &&
         lacks '~$' && quits && open sample:penguins && press Down Space &&
-        sees 'features -bill_length_mm +test accuracy' && quits
+        sees 'features -bill_length_mm +test accuracy' && runs 'seal; save model penguins.fsm' &&
+        sees '^ saved logistic.* in use( |$)' && quits
 }
 check "the status line sheds details before it cuts words" unclipped
 

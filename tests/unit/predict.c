@@ -228,6 +228,10 @@ static void scores_of_the_training_file_are_called_flattering(void **state)
     session_run(session, "load '%s' na=-9", session_file(session, "train.csv", training));
     session_run(session, "predict '%s'", session_file(session, "copy.csv", training));
     assert_true(session_noted(session, "flatter"));
+    const char *model = session_file(session, "saved.fsm", NULL);
+    session_run(session, "save model '%s'; predict '%s' model='%s'", model,
+                session_file(session, "copy.csv", NULL), model);
+    assert_true(session_noted(session, "flatter"));
     session_run(session, "seal; predict '%s'", session_file(session, "copy.csv", NULL));
     assert_true(session_noted(session, "sealed rows too"));
     session_run(session, "predict '%s'", session_file(session, "new.csv", "x,tree,y\n1,ash,2\n"));

@@ -214,15 +214,16 @@ static bool open_output(Call *call, OutFile *file)
 static void note_known_rows(Call *call, const Reader *reader)
 {
     const Table *table = call->state->table;
-    if (call_given(call, "model") || !table->origin ||
-        table->checksum != input_checksum(reader->chunker.input)) {
+    if (!table || !table->origin || table->checksum != input_checksum(reader->chunker.input)) {
         return;
     }
-    report_note(
-        call->report,
-        "this file has the rows that the model was fitted to, so these scores flatter it; %s",
-        call->state->sealed ? "it has the sealed rows too, which only `final` should score"
-                            : "`kfold` scores it on held-out rows");
+    /* A model file does not say which rows it was fitted to. */
+    report_note(call->report, "%s these scores flatter it; %s",
+                call_given(call, "model")
+                    ? "this file is the loaded table, so if the model was fitted to that,"
+                    : "this file has the rows that the model was fitted to, so",
+                call->state->sealed ? "it has the sealed rows too, which only `final` should score"
+                                    : "`kfold` scores it on held-out rows");
 }
 
 static bool predict_rows(Call *call, const Trained *trained, Reader *reader)
