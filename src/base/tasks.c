@@ -28,7 +28,7 @@ typedef struct {
     Runner *runner;
     size_t number;
     pthread_t thread;
-} Worker;
+} PoolThread;
 
 struct Runner {
     pthread_mutex_t lock;
@@ -37,7 +37,7 @@ struct Runner {
     atomic_size_t threads;
     size_t most_threads;
     TaskLoop *loops;
-    Worker workers[THREAD_LIMIT];
+    PoolThread workers[THREAD_LIMIT];
     size_t worker_count;
     bool stopping;
     StreamBackEnd *back_end;
@@ -122,7 +122,7 @@ static void help_or_wait(Runner *runner, const TaskLoop *within)
 
 static void *worker_main(void *argument)
 {
-    const Worker *worker = argument;
+    const PoolThread *worker = argument;
     Runner *runner = worker->runner;
     pthread_mutex_lock(&runner->lock);
     while (!runner->stopping) {
@@ -185,8 +185,8 @@ static void start_workers(Runner *runner, size_t tasks)
 {
     const size_t wanted = MIN(runner_threads(runner) - 1, runner->worker_count + tasks - 1);
     while (runner->worker_count < wanted) {
-        Worker *worker = &runner->workers[runner->worker_count];
-        *worker = (Worker){.runner = runner, .number = runner->worker_count + 1};
+        PoolThread *worker = &runner->workers[runner->worker_count];
+        *worker = (PoolThread){.runner = runner, .number = runner->worker_count + 1};
         if (!thread_start(&worker->thread, worker_main, worker)) {
             return;
         }

@@ -14,7 +14,7 @@ typedef struct {
     size_t split;
     FitRequest request; /* for the whole path */
     Sample test;
-} Work;
+} TrialWork;
 
 static char *keep_text(Trial *trial, const char *text)
 {
@@ -63,14 +63,14 @@ static bool score_from_squares(const Pass *pass, const double *sums)
     return isnormal(spread);
 }
 
-static bool score_training(const Work *work, const Pass *pass, Job *job, Error *error)
+static bool score_training(const TrialWork *work, const Pass *pass, Job *job, Error *error)
 {
     const double *sums = pass->model->fitted.squared_errors;
     const bool known = sums && wants_only_squares(work->study) && !pass->sample.counts;
     return (known && score_from_squares(pass, sums)) || pass_run(pass, job, error);
 }
 
-static bool score_held_out(const Work *work, const Pass *pass, Job *job, Error *error)
+static bool score_held_out(const TrialWork *work, const Pass *pass, Job *job, Error *error)
 {
     double *sums = mem_small(pass->model->variants, sizeof *sums);
     const bool scored = wants_only_squares(work->study) && !pass->predictions && !pass->twinned &&
@@ -80,14 +80,15 @@ static bool score_held_out(const Work *work, const Pass *pass, Job *job, Error *
     return scored || pass_run(pass, job, error);
 }
 
-static bool wants_training_scores(const Work *work)
+static bool wants_training_scores(const TrialWork *work)
 {
     /* A bootstrap's come from the fit to all rows. */
     return work->study->training && (work->split >= TRIAL_EACH_ROW ||
                                      plan_scheme(work->study->plan)->kind != SCHEME_BOOTSTRAP);
 }
 
-static bool score_model(const Work *work, const Model *model, size_t first, Job *job, Error *error)
+static bool score_model(const TrialWork *work, const Model *model, size_t first, Job *job,
+                        Error *error)
 {
     const Study *study = work->study;
     Trial *trial = work->trial;
@@ -119,7 +120,7 @@ static bool score_model(const Work *work, const Model *model, size_t first, Job 
 }
 
 /* A path that fails is tried again in halves, so that one bad value does not spoil the rest. */
-static bool try_variants(const Work *work, size_t first, size_t count, Job *job, Error *error)
+static bool try_variants(const TrialWork *work, size_t first, size_t count, Job *job, Error *error)
 {
     const double fit_share = work->trial->inspected ? 0.3 : 0.8;
     Job fitting = JOB_PART(job, fit_share);
@@ -150,7 +151,7 @@ static bool try_variants(const Work *work, size_t first, size_t count, Job *job,
 }
 
 /* Leaves `twinned` NULL if no held-out row has a twin among the training rows. */
-static bool mark_twins(const Work *work, Error *error)
+static bool mark_twins(const TrialWork *work, Error *error)
 {
     const Twins *twins = &work->study->twins;
     const Sample *train = &work->request.train;
@@ -179,7 +180,7 @@ static ScoreRow *blank_scores(Arena *arena, size_t variants)
     return (ScoreRow *)scores;
 }
 
-static bool make_room(const Work *work, bool keep_predictions, Error *error)
+static bool make_room(const TrialWork *work, bool keep_predictions, Error *error)
 {
     const Study *study = work->study;
     Trial *trial = work->trial;
@@ -210,7 +211,7 @@ static bool make_room(const Work *work, bool keep_predictions, Error *error)
     return arena_ok(arena, error);
 }
 
-static bool choose_rows(Work *work, const Path *path, Arena *arena, Error *error)
+static bool choose_rows(TrialWork *work, const Path *path, Arena *arena, Error *error)
 {
     const Study *study = work->study;
     FitRequest *request = &work->request;
@@ -237,7 +238,7 @@ static bool choose_rows(Work *work, const Path *path, Arena *arena, Error *error
 }
 
 /* Leaves the trial as not run unless the model has the shortcut for these very settings. */
-static bool predict_each_row(const Work *work, Job *job, Error *error)
+static bool predict_each_row(const TrialWork *work, Job *job, Error *error)
 {
     FitRequest request = work->request;
     request.job = job;
@@ -254,16 +255,16 @@ bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
                bool keep_predictions, Job *job, Error *error)
 {
     const double start = clock_seconds();
-    Work work = {.trial = trial,
-                 .study = study,
-                 .split = split,
-                 .request = {.data = study->data,
-                             .specs = path->specs,
-                             .variants = path->variants,
-                             .seed = whole_fit_seed(study->seed),
-                             .shared = path->shared,
-                             .split = NO_SPLIT,
-                             .transient = !study->portable}};
+    TrialWork work = {.trial = trial,
+                      .study = study,
+                      .split = split,
+                      .request = {.data = study->data,
+                                  .specs = path->specs,
+                                  .variants = path->variants,
+                                  .seed = whole_fit_seed(study->seed),
+                                  .shared = path->shared,
+                                  .split = NO_SPLIT,
+                                  .transient = !study->portable}};
     Arena arena = {0};
     Dataset *fresh = NULL;
     bool ok = job_check(job, error) && choose_rows(&work, path, &arena, error);

@@ -150,11 +150,11 @@ const Command derive_command = {
 
 typedef struct {
     size_t seen, passed, unknown; /* among the rows that are not sealed */
-} Tally;
+} FilterCounts;
 
-static Tally tally_rows(const State *state)
+static FilterCounts tally_rows(const State *state)
 {
-    Tally tally = {0};
+    FilterCounts tally = {0};
     for (size_t row = 0; row < state->table->rows; row++) {
         if (!selection_is_sealed(state, row)) {
             tally.seen++;
@@ -182,7 +182,7 @@ static bool run_filter(Call *call)
         state->filter = filter;
     }
     const Column *filter = call->state->filter;
-    const Tally tally = tally_rows(call->state);
+    const FilterCounts tally = tally_rows(call->state);
     report_field(call->report, "rows", value_integer(tally.passed));
     if (!filter) {
         report_line(call->report, "no filter: all %s rows pass", number_grouped(tally.seen).chars);
