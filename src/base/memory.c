@@ -3,17 +3,26 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum {
     PAGE = 4096,
     HUGE_PAGES_FROM = 4 << 20,
     ASK_SYSTEM_FROM = 64 << 20, /* below this, asking what is free costs more than it tells */
 };
+
+/* Under a limit, arrays must leave HEADROOM for what cannot fail: bookkeeping, the libraries' own
+ * allocations and the stack. A thread looks whenever it has asked for PROBE_EVERY more. */
+enum { HEADROOM = 16 << 20, PROBE_EVERY = 1 << 19 };
+
+static _Thread_local double asked_since_probe;
+static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
 
 /* The number after `label` on the first line of a system file that starts with it. */
 static double system_figure(const char *path, const char *label)
@@ -45,6 +54,38 @@ static double available_bytes(void)
     return isfinite(used) ? fmin(machine, container - used) : machine;
 }
 
+double mem_limit(void)
+{
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    struct rlimit data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    const rlim_t limit = MIN(space.rlim_cur, data.rlim_cur);
+    return limit == RLIM_INFINITY ? INFINITY : (double)limit;
+}
+
+/* Only malloc knows how much of what the process holds is free again. */
+static bool malloc_would_give(size_t bytes)
+{
+    pthread_mutex_lock(&probing);
+    void *volatile probe = malloc(bytes);
+    const bool given = probe != NULL;
+    free(probe);
+    pthread_mutex_unlock(&probing);
+    return given;
+}
+
+static bool leaves_headroom(double bytes)
+{
+    asked_since_probe += bytes;
+    if (asked_since_probe < PROBE_EVERY) {
+        return true;
+    }
+    const bool room = isinf(mem_limit()) || malloc_would_give((size_t)bytes + HEADROOM);
+    asked_since_probe = room ? 0 : PROBE_EVERY;
+    return room;
+}
+
 static void refuse(double bytes, const char *purpose, Error *error)
 {
     error_set(error,
@@ -54,7 +95,8 @@ static void refuse(double bytes, const char *purpose, Error *error)
 
 bool mem_admit(double bytes, const char *purpose, Error *error)
 {
-    if (bytes >= ASK_SYSTEM_FROM && bytes > fmin(available_bytes(), (double)PTRDIFF_MAX / 2)) {
+    if ((bytes >= ASK_SYSTEM_FROM && bytes > fmin(available_bytes(), (double)PTRDIFF_MAX / 2)) ||
+        !leaves_headroom(bytes)) {
         refuse(bytes, purpose, error);
         return false;
     }
@@ -115,34 +157,38 @@ bool mem_reserve(void *array_address, size_t *capacity, size_t needed, size_t si
     return true;
 }
 
-/* With not even a few bytes left there is no way to build an error report. */
-static void *essential(void *memory)
-{
-    if (!memory) {
-        fputs("fitscope: out of memory\n", stderr);
-        abort();
-    }
-    return memory;
-}
-
 void *mem_small(size_t count, size_t size)
 {
-    return essential(calloc(MAX(count, 1), size));
+    const size_t bytes = MAX(count, 1) * size;
+    return memset(mem_resize_small(NULL, bytes), 0, bytes);
 }
 
 void *mem_resize_small(void *memory, size_t bytes)
 {
-    return essential(realloc(memory, MAX(bytes, 1)));
+    asked_since_probe += (double)bytes;
+    void *resized = realloc(memory, MAX(bytes, 1));
+    if (!resized) {
+        pthread_mutex_lock(&probing); /* another thread's probe may have held the headroom */
+        resized = realloc(memory, MAX(bytes, 1));
+        pthread_mutex_unlock(&probing);
+    }
+    if (!resized) {
+        /* With not even a few bytes left there is no way to build an error report. */
+        fputs("fitscope: out of memory\n", stderr);
+        abort();
+    }
+    return resized;
 }
 
 char *mem_string(const char *text)
 {
-    return essential(strdup(text));
+    return mem_substring(text, strlen(text));
 }
 
 char *mem_substring(const char *text, size_t length)
 {
-    return essential(strndup(text, length));
+    length = strnlen(text, length);
+    return memcpy(mem_small(length + 1, 1), text, length);
 }
 
 void *mem_push(void *array_address, size_t *count, size_t size)

@@ -12,8 +12,12 @@ void *mem_zeroed(size_t count, size_t size, Error *error);
 /* Makes *array hold at least `needed` items, doubling *capacity. A failure keeps the old array. */
 bool mem_reserve(void *array_address, size_t *capacity, size_t needed, size_t size, Error *error);
 
-/* Refuses, saying how much `purpose` needs, if that is more than the process can get. */
+/* Refuses, saying how much `purpose` needs, if that is more than the process can get. Ask it too
+ * before piling up megabytes of bookkeeping. */
 bool mem_admit(double bytes, const char *purpose, Error *error);
+
+/* The bytes that `ulimit -v` or `-d` allows; infinite without either. */
+double mem_limit(void);
 
 /* Bookkeeping: structs, names, short lists. Zeroed, never NULL. Release with free(). */
 void *mem_small(size_t count, size_t size) __attribute__((returns_nonnull));

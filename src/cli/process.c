@@ -5,12 +5,12 @@
 #include <cblas.h>
 #include <gsl/gsl_errno.h>
 #include <malloc.h>
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 /* OpenBLAS's pool of work buffers, which its headers leave out. */
 void *blas_memory_alloc(int position);
@@ -56,15 +56,6 @@ void process_set_up(void)
 #endif
 }
 
-static rlim_t memory_limit(void)
-{
-    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
-    struct rlimit data = space;
-    getrlimit(RLIMIT_AS, &space);
-    getrlimit(RLIMIT_DATA, &data);
-    return MIN(space.rlim_cur, data.rlim_cur);
-}
-
 static bool has_room_for(size_t bytes)
 {
     void *probe = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
@@ -94,19 +85,19 @@ static bool reserve_blas_buffers(size_t count)
 Runner *process_runner(size_t callers, Error *error)
 {
     Runner *runner = runner_new(0);
-    const rlim_t limit = memory_limit();
-    if (limit == RLIM_INFINITY) {
+    const double limit = mem_limit();
+    if (isinf(limit)) {
         return runner;
     }
     /* Threads past the first are not worth more than a quarter of the room. */
-    const size_t threads = MIN(runner_threads(runner), 1 + limit / 4 / BLAS_BUFFER);
+    const size_t threads = MIN(runner_threads(runner), 1 + (size_t)limit / 4 / BLAS_BUFFER);
     const size_t buffers = threads - 1 + callers;
     if (!reserve_blas_buffers(buffers)) {
         error_set(error,
                   "not enough memory: linear algebra needs %s more than the program itself, and "
                   "the limit is %s; raise `ulimit -v` or `-d`",
                   number_bytes((double)(buffers * BLAS_BUFFER + ROOM_TO_WORK)).chars,
-                  number_bytes((double)limit).chars);
+                  number_bytes(limit).chars);
         runner_free(runner);
         return NULL;
     }

@@ -91,6 +91,9 @@ bool space_candidates(const Space *space, const Spec *base, size_t sample, uint6
                     "%s combinations are past the limit of %s; give fewer values, or `random=N`",
                     number_grouped(count).chars, number_grouped(CANDIDATE_LIMIT).chars);
     }
+    if (!candidates_admit(count, base, error)) {
+        return false;
+    }
     size_t *order = order_axes(space, base);
     Stream stream = {seed};
     bool ok = true;

@@ -312,13 +312,17 @@ static bool admit_memory(const Study *study, Error *error)
 {
     const double numbers =
         2.0 * __builtin_popcount(study->metrics) + (double)study->inspected_count;
-    const double each =
-        sizeof(Evaluation) + numbers * sizeof(double) * (double)plan_count(study->plan);
+    const double each = sizeof(Evaluation) + 4 * sizeof(Path) +
+                        numbers * sizeof(double) * (double)plan_count(study->plan);
     return mem_admit(each * (double)study->count, "keeping every score", error);
 }
 
 bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
 {
+    *results = (Evaluations){0};
+    if (!admit_memory(study, error)) {
+        return false;
+    }
     *results =
         (Evaluations){(Evaluation **)mem_small(study->count, sizeof(Evaluation *)), study->count};
     for (size_t i = 0; i < study->count; i++) {
@@ -331,9 +335,9 @@ bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
     loop.wave = (Path **)mem_small(study->count, sizeof *loop.wave);
     loop.ledgers = (Ledger **)mem_small(study->count, sizeof *loop.ledgers);
 
-    const bool ok = admit_memory(study, error) && admit_time(&loop, error) &&
-                    take_shortcuts(&loop, error) && plan_refits(&loop, error) &&
-                    refit_paths(&loop, error) && allow_for_pooling(study, results, job, error);
+    const bool ok = admit_time(&loop, error) && take_shortcuts(&loop, error) &&
+                    plan_refits(&loop, error) && refit_paths(&loop, error) &&
+                    allow_for_pooling(study, results, job, error);
     for (size_t p = 0; !ok && p < loop.paths.count; p++) {
         Error ignored = {0};
         close_path(&loop, &loop.paths.items[p], &ignored);

@@ -3,6 +3,22 @@
 #include <math.h>
 #include <stdlib.h>
 
+static size_t count_values(const Spec *spec)
+{
+    size_t count = spec->value_count;
+    for (size_t m = 0; m < spec->member_count; m++) {
+        count += count_values(spec->members[m]);
+    }
+    return count;
+}
+
+bool candidates_admit(size_t count, const Spec *like, Error *error)
+{
+    enum { VALUE_BYTES = 96 }; /* with its text, and its share of the lists */
+    return mem_admit((double)count * (double)count_values(like) * VALUE_BYTES,
+                     "trying so many settings", error);
+}
+
 void candidates_add(Candidates *candidates, Spec *spec, double share)
 {
     size_t count = candidates->count;
@@ -24,6 +40,9 @@ void candidates_free(Candidates *candidates)
 bool candidates_sweep(Candidates *candidates, const Spec *base, const char *param,
                       const Strings *values, Error *error)
 {
+    if (!candidates_admit(values->count, base, error)) {
+        return false;
+    }
     for (size_t i = 0; i < values->count; i++) {
         Spec *spec = spec_copy(base);
         candidates_add(candidates, spec, 0);

@@ -10,6 +10,8 @@ typedef struct {
     size_t count;
 } Candidates;
 
+bool candidates_admit(size_t count, const Spec *like,
+                      Error *error); /* whether they fit in memory */
 void candidates_add(Candidates *candidates, Spec *spec, double share); /* takes over the spec */
 void candidates_free(Candidates *candidates);
 

@@ -91,6 +91,22 @@ ends_in_order() {
 }
 check 'whatever the cap, a job finishes or says why not' ends_in_order 'model ridge; holdout'
 
+# Each of these is made of a great many small allocations.
+survives() {
+    local cap status
+    for cap in 240000 250000 260000; do
+        status=0
+        capped $cap "$FITSCOPE" -e "$1" >/dev/null 2>errors || status=$?
+        echo "cap $cap, status $status: $(cat errors)"
+        [ $status = 1 ] && grep -q 'not enough memory' errors || return 1
+    done
+}
+for commands in 'load widest.csv; describe' 'model ridge; curve alpha 1..2:90000' \
+    'model tree; tune max_depth=1..300 min_samples_leaf=1..300' \
+    'model bagging (bagging tree n_estimators=900) n_estimators=900; fit'; do
+    check "memory runs out in order: $commands" survives "generate sine n=30; $commands"
+done
+
 carries_on() {
     printf '%s\n' 'load sample:diabetes' 'model ridge alpha=7' kfold \
         'generate friedman n=100000000' kfold |
