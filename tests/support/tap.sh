@@ -7,6 +7,12 @@ cd "$scratch" || exit 1
 export HOME=$scratch XDG_STATE_HOME=$scratch/state XDG_CONFIG_HOME=$scratch/config
 cases=0
 
+# Neither a #! line nor the commands typed into a terminal can take a path with blanks.
+if [[ $FITSCOPE == *[[:blank:]]* ]]; then
+    ln -s "${FITSCOPE%/*}" .build
+    FITSCOPE=$scratch/.build/${FITSCOPE##*/}
+fi
+
 # A test that starts something redefines this.
 clean_up() { :; }
 trap 'clean_up; cd /; chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
