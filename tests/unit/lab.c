@@ -294,6 +294,14 @@ static void a_reliable_but_tiny_gain_does_not_call_for_more_rows(void **state)
     assert_int_equal(count_of(*state, "findings"), 0);
 }
 
+static void importance_names_no_leader_among_noise(void **state)
+{
+    session_run(*state, "importance");
+    assert_non_null(strstr(session_text(*state), "relies most on"));
+    session_run(*state, "generate sparse n=200; features x2?; model ridge; importance");
+    assert_true(text_starts_with(session_text(*state), "No feature stands out"));
+}
+
 static void a_close_call_does_not_reassure(void **state)
 {
     session_run(*state, "load sample:diabetes; model knn n_neighbors=6; diagnose");
@@ -333,6 +341,7 @@ static void diagnose_finds_what_misleads(void **state)
                 "balanced_accuracy");
     has_finding(*state, "features sex", "duplicates", "group=duplicates");
     has_finding(*state, "features +progression", "leak", "progression gives ill");
+    has_finding(*state, "generate sparse n=25; model ridge", "wide", "30 features on 25 rows");
     has_finding(*state, "generate friedman n=400; model forest n_estimators=10", "more-data",
                 "more rows would help");
 
@@ -366,6 +375,7 @@ int main(void)
         DIABETES_TEST(a_table_too_wide_for_products_is_still_tried_for_curves),
         DIABETES_TEST(a_tall_table_is_tried_at_degree_2),
         DIABETES_TEST(a_reliable_but_tiny_gain_does_not_call_for_more_rows),
+        DIABETES_TEST(importance_names_no_leader_among_noise),
         DIABETES_TEST(a_close_call_does_not_reassure),
         DIABETES_TEST(a_curve_says_why_it_has_no_current_mark),
         DIABETES_TEST(diagnose_finds_what_misleads),

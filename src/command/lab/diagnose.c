@@ -98,7 +98,8 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
     if (curable) {
         explain_remedy(report, diagnosis, metric, report->action);
     } else {
-        if (diagnosis->verdict == VERDICT_BALANCED && diagnosis->gain.p < tempting) {
+        if (diagnosis->verdict == VERDICT_BALANCED && diagnosis->gain.p < tempting &&
+            contrast_matters(&diagnosis->gain, state_metric(call->state), diagnosis->current)) {
             report->action = remedy_command(call->state->spec, diagnosis->best);
         }
         explain_verdict(report, diagnosis, metric, data->rows, report->action);
@@ -160,7 +161,8 @@ const Command diagnose_command = {
         "simpler or richer, and reliably better; the remedy is the command that sets it. "
         "Otherwise, balanced.\n\n"
         "It also looks for features that give the target away, duplicate rows, rows in order "
-        "of time, lopsided classes, collinear features, and whether more rows would help.",
+        "of time, lopsided classes, collinear features, more features than rows, and whether more "
+        "rows would help.",
     .needs_table = true,
     .evaluates = true,
     .run = run_diagnose,

@@ -124,6 +124,18 @@ static void find_collinearity(const Findings *findings, const Screening *screeni
     }
 }
 
+static void find_crowding(const Findings *findings)
+{
+    const Dataset *data = findings->data;
+    if (data->feature_count >= data->rows &&
+        spec_count(findings->call->state->spec, "select", 0) == 0) {
+        add_finding(findings, "wide",
+                    "%s features on %s rows can match any target by chance. `curve select` "
+                    "shows whether fewer do better",
+                    number_grouped(data->feature_count).chars, number_grouped(data->rows).chars);
+    }
+}
+
 /* A date column that only rises, or only falls, down the rows in use. */
 static const Column *ordering_date(const Table *table, const Dataset *data)
 {
@@ -194,5 +206,6 @@ void report_findings(Call *call, const Dataset *data, const Screening *screening
     find_time_order(&findings, screening);
     find_imbalance(&findings);
     find_collinearity(&findings, screening);
+    find_crowding(&findings);
     find_hunger(&findings, diagnosis);
 }

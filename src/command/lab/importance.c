@@ -82,8 +82,13 @@ static bool report_importances(Call *call, const Dataset *data, const Spread *va
                                   {.key = "value", .title = measure},
                                   {.key = "sd", .title = "sd"}};
     const size_t shown = MIN(data->feature_count, SHOWN);
-    report_line(call->report, "%s relies most on %s", call->state->spec->type->name,
-                data->features[order[0]].name);
+    const Spread *top = &values[order[0]];
+    if (top->mean <= fmax(top->sd, 0)) {
+        report_line(call->report, "No feature stands out: even the first is within its sd of zero");
+    } else {
+        report_line(call->report, "%s relies most on %s", call->state->spec->type->name,
+                    data->features[order[0]].name);
+    }
     Plot *plot = report_plot(call->report, "importance", "importance of each feature");
     plot_name_axes(plot, measure, "");
     Series *bars = plot_add_series(plot, "", SERIES_BARS, ROLE_TEST, shown, call->error);

@@ -88,9 +88,8 @@ void lab_note_next_degree(Call *call, const Spec *best)
                     "`curve degree 1..%zu` tries it",
                     degree, number_grouped((size_t)columns).chars, degree);
     } else {
-        report_note(call->report, "degree=%zu would make too many columns to try%s", degree,
-                    spec_is(next, "interactions", "yes") ? ", unless with `set interactions=no`"
-                                                         : "");
+        report_note(call->report, "degree=%zu%s would make too many columns to try", degree,
+                    spec_is(next, "interactions", "yes") ? " with interactions" : "");
     }
     spec_free(next);
 }
