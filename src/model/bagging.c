@@ -67,14 +67,17 @@ static bool predict_out_of_bag(const BaggingFit *work, Bag *bag, Job *job, Error
     const size_t width = dataset_width(all->data);
     const Member member = model_as_member(bag->model);
     Design left = {.data = all->data};
-    double *values = bag->predictions =
-        ARENA_ARRAY(&bag->arena, double, (all->sample.size * width));
-    if (!inner_bag_rows(&all->sample, bag->counts, false, &bag->arena, &left.sample, error) ||
-        !member_predict(&member, &left, &(Output){values, left.sample.size * width}, job, error)) {
+    if (!inner_bag_rows(&all->sample, bag->counts, false, &bag->arena, &left.sample, error)) {
+        return false;
+    }
+    const size_t values = left.sample.size * width;
+    bag->predictions = ARENA_ARRAY(&bag->arena, double, values);
+    if (!arena_ok(&bag->arena, error) ||
+        !member_predict(&member, &left, &(Output){bag->predictions, values}, job, error)) {
         return false;
     }
     if (work->bagging->votes) {
-        scores_to_votes(values, left.sample.size, width);
+        scores_to_votes(bag->predictions, left.sample.size, width);
     }
     return true;
 }

@@ -13,7 +13,7 @@ static inline int64_t entropy_term(size_t n)
     return n < 2 ? 0 : llround((double)n * log2((double)n) / ENTROPY_UNIT);
 }
 
-/* Those terms up to the training rows' total. A bag of whole groups can pass it. */
+/* The first of those terms. A node with many repeats may need later ones. */
 typedef struct {
     size_t count;
     int64_t terms[];

@@ -18,7 +18,9 @@ static bool rank_one(void *context, size_t column, Error *error)
 
 static bool tabulate_entropies(Training *training, Arena *arena, Error *error)
 {
-    const size_t count = sample_total(&training->design->sample) + 1;
+    enum { TERMS_FOR_A_ROW = 4 }; /* bagging may draw a few rows a billion times */
+    const size_t total = sample_total(&training->design->sample);
+    const size_t count = MIN(total, TERMS_FOR_A_ROW * training->rows) + 1;
     training->entropies = arena_array(arena, 1, sizeof(Entropies) + count * sizeof(int64_t));
     if (!arena_ok(arena, error)) {
         return false;
