@@ -171,7 +171,8 @@ ALWAYS_INLINE double score_of(const BinnedNode *whole, const uint64_t *side, siz
         tally_sum(side[0], whole->count_bits) * whole->curvature - whole->gradient * first;
     const double score = excess * excess / (first * second);
     const bool enough_rows = MIN(rows, whole->rows - rows) >= whole->least_rows;
-    return enough_rows & (words == 1 || MIN(first, second) >= whole->least_curvature) ? score : 0;
+    const bool enough_curvature = words == 1 || MIN(first, second) >= whole->least_curvature;
+    return (enough_rows & enough_curvature) ? score : 0;
 }
 
 /* Finds the best of `count` first sides, and returns its place if it beats best->gain. Scores are
