@@ -7,7 +7,7 @@
 capped() { (ulimit -v "$1" && shift && exec timeout 60 "$@"); }
 
 # A sanitizer maps terabytes of shadow memory, so it cannot start under a cap.
-roomy=600000
+roomy=700000
 if ! capped $roomy "$FITSCOPE" --version >/dev/null 2>&1; then
     roomy=unlimited
 fi
