@@ -2,6 +2,8 @@
  * cross_val_score for the same pipeline, over a shuffled 5-fold split with random_state=0. */
 #include "support/toy.h"
 
+#include "model/svm/problem.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -67,11 +69,11 @@ static void svm_agrees(void **state)
     expect_scores(classes, COUNT_OF(classes), 1e-9);
 }
 
-/* Past 2,000 rows libsvm computes the kernel itself. */
+/* Past MOST_TABLE_ROWS libsvm computes the kernel itself. */
 static void svm_is_the_same_with_either_kernel(void **state)
 {
     (void)state;
-    enum { ROWS = 2001, DISTINCT = 667 };
+    enum { DISTINCT = MOST_TABLE_ROWS / 3 + 1, ROWS = 3 * DISTINCT };
     Toy toy = toy_new((ToyShape){.rows = ROWS, .numbers = 3, .classes = 3, .noise = 0.3});
     uint32_t counts[DISTINCT];
     for (size_t row = ROWS; row-- > 0;) {

@@ -6,8 +6,9 @@
 
 #include <libsvm/svm.h>
 
-/* Up to so many rows libsvm is given a table of the kernel, which then takes 64 MB. */
-enum { MOST_TABLE_ROWS = 2000 };
+/* Up to so many rows libsvm is given a table of the kernel, which then takes about as much
+ * memory as its own cache may. */
+enum { MOST_TABLE_ROWS = 3500 };
 
 typedef struct {
     struct svm_problem examples;
