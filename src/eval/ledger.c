@@ -114,6 +114,15 @@ static void record_scores(Ledger *ledger, size_t split, const ScoreRow train, co
     ledger->evaluation->split_count = split + 1;
 }
 
+static MetricSet undefined_among(const ScoreRow scores)
+{
+    MetricSet set = 0;
+    for (size_t m = 0; m < METRIC_LIMIT; m++) {
+        set |= isnan(scores[m]) ? METRIC_BIT(m) : 0;
+    }
+    return set;
+}
+
 static Scorer *new_scorer(const Ledger *ledger)
 {
     Scoring scoring =
@@ -136,6 +145,7 @@ static bool record_each_row(Ledger *ledger, const ScoreRow train, const double *
              scorer_finish(scorer, test, error);
         if (ok) {
             record_scores(ledger, row, train, test, test);
+            ledger->undefined |= undefined_among(test);
         }
     }
     scorer_free(scorer);
@@ -221,9 +231,7 @@ bool ledger_record(Ledger *ledger, const Trial *trial, size_t variant, size_t sp
     const double *test = trial->test[variant];
     record_scores(ledger, split, trial->train[variant], test,
                   trial->twinned ? trial->novel[variant] : test);
-    for (size_t m = 0; trial->test_size > 0 && m < METRIC_LIMIT; m++) {
-        ledger->undefined |= isnan(test[m]) ? METRIC_BIT(m) : 0;
-    }
+    ledger->undefined |= trial->test_size > 0 ? undefined_among(test) : 0;
     evaluation->train_rows +=
         ((double)trial->train_rows - evaluation->train_rows) / (double)(split + 1);
     if (trial->inspected) {
