@@ -13,6 +13,7 @@ typedef struct {
     double *train_splits, *test_splits; /* [split]; NULL where they were not asked for */
     double *resampled; /* on redrawn held-out rows, where the splits give no spread; else NULL */
     size_t resample_count;
+    double resample_freedom; /* the degrees of freedom of their spread */
     bool pooled;
     double pooling_bias; /* by how much pooling seems to understate `test`; else 0 */
 } Score;

@@ -62,9 +62,9 @@ double training_allowance(const SplitPlan *plan)
     return sqrt(1 + held_out / facts->train_rows);
 }
 
-static double half_width(double standard_error, size_t count)
+static double half_width(double standard_error, double freedom)
 {
-    return count > 1 ? gsl_cdf_tdist_Pinv(0.975, (double)(count - 1)) * standard_error : NAN;
+    return freedom > 0 ? gsl_cdf_tdist_Pinv(0.975, freedom) * standard_error : NAN;
 }
 
 bool interval_from_splits(Score *score, size_t splits, const SplitPlan *plan, Error *error)
@@ -75,7 +75,7 @@ bool interval_from_splits(Score *score, size_t splits, const SplitPlan *plan, Er
     const double rows = facts->train_rows + (bootstrap ? 0 : facts->test_rows);
     score->standard_error = spread.sd * sqrt(facts->test_rows / rows); /* sd / sqrt(K) for K-fold */
 
-    const double half = half_width(corrected_error(spread, plan), spread.count);
+    const double half = half_width(corrected_error(spread, plan), (double)spread.count - 1);
     double ends[2] = {spread.mean - half, spread.mean + half};
     if (bootstrap && !middle_95(score->test_splits, splits, 1, ends, error)) {
         return false;
@@ -96,7 +96,7 @@ typedef double Gain(const Metric *metric, double score, double other);
 
 typedef struct {
     Spread spread;
-    double standard_error;
+    double standard_error, freedom;
 } Paired;
 
 /* Over the redrawn rows where there are any, else over the splits. */
@@ -114,14 +114,17 @@ static Paired pair_up(const Score *a, const Score *b, size_t splits, const Split
     }
     const Spread spread = spread_of(gains, count, 1);
     free(gains);
-    return (Paired){spread,
-                    redrawn ? spread.sd * training_allowance(plan) : corrected_error(spread, plan)};
+    if (!redrawn) {
+        return (Paired){spread, corrected_error(spread, plan), (double)spread.count - 1};
+    }
+    const double freedom = a->resample_freedom;
+    return (Paired){spread, spread.sd * sqrt(1 + 1 / freedom) * training_allowance(plan), freedom};
 }
 
 static double two_sided_p(double gain, const Paired *paired)
 {
     const double t = fabs(gain) / paired->standard_error;
-    return isnan(t) ? 1 : isinf(t) ? 0 : 2 * gsl_cdf_tdist_Q(t, (double)(paired->spread.count - 1));
+    return isnan(t) ? 1 : isinf(t) ? 0 : 2 * gsl_cdf_tdist_Q(t, paired->freedom);
 }
 
 Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, const Metric *metric,
@@ -144,7 +147,7 @@ Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, cons
     const double unbiased = contrast.gain + a->pooling_bias - b->pooling_bias;
     const double least = fmin(contrast.gain, unbiased);
     const double most = fmax(contrast.gain, unbiased);
-    const double half = half_width(plain.standard_error, plain.spread.count);
+    const double half = half_width(plain.standard_error, plain.freedom);
     contrast.p = same ? 1 : two_sided_p(least > 0 ? least : fmin(most, 0), &plain);
     contrast.low = least - half;
     contrast.high = most + half;

@@ -104,21 +104,24 @@ static double precision(const ScoreTotals *totals)
     return f_measure(totals, 0, 1);
 }
 METRIC(METRIC_PRECISION, precision, TASK_CLASSIFICATION, FROM_COUNTS,
-       .summary = "the share of predicted positives that are positive", .needs_variety = true);
+       .summary = "the share of predicted positives that are positive", .needs_variety = true,
+       .of_positives = true);
 
 static double recall(const ScoreTotals *totals)
 {
     return f_measure(totals, 1, 0);
 }
 METRIC(METRIC_RECALL, recall, TASK_CLASSIFICATION, FROM_COUNTS,
-       .summary = "the share of positives that are found", .needs_variety = true);
+       .summary = "the share of positives that are found", .needs_variety = true,
+       .of_positives = true);
 
 static double f1(const ScoreTotals *totals)
 {
     return f_measure(totals, 1, 1);
 }
 METRIC(METRIC_F1, f1, TASK_CLASSIFICATION, FROM_COUNTS,
-       .summary = "the harmonic mean of precision and recall", .needs_variety = true);
+       .summary = "the harmonic mean of precision and recall", .needs_variety = true,
+       .of_positives = true);
 
 static double auc(const ScoreTotals *totals)
 {

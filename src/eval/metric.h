@@ -63,6 +63,7 @@ typedef struct Metric {
     double (*formula)(const ScoreTotals *totals); /* NaN where it is undefined */
     bool lower_is_better;
     bool needs_variety; /* it can be undefined where the target has one value or lacks a class */
+    bool of_positives;  /* of two classes, it is about the positive one */
     bool unbounded;     /* one wild prediction can make it as bad as you like */
 } Metric;
 

@@ -1,9 +1,10 @@
-/* Intervals from redrawing held-out rows, or whole groups of them, with replacement. */
+/* Intervals from redrawing held-out rows, or whole units of them, with replacement. */
 #include "eval/interval.h"
 
 #include "base/random.h"
 #include "base/tasks.h"
 #include "eval/scorer.h"
+#include "num/sort.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -22,7 +23,10 @@ enum {
  * the usual size, or as much of the largest as it takes to have enough of the rarest class. */
 enum { USUAL_ROWS = 5000, MOST_ROWS = 50000, RAREST_ROWS = 50, FEWEST_UNITS = 1000 };
 
-/* A unit is a group, or else a row. */
+/* Rows that are close in time tend to err alike, so they are drawn in so many stretches. */
+enum { STRETCHES = 10 };
+
+/* A unit is a group, a stretch of time, or else a row. */
 typedef struct {
     const Dataset *data;
     Scoring scoring;
@@ -32,8 +36,9 @@ typedef struct {
     Row *held_out;             /* unit by unit */
     uint32_t *starts;          /* [unit], and then the end */
     size_t unit_count, drawn_units;
-    double widening; /* of the percentiles, about the score */
-    double *scores;  /* [draw][metric] */
+    size_t *class_sizes; /* among the held-out rows */
+    const SplitPlan *plan;
+    double *scores; /* [draw][metric] */
     Job *job;
 } Redraw;
 
@@ -126,29 +131,76 @@ static bool gather_rows(Redraw *redraw, const Evaluation *evaluation, Arena *are
     return true;
 }
 
-static size_t units_to_draw(const Redraw *redraw)
+static bool join_stretches(Redraw *redraw, Arena *arena, Error *error)
+{
+    const size_t rows = redraw->rows;
+    double *times = ARENA_ARRAY(arena, double, rows);
+    Row *order = ARENA_ARRAY(arena, Row, rows);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < rows; i++) {
+        times[i] = redraw->data->times[redraw->held_out[i]];
+    }
+    if (!sort_order(times, rows, order, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < rows; i++) {
+        order[i] = redraw->held_out[order[i]];
+    }
+    redraw->held_out = order;
+    redraw->unit_count = STRETCHES;
+    for (size_t unit = 0; unit <= STRETCHES; unit++) {
+        redraw->starts[unit] = (uint32_t)(unit * rows / STRETCHES);
+    }
+    return true;
+}
+
+static size_t *count_classes(const Redraw *redraw)
 {
     size_t *sizes = mem_small(redraw->width, sizeof *sizes);
     for (size_t i = 0; redraw->width > 1 && i < redraw->rows; i++) {
         sizes[(size_t)redraw->data->target[redraw->held_out[i]]]++;
     }
+    return sizes;
+}
+
+static size_t units_to_draw(const Redraw *redraw)
+{
+    const size_t *sizes = redraw->class_sizes;
     size_t rarest = redraw->rows;
     for (size_t c = 0; c < redraw->width; c++) {
         rarest = sizes[c] > 0 ? MIN(rarest, sizes[c]) : rarest;
     }
-    free(sizes);
     const size_t wanted = MIN(MAX(RAREST_ROWS * redraw->rows / rarest, USUAL_ROWS), MOST_ROWS);
     const size_t rows = wanted / MAX(redraw->width - 1, 1);
     return MIN(redraw->unit_count, MAX(rows * redraw->unit_count / redraw->rows, FEWEST_UNITS));
 }
 
+/* A metric that gives each class the same weight rests mostly on the rows of the rarest. This is
+ * Welch and Satterthwaite's formula for a sum of the classes' means. */
+static double freedom_of(const Redraw *redraw, const Metric *metric)
+{
+    const bool one_class = metric->of_positives && redraw->width == 2;
+    double variance = 0;
+    double doubt = 0;
+    for (size_t c = 0; metric->needs_variety && c < redraw->width; c++) {
+        const double size = (double)redraw->class_sizes[c];
+        if (size > 0 && (!one_class || c == redraw->data->positive)) {
+            variance += 1 / size;
+            doubt += 1 / (size * size * fmax(size - 1, 1));
+        }
+    }
+    const double of_units = (double)redraw->unit_count - 1;
+    return doubt > 0 ? fmin(variance * variance / doubt, of_units) : of_units;
+}
+
 /* Percentiles of few units are too narrow, by the factor that Student's t and an unbiased variance
  * would add. Rows pooled from many splits stand for the model on any training set. */
-static double widening_for(size_t units, const SplitPlan *plan)
+static double widening_for(double freedom, const SplitPlan *plan)
 {
-    const double freedom = (double)units - 1;
     return gsl_cdf_tdist_Pinv(0.975, freedom) / gsl_cdf_ugaussian_Pinv(0.975) *
-           sqrt((freedom + 1) / freedom) * (plan_count(plan) > 1 ? training_allowance(plan) : 1);
+           sqrt(1 + 1 / freedom) * (plan_count(plan) > 1 ? training_allowance(plan) : 1);
 }
 
 static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluation, size_t metric,
@@ -173,11 +225,11 @@ static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluatio
     }
     score->resampled = resampled;
     score->resample_count = draws;
+    score->resample_freedom = freedom_of(redraw, metrics[metric]);
+    const double widening = widening_for(score->resample_freedom, redraw->plan);
     score->standard_error = spread_of(resampled, draws, 1).sd;
-    score->low =
-        metric_clamp(metrics[metric], score->test + (ends[0] - score->test) * redraw->widening);
-    score->high =
-        metric_clamp(metrics[metric], score->test + (ends[1] - score->test) * redraw->widening);
+    score->low = metric_clamp(metrics[metric], score->test + (ends[0] - score->test) * widening);
+    score->high = metric_clamp(metrics[metric], score->test + (ends[1] - score->test) * widening);
     return true;
 }
 
@@ -189,15 +241,19 @@ bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wa
                      .seed = plan_seed(study->plan, SIZE_MAX - 1),
                      .width = dataset_width(study->data),
                      .predictions = evaluation->held_out,
+                     .plan = study->plan,
                      .job = job};
     Arena arena = {0};
     bool ok = gather_rows(&redraw, evaluation, &arena, error);
+    if (ok && study->data->times && redraw.unit_count > STRETCHES) {
+        ok = join_stretches(&redraw, &arena, error);
+    }
     if (ok && redraw.unit_count > 1 && redraw.rows > 1) {
         const size_t draws = study->count <= MANY_DRAWS_MODELS && redraw.rows <= MANY_DRAWS_ROWS
                                  ? MANY_DRAWS
                                  : FEW_DRAWS;
+        redraw.class_sizes = count_classes(&redraw);
         redraw.drawn_units = units_to_draw(&redraw);
-        redraw.widening = widening_for(redraw.unit_count, study->plan);
         redraw.scores = ARENA_ARRAY(&arena, double, draws *METRIC_LIMIT);
         ok = arena_ok(&arena, error) &&
              tasks_run(job, draws / DRAWS_PER_TASK, draw_some, &redraw, error);
@@ -205,6 +261,7 @@ bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wa
             ok = !(wanted & METRIC_BIT(m)) || keep_draws(&redraw, draws, evaluation, m, error);
         }
     }
+    free(redraw.class_sizes);
     arena_free(&arena);
     return ok;
 }

@@ -77,6 +77,51 @@ static void one_holdout_has_an_interval_of_the_right_width(void **state)
     }
 }
 
+/* The errors are +1 or +3 for 25 rows at a time. Those 10 runs are all the evidence there is. */
+static void a_holdout_by_time_allows_for_errors_that_persist(void **state)
+{
+    Text csv = {0};
+    text_add(&csv, "day,x,y\n");
+    for (int row = 0; row < 1000; row++) {
+        const int day = row * 37 % 1000;
+        text_add(&csv, "%d,%d,%d\n", day, row % 7, day < 750 ? 0 : 1 + 2 * (day / 25 % 2));
+    }
+    session_run(*state, "load %s; model baseline; holdout time=day",
+                session_file(*state, "runs.csv", csv.chars));
+    text_free(&csv);
+    const double half = 2.262 * sqrt(1.0 / 9); /* t(9) times the standard error of the runs */
+    assert_near(session_number(*state, "metrics/mae/ci/0"), 2 - half, 0.05);
+    assert_near(session_number(*state, "metrics/mae/ci/1"), 2 + half, 0.05);
+}
+
+/* Two held-out positives that rank in the top third are no proof: noise does it one time in nine.
+ */
+static void a_few_positives_give_a_wide_interval(void **state)
+{
+    Text csv = {0};
+    text_add(&csv, "side,x,y\n");
+    for (int row = 0; row < 200; row++) {
+        text_add(&csv, "%s,%d,%d\n", row < 100 ? "old" : "new", row % 100,
+                 row % 100 == 70 || row % 100 == 85);
+    }
+    session_run(*state, "load %s; option metric=auc; holdout column=side train=old test=new",
+                session_file(*state, "rare.csv", csv.chars));
+    text_free(&csv);
+    assert_true(session_number(*state, "metrics/auc/test") > 0.75);
+    assert_true(session_number(*state, "metrics/auc/ci/0") < 0.5);
+    assert_true(session_number(*state, "metrics/accuracy/ci/0") > 0.9);
+    session_run(*state, "compare logistic");
+    assert_true(session_number(*state, "models/baseline/p") > 0.05);
+}
+
+static void the_shortcut_to_leave_one_out_gives_precision_no_sd(void **state)
+{
+    session_run(*state, "generate moons n=2000; model knn; loo");
+    assert_true(session_noted(*state, "fit to all rows"));
+    assert_true(isnan(session_number(*state, "metrics/precision/sd")));
+    assert_true(session_number(*state, "metrics/accuracy/sd") > 0);
+}
+
 static void twins_get_a_score_without_them(void **state)
 {
     Text csv = {0};
@@ -287,6 +332,9 @@ int main(void)
         DIABETES_TEST(one_row_tests_are_pooled),
         DIABETES_TEST(a_metric_that_a_split_lacks_is_pooled),
         DIABETES_TEST(one_holdout_has_an_interval_of_the_right_width),
+        DIABETES_TEST(a_holdout_by_time_allows_for_errors_that_persist),
+        DIABETES_TEST(a_few_positives_give_a_wide_interval),
+        DIABETES_TEST(the_shortcut_to_leave_one_out_gives_precision_no_sd),
         DIABETES_TEST(twins_get_a_score_without_them),
         DIABETES_TEST(fit_scores_the_training_rows_and_the_bags),
         DIABETES_TEST(schemes_read_back_and_bad_ones_are_refused),
