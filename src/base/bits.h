@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+__extension__ typedef unsigned __int128 Wide;
+
 /* At least 1. */
 ALWAYS_INLINE unsigned bit_length(uint64_t number)
 {

@@ -1,11 +1,11 @@
 #include "base/digits.h"
 
+#include "base/bits.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
-
-__extension__ typedef unsigned __int128 Wide;
 
 /* 5^places times a 53-bit mantissa then fits in a Wide, with a bit to spare. */
 enum { MOST_PLACES = 31 };

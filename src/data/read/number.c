@@ -24,7 +24,6 @@ ALWAYS_INLINE bool is_digit(char c)
  * integers, to 62 bits and one that says whether more follow, so that it is rounded only once. */
 ALWAYS_INLINE bool scale_exactly(uint64_t digits, long exponent, double *value)
 {
-    __extension__ typedef unsigned __int128 Wide;
     enum { FRACTION_BITS = DBL_MANT_DIG - 1, BIAS = DBL_MAX_EXP - 1 };
     const size_t places = (size_t)labs(exponent);
     if (places >= COUNT_OF(exact_powers_of_ten)) {
