@@ -102,7 +102,7 @@ survives() {
     done
 }
 for commands in 'load widest.csv; describe' 'model ridge; curve alpha 1..2:90000' \
-    'model tree; tune max_depth=1..300 min_samples_leaf=1..300' \
+    'learning 0.1..1.0:90000' 'model tree; tune max_depth=1..300 min_samples_leaf=1..300' \
     'model bagging (bagging tree n_estimators=900) n_estimators=900; fit'; do
     check "memory runs out in order: $commands" survives "generate sine n=30; $commands"
 done

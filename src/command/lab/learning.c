@@ -130,7 +130,8 @@ static bool run_learning(Call *call)
         call->words.count > 0 ? call->words.items[0].text : "0.1,0.2,0.35,0.5,0.75,1";
     Learning learning = {0};
     bool ok = spec_check_task(spec, call->state->target.task, call->error) &&
-              param_expand(&fractions_word, values, &learning.values, call->error);
+              param_expand(&fractions_word, values, &learning.values, call->error) &&
+              candidates_admit(learning.values.count, spec, call->error);
     for (size_t i = 0; ok && i < learning.values.count; i++) {
         candidates_add(&learning.candidates, spec_copy(spec),
                        strtod(learning.values.items[i], NULL));
