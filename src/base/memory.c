@@ -18,8 +18,9 @@ enum {
 };
 
 /* Under a limit, arrays must leave HEADROOM for what cannot fail: bookkeeping, the libraries' own
- * allocations and the stack. A thread looks whenever it has asked for PROBE_EVERY more. */
-enum { HEADROOM = 16 << 20, PROBE_EVERY = 1 << 19 };
+ * allocations and the stack. Small ones leave half, so that small commands go on working after a
+ * large one has filled the rest. A thread looks whenever it has asked for PROBE_EVERY more. */
+enum { HEADROOM = 16 << 20, PROBE_PIECE = 1 << 18, PROBE_EVERY = 1 << 19 };
 
 static _Thread_local double asked_since_probe;
 static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
@@ -64,13 +65,21 @@ double mem_limit(void)
     return limit == RLIM_INFINITY ? INFINITY : (double)limit;
 }
 
-/* Only malloc knows how much of what the process holds is free again. */
-static bool malloc_would_give(size_t bytes)
+/* Only malloc knows how much of what the process holds is free again. The headroom may lie in
+ * pieces. */
+static bool malloc_would_give(size_t bytes, size_t headroom)
 {
+    void *volatile probes[1 + HEADROOM / PROBE_PIECE];
+    size_t count = 0;
+    bool given = true;
     pthread_mutex_lock(&probing);
-    void *volatile probe = malloc(bytes);
-    const bool given = probe != NULL;
-    free(probe);
+    for (; given && count <= headroom / PROBE_PIECE; count++) {
+        probes[count] = malloc(count == 0 ? MAX(bytes, 1) : PROBE_PIECE);
+        given = probes[count] != NULL;
+    }
+    while (count > 0) {
+        free(probes[--count]);
+    }
     pthread_mutex_unlock(&probing);
     return given;
 }
@@ -81,7 +90,8 @@ static bool leaves_headroom(double bytes)
     if (asked_since_probe < PROBE_EVERY) {
         return true;
     }
-    const bool room = isinf(mem_limit()) || malloc_would_give((size_t)bytes + HEADROOM);
+    const size_t headroom = bytes < PROBE_PIECE ? HEADROOM / 2 : HEADROOM;
+    const bool room = isinf(mem_limit()) || malloc_would_give((size_t)bytes, headroom);
     asked_since_probe = room ? 0 : PROBE_EVERY;
     return room;
 }

@@ -89,6 +89,10 @@ Runner *process_runner(size_t callers, Error *error)
     if (isinf(limit)) {
         return runner;
     }
+#ifdef M_ARENA_MAX
+    /* A thread that finds no room for a heap of its own takes a page for every allocation. */
+    mallopt(M_ARENA_MAX, 1);
+#endif
     /* Threads past the first are not worth more than a quarter of the room. */
     const size_t threads = MIN(runner_threads(runner), 1 + (size_t)limit / 4 / BLAS_BUFFER);
     const size_t buffers = threads - 1 + callers;

@@ -116,4 +116,17 @@ carries_on() {
 }
 check 'the workspace is intact afterwards' carries_on
 
+# The lower caps leave one thread little room, and the higher ones two.
+{ seq -s, -f 'x%g' 15000 && for row in $(seq 30); do seq -s, "$row" "$row" $((15000 * row)); done; } >broad.csv
+small_commands_follow() {
+    local cap
+    for cap in 380000 385000 400000 540000 550000 560000; do
+        printf '%s\n' 'load broad.csv' 'model ridge' 'bootstrap 10' 'generate sine n=77' kfold |
+            capped $cap "$FITSCOPE" --plain --threads 2 >output 2>&1
+        echo "cap $cap: $(tail -n 3 output)"
+        grep -q 'on 77 rows' output || return 1
+    done
+}
+check 'small commands work after one that took all there was' small_commands_follow
+
 finish
