@@ -1,6 +1,7 @@
 """usage: compare.py FITSCOPE FOLDER [JOB...]. Runs fitscope and its peers in turn; see `run`."""
 
 import json
+import math
 import os
 import random
 import subprocess
@@ -46,6 +47,14 @@ JOBS = [
     Job("class_forest", 50_000, 20, "model forest; holdout 0.2 stratify=no", BOTH, 2, classes=True),
     Job("boost", 50_000, 20, "model boost; kfold 5", (LIGHTGBM, SKLEARN), 2.5),
     Job("network", 50_000, 20, "model mlp epochs=20; kfold 5", (SKLEARN,), 2.5, slack=0.01),
+    Job("class_boost", 50_000, 20, "model boost; kfold 5", (LIGHTGBM, SKLEARN), 2, classes=True),
+    Job("bagging", 20_000, 20, "model bagging; holdout 0.2", (SKLEARN,), 2),
+    Job("bayes", 100_000, 100, "model bayes; kfold 5", (SKLEARN,), 2),
+    Job("products", 20_000, 20, "model ridge degree=2; kfold 10", BOTH, 2),
+    Job("importance", 20_000, 20, "model boost; scheme holdout 0.2; importance", (LIGHTGBM,), 2, slack=math.inf),
+    Job("wide_ridge", 300, 6_000, "model ridge; kfold 10", BOTH, 2),
+    Job("wide_logistic", 5_000, 1_000, "model logistic; kfold 5", BOTH, 2, classes=True),
+    Job("svm", 5_000, 20, "model svm; kfold 5", BOTH, 2, classes=True),
 ]
 
 
@@ -76,6 +85,8 @@ def run_fitscope(program: str, job: Job, table: Path) -> Result:
         seconds, record, megabytes = run_process(command, dict(os.environ))
         if "points" in record:
             score = max(point["test"] for point in record["points"])
+        elif "features" in record:
+            score = record["features"][0]["value"]
         else:
             score = record["metrics"]["accuracy" if job.classes else "r2"]["test"]
         results.append(Result(seconds, score, megabytes))
@@ -97,7 +108,7 @@ def run_peer(peer: str, job: Job, table: Path) -> Result:
 def main() -> None:
     program, folder, chosen = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
     seed = os.environ.get("SHAPES")
-    print(f"{'':13}{'table':>11}{'fitscope':>9}{'score':>8}{'MB':>6}  {'fastest peer':13}"
+    print(f"{'':14}{'table':>11}{'fitscope':>9}{'score':>8}{'MB':>6}  {'fastest peer':13}"
           f"{'seconds':>8}{'score':>8}{'MB':>6}{'ratio':>8}{'goal':>6}")  # fmt: skip
     for job in [reshaped(job, seed) for job in JOBS] if seed else JOBS:
         if chosen and job.name not in chosen:
@@ -107,7 +118,7 @@ def main() -> None:
         theirs, peer = min((run_peer(peer, job, table), peer) for peer in job.peers)
         ratio = theirs.seconds / ours.seconds
         faults = ["short"] * (ratio < job.goal) + ["less accurate"] * (ours.score < theirs.score - job.slack)
-        print(f"{job.name:13}{f'{job.rows}x{job.columns}':>11}"
+        print(f"{job.name:14}{f'{job.rows}x{job.columns}':>11}"
               f"{ours.seconds:9.3f}{ours.score:8.4f}{ours.megabytes:6.0f}  {peer:13}"
               f"{theirs.seconds:8.3f}{theirs.score:8.4f}{theirs.megabytes:6.0f}{ratio:8.1f}{job.goal:6g}"
               f"  {', '.join(faults)}".rstrip(), flush=True)  # fmt: skip

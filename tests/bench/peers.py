@@ -21,11 +21,12 @@ import numpy as np
 import polars as pl
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
-from sklearn import ensemble, linear_model, model_selection, neighbors, neural_network, tree
+from sklearn import ensemble, inspection, linear_model, model_selection, neighbors, neural_network, tree
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 Array = NDArray[np.float64]
@@ -38,6 +39,10 @@ def scaled(model: Any) -> Any:
 
 def folds(count: int) -> Any:
     return model_selection.KFold(count, shuffle=True, random_state=0)
+
+
+def class_folds(count: int) -> Any:
+    return model_selection.StratifiedKFold(count, shuffle=True, random_state=0)
 
 
 def mean_score(model: Any, x: Array, y: Array, splits: Any, outer: int, train: bool = False) -> float:
@@ -58,8 +63,7 @@ def lasso(x: Array, y: Array, outer: int, inner: int) -> float:
 
 
 def logistic(x: Array, y: Array, outer: int, inner: int) -> float:
-    splits = model_selection.StratifiedKFold(5, shuffle=True, random_state=0)
-    return mean_score(scaled(linear_model.LogisticRegression()), x, y, splits, outer)
+    return mean_score(scaled(linear_model.LogisticRegression()), x, y, class_folds(5), outer)
 
 
 def bootstrap(x: Array, y: Array, outer: int, inner: int) -> float:
@@ -90,10 +94,12 @@ def depths(x: Array, y: Array, outer: int, inner: int) -> float:
     return float(scores.mean(axis=1).max())
 
 
+def holdout(x: Array, y: Array) -> Any:
+    return model_selection.train_test_split(x, y, test_size=0.2, random_state=0)
+
+
 def holdout_score(model: Any, x: Array, y: Array) -> float:
-    x_train, x_test, y_train, y_test = model_selection.train_test_split(
-        x, y, test_size=0.2, random_state=0
-    )
+    x_train, x_test, y_train, y_test = holdout(x, y)
     return float(model.fit(x_train, y_train).score(x_test, y_test))
 
 
@@ -106,20 +112,51 @@ def class_forest(x: Array, y: Array, outer: int, inner: int) -> float:
     return holdout_score(ensemble.RandomForestClassifier(n_jobs=inner, random_state=0), x, y)
 
 
-def boost(x: Array, y: Array, outer: int, inner: int) -> float:
+def booster(kind: str, threads: int) -> Any:
     if sys.argv[1] == "LightGBM":
-        from lightgbm import LGBMRegressor
+        import lightgbm
 
-        model: Any = LGBMRegressor(n_estimators=200, n_jobs=inner, verbose=-1)
-    else:
-        model = ensemble.HistGradientBoostingRegressor(max_iter=200, early_stopping=False)
-    return mean_score(model, x, y, folds(5), outer)
+        return getattr(lightgbm, f"LGBM{kind}")(n_estimators=200, n_jobs=threads, verbose=-1)
+    return getattr(ensemble, f"HistGradientBoosting{kind}")(max_iter=200, early_stopping=False)
+
+
+def boost(x: Array, y: Array, outer: int, inner: int) -> float:
+    return mean_score(booster("Regressor", inner), x, y, folds(5), outer)
+
+
+def class_boost(x: Array, y: Array, outer: int, inner: int) -> float:
+    return mean_score(booster("Classifier", inner), x, y, class_folds(5), outer)
 
 
 def network(x: Array, y: Array, outer: int, inner: int) -> float:
     layers = neural_network.MLPRegressor(hidden_layer_sizes=(64, 64), max_iter=20, random_state=0)
     model = TransformedTargetRegressor(scaled(layers), transformer=StandardScaler())
     return mean_score(model, x, y, folds(5), outer)
+
+
+def bagging(x: Array, y: Array, outer: int, inner: int) -> float:
+    return holdout_score(ensemble.BaggingRegressor(n_estimators=50, n_jobs=inner, random_state=0), x, y)
+
+
+def bayes(x: Array, y: Array, outer: int, inner: int) -> float:
+    return mean_score(scaled(linear_model.BayesianRidge()), x, y, folds(5), outer)
+
+
+def products(x: Array, y: Array, outer: int, inner: int) -> float:
+    model = make_pipeline(PolynomialFeatures(2, include_bias=False), scaled(linear_model.Ridge()))
+    return mean_score(model, x, y, folds(10), outer)
+
+
+def importance(x: Array, y: Array, outer: int, inner: int) -> float:
+    """The score is the loss of the first feature."""
+    x_train, x_test, y_train, y_test = holdout(x, y)
+    model = booster("Regressor", inner).fit(x_train, y_train)
+    losses = inspection.permutation_importance(model, x_test, y_test, n_jobs=outer, random_state=0)
+    return float(losses.importances_mean.max())
+
+
+def svm(x: Array, y: Array, outer: int, inner: int) -> float:
+    return mean_score(scaled(SVC()), x, y, class_folds(5), outer)
 
 
 def run(job: Callable[..., float], path: str, outer: int, rows: int | None = None) -> dict[str, float]:
@@ -134,9 +171,9 @@ def run(job: Callable[..., float], path: str, outer: int, rows: int | None = Non
 def main() -> None:
     warnings.simplefilter("ignore")
     os.environ["PYTHONWARNINGS"] = "ignore"
-    job, path = globals()[sys.argv[2]], sys.argv[3]
+    job, path = globals()[sys.argv[2].removeprefix("wide_")], sys.argv[3]
     # Splits side by side, or one after another with threads inside; a lone split has no choice.
-    settings = {forest: [1], class_forest: [1], full_tree: [CORES], depths: [CORES]}
+    settings = {forest: [1], class_forest: [1], bagging: [1], full_tree: [CORES], depths: [CORES]}
     results = []
     for outer in settings.get(job, sorted({1, CORES})):
         run(job, path, outer, rows=1000)  # loads libraries and starts worker processes
