@@ -1,5 +1,5 @@
 /* Coordinate descent (Friedman, Hastie and Tibshirani, 2010) finds which weights are not zero, but
- * crawls where columns are correlated. So whenever it has cost as much as a factoring would,
+ * crawls where columns are correlated. So once it is set to cost more than a factoring would,
  * Newton's method solves for those weights exactly. */
 #include "num/lasso.h"
 
@@ -53,23 +53,27 @@ static size_t refresh(const Solving *solving)
     return count;
 }
 
-static bool is_optimal(const Solving *solving)
+/* The worst breach of an optimality condition, as a multiple of its limit; 1 if there is none. */
+static double worst_breach(const Solving *solving)
 {
+    double worst = 1;
     for (size_t j = 0; j < solving->size; j++) {
         const double penalty = solving->lasso->penalties[j];
         const double excess =
             solving->weights[j] == 0
                 ? fabs(solving->pulls[j]) - penalty
                 : fabs(solving->pulls[j] - copysign(penalty, solving->weights[j]));
-        if (excess > solving->limits[j] && solving->roots[j] > 0) {
-            return false;
+        if (excess > worst * solving->limits[j] && solving->roots[j] > 0) {
+            worst = excess / solving->limits[j];
         }
     }
-    return true;
+    return worst;
 }
 
-static void sweep(const Solving *solving)
+/* Returns whether every weight kept its sign, or stayed zero. */
+static bool sweep(const Solving *solving)
 {
+    bool signs_held = true;
     for (size_t j = 0; j < solving->size; j++) {
         const double curvature = solving->roots[j] * solving->roots[j];
         const double old = solving->weights[j];
@@ -79,8 +83,10 @@ static void sweep(const Solving *solving)
         solving->weights[j] = enters ? copysign(surplus, pull) / curvature : 0;
         if (solving->weights[j] != old) {
             move(solving, j, solving->weights[j] - old);
+            signs_held &= solving->weights[j] * old > 0;
         }
     }
+    return signs_held;
 }
 
 /* A little damping keeps dependent columns in. The step along their dependence is then very long,
@@ -169,14 +175,18 @@ static bool descend(const Solving *solving, bool *converged, Error *error)
     for (int round = 0; round < MOST_ROUNDS; round++) {
         const size_t count = refresh(solving);
         const size_t sweeps = 2 + count * count / (8 * solving->size + 1);
-        *converged = is_optimal(solving);
-        for (size_t k = 0; !*converged && k < sweeps; k++) {
+        double breach = worst_breach(solving);
+        bool hopeful = true;
+        for (size_t k = 0; breach > 1 && hopeful && k < sweeps; k++) {
             if (!job_check(solving->job, error)) {
                 return false;
             }
-            sweep(solving);
-            *converged = is_optimal(solving);
+            const double before = breach;
+            const bool signs_held = sweep(solving);
+            breach = worst_breach(solving);
+            hopeful = !signs_held || log(breach) < log(before / breach) * (double)(sweeps - k);
         }
+        *converged = breach <= 1;
         if (*converged) {
             break;
         }

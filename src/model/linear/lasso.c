@@ -60,8 +60,10 @@ static double alpha_of(const Squares *squares, const Spec *spec)
 
 typedef struct {
     Squares *squares;
-    double l1;       /* that `weights` were last solved for */
-    double *weights; /* [column], like the rest */
+    double l1;        /* that `weights` were last solved for */
+    double *weights;  /* [column], like the rest */
+    double last_drop; /* of l1, in the step that led there */
+    double *earlier;  /* the weights before that step */
     double *penalties, *urgency, *side, *chosen_weights;
     size_t *chosen;
     bool converged;
@@ -131,6 +133,26 @@ static bool solve_wide(LassoPath *path, double l2, Error *error)
     return true;
 }
 
+/* The path is straight until a column joins or leaves it, so going on as before often lands on the
+ * solution. A much longer step than the last would magnify its rounding. */
+static void step_to(LassoPath *path, double l1)
+{
+    const double drop = path->l1 - l1;
+    double reach = drop > 0 && drop < 2 * path->last_drop ? drop / path->last_drop : 0;
+    for (size_t j = 0; j < path->squares->columns; j++) {
+        const double to_zero = path->weights[j] / (path->earlier[j] - path->weights[j]);
+        reach = to_zero >= 0 && to_zero < reach ? to_zero : reach;
+    }
+    for (size_t j = 0; j < path->squares->columns; j++) {
+        const double weight = path->weights[j];
+        const double guess = weight + reach * (weight - path->earlier[j]);
+        path->earlier[j] = weight;
+        path->weights[j] = guess;
+    }
+    path->l1 = l1;
+    path->last_drop = drop;
+}
+
 /* A long way down is quicker in steps, each of which lets few columns in. */
 static bool descend_to(LassoPath *path, double l1, double l2, Error *error)
 {
@@ -141,7 +163,7 @@ static bool descend_to(LassoPath *path, double l1, double l2, Error *error)
     bool ok = true;
     do {
         const double next = path->l1 / 3;
-        path->l1 = next > lowest_step ? MAX(next, l1) : l1;
+        step_to(path, next > lowest_step ? MAX(next, l1) : l1);
         ok = squares->wide ? solve_wide(path, l2, error)
                            : solve_gram(path, gram, squares->cross, l2, path->weights, error);
     } while (ok && path->l1 > l1);
@@ -154,6 +176,7 @@ static bool path_start(Squares *squares, LassoPath *path, Error *error)
     *path = (LassoPath){.squares = squares,
                         .l1 = vector_largest_size(squares->cross, squares->columns),
                         .weights = ARENA_ZEROED(&squares->arena, double, size),
+                        .earlier = ARENA_ZEROED(&squares->arena, double, size),
                         .penalties = ARENA_ARRAY(&squares->arena, double, size),
                         .urgency = ARENA_ARRAY(&squares->arena, double, size),
                         .side = ARENA_ARRAY(&squares->arena, double, size),
