@@ -40,12 +40,28 @@ static void where_the_sums_cannot_serve(void **state)
     curve_equals_kfold("load sample:diabetes", "ridge augment=1");
 }
 
+/* A long table's folds are summed a stretch at a time, and a tiny fold misses some stretches. */
+static void on_a_long_table_with_uneven_folds(void **state)
+{
+    (void)state;
+    Session *session = session_new();
+    session_run(session, "generate sparse n=30000; derive gappy = log(x29 + 0.5); "
+                         "derive part = if(abs(x30) < 1e-4, \"few\", \"most\"); model ridge; "
+                         "holdout column=part train=most test=few");
+    const double plain = session_number(session, "metrics/mse/test");
+    session_run(session, "kfold column=part");
+    assert_near(session_number(session, "metrics/mse/splits/0"), plain, 1e-9 * plain);
+    session_free(session);
+    curve_equals_kfold("generate sparse n=30000; derive gappy = log(x29 + 0.5)", "ridge");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_plain_numbers),
         cmocka_unit_test(with_gaps_and_categories),
         cmocka_unit_test(where_the_sums_cannot_serve),
+        cmocka_unit_test(on_a_long_table_with_uneven_folds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

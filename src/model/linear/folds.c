@@ -10,12 +10,16 @@
 #include "num/vector.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define NO_MARK SIZE_MAX
 #define CANCELLATION_LIMIT 1e-4
 
 /* Smaller folds cost more to merge than to read. */
 enum { LEAST_FOLD_ROWS = 16 };
+
+/* With more columns the products outweigh the reading, and whole folds share out better. */
+enum { STRETCH_CELLS = 1 << 18, MOST_STRETCHED_COLUMNS = 160, LEAST_PIECE_ROWS = 128 };
 
 typedef struct {
     Moments moments;   /* of the design's columns, the response, and each gappy column's mark */
@@ -30,34 +34,79 @@ typedef struct {
     Fold *folds; /* [split]: the rows that it holds out */
 } Folds;
 
+/* One round's folds, gathered a stretch of the table at a time. Shuffled folds each touch most of a
+ * stretch's cache lines, so it is fetched from memory once rather than once for each fold. */
 typedef struct {
     const PrepareInput *input;
     const Folds *folds;
-} Preparation;
+    size_t first;  /* split */
+    Sample *tests; /* [fold] */
+    Arena *arenas; /* [fold] */
+    size_t stretch, stretches;
+} FoldRound;
 
-static bool gather_fold(void *context, size_t index, Error *error)
+static bool list_fold(void *context, size_t index, Error *error)
 {
-    const Preparation *preparation = context;
-    const PrepareInput *input = preparation->input;
-    const Folds *folds = preparation->folds;
-    Fold *fold = &folds->folds[index];
+    const FoldRound *round = context;
+    const Gaps *gaps = &round->folds->gaps;
     Arena arena = {0};
     Split split;
-    bool ok = plan_split(input->plan, index, &arena, &split, error);
-    if (ok) {
-        Design design = input->design;
-        design.sample = split.test;
-        for (size_t g = 0; g < folds->gaps.count; g++) {
-            double value = NAN;
-            for (size_t i = 0; isnan(value) && i < split.test.size; i++) {
-                value = gaps_values(&folds->gaps, &design, g)[sample_row(&split.test, i)];
-            }
-            fold->stand_ins[g] = isnan(value) ? 0 : value;
-        }
-        const Reading reading = {&design, 1, folds->gaps, fold->stand_ins, .job = input->job};
-        ok = gather_moments(&reading, &fold->moments, 1 / (double)plan_count(input->plan), error);
+    if (!plan_split(round->input->plan, round->first + index, &arena, &split, error)) {
+        arena_free(&arena);
+        return false;
     }
+    for (size_t g = 0; g < gaps->count; g++) {
+        double value = NAN;
+        for (size_t i = 0; isnan(value) && i < split.test.size; i++) {
+            value = gaps_values(gaps, &round->input->design, g)[sample_row(&split.test, i)];
+        }
+        round->folds->folds[round->first + index].stand_ins[g] = isnan(value) ? 0 : value;
+    }
+    round->tests[index] = (Sample){
+        .rows = arena_copy(&round->arenas[index], split.test.rows, split.test.size, sizeof(Row)),
+        .size = split.test.size};
     arena_free(&arena);
+    return arena_ok(&round->arenas[index], error);
+}
+
+static bool gather_stretch(void *context, size_t index, Error *error)
+{
+    const FoldRound *round = context;
+    const PrepareInput *input = round->input;
+    Fold *fold = &round->folds->folds[round->first + index];
+    const Sample *test = &round->tests[index];
+    const size_t start = test->size * round->stretch / round->stretches;
+    const size_t end = test->size * (round->stretch + 1) / round->stretches;
+    Design design = input->design;
+    design.sample = (Sample){.rows = test->rows + start, .size = end - start};
+    const Reading reading = {&design, 1, round->folds->gaps, fold->stand_ins, .job = input->job};
+    return gather_moments(&reading, &fold->moments,
+                          1 / (double)(plan_count(input->plan) * round->stretches), error);
+}
+
+static bool gather_round(const PrepareInput *input, const Folds *folds, size_t first, Error *error)
+{
+    const size_t count = folds->folds_per_round;
+    const size_t rows = input->design.data->rows;
+    const size_t stretch_rows =
+        folds->columns > MOST_STRETCHED_COLUMNS
+            ? rows
+            : MAX(STRETCH_CELLS / (folds->columns + 1), LEAST_PIECE_ROWS * count);
+    FoldRound round = {input,
+                       folds,
+                       first,
+                       mem_small(count, sizeof(Sample)),
+                       mem_small(count, sizeof(Arena)),
+                       .stretches = divide_up(rows, stretch_rows)};
+    bool ok = tasks_run(input->job, count, list_fold, &round, error);
+    for (; ok && round.stretch < round.stretches; round.stretch++) {
+        ok = tasks_run(input->job, count, gather_stretch, &round, error);
+    }
+    for (size_t f = 0; f < count; f++) {
+        arena_free(&round.arenas[f]);
+    }
+    free(round.arenas);
+    free(round.tests);
     return ok;
 }
 
@@ -113,8 +162,11 @@ bool folds_prepare(const PrepareInput *input, Arena *arena, const void **shared,
     }
     describe_columns(design, folds);
     *shared = folds;
-    Preparation preparation = {input, folds};
-    return tasks_run(input->job, splits, gather_fold, &preparation, error);
+    bool ok = true;
+    for (size_t first = 0; ok && first < splits; first += shape.folds_per_round) {
+        ok = gather_round(input, folds, first, error);
+    }
+    return ok;
 }
 
 /* One of a training set's columns: (source + filler * mark - shift) / scale. */

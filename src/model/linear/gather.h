@@ -47,5 +47,5 @@ static inline size_t reading_width(const Reading *reading)
 /* Reads into the start of the block's scratch. */
 Matrix gather_block(const Reading *reading, const DesignBlock *block);
 
-/* Fills new moments, and advances the job's progress by so much. */
+/* Adds the rows to the moments, and advances the job's progress by so much. */
 bool gather_moments(const Reading *reading, Moments *moments, double progress, Error *error);
