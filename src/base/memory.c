@@ -169,7 +169,8 @@ bool mem_reserve(void *array_address, size_t *capacity, size_t needed, size_t si
 
 void *mem_small(size_t count, size_t size)
 {
-    const size_t bytes = MAX(count, 1) * size;
+    size_t bytes;
+    bytes = __builtin_mul_overflow(MAX(count, 1), size, &bytes) ? SIZE_MAX / 2 : bytes;
     return memset(mem_resize_small(NULL, bytes), 0, bytes);
 }
 
