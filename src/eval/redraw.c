@@ -38,7 +38,8 @@ typedef struct {
     size_t unit_count, drawn_units;
     size_t *class_sizes; /* among the held-out rows */
     const SplitPlan *plan;
-    double *scores; /* [draw][metric] */
+    bool leaving_out; /* each "draw" is then of all the units but one */
+    double *scores;   /* [draw][metric] */
     Job *job;
 } Redraw;
 
@@ -68,8 +69,10 @@ static bool score_draw(const Redraw *redraw, size_t draw, Scorer *scorer, double
     Stream stream = {seed_derive(redraw->seed, draw)};
     Row picks[SCORER_RUN];
     size_t run = 0;
-    for (size_t drawn = 0; drawn < redraw->drawn_units; drawn++) {
-        const uint32_t unit = stream_below(&stream, (uint32_t)redraw->unit_count);
+    for (uint32_t drawn = redraw->leaving_out; drawn < redraw->drawn_units; drawn++) {
+        const uint32_t units = (uint32_t)redraw->unit_count;
+        const uint32_t unit =
+            redraw->leaving_out ? ((uint32_t)draw + drawn) % units : stream_below(&stream, units);
         const uint32_t end = grouped ? redraw->starts[unit + 1] : unit + 1;
         for (uint32_t row = grouped ? redraw->starts[unit] : unit; row < end; row++) {
             picks[run] = row;
@@ -89,7 +92,8 @@ static bool draw_some(void *context, size_t task, Error *error)
     double *packed = mem_array(SCORER_RUN * redraw->width, sizeof *packed, error);
     Scorer *scorer = scorer_new(&redraw->scoring);
     bool ok = packed != NULL;
-    for (size_t draw = task * DRAWS_PER_TASK; ok && draw < (task + 1) * DRAWS_PER_TASK; draw++) {
+    const size_t count = redraw->leaving_out ? 1 : DRAWS_PER_TASK;
+    for (size_t draw = task * count; ok && draw < (task + 1) * count; draw++) {
         ok = job_check(redraw->job, error) && score_draw(redraw, draw, scorer, packed, error);
     }
     scorer_free(scorer);
@@ -203,6 +207,21 @@ static double widening_for(double freedom, const SplitPlan *plan)
            sqrt(1 + 1 / freedom) * (plan_count(plan) > 1 ? training_allowance(plan) : 1);
 }
 
+/* With stretches of very many rows, a score is all but linear in how often each is drawn. The
+ * jackknife gives those slopes, (units - 1) (mean score without one - score without this one). */
+static double linear_shift(const Redraw *redraw, size_t draw, size_t metric)
+{
+    const size_t units = redraw->unit_count;
+    Stream stream = {seed_derive(redraw->seed, draw)};
+    double sum = 0;
+    for (size_t unit = 0; unit < units; unit++) {
+        const size_t drawn = stream_below(&stream, (uint32_t)units);
+        sum += redraw->scores[unit * METRIC_LIMIT + metric] -
+               redraw->scores[drawn * METRIC_LIMIT + metric];
+    }
+    return sum * (double)(units - 1) / (double)units;
+}
+
 static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluation, size_t metric,
                        Error *error)
 {
@@ -213,8 +232,11 @@ static bool keep_draws(const Redraw *redraw, size_t draws, Evaluation *evaluatio
     }
     const double shrink = sqrt((double)redraw->drawn_units / (double)redraw->unit_count);
     for (size_t draw = 0; draw < draws; draw++) {
-        resampled[draw] =
-            score->test + (redraw->scores[draw * METRIC_LIMIT + metric] - score->test) * shrink;
+        const double shift =
+            redraw->leaving_out
+                ? linear_shift(redraw, draw, metric)
+                : (redraw->scores[draw * METRIC_LIMIT + metric] - score->test) * shrink;
+        resampled[draw] = score->test + shift;
     }
     double ends[2];
     if (!middle_95(resampled, draws, 1, ends, error)) {
@@ -254,9 +276,11 @@ bool interval_from_rows(Evaluation *evaluation, const Study *study, MetricSet wa
                                  : FEW_DRAWS;
         redraw.class_sizes = count_classes(&redraw);
         redraw.drawn_units = units_to_draw(&redraw);
+        redraw.leaving_out =
+            study->data->times && redraw.unit_count == STRETCHES && redraw.rows > MOST_ROWS;
+        const size_t tasks = redraw.leaving_out ? redraw.unit_count : draws / DRAWS_PER_TASK;
         redraw.scores = ARENA_ARRAY(&arena, double, draws *METRIC_LIMIT);
-        ok = arena_ok(&arena, error) &&
-             tasks_run(job, draws / DRAWS_PER_TASK, draw_some, &redraw, error);
+        ok = arena_ok(&arena, error) && tasks_run(job, tasks, draw_some, &redraw, error);
         for (size_t m = 0; ok && m < METRIC_LIMIT; m++) {
             ok = !(wanted & METRIC_BIT(m)) || keep_draws(&redraw, draws, evaluation, m, error);
         }

@@ -77,21 +77,27 @@ static void one_holdout_has_an_interval_of_the_right_width(void **state)
     }
 }
 
-/* The errors are +1 or +3 for 25 rows at a time. Those 10 runs are all the evidence there is. */
-static void a_holdout_by_time_allows_for_errors_that_persist(void **state)
+/* The errors are +1 or +3 for `run` rows at a time. Those 10 runs are all the evidence there is. */
+static void check_runs_of_errors(Session *session, int run, double tolerance)
 {
     Text csv = {0};
     text_add(&csv, "day,x,y\n");
-    for (int row = 0; row < 1000; row++) {
-        const int day = row * 37 % 1000;
-        text_add(&csv, "%d,%d,%d\n", day, row % 7, day < 750 ? 0 : 1 + 2 * (day / 25 % 2));
+    for (int row = 0; row < 40 * run; row++) {
+        const int day = row * 37 % (40 * run);
+        text_add(&csv, "%d,%d,%d\n", day, row % 7, day < 30 * run ? 0 : 1 + 2 * (day / run % 2));
     }
-    session_run(*state, "load %s; model baseline; holdout time=day",
-                session_file(*state, "runs.csv", csv.chars));
+    session_run(session, "load %s; model baseline; holdout time=day",
+                session_file(session, "runs.csv", csv.chars));
     text_free(&csv);
     const double half = 2.262 * sqrt(1.0 / 9); /* t(9) times the standard error of the runs */
-    assert_near(session_number(*state, "metrics/mae/ci/0"), 2 - half, 0.05);
-    assert_near(session_number(*state, "metrics/mae/ci/1"), 2 + half, 0.05);
+    assert_near(session_number(session, "metrics/mae/ci/0"), 2 - half, tolerance);
+    assert_near(session_number(session, "metrics/mae/ci/1"), 2 + half, tolerance);
+}
+
+static void a_holdout_by_time_allows_for_errors_that_persist(void **state)
+{
+    check_runs_of_errors(*state, 25, 0.05);
+    check_runs_of_errors(*state, 5120, 0.25); /* by the jackknife, from fewer draws */
 }
 
 /* Two held-out positives that rank in the top third are no proof: noise does it one time in nine.
