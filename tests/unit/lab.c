@@ -302,6 +302,16 @@ static void importance_names_no_leader_among_noise(void **state)
     assert_true(text_starts_with(session_text(*state), "No feature stands out"));
 }
 
+static void no_signal_by_accuracy_points_to_auc(void **state)
+{
+    session_run(*state, "derive ill = progression > 200; target ill; features ldl cholesterol age; "
+                        "model logistic; diagnose");
+    assert_string_equal(session_string(*state, "verdict"), "no-signal");
+    assert_non_null(strstr(session_text(*state), "metric=auc"));
+    session_run(*state, "option metric=auc; diagnose");
+    assert_string_equal(session_string(*state, "verdict"), "balanced");
+}
+
 static void a_close_call_does_not_reassure(void **state)
 {
     session_run(*state, "load sample:diabetes; model knn n_neighbors=6; diagnose");
@@ -376,6 +386,7 @@ int main(void)
         DIABETES_TEST(a_tall_table_is_tried_at_degree_2),
         DIABETES_TEST(a_reliable_but_tiny_gain_does_not_call_for_more_rows),
         DIABETES_TEST(importance_names_no_leader_among_noise),
+        DIABETES_TEST(no_signal_by_accuracy_points_to_auc),
         DIABETES_TEST(a_close_call_does_not_reassure),
         DIABETES_TEST(a_curve_says_why_it_has_no_current_mark),
         DIABETES_TEST(diagnose_finds_what_misleads),

@@ -103,6 +103,10 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
             report->action = remedy_command(call->state->spec, diagnosis->best);
         }
         explain_verdict(report, diagnosis, metric, data->rows, report->action);
+        if (diagnosis->verdict == VERDICT_NO_SIGNAL &&
+            state_metric(call->state)->id == METRIC_ACCURACY) {
+            report_line(report, "Accuracy can miss a weak signal that `option metric=auc` shows.");
+        }
     }
     const Spec *spec = call->state->spec;
     if (!curable && diagnosis->best && diagnosis_tries_degrees(spec) &&

@@ -82,7 +82,7 @@ static void find_duplicates(const Findings *findings, const Diagnosis *diagnosis
     if (diagnosis->twin_rows > 0) {
         add_finding(findings, "duplicates",
                     "%s held-out row%s had an identical row in training. On the others, test %s is "
-                    "%s rather than %s. If they are copies, use `kfold group=duplicates`",
+                    "%s, against %s on all. If they are copies, use `kfold group=duplicates`",
                     number_grouped(diagnosis->twin_rows).chars, text_plural(diagnosis->twin_rows),
                     state_metric(findings->call->state)->name, score_text(diagnosis->novel).chars,
                     score_text(diagnosis->current).chars);
