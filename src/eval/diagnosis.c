@@ -87,10 +87,11 @@ static bool add_degrees(const Study *study, const Spec *spec, Candidates *candid
 }
 
 /* Where the columns are too many for all their products, their squares can still show a curve. */
-static bool add_squares(const Study *study, const Spec *spec, Candidates *candidates, Error *error)
+static bool add_squares(const Study *study, const Spec *spec, Candidates *candidates, Job *job,
+                        Error *error)
 {
     Spec *squares =
-        spec_number(spec, "degree") == 1 ? sweep_next_degree(spec, spec, study->data) : NULL;
+        spec_number(spec, "degree") == 1 ? sweep_next_degree(spec, spec, study->data, job) : NULL;
     if (!squares) {
         return true;
     }
@@ -113,7 +114,7 @@ static bool list_candidates(const Study *study, const Spec *spec, Candidates *ca
         return ok;
     }
     return (text_equal(complexity, "degree") || add_degrees(study, spec, candidates, job, error)) &&
-           add_squares(study, spec, candidates, error);
+           add_squares(study, spec, candidates, job, error);
 }
 
 /* One study, and what it shows. */

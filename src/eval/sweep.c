@@ -148,13 +148,13 @@ bool sweep_values(const Spec *spec, const Dataset *data, const ParamSpec *param,
            FAIL(error, "no value of %s suits this data; give the values to try", param->name);
 }
 
-Spec *sweep_next_degree(const Spec *spec, const Spec *best, const Dataset *data)
+Spec *sweep_next_degree(const Spec *spec, const Spec *best, const Dataset *data, Job *job)
 {
     const double degree = spec_number(best, "degree");
     double low, high;
     Error ignored = {0};
     Spec *next = spec_copy(best);
-    if (model_range(spec, data, "degree", &low, &high, &(Job){0}, &ignored) && degree >= high &&
+    if (model_range(spec, data, "degree", &low, &high, job, &ignored) && degree >= high &&
         spec_set(next, "degree", number_exact(degree + 1).chars, &ignored) &&
         model_columns(next, data) > model_columns(best, data)) {
         return next;

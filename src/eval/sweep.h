@@ -10,8 +10,9 @@ typedef struct {
     size_t count;
 } Candidates;
 
-bool candidates_admit(size_t count, const Spec *like,
-                      Error *error); /* whether they fit in memory */
+/* Refuses so many candidates if they would not fit in memory. */
+bool candidates_admit(size_t count, const Spec *like, Error *error);
+
 void candidates_add(Candidates *candidates, Spec *spec, double share); /* takes over the spec */
 void candidates_free(Candidates *candidates);
 
@@ -25,7 +26,7 @@ bool sweep_values(const Spec *spec, const Dataset *data, const ParamSpec *param,
 
 /* A copy of `best` at the next degree, if that would add columns and the usual range for `spec`
  * stops short of it. Else NULL. */
-Spec *sweep_next_degree(const Spec *spec, const Spec *best, const Dataset *data);
+Spec *sweep_next_degree(const Spec *spec, const Spec *best, const Dataset *data, Job *job);
 
 /* The name of the spec's complexity parameter, or NULL. */
 const char *sweep_complexity(const Spec *spec);

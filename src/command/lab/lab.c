@@ -76,7 +76,7 @@ void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,
 void lab_note_next_degree(Call *call, const Spec *best)
 {
     const Dataset *data = call_dataset(call);
-    Spec *next = data ? sweep_next_degree(call->state->spec, best, data) : NULL;
+    Spec *next = data ? sweep_next_degree(call->state->spec, best, data, call->job) : NULL;
     if (!next) {
         return;
     }
