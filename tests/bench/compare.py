@@ -1,7 +1,6 @@
 """usage: compare.py FITSCOPE FOLDER [JOB...]. Runs fitscope and its peers in turn; see `run`."""
 
 import json
-import math
 import os
 import random
 import subprocess
@@ -51,7 +50,7 @@ JOBS = [
     Job("bagging", 20_000, 20, "model bagging; holdout 0.2", (SKLEARN,), 2),
     Job("bayes", 100_000, 100, "model bayes; kfold 5", (SKLEARN,), 2),
     Job("products", 20_000, 20, "model ridge degree=2; kfold 10", BOTH, 2),
-    Job("importance", 20_000, 20, "model boost; scheme holdout 0.2; importance", (LIGHTGBM,), 2, slack=math.inf),
+    Job("importance", 20_000, 20, "model boost; scheme holdout 0.2; importance", (LIGHTGBM,), 2, slack=0.04),
     Job("wide_ridge", 300, 6_000, "model ridge; kfold 10", BOTH, 2),
     Job("wide_logistic", 5_000, 1_000, "model logistic; kfold 5", BOTH, 2, classes=True),
     Job("svm", 5_000, 20, "model svm; kfold 5", BOTH, 2, classes=True),
