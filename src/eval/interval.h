@@ -44,7 +44,7 @@ Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, cons
  * the score to a perfect one. */
 static inline bool contrast_matters(const Contrast *contrast, const Metric *metric, double score)
 {
-    const double perfect = metric_gain(metric, 1, 0) > 0 ? 1 : 0;
+    const double perfect = metric->lower_is_better ? 0 : 1;
     return contrast->gain > 0.005 * metric_gain(metric, perfect, score);
 }
 

@@ -69,10 +69,11 @@ static bool score_draw(const Redraw *redraw, size_t draw, Scorer *scorer, double
     Stream stream = {seed_derive(redraw->seed, draw)};
     Row picks[SCORER_RUN];
     size_t run = 0;
-    for (uint32_t drawn = redraw->leaving_out; drawn < redraw->drawn_units; drawn++) {
-        const uint32_t units = (uint32_t)redraw->unit_count;
-        const uint32_t unit =
-            redraw->leaving_out ? ((uint32_t)draw + drawn) % units : stream_below(&stream, units);
+    const uint32_t units = (uint32_t)redraw->unit_count;
+    const size_t count = redraw->leaving_out ? units - 1 : redraw->drawn_units;
+    for (size_t drawn = 0; drawn < count; drawn++) {
+        const uint32_t unit = redraw->leaving_out ? (uint32_t)((draw + 1 + drawn) % units)
+                                                  : stream_below(&stream, units);
         const uint32_t end = grouped ? redraw->starts[unit + 1] : unit + 1;
         for (uint32_t row = grouped ? redraw->starts[unit] : unit; row < end; row++) {
             picks[run] = row;

@@ -49,6 +49,10 @@ static SplitPlan *inner_plan(const Scheme *outer, const Dataset *data, Job *job,
 static bool search_inside(const Search *search, const Study *outer, size_t index, size_t *winner,
                           Job *job, Error *error)
 {
+    if (search->candidates->count == 1) {
+        *winner = 0;
+        return true;
+    }
     Arena arena = {0};
     Split split;
     Dataset *data = plan_split(outer->plan, index, &arena, &split, error)
@@ -83,9 +87,7 @@ Evaluation *search_nested(const Search *search, const Study *outer, size_t *winn
     bool ok = true;
     for (size_t s = 0; ok && s < splits; s++) {
         Job part = JOB_PART(job, (1 - last_share) / (double)splits);
-        winners[s] = 0;
-        ok = search->candidates->count == 1 ||
-             search_inside(search, outer, s, &winners[s], &part, error);
+        ok = search_inside(search, outer, s, &winners[s], &part, error);
         specs[s] = ok ? search->candidates->specs[winners[s]] : NULL;
     }
     const Candidate chosen = {.spec = specs[0], .by_split = specs};

@@ -7,7 +7,6 @@
 
 enum { OWN = -1, RED = 1, GREEN, BLUE = 4, MAGENTA, CYAN };
 
-/* Yellow can hardly be read on a light background, so it is the last resort. */
 StyleLook style_look(Style style)
 {
     static const StyleLook looks[STYLE_COUNT] = {

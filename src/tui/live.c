@@ -158,13 +158,17 @@ void live_store(Live *live, Slot slot, const char *command, Report *report, cons
     live->results[slot] = result;
 }
 
-void live_forget(Live *live, Slot slot)
+void result_clear(Result *result)
 {
-    Result *result = &live->results[slot];
     report_release(result->report);
     state_release(result->state);
     free(result->command);
     *result = (Result){0};
+}
+
+void live_forget(Live *live, Slot slot)
+{
+    result_clear(&live->results[slot]);
 }
 
 void live_free(Live *live)

@@ -14,6 +14,8 @@ typedef struct {
     char *command;
 } Result;
 
+void result_clear(Result *result);
+
 /* Start from {0}, and open the worker. */
 typedef struct {
     Worker worker;

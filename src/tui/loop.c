@@ -169,10 +169,8 @@ static void free_app(App *app)
     log_free(&app->log);
     start_free(app);
     status_clear(&app->status);
-    report_release(app->comparison.report);
-    state_release(app->comparison.state);
-    report_release(app->tuning.report);
-    state_release(app->tuning.state);
+    result_clear(&app->comparison);
+    result_clear(&app->tuning);
     state_release(app->state);
     text_free(&app->search);
     free(app->uses);

@@ -129,8 +129,7 @@ static void take_evaluation(App *app, const Mail *mail)
 
 static void keep_result(Result *result, const Mail *mail)
 {
-    report_release(result->report);
-    state_release(result->state);
+    result_clear(result);
     *result = (Result){report_retain(mail->report), state_retain(mail->state), NULL};
 }
 

@@ -42,7 +42,7 @@ static void explain_remedy(Report *report, const Diagnosis *diagnosis, const cha
 }
 
 /* `rival` is the command for a setting that may be better, or NULL. */
-static void explain_verdict(Report *report, const Diagnosis *diagnosis, const char *metric,
+static void explain_verdict(Report *report, const Diagnosis *diagnosis, const Metric *metric,
                             size_t rows, const char *rival)
 {
     if (diagnosis->verdict == VERDICT_INCONCLUSIVE) {
@@ -52,7 +52,7 @@ static void explain_verdict(Report *report, const Diagnosis *diagnosis, const ch
             report_line(report,
                         "The best test %s is %s, and the baseline's %s, but the splits differ too "
                         "much to be sure. More folds may settle it.",
-                        metric, score_text(diagnosis->best_score).chars,
+                        metric->name, score_text(diagnosis->best_score).chars,
                         score_text(diagnosis->baseline).chars);
         }
     } else if (diagnosis->verdict == VERDICT_NO_SIGNAL) {
@@ -60,8 +60,11 @@ static void explain_verdict(Report *report, const Diagnosis *diagnosis, const ch
         report_line(report,
                     "The best test %s is %s, and the baseline's %s. Try another kind of model, "
                     "other features or more rows.",
-                    metric, score_text(diagnosis->best_score).chars,
+                    metric->name, score_text(diagnosis->best_score).chars,
                     score_text(diagnosis->baseline).chars);
+        if (metric->id == METRIC_ACCURACY) {
+            report_line(report, "Accuracy can miss a weak signal that `option metric=auc` shows.");
+        }
     } else {
         if (rival) {
             report_line(
@@ -74,8 +77,24 @@ static void explain_verdict(Report *report, const Diagnosis *diagnosis, const ch
         report_line(report,
                     "Test %s is %s, against %s for the best setting tried and %s for the "
                     "baseline. Another kind of model may still do better: see `compare`.",
-                    metric, score_text(diagnosis->current).chars,
+                    metric->name, score_text(diagnosis->current).chars,
                     score_text(diagnosis->best_score).chars, score_text(diagnosis->baseline).chars);
+    }
+}
+
+static void report_uncured(Call *call, const Dataset *data, const Diagnosis *diagnosis)
+{
+    Report *report = call->report;
+    const Spec *spec = call->state->spec;
+    const Metric *metric = state_metric(call->state);
+    if (diagnosis->verdict == VERDICT_BALANCED && diagnosis->gain.p < tempting &&
+        contrast_matters(&diagnosis->gain, metric, diagnosis->current)) {
+        report->action = remedy_command(spec, diagnosis->best);
+    }
+    explain_verdict(report, diagnosis, metric, data->rows, report->action);
+    if (diagnosis->best && diagnosis_tries_degrees(spec) &&
+        spec_number(diagnosis->best, "degree") >= spec_number(spec, "degree")) {
+        lab_note_next_degree(call, spec);
     }
 }
 
@@ -98,20 +117,7 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
     if (curable) {
         explain_remedy(report, diagnosis, metric, report->action);
     } else {
-        if (diagnosis->verdict == VERDICT_BALANCED && diagnosis->gain.p < tempting &&
-            contrast_matters(&diagnosis->gain, state_metric(call->state), diagnosis->current)) {
-            report->action = remedy_command(call->state->spec, diagnosis->best);
-        }
-        explain_verdict(report, diagnosis, metric, data->rows, report->action);
-        if (diagnosis->verdict == VERDICT_NO_SIGNAL &&
-            state_metric(call->state)->id == METRIC_ACCURACY) {
-            report_line(report, "Accuracy can miss a weak signal that `option metric=auc` shows.");
-        }
-    }
-    const Spec *spec = call->state->spec;
-    if (!curable && diagnosis->best && diagnosis_tries_degrees(spec) &&
-        spec_number(diagnosis->best, "degree") >= spec_number(spec, "degree")) {
-        lab_note_next_degree(call, spec);
+        report_uncured(call, data, diagnosis);
     }
     if (diagnosis->tried > 0) {
         Scheme scheme = call->state->scheme;

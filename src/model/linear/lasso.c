@@ -145,9 +145,8 @@ static void step_to(LassoPath *path, double l1)
     }
     for (size_t j = 0; j < path->squares->columns; j++) {
         const double weight = path->weights[j];
-        const double guess = weight + reach * (weight - path->earlier[j]);
+        path->weights[j] += reach * (weight - path->earlier[j]);
         path->earlier[j] = weight;
-        path->weights[j] = guess;
     }
     path->l1 = l1;
     path->last_drop = drop;
