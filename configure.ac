@@ -14,6 +14,14 @@ AC_PROG_RANLIB
 AC_PROG_AWK
 AC_PROG_SED
 
+AC_MSG_CHECKING([whether $CC is new enough])
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[
+#if defined __clang__ ? __clang_major__ < 22 : __GNUC__ < 16
+#error too old
+#endif]])], [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_ERROR([fitscope is C23, and needs GCC 16 or Clang 22; name one with CC=])])
+
 # FITSCOPE_NEED(header, function, library, Debian package): link with it, or note it as missing.
 missing=
 AC_DEFUN([FITSCOPE_NEED],
@@ -62,7 +70,7 @@ AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [:],
   [AC_MSG_WARN([make check needs cmocka; on Debian or Ubuntu: apt-get install libcmocka-dev])])
 
 # FITSCOPE_TRY_FLAGS(flags): add them to BASE_CFLAGS if the compiler takes them.
-BASE_CFLAGS=-std=c11
+BASE_CFLAGS=-std=c23
 AC_DEFUN([FITSCOPE_TRY_FLAGS],
   [saved_cflags=$CFLAGS
    CFLAGS="$CFLAGS -Werror $1"

@@ -3,8 +3,6 @@
 
 #include "base/compiler.h"
 
-#include <stdbool.h>
-
 typedef enum { ERROR_NONE, ERROR_FAILED, ERROR_CANCELLED, ERROR_ASSERTION } ErrorKind;
 
 enum { ERROR_MESSAGE_SIZE = 1024 };

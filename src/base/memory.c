@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ enum {
  * large one has filled the rest. A thread looks whenever it has asked for PROBE_EVERY more. */
 enum { HEADROOM = 16 << 20, PROBE_PIECE = 1 << 18, PROBE_EVERY = 1 << 19 };
 
-static _Thread_local double asked_since_probe;
+static thread_local double asked_since_probe;
 static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
 
 /* The number after `label` on the first line of a system file that starts with it. */
@@ -170,7 +171,7 @@ bool mem_reserve(void *array_address, size_t *capacity, size_t needed, size_t si
 void *mem_small(size_t count, size_t size)
 {
     size_t bytes;
-    bytes = __builtin_mul_overflow(MAX(count, 1), size, &bytes) ? SIZE_MAX / 2 : bytes;
+    bytes = ckd_mul(&bytes, MAX(count, 1), size) ? SIZE_MAX / 2 : bytes;
     return memset(mem_resize_small(NULL, bytes), 0, bytes);
 }
 

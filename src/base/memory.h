@@ -27,7 +27,7 @@ char *mem_substring(const char *text, size_t length) __attribute__((returns_nonn
 
 /* Adds a zeroed item to a bookkeeping list that was only ever grown this way, and returns it. */
 void *mem_push(void *array_address, size_t *count, size_t size) __attribute__((returns_nonnull));
-#define PUSH(array, count) mem_push((void *)&(array), &(count), sizeof(__typeof__(*(array))))
+#define PUSH(array, count) mem_push((void *)&(array), &(count), sizeof(typeof(*(array))))
 
 /* Allocations that are freed together. Start from {0}; one thread at a time. Ask for several
  * arrays, then call arena_ok() once before touching any of them. */

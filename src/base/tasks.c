@@ -44,7 +44,7 @@ struct Runner {
     void *back_end_self;
 };
 
-static _Thread_local const TaskLoop *current_loop;
+static thread_local const TaskLoop *current_loop;
 
 static size_t usable_cores(void)
 {

@@ -4,7 +4,6 @@
 #include "base/compiler.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* A growing string. Start from {0}. */

@@ -1,7 +1,6 @@
 /* Users' text on its way to a terminal, and comparisons that ignore letter case. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -44,7 +44,7 @@ static bool read_coefficients(void *self, const Model *model, size_t split, cons
 static bool set_coefficient_intervals(Evaluation *evaluation, size_t count, Error *error)
 {
     evaluation->coefficient_intervals =
-        (double(*)[2])ARENA_ARRAY(&evaluation->arena, double, 2 * count);
+        (double (*)[2])ARENA_ARRAY(&evaluation->arena, double, 2 * count);
     bool ok = arena_ok(&evaluation->arena, error);
     for (size_t c = 0; ok && c < count; c++) {
         ok = middle_95(evaluation->inspected + c, evaluation->split_count, count,

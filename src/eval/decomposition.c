@@ -97,7 +97,7 @@ bool decompose(const Study *study, const Population *population, Decomposition *
     scatter.stride = data->rows * scatter.outputs / VALUE_LIMIT + 1;
     scatter.rows = divide_up(data->rows, scatter.stride);
     Arena arena = {0};
-    scatter.counts = ARENA_ZEROED(&arena, uint32_t, study->count * scatter.rows);
+    scatter.counts = ARENA_ZEROED(&arena, uint32_t, study->count *scatter.rows);
     scatter.means = ARENA_ZEROED(&arena, double, study->count *scatter.rows *scatter.outputs);
     scatter.squares = ARENA_ZEROED(&arena, double, study->count *scatter.rows);
 

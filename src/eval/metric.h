@@ -79,7 +79,7 @@ double metric_gain(const Metric *metric, double score, double other);
 double metric_clamp(const Metric *metric, double score);
 
 typedef uint32_t MetricSet;
-_Static_assert(METRIC_LIMIT <= 32, "a MetricSet has a bit for each metric");
+static_assert(METRIC_LIMIT <= 32, "a MetricSet has a bit for each metric");
 
 #define METRIC_BIT(index) ((MetricSet)1 << (index))
 

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 Strings *space_add(Space *space, const char *param)
@@ -80,7 +81,7 @@ bool space_candidates(const Space *space, const Spec *base, size_t sample, uint6
 {
     uint64_t total = 1;
     for (size_t p = 0; p < space->params.count; p++) {
-        if (__builtin_mul_overflow(total, space->values[p].count, &total)) {
+        if (ckd_mul(&total, total, space->values[p].count)) {
             return FAIL(error,
                         "there are too many combinations even to draw from; give fewer values");
         }

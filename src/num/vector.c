@@ -4,7 +4,6 @@
 #include "base/compiler.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -8,7 +8,7 @@ size_t plot_points(const Plot *plot); /* in all its series of points */
 double bins_width(const Series *bins);
 
 /* The first series of each name is in the legend. */
-bool legend_lists(const Plot *plot, size_t series);
+bool legend_lists(const Plot *plot, size_t index);
 size_t legend_entries(const Plot *plot);
 
 /* Over points by category, a line is drawn as a level that reaches this far either side of each. */

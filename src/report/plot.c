@@ -92,7 +92,7 @@ double plot_step(PlotRange range, size_t index, size_t count)
 Series *plot_add_regions(Plot *plot, PlotRange x_range, size_t columns, PlotRange y_range,
                          size_t rows, Error *error)
 {
-    uint32_t *groups = ARENA_ZEROED(&plot->arena, uint32_t, columns * rows);
+    uint32_t *groups = ARENA_ZEROED(&plot->arena, uint32_t, columns *rows);
     Series *series = plot_add_series(plot, "", SERIES_REGIONS, ROLE_GROUP, columns * rows, error);
     if (!series) {
         return NULL;

@@ -3,7 +3,7 @@
 #include "tui/app.h"
 #include "tui/terminal.h"
 
-_Static_assert((int)PANE_HELP == (int)VIEW_HELP, "each pane has the number of its view action");
+static_assert((int)PANE_HELP == (int)VIEW_HELP, "each pane has the number of its view action");
 
 enum { TAB_COUNT = PANE_LOG - PANE_FIT + 1 };
 

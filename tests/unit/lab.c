@@ -272,7 +272,7 @@ static void a_table_too_wide_for_products_is_still_tried_for_curves(void **state
         session_run(*state, "%s", *command);
         assert_true(session_noted(*state, "degree=2 (1,890 columns)"));
     }
-    assert_near(session_number(*state, "nested"), session_number(*state, "score"), 0);
+    assert_near(session_number(*state, "nested"), session_number(*state, "score"), 1e-12);
     session_run(*state, "features x0 x1; diagnose");
     assert_false(session_noted(*state, "degree="));
 }

@@ -130,7 +130,7 @@ static bool add_separation(Call *call, Plot *plot, const HeldOut *held, const Cl
         }
         return line != NULL;
     }
-    for (size_t class = 0; class < 2; class ++) {
+    for (size_t class = 0; class < 2; class++) {
         Series *line = plot_add_series(plot, held->data->classes[class], SERIES_LINE, ROLE_GROUP,
                                        cuts_drawn(ranking), call->error);
         if (!line) {
@@ -256,7 +256,7 @@ static bool show_confusion(Call *call, HeldOut *held, size_t column)
     const size_t classes = held->data->class_count;
     Plot *plot = report_plot(call->report, "confusion", "Confusion (held out)");
     plot_name_axes(plot, "predicted", "actual");
-    for (size_t class = 0; class < classes; class ++) {
+    for (size_t class = 0; class < classes; class++) {
         const char *name = held->data->classes[class];
         strings_add(&plot->labels, "%s", name);
         if (!plot_add_series(plot, name, SERIES_COUNTS, ROLE_TEST, classes, call->error)) {

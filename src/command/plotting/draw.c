@@ -38,7 +38,7 @@ bool add_rows(Call *call, Plot *plot, const Dataset *data, const double *x, cons
     const size_t first = plot->series_count;
     size_t *sizes = dataset_class_sizes(data);
     bool ok = true;
-    for (size_t class = 0; ok && class < data->class_count; class ++) {
+    for (size_t class = 0; ok && class < data->class_count; class++) {
         Series *series = plot_add_series(plot, data->classes[class], SERIES_POINTS, ROLE_GROUP,
                                          sizes[class], call->error);
         ok = series != NULL;
@@ -64,7 +64,7 @@ size_t curve_classes(Call *call, const Dataset *data, size_t classes[CURVE_CLASS
     }
     size_t *sizes = dataset_class_sizes(data);
     size_t count = 0;
-    for (size_t class = 0; class < data->class_count; class ++) {
+    for (size_t class = 0; class < data->class_count; class++) {
         size_t ahead = 0;
         for (size_t other = 0; other < data->class_count; other++) {
             ahead += sizes[other] > sizes[class] || (sizes[other] == sizes[class] && other < class);

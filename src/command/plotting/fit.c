@@ -173,7 +173,7 @@ static double *predict(const Partial *partial, const Model *model, Arena *arena,
          row++) {
         double *scores = predictions + row * width;
         const size_t chosen = width > 0 ? predicted_class(scores, width) : 0;
-        for (size_t class = 0; class < width; class ++) {
+        for (size_t class = 0; class < width; class++) {
             scores[class] = class == chosen;
         }
     }

@@ -84,7 +84,7 @@ bool variable_read(Call *call, const Dataset *data, size_t column, Variable *var
     }
     if (column == call->state->target.column && data->task == TASK_CLASSIFICATION) {
         variable->values = data->target;
-        for (size_t class = 0; class < data->class_count; class ++) {
+        for (size_t class = 0; class < data->class_count; class++) {
             strings_add(&variable->labels, "%s", data->classes[class]);
         }
     } else if (!(source->values ? read_numbers : read_levels)(data, source, variable,

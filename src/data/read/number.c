@@ -159,7 +159,7 @@ static unsigned take(const char **at, const char *const *symbols)
 static const char *const spaces[] = {" ", "\u00a0", "\u202f", "\u2009", NULL};
 static const char *const apostrophes[] = {"'", "\u2019", NULL};
 static const char *const minuses[] = {"-", "\u2212", "\u2013", NULL};
-static const char *const currencies[] = {"$", "€",   "£",  "¥",   "￥", "₹",
+static const char *const currencies[] = {"$", "€", "£",  "¥",   "￥", "₹",
                                          "₩", "₽", "R$", "US$", NULL};
 
 /* What stands around the digits. */

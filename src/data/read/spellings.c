@@ -163,8 +163,8 @@ VECTORISED bool spelling_is_plain(const char *text, size_t length)
 #pragma omp simd reduction(| : other)
     for (size_t i = 0; i < length; i++) {
         const uint8_t c = (uint8_t)text[i];
-        other |= (uint8_t) !(((c < 0xcc) & (c != 0xc2)) | (c == 0xd0) | (c == 0xd1) |
-                             ((c >= 0xe4) & (c <= 0xe9)));
+        other |= (uint8_t)!(((c < 0xcc) & (c != 0xc2)) | (c == 0xd0) | (c == 0xd1) |
+                            ((c >= 0xe4) & (c <= 0xe9)));
     }
     return !other;
 }

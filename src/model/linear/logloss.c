@@ -41,11 +41,15 @@ bool logloss_start(const Design *design, const Classes *classes, Arena *arena, L
                    Job *job, Error *error)
 {
     const size_t rows = design->sample.size;
-    *loss = (LogLoss){.design = design, .job = job, .classes = classes->count};
-    loss->sets = classes->count > 2 ? classes->count : 1;
-    loss->width = design->columns + 1;
-    loss->size = loss->sets * loss->width;
-    loss->blocks = blocks_plan(rows, loss->width + loss->classes, loss->size);
+    const size_t sets = classes->count > 2 ? classes->count : 1;
+    const size_t width = design->columns + 1;
+    *loss = (LogLoss){.design = design,
+                      .job = job,
+                      .classes = classes->count,
+                      .sets = sets,
+                      .width = width,
+                      .size = sets * width,
+                      .blocks = blocks_plan(rows, width + classes->count, sets * width)};
     loss->labels = ARENA_ARRAY(arena, uint32_t, rows);
     loss->weights = ARENA_ARRAY(arena, double, rows);
     loss->origins = ARENA_ARRAY(arena, double, design->columns);

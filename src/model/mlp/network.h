@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { HIDDEN_LAYER_LIMIT = 16, PASS_ROWS = 128 };

@@ -78,7 +78,8 @@ static void print_nothing(const char *text)
 /* All that libsvm writes to standard error is that it gave up. A last byte wakes the parent.
  * Only the forking thread lives on here, so nothing may be called that takes a lock, BLAS included,
  * but for malloc and stdio, whose locks the C library resets. */
-static _Noreturn void run_child(const SolverOrder *order, Mailbox *box, pid_t parent, int pipe_end)
+[[noreturn]] static void run_child(const SolverOrder *order, Mailbox *box, pid_t parent,
+                                   int pipe_end)
 {
     sigset_t suspend;
     sigemptyset(&suspend);

@@ -4,7 +4,6 @@
 #include "model/tree/entropy.h"
 #include "model/tree/tally.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Arrays that a search reads or writes need this many places beyond the node's rows. */

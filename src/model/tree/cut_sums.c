@@ -8,7 +8,7 @@
 
 enum { LEAST_BUCKET_BITS = 5, MOST_BUCKET_BITS = 10, BUCKET_LIMIT = 1 << MOST_BUCKET_BITS };
 
-_Static_assert((int)BUCKET_LIMIT <= (int)CUT_PADDING, "the scratch must hold every bucket");
+static_assert((int)BUCKET_LIMIT <= (int)CUT_PADDING, "the scratch must hold every bucket");
 
 typedef struct {
     double sum, rows, least_rows;

@@ -305,7 +305,7 @@ BinSplit histogram_split_rows(const Gradients *gradients, size_t panel, const ui
     const Bins bins = bins_panel(gradients->bins, panel);
     Gradients alone = *gradients;
     alone.bins = &bins;
-    _Alignas(CACHE_LINE) uint64_t histogram[PANEL_COLUMNS * BIN_LIMIT * COUNT_OF(all.words)];
+    alignas(CACHE_LINE) uint64_t histogram[PANEL_COLUMNS * BIN_LIMIT * COUNT_OF(all.words)];
     histogram_count(&alone, (Panels){0, 1}, rows, count, histogram);
     histogram_finish(&alone, (Panels){0, 1}, histogram, NULL);
     BinSplit split = histogram_split(&alone, 0, histogram, all);

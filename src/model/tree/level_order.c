@@ -1,6 +1,6 @@
 #include "model/tree/level_order.h"
 
-_Static_assert(LEVEL_ROOM % CUT_LANES == 0, "levels are compared in whole vectors");
+static_assert(LEVEL_ROOM % CUT_LANES == 0, "levels are compared in whole vectors");
 
 VECTORISED void place_levels(const double *scores, size_t count, uint32_t *places)
 {

@@ -29,8 +29,8 @@ typedef struct {
     bool on_levels;
 } Node;
 
-_Static_assert((int)DESIGN_LEVEL_LIMIT < (int)MASK_LEVELS, "a mask must hold any level");
-_Static_assert(DESIGN_COLUMN_LIMIT < UINT16_MAX, "a node must be able to name any column");
+static_assert((int)DESIGN_LEVEL_LIMIT < (int)MASK_LEVELS, "a mask must hold any level");
+static_assert(DESIGN_COLUMN_LIMIT < UINT16_MAX, "a node must be able to name any column");
 
 /* What only showing a node needs. */
 typedef struct {
