@@ -2,6 +2,7 @@
 #include "base/folders.h"
 #include "base/suggest.h"
 #include "command/internal.h"
+#include "command/selection.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -131,7 +132,13 @@ bool call_execute(Call *call, const char *statement)
         return false;
     }
     job_begin(call->job, call->command->name);
-    return job_check(call->job, call->error) && call->command->run(call);
+    const State *before = call->state;
+    const bool ok = job_check(call->job, call->error) && call->command->run(call);
+    State *draft = call->hidden->draft;
+    if (ok && draft && (draft->filter != before->filter || draft->sealed != before->sealed)) {
+        selection_weigh_classes(draft);
+    }
+    return ok;
 }
 
 void call_finish(Call *call)

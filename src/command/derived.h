@@ -12,7 +12,7 @@ const Evaluation *call_evaluation(Call *call); /* on every metric, with held-out
 
 bool state_same_splits(const State *a, const State *b);
 
-/* The baseline's test scores on the same splits. */
+/* The baseline's scores on the same splits. */
 const Evaluation *call_baseline(Call *call);
 
 /* A fit to all rows that is the caller's to free. It has details if there is one spec. */

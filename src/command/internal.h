@@ -38,6 +38,7 @@ struct Workspace {
     pthread_mutex_t lock; /* over `state` and, in the root, `memos` */
     State *state;
     Memos memos;
+    Searches *searches; /* the root's */
     Changes undo, redo;
     Run *runs;
     size_t run_count;

@@ -56,6 +56,11 @@ bool sealing_set(State *state, Column *sealed, const char *step, const Job *job,
         ok = table->columns[c] && job_check(job, error);
     }
     arena_free(&arena);
+    Strings unheard = {0};
+    if (ok) {
+        selection_detect(state, &unheard);
+    }
+    strings_free(&unheard);
     return ok;
 }
 

@@ -1,11 +1,13 @@
 /* The target, the features and the visible rows. */
 #include "command/selection.h"
 
+#include "command/sealing.h"
 #include "data/distinct.h"
 #include "data/expr.h"
 #include "model/type.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 /* The last usable column, or NO_COLUMN. */
 static size_t default_target(const Table *table)
@@ -36,55 +38,157 @@ static Target plain_target(const Table *table, size_t column)
     return (Target){.column = column, .task = selection_default_task(table->columns[column])};
 }
 
-static Spec *default_spec(Task task)
+/* With about as many columns as rows, least squares without a penalty fits only noise. */
+static bool is_wide(const State *state)
 {
-    Error unused;
-    return spec_parse(task == TASK_REGRESSION ? "linear" : "logistic", &unused);
+    enum { FEWEST_COLUMNS = 10 };
+    const Table *table = state->table;
+    size_t columns = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        const Column *column = table->columns[c];
+        if (!column->unusable && c != state->target.column) {
+            columns += column->codes ? MIN(column->level_count - 1, DESIGN_LEVEL_LIMIT) : 1;
+        }
+    }
+    const size_t target = state->target.column;
+    return target != NO_COLUMN && columns >= FEWEST_COLUMNS &&
+           2 * columns > table->rows - table->columns[target]->missing;
 }
 
-static void suit_model(State *state, Strings *notes)
+static const char *default_model(const State *state)
 {
-    const Task task = state->target.task;
+    return state->target.task == TASK_CLASSIFICATION ? "logistic"
+           : state->table && is_wide(state)          ? "bayes"
+                                                     : "linear";
+}
+
+static bool has_default_model(const State *state)
+{
+    char *model = spec_text(state->spec);
+    const bool untouched = text_equal(model, default_model(state));
+    free(model);
+    return untouched;
+}
+
+/* A default that nobody has touched follows the table and target. */
+static void suit_model(State *state, bool untouched, Strings *notes)
+{
     Error why;
-    if (spec_check_task(state->spec, task, &why)) {
+    if (!untouched && spec_check_task(state->spec, state->target.task, &why)) {
         return;
     }
-    Spec *suited = default_spec(task);
-    if (!suited) {
-        return;
+    const char *name = default_model(state);
+    if (!untouched) {
+        strings_add(notes, "the model is now %s, as %s does not do %s", name,
+                    state->spec->type->name, selection_task_name(state->target.task));
+    } else if (text_equal(name, "bayes") && !text_equal(name, state->spec->type->name)) {
+        strings_add(notes, "with so many columns for its rows, the model starts as bayes: a ridge "
+                           "that sets its own penalty");
     }
-    Spec *untouched = default_spec(task == TASK_REGRESSION ? TASK_CLASSIFICATION : TASK_REGRESSION);
-    if (untouched && !spec_equal(state->spec, untouched, NULL)) {
-        strings_add(notes, "the model is now %s, as %s does not do %s", suited->type->name,
-                    state->spec->type->name, selection_task_name(task));
-    }
-    spec_free(untouched);
     spec_free(state->spec);
-    state->spec = suited;
+    state->spec = spec_parse(name, &why);
 }
 
 static void reset_scheme(State *state, const char *reason, Strings *notes)
 {
     state->scheme = scheme_default(SCHEME_KFOLD);
-    strings_add(notes, "the scheme is now `kfold 5`, without group=, time= or column=, as %s",
-                reason);
+    strings_add(notes, "the scheme is now `kfold 5`, without column=, as %s", reason);
 }
 
-bool selection_splits_by(const Scheme *scheme, size_t column)
+static void reset_structure(State *state, const char *reason, Strings *notes)
 {
-    return column != NO_COLUMN &&
-           (scheme->group == column || scheme->time == column || scheme->column == column);
+    if (state->structure_chosen && state->structure.kind != STRUCTURE_ROWS) {
+        strings_add(notes, "the structure is `auto` again, as %s", reason);
+    }
+    state->structure_chosen = false;
+    state->structure = (Structure){0};
 }
 
-void selection_set_target(State *state, Target target, Strings *notes)
+void selection_detect(State *state, Strings *notes)
 {
+    Arena arena = {0};
+    Sample open;
+    Error why;
+    if (!sealing_open_rows(state, &arena, &open, &why) ||
+        !structure_detect(state->table, &open, state->target.column, state->target.task,
+                          &state->detected, &why)) {
+        state->detected = (Detection){.reason = "it could not be looked into"};
+        strings_add(notes, "set `structure` by hand, as it could not be decided: %s", why.message);
+    }
+    arena_free(&arena);
+    if (!state->structure_chosen && !state->sealed) {
+        state->structure = state->detected.structure;
+    }
+}
+
+/* Boyer and Moore's vote finds the class with most of the rows, if there is one. */
+void selection_weigh_classes(State *state)
+{
+    static const double lopsided = 0.8;
+    state->rare_class = false;
+    if (state->target.column == NO_COLUMN || state->target.task != TASK_CLASSIFICATION) {
+        return;
+    }
+    const Column *column = state->table->columns[state->target.column];
+    double leader = NAN;
+    size_t lead = 0, rows = 0, led = 0;
+    for (int counting = 0; counting < 2; counting++) {
+        for (size_t row = 0; row < column->rows; row++) {
+            const double class = column->values           ? column->values[row]
+                                 : column->codes[row] < 0 ? NAN
+                                                          : (double)column->codes[row];
+            if (isnan(class) || !selection_passes(state, row) || selection_is_sealed(state, row)) {
+                continue;
+            }
+            leader = !counting && lead == 0 ? class : leader;
+            lead += 2 * (size_t)(class == leader) - 1;
+            rows += (size_t)counting;
+            led += counting && class == leader;
+        }
+    }
+    state->rare_class = rows > 0 && (double)led >= lopsided * (double)rows;
+}
+
+static bool is_among_ignoring_case(const char *name, const char *const *words)
+{
+    while (*words && strcasecmp(name, *words) != 0) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+/* 1 says yes only beside a no: of 1 and 2, either may be meant. */
+size_t selection_default_positive(char *const names[2], const size_t sizes[2])
+{
+    int votes[2];
+    for (size_t k = 0; k < 2; k++) {
+        votes[k] =
+            is_among_ignoring_case(names[k], PARAM_WORDS("true", "yes", "positive", "pos", "+")) -
+            is_among_ignoring_case(
+                names[k], PARAM_WORDS("0", "-1", "false", "no", "negative", "neg", "none", "-")) +
+            (is_among_ignoring_case(names[k], PARAM_WORDS("y")) &&
+             is_among_ignoring_case(names[!k], PARAM_WORDS("n"))) +
+            (is_among_ignoring_case(names[k], PARAM_WORDS("t")) &&
+             is_among_ignoring_case(names[!k], PARAM_WORDS("f")));
+    }
+    return votes[0] != votes[1] ? votes[1] > votes[0] : sizes[1] <= sizes[0];
+}
+
+static void set_target(State *state, Target target, bool untouched_model, Strings *notes)
+{
+    static const char *const reason = "the target cannot decide the splits";
     const bool moved = target.column != state->target.column;
     free(state->target.positive);
     state->target = target;
-    suit_model(state, notes);
-    if (selection_splits_by(&state->scheme, target.column)) {
-        reset_scheme(state, "the target cannot decide the splits", notes);
+    suit_model(state, untouched_model, notes);
+    if (target.column != NO_COLUMN && state->scheme.column == target.column) {
+        reset_scheme(state, reason, notes);
     }
+    if (target.column != NO_COLUMN && structure_column(&state->structure) == target.column) {
+        reset_structure(state, reason, notes);
+    }
+    selection_detect(state, notes);
+    selection_weigh_classes(state);
     if (!moved) {
         return;
     }
@@ -99,8 +203,14 @@ void selection_set_target(State *state, Target target, Strings *notes)
     free(uses);
 }
 
+void selection_set_target(State *state, Target target, Strings *notes)
+{
+    set_target(state, target, has_default_model(state), notes);
+}
+
 void selection_start(State *state, Table *table, const char *recipe, Strings *notes)
 {
+    const bool untouched_model = has_default_model(state);
     free(state->picks);
     state->picks = NULL;
     state_take_tables(state, table, table_retain(table));
@@ -109,11 +219,11 @@ void selection_start(State *state, Table *table, const char *recipe, Strings *no
     column_release(state->filter);
     column_release(state->sealed);
     state->filter = state->sealed = NULL;
-    const Scheme *scheme = &state->scheme;
-    if (scheme_is_grouped(scheme) || scheme->time != NO_COLUMN || scheme->column != NO_COLUMN) {
+    if (state->scheme.column != NO_COLUMN) {
         reset_scheme(state, "the table is new", notes);
     }
-    selection_set_target(state, plain_target(table, default_target(table)), notes);
+    reset_structure(state, "the table is new", notes);
+    set_target(state, plain_target(table, default_target(table)), untouched_model, notes);
 }
 
 static void refresh_filter(State *state, Strings *notes)
@@ -142,6 +252,8 @@ void selection_mend(State *state, size_t column, Strings *notes)
             target.positive = mem_string(state->target.positive);
         }
         selection_set_target(state, target, notes);
+    } else {
+        selection_detect(state, notes);
     }
     if (state->filter) {
         refresh_filter(state, notes);
@@ -204,7 +316,9 @@ void selection_columns(const State *state, ColumnUse *uses)
             uses[c].reason = NULL;
         }
     }
-    bar(uses, state->scheme.group, "named in group=");
+    if (state->structure.kind == STRUCTURE_GROUP) {
+        bar(uses, state->structure.column, "the structure's group");
+    }
     bar(uses, state->scheme.column, "named in column=");
     bar(uses, state->target.column, "target");
 }

@@ -5,7 +5,7 @@
 #include "command/state.h"
 
 /* Starts afresh on a new table, whose reference it takes over: no filter or seal, `recipe` as the
- * only step, the default target, all features, and a model and scheme that suit them. */
+ * only step, the default target, all features, and a model, scheme and structure that suit them. */
 void selection_start(State *state, Table *table, const char *recipe, Strings *notes);
 
 /* Call after `column` has changed type: mends the target, task, model and filter if they no longer
@@ -18,18 +18,25 @@ Task selection_default_task(const Column *column);
 /* "regression" or "classification". */
 const char *selection_task_name(Task task);
 
-/* Whether the scheme's group=, time= or column= names the column. */
-bool selection_splits_by(const Scheme *scheme, size_t column);
+/* Looks at the open rows again for their structure, and adopts it unless one was chosen or rows are
+ * sealed. */
+void selection_detect(State *state, Strings *notes);
+
+/* Sets `rare_class`. */
+void selection_weigh_classes(State *state);
+
+/* Of two classes with these names and sizes, the one that says yes; else the rarer. */
+size_t selection_default_positive(char *const names[2], const size_t sizes[2]);
 
 /* Takes over `target.positive`. A model that does not do the task gives way to the default, and
- * so does a scheme that splits by the new target. */
+ * so does a scheme or structure that splits by the new target. */
 void selection_set_target(State *state, Target target, Strings *notes);
 
 typedef struct {
     bool selected;
     const char *reason; /* static and short, where it is left out other than by choice; or NULL */
     bool leaks;         /* it is tied to the target by `derive` */
-    bool barred;        /* no pick can select it: the target, or the scheme's group= or column= */
+    bool barred;        /* no pick can select it: the target, or a group= or column= */
 } ColumnUse;
 
 /* Fills uses[column] for the whole table. The target's reason is "target". */

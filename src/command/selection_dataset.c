@@ -47,9 +47,10 @@ static bool choose_features(DatasetBuilder *builder)
         }
         any_usable |= !uses[c].reason && column != builder->target;
         if (uses[c].selected && uses[c].leaks) {
-            strings_add(builder->notes,
-                        "the feature '%s' is tied to the target by `derive`, so scores may flatter",
-                        column->name);
+            strings_add(
+                builder->notes,
+                "the feature '%s' is tied to the target by `derive`, so scores may be optimistic",
+                column->name);
         }
     }
     data->features = builder->features;
@@ -107,6 +108,11 @@ static bool choose_rows(DatasetBuilder *builder)
     add_cause(&causes, sealed, "sealed");
     add_cause(&causes, total - sealed - count, "filtered out");
     add_cause(&causes, drop_missing(builder->target, rows, &count), "without a target");
+    if (state->structure.kind == STRUCTURE_TIME) {
+        add_cause(&causes,
+                  drop_missing(state->table->columns[state->structure.column], rows, &count),
+                  "without a time");
+    }
     const bool drops_incomplete = spec_drops_rows(state->spec);
     for (size_t f = 0; drops_incomplete && f < data->feature_count; f++) {
         if (data->features[f].values) {
@@ -236,7 +242,10 @@ static bool find_positive(DatasetBuilder *builder)
 {
     Dataset *data = builder->data;
     const char *wanted = builder->state->target.positive;
-    data->positive = data->class_count - 1;
+    size_t *sizes = dataset_class_sizes(data);
+    data->positive = data->class_count == 2 ? selection_default_positive(data->classes, sizes)
+                                            : data->class_count - 1;
+    free(sizes);
     for (size_t k = 0; wanted && k < data->class_count; k++) {
         if (text_equal(data->classes[k], wanted)) {
             data->positive = k;
@@ -285,66 +294,22 @@ static bool fill_classes(DatasetBuilder *builder)
     return find_positive(builder);
 }
 
-static bool fill_groups(DatasetBuilder *builder)
+static bool fill_structure(DatasetBuilder *builder)
 {
-    const Scheme *scheme = &builder->state->scheme;
-    Dataset *data = builder->data;
-    if (scheme->group_duplicates) {
-        int32_t *twins = ARENA_ARRAY(&data->arena, int32_t, data->rows);
-        data->groups = twins;
-        return arena_ok(&data->arena, builder->error) &&
-               dataset_twins(data, twins, &data->group_count, builder->error);
-    }
-    if (scheme->group == NO_COLUMN) {
-        return true;
-    }
-    const Column *column = builder->state->table->columns[scheme->group];
-    Distinct groups;
-    if (!distinct_values(column, &builder->rows, SIZE_MAX, &data->arena, &groups, builder->error)) {
-        return false;
-    }
-    size_t unknown = 0;
-    for (size_t i = 0; i < data->rows; i++) {
-        if (groups.codes[i] == CODE_MISSING) {
-            groups.codes[i] = (int32_t)groups.count;
-            unknown++;
+    const State *state = builder->state;
+    if (state->structure.kind == STRUCTURE_GROUP) {
+        const Column *column = state->table->columns[state->structure.column];
+        size_t unknown = 0;
+        for (size_t i = 0; column->missing > 0 && i < builder->rows.size; i++) {
+            unknown += column_is_missing(column, sample_row(&builder->rows, i));
+        }
+        if (unknown > 1) {
+            strings_add(builder->notes, "the %s rows where '%s' is missing count as one group",
+                        number_grouped(unknown).chars, column->name);
         }
     }
-    if (unknown > 1) {
-        strings_add(builder->notes, "the %s rows where '%s' is missing count as one group",
-                    number_grouped(unknown).chars, column->name);
-    }
-    data->groups = groups.codes;
-    data->group_count = groups.count + (unknown > 0);
-    return true;
-}
-
-static bool fill_times(DatasetBuilder *builder)
-{
-    if (builder->state->scheme.time == NO_COLUMN) {
-        return true;
-    }
-    Dataset *data = builder->data;
-    const Column *column = builder->state->table->columns[builder->state->scheme.time];
-    if (!column->values) {
-        return FAIL(builder->error,
-                    "time= needs dates or numbers, but '%s' holds text; convert it with `type %s "
-                    "date format=...`",
-                    column->name, column->name);
-    }
-    data->times = values_in_use(builder, column);
-    if (!data->times) {
-        return false;
-    }
-    size_t unknown = 0;
-    for (size_t i = 0; i < data->rows; i++) {
-        unknown += isnan(data->times[i]) != 0;
-    }
-    return unknown == 0 ||
-           FAIL(builder->error,
-                "'%s' is missing on %s row%s, which time= cannot place; use `filter not "
-                "missing(%s)`",
-                column->name, number_grouped(unknown).chars, text_plural(unknown), column->name);
+    return structure_apply(&state->structure, state->table, state->target.column, &builder->rows,
+                           builder->data, builder->error);
 }
 
 static bool fill_parts(DatasetBuilder *builder)
@@ -382,8 +347,7 @@ Dataset *selection_dataset(const State *state, Strings *notes, Job *job, Error *
     data->target_name = builder.target->name;
     if (choose_features(&builder) && choose_rows(&builder) &&
         (data->task == TASK_REGRESSION ? fill_numbers(&builder) : fill_classes(&builder)) &&
-        gather_features(&builder) && fill_groups(&builder) && fill_times(&builder) &&
-        fill_parts(&builder)) {
+        gather_features(&builder) && fill_structure(&builder) && fill_parts(&builder)) {
         return data;
     }
     dataset_free(data);

@@ -42,7 +42,12 @@ State *state_copy(const State *state)
         .target = state->target,
         .picks = copy_picks(state, column_count(state)),
         .spec = spec_copy(state->spec),
+        .rare_class = state->rare_class,
         .scheme = state->scheme,
+        .structure = state->structure,
+        .structure_chosen = state->structure_chosen,
+        .detected = state->detected,
+        .seal_structure = state->seal_structure,
         .options = state->options,
         .bound_keys = strings_copy(&state->bound_keys),
         .bound_commands = strings_copy(&state->bound_commands),
@@ -94,8 +99,12 @@ void state_take_tables(State *state, Table *whole, Table *table)
 const Metric *state_metric(const State *state)
 {
     const Metric *chosen = state->options.metric;
-    return chosen && chosen->task == state->target.task ? chosen
-                                                        : metric_default(state->target.task);
+    if (chosen && chosen->task == state->target.task) {
+        return chosen;
+    }
+    return state->rare_class
+               ? metrics[spec_gives_probabilities(state->spec) ? METRIC_LOGLOSS : METRIC_AUC]
+               : metric_default(state->target.task);
 }
 
 bool target_equal(const Target *a, const Target *b)
@@ -104,16 +113,11 @@ bool target_equal(const Target *a, const Target *b)
            text_equal(a->positive, b->positive);
 }
 
-static bool same_scheme_columns(const Scheme *a, const Scheme *b)
-{
-    return a->group == b->group && a->time == b->time && a->column == b->column &&
-           a->group_duplicates == b->group_duplicates;
-}
-
 bool state_same_data(const State *a, const State *b)
 {
     return a->table == b->table && a->filter == b->filter && a->sealed == b->sealed &&
-           target_equal(&a->target, &b->target) && same_scheme_columns(&a->scheme, &b->scheme) &&
+           target_equal(&a->target, &b->target) && a->scheme.column == b->scheme.column &&
+           structure_equal(&a->structure, &b->structure) &&
            spec_drops_rows(a->spec) == spec_drops_rows(b->spec) &&
            (!a->table || memcmp(a->picks, b->picks, column_count(a) * sizeof *a->picks) == 0);
 }
@@ -147,7 +151,8 @@ static bool same_strings(const Strings *a, const Strings *b)
 
 bool state_equal(const State *a, const State *b)
 {
-    return state_same_evaluation(a, b) && same_options(&a->options, &b->options) &&
-           same_strings(&a->recipe, &b->recipe) && same_strings(&a->bound_keys, &b->bound_keys) &&
+    return state_same_evaluation(a, b) && a->structure_chosen == b->structure_chosen &&
+           same_options(&a->options, &b->options) && same_strings(&a->recipe, &b->recipe) &&
+           same_strings(&a->bound_keys, &b->bound_keys) &&
            same_strings(&a->bound_commands, &b->bound_commands);
 }

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "data/split.h"
+#include "data/structure.h"
 #include "eval/metric.h"
 #include "model/spec.h"
 
 typedef struct {
     size_t column; /* NO_COLUMN if the table has no usable one */
     Task task;
-    char *positive; /* NULL for the later class */
+    char *positive; /* NULL for the class that says yes, or else the rarer */
     bool log;
 } Target;
 
@@ -37,9 +38,14 @@ typedef struct {
     Column *filter; /* rows where it is 1 pass; or NULL */
     Column *sealed; /* rows where it is 1 are set aside; or NULL */
     Target target;
-    Pick *picks; /* [column] */
-    Spec *spec;  /* never NULL */
+    bool rare_class; /* one class has so many of the visible rows that accuracy tells little */
+    Pick *picks;     /* [column] */
+    Spec *spec;      /* never NULL */
     Scheme scheme;
+    Structure structure;
+    bool structure_chosen; /* otherwise it follows `detected`, until rows are sealed */
+    Detection detected;
+    Structure seal_structure; /* that the seal was dealt by */
     Options options;
     Strings bound_keys, bound_commands; /* from `bind`, pair by pair */
 } State;
@@ -52,7 +58,8 @@ void state_release(State *state); /* NULL is allowed */
 /* Replaces the tables, and takes over their references. Picks keep their places. */
 void state_take_tables(State *state, Table *whole, Table *table);
 
-/* The chosen metric if it suits the task, else the default. */
+/* The chosen metric if it suits the task, else the default: r2, or accuracy; but with a rare class
+ * logloss, or auc for a model without probabilities. */
 const Metric *state_metric(const State *state);
 
 /* Whether two states give the same dataset, the same full fit, the same evaluation. */

@@ -1,5 +1,6 @@
 #include "base/tasks.h"
 #include "command/internal.h"
+#include "command/searches.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,9 @@ static Workspace *workspace_at(Runner *runner, State *state)
 
 Workspace *workspace_new(Runner *runner)
 {
-    return workspace_at(runner, state_new());
+    Workspace *workspace = workspace_at(runner, state_new());
+    workspace->searches = searches_new();
+    return workspace;
 }
 
 Workspace *workspace_fork(Workspace *parent)
@@ -47,6 +50,9 @@ void workspace_free(Workspace *workspace)
 {
     if (!workspace) {
         return;
+    }
+    if (workspace->searches) {
+        searches_free(workspace->searches);
     }
     memos_release(&workspace->memos);
     forget_oldest(&workspace->undo, workspace->undo.count);
@@ -241,6 +247,11 @@ ErrorKind workspace_run(Workspace *workspace, const char *commands, const char *
     }
     workspace->depth--;
     return outcome;
+}
+
+Searches *workspace_searches(const Workspace *workspace)
+{
+    return workspace->root->searches;
 }
 
 void workspace_quit(Workspace *workspace)

@@ -6,6 +6,7 @@
 #include "report/report.h"
 
 typedef struct Workspace Workspace;
+typedef struct Searches Searches;
 
 /* Whoever runs commands. Its hooks are called on the thread that runs them; any may be NULL. */
 typedef struct {
@@ -40,6 +41,9 @@ ErrorKind workspace_run(Workspace *workspace, const char *commands, const char *
 
 /* The current state, from any thread. The caller releases it. */
 State *workspace_state(Workspace *workspace);
+
+/* The settings that it and its forks have scored. Safe from any thread. */
+Searches *workspace_searches(const Workspace *workspace);
 
 /* Whether `quit` has been run. */
 bool workspace_quitting(const Workspace *workspace);

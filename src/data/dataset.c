@@ -1,5 +1,6 @@
 #include "data/dataset.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void dataset_free(Dataset *data)
@@ -19,6 +20,18 @@ size_t *dataset_class_sizes(const Dataset *data)
     return sizes;
 }
 
+TimeBlocks time_blocks(const Dataset *data, const Sample *sample)
+{
+    double first = INFINITY;
+    double last = -INFINITY;
+    for (size_t i = 0; i < sample->size; i++) {
+        first = MIN(first, data->times[sample_row(sample, i)]);
+        last = MAX(last, data->times[sample_row(sample, i)]);
+    }
+    const double count = ceil(sqrt((double)sample->size));
+    return (TimeBlocks){first, (last - first + 1) / count, (size_t)count};
+}
+
 Dataset dataset_blank(const Dataset *data, size_t rows)
 {
     return (Dataset){.rows = rows,
@@ -28,7 +41,8 @@ Dataset dataset_blank(const Dataset *data, size_t rows)
                      .log_target = data->log_target,
                      .classes = data->classes,
                      .class_count = data->class_count,
-                     .positive = data->positive};
+                     .positive = data->positive,
+                     .gap = data->gap};
 }
 
 double *sample_values(const Sample *sample, const double *values, Arena *arena)

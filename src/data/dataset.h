@@ -35,11 +35,12 @@ typedef struct {
     size_t class_count;   /* 0 for regression */
     size_t positive;      /* the positive class, of two */
 
-    /* From the scheme's group=, time= and column=; each NULL without it. Inner splits and bags
+    /* From the structure and the scheme's column=; each NULL without it. Inner splits and bags
      * respect the first two. */
     const int32_t *groups; /* from 0 to group_count-1 */
     size_t group_count;
-    const double *times;
+    const double *times;  /* ranks: how many of the rows in use are earlier */
+    size_t gap;           /* rows to leave out before the held-out ones, under time */
     const int32_t *parts; /* from 0 to part_count-1, in sort order, or CODE_MISSING */
     char *const *part_names;
     size_t part_count;
@@ -108,6 +109,20 @@ static inline size_t predicted_class(const double *scores, size_t class_count)
     return best;
 }
 
+/* Neighbouring rows, which a draw with replacement takes together: about sqrt(n) blocks of a sample
+ * that has times. */
+typedef struct {
+    double first, length;
+    size_t count;
+} TimeBlocks;
+
+TimeBlocks time_blocks(const Dataset *data, const Sample *sample);
+
+static inline size_t time_block_of(const TimeBlocks *blocks, double time)
+{
+    return MIN((size_t)((time - blocks->first) / blocks->length), blocks->count - 1);
+}
+
 /* Frees the arena and the struct. NULL is allowed. */
 void dataset_free(Dataset *data);
 
@@ -122,5 +137,6 @@ Dataset dataset_blank(const Dataset *data, size_t rows);
 /* A dataset of the sample's rows, once each and in any order. It borrows names and levels. */
 Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error);
 
-/* Numbers the rows so that those with the same features and target share a number. */
+/* Numbers the rows so that those with the same features and target, if there is one, share a
+ * number. */
 bool dataset_twins(const Dataset *data, int32_t *numbers, size_t *distinct, Error *error);

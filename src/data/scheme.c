@@ -12,8 +12,6 @@ Scheme scheme_default(SchemeKind kind)
                     .repeats = 1,
                     .shuffle = true,
                     .stratify = true,
-                    .group = NO_COLUMN,
-                    .time = NO_COLUMN,
                     .column = NO_COLUMN};
 }
 
@@ -29,36 +27,26 @@ const char *scheme_name(SchemeKind kind)
 bool scheme_equal(const Scheme *a, const Scheme *b)
 {
     return a->kind == b->kind && a->count == b->count && a->fraction == b->fraction &&
-           a->repeats == b->repeats && a->gap == b->gap && a->shuffle == b->shuffle &&
-           a->stratify == b->stratify && a->has_seed == b->has_seed &&
-           (!a->has_seed || a->seed == b->seed) && a->group == b->group && a->time == b->time &&
-           a->column == b->column && a->group_duplicates == b->group_duplicates &&
-           strcmp(a->train_level, b->train_level) == 0 && strcmp(a->test_level, b->test_level) == 0;
+           a->repeats == b->repeats && a->shuffle == b->shuffle && a->stratify == b->stratify &&
+           a->has_seed == b->has_seed && (!a->has_seed || a->seed == b->seed) &&
+           a->column == b->column && strcmp(a->train_level, b->train_level) == 0 &&
+           strcmp(a->test_level, b->test_level) == 0;
 }
 
-bool scheme_is_grouped(const Scheme *scheme)
+bool scheme_is_random(const Scheme *scheme, bool timed)
 {
-    return scheme->group != NO_COLUMN || scheme->group_duplicates;
-}
-
-bool scheme_is_random(const Scheme *scheme)
-{
-    return scheme->kind != SCHEME_LOO && scheme->shuffle && scheme->time == NO_COLUMN &&
-           scheme->column == NO_COLUMN;
+    return scheme->kind == SCHEME_BOOTSTRAP ||
+           (scheme->kind != SCHEME_LOO && scheme->shuffle && !timed && scheme->column == NO_COLUMN);
 }
 
 Scheme scheme_as_kfold(const Scheme *scheme, size_t folds)
 {
     Scheme kfold = scheme_default(SCHEME_KFOLD);
     kfold.count = folds;
-    kfold.gap = scheme->gap;
     kfold.shuffle = scheme->shuffle;
     kfold.stratify = scheme->stratify;
     kfold.has_seed = scheme->has_seed;
     kfold.seed = scheme->seed;
-    kfold.group = scheme->group;
-    kfold.time = scheme->time;
-    kfold.group_duplicates = scheme->group_duplicates;
     return kfold;
 }
 
@@ -68,11 +56,6 @@ static void add_word(Text *text, const char *option, const char *word)
         text_add(text, " %s=", option);
         words_quote(text, word);
     }
-}
-
-static const char *column_name(const Table *table, size_t column)
-{
-    return column == NO_COLUMN ? "" : table->columns[column]->name;
 }
 
 void scheme_format(const Scheme *scheme, const Table *table, Text *text)
@@ -91,13 +74,19 @@ void scheme_format(const Scheme *scheme, const Table *table, Text *text)
     }
     add_word(text, "shuffle", scheme->shuffle ? "" : "no");
     add_word(text, "stratify", scheme->stratify ? "" : "no");
-    add_word(text, "group",
-             scheme->group_duplicates ? "duplicates" : column_name(table, scheme->group));
-    add_word(text, "time", column_name(table, scheme->time));
-    if (scheme->gap > 0) {
-        text_add(text, " gap=%zu", scheme->gap);
-    }
-    add_word(text, "column", column_name(table, scheme->column));
+    add_word(text, "column",
+             scheme->column == NO_COLUMN ? "" : table->columns[scheme->column]->name);
     add_word(text, "train", scheme->train_level);
     add_word(text, "test", scheme->test_level);
+}
+
+void scheme_spell_out(const Scheme *scheme, const Table *table, Text *text)
+{
+    scheme_format(scheme, table, text);
+    if (scheme->column == NO_COLUMN &&
+        (scheme->kind == SCHEME_KFOLD || scheme->kind == SCHEME_HOLDOUT)) {
+        add_word(text, "repeats", scheme->repeats == 1 ? "1" : "");
+        add_word(text, "shuffle", scheme->shuffle && scheme->kind == SCHEME_KFOLD ? "yes" : "");
+        add_word(text, "stratify", scheme->stratify ? "yes" : "");
+    }
 }

@@ -2,10 +2,13 @@
 
 #include "base/tasks.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Past this many marks, a round keeps only the twister that it started from, and is redrawn. */
 enum { MARK_BUDGET = 1 << 22, TWISTER_WORDS = 1250 };
+
+enum { LATEST_TIMES = 200 }; /* that `loo` holds out under time */
 
 typedef struct {
     uint32_t *marks;
@@ -21,6 +24,7 @@ struct SplitPlan {
     MarkCut *cuts; /* [per_round], or NULL for plain folds */
     Split given;
     PlanFacts facts;
+    double *train_means; /* [split], of a numeric target */
     Arena arena;
 };
 
@@ -128,7 +132,7 @@ static bool every_row_has_a_part(const Dataset *data)
 }
 
 /* The one round of a scheme that draws nothing. */
-static bool fix_round(SplitPlan *plan, Job *job, Error *error)
+static bool fix_round(SplitPlan *plan, Error *error)
 {
     const Scheme *scheme = &plan->scheme;
     const Dataset *data = plan->data;
@@ -136,16 +140,17 @@ static bool fix_round(SplitPlan *plan, Job *job, Error *error)
     if (!arena_ok(&plan->arena, error)) {
         return false;
     }
+    if (plan->facts.forward) {
+        plan->folds = 0;
+        return marks_by_time(scheme, data, marks, plan->cuts, &plan->per_round, error);
+    }
     if (scheme->kind == SCHEME_LOO) {
         for (size_t row = 0; row < data->rows; row++) {
-            marks[row] = (uint32_t)row;
+            marks[row] = data->groups ? (uint32_t)data->groups[row] : (uint32_t)row;
         }
-        plan->folds = plan->per_round = data->rows;
+        plan->folds = plan->per_round = dataset_units(data);
+        plan->facts.each_row = !data->groups;
         return marks_can_draw(scheme, data, error);
-    }
-    if (scheme->time != NO_COLUMN) {
-        plan->folds = 0;
-        return marks_by_time(scheme, data, marks, plan->cuts, job, error);
     }
     if (scheme->kind == SCHEME_HOLDOUT) {
         return marks_by_level(scheme, data, marks, error);
@@ -158,10 +163,11 @@ static bool fix_round(SplitPlan *plan, Job *job, Error *error)
 static bool make_rounds(SplitPlan *plan, Job *job, Error *error)
 {
     const Scheme *scheme = &plan->scheme;
-    const bool drawn =
-        scheme->kind != SCHEME_LOO && scheme->time == NO_COLUMN && scheme->column == NO_COLUMN;
+    const bool forward = plan->facts.forward =
+        plan->data->times && scheme->kind != SCHEME_BOOTSTRAP && scheme->column == NO_COLUMN;
+    const bool drawn = scheme->kind != SCHEME_LOO && !forward && scheme->column == NO_COLUMN;
     plan->folds = scheme->kind == SCHEME_KFOLD ? scheme->count : 0;
-    plan->per_round = MAX(plan->folds, 1);
+    plan->per_round = forward && scheme->kind == SCHEME_LOO ? LATEST_TIMES : MAX(plan->folds, 1);
     plan->round_count = scheme->kind == SCHEME_BOOTSTRAP ? scheme->count
                         : drawn                          ? scheme->repeats
                                                          : 1;
@@ -170,11 +176,11 @@ static bool make_rounds(SplitPlan *plan, Job *job, Error *error)
                     number_grouped(SPLIT_LIMIT).chars);
     }
     plan->rounds = mem_small(plan->round_count, sizeof *plan->rounds);
-    if (scheme->kind == SCHEME_HOLDOUT || scheme->time != NO_COLUMN) {
+    if (scheme->kind == SCHEME_HOLDOUT || forward) {
         plan->cuts = mem_small(MIN(plan->per_round, plan->data->rows + 1), sizeof *plan->cuts);
         plan->cuts[0] = HOLDOUT_CUT;
     }
-    const bool ok = drawn ? draw_rounds(plan, job, error) : fix_round(plan, job, error);
+    const bool ok = drawn ? draw_rounds(plan, job, error) : fix_round(plan, error);
     plan->count = plan->round_count * plan->per_round;
     return ok;
 }
@@ -197,48 +203,116 @@ static bool is_narrow(const Dataset *data, const Sample *test)
     return test->size > 0;
 }
 
+/* What one split adds to the plan's facts. */
+typedef struct {
+    size_t train_rows, train_distinct, test_rows;
+    double first_time, last_time;
+    bool narrow;
+} SplitFacts;
+
 typedef struct {
     const SplitPlan *plan;
-    atomic_size_t train_rows, test_rows;
-    atomic_bool several, narrow;
+    SplitFacts *splits;
 } SplitSurvey;
+
+/* Measured from the first row and in parts, so that neither a large offset nor a huge sum hurts. */
+static double target_mean(const Dataset *data, const Sample *sample, size_t total)
+{
+    const double first = data->target[0];
+    const double part = 1 / (double)total;
+    double mean = 0;
+#pragma omp simd reduction(+ : mean)
+    for (size_t i = 0; i < sample->size; i++) {
+        mean += (data->target[sample_row(sample, i)] - first) * part * sample_count(sample, i);
+    }
+    return first + mean;
+}
 
 static bool survey_split(void *context, size_t index, Error *error)
 {
-    SplitSurvey *survey = context;
+    const SplitSurvey *survey = context;
+    const Dataset *data = survey->plan->data;
     Arena arena = {0};
     Split split;
     const bool ok = plan_split(survey->plan, index, &arena, &split, error);
+    SplitFacts *facts = &survey->splits[index];
     if (ok) {
-        survey->train_rows += sample_total(&split.train);
-        survey->test_rows += split.test.size;
-        if (split.test.size > 1) {
-            survey->several = true;
-        }
-        if (is_narrow(survey->plan->data, &split.test)) {
-            survey->narrow = true;
-        }
+        *facts = (SplitFacts){sample_total(&split.train),
+                              split.train.size,
+                              split.test.size,
+                              INFINITY,
+                              -INFINITY,
+                              data->target && is_narrow(data, &split.test)};
+    }
+    for (size_t i = 0; ok && data->times && i < split.test.size; i++) {
+        facts->first_time = MIN(facts->first_time, data->times[sample_row(&split.test, i)]);
+        facts->last_time = MAX(facts->last_time, data->times[sample_row(&split.test, i)]);
+    }
+    if (ok && survey->plan->train_means) {
+        survey->plan->train_means[index] = target_mean(data, &split.train, facts->train_rows);
     }
     arena_free(&arena);
     return ok;
 }
 
+/* Leaving out each of many rows or groups is worked out without making the splits. */
+static void survey_each_unit(const SplitSurvey *survey)
+{
+    const SplitPlan *plan = survey->plan;
+    const Dataset *data = plan->data;
+    const uint32_t *marks = plan->rounds[0].marks;
+    const Sample all = dataset_all(data);
+    const double mean = plan->train_means ? target_mean(data, &all, data->rows) : 0;
+    for (size_t row = 0; row < data->rows; row++) {
+        survey->splits[marks[row]].test_rows++;
+        if (plan->train_means) {
+            plan->train_means[marks[row]] += data->target[row] - mean;
+        }
+    }
+    for (size_t s = 0; s < plan->count; s++) {
+        SplitFacts *facts = &survey->splits[s];
+        facts->train_rows = facts->train_distinct = data->rows - facts->test_rows;
+        facts->narrow = true;
+        if (plan->train_means) {
+            plan->train_means[s] = mean - plan->train_means[s] / (double)facts->train_rows;
+        }
+    }
+}
+
 static bool survey_plan(SplitPlan *plan, Job *job, Error *error)
 {
-    if (plan->folds == plan->data->rows) {
-        plan->facts = (PlanFacts){(double)plan->folds - 1, 1, true, true};
-        return true;
+    const Dataset *data = plan->data;
+    if (data->target && data->task == TASK_REGRESSION) {
+        plan->train_means = ARENA_ZEROED(&plan->arena, double, plan->count);
     }
-    SplitSurvey survey = {.plan = plan};
-    if (!tasks_run(job, plan->count, survey_split, &survey, error)) {
-        return false;
+    SplitSurvey survey = {plan, mem_zeroed(plan->count, sizeof *survey.splits, error)};
+    bool ok = survey.splits && arena_ok(&plan->arena, error);
+    if (ok && plan->folds == plan->count && plan->folds == dataset_units(data) && !data->times) {
+        survey_each_unit(&survey);
+    } else if (ok) {
+        ok = tasks_run(job, plan->count, survey_split, &survey, error);
     }
-    plan->facts = (PlanFacts){.train_rows = (double)survey.train_rows / (double)plan->count,
-                              .test_rows = (double)survey.test_rows / (double)plan->count,
-                              .one_row_tests = !survey.several,
-                              .narrow_tests = survey.narrow};
-    return survey.test_rows > 0 ||
-           FAIL(error, "no replicate leaves a row out of its bag; use more replicates");
+    PlanFacts *facts = &plan->facts;
+    facts->one_row_tests = true;
+    facts->first_time = INFINITY;
+    facts->last_time = -INFINITY;
+    for (size_t s = 0; ok && s < plan->count; s++) {
+        const SplitFacts *split = &survey.splits[s];
+        facts->train_rows += (double)split->train_rows;
+        facts->test_rows += (double)split->test_rows;
+        facts->train_share += (double)split->train_distinct;
+        facts->first_time = MIN(facts->first_time, split->first_time);
+        facts->last_time = MAX(facts->last_time, split->last_time);
+        facts->one_row_tests &= split->test_rows <= 1;
+        facts->narrow_tests |= split->narrow;
+    }
+    facts->train_rows /= (double)plan->count;
+    facts->test_rows /= (double)plan->count;
+    /* A given split's training rows are all that its model will ever have. */
+    facts->train_share = plan->rounds ? facts->train_share / (double)(plan->count * data->rows) : 1;
+    free(survey.splits);
+    return ok && (facts->test_rows > 0 ||
+                  FAIL(error, "no replicate leaves a row out of its bag; use more replicates"));
 }
 
 static SplitPlan *kept_if(bool ok, SplitPlan *plan)
@@ -314,4 +388,9 @@ uint64_t whole_fit_seed(uint32_t session_seed)
 const PlanFacts *plan_facts(const SplitPlan *plan)
 {
     return &plan->facts;
+}
+
+double plan_train_mean(const SplitPlan *plan, size_t index)
+{
+    return plan->train_means ? plan->train_means[index] : NAN;
 }

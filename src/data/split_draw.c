@@ -1,14 +1,18 @@
 /* Random rounds, drawn as scikit-learn draws them. What is dealt is a unit: a group where there
- * are groups, else a row. */
+ * are groups, a block of time for the bootstrap, else a row. */
 #include "data/split_marks.h"
+
+#include "num/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_BALANCED_FOLDS = 100 }; /* balancing tries every group in every fold */
+
 static bool stratifies(const Scheme *scheme, const Dataset *data)
 {
-    return scheme->stratify && data->class_count > 0 && !data->groups;
+    return scheme->stratify && data->class_count > 0;
 }
 
 static size_t held_out_units(const Scheme *scheme, size_t units)
@@ -22,11 +26,12 @@ bool marks_can_draw(const Scheme *scheme, const Dataset *data, Error *error)
     const char *noun = data->groups ? "group" : "row";
     if (units < 2) {
         return FAIL(error, "only %zu %s is in use, and resampling needs two; %s", units, noun,
-                    data->groups ? "group by another column" : "load or keep more rows");
+                    data->groups ? "choose another `structure`" : "load or keep more rows");
     }
     if (scheme->kind == SCHEME_KFOLD && scheme->count > units) {
-        return FAIL(error, "%zu folds are more than the %zu %ss in use; try `kfold %zu` or fewer",
-                    scheme->count, units, noun, units);
+        return FAIL(error, "%zu folds are more than the %zu %ss in use; try `kfold %zu` or fewer%s",
+                    scheme->count, units, noun, units,
+                    data->groups ? ", or another `structure`" : "");
     }
     if (scheme->kind == SCHEME_HOLDOUT && held_out_units(scheme, units) >= units) {
         return FAIL(error,
@@ -159,28 +164,70 @@ static void draw_with_replacement(Twister *twister, size_t units, uint32_t *coun
     }
 }
 
+static bool draw_blocks(const Dataset *data, Twister *twister, uint32_t *counts, Error *error)
+{
+    const Sample all = dataset_all(data);
+    const TimeBlocks blocks = time_blocks(data, &all);
+    uint32_t *drawn = mem_array(blocks.count, sizeof *drawn, error);
+    if (!drawn) {
+        return false;
+    }
+    /* Equal times can leave blocks empty, and a draw may have only those. */
+    for (size_t total = 0; total == 0;) {
+        draw_with_replacement(twister, blocks.count, drawn);
+        for (size_t row = 0; row < data->rows; row++) {
+            total += counts[row] = drawn[time_block_of(&blocks, data->times[row])];
+        }
+    }
+    free(drawn);
+    return true;
+}
+
+static bool deal_groups_by_class(const Scheme *scheme, const Dataset *data, const uint32_t *order,
+                                 uint32_t *marks, Error *error)
+{
+    if (scheme->kind == SCHEME_KFOLD) {
+        double shares[MOST_BALANCED_FOLDS];
+        vector_fill(1, shares, scheme->count);
+        return groups_stratify(data, order, shares, scheme->count, marks, error);
+    }
+    const double shares[] = {scheme->fraction, 1 - scheme->fraction};
+    const bool ok = groups_stratify(data, order, shares, COUNT_OF(shares), marks, error);
+    for (size_t group = 0; ok && group < data->group_count; group++) {
+        marks[group] = marks[group] == 0 ? MARK_TEST : MARK_TRAIN;
+    }
+    return ok;
+}
+
 static bool mark_units(const Scheme *scheme, const Dataset *data, Twister *twister, uint32_t *marks,
                        Error *error)
 {
     const size_t units = dataset_units(data);
+    if (scheme->kind == SCHEME_BOOTSTRAP && data->times) {
+        return draw_blocks(data, twister, marks, error);
+    }
     if (scheme->kind == SCHEME_BOOTSTRAP) {
         draw_with_replacement(twister, units, marks);
         return true;
     }
-    if (scheme->kind == SCHEME_KFOLD && stratifies(scheme, data)) {
+    if (scheme->kind == SCHEME_KFOLD && stratifies(scheme, data) && !data->groups) {
         return deal_by_class(scheme, data, twister, marks, error);
     }
     uint32_t *order = unit_order(scheme, units, twister, error);
     if (!order) {
         return false;
     }
-    if (scheme->kind == SCHEME_KFOLD) {
+    bool ok = true;
+    if (data->groups && stratifies(scheme, data) &&
+        (scheme->kind == SCHEME_HOLDOUT || scheme->count <= MOST_BALANCED_FOLDS)) {
+        ok = deal_groups_by_class(scheme, data, order, marks, error);
+    } else if (scheme->kind == SCHEME_KFOLD) {
         cut_folds(order, units, scheme->count, marks);
     } else {
         cut_holdout(scheme, data, order, marks);
     }
     free(order);
-    return true;
+    return ok;
 }
 
 bool marks_draw(const Scheme *scheme, const Dataset *data, Twister *twister, uint32_t *marks,

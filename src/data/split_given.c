@@ -2,41 +2,12 @@
 #include "data/split_marks.h"
 
 #include "base/suggest.h"
+#include "num/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-enum { ROWS_PER_CHECK = 1 << 16 };
-
-/* Merges runs of doubling length between two arrays, so that it can be stopped; rows are mostly in
- * order already, which then costs one pass. Returns the array that is sorted. */
-static const double *sort_times(const double *times, size_t rows, double *first, double *second,
-                                Job *job, Error *error)
-{
-    size_t ordered = 1;
-    while (ordered < rows && times[ordered - 1] <= times[ordered]) {
-        ordered++;
-    }
-    const double *from = times;
-    for (size_t run = 1; ordered < rows && run < rows; run *= 2) {
-        double *to = from == first ? second : first;
-        for (size_t start = 0; start < rows; start += 2 * run) {
-            const size_t middle = MIN(start + run, rows);
-            const size_t end = MIN(middle + run, rows);
-            for (size_t left = start, right = middle, at = start; at < end; at++) {
-                const bool take_left = right == end || (left < middle && from[left] <= from[right]);
-                to[at] = take_left ? from[left++] : from[right++];
-            }
-        }
-        if (!job_check(job, error)) {
-            return NULL;
-        }
-        from = to;
-    }
-    return from;
-}
 
 /* The first position whose time is at least `time`, or with `after`, more than it. */
 static size_t time_position(const double *sorted, size_t count, double time, bool after)
@@ -61,31 +32,40 @@ static size_t snap_boundary(const double *sorted, size_t rows, size_t wanted, si
     return back > floor ? back : time_position(sorted, rows, sorted[floor], true);
 }
 
-static bool cut_times(const Scheme *scheme, const double *sorted, size_t rows, MarkCut *cuts,
-                      Error *error)
+/* Holds out the rows from `start` to `end`, and trains on those that come a gap before. */
+static bool cut_at(const double *sorted, size_t rows, size_t start, size_t end, size_t gap,
+                   MarkCut *cut, Error *error)
 {
+    const size_t past = gap < start ? time_position(sorted, rows, sorted[start - gap], false) : 0;
+    *cut = (MarkCut){(uint32_t)start, (uint32_t)end, (uint32_t)past, UINT32_MAX};
+    return past > 0 || FAIL(error, "gap=%zu leaves no rows to train on; use a smaller gap", gap);
+}
+
+static bool cut_stretches(const Scheme *scheme, const double *sorted, const Dataset *data,
+                          MarkCut *cuts, Error *error)
+{
+    const size_t rows = data->rows;
     const bool holdout = scheme->kind == SCHEME_HOLDOUT;
     const size_t folds = holdout ? 1 : scheme->count;
     const size_t size =
         holdout ? (size_t)ceil(scheme->fraction * (double)rows) : rows / (folds + 1);
     const char *way_out = holdout ? "hold out another fraction" : "use fewer folds";
     if (size == 0 || size >= rows) {
-        return FAIL(error, "%zu rows are too few to split in this way by time; %s", rows, way_out);
+        return FAIL(error,
+                    "%zu rows are too few to split in this way by time; %s, or `structure none`",
+                    rows, way_out);
     }
     for (size_t fold = 0, start = 0; fold < folds; fold++) {
         start = snap_boundary(sorted, rows, rows - (folds - fold) * size, start);
         if (start == rows) {
-            return FAIL(error, "too few different times, as equal ones stay on one side; %s",
-                        way_out);
+            return FAIL(
+                error,
+                "too few different times, as equal ones stay on one side; %s, or `structure none`",
+                way_out);
         }
-        const size_t past = scheme->gap < start
-                                ? time_position(sorted, rows, sorted[start - scheme->gap], false)
-                                : 0;
-        if (past == 0) {
-            return FAIL(error, "gap=%zu leaves no rows to train on; use a smaller gap",
-                        scheme->gap);
+        if (!cut_at(sorted, rows, start, rows, data->gap, &cuts[fold], error)) {
+            return false;
         }
-        cuts[fold] = (MarkCut){(uint32_t)start, (uint32_t)rows, (uint32_t)past, UINT32_MAX};
         if (fold > 0) {
             cuts[fold - 1].test_below = (uint32_t)start;
         }
@@ -93,26 +73,44 @@ static bool cut_times(const Scheme *scheme, const double *sorted, size_t rows, M
     return true;
 }
 
-bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, MarkCut *cuts,
-                   Job *job, Error *error)
+/* The latest time, and as many before it as there is room for in the later half of the rows. */
+static bool cut_each_time(const double *sorted, const Dataset *data, MarkCut *cuts, size_t *count,
+                          Error *error)
 {
     const size_t rows = data->rows;
-    for (size_t row = 0; row < rows; row++) {
-        if (isnan(data->times[row])) {
-            return FAIL(error,
-                        "some rows have no time; leave them out with `filter not missing(COL)`");
+    size_t start = time_position(sorted, rows, sorted[rows - 1], false);
+    if (start == 0) {
+        return FAIL(error, "all the rows have the same time; use `structure none`");
+    }
+    for (size_t times = 1; times < *count; times++) {
+        const size_t earlier = time_position(sorted, rows, sorted[start - 1], false);
+        start = 2 * earlier >= rows ? earlier : start;
+    }
+    for (*count = 0; start < rows; start = cuts[(*count)++].test_below) {
+        const size_t end = time_position(sorted, rows, sorted[start], true);
+        if (!cut_at(sorted, rows, start, end, data->gap, &cuts[*count], error)) {
+            return false;
         }
     }
-    double *room = mem_array(rows, 2 * sizeof *room, error);
-    const double *sorted =
-        room ? sort_times(data->times, rows, room, room + rows, job, error) : NULL;
-    bool ok = sorted != NULL;
-    for (size_t row = 0; ok && row < rows; row++) {
-        marks[row] = (uint32_t)time_position(sorted, rows, data->times[row], false);
-        ok = row % ROWS_PER_CHECK != 0 || job_check(job, error);
+    return true;
+}
+
+bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, MarkCut *cuts,
+                   size_t *count, Error *error)
+{
+    const size_t rows = data->rows;
+    Arena arena = {0};
+    double *sorted = ARENA_ARRAY(&arena, double, rows);
+    uint32_t *order = ARENA_ARRAY(&arena, uint32_t, rows);
+    bool ok = arena_ok(&arena, error) && sort_order(data->times, rows, order, error);
+    for (size_t i = 0, first = 0; ok && i < rows; i++) {
+        sorted[i] = data->times[order[i]];
+        first = sorted[i] == sorted[first] ? first : i;
+        marks[order[i]] = (uint32_t)first;
     }
-    ok = ok && cut_times(scheme, sorted, rows, cuts, error);
-    free(room);
+    ok = ok && (scheme->kind == SCHEME_LOO ? cut_each_time(sorted, data, cuts, count, error)
+                                           : cut_stretches(scheme, sorted, data, cuts, error));
+    arena_free(&arena);
     return ok;
 }
 

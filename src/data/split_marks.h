@@ -28,9 +28,15 @@ bool marks_can_draw(const Scheme *scheme, const Dataset *data, Error *error);
 bool marks_draw(const Scheme *scheme, const Dataset *data, Twister *twister, uint32_t *marks,
                 Error *error);
 
-/* Places in the order of time, with one cut for each fold or for the holdout. */
+/* Gives each group, taken in about this order, one of the sides, which are to have these shares of
+ * every class. There are no more sides than groups, and none stays empty. */
+bool groups_stratify(const Dataset *data, const uint32_t *order, const double *shares, size_t sides,
+                     uint32_t *marks, Error *error);
+
+/* Places in the order of time, with one cut for each fold, for the holdout, or for each of the
+ * latest times. It sets *count, which starts as the room in `cuts`. */
 bool marks_by_time(const Scheme *scheme, const Dataset *data, uint32_t *marks, MarkCut *cuts,
-                   Job *job, Error *error);
+                   size_t *count, Error *error);
 
 /* From column=: a holdout's marks, or fold numbers. Rows with no level are in no fold. */
 bool marks_by_level(const Scheme *scheme, const Dataset *data, uint32_t *marks, Error *error);

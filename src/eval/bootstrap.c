@@ -1,7 +1,7 @@
 #include "eval/bootstrap.h"
 
-#include "eval/interval.h"
 #include "eval/scorer.h"
+#include "eval/spread.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
@@ -19,11 +19,9 @@ typedef struct {
 
 /* A replicate may lack a column, which then keeps its 0, or have others. Those that both have come
  * in the same order. */
-static bool read_coefficients(void *self, const Model *model, size_t split, const Sample *test,
-                              double *values, Job *job, Error *error)
+static bool match_coefficients(const Replicates *replicates, const Model *model, double *values,
+                               Error *error)
 {
-    (void)split, (void)test, (void)job;
-    const Replicates *replicates = self;
     const Strings *names = &replicates->whole.names;
     Coefficients own = {0};
     const bool ok = model_coefficients(model, 0, replicates->study->data, &own, error);
@@ -41,16 +39,107 @@ static bool read_coefficients(void *self, const Model *model, size_t split, cons
     return ok;
 }
 
-static bool set_coefficient_intervals(Evaluation *evaluation, size_t count, Error *error)
+static bool read_coefficients(void *self, const Model *model, size_t, const Sample *,
+                              double *values, Job *, Error *error)
 {
-    evaluation->coefficient_intervals =
-        (double (*)[2])ARENA_ARRAY(&evaluation->arena, double, 2 * count);
-    bool ok = arena_ok(&evaluation->arena, error);
+    return match_coefficients(self, model, values, error);
+}
+
+static bool percentiles_of(const Evaluation *replicates, size_t count, double (*intervals)[2],
+                           Error *error)
+{
+    bool ok = true;
     for (size_t c = 0; ok && c < count; c++) {
-        ok = middle_95(evaluation->inspected + c, evaluation->split_count, count,
-                       evaluation->coefficient_intervals[c], error);
+        ok = middle_95(replicates->inspected + c, replicates->split_count, count, intervals[c],
+                       error);
     }
     return ok;
+}
+
+/* The spec with a twentieth of its penalty; NULL if it has none. */
+static Spec *weakened(const Spec *spec, const Dataset *data, Job *job)
+{
+    enum { WEAKER = 20 };
+    Error none = {0};
+    const char *name = spec->type->complexity;
+    const ParamSpec *param = name ? spec_param(spec, name, &none) : NULL;
+    if (!param || param->kind != PARAM_REAL || !spec->type->linear_family) {
+        return NULL;
+    }
+    double value = spec_number(spec, name) * pow(WEAKER, param->richer);
+    double low = NAN, high = NAN;
+    if (isnan(value) && model_range(spec, data, name, &low, &high, job, &none)) {
+        value = param->richer == RICHER_LOWER ? low : high;
+    }
+    Spec *weaker = spec_copy(spec);
+    if (!spec_set(weaker, name, number_exact(value).chars, &none)) {
+        spec_free(weaker);
+        return NULL;
+    }
+    return weaker;
+}
+
+/* Whether the penalty moves some coefficient by a tenth of its interval. */
+static bool penalty_matters(const Replicates *replicates, const Spec *weaker,
+                            double (*intervals)[2], Job *job)
+{
+    const Dataset *data = replicates->study->data;
+    const size_t count = replicates->whole.names.count;
+    Error ignored = {0};
+    Model *model = model_fit(&(FitRequest){.data = data,
+                                           .train = dataset_all(data),
+                                           .specs = &weaker,
+                                           .variants = 1,
+                                           .seed = whole_fit_seed(replicates->study->seed),
+                                           .split = NO_SPLIT,
+                                           .job = job},
+                             &ignored);
+    double *values = mem_small(count, sizeof *values);
+    const bool read = model && match_coefficients(replicates, model, values, &ignored);
+    bool matters = false;
+    for (size_t c = 0; read && c < count; c++) {
+        matters |= fabs(values[c] - replicates->whole.values[c]) >
+                   (intervals[c][1] - intervals[c][0]) / 10;
+    }
+    free(values);
+    model_free(model);
+    return matters;
+}
+
+/* A penalty pulls every replicate towards 0 alike, so their percentiles miss the true coefficient.
+ * Where that matters, the intervals are those of replicates with little of the penalty, stretched
+ * to hold the fitted value. */
+static bool set_coefficient_intervals(Evaluation *evaluation, const Replicates *replicates,
+                                      Study inspecting, Job *job, Error *error)
+{
+    const size_t count = replicates->whole.names.count;
+    double (*intervals)[2] = evaluation->coefficient_intervals =
+        (double (*)[2])ARENA_ARRAY(&evaluation->arena, double, 2 * count);
+    if (!arena_ok(&evaluation->arena, error) ||
+        !percentiles_of(evaluation, count, intervals, error)) {
+        return false;
+    }
+    Job idle = JOB_PART(job, 0);
+    Spec *weaker = count > 0 ? weakened(inspecting.candidates->spec, inspecting.data, &idle) : NULL;
+    bool ok = true;
+    if (weaker && penalty_matters(replicates, weaker, intervals, &idle)) {
+        inspecting = (Study){.data = inspecting.data,
+                             .plan = inspecting.plan,
+                             .candidates = &(Candidate){.spec = weaker},
+                             .count = 1,
+                             .inspected_count = count,
+                             .hooks = inspecting.hooks};
+        job_begin(job, "refitting with less penalty");
+        Evaluation *relaxed = study_run_one(&inspecting, job, error);
+        ok = relaxed && percentiles_of(relaxed, count, intervals, error);
+        for (size_t c = 0; ok && c < count; c++) {
+            intervals[c][0] = fmin(intervals[c][0], replicates->whole.values[c]);
+            intervals[c][1] = fmax(intervals[c][1], replicates->whole.values[c]);
+        }
+        evaluation_free(relaxed);
+    }
+    spec_free(weaker);
+    return ok && job_check(job, error);
 }
 
 /* The mean of |target - fitted| over all pairs: each gap between neighbouring values counts once
@@ -153,8 +242,8 @@ Evaluation *bootstrap_run(const Study *study, const Model *whole, Job *job, Erro
 {
     Replicates replicates = {.study = study};
     Evaluation *evaluation = NULL;
+    Study inspecting = *study;
     if (model_coefficients(whole, 0, study->data, &replicates.whole, error)) {
-        Study inspecting = *study;
         inspecting.inspected_count = replicates.whole.names.count;
         inspecting.hooks = (StudyHooks){
             .self = &replicates, .inspect = inspecting.inspected_count ? read_coefficients : NULL};
@@ -163,7 +252,7 @@ Evaluation *bootstrap_run(const Study *study, const Model *whole, Job *job, Erro
     double chance[METRIC_LIMIT];
     Job idle = JOB_PART(job, 0);
     if (evaluation && chance_losses(study->data, whole, chance, &idle, error) &&
-        set_coefficient_intervals(evaluation, replicates.whole.names.count, error)) {
+        set_coefficient_intervals(evaluation, &replicates, inspecting, job, error)) {
         correct_optimism(evaluation, chance);
     } else {
         evaluation_free(evaluation);

@@ -3,11 +3,21 @@
 #include <math.h>
 #include <stdlib.h>
 
+void score_take_expectation(Score *score, const Score *from)
+{
+    score->expect = from->expect;
+    score->low = from->low;
+    score->high = from->high;
+    score->standard_error = from->standard_error;
+    score->losses = from->losses;
+}
+
 Evaluation *evaluation_new(void)
 {
     Evaluation *evaluation = mem_small(1, sizeof *evaluation);
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
-        evaluation->scores[m] = (Score){.train = NAN,
+        evaluation->scores[m] = (Score){.expect = NAN,
+                                        .train = NAN,
                                         .test = NAN,
                                         .sd = NAN,
                                         .low = NAN,
@@ -44,7 +54,7 @@ size_t evaluations_best(const Evaluations *list, const Metric *metric)
     size_t best = list->count;
     double best_score = NAN;
     for (size_t i = 0; i < list->count; i++) {
-        const double score = list->items[i]->scores[metric->id].test;
+        const double score = list->items[i]->scores[metric->id].expect;
         if (isfinite(score) && !(metric_gain(metric, score, best_score) <= 0)) {
             best = i;
             best_score = score;
@@ -69,5 +79,5 @@ bool evaluations_require_best(const Evaluations *list, const Metric *metric, siz
 
 bool score_is_near(const Score *score, const Score *best, const Metric *metric)
 {
-    return metric_gain(metric, best->test, score->test) <= fmax(best->standard_error, 0);
+    return metric_gain(metric, best->expect, score->expect) <= fmax(best->standard_error, 0);
 }

@@ -4,19 +4,30 @@
 #include "base/text.h"
 #include "eval/metric.h"
 
+enum { BATCH_LIMIT = 256 };
+
+/* A score's loss, shared out among the batches of held-out rows that batches.h describes. */
+typedef struct {
+    size_t count;          /* 0 where there is no such account */
+    double *shares;        /* they add up to the loss */
+    const double *weights; /* each batch's share of the rows */
+} Losses;
+
 /* NaN stands for whatever is undefined or was not asked for. */
 typedef struct {
-    double train, test, sd, low, high;
+    double expect, low, high; /* of the fit to all rows, on new data */
     double standard_error;
+    Losses losses;
+
+    double train, test, sd;             /* over the splits */
     double novel;                       /* on held-out rows with no twin among the training rows */
     double b632, b632plus;              /* of a bootstrap */
     double *train_splits, *test_splits; /* [split]; NULL where they were not asked for */
-    double *resampled; /* on redrawn held-out rows, where the splits give no spread; else NULL */
-    size_t resample_count;
-    double resample_freedom; /* the degrees of freedom of their spread */
     bool pooled;
-    double pooling_bias; /* by how much pooling seems to understate `test`; else 0 */
 } Score;
+
+/* Copies `expect` and all that goes with it. The losses are borrowed. */
+void score_take_expectation(Score *score, const Score *from);
 
 typedef struct {
     size_t split_count;
@@ -37,6 +48,8 @@ typedef struct {
     /* Of a bootstrap: 95% of the replicates' values of each of the full fit's coefficients. */
     double (*coefficient_intervals)[2];
 
+    const struct Signal *signal; /* if the study asked for it */
+
     Strings notes;
     Arena arena;
 } Evaluation;
@@ -52,7 +65,7 @@ typedef struct {
 
 void evaluations_free(Evaluations *list);
 
-/* The position of the best test score, the first of equals; `count` if none has one. */
+/* The position of the best `expect`, the first of equals; `count` if none has one. */
 size_t evaluations_best(const Evaluations *list, const Metric *metric);
 
 /* The same, but none is an error that says why. */

@@ -14,6 +14,7 @@ enum { ROW_LIMIT = 20000 };
 typedef struct {
     const Study *study;
     const Metric *metric;
+    const size_t *leaders;
     size_t repeats;
 } Permuting;
 
@@ -22,7 +23,7 @@ typedef struct {
     const Model *model;
     const Dataset *data; /* the held-out rows */
     uint64_t seed;
-    double intact;
+    double intact, baseline;
     double *losses; /* [repeat][feature] */
     Job *job;
 } Shuffles;
@@ -40,54 +41,53 @@ size_t importance_repeats(const Study *study)
 static bool score_on(const Shuffles *shuffles, const Dataset *data, double share, double *score,
                      Error *error)
 {
-    const MetricId metric = shuffles->permuting->metric->id;
+    const Metric *metric = shuffles->permuting->metric;
     ScoreRow scores;
+    ScoreTotals totals = {.classes = &(ClassCounts){0}};
     Job part = JOB_PART(shuffles->job, share);
     const Pass pass = {.model = shuffles->model,
                        .data = data,
                        .sample = dataset_all(data),
-                       .wanted = METRIC_BIT(metric),
-                       .scores = &scores};
+                       .wanted = METRIC_BIT(metric->id),
+                       .scores = &scores,
+                       .totals = &totals};
     const bool ok = pass_run(&pass, &part, error);
-    *score = ok ? scores[metric] : NAN;
+    totals_against(&totals, shuffles->baseline);
+    *score = !ok ? NAN : metric->id == METRIC_R2 ? metric->formula(&totals) : scores[metric->id];
     return ok;
 }
 
-static bool shuffle_feature(void *context, size_t index, Error *error)
+static bool shuffle_group(void *context, size_t index, Error *error)
 {
     const Shuffles *shuffles = context;
     const Dataset *data = shuffles->data;
-    const Feature *feature = &data->features[index % data->feature_count];
+    const size_t *leaders = shuffles->permuting->leaders;
+    const size_t leader = index % data->feature_count;
+    if (leaders[leader] != leader) {
+        return true;
+    }
     Arena arena = {0};
     Feature *features = arena_copy(&arena, data->features, data->feature_count, sizeof *features);
-    uint32_t *order = ARENA_ARRAY(&arena, uint32_t, data->rows);
-    double *values = ARENA_ARRAY(&arena, double, feature->values ? data->rows : 0);
-    int32_t *codes = ARENA_ARRAY(&arena, int32_t, feature->codes ? data->rows : 0);
+    Row *order = ARENA_ARRAY(&arena, Row, data->rows);
     bool ok = arena_ok(&arena, error);
-    if (ok) {
-        for (size_t row = 0; row < data->rows; row++) {
-            order[row] = (uint32_t)row;
-        }
-        Stream stream = {seed_derive(shuffles->seed, index / data->feature_count)};
-        stream_shuffle(&stream, order, data->rows);
-        for (size_t row = 0; row < data->rows; row++) {
-            if (feature->values) {
-                values[row] = feature->values[order[row]];
-            } else {
-                codes[row] = feature->codes[order[row]];
-            }
-        }
-        Feature *shuffled = &features[index % data->feature_count];
-        shuffled->values = feature->values ? values : NULL;
-        shuffled->codes = feature->codes ? codes : NULL;
-
-        Dataset altered = *data;
-        altered.features = features;
-        const double share = 1 / (double)(data->feature_count * shuffles->permuting->repeats);
-        double score = NAN;
-        ok = score_on(shuffles, &altered, share, &score, error);
-        shuffles->losses[index] = metric_gain(shuffles->permuting->metric, shuffles->intact, score);
+    for (size_t row = 0; ok && row < data->rows; row++) {
+        order[row] = (Row)row;
     }
+    Stream stream = {seed_derive(shuffles->seed, index / data->feature_count)};
+    stream_shuffle(&stream, order, ok ? data->rows : 0);
+    const Sample shuffled = {.rows = order, .size = data->rows};
+    for (size_t f = 0; ok && f < data->feature_count; f++) {
+        if (leaders[f] == leader) {
+            features[f].values = sample_values(&shuffled, features[f].values, &arena);
+            features[f].codes = sample_codes(&shuffled, features[f].codes, &arena);
+        }
+    }
+    Dataset altered = *data;
+    altered.features = features;
+    const double share = 1 / (double)(data->feature_count * shuffles->permuting->repeats);
+    double score = NAN;
+    ok = ok && arena_ok(&arena, error) && score_on(shuffles, &altered, share, &score, error);
+    shuffles->losses[index] = metric_gain(shuffles->permuting->metric, shuffles->intact, score);
     arena_free(&arena);
     return ok;
 }
@@ -104,7 +104,11 @@ static bool inspect(void *self, const Model *model, size_t split, const Sample *
     if (test->size < 2) {
         return true;
     }
-    Shuffles shuffles = {.permuting = permuting, .model = model, .losses = values, .job = job};
+    Shuffles shuffles = {.permuting = permuting,
+                         .model = model,
+                         .baseline = plan_train_mean(study->plan, split),
+                         .losses = values,
+                         .job = job};
     shuffles.seed = seed_derive(plan_seed(study->plan, split), SIZE_MAX);
     Arena arena = {0};
     Sample rows = *test;
@@ -114,17 +118,17 @@ static bool inspect(void *self, const Model *model, size_t split, const Sample *
     Dataset *data = chosen ? dataset_subset(study->data, &rows, error) : NULL;
     shuffles.data = data;
     const bool ok = data && score_on(&shuffles, data, 0, &shuffles.intact, error) &&
-                    tasks_run(job, count, shuffle_feature, &shuffles, error);
+                    tasks_run(job, count, shuffle_group, &shuffles, error);
     dataset_free(data);
     arena_free(&arena);
     return ok;
 }
 
-bool importance_by_permutation(const Study *study, const Metric *metric, size_t repeats,
-                               Spread *losses, Job *job, Error *error)
+bool importance_by_permutation(const Study *study, const Metric *metric, const size_t *leaders,
+                               size_t repeats, Spread *losses, Job *job, Error *error)
 {
     const size_t features = study->data->feature_count;
-    Permuting permuting = {study, metric, repeats};
+    Permuting permuting = {study, metric, leaders, repeats};
     const Study inspecting = {.data = study->data,
                               .plan = study->plan,
                               .candidates = study->candidates,
@@ -137,8 +141,8 @@ bool importance_by_permutation(const Study *study, const Metric *metric, size_t 
         return false;
     }
     for (size_t f = 0; f < features; f++) {
-        losses[f] =
-            spread_of(evaluation->inspected + f, evaluation->split_count * repeats, features);
+        losses[f] = spread_of(evaluation->inspected + leaders[f], evaluation->split_count * repeats,
+                              features);
     }
     evaluation_free(evaluation);
     return losses[0].count > 0 ||

@@ -1,161 +1,301 @@
 #include "eval/interval.h"
 
+#include "base/random.h"
 #include "num/sort.h"
+#include "num/vector.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
 
-Spread spread_of(const double *values, size_t count, size_t stride)
-{
-    Spread spread = {0};
-    double largest = 0;
-    double first = NAN;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double value = values[i * stride];
-        if (!isnan(value)) {
-            first = spread.count++ == 0 ? value : first;
-            sum += value - first;
-            largest = MAX(largest, fabs(value - first));
-        }
-    }
-    spread.mean = first + sum / (double)spread.count;
-    double squares = 0;
-    for (size_t i = 0; largest > 0 && i < count; i++) {
-        const double deviation = (values[i * stride] - spread.mean) / largest;
-        squares += isnan(deviation) ? 0 : deviation * deviation;
-    }
-    spread.sd = spread.count > 1 ? largest * sqrt(squares / (double)(spread.count - 1)) : NAN;
-    return spread;
-}
-
-bool middle_95(const double *values, size_t count, size_t stride, double ends[2], Error *error)
-{
-    double *defined = mem_array(count, sizeof *defined, error);
-    if (!defined) {
-        return false;
-    }
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        defined[size] = values[i * stride];
-        size += isnan(defined[size]) ? 0 : 1;
-    }
-    ends[0] = size > 1 ? select_quantile(defined, size, 0.025) : NAN;
-    ends[1] = size > 1 ? select_quantile(defined, size, 0.975) : NAN;
-    free(defined);
-    return true;
-}
-
-/* Nadeau and Bengio's allowance for training sets that overlap. */
-static double corrected_error(Spread spread, const SplitPlan *plan)
-{
-    const PlanFacts *facts = plan_facts(plan);
-    return spread.sd * sqrt(1 / (double)spread.count + facts->test_rows / facts->train_rows);
-}
-
-double training_allowance(const SplitPlan *plan)
-{
-    const PlanFacts *facts = plan_facts(plan);
-    const double held_out =
-        fmin(facts->test_rows * (double)plan_count(plan), facts->train_rows + facts->test_rows);
-    return sqrt(1 + held_out / facts->train_rows);
-}
-
-static double half_width(double standard_error, double freedom)
-{
-    return freedom > 0 ? gsl_cdf_tdist_Pinv(0.975, freedom) * standard_error : NAN;
-}
-
-bool interval_from_splits(Score *score, size_t splits, const SplitPlan *plan, Error *error)
-{
-    const PlanFacts *facts = plan_facts(plan);
-    const Spread spread = spread_of(score->test_splits, splits, 1);
-    const bool bootstrap = plan_scheme(plan)->kind == SCHEME_BOOTSTRAP;
-    const double rows = facts->train_rows + (bootstrap ? 0 : facts->test_rows);
-    score->standard_error = spread.sd * sqrt(facts->test_rows / rows); /* sd / sqrt(K) for K-fold */
-
-    const double half = half_width(corrected_error(spread, plan), (double)spread.count - 1);
-    double ends[2] = {spread.mean - half, spread.mean + half};
-    if (bootstrap && !middle_95(score->test_splits, splits, 1, ends, error)) {
-        return false;
-    }
-    score->low = ends[0];
-    score->high = ends[1];
-    return true;
-}
-
-/* The difference of two losses over their sum, which stays between -1 and 1. */
-static double relative_gain(const Metric *metric, double score, double other)
-{
-    const double total = metric->lower_is_better ? score + other : 2 - score - other;
-    return total == 0 ? 0 : metric_gain(metric, score, other) / total;
-}
-
-typedef double Gain(const Metric *metric, double score, double other);
-
+/* How a sum of the batches' deviations varies. */
 typedef struct {
-    Spread spread;
-    double standard_error, freedom;
-} Paired;
+    double error;   /* its standard error; NaN with fewer than two batches */
+    double skew;    /* from -1 to 1: near 1 where one batch decides it */
+    double freedom; /* fewer than the batches less one, where a few of them decide it */
+} Variation;
 
-/* Over the redrawn rows where there are any, else over the splits. */
-static Paired pair_up(const Score *a, const Score *b, size_t splits, const SplitPlan *plan,
-                      const Metric *metric, Gain *gain)
+static Variation variation_of(const double *deviations, const double *weights, size_t count)
 {
-    const bool redrawn = a->resampled && b->resampled;
-    const size_t count = redrawn                  ? MIN(a->resample_count, b->resample_count)
-                         : a->pooled || b->pooled ? 0
-                                                  : splits;
-    double *gains = mem_small(count + 1, sizeof *gains);
-    for (size_t i = 0; i < count; i++) {
-        gains[i] = redrawn ? gain(metric, a->resampled[i], b->resampled[i])
-                           : gain(metric, a->test_splits[i], b->test_splits[i]);
+    const double largest = vector_largest_size(deviations, count);
+    double filled = 0, squares = 0, cubes = 0, fourths = 0;
+    for (size_t b = 0; b < count; b++) {
+        /* A batch pulls the mean towards itself by its weight. */
+        const double size = largest > 0 ? deviations[b] / largest / sqrt(1 - weights[b]) : 0;
+        filled += weights[b] > 0;
+        squares += size * size;
+        cubes += size * size * size;
+        fourths += size * size * size * size;
     }
-    const Spread spread = spread_of(gains, count, 1);
-    free(gains);
-    if (!redrawn) {
-        return (Paired){spread, corrected_error(spread, plan), (double)spread.count - 1};
+    if (filled < 2 || !(squares > 0)) {
+        return (Variation){filled < 2 || isnan(squares) ? NAN : 0, 0, filled - 1};
     }
-    const double freedom = a->resample_freedom;
-    return (Paired){spread, spread.sd * sqrt(1 + 1 / freedom) * training_allowance(plan), freedom};
+    return (Variation){largest * sqrt(squares), cubes / (squares * sqrt(squares)),
+                       fmin(filled - 1, 3 * squares * squares / fourths)};
 }
 
-static double two_sided_p(double gain, const Paired *paired)
+static void deviations_of(const Losses *losses, double *deviations)
 {
-    const double t = fabs(gain) / paired->standard_error;
-    return isnan(t) ? 1 : isinf(t) ? 0 : 2 * gsl_cdf_tdist_Q(t, paired->freedom);
+    const double loss = vector_sum(losses->shares, losses->count);
+    for (size_t b = 0; b < losses->count; b++) {
+        deviations[b] = losses->shares[b] - loss * losses->weights[b];
+    }
 }
 
-Contrast contrast_of(const Evaluation *evaluation, const Evaluation *other, const Metric *metric,
+static double held_out_share(const SplitPlan *plan, const Dataset *data)
+{
+    return fmin(plan_facts(plan)->test_rows * (double)plan_count(plan) / (double)data->rows, 1);
+}
+
+/* From 0, where the scored model is the final one, to 1, where every row both trains and is held
+ * out. Two such rows move each other's loss alike, which can double the variance of their sum. */
+static double overlap_of(const SplitPlan *plan)
+{
+    const PlanFacts *facts = plan_facts(plan);
+    const double held_out = facts->test_rows * (double)plan_count(plan);
+    return facts->train_share < 1 ? fmin(held_out / facts->train_rows, 1) : 0;
+}
+
+/* The share of the baseline's loss that the model removes: r2, or Cohen's kappa. */
+static double skill_of(const ScoreTotals *totals)
+{
+    double hits = 0;
+    double chance = 0;
+    for (size_t c = 0; c < totals->class_count; c++) {
+        const ClassCounts *counts = &totals->classes[c];
+        hits += counts->hits / totals->rows;
+        chance += counts->actual / totals->rows * counts->predicted / totals->rows;
+    }
+    const double skill = totals->class_count > 0 ? (hits - chance) / (1 - chance)
+                                                 : 1 - totals->squared / totals->spread;
+    return fmax(skill, 0);
+}
+
+/* The share of the held-out rows that a proportion is a proportion of, or is as uncertain as. */
+static double trials_share(const Metric *metric, const ScoreTotals *totals)
+{
+    if (!metric->needs_variety) {
+        return 1;
+    }
+    const bool two = totals->class_count == 2;
+    double classes = 0;
+    double variance = 0;
+    for (size_t c = 0; c < totals->class_count; c++) {
+        const ClassCounts *counts = &totals->classes[c];
+        double trials = counts->actual;
+        if (trials == 0 || (two && metric->of_positives && c != totals->positive)) {
+            continue;
+        }
+        if (metric->basis == FROM_RANKS) {
+            trials *=
+                (1 - trials / totals->rows) * (metric->id == METRIC_AUC ? 3 : 1) / (two ? 2 : 1);
+        } else if (two && metric->id == METRIC_PRECISION) {
+            trials = counts->predicted;
+        }
+        classes++;
+        variance += 1 / trials;
+    }
+    return classes * classes / variance / totals->rows;
+}
+
+/* Wilson's interval, for as many trials as would give this standard error (Korn and Graubard).
+ * Few failures say little of their own spread, so two are added at the nominal number of trials. */
+static void wilson(double loss, double error, double trials, double t, double ends[2])
+{
+    const double n = (loss * (1 - loss) * trials + 2) / (error * error * trials + 2 / trials);
+    const double pull = t * t / n;
+    const double half = sqrt(pull * loss * (1 - loss) + pull * pull / 4);
+    ends[0] = trials > 0 ? (loss + pull / 2 - half) / (1 + pull) : 0;
+    ends[1] = trials > 0 ? (loss + pull / 2 + half) / (1 + pull) : 1;
+}
+
+/* On the scale of its logarithm. A sample that is skewed has most likely missed a worse tail still,
+ * so that side reaches further, by twice Cornish and Fisher's term. */
+static void skewed(double loss, double error, double skew, double t, double ends[2])
+{
+    const double spread = loss > 0 ? error / loss : 0;
+    ends[0] = loss * exp(-spread * (t + 3 * fmax(-skew, 0)));
+    ends[1] = loss * exp(fmin(spread * (t + 3 * fmax(skew, 0)), 5));
+}
+
+void interval_set(Score *score, const Metric *metric, const double *influence,
+                  const ScoreTotals *totals, const Study *study)
+{
+    const Dataset *data = study->data;
+    const Losses *losses = &score->losses;
+    const double loss = metric_loss(metric, score->expect);
+    double deviations[BATCH_LIMIT];
+    deviations_of(losses, deviations);
+    const Variation own = variation_of(influence, losses->weights, losses->count);
+    const Variation rows = variation_of(deviations, losses->weights, losses->count);
+    if (isnan(own.error)) {
+        return;
+    }
+    /* How far the model follows its training rows, from 0 to 1. */
+    const double power = metric->in_units ? 2 : 1;
+    const double overfit = fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
+    const double refitting = overlap_of(study->plan) * fmin(2 * overfit, 0.8);
+    /* The time to come differs from the past as much as the past leaves in doubt. */
+    const double error =
+        hypot(own.error, rows.error * sqrt(refitting)) * (data->times ? M_SQRT2 : 1);
+    score->standard_error = own.error;
+
+    double filled = 0;
+    for (size_t b = 0; b < losses->count; b++) {
+        filled += losses->weights[b] > 0;
+    }
+    const double t = gsl_cdf_tdist_Pinv(0.975, filled - 1);
+    const double held_out = held_out_share(study->plan, data) *
+                            (double)(totals_all_right(totals) ? dataset_units(data) : data->rows);
+    double ends[2];
+    if (metric->lower_is_better || metric->unbounded) {
+        skewed(loss, error, own.skew, t, ends);
+    } else {
+        wilson(loss, error, held_out * trials_share(metric, totals), t, ends);
+    }
+    /* Among few rows there may have been no confident mistake at all: the rule of three. */
+    ends[1] = loss + hypot(ends[1] - loss, 3 * metric->cost_of_mistake / held_out);
+
+    /* The final fit has more rows. Least squares gains half its overfit times the share that it
+     * lacked, and no model gains where there is nothing to learn. */
+    const double lacked = 1 - plan_facts(study->plan)->train_share;
+    const double learning = overfit / 2 * fmin(skill_of(totals) + 2 * (1 - overfit), 1);
+    ends[0] *= pow(1 - lacked * learning, 1 / power);
+
+    score->low = metric_of_loss(metric, ends[!metric->lower_is_better]);
+    score->high = metric_of_loss(metric, ends[metric->lower_is_better]);
+}
+
+static bool are_paired(const Score *a, const Score *b)
+{
+    return a->losses.count > 0 && a->losses.count == b->losses.count;
+}
+
+/* Of the batches' gains, which add up to the whole. */
+static Variation variation_of_gains(double *gains, const Losses *like, double *sum)
+{
+    double deviations[BATCH_LIMIT];
+    deviations_of(&(Losses){like->count, gains, like->weights}, deviations);
+    *sum = vector_sum(gains, like->count);
+    return variation_of(deviations, like->weights, like->count);
+}
+
+static double two_sided_p(double gain, const Variation *variation, double widening)
+{
+    const double t = gain / (variation->error * widening);
+    return !(t > 0) ? 1 : isinf(t) ? 0 : 2 * gsl_cdf_tdist_Q(t, variation->freedom);
+}
+
+/* One batch on which the loser goes wild widens the test until it shows nothing. A gain that holds
+ * with the best tenth of the batches cut down to the rest holds all the more with them. */
+static double winsorised_p(double *gains, const Losses *like, double widening)
+{
+    double rates[BATCH_LIMIT];
+    size_t filled = 0;
+    for (size_t b = 0; b < like->count; b++) {
+        rates[filled] = gains[b] / like->weights[b];
+        filled += like->weights[b] > 0;
+    }
+    const double most = select_kth(rates, filled, filled - 1 - filled / 10);
+    for (size_t b = 0; b < like->count; b++) {
+        gains[b] = fmin(gains[b], most * like->weights[b]);
+    }
+    double gain = 0;
+    const Variation variation = variation_of_gains(gains, like, &gain);
+    return two_sided_p(gain, &variation, widening);
+}
+
+Contrast contrast_of(const Score *score, const Score *other, const Metric *metric,
                      const SplitPlan *plan)
 {
-    const Score *a = &evaluation->scores[metric->id];
-    const Score *b = &other->scores[metric->id];
-    Contrast contrast = {metric_gain(metric, a->test, b->test), NAN, NAN, NAN, NAN};
-    const size_t splits = evaluation->split_count;
-    if (!isfinite(contrast.gain) || splits != other->split_count) {
+    Contrast contrast = {metric_gain(metric, score->expect, other->expect), NAN, NAN, NAN};
+    if (!isfinite(contrast.gain) || !are_paired(score, other)) {
         return contrast;
     }
-    const Paired plain = pair_up(a, b, splits, plan, metric, metric_gain);
-    if (!isfinite(plain.standard_error)) {
+    const Losses *losses = &score->losses;
+    double gains[BATCH_LIMIT];
+    for (size_t b = 0; b < losses->count; b++) {
+        gains[b] = copysign(1, contrast.gain) * (other->losses.shares[b] - losses->shares[b]);
+    }
+    double size = 0;
+    const Variation variation = variation_of_gains(gains, losses, &size);
+    if (!isfinite(variation.error)) {
         return contrast;
     }
+    const double widening = sqrt(1 + overlap_of(plan));
+    const double half = gsl_cdf_tdist_Pinv(0.975, variation.freedom) * variation.error * widening;
+    contrast.low = contrast.gain - half;
+    contrast.high = contrast.gain + half;
     /* Scores that differ only by rounding do not differ, however steadily they do so. */
-    const bool same = fabs(contrast.gain) <= 1e-9 * fmax(fabs(a->test), fabs(b->test));
-    /* A difference must hold both with and without what pooling does to the scores. */
-    const double unbiased = contrast.gain + a->pooling_bias - b->pooling_bias;
-    const double least = fmin(contrast.gain, unbiased);
-    const double most = fmax(contrast.gain, unbiased);
-    const double half = half_width(plain.standard_error, plain.freedom);
-    contrast.p = same ? 1 : two_sided_p(least > 0 ? least : fmin(most, 0), &plain);
-    contrast.low = least - half;
-    contrast.high = most + half;
+    const bool same = fabs(contrast.gain) <= 1e-9 * fmax(fabs(score->expect), fabs(other->expect));
+    contrast.p = same ? 1 : two_sided_p(size, &variation, widening);
     if (!same && metric->unbounded) {
-        const Paired relative = pair_up(a, b, splits, plan, metric, relative_gain);
-        contrast.relative_p = relative.spread.mean * contrast.gain > 0
-                                  ? two_sided_p(relative.spread.mean, &relative)
-                                  : 1;
+        contrast.p = fmin(contrast.p, winsorised_p(gains, losses, widening));
     }
     return contrast;
+}
+
+double signed_sum(const double *values, size_t count, size_t draw)
+{
+    Stream stream = {seed_derive(0, draw)};
+    double sum = 0;
+    for (size_t first = 0; first < count; first += 64) {
+        const uint64_t signs = stream_next(&stream);
+        for (size_t b = first; b < MIN(first + 64, count); b++) {
+            sum += (signs >> (b - first) & 1) ? values[b] : -values[b];
+        }
+    }
+    return sum;
+}
+
+enum { DRAWS = 1000 };
+
+/* Raises each draw's largest z to that of the difference between two scores. */
+static void raise_maxima(const Score *a, const Score *b, const double *sums_a, const double *sums_b,
+                         double *maxima)
+{
+    double own[BATCH_LIMIT];
+    double other[BATCH_LIMIT];
+    deviations_of(&a->losses, own);
+    deviations_of(&b->losses, other);
+    vector_axpy(-1, other, own, a->losses.count);
+    const double sd = sqrt(vector_dot(own, own, a->losses.count));
+    for (size_t draw = 0; sd > 0 && draw < DRAWS; draw++) {
+        maxima[draw] = fmax(maxima[draw], fabs(sums_a[draw] - sums_b[draw]) / sd);
+    }
+}
+
+/* Westfall and Young's single step, by a wild bootstrap of the batches. */
+void contrasts_adjust(Contrast *contrasts, size_t count, const Family *family)
+{
+    double (*sums)[DRAWS] = mem_small(family->count, sizeof *sums);
+    double maxima[DRAWS] = {0};
+    size_t pairs = 0;
+    for (size_t i = 0; i < family->count; i++) {
+        const Losses *losses = &family->scores[i]->losses;
+        double deviations[BATCH_LIMIT];
+        deviations_of(losses, deviations);
+        for (size_t draw = 0; draw < DRAWS; draw++) {
+            sums[i][draw] = signed_sum(deviations, losses->count, draw);
+        }
+        for (size_t j = 0; j < i; j++) {
+            const bool tested = family->reference == family->count || family->reference == i ||
+                                family->reference == j;
+            if (tested && are_paired(family->scores[i], family->scores[j])) {
+                raise_maxima(family->scores[i], family->scores[j], sums[i], sums[j], maxima);
+                pairs++;
+            }
+        }
+    }
+    for (Contrast *contrast = contrasts; pairs > 1 && contrast < contrasts + count; contrast++) {
+        const double z = gsl_cdf_ugaussian_Qinv(contrast->p / 2);
+        double beyond = 0;
+        for (size_t draw = 0; draw < DRAWS; draw++) {
+            beyond += maxima[draw] >= z;
+        }
+        /* Past what the draws can show, Bonferroni's bound holds. */
+        const double bound = fmin(contrast->p * (double)pairs, 1);
+        contrast->p = isnan(z) ? NAN : fmax(contrast->p, fmin((beyond + 1) / (DRAWS + 1), bound));
+    }
+    free((void *)sums);
 }

@@ -1,6 +1,7 @@
 #include "eval/ledger.h"
 
-#include "eval/interval.h"
+#include "eval/estimator.h"
+#include "eval/spread.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -13,28 +14,17 @@ enum { POOL_LIMIT = 1 << 24 };
 struct Ledger {
     const Study *study;
     Job *job;
-    Needs needs;
+    const Needs *needs;
+    Estimator *estimator;
+    size_t recorded; /* splits */
     Evaluation *evaluation;
     MetricSet undefined; /* on some split that held rows out */
     ScoreRow whole, novel_sums, novel_splits;
     Scorer *pool, *novel_pool;
     size_t pooled_rows;
     uint8_t *twinned; /* [dataset row] */
-    double *held_out;
-    int32_t *held_out_split;
     Arena arena;
 };
-
-Needs study_needs(const Study *study)
-{
-    const PlanFacts *facts = plan_facts(study->plan);
-    Needs needs = {.pool = facts->one_row_tests ||
-                           (facts->narrow_tests && (study->metrics & metrics_needing_variety()))};
-    needs.resample = study->intervals && (needs.pool || plan_count(study->plan) == 1);
-    needs.predictions =
-        needs.pool || needs.resample || study->held_out || study->hooks.on_predictions;
-    return needs;
-}
 
 static bool asked_for(const Ledger *ledger, size_t metric)
 {
@@ -52,17 +42,18 @@ static double *blank_numbers(Arena *arena, size_t count)
 
 static void ledger_free(Ledger *ledger)
 {
+    estimator_free(ledger->estimator);
     scorer_free(ledger->pool);
     scorer_free(ledger->novel_pool);
     arena_free(&ledger->arena);
     free(ledger);
 }
 
-Ledger *ledger_open(const Study *study, Evaluation *evaluation, Job *job, Error *error)
+Ledger *ledger_open(const Study *study, const Needs *needs, Evaluation *evaluation, Job *job,
+                    Error *error)
 {
     Ledger *ledger = mem_small(1, sizeof *ledger);
-    *ledger =
-        (Ledger){.study = study, .job = job, .needs = study_needs(study), .evaluation = evaluation};
+    *ledger = (Ledger){.study = study, .job = job, .needs = needs, .evaluation = evaluation};
     vector_fill(NAN, ledger->whole, METRIC_LIMIT);
     const size_t splits = plan_count(study->plan);
     const size_t rows = study->data->rows;
@@ -76,10 +67,9 @@ Ledger *ledger_open(const Study *study, Evaluation *evaluation, Job *job, Error 
     if (study->hooks.inspect) {
         evaluation->inspected = blank_numbers(&evaluation->arena, splits * study->inspected_count);
     }
-    if (study->held_out || ledger->needs.resample) {
-        Arena *home = study->held_out ? &evaluation->arena : &ledger->arena;
-        ledger->held_out = blank_numbers(home, rows * dataset_width(study->data));
-        ledger->held_out_split = ARENA_ARRAY(home, int32_t, rows);
+    if (study->held_out) {
+        evaluation->held_out = blank_numbers(&evaluation->arena, rows * dataset_width(study->data));
+        evaluation->held_out_split = ARENA_ARRAY(&evaluation->arena, int32_t, rows);
     }
     if (study->twins.numbers) {
         ledger->twinned = ARENA_ZEROED(&ledger->arena, uint8_t, rows);
@@ -88,8 +78,8 @@ Ledger *ledger_open(const Study *study, Evaluation *evaluation, Job *job, Error 
         ledger_free(ledger);
         return NULL;
     }
-    for (size_t row = 0; ledger->held_out_split && row < rows; row++) {
-        ledger->held_out_split[row] = -1;
+    for (size_t row = 0; evaluation->held_out_split && row < rows; row++) {
+        evaluation->held_out_split[row] = -1;
     }
     return ledger;
 }
@@ -111,7 +101,7 @@ static void record_scores(Ledger *ledger, size_t split, const ScoreRow train, co
             ledger->novel_splits[m]++;
         }
     }
-    ledger->evaluation->split_count = split + 1;
+    ledger->evaluation->split_count = ledger->recorded = split + 1;
 }
 
 static MetricSet undefined_among(const ScoreRow scores)
@@ -156,7 +146,7 @@ static bool pool_predictions(Ledger *ledger, const Trial *trial, const double *p
                              Error *error)
 {
     const Dataset *data = ledger->study->data;
-    const Sample test = {.rows = trial->test_rows, .size = trial->test_size};
+    const Sample test = {.rows = trial->predicted_rows, .size = trial->predicted_size};
     if (ledger->pooled_rows >= MAX(data->rows, POOL_LIMIT / dataset_width(data))) {
         return true;
     }
@@ -178,13 +168,30 @@ static void record_rows(Ledger *ledger, const Trial *trial, const double *predic
         ledger->evaluation->twin_rows += trial->twinned[i] > *known;
         *known |= trial->twinned[i];
     }
-    for (size_t i = 0; predictions && ledger->held_out && i < trial->test_size; i++) {
-        const size_t row = trial->test_rows[i];
-        if (ledger->held_out_split[row] < 0) {
-            ledger->held_out_split[row] = (int32_t)(split == TRIAL_EACH_ROW ? row : split);
-            memcpy(ledger->held_out + row * width, predictions + i * width, width * sizeof(double));
+    Evaluation *evaluation = ledger->evaluation;
+    for (size_t i = 0; evaluation->held_out && i < trial->predicted_size; i++) {
+        const size_t row = trial->predicted_rows[i];
+        if (evaluation->held_out_split[row] < 0) {
+            evaluation->held_out_split[row] = (int32_t)(split == TRIAL_EACH_ROW ? row : split);
+            memcpy(evaluation->held_out + row * width, predictions + i * width,
+                   width * sizeof(double));
         }
     }
+}
+
+static bool estimate(Ledger *ledger, const Trial *trial, size_t variant, const double *predictions,
+                     size_t split, Error *error)
+{
+    if (!ledger->estimator) {
+        ledger->estimator =
+            estimator_new(ledger->study, &ledger->needs->batches, trial->probabilities, error);
+    }
+    const Sample predicted = {.rows = trial->predicted_rows, .size = trial->predicted_size};
+    const bool at_once = split == TRIAL_EACH_ROW;
+    return ledger->estimator &&
+           estimator_add(ledger->estimator, at_once ? EVERY_SPLIT : split, trial->train_rows,
+                         at_once ? scorer_totals(ledger->pool) : &trial->totals[variant],
+                         &predicted, predictions, error);
 }
 
 /* Later splits would say much the same with other figures, so only the first to speak is heard. */
@@ -215,12 +222,19 @@ bool ledger_record(Ledger *ledger, const Trial *trial, size_t variant, size_t sp
         memcpy(ledger->whole, trial->train[variant], sizeof ledger->whole);
         return true;
     }
-    const size_t values = trial->test_size * dataset_width(study->data);
+    const size_t values = trial->predicted_size * dataset_width(study->data);
     const double *predictions = trial->predictions ? trial->predictions + variant * values : NULL;
-    record_rows(ledger, trial, predictions, split);
-    if (ledger->needs.pool && !pool_predictions(ledger, trial, predictions, error)) {
+    const bool extra =
+        study->own_splits > 0 && split >= study->own_splits && split != TRIAL_EACH_ROW;
+    if ((ledger->needs->pool && !extra && !pool_predictions(ledger, trial, predictions, error)) ||
+        !estimate(ledger, trial, variant, predictions, split, error)) {
         return false;
     }
+    if (extra) {
+        ledger->recorded = split + 1;
+        return true;
+    }
+    record_rows(ledger, trial, predictions, split);
     if (split == TRIAL_EACH_ROW) {
         evaluation->train_rows = (double)trial->train_rows;
         if (study->training) {
@@ -241,8 +255,7 @@ bool ledger_record(Ledger *ledger, const Trial *trial, size_t variant, size_t sp
     return true;
 }
 
-static bool sum_up_metric(const Ledger *ledger, size_t m, double pooled, double pooled_novel,
-                          Error *error)
+static void sum_up_metric(const Ledger *ledger, size_t m, double pooled, double pooled_novel)
 {
     const SplitPlan *plan = ledger->study->plan;
     Evaluation *evaluation = ledger->evaluation;
@@ -261,12 +274,10 @@ static bool sum_up_metric(const Ledger *ledger, size_t m, double pooled, double 
         score->novel =
             score->pooled ? pooled_novel : ledger->novel_sums[m] / ledger->novel_splits[m];
     }
-    return score->pooled || undefined || interval_from_splits(score, splits, plan, error);
 }
 
 static bool sum_up(Ledger *ledger, Error *error)
 {
-    Job *job = ledger->job;
     const Study *study = ledger->study;
     Evaluation *evaluation = ledger->evaluation;
     ScoreRow pooled;
@@ -275,22 +286,13 @@ static bool sum_up(Ledger *ledger, Error *error)
     vector_fill(NAN, novel, METRIC_LIMIT);
     bool ok = (!ledger->pool || scorer_finish(ledger->pool, pooled, error)) &&
               (!ledger->novel_pool || scorer_finish(ledger->novel_pool, novel, error));
-    MetricSet without_spread = 0;
     for (size_t m = 0; ok && m < METRIC_LIMIT; m++) {
-        ok = !asked_for(ledger, m) || sum_up_metric(ledger, m, pooled[m], novel[m], error);
-        const Score *score = &evaluation->scores[m];
-        without_spread |= isfinite(score->test) && isnan(score->low) ? METRIC_BIT(m) : 0;
+        if (asked_for(ledger, m)) {
+            sum_up_metric(ledger, m, pooled[m], novel[m]);
+        }
     }
-    evaluation->held_out = ledger->held_out;
-    evaluation->held_out_split = ledger->held_out_split;
-    if (ok && without_spread && ledger->needs.resample && !job_cancelled(job)) {
-        ok = interval_from_rows(evaluation, study, without_spread, job, error);
-    }
-    if (!study->held_out) {
-        evaluation->held_out = NULL;
-        evaluation->held_out_split = NULL;
-    }
-    evaluation->complete = ok && evaluation->split_count == plan_count(study->plan);
+    ok = ok && estimator_finish(ledger->estimator, evaluation, error);
+    evaluation->complete = ok && ledger->recorded == plan_count(study->plan);
     return ok;
 }
 

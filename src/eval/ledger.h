@@ -3,18 +3,10 @@
 
 #include "eval/trial.h"
 
-/* What a study needs of its trials beyond their scores. */
-typedef struct {
-    bool pool;     /* some metric may be undefined on some split */
-    bool resample; /* the splits may give no spread */
-    bool predictions;
-} Needs;
-
-Needs study_needs(const Study *study);
-
 typedef struct Ledger Ledger;
 
-Ledger *ledger_open(const Study *study, Evaluation *evaluation, Job *job, Error *error);
+Ledger *ledger_open(const Study *study, const Needs *needs, Evaluation *evaluation, Job *job,
+                    Error *error);
 bool ledger_record(Ledger *ledger, const Trial *trial, size_t variant, size_t split, Error *error);
 
 /* Sums up the splits that were recorded, and frees the ledger. NULL is allowed. */

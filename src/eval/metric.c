@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A metric takes the name of its formula. */
 #define METRIC(position, function, of_task, from, ...)                                             \
@@ -27,7 +28,7 @@ static double rmse(const ScoreTotals *totals)
     return sqrt(totals->squared / totals->rows) / totals->scale;
 }
 METRIC(METRIC_RMSE, rmse, TASK_REGRESSION, FROM_SQUARES, .summary = "root mean squared error",
-       .lower_is_better = true, .unbounded = true);
+       .in_units = true, .lower_is_better = true, .unbounded = true);
 
 static double mse(const ScoreTotals *totals)
 {
@@ -41,30 +42,30 @@ static double mae(const ScoreTotals *totals)
     return totals->absolute / totals->rows / totals->scale;
 }
 METRIC(METRIC_MAE, mae, TASK_REGRESSION, FROM_MISSES, .summary = "mean absolute error",
-       .lower_is_better = true, .unbounded = true);
+       .in_units = true, .lower_is_better = true, .unbounded = true);
 
 static double medae(const ScoreTotals *totals)
 {
     return totals->median_miss;
 }
 METRIC(METRIC_MEDAE, medae, TASK_REGRESSION, FROM_MEDIAN, .summary = "median absolute error",
-       .lower_is_better = true, .unbounded = true);
+       .in_units = true, .lower_is_better = true, .unbounded = true);
 
 static double accuracy(const ScoreTotals *totals)
 {
-    size_t hits = 0;
+    double hits = 0;
     for (size_t c = 0; c < totals->class_count; c++) {
         hits += totals->classes[c].hits;
     }
-    return (double)hits / totals->rows;
+    return hits / totals->rows;
 }
 METRIC(METRIC_ACCURACY, accuracy, TASK_CLASSIFICATION, FROM_COUNTS,
        .summary = "the share of rows that get the right class");
 
 /* As in scikit-learn, a share of nothing counts as 0. */
-static double share(size_t part, size_t whole)
+static double share(double part, double whole)
 {
-    return whole > 0 ? (double)part / (double)whole : 0;
+    return whole > 0 ? part / whole : 0;
 }
 
 static double balanced_accuracy(const ScoreTotals *totals)
@@ -82,7 +83,7 @@ METRIC(METRIC_BALANCED_ACCURACY, balanced_accuracy, TASK_CLASSIFICATION, FROM_CO
 
 /* Hits over a weighted mean of a class's actual and predicted rows. It is the positive class's or,
  * beyond two, the mean over those that occur or are predicted. */
-static double f_measure(const ScoreTotals *totals, size_t actual_weight, size_t predicted_weight)
+static double f_measure(const ScoreTotals *totals, double actual_weight, double predicted_weight)
 {
     const bool two = totals->class_count == 2;
     double sum = 0;
@@ -142,15 +143,16 @@ static double logloss(const ScoreTotals *totals)
     return totals->log_loss / totals->rows;
 }
 METRIC(METRIC_LOGLOSS, logloss, TASK_CLASSIFICATION, FROM_PROBABILITIES,
-       .summary = "minus the mean log probability of the right class", .lower_is_better = true,
-       .unbounded = true);
+       .summary = "minus the mean log probability of the right class", .cost_of_mistake = 3,
+       .lower_is_better = true, .unbounded = true);
 
 static double brier(const ScoreTotals *totals)
 {
     return totals->brier / totals->rows;
 }
 METRIC(METRIC_BRIER, brier, TASK_CLASSIFICATION, FROM_PROBABILITIES,
-       .summary = "mean squared error of the probabilities", .lower_is_better = true);
+       .summary = "mean squared error of the probabilities", .cost_of_mistake = 0.8,
+       .lower_is_better = true);
 
 #define METRIC_ADDRESS(id) &id##_ENTRY,
 const Metric *const metrics[] = {EACH_METRIC(METRIC_ADDRESS) NULL};
@@ -173,6 +175,16 @@ const Metric *metric_default(Task task)
 double metric_gain(const Metric *metric, double score, double other)
 {
     return metric->lower_is_better ? other - score : score - other;
+}
+
+double metric_loss(const Metric *metric, double score)
+{
+    return metric->lower_is_better ? score : 1 - score;
+}
+
+double metric_of_loss(const Metric *metric, double loss)
+{
+    return metric_clamp(metric, metric_loss(metric, loss));
 }
 
 double metric_clamp(const Metric *metric, double score)
@@ -220,4 +232,43 @@ void metrics_compute(MetricSet wanted, const ScoreTotals *totals, double scores[
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
         scores[m] = wanted & METRIC_BIT(m) && totals->rows > 0 ? metrics[m]->formula(totals) : NAN;
     }
+}
+
+void totals_add(ScoreTotals *sum, const ScoreTotals *part, double weight)
+{
+    if (part->rows == 0) {
+        return;
+    }
+    sum->scale = sum->rows > 0 ? sum->scale : part->scale;
+    const double unit = part->scale > 0 ? sum->scale / part->scale : 0;
+    sum->rows += weight * part->rows;
+    sum->spread += weight * part->spread * unit * unit;
+    sum->squared += weight * part->squared * unit * unit;
+    sum->absolute += weight * part->absolute * unit;
+    sum->log_loss += weight * part->log_loss;
+    sum->brier += weight * part->brier;
+    for (size_t c = 0; c < sum->class_count; c++) {
+        sum->classes[c].actual += weight * part->classes[c].actual;
+        sum->classes[c].predicted += weight * part->classes[c].predicted;
+        sum->classes[c].hits += weight * part->classes[c].hits;
+    }
+}
+
+void totals_clear(ScoreTotals *totals)
+{
+    memset(totals->classes, 0, totals->class_count * sizeof *totals->classes);
+    *totals = (ScoreTotals){.classes = totals->classes,
+                            .class_count = totals->class_count,
+                            .positive = totals->positive};
+}
+
+void totals_against(ScoreTotals *totals, double baseline)
+{
+    const double offset = (totals->mean - baseline) * totals->scale;
+    totals->spread += totals->rows * offset * offset;
+}
+
+bool totals_all_right(const ScoreTotals *totals)
+{
+    return accuracy(totals) > 1 - 1e-12;
 }

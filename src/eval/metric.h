@@ -23,7 +23,7 @@
 #define METRIC_ENUMERATOR(id) id,
 typedef enum { EACH_METRIC(METRIC_ENUMERATOR) METRIC_LIMIT } MetricId;
 
-/* The part of the totals that a metric reads. Only those that some wanted metric reads are set. */
+/* The part of the totals that a metric reads. The dearer ones are set only if they are wanted. */
 typedef enum {
     FROM_SQUARES = 1 << 0,
     FROM_MISSES = 1 << 1,
@@ -37,7 +37,7 @@ typedef enum {
 enum { FROM_KEPT_ROWS = FROM_MEDIAN | FROM_RANKS };
 
 typedef struct {
-    size_t actual, predicted, hits;
+    double actual, predicted, hits;
 } ClassCounts;
 
 typedef struct {
@@ -46,6 +46,7 @@ typedef struct {
     /* Values were multiplied by `scale`, a power of two, so that squares neither overflow nor
      * vanish. `spread` is the targets' sum of squares about their mean. */
     double scale, spread, squared; /* FROM_SQUARES */
+    double mean;                   /* of the targets, unscaled */
     double absolute;               /* FROM_MISSES, scaled too */
     double median_miss;            /* FROM_MEDIAN */
 
@@ -54,6 +55,17 @@ typedef struct {
     double auc, ks;         /* FROM_RANKS */
     double log_loss, brier; /* FROM_PROBABILITIES, summed over the rows */
 } ScoreTotals;
+
+/* Adds `weight` times the sums, which are all but the mean, the median and the ranks. */
+void totals_add(ScoreTotals *sum, const ScoreTotals *part, double weight);
+void totals_clear(ScoreTotals *totals);
+
+/* Makes `spread` the squared error of always predicting this. r2 is then measured against that
+ * baseline: the spread about a test set's own mean is too small where its rows are few, or alike.
+ */
+void totals_against(ScoreTotals *totals, double baseline);
+
+bool totals_all_right(const ScoreTotals *totals); /* whether every row got its class */
 
 typedef struct Metric {
     const char *name, *summary;
@@ -64,7 +76,9 @@ typedef struct Metric {
     bool lower_is_better;
     bool needs_variety; /* it can be undefined where the target has one value or lacks a class */
     bool of_positives;  /* of two classes, it is about the positive one */
-    bool unbounded;     /* one wild prediction can make it as bad as you like */
+    bool in_units;      /* it is a size of error, in the target's units */
+    double cost_of_mistake; /* for a loss of probabilities, about that of a confident one */
+    bool unbounded;         /* one wild prediction can make it as bad as you like */
 } Metric;
 
 extern const Metric *const metrics[]; /* by MetricId, and NULL-ended */
@@ -74,6 +88,10 @@ const Metric *metric_default(Task task);
 
 /* How much better `score` is than `other`; negative if it is worse. */
 double metric_gain(const Metric *metric, double score, double other);
+
+/* How far a score is from a perfect one, and the way back. */
+double metric_loss(const Metric *metric, double score);
+double metric_of_loss(const Metric *metric, double loss);
 
 /* The nearest score that the metric can take. NaN stays. */
 double metric_clamp(const Metric *metric, double score);

@@ -89,6 +89,10 @@ bool pass_run(const Pass *pass, Job *job, Error *error)
     }
     for (size_t s = 0; s < scorer_count; s++) {
         double *scores = s < variants ? pass->scores[s] : pass->novel[s - variants];
+        if (pass->totals && s < variants) {
+            totals_add(&pass->totals[s], scorer_totals(buffers.scorers[s]), 1);
+            pass->totals[s].mean = scorer_totals(buffers.scorers[s])->mean;
+        }
         ok = ok && scorer_finish(buffers.scorers[s], scores, error) && job_check(job, error);
         scorer_free(buffers.scorers[s]);
     }

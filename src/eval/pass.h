@@ -18,6 +18,7 @@ typedef struct {
     double *predictions;    /* [variant][row of the sample][width] */
     const uint8_t *twinned; /* [row of the sample]: those to leave out of `novel` */
     ScoreRow *novel;
+    ScoreTotals *totals; /* [variant]: empty ones, which get the sums */
 } Pass;
 
 bool pass_run(const Pass *pass, Job *job, Error *error);

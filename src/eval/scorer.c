@@ -7,7 +7,6 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct Scorer {
     Scoring scoring;
@@ -27,14 +26,15 @@ Scoring scoring_of(const Dataset *data, MetricSet wanted, bool probabilities)
                      .probabilities = probabilities};
 }
 
-static void start_afresh(Scorer *scorer)
+void scorer_clear(Scorer *scorer)
 {
-    const Scoring *scoring = &scorer->scoring;
-    ClassCounts *classes = scorer->totals.classes;
-    memset(classes, 0, scoring->class_count * sizeof *classes);
-    scorer->totals = (ScoreTotals){
-        .classes = classes, .class_count = scoring->class_count, .positive = scoring->positive};
+    totals_clear(&scorer->totals);
     scorer->mean = 0;
+}
+
+const ScoreTotals *scorer_totals(const Scorer *scorer)
+{
+    return &scorer->totals;
 }
 
 Scorer *scorer_new(const Scoring *scoring)
@@ -49,12 +49,13 @@ Scorer *scorer_new(const Scoring *scoring)
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
         scorer->bases |= scorer->scoring.wanted & METRIC_BIT(m) ? metrics[m]->basis : 0;
     }
-    scorer->totals.classes = mem_small(scoring->class_count, sizeof(ClassCounts));
+    scorer->totals = (ScoreTotals){.classes = mem_small(scoring->class_count, sizeof(ClassCounts)),
+                                   .class_count = scoring->class_count,
+                                   .positive = scoring->positive};
     if (scorer->bases & FROM_RANKS) {
         scorer->ranked =
             ranked_new(scoring->class_count, scoring->positive, scoring->expected_rows);
     }
-    start_afresh(scorer);
     return scorer;
 }
 
@@ -95,6 +96,7 @@ VECTORISED static void add_numbers(Scorer *scorer, const double *targets, const 
     const double weight = (double)rows / (totals->rows + (double)rows);
     totals->spread += spread + step * step * totals->rows * weight;
     scorer->mean += step * weight;
+    totals->mean = first + scorer->mean / scale;
     totals->squared += squared;
     totals->absolute += absolute;
 }
@@ -164,12 +166,12 @@ VECTORISED static void count_two_classes(ClassCounts *counts, const double *targ
         predicted += second;
         both += targets[i] * second;
     }
-    counts[1].actual += (size_t)actual;
-    counts[1].predicted += (size_t)predicted;
-    counts[1].hits += (size_t)both;
-    counts[0].actual += rows - (size_t)actual;
-    counts[0].predicted += rows - (size_t)predicted;
-    counts[0].hits += rows - (size_t)(actual + predicted - both);
+    counts[1].actual += actual;
+    counts[1].predicted += predicted;
+    counts[1].hits += both;
+    counts[0].actual += (double)rows - actual;
+    counts[0].predicted += (double)rows - predicted;
+    counts[0].hits += (double)rows - (actual + predicted - both);
 }
 
 static void count_many_classes(ClassCounts *counts, size_t width, const double *targets,
@@ -188,9 +190,9 @@ static bool add_classification(Scorer *scorer, const double *targets, const doub
                                size_t rows, Error *error)
 {
     ScoreTotals *totals = &scorer->totals;
-    if (scorer->bases & FROM_COUNTS && totals->class_count == 2) {
+    if (totals->class_count == 2) {
         count_two_classes(totals->classes, targets, predictions, rows);
-    } else if (scorer->bases & FROM_COUNTS) {
+    } else {
         count_many_classes(totals->classes, totals->class_count, targets, predictions, rows);
     }
     if (scorer->bases & FROM_PROBABILITIES) {
@@ -229,6 +231,6 @@ bool scorer_finish(Scorer *scorer, double scores[METRIC_LIMIT], Error *error)
     totals->auc = separation.auc;
     totals->ks = separation.ks;
     metrics_compute(scoring->wanted, totals, scores);
-    start_afresh(scorer);
+    scorer_clear(scorer);
     return ok;
 }

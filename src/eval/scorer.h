@@ -29,5 +29,9 @@ void scorer_free(Scorer *scorer); /* NULL is allowed */
 bool scorer_add(Scorer *scorer, const double *targets, const double *predictions, size_t rows,
                 Error *error);
 
+/* The sums so far. The second empties a scorer that keeps no rows. */
+const ScoreTotals *scorer_totals(const Scorer *scorer);
+void scorer_clear(Scorer *scorer);
+
 /* Writes scores[MetricId], NaN where undefined or not wanted, and empties the scorer. */
 bool scorer_finish(Scorer *scorer, double scores[METRIC_LIMIT], Error *error);

@@ -1,33 +1,19 @@
 #include "eval/screening.h"
 
-#include "base/random.h"
 #include "base/tasks.h"
-#include "eval/interval.h"
-
-#include "num/eigen.h"
+#include "eval/correlations.h"
+#include "eval/spread.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { ROW_LIMIT = 4000, FEATURE_LIMIT = 300, ROWS_TO_JUDGE = 20 };
+enum { ROW_LIMIT = 4000, ROWS_TO_JUDGE = 20 };
 
 static const double telling = 0.99; /* the share of the target that one feature explains */
 static const double exact = 0.9999; /* and that a weighted sum of several does */
 static const double inflation = 10; /* the usual limit on a variance inflation factor */
-
-/* Centres the values and scales them to length 1, with 0 for missing ones. False if constant. */
-static bool standardise(double *values, size_t count)
-{
-    const Spread spread = spread_of(values, count, 1);
-    const double length = spread.sd * sqrt((double)spread.count - 1);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = isnan(values[i]) || !(length > 0) ? 0 : (values[i] - spread.mean) / length;
-    }
-    return length > 0;
-}
 
 static double correlation(double *a, double *b, size_t count)
 {
@@ -126,66 +112,20 @@ static bool find_single_leaks(const Dataset *data, Strings *names, Job *job, Err
     return ok;
 }
 
-/* The numeric features' correlations, as eigenvalues and vectors. */
-typedef struct {
-    size_t count;
-    const char **names;
-    double *with_target, *values, *vectors;
-} Correlations;
-
-static bool correlate(const Dataset *data, Correlations *found, Arena *arena, Job *job,
-                      Error *error)
-{
-    const size_t rows = data->rows;
-    const size_t most = data->feature_count;
-    double *columns = ARENA_ARRAY(arena, double, most *rows);
-    double *target = arena_copy(arena, data->target, rows, sizeof *target);
-    double *matrix = ARENA_ARRAY(arena, double, most *most);
-    *found = (Correlations){.names = ARENA_ARRAY(arena, const char *, most),
-                            .with_target = ARENA_ARRAY(arena, double, most),
-                            .values = ARENA_ARRAY(arena, double, most),
-                            .vectors = ARENA_ARRAY(arena, double, most *most)};
-    if (!arena_ok(arena, error)) {
-        return false;
-    }
-    standardise(target, rows);
-    for (size_t f = 0; f < most; f++) {
-        double *column = columns + found->count * rows;
-        if (data->features[f].values &&
-            standardise(memcpy(column, data->features[f].values, rows * sizeof *column), rows)) {
-            found->with_target[found->count] = vector_dot(column, target, rows);
-            found->names[found->count++] = data->features[f].name;
-        }
-    }
-    const size_t count = found->count;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = i; j < count; j++) {
-            matrix[i * count + j] = vector_dot(columns + i * rows, columns + j * rows, rows);
-        }
-    }
-    return count == 0 ||
-           eigen_symmetric(matrix, count, count, found->values, found->vectors, job, error);
-}
-
 static const double negligible = 1e-10;
 
 /* A feature's variance inflation factor is its entry on the diagonal of the inverse. */
-static void find_collinear(const Correlations *found, Strings *names)
+static void find_collinear(const Dataset *data, const Correlations *found, Strings *names)
 {
     for (size_t f = 0; f < found->count; f++) {
-        double factor = 0;
-        for (size_t k = 0; k < found->count; k++) {
-            const double part = found->vectors[k * found->count + f];
-            factor += part * part / fmax(found->values[k], negligible);
-        }
-        if (factor > inflation) {
-            strings_add(names, "%s", found->names[f]);
+        if (correlations_inverse(found, f, f) > inflation) {
+            strings_add(names, "%s", data->features[found->features[f]].name);
         }
     }
 }
 
 /* Least squares on the standardised features; those with any weight are named if it is exact. */
-static void find_joint_leak(const Correlations *found, Strings *names)
+static void find_joint_leak(const Dataset *data, const Correlations *found, Strings *names)
 {
     double *weights = mem_small(found->count + 1, sizeof *weights);
     for (size_t k = 0; k < found->count && found->values[k] > negligible; k++) {
@@ -197,7 +137,7 @@ static void find_joint_leak(const Correlations *found, Strings *names)
     const double largest = vector_largest_size(weights, found->count);
     for (size_t f = 0; is_exact && f < found->count; f++) {
         if (fabs(weights[f]) >= largest / 50) {
-            strings_add(names, "%s", found->names[f]);
+            strings_add(names, "%s", data->features[found->features[f]].name);
         }
     }
     free(weights);
@@ -219,17 +159,6 @@ static double neighbour_correlation(const Dataset *data)
     return data->class_count > 0 || sorted_by_target ? NAN : products / (double)(data->rows - 1);
 }
 
-static Dataset *shuffled_sample(const Dataset *data, Error *error)
-{
-    const size_t size = MIN(data->rows, ROW_LIMIT);
-    Row rows[ROW_LIMIT];
-    for (size_t i = 0; i < size; i++) {
-        rows[i] = (Row)(i * data->rows / size);
-    }
-    stream_shuffle(&(Stream){0}, rows, size);
-    return dataset_subset(data, &(Sample){.rows = rows, .size = size}, error);
-}
-
 bool screen_dataset(const Dataset *data, Screening *screening, Job *job, Error *error)
 {
     *screening = (Screening){.neighbour_correlation = NAN};
@@ -237,16 +166,16 @@ bool screen_dataset(const Dataset *data, Screening *screening, Job *job, Error *
         return true;
     }
     screening->neighbour_correlation = neighbour_correlation(data);
-    Dataset *sample = shuffled_sample(data, error);
+    Dataset *sample = correlations_sample(data, ROW_LIMIT, error);
     bool ok = sample && find_single_leaks(sample, &screening->alone, job, error);
-    if (ok && data->feature_count <= MIN(FEATURE_LIMIT, sample->rows / 3)) {
+    if (ok && correlations_are_invertible(sample)) {
         Correlations correlations;
-        ok = correlate(sample, &correlations, &sample->arena, job, error);
+        ok = correlations_find(sample, &correlations, &sample->arena, job, error);
         if (ok) {
-            find_collinear(&correlations, &screening->collinear);
+            find_collinear(data, &correlations, &screening->collinear);
         }
         if (ok && data->class_count == 0 && screening->alone.count == 0) {
-            find_joint_leak(&correlations, &screening->together);
+            find_joint_leak(data, &correlations, &screening->together);
         }
     }
     dataset_free(sample);

@@ -2,7 +2,7 @@
 
 #include "base/tasks.h"
 #include "eval/ledger.h"
-#include "eval/pooling.h"
+#include "eval/stand_in.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,8 +11,8 @@
  * table, the fewer caches a wave may have. */
 enum { WAVE_CACHE_LIMIT = 32, WAVE_CELL_LIMIT = 1 << 23 };
 
-/* Leave-one-out is done by refitting, for its training scores, where that is no slower. */
-static const double quick_seconds = 0.05;
+/* Up to this size leave-one-out is done by refitting, which gives it training scores. */
+enum { REFITTED_ROWS = 400, REFITTED_CELLS = 4000 };
 
 typedef struct {
     const Spec *spec;
@@ -77,12 +77,14 @@ static bool may_take_shortcut(const StudyLoop *loop, const Path *path)
 {
     const Study *study = loop->study;
     const double share = path->first->share;
-    if (plan_scheme(study->plan)->kind != SCHEME_LOO || path->first->by_split ||
-        (share != 0 && share != 1) || study->hooks.inspect || study->hooks.on_predictions) {
+    if (!plan_facts(study->plan)->each_row || path->first->by_split || (share != 0 && share != 1) ||
+        study->hooks.inspect || study->hooks.on_predictions) {
         return false;
     }
-    const double cost = shortcut_cost(loop, path);
-    return study->training ? refitting_cost(loop, path) > MAX(cost, quick_seconds) : isfinite(cost);
+    const Dataset *data = study->data;
+    const bool small =
+        data->rows <= REFITTED_ROWS && data->rows * data->feature_count <= REFITTED_CELLS;
+    return !(study->training && small) && isfinite(shortcut_cost(loop, path));
 }
 
 static double expected_cost(const StudyLoop *loop)
@@ -130,8 +132,8 @@ static bool produce(void *context, size_t task, Archive *result, Error *error)
     const Path *path = locate(loop, task, &split);
     Job part = JOB_PART(loop->job, task_cost(loop, path) / loop->cost);
     Trial trial = {0};
-    const bool ok = (loop->lost == path || trial_run(&trial, loop->study, path, split,
-                                                     loop->needs.predictions, &part, error)) &&
+    const bool ok = (loop->lost == path ||
+                     trial_run(&trial, loop->study, path, split, &loop->needs, &part, error)) &&
                     trial_archive(&trial, loop->study, result, error);
     if (!loop->by_shortcut || trial.variants > 0) {
         job_finish(&part);
@@ -144,13 +146,13 @@ static bool record_trial(StudyLoop *loop, const Path *path, const Trial *trial, 
                          Error *error)
 {
     const Study *study = loop->study;
-    const Sample test = {.rows = trial->test_rows, .size = trial->test_size};
+    const Sample test = {.rows = trial->predicted_rows, .size = trial->predicted_size};
     size_t failed = 0;
     for (size_t v = 0; v < trial->variants; v++) {
         const size_t index = path->members[v];
         Evaluation *evaluation = loop->results->items[index];
         if (!loop->ledgers[index]) {
-            loop->ledgers[index] = ledger_open(study, evaluation, loop->job, error);
+            loop->ledgers[index] = ledger_open(study, &loop->needs, evaluation, loop->job, error);
         }
         if (!loop->ledgers[index] || !ledger_record(loop->ledgers[index], trial, v, split, error)) {
             return false;
@@ -312,7 +314,9 @@ static bool admit_memory(const Study *study, Error *error)
 {
     const double numbers =
         2.0 * __builtin_popcount(study->metrics) + (double)study->inspected_count;
-    const double each = sizeof(Evaluation) + 4 * sizeof(Path) +
+    const double losses =
+        study->intervals ? (__builtin_popcount(study->metrics) + 1) * BATCH_LIMIT : 0;
+    const double each = sizeof(Evaluation) + 4 * sizeof(Path) + losses * sizeof(double) +
                         numbers * sizeof(double) * (double)plan_count(study->plan);
     return mem_admit(each * (double)study->count, "keeping every score", error);
 }
@@ -337,7 +341,7 @@ bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
 
     const bool ok = admit_time(&loop, error) && take_shortcuts(&loop, error) &&
                     plan_refits(&loop, error) && refit_paths(&loop, error) &&
-                    allow_for_pooling(study, results, job, error);
+                    stand_in_for_splits(study, results, job, error);
     for (size_t p = 0; !ok && p < loop.paths.count; p++) {
         Error ignored = {0};
         close_path(&loop, &loop.paths.items[p], &ignored);
@@ -364,6 +368,21 @@ Evaluation *study_run_one(const Study *study, Job *job, Error *error)
     return evaluation;
 }
 
+SplitPlan *study_repeat(Study *study, Job *job, Error *error)
+{
+    enum { MOST_SPLITS = 15, ROWS_TIMES_SPLITS = 7500 };
+    Scheme scheme = *plan_scheme(study->plan);
+    const size_t own = plan_count(study->plan);
+    const size_t wanted = MIN(ROWS_TIMES_SPLITS / study->data->rows, MOST_SPLITS);
+    if (scheme_is_random(&scheme, study->data->times) && scheme.kind != SCHEME_BOOTSTRAP) {
+        scheme.repeats = MAX(wanted / (own / scheme.repeats), scheme.repeats);
+    }
+    SplitPlan *plan = plan_new(&scheme, study->data, scheme.seed, job, error);
+    study->plan = plan;
+    study->own_splits = own;
+    return plan;
+}
+
 Evaluation *study_baseline(const Study *study, Job *job, Error *error)
 {
     Spec *spec = spec_baseline();
@@ -371,7 +390,8 @@ Evaluation *study_baseline(const Study *study, Job *job, Error *error)
                          .plan = study->plan,
                          .candidates = &(Candidate){.spec = spec},
                          .count = 1,
-                         .metrics = metrics_of_task(study->data->task)};
+                         .metrics = metrics_of_task(study->data->task),
+                         .intervals = true};
     Evaluation *evaluation = study_run_one(&plain, job, error);
     spec_free(spec);
     return evaluation;

@@ -46,10 +46,12 @@ typedef struct {
     uint32_t seed; /* of fits to all rows; the plan has those of the splits */
 
     MetricSet metrics;
-    bool training;  /* score the training rows too */
-    bool intervals; /* redraw held-out rows where the splits give no spread */
-    bool held_out;  /* keep predictions */
-    bool portable;  /* its models must be able to predict rows of another dataset */
+    bool training;     /* score the training rows too */
+    bool intervals;    /* and whatever else comparing scores takes */
+    bool signal;       /* gather what signal.h tests */
+    bool held_out;     /* keep predictions */
+    bool portable;     /* its models must be able to predict rows of another dataset */
+    size_t own_splits; /* if not 0, later splits are repeats that count only towards `expect` */
     Twins twins;
     size_t inspected_count;
     StudyHooks hooks;
@@ -65,5 +67,9 @@ Evaluation *study_run_one(const Study *study, Job *job, Error *error);
 /* Rough seconds of one core. It counts on the shortcut to leave-one-out where a model has one. */
 double study_cost(const Study *study);
 
-/* The baseline's test scores on a study's splits, by every metric. */
+/* A plan of the study's scheme, repeated if the table is so small that one round would be mostly
+ * luck. It makes that the study's, and the caller frees it. */
+SplitPlan *study_repeat(Study *study, Job *job, Error *error);
+
+/* The baseline's held-out scores on a study's splits, by every metric. */
 Evaluation *study_baseline(const Study *study, Job *job, Error *error);

@@ -201,8 +201,8 @@ size_t sweep_simplest(const Candidates *candidates, const Evaluations *results,
             continue;
         }
         const int order = compare_richness(candidates->specs[i], candidates->specs[choice], params);
-        const double held = results->items[choice]->scores[metric->id].test;
-        if (order < 0 || (order == 0 && metric_gain(metric, score->test, held) > 0)) {
+        const double held = results->items[choice]->scores[metric->id].expect;
+        if (order < 0 || (order == 0 && metric_gain(metric, score->expect, held) > 0)) {
             choice = i;
         }
     }

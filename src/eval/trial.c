@@ -16,6 +16,16 @@ typedef struct {
     Sample test;
 } TrialWork;
 
+Needs study_needs(const Study *study)
+{
+    const PlanFacts *facts = plan_facts(study->plan);
+    const bool pool = facts->one_row_tests ||
+                      (facts->narrow_tests && (study->metrics & metrics_needing_variety()));
+    return (Needs){.pool = pool,
+                   .predictions = pool || study->held_out || study->hooks.on_predictions,
+                   .batches = batches_of(study)};
+}
+
 static char *keep_text(Trial *trial, const char *text)
 {
     return arena_copy(&trial->arena, text, strlen(text) + 1, 1);
@@ -56,8 +66,15 @@ static bool score_from_squares(const Pass *pass, const double *sums)
         spread += deviation * deviation;
     }
     for (size_t v = 0; isnormal(spread) && v < pass->model->variants; v++) {
-        const ScoreTotals totals = {
-            .rows = rows, .scale = 1, .spread = spread, .squared = fmax(sums[v], 0)};
+        const ScoreTotals totals = {.rows = rows,
+                                    .scale = 1,
+                                    .spread = spread,
+                                    .squared = fmax(sums[v], 0),
+                                    .mean = first + mean};
+        if (pass->totals) {
+            totals_add(&pass->totals[v], &totals, 1);
+            pass->totals[v].mean = totals.mean;
+        }
         metrics_compute(pass->wanted, &totals, pass->scores[v]);
     }
     return isnormal(spread);
@@ -92,7 +109,10 @@ static bool score_model(const TrialWork *work, const Model *model, size_t first,
 {
     const Study *study = work->study;
     Trial *trial = work->trial;
-    const size_t values = work->test.size * dataset_width(study->data);
+    double *predictions = trial->predictions ? trial->predictions + first * trial->predicted_size *
+                                                                        dataset_width(study->data)
+                                             : NULL;
+    const bool keeps_all = trial->predicted_size == work->test.size;
     const Pass on_train = {.model = model,
                            .data = work->request.data,
                            .sample = work->request.train,
@@ -104,19 +124,28 @@ static bool score_model(const TrialWork *work, const Model *model, size_t first,
                           .wanted = study->metrics,
                           .every_class = true,
                           .scores = trial->test + first,
-                          .predictions =
-                              trial->predictions ? trial->predictions + first * values : NULL,
+                          .totals = trial->totals + first,
+                          .predictions = keeps_all ? predictions : NULL,
                           .twinned = trial->twinned,
                           .novel = trial->novel + first};
-    Job parts[] = {JOB_PART(job, 0.4), JOB_PART(job, 0.1), JOB_PART(job, 0.5)};
-    if (wants_training_scores(work) && !score_training(work, &on_train, &parts[0], error)) {
-        return false;
+    ScoreRow *unused = mem_small(model->variants, sizeof *unused);
+    const Pass on_batched = {
+        .model = model,
+        .data = study->data,
+        .sample = {.rows = trial->predicted_rows, .size = trial->predicted_size},
+        .scores = unused,
+        .predictions = predictions};
+    Job parts[] = {JOB_PART(job, 0.4), JOB_PART(job, 0.1), JOB_PART(job, 0), JOB_PART(job, 0.5)};
+    bool ok = !wants_training_scores(work) || score_training(work, &on_train, &parts[0], error);
+    if (ok && work->split < TRIAL_EACH_ROW) {
+        ok = score_held_out(work, &on_test, &parts[1], error) &&
+             (keeps_all || trial->predicted_size == 0 || pass_run(&on_batched, &parts[2], error)) &&
+             (!trial->inspected ||
+              study->hooks.inspect(study->hooks.self, model, work->split, &work->test,
+                                   trial->inspected, &parts[3], error));
     }
-    return work->split >= TRIAL_EACH_ROW ||
-           (score_held_out(work, &on_test, &parts[1], error) &&
-            (!trial->inspected ||
-             study->hooks.inspect(study->hooks.self, model, work->split, &work->test,
-                                  trial->inspected, &parts[2], error)));
+    free((void *)unused);
+    return ok;
 }
 
 /* A path that fails is tried again in halves, so that one bad value does not spoil the rest. */
@@ -144,6 +173,9 @@ static bool try_variants(const TrialWork *work, size_t first, size_t count, Job 
     if (count == 1) {
         work->trial->failures[first] = keep_text(work->trial, failure.message);
         return true;
+    }
+    for (size_t v = first; v < first + count; v++) {
+        totals_clear(&work->trial->totals[v]);
     }
     Job retry = JOB_PART(job, 0);
     return try_variants(work, first, count / 2, &retry, error) &&
@@ -180,7 +212,37 @@ static ScoreRow *blank_scores(Arena *arena, size_t variants)
     return (ScoreRow *)scores;
 }
 
-static bool make_room(const TrialWork *work, bool keep_predictions, Error *error)
+static bool make_totals(Trial *trial, const Dataset *data)
+{
+    trial->totals = ARENA_ARRAY(&trial->arena, ScoreTotals, trial->variants);
+    ClassCounts *counts =
+        ARENA_ZEROED(&trial->arena, ClassCounts, trial->variants * data->class_count);
+    for (size_t v = 0; trial->totals && counts && v < trial->variants; v++) {
+        trial->totals[v] = (ScoreTotals){.classes = counts + v * data->class_count,
+                                         .class_count = data->class_count,
+                                         .positive = data->positive};
+    }
+    return trial->totals && counts;
+}
+
+static void choose_predicted(const TrialWork *work, const Needs *needs)
+{
+    Trial *trial = work->trial;
+    if (!needs->predictions && work->split >= needs->batches.splits) {
+        return;
+    }
+    Row *rows = trial->predicted_rows = ARENA_ARRAY(&trial->arena, Row, work->test.size);
+    for (size_t i = 0; rows && i < work->test.size; i++) {
+        rows[trial->predicted_size] = (Row)sample_row(&work->test, i);
+        trial->predicted_size +=
+            needs->predictions || batches_take(&needs->batches, rows[trial->predicted_size]);
+    }
+    trial->predictions =
+        ARENA_ZEROED(&trial->arena, double,
+                     trial->variants * trial->predicted_size * dataset_width(work->study->data));
+}
+
+static bool make_room(const TrialWork *work, const Needs *needs, Error *error)
 {
     const Study *study = work->study;
     Trial *trial = work->trial;
@@ -195,14 +257,12 @@ static bool make_room(const TrialWork *work, bool keep_predictions, Error *error
     if (study->hooks.inspect && work->split != TRIAL_WHOLE) {
         trial->inspected = ARENA_ZEROED(arena, double, study->inspected_count);
     }
-    if (keep_predictions) {
-        trial->predictions =
-            ARENA_ZEROED(arena, double, variants * work->test.size * dataset_width(study->data));
-    }
+    make_totals(trial, study->data);
+    choose_predicted(work, needs);
     if (study->twins.numbers && !study->hooks.fresh_data && !mark_twins(work, error)) {
         return false;
     }
-    if (keep_predictions || trial->twinned) {
+    if (trial->twinned) {
         trial->test_rows = ARENA_ARRAY(arena, Row, work->test.size);
     }
     for (size_t i = 0; trial->test_rows && i < work->test.size; i++) {
@@ -251,8 +311,8 @@ static bool predict_each_row(const TrialWork *work, Job *job, Error *error)
     return job_check(job, error);
 }
 
-bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
-               bool keep_predictions, Job *job, Error *error)
+bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split, const Needs *needs,
+               Job *job, Error *error)
 {
     const double start = clock_seconds();
     TrialWork work = {.trial = trial,
@@ -277,7 +337,7 @@ bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
     const double shortcut_share = split == TRIAL_EACH_ROW ? 0.9 : 0;
     Job shortcut = JOB_PART(job, shortcut_share);
     Job fitting = JOB_PART(job, 1 - shortcut_share);
-    ok = ok && make_room(&work, keep_predictions, error) &&
+    ok = ok && make_room(&work, needs, error) &&
          (split != TRIAL_EACH_ROW || predict_each_row(&work, &shortcut, error)) &&
          (trial->variants == 0 || try_variants(&work, 0, trial->variants, &fitting, error));
     dataset_free(fresh);
@@ -292,6 +352,20 @@ static void archive_scores(Archive *archive, Trial *trial, ScoreRow **scores)
                   sizeof(double));
 }
 
+static void archive_totals(Archive *archive, ScoreTotals *totals)
+{
+    double *const sums[] = {&totals->rows, &totals->scale,    &totals->spread,   &totals->squared,
+                            &totals->mean, &totals->absolute, &totals->log_loss, &totals->brier};
+    for (size_t s = 0; s < COUNT_OF(sums); s++) {
+        archive_double(archive, sums[s]);
+    }
+    for (size_t c = 0; c < totals->class_count; c++) {
+        archive_double(archive, &totals->classes[c].actual);
+        archive_double(archive, &totals->classes[c].predicted);
+        archive_double(archive, &totals->classes[c].hits);
+    }
+}
+
 bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *error)
 {
     Arena *arena = &trial->arena;
@@ -300,8 +374,12 @@ bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *er
                                                  trial->variants, sizeof *trial->failures)) {
         return archive_ok(archive, error);
     }
+    if (archive->reading && !make_totals(trial, study->data)) {
+        return arena_ok(arena, error);
+    }
     for (size_t v = 0; v < trial->variants; v++) {
         archive_string(archive, arena, &trial->failures[v]);
+        archive_totals(archive, &trial->totals[v]);
     }
     archive_scores(archive, trial, &trial->train);
     archive_scores(archive, trial, &trial->test);
@@ -313,8 +391,10 @@ bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *er
     archive_string(archive, arena, &trial->notes);
     ARCHIVE_ARRAY(archive, arena, trial->test_rows, trial->test_size);
     ARCHIVE_ARRAY(archive, arena, trial->twinned, trial->test_size);
+    archive_size(archive, &trial->predicted_size);
+    ARCHIVE_ARRAY(archive, arena, trial->predicted_rows, trial->predicted_size);
     ARCHIVE_ARRAY(archive, arena, trial->predictions,
-                  trial->variants * trial->test_size * dataset_width(study->data));
+                  trial->variants * trial->predicted_size * dataset_width(study->data));
     ARCHIVE_ARRAY(archive, arena, trial->inspected, study->inspected_count);
     return archive_ok(archive, error);
 }

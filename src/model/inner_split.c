@@ -13,20 +13,26 @@ typedef struct {
     uint32_t *of_row; /* by position in the sample; numbered in order of first appearance */
 } Units;
 
-static bool find_units(const Dataset *data, const Sample *sample, Arena *arena, Units *units,
-                       Error *error)
+/* With `blocks`, which may be NULL, those are the units. */
+static bool find_units(const Dataset *data, const Sample *sample, const TimeBlocks *blocks,
+                       Arena *arena, Units *units, Error *error)
 {
     *units = (Units){.of_row = ARENA_ARRAY(arena, uint32_t, sample->size)};
-    uint32_t *numbers = ARENA_ZEROED(arena, uint32_t, data->groups ? data->group_count : 0);
+    uint32_t *numbers = ARENA_ZEROED(arena, uint32_t,
+                                     blocks         ? blocks->count
+                                     : data->groups ? data->group_count
+                                                    : 0);
     if (!arena_ok(arena, error)) {
         return false;
     }
     for (size_t i = 0; i < sample->size; i++) {
-        if (!data->groups) {
+        const size_t row = sample_row(sample, i);
+        if (!blocks && !data->groups) {
             units->of_row[i] = (uint32_t)units->count++;
             continue;
         }
-        uint32_t *number = &numbers[data->groups[sample_row(sample, i)]];
+        uint32_t *number =
+            &numbers[blocks ? time_block_of(blocks, data->times[row]) : (size_t)data->groups[row]];
         if (*number == 0) {
             *number = (uint32_t)++units->count;
         }
@@ -40,7 +46,7 @@ typedef struct {
     size_t count;
     double *weights, *times;
     uint32_t *classes, *order;
-    bool *held;
+    bool *held, *skipped; /* the second are in the gap before the first */
 } Deal;
 
 static bool deal_start(const Dataset *data, const Sample *sample, const Units *units, Arena *arena,
@@ -53,6 +59,7 @@ static bool deal_start(const Dataset *data, const Sample *sample, const Units *u
         .classes = ARENA_ZEROED(arena, uint32_t, units->count),
         .order = ARENA_ARRAY(arena, uint32_t, units->count),
         .held = ARENA_ZEROED(arena, bool, units->count),
+        .skipped = ARENA_ZEROED(arena, bool, units->count),
     };
     if (!arena_ok(arena, error)) {
         return false;
@@ -73,8 +80,9 @@ static bool deal_start(const Dataset *data, const Sample *sample, const Units *u
     return true;
 }
 
-/* Equal times stay together, and the earliest always trains. */
-static bool hold_latest(Deal *deal, double wanted, Error *error)
+/* Equal times stay together, and the earliest always trains. The gap takes at most half of what is
+ * left to train on. */
+static bool hold_latest(Deal *deal, double wanted, size_t gap, Error *error)
 {
     if (!sort_order(deal->times, deal->count, deal->order, error)) {
         return false;
@@ -90,6 +98,10 @@ static bool hold_latest(Deal *deal, double wanted, Error *error)
         deal->held[unit] = true;
         wanted -= deal->weights[unit];
         previous = time;
+    }
+    const double last_trained = fmax(previous - (double)gap - 1, (previous + earliest) / 2);
+    for (size_t unit = 0; gap > 0 && unit < deal->count; unit++) {
+        deal->skipped[unit] = !deal->held[unit] && deal->times[unit] > last_trained;
     }
     return true;
 }
@@ -126,7 +138,7 @@ static bool take_side(const Sample *sample, const Units *units, const Deal *deal
 {
     size_t size = 0;
     for (size_t i = 0; i < sample->size; i++) {
-        size += deal->held[units->of_row[i]] == held;
+        size += deal->held[units->of_row[i]] == held && !deal->skipped[units->of_row[i]];
     }
     if (size == 0) {
         return FAIL(error, "too few rows, groups or times to hold some out inside the fit; turn "
@@ -139,7 +151,7 @@ static bool take_side(const Sample *sample, const Units *units, const Deal *deal
     }
     *side = (Sample){.rows = rows, .counts = counts};
     for (size_t i = 0; i < sample->size; i++) {
-        if (deal->held[units->of_row[i]] == held) {
+        if (deal->held[units->of_row[i]] == held && !deal->skipped[units->of_row[i]]) {
             if (counts) {
                 counts[side->size] = sample_count(sample, i);
             }
@@ -155,11 +167,11 @@ bool inner_split(const Dataset *data, const Sample *sample, double fraction, uin
     Arena scratch = {0};
     Units units;
     Deal deal;
-    bool ok = find_units(data, sample, &scratch, &units, error) &&
+    bool ok = find_units(data, sample, NULL, &scratch, &units, error) &&
               deal_start(data, sample, &units, &scratch, &deal, error);
     if (ok && deal.count > 1) {
         if (data->times) {
-            ok = hold_latest(&deal, fraction * (double)sample_total(sample), error);
+            ok = hold_latest(&deal, fraction * (double)sample_total(sample), data->gap, error);
         } else {
             hold_random(&deal, fraction, seed);
         }
@@ -183,10 +195,11 @@ bool inner_bag(const Dataset *data, const Sample *sample, size_t draws, uint64_t
                uint32_t *counts, Error *error)
 {
     const double share = (double)draws / (double)sample_total(sample);
-    if (data->groups) {
+    if (data->groups || data->times) {
         Arena scratch = {0};
         Units units;
-        if (!find_units(data, sample, &scratch, &units, error)) {
+        const TimeBlocks blocks = data->times ? time_blocks(data, sample) : (TimeBlocks){0};
+        if (!find_units(data, sample, data->times ? &blocks : NULL, &scratch, &units, error)) {
             arena_free(&scratch);
             return false;
         }

@@ -10,7 +10,8 @@
 bool inner_split(const Dataset *data, const Sample *sample, double fraction, uint64_t seed,
                  Arena *arena, Split *split, Error *error);
 
-/* Draws about `draws` rows with replacement, out of sample_total(). counts[i] is how often the
+/* Draws about `draws` rows with replacement, out of sample_total(), by group or block of time if
+ * there are any. counts[i] is how often the
  * sample's i-th row came, its own count included. At least one row comes. */
 bool inner_bag(const Dataset *data, const Sample *sample, size_t draws, uint64_t seed,
                uint32_t *counts, Error *error);

@@ -69,7 +69,7 @@ struct App {
     size_t data_column, data_left;
     size_t wanted_row; /* 1 + the table row that the Data tab is to move to, or 0 */
     char *plot_command, *curve_command; /* the user's choice, or NULL */
-    Result comparison, tuning;          /* the last of each */
+    Result comparison;                  /* the last */
     Log log;
     Opening *openings;
     size_t opening_count;

@@ -124,23 +124,13 @@ void dispatch_job_ended(App *app)
     }
 }
 
-/* H, B and K keep what the scheme says of groups and time, or a key would start a leak. */
+/* The key of the scheme that is set runs it as it is. */
 static char *scheme_for_key(const App *app, const char *command)
 {
-    const Scheme *current = &app->state->scheme;
-    for (SchemeKind kind = SCHEME_KFOLD; kind <= SCHEME_BOOTSTRAP && app->state->table; kind++) {
-        if (!text_equal(command, scheme_name(kind))) {
-            continue;
-        }
-        Scheme scheme = kind == current->kind ? *current : scheme_default(kind);
-        scheme.group = current->group;
-        scheme.group_duplicates = current->group_duplicates;
-        scheme.time = current->time;
-        Text text = {0};
-        scheme_format(&scheme, app->state->table, &text);
-        return text_take(&text);
-    }
-    return mem_string(command);
+    const State *state = app->state;
+    return state->table && text_equal(command, scheme_name(state->scheme.kind))
+               ? scoring_command(state)
+               : mem_string(command);
 }
 
 void dispatch_command(App *app, const char *command)
@@ -150,11 +140,6 @@ void dispatch_command(App *app, const char *command)
         run_at_once(app, command);
     } else if (turn == TURN_QUIT) {
         dispatch_stop_job(app, QUESTION_QUIT);
-    } else if (text_equal(command, scheme_name(SCHEME_BOOTSTRAP)) && app->state->table &&
-               app->state->scheme.time != NO_COLUMN) {
-        status_say(&app->status, STYLE_NOTE,
-                   "the bootstrap would train on the future, as it has no time=; to run it all "
-                   "the same, type `:bootstrap`");
     } else {
         char *full = scheme_for_key(app, command);
         submit(app, full, FROM_KEY);

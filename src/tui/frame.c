@@ -1,6 +1,7 @@
 /* Draws the whole screen from the app's state; curses sends only the cells that changed. */
 #include "base/unicode.h"
 #include "command/inspect.h"
+#include "command/resampling/structure.h"
 #include "tui/app.h"
 #include "tui/prompt.h"
 
@@ -65,8 +66,18 @@ static Strings title_parts(const App *app, TitleDetail detail)
     }
     Text text = {0};
     scheme_format(&state->scheme, state->table, &text);
-    if (detail != TITLE_BARE && !state->scheme.has_seed && scheme_is_random(&state->scheme)) {
+    if (detail != TITLE_BARE && !state->scheme.has_seed &&
+        scheme_is_random(&state->scheme, state->structure.kind == STRUCTURE_TIME) &&
+        (detail == TITLE_FULL || state->structure.kind == STRUCTURE_ROWS)) {
         text_add(&text, " seed=%u", (unsigned)state->options.seed);
+    }
+    if (state->structure.kind != STRUCTURE_ROWS) {
+        text_add(&text, " for ");
+        structure_describe(state, &text);
+    }
+    if (state->structure.kind != STRUCTURE_ROWS && !state->structure_chosen &&
+        detail != TITLE_BARE) {
+        text_add(&text, " (%s)", structure_reason(state));
     }
     strings_add(&parts, "%s", text.chars);
     text_free(&text);

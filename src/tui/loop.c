@@ -170,7 +170,6 @@ static void free_app(App *app)
     start_free(app);
     status_clear(&app->status);
     result_clear(&app->comparison);
-    result_clear(&app->tuning);
     state_release(app->state);
     text_free(&app->search);
     free(app->uses);

@@ -249,9 +249,6 @@ static void take_report(App *app, const Mail *mail)
         take_failure(app, mail);
         return;
     }
-    if (report_find_field(report, "nested")) {
-        keep_result(&app->tuning, mail);
-    }
     if (report->action) {
         free(app->remedy);
         app->remedy = mem_string(report->action);

@@ -6,7 +6,7 @@
 declare -A below=(
     [base]=''
     [num]='base'
-    [data]='base'
+    [data]='base num'
     [report]='base'
     [render]='base report'
     [model]='base num data report'

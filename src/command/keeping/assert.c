@@ -38,7 +38,7 @@ static Column *column_of(const char *name, const Value *value, Error *error)
 static void explain_unknown(const Scope *scope, const char *name, Error *error)
 {
     Suggestion suggestion = {.typed = name};
-    char *score = text_format("%s.test", name);
+    char *score = text_format("%s.expect", name);
     for (size_t i = 0; i < scope->figures.count; i++) {
         suggest_offer(&suggestion, scope->figures.items[i].name);
     }
@@ -179,12 +179,13 @@ const Command assert_command = {
     .details =
         "If the condition is false, or a score in it is undefined, the command fails and a batch "
         "run ends with status 3. Alone, it lists the names that can be used.\n\n"
-        "A metric has the parts train, test, sd, low and high (its interval), novel and baseline. "
+        "A metric has the parts expect, low and high (its interval), train, test, sd, novel and "
+        "baseline. "
         "After `curve`, `learning` and `compare` these are the best point's or model's, and after "
         "`tune` "
         "METRIC.test is the nested score. Other results go by their JSON names: rows, verdict, "
         "best.alpha, forest.test, points.2.sd.\n\n"
-        "  assert r2.test > 0.6 and r2.train - r2.test < 0.1\n"
+        "  assert r2.expect > 0.6 and r2.train - r2.expect < 0.1\n"
         "  assert verdict != \"overfit\"",
     .raw = true,
     .run = run_assert,

@@ -153,7 +153,7 @@ bool export_predictions(Call *call, const char *path, FILE *stream)
         return false;
     }
     char *model = spec_text(call->state->spec),
-         *splits = scheme_text(&call->state->scheme, call->state->table);
+         *splits = scheme_text(&call->state->scheme, call->state);
     report_line(call->report, "wrote %s: %s held-out predictions of %s under %s", path,
                 number_grouped(sheet.lines).chars, model, splits);
     free(model);
@@ -184,7 +184,7 @@ bool export_splits(Call *call, const char *path, FILE *stream)
     for (size_t index = 0; index < count && sheet_ok(&sheet); index++) {
         Arena arena = {0};
         Split split;
-        if (call->state->scheme.kind == SCHEME_LOO) {
+        if (plan_facts(plan)->each_row) {
             add_members(&sheet, index, &(Sample){.rows = &(Row){(Row)index}, .size = 1}, "test");
         } else if (plan_split(plan, index, &arena, &split, &sheet.failure)) {
             add_members(&sheet, index, &split.train, "train");
@@ -196,7 +196,7 @@ bool export_splits(Call *call, const char *path, FILE *stream)
     if (!sheet_close(&sheet, true)) {
         return false;
     }
-    char *splits = scheme_text(&call->state->scheme, call->state->table);
+    char *splits = scheme_text(&call->state->scheme, call->state);
     report_line(call->report, "wrote %s: the %s split%s of %s", path, number_grouped(count).chars,
                 text_plural(count), splits);
     free(splits);

@@ -66,6 +66,10 @@ static void add_metric(Figures *figures, const Report *report)
     const Value *best = report_find_field(report, "best");
     const Grid *models = report_find_grid(report, "models");
     const Grid *points = report_find_grid(report, "points");
+    const Value *expect = report_find_field(report, "expect");
+    if (expect) {
+        add_figure(figures, metric->text, "expect", *expect);
+    }
     if (nested) {
         add_figure(figures, metric->text, "test", *nested);
     } else if (models && models->rows > 0) {

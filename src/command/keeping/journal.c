@@ -23,7 +23,8 @@ enum {
     HEADER_BYTES = 16384,
 };
 
-static const char FORMAT_LINE[] = "fitscope journal 1\n";
+static const char FORMAT_LINE[] = "fitscope journal 2\n",
+                  FIRST_FORMAT_LINE[] = "fitscope journal 1\n";
 static const char JOURNAL_PREFIX[] = "work-", INPUT_PREFIX[] = "input-", DRAFT_PREFIX[] = "draft-";
 
 static char *path_in_folder(const char *prefix, uint32_t first, uint64_t second, Error *error)
@@ -180,7 +181,8 @@ static bool read_start(Journal *journal, size_t most, Error *error)
 
     const size_t skipped = strlen(FORMAT_LINE);
     journal->understood = false;
-    if (size > skipped && memcmp(bytes, FORMAT_LINE, skipped) == 0) {
+    journal->first_format = size > skipped && memcmp(bytes, FIRST_FORMAT_LINE, skipped) == 0;
+    if (journal->first_format || (size > skipped && memcmp(bytes, FORMAT_LINE, skipped) == 0)) {
         journal->entries = archive_reader(bytes + skipped, size - skipped);
         Archive head;
         if (journal_next(journal, &head)) {

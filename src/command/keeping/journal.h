@@ -30,9 +30,10 @@ typedef struct {
     char *path;
     JournalHeader header;
     struct timespec changed;
-    bool live;       /* its workbench is still running */
-    bool understood; /* if not, it is damaged or of another version, and has no header */
-    Archive entries; /* what follows the header, once journal_read() has been called */
+    bool live;         /* its workbench is still running */
+    bool understood;   /* if not, it is damaged or of another version, and has no header */
+    bool first_format; /* in which each scheme and seal named its own structure, or had none */
+    Archive entries;   /* what follows the header, once journal_read() has been called */
     Arena arena;
 } Journal;
 

@@ -5,6 +5,7 @@
 #include "command/keeping/journal.h"
 #include "command/keeping/replay.h"
 #include "command/keeping/report_archive.h"
+#include "command/searches.h"
 #include "data/read/origin.h"
 
 #include <libgen.h>
@@ -18,6 +19,7 @@ struct Recovery {
     int descriptor;   /* or -1 */
     State *recorded;  /* where the journal leads; NULL if it must be written afresh */
     size_t run_count; /* of the workspace's runs, how many it has been through */
+    size_t searched;  /* and of its searches */
     bool failing;     /* and the user has been told */
 };
 
@@ -54,6 +56,11 @@ static void add_news(Recovery *recovery, const State *state, Archive *entry)
         }
     }
     move_to(recovery, state, entry);
+    const size_t size = entry->size;
+    add_step(entry, STEP_SEARCHES);
+    if (!searches_write(workspace_searches(recovery->workspace), &recovery->searched, entry)) {
+        entry->size = size;
+    }
 }
 
 static bool locate_data(const Table *table, char **path, Error *error)
@@ -122,7 +129,7 @@ static void forget(Recovery *recovery)
 {
     state_release(recovery->recorded);
     recovery->recorded = NULL;
-    recovery->run_count = 0;
+    recovery->run_count = recovery->searched = 0;
 }
 
 static bool catch_up(Recovery *recovery, Report *report)

@@ -5,6 +5,7 @@
 #include "data/distinct.h"
 #include "data/expr.h"
 #include "data/profile.h"
+#include "model/type.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -46,19 +47,19 @@ static void add_filter(const State *state, Strings *lines)
     strings_add(lines, ambiguous ? "filter (%s)" : "filter %s", formula ? formula : "off");
 }
 
-static void add_target(const State *state, Strings *lines)
+static void add_target(const State *state, bool spell_out, const char *positive, Strings *lines)
 {
     const Target *target = &state->target;
     const Column *column = state->table->columns[target->column];
     Text line = {0};
     text_add(&line, "target ");
     words_quote(&line, column->name);
-    if (target->task != selection_default_task(column)) {
+    if (spell_out || target->task != selection_default_task(column)) {
         text_add(&line, " task=%s", selection_task_name(target->task));
     }
-    if (target->positive) {
+    if (positive) {
         text_add(&line, " positive=");
-        words_quote(&line, target->positive);
+        words_quote(&line, positive);
     }
     text_add(&line, "%s", target->log ? " transform=log" : "");
     add_line(lines, &line);
@@ -135,8 +136,8 @@ static void add_feature(Text *line, const char *sign, const char *name)
     }
 }
 
-/* The shorter of two ways to say it: the features, or how they differ from all. */
-static void add_features(const State *state, bool at_all, Strings *lines)
+/* The features; or, if that is shorter and will do, how they differ from all. */
+static void add_features(const State *state, bool spell_out, bool at_all, Strings *lines)
 {
     const Table *table = state->table;
     ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
@@ -145,14 +146,14 @@ static void add_features(const State *state, bool at_all, Strings *lines)
     for (size_t c = 0; c < table->column_count; c++) {
         const bool usual = !table->columns[c]->unusable && !uses[c].leaks;
         const bool wanted = state->picks[c] == PICK_AUTO ? usual : state->picks[c] == PICK_ON;
-        if (wanted && c != state->target.column) {
+        if (wanted && c != state->target.column && !(spell_out && uses[c].barred)) {
             add_feature(&listed, "", table->columns[c]->name);
         }
         if (wanted != usual && c != state->target.column) {
             add_feature(&differences, wanted ? "+" : "-", table->columns[c]->name);
         }
     }
-    if (listed.length <= differences.length) {
+    if (spell_out || listed.length <= differences.length) {
         strings_add(lines, "features%s", listed.length ? listed.chars : " none");
     } else if (differences.length > 0 || !at_all) {
         strings_add(lines, "features%s%s", at_all ? "" : " all", text_chars(&differences));
@@ -164,12 +165,15 @@ static void add_features(const State *state, bool at_all, Strings *lines)
 
 /* `kept` is the earlier state if its table is being built on, else NULL. Returns whether the task
  * may have changed, which can change the model too. */
-static bool add_data(const State *kept, const State *to, Strings *lines)
+static bool add_data(const State *kept, const State *to, ReplayOptions options, Strings *lines)
 {
     const size_t done = kept ? kept->recipe.count : 0;
     bool retyped = false; /* which can change the task */
     for (size_t i = done; i < to->recipe.count; i++) {
         retyped = retyped || text_starts_with(to->recipe.items[i], "type ");
+        if (text_starts_with(to->recipe.items[i], "seal ")) {
+            strings_add(lines, "structure none"); /* the seal names any other that it had */
+        }
         strings_add(lines, "%s", to->recipe.items[i]);
     }
     const bool rebuilt = done < to->recipe.count;
@@ -179,15 +183,16 @@ static bool add_data(const State *kept, const State *to, Strings *lines)
         add_filter(to, lines);
     }
     if (retargeted && to->target.column != NO_COLUMN) {
-        add_target(to, lines);
+        add_target(to, options.spell_out,
+                   to->target.positive ? to->target.positive : options.positive, lines);
     }
     if (narrowed) {
         add_filter(to, lines);
     }
     const size_t size = to->table->column_count * sizeof *to->picks;
-    if ((has_picks(kept) || has_picks(to)) &&
+    if ((options.spell_out || has_picks(kept) || has_picks(to)) &&
         (retargeted || rebuilt || memcmp(kept->picks, to->picks, size) != 0)) {
-        add_features(to, !has_picks(kept), lines);
+        add_features(to, options.spell_out, !has_picks(kept), lines);
     }
     return retargeted;
 }
@@ -206,18 +211,22 @@ static void add_switch(Text *line, const char *name, bool before, bool now)
     }
 }
 
-static void add_options(const State *from, const State *to, bool preferences, Strings *lines)
+static void add_options(const State *from, const State *to, ReplayOptions options, Strings *lines)
 {
+    const bool all = options.spell_out && !from->table;
     const Options *before = &from->options, *now = &to->options;
     Text changes = {0};
-    if (before->seed != now->seed) {
+    if (all || before->seed != now->seed) {
         text_add(&changes, " seed=%" PRIu32, now->seed);
     }
-    const Metric *metric = now->metric == state_metric(to) ? now->metric : NULL;
-    if (metric != (before->metric == state_metric(from) ? before->metric : NULL)) {
+    const Metric *metric =
+        options.spell_out || now->metric == state_metric(to) ? state_metric(to) : NULL;
+    if (all ||
+        metric != (options.spell_out || before->metric == state_metric(from) ? state_metric(from)
+                                                                             : NULL)) {
         text_add(&changes, " metric=%s", metric ? metric->name : "auto");
     }
-    if (preferences) {
+    if (options.preferences) {
         add_count(&changes, "threads", before->threads, now->threads);
         add_count(&changes, "width", before->width, now->width);
         add_count(&changes, "height", before->height, now->height);
@@ -264,30 +273,57 @@ static void add_bindings(const State *from, const State *to, Strings *lines)
     }
 }
 
+/* Members in brackets, and then every parameter. */
+static void spell_out_spec(const Spec *spec, Text *line)
+{
+    text_add(line, "%s", spec->type->name);
+    for (size_t m = 0; m < spec->member_count; m++) {
+        text_add(line, " (");
+        spell_out_spec(spec->members[m], line);
+        text_add(line, ")");
+    }
+    for (size_t i = 0; spec_param_at(spec, i); i++) {
+        const char *name = spec_param_at(spec, i)->name;
+        const ParamValue *value = spec_value(spec, name);
+        if (value->text && value >= spec->values && value < spec->values + spec->value_count) {
+            text_add(line, " %s=", name);
+            words_quote(line, value->text);
+        }
+    }
+}
+
+static void add_structure(const State *state, bool spell_out, Strings *lines)
+{
+    const bool automatic = !spell_out && !state->structure_chosen &&
+                           structure_equal(&state->structure, &state->detected.structure);
+    Text text = {0};
+    structure_format(&state->structure, state->table, &text);
+    strings_add(lines, "structure%s", automatic ? " auto" : text.length ? text.chars : " none");
+    text_free(&text);
+}
+
 void replay_changes(const State *from, const State *to, ReplayOptions options, Strings *lines)
 {
     State *start = from ? state_retain(from) : state_new();
     const bool builds_on = recipe_leads_to(start, to);
-    /* A seal would take its groups or its order in time from the scheme that is there. */
-    const bool clears_scheme =
-        builds_on && to->sealed && to->sealed != start->sealed &&
-        (scheme_is_grouped(&start->scheme) || start->scheme.time != NO_COLUMN);
-    if (clears_scheme) {
-        strings_add(lines, "scheme kfold");
+    const bool rebuilt = !builds_on || start->recipe.count < to->recipe.count;
+    const bool retargeted = add_data(builds_on ? start : NULL, to, options, lines);
+    if (rebuilt || retargeted || start->structure_chosen != to->structure_chosen ||
+        !structure_equal(&start->structure, &to->structure)) {
+        add_structure(to, options.spell_out, lines);
     }
     Text line = {0};
-    if (add_data(builds_on ? start : NULL, to, lines) || !spec_equal(start->spec, to->spec, NULL)) {
+    if (retargeted || !spec_equal(start->spec, to->spec, NULL)) {
         text_add(&line, "model ");
-        spec_format(to->spec, &line);
+        (options.spell_out ? spell_out_spec : spec_format)(to->spec, &line);
         add_line(lines, &line);
     }
-    add_options(start, to, options.preferences, lines);
-    /* A new table starts without the columns that the scheme named. */
-    const bool reloaded = start->table && !builds_on;
-    if (!options.skip_scheme &&
-        (reloaded || clears_scheme || !scheme_equal(&start->scheme, &to->scheme))) {
+    add_options(start, to, options, lines);
+    /* A new table starts without the column that the scheme named. */
+    const bool restarted = !builds_on && (start->table || options.spell_out);
+    if (!options.skip_scheme && (restarted || !scheme_equal(&start->scheme, &to->scheme))) {
         text_add(&line, "scheme ");
-        scheme_format(&to->scheme, to->table, &line);
+        (options.spell_out ? scheme_spell_out : scheme_format)(&to->scheme, to->table, &line);
         add_line(lines, &line);
     }
     if (options.preferences) {

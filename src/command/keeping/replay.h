@@ -6,6 +6,10 @@
 
 typedef struct {
     bool preferences; /* also threads, the look of the output and key bindings */
+    bool
+        spell_out; /* every setting that scores depend on, so that no later default can move them */
+    const char
+        *positive;    /* the class to spell out where the state leaves it to the default; or NULL */
     bool skip_scheme; /* the next command sets it */
 } ReplayOptions;
 

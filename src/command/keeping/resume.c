@@ -4,6 +4,7 @@
 #include "command/keeping/journal.h"
 #include "command/keeping/replay.h"
 #include "command/keeping/report_archive.h"
+#include "command/searches.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 typedef struct {
     Workspace *workspace;
     const JournalHeader *header;
+    bool first_format;
     Report *report;
     Job *job;
     State *state; /* the workspace's */
@@ -102,6 +104,16 @@ static bool replay_command(Resumption *resumption, const char *line)
     return true;
 }
 
+static bool replay_line(Resumption *resumption, const char *line)
+{
+    const bool splits = text_starts_with(line, "scheme ") || text_starts_with(line, "seal ");
+    const bool old = resumption->first_format;
+    return (!old || !splits || replay_command(resumption, "structure none")) &&
+           replay_command(resumption, line) &&
+           (!old || !text_starts_with(line, "load ") ||
+            replay_command(resumption, "structure none"));
+}
+
 static bool data_is_unchanged(const Resumption *resumption)
 {
     const Table *table = resumption->state->table;
@@ -127,10 +139,12 @@ static bool replay_entry(Resumption *resumption, Archive *entry)
         archive_u32(entry, &step);
         if (step == STEP_COMMAND) {
             archive_string(entry, &arena, &line);
-            ok = !archive_require(entry, line != NULL) || replay_command(resumption, line);
+            ok = !archive_require(entry, line != NULL) || replay_line(resumption, line);
         } else if (step == STEP_RUN_START) {
             state_release(resumption->run_start);
             resumption->run_start = state_retain(resumption->state);
+        } else if (step == STEP_SEARCHES) {
+            searches_read(workspace_searches(resumption->workspace), entry);
         } else if (archive_require(entry, step == STEP_RUN)) {
             restore_run(resumption, report_archive_read(entry));
         }
@@ -162,6 +176,7 @@ static bool replay_journal(Workspace *workspace, Journal *journal, Report *repor
 {
     Resumption resumption = {.workspace = workspace,
                              .header = &journal->header,
+                             .first_format = journal->first_format,
                              .report = report,
                              .job = job,
                              .state = workspace_state(workspace)};

@@ -41,10 +41,18 @@ static void add_evaluation(const Run *run, Strings *lines)
 {
     const Scheme *scheme = &run->state->scheme;
     const bool sets_scheme = text_equal(run->report->command, scheme_name(scheme->kind));
-    replay_changes(NULL, run->before, (ReplayOptions){.skip_scheme = sets_scheme}, lines);
+    const Value *positive = report_find_field(run->report, "positive");
+    replay_changes(NULL, sets_scheme ? run->state : run->before,
+                   (ReplayOptions){.spell_out = true,
+                                   .positive = positive ? positive->text : NULL,
+                                   .skip_scheme = sets_scheme},
+                   lines);
+    Text spelt = {0};
+    scheme_spell_out(scheme, run->state->table, &spelt);
     char *statement = replay_statement(run->report->statement, NULL);
-    strings_add(lines, "%s", statement);
+    strings_add(lines, "%s", sets_scheme ? spelt.chars : statement);
     free(statement);
+    text_free(&spelt);
     figures_pin(run, lines);
 }
 
@@ -56,7 +64,8 @@ static bool write_script(Call *call, const char *path, FILE *stream)
     if (run) {
         add_evaluation(run, &lines);
     }
-    replay_changes(run ? run->state : NULL, call->state, (ReplayOptions){0}, &lines);
+    replay_changes(run ? run->state : NULL, call->state, (ReplayOptions){.spell_out = true},
+                   &lines);
     (void)fputs("#!/usr/bin/env -S fitscope -f\n", stream);
     for (size_t i = 0; i < lines.count; i++) {
         (void)fprintf(stream, "%s\n", lines.items[i]);
@@ -106,8 +115,9 @@ const Command save_command = {
     .summary = "keep the fitted model, or the commands that led here",
     .details = "A model file holds the preprocessing and derived columns too, so `predict` needs "
                "nothing else.\n\n"
-               "A script holds only what is needed to reach the present settings, rerun the last "
-               "evaluation of this data and assert its scores to about five digits (an mlp's to "
+               "A script spells out the present settings, defaults included, reruns the last "
+               "evaluation of this data and asserts its test and training scores to about five "
+               "digits (an mlp's to "
                "two). It says so if "
                "the data has changed. Relative paths stay relative.\n\n"
                "  save model prices.fsm\n"

@@ -5,15 +5,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Seconds of one core, past which a model is left out unless it is named. */
-static const double patience = 120;
+/* A model that must be fitted more often than this is left out unless it is named. */
+enum { USUAL_FITS = 1000 };
 
 typedef struct {
     Call *call;
     Candidates candidates; /* the cheapest first */
     Candidates skipped;
-    Strings excuses; /* for each of those */
+    Strings reasons; /* for each of those */
     Study study;
+    SplitPlan *plan;
     StudyHooks inherited;
 } Contest;
 
@@ -59,6 +60,22 @@ static bool list_entrants(Call *call, Candidates *entrants)
     return true;
 }
 
+/* By the table's size alone, so that the line-up is the same on any machine. */
+static bool spec_suits_size(const Spec *, const Dataset *)
+{
+    return true;
+}
+static bool is_too_slow(const Contest *contest, const Spec *spec)
+{
+    const Study *study = &contest->study;
+    const bool shortcut = plan_facts(study->plan)->each_row &&
+                          isfinite(model_leave_one_out_cost(spec, study->data, 1));
+    const bool many_fits =
+        plan_count(study->plan) > USUAL_FITS && !shortcut && !spec->type->linear_family;
+    return spec->type != contest->call->state->spec->type && !spec_is_baseline(spec) &&
+           (many_fits || !spec_suits_size(spec, study->data));
+}
+
 static bool line_up(Contest *contest, const Candidates *entrants)
 {
     Call *call = contest->call;
@@ -75,12 +92,11 @@ static bool line_up(Contest *contest, const Candidates *entrants)
         const Spec *spec = entrants->specs[order[i]];
         Error unsuited = {0};
         if (!spec_check_task(spec, contest->study.data->task, &unsuited)) {
-            strings_add(&contest->excuses, "%s", unsuited.message);
-        } else if (call->words.count == 0 && costs[order[i]] > patience && i > 0) {
-            strings_add(&contest->excuses, "it would take about %s of one core; name it to run it",
-                        number_duration(costs[order[i]]).chars);
+            strings_add(&contest->reasons, "%s", unsuited.message);
+        } else if (call->words.count == 0 && is_too_slow(contest, spec)) {
+            strings_add(&contest->reasons, "it is slow on a job of this size; name it to run it");
         }
-        const bool runs = contest->excuses.count == contest->skipped.count;
+        const bool runs = contest->reasons.count == contest->skipped.count;
         candidates_add(runs ? &contest->candidates : &contest->skipped, spec_copy(spec), 0);
     }
     contest->study.candidates = contest->candidates.items;
@@ -94,9 +110,10 @@ typedef struct {
     const Spec *spec;
     const Evaluation *evaluation; /* NULL if it has no scores */
     const char *standing, *reason;
-    double p;
+    Score score; /* allowing for the search */
+    double auc, p;
     bool close; /* to the best */
-    size_t position;
+    size_t position, searched;
     double merit;
 } Placing;
 
@@ -110,6 +127,33 @@ static int compare_placings(const void *a, const void *b)
     return first->position < second->position ? -1 : 1;
 }
 
+/* Tests each of the first `scored` against the best, which was picked from them all. */
+static void test_placings(const Contest *contest, const Metric *metric, Placing *placings,
+                          size_t scored)
+{
+    const Score **scores = (const Score **)mem_small(scored, sizeof *scores);
+    Contrast *contrasts = mem_small(scored, sizeof *contrasts);
+    for (size_t i = 0; i < scored; i++) {
+        scores[i] = &placings[i].evaluation->scores[metric->id];
+        contrasts[i] = contrast_of(scores[0], scores[i], metric, contest->study.plan);
+    }
+    contrasts_adjust(contrasts, scored, &(Family){scores, scored, scored});
+    placings[0].standing = "best";
+    bool baseline_beaten = false;
+    for (size_t i = 1; i < scored; i++) {
+        const double p = placings[i].p = contrasts[i].p;
+        const bool worse = p < SIGNIFICANCE;
+        placings[i].close = !worse && !baseline_beaten && !isnan(p);
+        placings[i].standing = worse             ? "worse"
+                               : baseline_beaten ? "erratic"
+                               : isnan(p)        ? "untested"
+                                                 : "no clear difference";
+        baseline_beaten = baseline_beaten || (worse && spec_is_baseline(placings[i].spec));
+    }
+    free(contrasts);
+    free((void *)scores);
+}
+
 /* Best first; of equals, the cheaper. */
 static Placing *rank_models(const Contest *contest, const Evaluations *results,
                             const Metric *metric, size_t count)
@@ -117,23 +161,30 @@ static Placing *rank_models(const Contest *contest, const Evaluations *results,
     Placing *placings = mem_small(count, sizeof *placings);
     for (size_t i = 0; i < count; i++) {
         Placing *placing = &placings[i];
-        *placing = (Placing){.standing = "skipped", .p = NAN, .position = i, .merit = -INFINITY};
+        *placing = (Placing){
+            .standing = "skipped", .auc = NAN, .p = NAN, .position = i, .merit = -INFINITY};
         if (i >= results->count) {
             placing->spec = contest->skipped.specs[i - results->count];
-            placing->reason = contest->excuses.items[i - results->count];
+            placing->reason = contest->reasons.items[i - results->count];
             continue;
         }
         const Evaluation *evaluation = results->items[i];
-        const double test = evaluation->scores[metric->id].test;
+        const double expect = evaluation->scores[metric->id].expect;
         placing->spec = contest->candidates.specs[i];
         placing->reason = evaluation->failure;
         placing->standing = evaluation->failure                 ? "failed"
                             : evaluation->complete              ? "no score"
                             : job_cancelled(contest->call->job) ? "stopped"
                                                                 : "pending";
-        if (evaluation->complete && isfinite(test)) {
+        size_t searched = 0;
+        const Evaluation corrected =
+            lab_corrected(contest->call, contest->study.data, placing->spec, evaluation, &searched);
+        placing->auc = evaluation->complete ? corrected.scores[METRIC_AUC].expect : NAN;
+        if (evaluation->complete && isfinite(expect)) {
             placing->evaluation = evaluation;
-            placing->merit = metric_gain(metric, test, 0);
+            placing->score = corrected.scores[metric->id];
+            placing->searched = searched;
+            placing->merit = metric_gain(metric, expect, 0);
         } else if (evaluation->complete) {
             placing->reason = evaluation->probabilities || metric->task == TASK_REGRESSION
                                   ? "the metric is undefined for its predictions"
@@ -141,20 +192,6 @@ static Placing *rank_models(const Contest *contest, const Evaluations *results,
         }
     }
     qsort(placings, count, sizeof *placings, compare_placings);
-    placings[0].standing = placings[0].evaluation ? "best" : placings[0].standing;
-    bool baseline_beaten = false;
-    for (size_t i = 1; i < count && placings[i].evaluation; i++) {
-        const Contrast contrast = contrast_of(placings[0].evaluation, placings[i].evaluation,
-                                              metric, contest->study.plan);
-        const bool worse = contrast.p < SIGNIFICANCE;
-        placings[i].p = contrast.p;
-        placings[i].close = !worse && !baseline_beaten && !isnan(contrast.p);
-        placings[i].standing = worse               ? "worse"
-                               : baseline_beaten   ? "erratic"
-                               : isnan(contrast.p) ? "untested"
-                                                   : "no clear difference";
-        baseline_beaten = baseline_beaten || (worse && spec_is_baseline(placings[i].spec));
-    }
     return placings;
 }
 
@@ -165,60 +202,58 @@ static bool draw_bars(Report *report, const Placing *placings, size_t count, con
     plot_name_axes(plot, metric->name, "");
     Series *train = plot_add_series(plot, "train", SERIES_BARS, ROLE_TRAIN, count, error);
     Series *test =
-        train ? plot_add_series(plot, "test", SERIES_BARS, ROLE_TEST, count, error) : NULL;
+        train ? plot_add_series(plot, "expect", SERIES_BARS, ROLE_TEST, count, error) : NULL;
     if (!test || !plot_add_band(plot, test, error)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        const Score *score = &placings[i].evaluation->scores[metric->id];
+        const Score *score = &placings[i].score;
         char *label = spec_text(placings[i].spec);
         strings_add(&plot->labels, "%s", label);
         free(label);
         train->y[i] = score->train;
-        test->y[i] = score->test;
-        test->low[i] = metric_clamp(metric, score->low);
-        test->high[i] = metric_clamp(metric, score->high);
+        test->y[i] = score->expect;
+        test->low[i] = score->low;
+        test->high[i] = score->high;
     }
     plot_limit_scores(plot, train, test, metric);
     return true;
 }
 
-static void list_models(Report *report, const Placing *placings, size_t count, const Metric *metric)
+static void list_models(Report *report, const State *state, const Placing *placings, size_t count)
 {
-    static const GridColumn columns[] = {
+    enum { FIRST_SCORE = 2, AUC = FIRST_SCORE + SCORE_COLUMNS };
+    const bool with_auc = state->rare_class && state_metric(state)->id != METRIC_AUC;
+    GridColumn columns[] = {
         {.key = "name"},
         {.key = "spec", .title = "model"},
-        {.key = "train", .title = "train"},
-        {.key = "test", .title = "test"},
-        {.key = "sd", .title = "sd", .drop_order = 5},
-        {.key = "ci", .show = SHOW_INTERVAL},
-        {.title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 4},
-        {.key = "novel", .title = "novel", .drop_order = 1},
+        [AUC] = {.key = with_auc ? "auc" : NULL, .title = with_auc ? "auc" : NULL},
         {.key = "seconds"},
-        {.title = "time", .drop_order = 3},
-        {.key = "p", .title = "p", .drop_order = 2},
+        {.title = "time", .drop_order = 6},
+        {.key = "p", .title = "p", .drop_order = 5},
         {.key = "standing", .title = ""},
         {.key = "reason"},
     };
+    lab_score_columns(state, columns + FIRST_SCORE);
     Grid *grid = report_grid(report, "models", GRID_RECORDS, columns, COUNT_OF(columns));
     Evaluation *blank = evaluation_new();
     for (size_t i = 0; i < count; i++) {
         const Placing *placing = &placings[i];
         const Evaluation *evaluation = placing->evaluation ? placing->evaluation : blank;
-        const Score *score = &evaluation->scores[metric->id];
         const NumberText time = number_duration(evaluation->seconds);
         char *spec = spec_text(placing->spec);
+        Value cells[] = {value_text(placing->spec->type->name),
+                         value_text(spec),
+                         [AUC] = value_number(placing->auc),
+                         value_number(placing->evaluation ? evaluation->seconds : NAN),
+                         value_text(placing->evaluation ? time.chars : NULL),
+                         value_number(placing->p),
+                         value_text(placing->standing),
+                         value_text(placing->reason)};
         double ends[2];
-        double possible[2];
-        grid_add_row(
-            grid,
-            (Value[]){value_text(placing->spec->type->name), value_text(spec),
-                      value_number(score->train), value_number(score->test),
-                      value_number(score->sd), value_interval(score->low, score->high, ends),
-                      value_possible_interval(metric, score, possible), value_number(score->novel),
-                      value_number(placing->evaluation ? evaluation->seconds : NAN),
-                      value_text(placing->evaluation ? time.chars : NULL), value_number(placing->p),
-                      value_text(placing->standing), value_text(placing->reason)});
+        lab_score_cells(placing->evaluation ? &placing->score : blank->scores, cells + FIRST_SCORE,
+                        ends);
+        grid_add_row(grid, cells);
         strings_add(&grid->actions, "model %s", spec);
         if (placing->reason) {
             report_line(report, "%s (%s): %s", spec, placing->standing, placing->reason);
@@ -250,9 +285,8 @@ static void say_who_won(Report *report, const Placing *placings, size_t scored,
         text_add(&rivals, "; clearly ahead of the rest");
     }
     char *best = spec_text(placings[0].spec);
-    report_line(report, "Best: %s, test %s %s%s", best, metric->name,
-                score_text(placings[0].evaluation->scores[metric->id].test).chars,
-                text_chars(&rivals));
+    report_line(report, "Best: %s, expect %s %s%s", best, metric->name,
+                score_text(placings[0].score.expect).chars, text_chars(&rivals));
     free(best);
     text_free(&rivals);
 }
@@ -270,11 +304,16 @@ static bool report_contest(Report *report, const Contest *contest, const Evaluat
     bool ok = true;
     report_field(report, "metric", value_text(metric->name));
     if (scored > 0) {
+        test_placings(contest, metric, placings, scored);
         say_who_won(report, placings, scored, metric);
         ok = draw_bars(report, placings, scored, metric, error);
-        report_twins(report, placings[0].evaluation);
+        report_twins(report, contest->call->state, placings[0].evaluation);
     }
-    list_models(report, placings, count, metric);
+    list_models(report, contest->call->state, placings, count);
+    report_search(report, placings[0].searched);
+    if (contest->study.metrics & metrics_needing_variety()) {
+        report_positive(report, contest->study.data);
+    }
     free(placings);
     return ok;
 }
@@ -300,21 +339,27 @@ static bool run_compare(Call *call)
     Contest contest = {.call = call};
     Candidates entrants = {0};
     Evaluations results = {0};
-    bool ok = list_entrants(call, &entrants) && lab_study(call, &entrants, &contest.study) &&
-              line_up(&contest, &entrants);
+    bool ok = list_entrants(call, &entrants) && lab_study(call, &entrants, &contest.study);
+    contest.plan = ok ? study_repeat(&contest.study, call->job, call->error) : NULL;
+    ok = contest.plan && line_up(&contest, &entrants);
+    contest.study.metrics |= call->state->rare_class ? METRIC_BIT(METRIC_AUC) : 0;
     contest.inherited = contest.study.hooks;
     contest.study.hooks =
         (StudyHooks){.self = &contest, .admit = admit, .on_finished = show_so_far};
-    ok = ok && study_run(&contest.study, &results, call->job, call->error) &&
-         report_contest(call->report, &contest, &results, call->error);
+    ok = ok && study_run(&contest.study, &results, call->job, call->error);
+    if (ok) {
+        lab_record(call, &contest.study, &results);
+        ok = report_contest(call->report, &contest, &results, call->error);
+    }
     if (!ok && call->error->kind == ERROR_CANCELLED && results.count > 0) {
         report_contest(call->report, &contest, &results, &(Error){0});
     }
     evaluations_free(&results);
+    plan_free(contest.plan);
     candidates_free(&entrants);
     candidates_free(&contest.candidates);
     candidates_free(&contest.skipped);
-    strings_free(&contest.excuses);
+    strings_free(&contest.reasons);
     return ok;
 }
 
@@ -323,9 +368,12 @@ const Command compare_command = {
     .usage = "[SPEC...]",
     .summary = "score several models on the same splits",
     .details = "Without words: the current model, and every other kind that suits the task at its "
-               "defaults, but for any that would take minutes. The baseline is always in. A model "
+               "defaults, but for any that is slow on so large a table. The baseline is always in. "
+               "A model "
                "that fails or is skipped keeps its row, with the reason.\n\n"
-               "p is that of a paired test against the best. Below 0.05 a model is marked worse. "
+               "On a small table the splits are repeated. The winner's expect allows for its luck "
+               "in winning. p is that of a paired test against the best, adjusted for the number "
+               "of models. Below 0.05 a model is marked worse. "
                "Otherwise these rows show no detectable difference, and the simpler or faster "
                "model will do. One that scores below a beaten baseline, but too unevenly to test, "
                "is marked erratic.\n\n"

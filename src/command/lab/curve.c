@@ -7,6 +7,7 @@ enum { USUAL_POINTS = 24 };
 
 typedef struct {
     Sweep sweep;
+    const Dataset *data;
     Evaluations results;
 } Curve;
 
@@ -86,14 +87,11 @@ static bool draw_curve(Call *call, const Curve *curve, Marks marks, Error *error
 static void list_points(Call *call, const Curve *curve, Marks marks)
 {
     const Sweep *sweep = &curve->sweep;
-    const GridColumn columns[] = {
+    GridColumn columns[SCORE_COLUMNS + 2] = {
         {.key = "value", .title = sweep->param->name, .show = lab_show(&sweep->values)},
-        {.key = "train", .title = "train"},
-        {.key = "test", .title = "test"},
-        {.key = "sd", .title = "sd", .drop_order = 2},
-        {.key = "novel", .title = "novel", .drop_order = 1},
-        {.title = ""},
+        [SCORE_COLUMNS + 1] = {.title = ""},
     };
+    lab_score_columns(call->state, columns + 1);
     Grid *grid = report_grid(call->report, "points", GRID_RECORDS, columns, COUNT_OF(columns));
     for (size_t i = 0; i < sweep->values.count; i++) {
         const Score *score = &curve->results.items[i]->scores[state_metric(call->state)->id];
@@ -103,10 +101,11 @@ static void list_points(Call *call, const Curve *curve, Marks marks)
         if (i == marks.current) {
             text_add(&remarks, "%scurrent", remarks.length ? ", " : "");
         }
-        grid_add_row(grid, (Value[]){lab_value(sweep->candidates.specs[i], sweep->param->name),
-                                     value_number(score->train), value_number(score->test),
-                                     value_number(score->sd), value_number(score->novel),
-                                     value_text(text_chars(&remarks))});
+        Value cells[SCORE_COLUMNS + 2] = {lab_value(sweep->candidates.specs[i], sweep->param->name),
+                                          [SCORE_COLUMNS + 1] = value_text(text_chars(&remarks))};
+        double ends[2];
+        lab_score_cells(score, cells + 1, ends);
+        grid_add_row(grid, cells);
         strings_add(&grid->actions, "set %s=%s", sweep->param->name, sweep->values.items[i]);
         text_free(&remarks);
     }
@@ -127,9 +126,15 @@ static bool report_curve(Call *call, const Curve *curve, Error *error)
     report_field(call->report, "metric", value_text(metric->name));
     report_field(call->report, "best", lab_value(sweep->candidates.specs[marks.best], name));
     report_field(call->report, "one_se", lab_value(sweep->candidates.specs[marks.simplest], name));
-    report_line(call->report, "Best: %s=%s, test %s %s", name,
-                sweep_value_shown(sweep, marks.best).chars, metric->name,
-                score_text(best->scores[metric->id].test).chars);
+    size_t searched = 0;
+    const Evaluation corrected =
+        lab_corrected(call, curve->data, sweep->candidates.specs[marks.best], best, &searched);
+    const double expect = corrected.scores[metric->id].expect;
+    report_field(call->report, "expect", value_number(expect));
+    report_field(call->report, "searched", value_integer(searched));
+    report_line(call->report, "Best: %s=%s, expect %s %s%s", name,
+                sweep_value_shown(sweep, marks.best).chars, metric->name, score_text(expect).chars,
+                searched ? " allowing for the choice" : "");
     if (!draw_curve(call, curve, marks, error)) {
         return false;
     }
@@ -144,7 +149,7 @@ static bool report_curve(Call *call, const Curve *curve, Error *error)
                     name, sweep_value_shown(sweep, marks.simplest).chars);
     }
     char *noun = text_format("%s=", name);
-    lab_notes(call->report, best);
+    lab_notes(call, best);
     lab_note_gaps(call->report, &curve->results, noun, &sweep->values);
     free(noun);
     return true;
@@ -158,7 +163,9 @@ static void *make_curve(Call *call, Strings *notes)
     Study study;
     if (sweep_read(call, USUAL_POINTS, &curve->sweep) &&
         lab_study(call, &curve->sweep.candidates, &study)) {
+        curve->data = study.data;
         if (study_run(&study, &curve->results, call->job, call->error)) {
+            lab_record(call, &study, &curve->results);
             return curve;
         }
         if (call->error->kind == ERROR_CANCELLED) {
@@ -191,16 +198,16 @@ static bool run_curve(Call *call)
 const Command curve_command = {
     .name = "curve",
     .usage = "[PARAM [VALUES]]",
-    .summary = "training and test scores along one parameter",
-    .details = "The validation curve, on the scheme's splits. Without words it follows the model's "
-               "complexity parameter over a range that suits the data. Where both scores are poor "
-               "the model underfits; where the test score falls as the training score rises, it "
-               "overfits. The band is one standard deviation of the test scores.\n\n"
-               "The marks are the best value, the simplest within one standard error of it (1se), "
-               "and the current one. The best of many scores is a little lucky: `tune` gives an "
-               "honest figure.\n\n"
-               "  curve max_depth 1..12\n"
-               "  curve alpha 1e-4..100:50",
+    .summary = "training and held-out scores along one parameter",
+    .details =
+        "The validation curve, on the scheme's splits. Without words it follows the model's "
+        "complexity parameter over a range that suits the data. Where both scores are poor "
+        "the model underfits; where `expect` falls as the training score rises, it overfits. The "
+        "band is one standard error.\n\n"
+        "The marks are the best value, the simplest within one standard error of it (1se), and the "
+        "current one. The best of many scores is a little lucky, which the headline allows for.\n\n"
+        "  curve max_depth 1..12\n"
+        "  curve alpha 1e-4..100:50",
     .most_words = 2,
     .takes = TAKES_PARAMS,
     .needs_table = true,

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* A gain with a p below this is worth a mention. */
-static const double tempting = 0.35;
+static const double tempting = 0.25;
 
 /* The command that turns the current model into the best one. The caller frees it. */
 static char *remedy_command(const Spec *current, const Spec *best)
@@ -22,111 +22,123 @@ static char *remedy_command(const Spec *current, const Spec *best)
     return command;
 }
 
-static void explain_remedy(Report *report, const Diagnosis *diagnosis, const char *metric,
-                           const char *remedy)
+/* What the verdict rests on, with the best setting's luck taken out. */
+typedef struct {
+    const Spec *best;
+    double current, best_score, baseline;
+    Contrast gain;
+} Evidence;
+
+static Evidence weigh_evidence(const Call *call, const Diagnosis *diagnosis)
+{
+    const Metric *metric = diagnosis->metric;
+    const Spec *best = diagnosis->candidates.specs[diagnosis->best];
+    size_t searched = 0;
+    lab_record(call, &diagnosis->study, &diagnosis->results);
+    const Evaluation corrected = lab_corrected(
+        call, diagnosis->study.data, best, diagnosis->results.items[diagnosis->best], &searched);
+    Evidence evidence = {best, diagnosis_score(diagnosis, DIAGNOSED_CURRENT)->expect,
+                         corrected.scores[metric->id].expect,
+                         diagnosis_score(diagnosis, DIAGNOSED_BASELINE)->expect, diagnosis->gain};
+    const double luck =
+        evidence.gain.gain - metric_gain(metric, evidence.best_score, evidence.current);
+    evidence.current = luck > evidence.gain.gain ? evidence.best_score : evidence.current;
+    evidence.gain.gain -= luck;
+    evidence.gain.low -= luck;
+    evidence.gain.high -= luck;
+    return evidence;
+}
+
+static void explain_remedy(Report *report, const Diagnosis *diagnosis, const Evidence *evidence)
 {
     const bool overfit = diagnosis->verdict == VERDICT_OVERFIT;
     report_line(report, "%s: a %s model does reliably better; try `%s`",
-                overfit ? "Overfit" : "Underfit", overfit ? "simpler" : "richer", remedy);
+                overfit ? "Overfit" : "Underfit", overfit ? "simpler" : "richer", report->action);
     report_line(
         report,
-        "Refitted that way, test %s goes from %s to %s: a gain of %s (95%% interval %s .. %s).",
-        metric, score_text(diagnosis->current).chars, score_text(diagnosis->best_score).chars,
-        score_text(diagnosis->gain.gain).chars, score_text(diagnosis->gain.low).chars,
-        score_text(diagnosis->gain.high).chars);
-    if (diagnosis->gain.low <= 0) {
-        report_line(
-            report,
-            "That interval is wide because the current model's scores swing from split to split.");
-    }
+        "Refitted that way, expect %s to go from %s to %s: a gain of %s (95%% interval %s .. %s).",
+        diagnosis->metric->name, score_text(evidence->current).chars,
+        score_text(evidence->best_score).chars, score_text(evidence->gain.gain).chars,
+        score_text(evidence->gain.low).chars, score_text(evidence->gain.high).chars);
 }
 
-/* `rival` is the command for a setting that may be better, or NULL. */
-static void explain_verdict(Report *report, const Diagnosis *diagnosis, const Metric *metric,
-                            size_t rows, const char *rival)
+static void explain_verdict(Report *report, const Diagnosis *diagnosis, const Evidence *evidence)
 {
+    const char *metric = diagnosis->metric->name;
+    const NumberText best = score_text(evidence->best_score),
+                     baseline = score_text(evidence->baseline);
     if (diagnosis->verdict == VERDICT_INCONCLUSIVE) {
-        report_line(report, "Inconclusive: %s rows, split in this way, are too few to tell",
-                    number_grouped(rows).chars);
-        if (diagnosis->signal.gain > 0) {
-            report_line(report,
-                        "The best test %s is %s, and the baseline's %s, but the splits differ too "
-                        "much to be sure. More folds may settle it.",
-                        metric->name, score_text(diagnosis->best_score).chars,
-                        score_text(diagnosis->baseline).chars);
-        }
-    } else if (diagnosis->verdict == VERDICT_NO_SIGNAL) {
-        report_line(report, "No signal: nothing tried reliably beats the baseline");
+        report_line(report, "Inconclusive: nothing tried clearly beats the baseline, but these "
+                            "rows cannot rule out a useful signal");
         report_line(report,
-                    "The best test %s is %s, and the baseline's %s. Try another kind of model, "
-                    "other features or more rows.",
-                    metric->name, score_text(diagnosis->best_score).chars,
-                    score_text(diagnosis->baseline).chars);
-        if (metric->id == METRIC_ACCURACY) {
-            report_line(report, "Accuracy can miss a weak signal that `option metric=auc` shows.");
-        }
+                    "Expect %s %s from the best setting, and %s from the baseline. More rows may "
+                    "settle it.",
+                    metric, best.chars, baseline.chars);
+    } else if (diagnosis->verdict == VERDICT_NO_SIGNAL) {
+        report_line(report,
+                    "No signal: nothing tried beats the baseline, and a useful gain is ruled out");
+        report_line(report,
+                    "Expect %s %s from the best setting, and %s from the baseline. Try another "
+                    "kind of model, or other features.",
+                    metric, best.chars, baseline.chars);
     } else {
-        if (rival) {
+        if (report->action) {
             report_line(
                 report,
                 "Balanced, but in doubt: `%s` scored better, though chance could explain it",
-                rival);
+                report->action);
         } else {
             report_line(report, "Balanced: nothing simpler or richer does reliably better");
         }
         report_line(report,
-                    "Test %s is %s, against %s for the best setting tried and %s for the "
+                    "Expect %s %s, against %s for the best setting tried and %s for the "
                     "baseline. Another kind of model may still do better: see `compare`.",
-                    metric->name, score_text(diagnosis->current).chars,
-                    score_text(diagnosis->best_score).chars, score_text(diagnosis->baseline).chars);
-    }
-}
-
-static void report_uncured(Call *call, const Dataset *data, const Diagnosis *diagnosis)
-{
-    Report *report = call->report;
-    const Spec *spec = call->state->spec;
-    const Metric *metric = state_metric(call->state);
-    if (diagnosis->verdict == VERDICT_BALANCED && diagnosis->gain.p < tempting &&
-        contrast_matters(&diagnosis->gain, metric, diagnosis->current)) {
-        report->action = remedy_command(spec, diagnosis->best);
-    }
-    explain_verdict(report, diagnosis, metric, data->rows, report->action);
-    if (diagnosis->best && diagnosis_tries_degrees(spec) &&
-        spec_number(diagnosis->best, "degree") >= spec_number(spec, "degree")) {
-        lab_note_next_degree(call, spec);
+                    metric, score_text(evidence->current).chars, best.chars, baseline.chars);
     }
 }
 
 static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *diagnosis)
 {
     Report *report = call->report;
-    const char *metric = state_metric(call->state)->name;
+    const Spec *spec = call->state->spec;
+    const Metric *metric = state_metric(call->state);
     const bool curable =
         diagnosis->verdict == VERDICT_OVERFIT || diagnosis->verdict == VERDICT_UNDERFIT;
+    const Evidence evidence =
+        diagnosis->tried > 0 ? weigh_evidence(call, diagnosis) : (Evidence){0};
+    const bool tempted = diagnosis->verdict == VERDICT_BALANCED && evidence.gain.p < tempting &&
+                         contrast_matters(&evidence.gain, metric, evidence.current);
     double ends[2];
-    report->action = curable ? remedy_command(call->state->spec, diagnosis->best) : NULL;
+    report->action = curable || tempted ? remedy_command(spec, evidence.best) : NULL;
     report_field(report, "verdict", value_text(verdict_name(diagnosis->verdict)));
-    report_field(report, "remedy", value_text(report->action));
-    report_field(report, "gain", value_number(curable ? diagnosis->gain.gain : NAN));
+    report_field(report, "remedy", value_text(curable ? report->action : NULL));
+    report_field(report, "gain", value_number(curable ? evidence.gain.gain : NAN));
     report_field(report, "ci",
-                 curable ? value_interval(diagnosis->gain.low, diagnosis->gain.high, ends)
+                 curable ? value_interval(evidence.gain.low, evidence.gain.high, ends)
                          : value_null());
-    report_field(report, "metric", value_text(metric));
+    report_field(report, "metric", value_text(metric->name));
     report_field(report, "tried", value_integer(diagnosis->tried));
+    if (diagnosis->tried == 0) {
+        report_line(report, "Inconclusive: %s rows are too few to tell",
+                    number_grouped(data->rows).chars);
+        return;
+    }
+    report_field(report, "signal_p", value_number(diagnosis->signal.p));
     if (curable) {
-        explain_remedy(report, diagnosis, metric, report->action);
+        explain_remedy(report, diagnosis, &evidence);
     } else {
-        report_uncured(call, data, diagnosis);
+        explain_verdict(report, diagnosis, &evidence);
     }
-    if (diagnosis->tried > 0) {
-        Scheme scheme = call->state->scheme;
-        scheme.repeats = diagnosis->repeats;
-        char *splits = scheme_text(&scheme, call->state->table);
-        report_line(report, "%zu setting%s tried; the figures are from %s.", diagnosis->tried,
-                    diagnosis->tried == 1 ? " was" : "s were", splits);
-        free(splits);
+    if (!curable && diagnosis_tries_degrees(spec) &&
+        spec_number(evidence.best, "degree") >= spec_number(spec, "degree")) {
+        lab_note_next_degree(call, spec);
     }
+    Scheme scheme = call->state->scheme;
+    scheme.repeats = plan_scheme(diagnosis->plan)->repeats;
+    char *splits = scheme_text(&scheme, call->state);
+    report_line(report, "%zu setting%s tried; the figures are from %s.", diagnosis->tried,
+                diagnosis->tried == 1 ? " was" : "s were", splits);
+    free(splits);
 }
 
 static bool run_diagnose(Call *call)
@@ -152,10 +164,10 @@ static bool run_diagnose(Call *call)
     }
     if (ok) {
         report_diagnosis(call, data, &diagnosis);
-        report_findings(call, data, &screening, &diagnosis);
+        ok = report_findings(call, data, &screening, &diagnosis);
     }
     screening_free(&screening);
-    spec_free(diagnosis.best);
+    diagnosis_free(&diagnosis);
     return ok;
 }
 
@@ -164,15 +176,16 @@ const Command diagnose_command = {
     .summary = "a verdict on over- or underfitting, with a tested remedy",
     .details =
         "Refits the model over the whole range of its complexity parameter, and of degree for "
-        "the linear family, on the scheme's splits, repeated if that is needed to tell. The "
-        "gap between training and test scores plays no part: a good forest has a wide one.\n\n"
-        "The verdict is the first that holds. inconclusive: too few rows to tell. no-signal: "
-        "nothing tried reliably beats the baseline. overfit or underfit: the best setting is "
-        "simpler or richer, and reliably better; the remedy is the command that sets it. "
-        "Otherwise, balanced.\n\n"
-        "It also looks for features that give the target away, duplicate rows, rows in order "
-        "of time, lopsided classes, collinear features, more features than rows, and whether more "
-        "rows would help.",
+        "the linear family, on the scheme's splits, repeated if the table is small. The gap "
+        "between training and held-out scores plays no part: a good forest has a wide one.\n\n"
+        "First it tests whether any setting predicts better than chance, allowing for how many "
+        "were tried. If none does, the verdict is no-signal where a useful gain is ruled out, and "
+        "else inconclusive. It is overfit or underfit if the best setting is simpler or richer, "
+        "and reliably better; the remedy is the command that sets it. Otherwise, balanced.\n\n"
+        "It also looks for features that give the target away, a structure that the splits ignore, "
+        "lopsided classes, collinear features, more features than rows, and whether more rows "
+        "would help. Where a column's levels could be subjects, it gives the score for unseen "
+        "ones.",
     .needs_table = true,
     .evaluates = true,
     .run = run_diagnose,

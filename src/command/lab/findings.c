@@ -79,13 +79,16 @@ static void find_leak(const Findings *findings, const Screening *screening)
 
 static void find_duplicates(const Findings *findings, const Diagnosis *diagnosis)
 {
-    if (diagnosis->twin_rows > 0) {
+    const Evaluation *current =
+        diagnosis->tried > 0 ? diagnosis->results.items[DIAGNOSED_CURRENT] : NULL;
+    if (current && current->twin_rows > 0 && novel_title(findings->call->state)) {
+        const Score *score = diagnosis_score(diagnosis, DIAGNOSED_CURRENT);
         add_finding(findings, "duplicates",
-                    "%s held-out row%s had an identical row in training. On the others, test %s is "
-                    "%s, against %s on all. If they are copies, use `kfold group=duplicates`",
-                    number_grouped(diagnosis->twin_rows).chars, text_plural(diagnosis->twin_rows),
-                    state_metric(findings->call->state)->name, score_text(diagnosis->novel).chars,
-                    score_text(diagnosis->current).chars);
+                    "%s held-out row%s had a copy in training. On the others, test %s is "
+                    "%s, against %s on all. `structure duplicates` keeps copies together",
+                    number_grouped(current->twin_rows).chars, text_plural(current->twin_rows),
+                    diagnosis->metric->name, score_text(score->novel).chars,
+                    score_text(score->test).chars);
     }
 }
 
@@ -100,10 +103,12 @@ static void find_imbalance(const Findings *findings)
         rarest = sizes[c] < sizes[rarest] ? c : rarest;
         commonest = sizes[c] > sizes[commonest] ? c : commonest;
     }
-    if (data->class_count > 0 && sizes[commonest] >= LOPSIDED * sizes[rarest]) {
+    if (data->class_count > 0 && sizes[commonest] >= LOPSIDED * sizes[rarest] &&
+        state_metric(findings->call->state)->id == METRIC_ACCURACY) {
         add_finding(findings, "imbalance",
                     "class %s has %s row%s and class %s has %s, so always guessing %s has accuracy "
-                    "%s. Judge by `option metric=balanced_accuracy`, or auc",
+                    "%s. If the rare classes matter, judge by `option metric=logloss`, or "
+                    "balanced_accuracy",
                     data->classes[rarest], number_grouped(sizes[rarest]).chars,
                     text_plural(sizes[rarest]), data->classes[commonest],
                     number_grouped(sizes[commonest]).chars, data->classes[commonest],
@@ -118,7 +123,7 @@ static void find_collinearity(const Findings *findings, const Screening *screeni
         char *names = in_words(&screening->collinear);
         add_finding(findings, "collinear",
                     "the other features all but determine %s. Predictions do not suffer, but "
-                    "coefficients and importances are unsteady; ridge steadies them",
+                    "coefficients are unsteady; ridge steadies them",
                     names);
         free(names);
     }
@@ -136,65 +141,97 @@ static void find_crowding(const Findings *findings)
     }
 }
 
-/* A date column that only rises, or only falls, down the rows in use. */
-static const Column *ordering_date(const Table *table, const Dataset *data)
-{
-    for (size_t c = 0; c < table->column_count; c++) {
-        const Column *column = table->columns[c];
-        bool rises = false;
-        bool falls = false;
-        for (size_t i = 1; column->type == COLUMN_DATE && i < data->rows && !(rises && falls);
-             i++) {
-            const double step = column->values[dataset_table_row(data, i)] -
-                                column->values[dataset_table_row(data, i - 1)];
-            rises = rises || step > 0;
-            falls = falls || step < 0;
-        }
-        if (rises != falls) {
-            return column;
-        }
-    }
-    return NULL;
-}
-
-static void find_time_order(const Findings *findings, const Screening *screening)
+static void find_ignored_structure(const Findings *findings, const Screening *screening)
 {
     const State *state = findings->call->state;
-    const Column *date = ordering_date(state->table, findings->data);
+    const Structure *detected = &state->detected.structure;
     const double beyond_chance = fmax(0.5, 4 / sqrt((double)findings->data->rows));
-    if (state->scheme.time != NO_COLUMN || state->scheme.column != NO_COLUMN) {
+    if (structure_column(&state->structure) != NO_COLUMN || state->scheme.column != NO_COLUMN) {
         return;
     }
-    if (date) {
-        Text name = {0};
-        words_quote(&name, date->name);
-        add_finding(findings, "time",
-                    "the rows are in order of %s, and these splits train on the future. To judge "
-                    "forecasts, use `kfold time=%s`",
-                    date->name, name.chars);
-        text_free(&name);
-    } else if (screening->neighbour_correlation > beyond_chance &&
-               state->scheme.group == NO_COLUMN) {
+    if (structure_column(detected) != NO_COLUMN) {
+        const bool timed = detected->kind == STRUCTURE_TIME;
+        add_finding(findings, timed ? "time" : "groups",
+                    "these splits ignore %s, though %s, and so %s; `structure auto` follows it",
+                    state->table->columns[detected->column]->name, state->detected.reason,
+                    timed ? "train on the future" : "score on subjects that they trained on");
+    } else if (screening->neighbour_correlation > beyond_chance) {
         add_finding(findings, "time",
                     "neighbouring rows have similar targets (correlation %.2f). If they are in "
-                    "order of time, or come in groups, resample with `time=COL` or `group=COL`",
+                    "order of time, or come in groups, set `structure time=COL` or `group=COL`",
                     screening->neighbour_correlation);
     }
+}
+
+/* The model as it is, on splits that hold out whole levels of the column. NULL if it cannot be. */
+static Evaluation *score_unseen(const Call *call, const Dataset *data, size_t column, Error *error)
+{
+    const State *state = call->state;
+    const Sample rows = {.rows = data->table_rows, .size = data->rows};
+    const Scheme scheme = scheme_default(SCHEME_KFOLD);
+    Dataset grouped = *data;
+    grouped.arena = (Arena){0};
+    Job idle = JOB_PART(call->job, 0);
+    SplitPlan *plan = structure_apply(&(Structure){.kind = STRUCTURE_GROUP, .column = column},
+                                      state->table, NO_COLUMN, &rows, &grouped, error)
+                          ? plan_new(&scheme, &grouped, state->options.seed, &idle, error)
+                          : NULL;
+    const Study study = {.data = &grouped,
+                         .plan = plan,
+                         .candidates = &(Candidate){.spec = state->spec},
+                         .count = 1,
+                         .metrics = METRIC_BIT(state_metric(state)->id)};
+    Evaluation *evaluation = plan ? study_run_one(&study, &idle, error) : NULL;
+    plan_free(plan);
+    arena_free(&grouped.arena);
+    return evaluation;
+}
+
+static bool find_unseen_levels(const Findings *findings, const Diagnosis *diagnosis)
+{
+    Call *call = findings->call;
+    const State *state = call->state;
+    const Dataset *data = findings->data;
+    size_t column = NO_COLUMN;
+    if (diagnosis->tried == 0 || structure_column(&state->structure) != NO_COLUMN) {
+        return true;
+    }
+    if (!structure_find_doubt(state->table, &(Sample){.rows = data->table_rows, .size = data->rows},
+                              state->target.column, data->task, &column, call->error)) {
+        return false;
+    }
+    Evaluation *unseen = column != NO_COLUMN ? score_unseen(call, data, column, &(Error){0}) : NULL;
+    if (unseen) {
+        const double expect = unseen->scores[diagnosis->metric->id].expect;
+        Text name = {0};
+        words_quote(&name, state->table->columns[column]->name);
+        report_field(call->report, "unseen", value_number(expect));
+        add_finding(findings, "groups",
+                    "expect %s %s for a %s that the table has, but %s for a new one. If new rows "
+                    "will have new ones, set `structure group=%s`",
+                    diagnosis->metric->name,
+                    score_text(diagnosis_score(diagnosis, DIAGNOSED_CURRENT)->expect).chars,
+                    name.chars, score_text(expect).chars, name.chars);
+        text_free(&name);
+    }
+    evaluation_free(unseen);
+    return job_check(call->job, call->error);
 }
 
 static void find_hunger(const Findings *findings, const Diagnosis *diagnosis)
 {
     const Metric *metric = state_metric(findings->call->state);
-    if (diagnosis->verdict != VERDICT_NO_SIGNAL && contrast_is_gain(&diagnosis->more_rows) &&
-        contrast_matters(&diagnosis->more_rows, metric, diagnosis->current)) {
+    if (diagnosis->verdict > VERDICT_NO_SIGNAL && contrast_is_gain(&diagnosis->more_rows) &&
+        contrast_matters(&diagnosis->more_rows, metric,
+                         diagnosis_score(diagnosis, DIAGNOSED_CURRENT)->expect)) {
         add_finding(findings, "more-data",
-                    "with half the training rows, test %s is worse by %s, so more rows would help; "
+                    "with half the training rows, %s is worse by %s, so more rows would help; "
                     "see `learning`",
                     metric->name, score_text(diagnosis->more_rows.gain).chars);
     }
 }
 
-void report_findings(Call *call, const Dataset *data, const Screening *screening,
+bool report_findings(Call *call, const Dataset *data, const Screening *screening,
                      const Diagnosis *diagnosis)
 {
     static const GridColumn columns[] = {{.key = "name"}, {.key = "text"}};
@@ -203,9 +240,11 @@ void report_findings(Call *call, const Dataset *data, const Screening *screening
         report_grid(call->report, "findings", GRID_RECORDS, columns, COUNT_OF(columns))};
     find_leak(&findings, screening);
     find_duplicates(&findings, diagnosis);
-    find_time_order(&findings, screening);
+    find_ignored_structure(&findings, screening);
+    const bool ok = find_unseen_levels(&findings, diagnosis);
     find_imbalance(&findings);
     find_collinearity(&findings, screening);
     find_crowding(&findings);
     find_hunger(&findings, diagnosis);
+    return ok;
 }

@@ -6,5 +6,5 @@
 #include "eval/screening.h"
 
 /* Adds the `findings` grid, and a sentence for each. */
-void report_findings(Call *call, const Dataset *data, const Screening *screening,
+bool report_findings(Call *call, const Dataset *data, const Screening *screening,
                      const Diagnosis *diagnosis);

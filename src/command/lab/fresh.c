@@ -38,6 +38,7 @@ static Dataset *dataset_like(const State *original, Table *table, Job *job, Erro
 {
     State *state = selection_on_table(original, table);
     state->scheme = scheme_default(SCHEME_KFOLD);
+    state->structure = (Structure){.kind = STRUCTURE_ROWS};
 
     Strings notes = {0};
     Dataset *borrowing = selection_dataset(state, &notes, job, error);

@@ -1,5 +1,6 @@
 #include "eval/importance.h"
 #include "command/lab/lab.h"
+#include "eval/correlations.h"
 #include "num/sort.h"
 
 #include <math.h>
@@ -29,7 +30,7 @@ static double predicting_share(const Spec *spec, size_t features)
     return spec->type->linear_family ? 0.01 : 0.1;
 }
 
-static bool by_permutation(Call *call, Spread *values)
+static bool by_permutation(Call *call, size_t *leaders, Spread *values)
 {
     const Spec *spec = call->state->spec;
     const Candidate candidate = {.spec = spec};
@@ -41,11 +42,12 @@ static bool by_permutation(Call *call, Spread *values)
     study.candidates = &candidate;
     study.count = 1;
     SplitPlan *folds = NULL;
-    if (plan_facts(study.plan)->one_row_tests) {
-        const Scheme scheme = scheme_as_kfold(plan_scheme(study.plan),
-                                              MAX(MIN(FOLDS_FOR_LOO, study.data->rows / 2), 2));
+    if (plan_facts(study.plan)->one_row_tests || plan_scheme(study.plan)->kind == SCHEME_LOO) {
+        const Scheme scheme = scheme_as_kfold(
+            plan_scheme(study.plan), MAX(MIN(FOLDS_FOR_LOO, dataset_units(study.data) / 2), 2));
         study.plan = folds = plan_new(&scheme, study.data, scheme.seed, call->job, call->error);
-        report_note(call->report, "one row cannot be shuffled, so this uses %zu folds",
+        report_note(call->report,
+                    "one row or group gives too little to shuffle, so this uses %zu folds",
                     scheme.count);
     }
     bool ok = study.plan != NULL;
@@ -56,7 +58,8 @@ static bool by_permutation(Call *call, Spread *values)
         const size_t features = study.data->feature_count;
         const double passes = 1 + predicting_share(spec, features) * (double)(repeats * features);
         ok = call_admit(call, study_cost(&study) * passes, "importance") &&
-             importance_by_permutation(&study, state_metric(call->state), repeats, values,
+             correlations_group(study.data, leaders, call->job, call->error) &&
+             importance_by_permutation(&study, state_metric(call->state), leaders, repeats, values,
                                        call->job, call->error);
     }
     plan_free(folds);
@@ -75,30 +78,74 @@ static bool by_impurity(Call *call, const Dataset *data, Spread *values)
     return ok;
 }
 
-static bool report_importances(Call *call, const Dataset *data, const Spread *values,
-                               const uint32_t *order, const char *measure)
+/* "a + b", from the leader on. The caller frees it. */
+static char *group_name(const Dataset *data, const size_t *leaders, size_t leader)
 {
-    const GridColumn columns[] = {{.key = "name", .title = "feature"},
-                                  {.key = "value", .title = measure},
-                                  {.key = "sd", .title = "sd"}};
-    const size_t shown = MIN(data->feature_count, SHOWN);
+    enum { NAMED = 3 };
+    Text name = {0};
+    size_t size = 1;
+    text_add(&name, "%s", data->features[leader].name);
+    for (size_t f = 0; f < data->feature_count; f++) {
+        if (f != leader && leaders[f] == leader && ++size <= NAMED) {
+            text_add(&name, " + %s", data->features[f].name);
+        }
+    }
+    if (size > NAMED) {
+        text_add(&name, " + %zu more", size - NAMED);
+    }
+    return text_take(&name);
+}
+
+/* JSON has a row for each feature, and the text one for each group. */
+static void list_features(Report *report, const Dataset *data, const size_t *leaders,
+                          const Spread *values, const uint32_t *order, size_t groups)
+{
+    static const GridColumn columns[] = {
+        {.key = "name"}, {.key = "value"}, {.key = "sd"}, {.key = "with"}};
+    Grid *grid = report_grid(report, "features", GRID_RECORDS, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < groups; i++) {
+        const size_t leader = order[i];
+        const Spread *value = &values[leader];
+        Value cells[] = {value_text(data->features[leader].name), value_number(value->mean),
+                         value_number(value->sd), value_null()};
+        grid_add_row(grid, cells);
+        cells[3] = cells[0];
+        for (size_t f = 0; groups < data->feature_count && f < data->feature_count; f++) {
+            if (f != leader && leaders[f] == leader) {
+                cells[0] = value_text(data->features[f].name);
+                grid_add_row(grid, cells);
+            }
+        }
+    }
+}
+
+/* The first `groups` of `order` are the leaders, from the most important down. */
+static bool report_importances(Call *call, const Dataset *data, const size_t *leaders,
+                               const Spread *values, const uint32_t *order, size_t groups,
+                               const char *measure)
+{
+    const GridColumn columns[] = {{.title = "feature"}, {.title = measure}, {.title = "sd"}};
+    const size_t shown = MIN(groups, SHOWN);
     const Spread *top = &values[order[0]];
+    char *first = group_name(data, leaders, order[0]);
     if (top->mean <= fmax(top->sd, 0)) {
         report_line(call->report, "No feature stands out: even the first is within its sd of zero");
     } else {
-        report_line(call->report, "%s relies most on %s", call->state->spec->type->name,
-                    data->features[order[0]].name);
+        report_line(call->report, "%s relies most on %s", call->state->spec->type->name, first);
     }
+    free(first);
     Plot *plot = report_plot(call->report, "importance", "importance of each feature");
     plot_name_axes(plot, measure, "");
     Series *bars = plot_add_series(plot, "", SERIES_BARS, ROLE_TEST, shown, call->error);
     if (!bars || !plot_add_band(plot, bars, call->error)) {
         return false;
     }
-    Grid *grid = report_grid(call->report, "features", GRID_RECORDS, columns, COUNT_OF(columns));
+    list_features(call->report, data, leaders, values, order, groups);
+    Grid *grid = report_grid(call->report, NULL, GRID_RECORDS, columns, COUNT_OF(columns));
     grid->text_rows = SHOWN;
-    for (size_t i = 0; i < data->feature_count; i++) {
-        const char *name = data->features[order[i]].name;
+    for (size_t i = 0; i < groups; i++) {
+        char *name = i < shown ? group_name(data, leaders, order[i])
+                               : mem_string(data->features[order[i]].name);
         const Spread *value = &values[order[i]];
         grid_add_row(
             grid, (Value[]){value_text(name), value_number(value->mean), value_number(value->sd)});
@@ -108,6 +155,7 @@ static bool report_importances(Call *call, const Dataset *data, const Spread *va
             bars->low[i] = value->mean - value->sd;
             bars->high[i] = value->mean + value->sd;
         }
+        free(name);
     }
     return true;
 }
@@ -128,21 +176,29 @@ static bool run_importance(Call *call)
     char *measure =
         permuting ? text_format("%s %s", metric->name, metric->lower_is_better ? "added" : "lost")
                   : mem_string("share");
-    bool ok = permuting ? by_permutation(call, values) : by_impurity(call, data, values);
+    size_t *leaders = mem_small(count, sizeof *leaders);
     for (size_t f = 0; f < count; f++) {
-        keys[f] = -values[f].mean;
+        leaders[f] = f;
+    }
+    bool ok = permuting ? by_permutation(call, leaders, values) : by_impurity(call, data, values);
+    size_t groups = 0;
+    for (size_t f = 0; f < count; f++) {
+        keys[f] = leaders[f] == f ? fmin(-values[f].mean, INFINITY) : NAN;
+        groups += leaders[f] == f;
     }
     ok = ok && sort_order(keys, count, order, call->error) &&
-         report_importances(call, data, values, order, measure);
+         report_importances(call, data, leaders, values, order, groups, measure);
     if (ok) {
         report_field(call->report, "method", value_text(method));
         report_field(call->report, "metric", value_text(permuting ? metric->name : NULL));
         report_line(call->report, "%s",
-                    permuting ? "Each is how much worse the test score gets when that column is "
-                                "shuffled. Columns that stand in for each other share the credit."
-                              : "Each is a share of what the splits gained on the training rows, "
-                                "which favours columns with many values, even useless ones.");
+                    permuting
+                        ? "Each is how much worse the held-out score gets when it is shuffled. "
+                          "Columns that stand in for each other are shuffled together."
+                        : "Each is a share of what the splits gained on the training rows, "
+                          "which favours columns with many values, even useless ones.");
     }
+    free(leaders);
     free(measure);
     free(order);
     free(keys);
@@ -155,7 +211,8 @@ const Command importance_command = {
     .summary = "how much the model relies on each feature",
     .details =
         "By source column, so a category's levels and a number's powers count together. "
-        "Permutation refits on the scheme's splits, shuffles one column of the held-out rows "
+        "Permutation refits on the scheme's splits, shuffles one column of the held-out rows, or "
+        "several that stand in for each other "
         "(at most 20,000 a split), and measures how much worse the score gets. Impurity, for "
         "trees, forests and boosting, shares out what their splits gained on the training "
         "rows. Neither shows what causes the target.",

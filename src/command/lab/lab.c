@@ -1,6 +1,7 @@
 #include "command/lab/lab.h"
 
 #include "base/words.h"
+#include "command/searches.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -43,10 +44,47 @@ bool lab_study(Call *call, const Candidates *candidates, Study *study)
     return ok;
 }
 
-void lab_notes(Report *report, const Evaluation *evaluation)
+void lab_record(const Call *call, const Study *study, const Evaluations *results)
 {
-    report_notes(report, &evaluation->notes);
-    report_twins(report, evaluation);
+    searches_record(call, study, (const Evaluation *const *)results->items);
+}
+
+Evaluation lab_corrected(const Call *call, const Dataset *data, const Spec *spec,
+                         const Evaluation *evaluation, size_t *searched)
+{
+    Evaluation corrected = *evaluation;
+    *searched = searches_allow_for(call, data, spec, &corrected);
+    return corrected;
+}
+
+void lab_score_columns(const State *state, GridColumn columns[SCORE_COLUMNS])
+{
+    const GridColumn usual[SCORE_COLUMNS] = {
+        {.key = "train", .title = "train"},
+        {.key = "test", .title = "test", .drop_order = 8},
+        {.key = "sd"},
+        {.key = "expect", .title = "expect"},
+        {.key = "ci", .title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 4},
+        {.key = "novel", .title = novel_title(state), .drop_order = 1},
+    };
+    memcpy(columns, usual, sizeof usual);
+}
+
+void lab_score_cells(const Score *score, Value cells[SCORE_COLUMNS], double ends[2])
+{
+    const Value usual[SCORE_COLUMNS] = {value_number(score->train),
+                                        value_number(score->test),
+                                        value_number(score->sd),
+                                        value_number(score->expect),
+                                        value_interval(score->low, score->high, ends),
+                                        value_number(score->novel)};
+    memcpy(cells, usual, sizeof usual);
+}
+
+void lab_notes(const Call *call, const Evaluation *evaluation)
+{
+    report_notes(call->report, &evaluation->notes);
+    report_twins(call->report, call->state, evaluation);
 }
 
 void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,

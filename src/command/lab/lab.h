@@ -9,8 +9,19 @@
 const Dataset *lab_dataset(Call *call, const Candidates *candidates);
 bool lab_study(Call *call, const Candidates *candidates, Study *study);
 
+/* Keeps a finished study's scores as a search. The second gives a shallow copy of one evaluation,
+ * corrected for every search that its settings led, and how many they were the best of. */
+void lab_record(const Call *call, const Study *study, const Evaluations *results);
+Evaluation lab_corrected(const Call *call, const Dataset *data, const Spec *spec,
+                         const Evaluation *evaluation, size_t *searched);
+
+/* The columns of a table of scores, and a row's cells for them. `ends` holds the interval. */
+enum { SCORE_COLUMNS = 6 };
+void lab_score_columns(const State *state, GridColumn columns[SCORE_COLUMNS]);
+void lab_score_cells(const Score *score, Value cells[SCORE_COLUMNS], double ends[2]);
+
 /* Adds the notes of one candidate's fits, and that on twins. */
-void lab_notes(Report *report, const Evaluation *evaluation);
+void lab_notes(const Call *call, const Evaluation *evaluation);
 
 /* Notes what failed, and how far a stopped study got. `noun` names a label: "max_depth=". */
 void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,

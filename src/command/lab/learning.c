@@ -16,7 +16,7 @@ typedef struct {
 
 static double score_at(const Call *call, const Learning *learning, size_t point)
 {
-    return learning->results.items[point]->scores[state_metric(call->state)->id].test;
+    return learning->results.items[point]->scores[state_metric(call->state)->id].expect;
 }
 
 /* The scored point whose fraction is nearest to `wanted`, and below `limit`; or the count. */
@@ -52,12 +52,13 @@ static void say_whether_rows_help(Call *call, const Learning *learning, size_t m
     }
     const Evaluation *full = learning->results.items[most];
     const Contrast contrast =
-        contrast_of(full, learning->results.items[half], metric, learning->study.plan);
-    const bool matters = contrast_matters(&contrast, metric, full->scores[metric->id].test);
+        contrast_of(&full->scores[metric->id], &learning->results.items[half]->scores[metric->id],
+                    metric, learning->study.plan);
+    const bool matters = contrast_matters(&contrast, metric, full->scores[metric->id].expect);
     const bool reliable = matters && contrast_is_gain(&contrast);
     const bool likely = matters && contrast.gain > full->scores[metric->id].standard_error;
     report_field(call->report, "more_rows", value_text(reliable ? "yes" : likely ? "maybe" : "no"));
-    report_line(call->report, "%s: from %s to %s rows, test %s went from %s to %s.",
+    report_line(call->report, "%s: from %s to %s rows, %s went from %s to %s.",
                 reliable ? "More rows would help"
                 : likely ? "More rows might help, though chance could explain the trend"
                          : "More rows are unlikely to help this model much",
@@ -87,14 +88,11 @@ static bool draw_learning(Call *call, const Learning *learning, Error *error)
 
 static bool report_learning(Call *call, const Learning *learning, Error *error)
 {
-    const GridColumn columns[] = {
+    GridColumn columns[2 + SCORE_COLUMNS] = {
         {.key = "value", .title = "fraction", .show = lab_show(&learning->values)},
         {.key = "rows", .title = "rows"},
-        {.key = "train", .title = "train"},
-        {.key = "test", .title = "test"},
-        {.key = "sd", .title = "sd"},
-        {.key = "novel", .title = "novel", .drop_order = 1},
     };
+    lab_score_columns(call->state, columns + 2);
     const Metric *metric = state_metric(call->state);
     const Evaluations *results = &learning->results;
     size_t best = 0;
@@ -113,12 +111,13 @@ static bool report_learning(Call *call, const Learning *learning, Error *error)
     for (size_t i = 0; i < results->count; i++) {
         const Score *score = &results->items[i]->scores[metric->id];
         const size_t rows = (size_t)llround(results->items[i]->train_rows);
-        grid_add_row(grid, (Value[]){value_number(learning->candidates.items[i].share),
-                                     rows > 0 ? value_integer(rows) : value_null(),
-                                     value_number(score->train), value_number(score->test),
-                                     value_number(score->sd), value_number(score->novel)});
+        Value cells[2 + SCORE_COLUMNS] = {value_number(learning->candidates.items[i].share),
+                                          rows > 0 ? value_integer(rows) : value_null()};
+        double ends[2];
+        lab_score_cells(score, cells + 2, ends);
+        grid_add_row(grid, cells);
     }
-    lab_notes(call->report, results->items[most]);
+    lab_notes(call, results->items[most]);
     lab_note_gaps(call->report, results, "the fraction ", &learning->values);
     return true;
 }
@@ -152,13 +151,12 @@ const Command learning_command = {
     .name = "learning",
     .usage = "[VALUES]",
     .summary = "scores by training size, to see if more rows would help",
-    .details =
-        "The learning curve. VALUES are fractions of each training set of the scheme; the "
-        "held-out rows stay the same. A fraction is random rows, taken group by group with "
-        "group=, or the latest with time=. If the test score is still climbing at the right, "
-        "more rows would help; if it has levelled off, try a richer model or better "
-        "features.\n\n"
-        "  learning 0.1..1:10",
+    .details = "The learning curve. VALUES are fractions of each training set of the scheme; the "
+               "held-out rows stay the same. A fraction is random rows or groups, or under time "
+               "the latest rows. If `expect` is still climbing at the right, "
+               "more rows would help; if it has levelled off, try a richer model or better "
+               "features.\n\n"
+               "  learning 0.1..1:10",
     .most_words = 1,
     .needs_table = true,
     .evaluates = true,

@@ -93,15 +93,14 @@ bool plot_add_scores(Plot *plot, const Places *places, const Evaluations *result
     }
     const Series *train = plot_add_line(plot, "train", ROLE_TRAIN, places, y, error);
     for (size_t i = 0; i < places->count; i++) {
-        y[i] = results->items[i]->scores[metric->id].test;
+        y[i] = results->items[i]->scores[metric->id].expect;
     }
-    Series *test = train ? plot_add_line(plot, "test", ROLE_TEST, places, y, error) : NULL;
+    Series *test = train ? plot_add_line(plot, "expect", ROLE_TEST, places, y, error) : NULL;
     const bool ok = test && plot_add_band(plot, test, error);
     for (size_t i = 0; ok && i < places->count; i++) {
         const Score *score = &results->items[places->order[i]]->scores[metric->id];
-        const double spread = score->resampled ? score->standard_error : score->sd;
-        test->low[i] = metric_clamp(metric, score->test - spread);
-        test->high[i] = metric_clamp(metric, score->test + spread);
+        test->low[i] = metric_clamp(metric, score->expect - score->standard_error);
+        test->high[i] = metric_clamp(metric, score->expect + score->standard_error);
     }
     if (ok) {
         plot_limit_scores(plot, train, test, metric);

@@ -22,6 +22,6 @@ Series *plot_add_line(Plot *plot, const char *name, SeriesRole role, const Place
 /* Keeps test scores that are far worse than any training score from flattening the rest. */
 void plot_limit_scores(Plot *plot, const Series *train, const Series *test, const Metric *metric);
 
-/* Training and test scores, the latter with a band of one sd. */
+/* Training scores and `expect`, the latter with a band of one standard error. */
 bool plot_add_scores(Plot *plot, const Places *places, const Evaluations *results,
                      const Metric *metric, Error *error);

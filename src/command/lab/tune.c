@@ -31,12 +31,11 @@ typedef struct {
     Evaluations results;
     size_t winner;
     size_t *winners; /* [outer split] */
-    Evaluation *nested, *baseline;
+    Evaluation *nested;
 } Tuning;
 
 static void tuning_free(Tuning *tuning)
 {
-    evaluation_free(tuning->baseline);
     evaluation_free(tuning->nested);
     free(tuning->winners);
     evaluations_free(&tuning->results);
@@ -91,7 +90,7 @@ static bool set_up(Tuning *tuning)
     tuning->search = (Search){&tuning->space, &tuning->candidates, state_metric(state),
                               text_equal(call_option(call, "rule")->word, "1se")};
     tuning->outer = tuning->study;
-    tuning->study.intervals = tuning->search.simplest;
+    tuning->outer.intervals = false;
     const Scheme *scheme = plan_scheme(tuning->study.plan);
     const Scheme outer = search_outer_scheme(scheme, tuning->study.data);
     if (!scheme_equal(&outer, scheme)) {
@@ -113,7 +112,6 @@ static bool run_search(Tuning *tuning)
     const double nested_cost = study_cost(&tuning->outer) * rounds;
     Job searching = JOB_PART(call->job, search_cost / (search_cost + nested_cost));
     Job nesting = JOB_PART(call->job, nested_cost / (search_cost + nested_cost));
-    Job idle = JOB_PART(call->job, 0);
     tuning->winners = mem_small(splits, sizeof *tuning->winners);
     if (!call_admit(call, search_cost + nested_cost, "tune")) {
         return false;
@@ -125,8 +123,7 @@ static bool run_search(Tuning *tuning)
     }
     tuning->nested =
         search_nested(&tuning->search, &tuning->outer, tuning->winners, &nesting, call->error);
-    tuning->baseline = tuning->nested ? study_baseline(&tuning->outer, &idle, call->error) : NULL;
-    return tuning->baseline != NULL;
+    return tuning->nested != NULL;
 }
 
 static void add_candidate_row(const Tuning *tuning, Grid *grid, size_t index, Value *cells)
@@ -138,10 +135,9 @@ static void add_candidate_row(const Tuning *tuning, Grid *grid, size_t index, Va
     for (; at < params->count; at++) {
         cells[at] = lab_value(spec, params->items[at]);
     }
-    cells[at++] = value_number(score->train);
-    cells[at++] = value_number(score->test);
-    cells[at++] = value_number(score->sd);
-    cells[at++] = value_number(score->novel);
+    double ends[2];
+    lab_score_cells(score, cells + at, ends);
+    at += SCORE_COLUMNS;
     cells[at++] = value_text(tuning->nested && index == tuning->winner ? "chosen" : "");
     cells[at] = value_text(tuning->results.items[index]->failure);
     grid_add_row(grid, cells);
@@ -153,14 +149,13 @@ static void add_candidate_row(const Tuning *tuning, Grid *grid, size_t index, Va
 /* The winner, and then the rest from the best down. */
 static bool list_candidates(const Tuning *tuning, Error *error)
 {
-    static const GridColumn scores[] = {
-        {.key = "train", .title = "train", .drop_order = 2},
-        {.key = "test", .title = "test"},
-        {.key = "sd", .title = "sd", .drop_order = 3},
-        {.key = "novel", .title = "novel", .drop_order = 1},
-        {.title = ""},
-        {.key = "reason"},
-    };
+    GridColumn scores[] = {[SCORE_COLUMNS] = {.title = ""}, {.key = "reason"}};
+    lab_score_columns(tuning->call->state, scores);
+    /* Beside the corrected figures above, the winner's own would be a second number to believe. */
+    for (size_t c = 0; c < SCORE_COLUMNS; c++) {
+        const bool expect = text_equal(scores[c].key, "expect");
+        scores[c].title = expect ? "held out" : text_equal(scores[c].key, "train") ? "train" : NULL;
+    }
     const Metric *metric = tuning->search.metric;
     const Strings *params = &tuning->space.params;
     const size_t count = tuning->results.count;
@@ -179,7 +174,7 @@ static bool list_candidates(const Tuning *tuning, Error *error)
     }
     for (size_t i = 0; ok && i < count; i++) {
         const double loss =
-            metric_gain(metric, 0, tuning->results.items[i]->scores[metric->id].test);
+            metric_gain(metric, 0, tuning->results.items[i]->scores[metric->id].expect);
         losses[i] = tuning->nested && i == tuning->winner ? -INFINITY : loss;
     }
     ok = ok && sort_order(losses, count, order, error);
@@ -208,7 +203,31 @@ static void note_failures(const Tuning *tuning)
     }
 }
 
-static void report_winner(const Tuning *tuning)
+/* `expect` is the one that `kfold` will give these settings; the rest is the nested search's. */
+static bool report_expectation(const Tuning *tuning, const char *command)
+{
+    Call *call = tuning->call;
+    const Evaluation *own = call_evaluation(call);
+    const Evaluation *baseline = own ? call_baseline(call) : NULL;
+    const SplitPlan *plan = baseline ? call_plan(call) : NULL;
+    const Dataset *data = plan ? call_dataset(call) : NULL;
+    if (!data) {
+        return false;
+    }
+    size_t searched = 0;
+    const Evaluation corrected = lab_corrected(call, data, call->state->spec, own, &searched);
+    Evaluation shown = *tuning->nested;
+    for (size_t m = 0; m < METRIC_LIMIT; m++) {
+        score_take_expectation(&shown.scores[m], &corrected.scores[m]);
+    }
+    report_score_line(call, command, &shown);
+    report_scores(call, data, &shown, baseline);
+    report_against_baseline(call, &shown, baseline, plan);
+    report_field(call->report, "searched", value_integer(searched));
+    return true;
+}
+
+static bool report_winner(const Tuning *tuning)
 {
     static const GridColumn columns[] = {{.key = "name"}, {.key = "value"}};
     Report *report = tuning->call->report;
@@ -227,17 +246,13 @@ static void report_winner(const Tuning *tuning)
                      (Value[]){value_text(params->items[p]), lab_value(winner, params->items[p])});
     }
     char *command = lab_set_command(winner, params);
-    report_line(report, "Nested test %s %s; %s", metric->name, score_text(nested).chars, command);
+    const bool ok = report_expectation(tuning, command);
     free(command);
-    report_scores(tuning->call, tuning->nested, tuning->baseline);
-    report_against_baseline(tuning->call, tuning->nested, tuning->baseline, tuning->outer.plan);
     if (tuning->candidates.count > 1) {
-        report_line(
-            report,
-            "Those are the scores to expect: the whole search was redone inside each training "
-            "set and judged on rows that it never saw. The winner's own %s, below, was picked "
-            "from %s and so tends to flatter.",
-            score_text(own).chars, number_grouped(tuning->candidates.count).chars);
+        report_line(report,
+                    "expect allows for the luck of winning among %s. test is nested: the whole "
+                    "search was redone inside each training set.",
+                    number_grouped(tuning->candidates.count).chars);
     } else {
         report_line(report, "There was only one setting to choose from.");
     }
@@ -246,6 +261,7 @@ static void report_winner(const Tuning *tuning)
     }
     report_notes(report, &tuning->results.items[tuning->winner]->notes);
     note_failures(tuning);
+    return ok;
 }
 
 static bool run_tune(Call *call)
@@ -253,16 +269,15 @@ static bool run_tune(Call *call)
     Tuning tuning = {.call = call};
     bool ok = set_up(&tuning) && run_search(&tuning);
     if (ok) {
-        report_winner(&tuning);
-        ok = list_candidates(&tuning, call->error);
+        lab_record(call, &tuning.study, &tuning.results);
         State *state = call_edit(call);
         spec_free(state->spec);
         state->spec = spec_copy(tuning.candidates.specs[tuning.winner]);
+        ok = report_winner(&tuning) && list_candidates(&tuning, call->error);
     } else if (call->error->kind == ERROR_CANCELLED && tuning.results.count > 0 &&
                evaluations_best(&tuning.results, tuning.search.metric) < tuning.results.count) {
-        report_line(
-            call->report,
-            "Stopped early: nothing was set, and the best of these scores tends to flatter.");
+        report_line(call->report,
+                    "Stopped early: nothing was set, and the best of these scores is optimistic.");
         list_candidates(&tuning, &(Error){0});
     }
     tuning_free(&tuning);
@@ -273,14 +288,15 @@ const Command tune_command = {
     .name = "tune",
     .usage = "[PARAM=VALUES...]",
     .summary = "search for the best parameters, and score the search",
-    .details = "Tries every combination on the scheme's splits, and sets the winner. Without words "
-               "it searches the complexity parameter, and for some models one more. Preprocessing "
-               "parameters can be searched too.\n\n"
-               "The best of many scores is partly luck, so the headline is a nested estimate: the "
-               "whole search is redone inside each training set, on splits that respect group= and "
-               "time=, and each winner is scored on rows that its search never saw.\n\n"
-               "  tune max_depth=1..12 min_samples_leaf=1,5,20 rule=1se\n"
-               "  tune C=0.01..100:9 gamma=0.001..1:7 random=20",
+    .details =
+        "Tries every combination on the scheme's splits, and sets the winner. Without words "
+        "it searches the complexity parameter, and for some models one more. Preprocessing "
+        "parameters can be searched too.\n\n"
+        "The best of many scores is partly luck, which expect allows for, here and whenever these "
+        "settings are scored again. test is a nested score: the whole search is redone inside each "
+        "training set, and each winner is scored on rows that its search never saw.\n\n"
+        "  tune max_depth=1..12 min_samples_leaf=1,5,20 rule=1se\n"
+        "  tune C=0.01..100:9 gamma=0.001..1:7 random=20",
     .options = PARAM_SPECS(&rule_option, &random_option),
     .takes = TAKES_PARAMS,
     .needs_table = true,

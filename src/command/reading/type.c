@@ -141,11 +141,10 @@ static bool run_type(Call *call)
         !derive_dependents(call, index)) {
         return false;
     }
-    const Column *time =
-        state->scheme.time == NO_COLUMN ? NULL : state->table->columns[state->scheme.time];
-    if (time && !time->values) {
-        return FAIL(call->error, "time=%s needs dates or numbers; choose another `scheme` first",
-                    time->name);
+    if (state->structure.kind == STRUCTURE_TIME && state->structure.column == index &&
+        !column->values && (state->structure_chosen || state->sealed)) {
+        return FAIL(call->error, "time=%s needs dates or numbers; choose another `structure` first",
+                    column->name);
     }
     selection_mend(state, index, notes);
     char *recipe = reading_recipe(call, column->name);

@@ -7,6 +7,7 @@
     ENTRY(loo_command)                                                                             \
     ENTRY(bootstrap_command)                                                                       \
     ENTRY(scheme_command)                                                                          \
+    ENTRY(structure_command)                                                                       \
     ENTRY(runs_command)                                                                            \
     ENTRY(use_command)                                                                             \
     ENTRY(seal_command)                                                                            \

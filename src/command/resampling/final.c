@@ -1,19 +1,86 @@
 #include "command/keeping/replay.h"
 #include "command/resampling/scores.h"
+#include "command/sealing.h"
 #include "command/selection.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+static bool is_look(const Call *call, const Run *run)
+{
+    return text_equal(run->report->command, call->command->name) &&
+           replay_same_source(run->state, call->state);
+}
 
 /* Runs outlast undo and a new seal, so neither hides a look. */
 static size_t count_looks(const Call *call)
 {
     size_t looks = 1;
     for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
-        const Run *run = workspace_run_at(call->workspace, i);
-        looks += text_equal(run->report->command, call->command->name) &&
-                 replay_same_source(run->state, call->state);
+        looks += is_look(call, workspace_run_at(call->workspace, i));
     }
     return looks;
+}
+
+/* The first look at the same target on the same rows, or NULL. */
+static const Report *first_look(const Call *call)
+{
+    const State *now = call->state;
+    for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
+        const Run *run = workspace_run_at(call->workspace, i);
+        const State *then = run->state;
+        if (is_look(call, run) && then->target.column == now->target.column &&
+            then->target.task == now->target.task &&
+            text_equal(then->target.positive, now->target.positive) &&
+            text_equal(sealing_step(then), sealing_step(now)) &&
+            text_equal(then->filter ? then->filter->formula : NULL,
+                       now->filter ? now->filter->formula : NULL)) {
+            return run->report;
+        }
+    }
+    return NULL;
+}
+
+static Score score_in(const Report *look, const Metric *metric)
+{
+    const Grid *grid = report_find_grid(look, "metrics");
+    const Value *expect = grid_find_cell(grid, metric->name, "expect");
+    const Value *ci = grid_find_cell(grid, metric->name, "ci");
+    const bool known = ci && ci->kind == VALUE_NUMBERS && ci->count == 2;
+    expect = expect ? expect : grid_find_cell(grid, metric->name, "test");
+    return (Score){.expect = expect && !value_is_null(expect) ? expect->number : NAN,
+                   .low = known ? ci->numbers[0] : NAN,
+                   .high = known ? ci->numbers[1] : NAN};
+}
+
+/* A model that was chosen after a look gets no credit for beating it by what luck could give. */
+static void hold_to_first_look(Evaluation *evaluation, const Report *look)
+{
+    for (size_t m = 0; m < METRIC_LIMIT; m++) {
+        const Score first = score_in(look, metrics[m]);
+        Score *score = &evaluation->scores[m];
+        const bool apart = score->low > first.high || score->high < first.low;
+        if (metric_gain(metrics[m], score->expect, first.expect) > 0 && !apart) {
+            score->expect = first.expect;
+            score->low = fmin(score->low, first.low);
+            score->high = fmax(score->high, first.high);
+        }
+    }
+}
+
+/* Sealed rows that come too soon after the training rows are not scored. */
+static void leave_gap(const Dataset *data, Row *test, size_t *size)
+{
+    double first = INFINITY;
+    for (size_t i = 0; i < *size; i++) {
+        first = fmin(first, data->times[test[i]]);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < *size; i++) {
+        test[kept] = test[i];
+        kept += data->times[test[i]] >= first + (double)data->gap;
+    }
+    *size = kept;
 }
 
 static bool split_at_seal(const State *state, Dataset *data, Split *split, Error *error)
@@ -31,11 +98,17 @@ static bool split_at_seal(const State *state, Dataset *data, Split *split, Error
             train[split->train.size++] = (Row)row;
         }
     }
+    if (split->test.size == 0) {
+        return FAIL(error, "no sealed row passes the filter and has a target; widen the filter");
+    }
+    if (data->gap > 0) {
+        leave_gap(data, test, &split->test.size);
+    }
     return split->test.size > 0 ||
-           FAIL(error, "no sealed row passes the filter and has a target; widen the filter");
+           FAIL(error, "gap=%zu leaves no sealed row to score; use a smaller gap", data->gap);
 }
 
-/* The scheme may have gained its group= or time= after the seal was made. */
+/* The structure may have been changed after the seal was made. */
 static void check_separation(Call *call, const Dataset *data, const Split *split)
 {
     bool *trained = mem_small(data->group_count + 1, sizeof *trained);
@@ -52,20 +125,22 @@ static void check_separation(Call *call, const Dataset *data, const Split *split
                                 : data->times && data->times[row] <= data->times[latest];
     }
     if (tangled > 0) {
-        report_note(
-            call->report,
-            "the seal does not follow the scheme: %s sealed rows %s, so this score may flatter",
-            number_grouped(tangled).chars,
-            data->groups ? "share a group with training rows"
-                         : "are no later than some training row");
+        report_note(call->report,
+                    "the seal was made before this structure was set: %s sealed rows %s, so this "
+                    "score is optimistic; `seal off`, then `seal` again",
+                    number_grouped(tangled).chars,
+                    data->groups ? "share a group with training rows"
+                                 : "are no later than some training row");
     }
     free(trained);
 }
 
-static void report_final(Call *call, const Study *study, const Split *split,
-                         const Evaluation *evaluation, const Evaluation *baseline)
+static void report_final(Call *call, const Study *study, const Split *split, Evaluation *evaluation,
+                         const Evaluation *baseline)
 {
     const size_t looks = count_looks(call);
+    const Report *first = first_look(call);
+    const Metric *metric = state_metric(call->state);
     char *model = spec_text(call->state->spec);
     char *subject =
         text_format("%s on %s sealed rows", model, number_grouped(split->test.size).chars);
@@ -73,17 +148,31 @@ static void report_final(Call *call, const Study *study, const Split *split,
     report_field(call->report, "train_rows", value_integer(split->train.size));
     report_field(call->report, "model", value_text(model));
     report_field(call->report, "looks", value_integer(looks));
-    report_score_line(call, subject, evaluation);
-    report_scores(call, evaluation, baseline);
+    if (first) {
+        const Score score = score_in(first, metric);
+        char *expectation = expectation_text(metric, &score);
+        report_field(call->report, "first_look", value_number(score.expect));
+        report_line(call->report, "The score to report is the first look's, of %s: %s",
+                    report_find_field(first, "model")->text, expectation);
+        report_line(call->report, "Look %zu: %s", looks, subject);
+        hold_to_first_look(evaluation, first);
+        free(expectation);
+    } else {
+        report_score_line(call, subject, evaluation);
+    }
+    report_scores(call, study->data, evaluation, baseline);
     report_against_baseline(call, evaluation, baseline, study->plan);
     report_notes(call->report, &evaluation->notes);
     if (looks == 1) {
         report_line(call->report,
                     "This is the first look at the sealed rows: report these scores.");
+    } else if (first) {
+        report_line(call->report, "A model chosen after a look scores too well here, so expect "
+                                  "beats the first look's only where their intervals do not meet.");
     } else {
         report_note(call->report,
-                    "this is look %zu at the sealed rows; a model chosen between looks scores too "
-                    "well here",
+                    "this is look %zu at sealed rows of this table; a model chosen between looks "
+                    "scores too well here",
                     looks);
     }
     check_separation(call, study->data, split);
@@ -129,11 +218,18 @@ static bool run_final(Call *call)
     if (!state->sealed) {
         return FAIL(call->error, "no rows are sealed; run `seal 0.2` before choosing a model");
     }
-    if (!call_dataset(call) || !spec_check_task(state->spec, state->target.task, call->error)) {
+    const Dataset *open = call_dataset(call);
+    if (!open || !spec_check_task(state->spec, state->target.task, call->error)) {
         return false;
     }
     Strings repeated = {0};
     State *unsealed = selection_on_table(state, state->whole);
+    if (state->structure.kind == STRUCTURE_ROWS) {
+        unsealed->structure = state->seal_structure;
+    }
+    if (open->class_count == 2 && !unsealed->target.positive) {
+        unsealed->target.positive = mem_string(open->classes[open->positive]);
+    }
     Dataset *data = selection_dataset(unsealed, &repeated, call->job, call->error);
     const bool ok = data && score_sealed(call, data);
     dataset_free(data);
@@ -149,7 +245,7 @@ const Command final_command = {
         "Fits the current model to all rows in use, and scores it on the sealed rows that "
         "pass the filter. Run it once, when every choice has been made. Each further look "
         "wears the seal out, so looks are counted, and neither `undo` nor a new seal forgets "
-        "them.",
+        "them. The first look stays the one to report.",
     .needs_table = true,
     .evaluates = true,
     .run = run_final,

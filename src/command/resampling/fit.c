@@ -79,10 +79,9 @@ static bool run_fit(Call *call)
 const Command fit_command = {
     .name = "fit",
     .summary = "fit the model to all rows in use, and show it",
-    .details =
-        "Shows the coefficients in the columns' own units, the tree, or whatever the model "
-        "has. Training scores flatter any model: `kfold` says how it does on new rows. Forests "
-        "and bagging also get out-of-bag scores, which are honest.",
+    .details = "Shows the coefficients in the columns' own units, the tree, or whatever the model "
+               "has. Training scores are optimistic: `kfold` says how it does on new data. Forests "
+               "and bagging also get out-of-bag scores.",
     .needs_table = true,
     .shown = SHOWN_AS_MODEL,
     .run = run_fit,

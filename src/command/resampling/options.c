@@ -27,18 +27,18 @@ const ParamSpec shuffle_option = {.name = "shuffle",
 const ParamSpec stratify_option = {.name = "stratify",
                                    .kind = PARAM_SWITCH,
                                    .initial = "yes",
-                                   .help = "keep class shares; not with groups or times"};
+                                   .help = "keep class shares, unless splits go by time"};
 const ParamSpec group_option = {.name = "group",
                                 .kind = PARAM_COLUMN,
-                                .help = "keep this column's groups, or duplicates, on one side"};
+                                .help = "set the structure: keep this column's groups on one side"};
 const ParamSpec time_option = {.name = "time",
                                .kind = PARAM_COLUMN,
-                               .help = "order by this column, and train on the past only"};
+                               .help = "set the structure: train on this column's past only"};
 const ParamSpec gap_option = {.name = "gap",
                               .kind = PARAM_INTEGER,
                               .initial = "0",
                               .high = UINT32_MAX,
-                              .help = "with time=, rows to skip before each test set"};
+                              .help = "under time, rows to skip before each test set"};
 const ParamSpec column_option = {
     .name = "column", .kind = PARAM_COLUMN, .help = "take the split from this column's levels"};
 const ParamSpec train_option = {.name = "train",
@@ -69,20 +69,6 @@ static bool read_size(Call *call, const char *word, Scheme *scheme)
     return true;
 }
 
-static bool read_column(Call *call, const char *option, const char *name, size_t *column)
-{
-    const Table *table = call->state->table;
-    if (!table_find(table, name, column, call->error)) {
-        return false;
-    }
-    if (text_equal(option, "time") && !table->columns[*column]->values) {
-        return FAIL(call->error,
-                    "time= needs dates or numbers, but '%s' holds text; convert it with `type`",
-                    name);
-    }
-    return true;
-}
-
 static bool read_level(Call *call, const char *level, char *place)
 {
     if (level[0] == '\0' || strlen(level) >= SCHEME_LEVEL_SIZE) {
@@ -99,8 +85,6 @@ static bool read_option(Call *call, const char *name, Scheme *scheme)
     const ParamValue *value = call_option(call, name);
     if (text_equal(name, "repeats")) {
         scheme->repeats = (size_t)value->number;
-    } else if (text_equal(name, "gap")) {
-        scheme->gap = (size_t)value->number;
     } else if (text_equal(name, "seed")) {
         scheme->has_seed = true;
         scheme->seed = (uint32_t)value->number;
@@ -112,23 +96,17 @@ static bool read_option(Call *call, const char *name, Scheme *scheme)
         return read_level(call, value->text, scheme->train_level);
     } else if (text_equal(name, "test")) {
         return read_level(call, value->text, scheme->test_level);
-    } else if (text_equal(name, "group") && text_equal(value->text, "duplicates")) {
-        scheme->group_duplicates = true;
-    } else {
-        return read_column(call, name, value->text,
-                           text_equal(name, "group")  ? &scheme->group
-                           : text_equal(name, "time") ? &scheme->time
-                                                      : &scheme->column);
+    } else if (text_equal(name, "column")) {
+        return table_find(call->state->table, value->text, &scheme->column, call->error);
     }
     return true;
 }
 
-static const char *find_conflict(const Scheme *scheme, bool sized)
+static const char *find_conflict(const Call *call, const Scheme *scheme, bool sized)
 {
     const bool by_column = scheme->column != NO_COLUMN;
-    const bool by_time = scheme->time != NO_COLUMN;
     const bool levels = scheme->train_level[0] || scheme->test_level[0];
-    if (by_column + by_time + scheme_is_grouped(scheme) > 1) {
+    if (by_column && structure_is_given(call)) {
         return "group=, time= and column= each decide the split; give only one";
     }
     if (by_column && sized) {
@@ -140,10 +118,7 @@ static const char *find_conflict(const Scheme *scheme, bool sized)
     if (by_column && !levels && scheme->kind == SCHEME_HOLDOUT) {
         return "column= does not say which rows to hold out; add `train=LEVEL test=LEVEL`";
     }
-    if (scheme->gap > 0 && !by_time) {
-        return "gap= counts rows in order of time; add `time=COL`";
-    }
-    if (scheme->repeats > 1 && !scheme_is_random(scheme)) {
+    if (scheme->repeats > 1 && !scheme_is_random(scheme, call_given(call, "time"))) {
         return "splits that are not shuffled would be the same each time; leave repeats= out";
     }
     return NULL;
@@ -157,6 +132,63 @@ bool scheme_read(Call *call, SchemeKind kind, const char *size, Scheme *scheme)
          option++) {
         ok = !call_given(call, (*option)->name) || read_option(call, (*option)->name, scheme);
     }
-    const char *conflict = ok ? find_conflict(scheme, size != NULL) : NULL;
+    const char *conflict = ok ? find_conflict(call, scheme, size != NULL) : NULL;
     return conflict ? FAIL(call->error, "%s", conflict) : ok;
+}
+
+bool structure_is_given(const Call *call)
+{
+    return call_given(call, "group") || call_given(call, "time") || call_given(call, "gap");
+}
+
+bool structure_read(Call *call, Structure *structure)
+{
+    const Table *table = call->state->table;
+    const char *group = call_option(call, "group")->text;
+    const char *time = call_option(call, "time")->text;
+    size_t column = 0;
+    if (group && time) {
+        return FAIL(call->error, "group= and time= each decide the split; give only one");
+    }
+    if (text_equal(group, "duplicates")) {
+        *structure = (Structure){.kind = STRUCTURE_DUPLICATES};
+    } else if (group || time) {
+        if (!table_find(table, group ? group : time, &column, call->error)) {
+            return false;
+        }
+        const bool same_time =
+            time && structure->kind == STRUCTURE_TIME && structure->column == column;
+        *structure = (Structure){group ? STRUCTURE_GROUP : STRUCTURE_TIME, column,
+                                 same_time ? structure->gap : 0};
+    }
+    if (time && !table->columns[column]->values) {
+        return FAIL(call->error,
+                    "time= needs dates or numbers, but '%s' holds text; convert it with `type`",
+                    time);
+    }
+    if (call_given(call, "gap")) {
+        structure->gap = (size_t)call_option(call, "gap")->number;
+    }
+    return structure->gap == 0 || structure->kind == STRUCTURE_TIME ||
+           FAIL(call->error, "gap= counts rows in order of time; add `time=COL`");
+}
+
+bool splits_may_follow(const Call *call, size_t column)
+{
+    return column == NO_COLUMN || column != call->state->target.column ||
+           FAIL(call->error,
+                "'%s' is the target, so it cannot decide the splits; choose another column or "
+                "target",
+                call->state->table->columns[column]->name);
+}
+
+bool structure_choose(Call *call, const Structure *structure)
+{
+    if (!splits_may_follow(call, structure_column(structure))) {
+        return false;
+    }
+    State *state = call_edit(call);
+    state->structure = *structure;
+    state->structure_chosen = true;
+    return true;
 }

@@ -37,7 +37,7 @@ static void add_run(Grid *grid, const Run *run, size_t number, bool several_targ
                                  field_or(run, "model", value_text(model)), features,
                                  field_or(run, "rows", value_null()), metric,
                                  score_of(run, metric, "train"), score_of(run, metric, "test"),
-                                 score_of(run, metric, "novel")});
+                                 score_of(run, metric, "expect"), score_of(run, metric, "novel")});
     strings_add(&grid->actions, "use %zu", number);
     free(model);
 }
@@ -55,8 +55,9 @@ static bool run_runs(Call *call)
         {.key = "rows", .title = "rows", .drop_order = 6},
         {.key = "metric", .title = "metric"},
         {.key = "train", .title = "train", .drop_order = 4},
-        {.key = "test", .title = "test"},
-        {.key = "novel", .title = "novel", .drop_order = 5},
+        {.key = "test", .title = "test", .drop_order = 5},
+        {.key = "expect", .title = "expect"},
+        {.key = "novel"},
     };
     const size_t count = workspace_run_count(call->workspace);
     if (count == 0) {
@@ -145,9 +146,18 @@ static bool restore_settings(Call *call, const State *then)
     spec_free(state->spec);
     state->spec = spec_copy(then->spec);
     state->scheme = then->scheme;
+    state->structure_chosen = then->structure_chosen;
+    state->seal_structure =
+        replay_same_source(then, now) ? now->seal_structure : then->seal_structure;
     state->options.metric = then->options.metric;
     state->options.seed = then->options.seed;
-    return restore_table(call, then, now);
+    if (!restore_table(call, then, now)) {
+        return false;
+    }
+    selection_detect(state, &call->report->notes);
+    selection_weigh_classes(state);
+    state->structure = then->structure;
+    return true;
 }
 
 static bool run_use(Call *call)
@@ -177,8 +187,9 @@ static bool run_use(Call *call)
     const State *state = call->state;
     Text settings = {0};
     spec_format(state->spec, &settings);
-    text_add(&settings, ", ");
-    scheme_format(&state->scheme, state->table, &settings);
+    char *scheme = scheme_text(&state->scheme, state);
+    text_add(&settings, ", %s", scheme);
+    free(scheme);
     report_field(call->report, "run", value_integer(index + 1));
     report_line(call->report, "Back to run %zu: %s", index + 1, settings.chars);
     text_free(&settings);
@@ -193,8 +204,8 @@ const Command runs_command = {
     .name = "runs",
     .summary = "list every evaluation so far",
     .details = "Each with the model that was then current, and its score if it scored just that "
-               "one. The more runs a model is chosen from, the more its score flatters it; `seal` "
-               "guards against that.",
+               "one. Settings that did best among several owe some of that to luck, which `expect` "
+               "allows for when they are scored again.",
     .run = run_runs,
 };
 
@@ -202,7 +213,8 @@ const Command use_command = {
     .name = "use",
     .usage = "N",
     .summary = "go back to the settings of run N",
-    .details = "Brings back that run's table, filter, target, features, model, scheme, metric and "
+    .details = "Brings back that run's table, filter, target, features, model, scheme, structure, "
+               "metric and "
                "seed. The seal stays as it is now, and columns derived since stay, unselected.",
     .least_words = 1,
     .most_words = 1,

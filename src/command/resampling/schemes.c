@@ -1,7 +1,7 @@
 /* holdout, kfold, loo and bootstrap, and scheme, which chooses among them. */
 #include "command/resampling/options.h"
 #include "command/resampling/scores.h"
-#include "command/selection.h"
+#include "command/searches.h"
 #include "num/sort.h"
 
 #include <math.h>
@@ -14,11 +14,6 @@ static const Command *const scheme_commands[] = {[SCHEME_KFOLD] = &kfold_command
                                                  [SCHEME_LOO] = &loo_command,
                                                  [SCHEME_BOOTSTRAP] = &bootstrap_command};
 
-static bool guards_rows(const Scheme *scheme)
-{
-    return scheme_is_grouped(scheme) || scheme->time != NO_COLUMN;
-}
-
 /* The size, if there is one, is the call's word at `position`. */
 static bool adopt_scheme(Call *call, SchemeKind kind, size_t position)
 {
@@ -27,20 +22,17 @@ static bool adopt_scheme(Call *call, SchemeKind kind, size_t position)
     if (!scheme_read(call, kind, size, &scheme)) {
         return false;
     }
-    const size_t target = call->state->target.column;
-    if (selection_splits_by(&scheme, target)) {
-        return FAIL(
-            call->error,
-            "'%s' is the target, so it cannot decide the splits; choose another column or target",
-            call->state->table->columns[target]->name);
+    Structure structure = call->state->structure;
+    if (!splits_may_follow(call, scheme.column) ||
+        (structure_is_given(call) &&
+         !(structure_read(call, &structure) && structure_choose(call, &structure)))) {
+        return false;
     }
-    const Scheme *old = &call->state->scheme;
-    if (guards_rows(old) && !guards_rows(&scheme)) {
-        report_note(call->report, "unlike the scheme before, this one does not keep %s",
-                    old->time != NO_COLUMN ? "to the order of time (time=)"
-                                           : "groups together (group=)");
+    if (scheme.repeats > 1 && structure.kind == STRUCTURE_TIME) {
+        report_note(call->report,
+                    "splits by time are the same each time, so they are not repeated");
     }
-    if (!scheme_equal(old, &scheme)) {
+    if (!scheme_equal(&call->state->scheme, &scheme)) {
         call_edit(call)->scheme = scheme;
     }
     return true;
@@ -108,27 +100,33 @@ static bool run_resampling(Call *call)
     while (scheme_commands[kind] != call->command) {
         kind++;
     }
-    const Evaluation *evaluation = adopt_scheme(call, kind, 0) ? call_evaluation(call) : NULL;
-    const Evaluation *baseline = evaluation ? call_baseline(call) : NULL;
-    const SplitPlan *plan = baseline ? call_plan(call) : NULL;
-    const Dataset *data = plan ? call_dataset(call) : NULL;
-    if (!data) {
+    Study study;
+    const Evaluation *kept = adopt_scheme(call, kind, 0) ? call_evaluation(call) : NULL;
+    const Evaluation *baseline = kept ? call_baseline(call) : NULL;
+    if (!baseline || !call_study(call, &study)) {
         return false;
     }
+    const Dataset *data = study.data;
+    study.candidates = &(Candidate){.spec = call->state->spec};
+    study.count = 1;
+    searches_record(call, &study, &kept);
+    Evaluation corrected = *kept;
+    const size_t searched = searches_allow_for(call, data, call->state->spec, &corrected);
     char *model = spec_text(call->state->spec);
-    char *scheme = scheme_text(&call->state->scheme, call->state->table);
+    char *scheme = scheme_text(&call->state->scheme, call->state);
     char *subject =
         text_format("%s, %s on %s rows", model, scheme, number_grouped(data->rows).chars);
     report_field(call->report, "rows", value_integer(data->rows));
     report_field(call->report, "model", value_text(model));
     report_field(call->report, "scheme", value_text(scheme));
-    report_score_line(call, subject, evaluation);
-    report_scores(call, evaluation, baseline);
-    report_against_baseline(call, evaluation, baseline, plan);
+    report_score_line(call, subject, &corrected);
+    report_scores(call, data, &corrected, baseline);
+    report_search(call->report, searched);
+    report_against_baseline(call, &corrected, baseline, study.plan);
     free(subject);
     free(scheme);
     free(model);
-    return kind != SCHEME_BOOTSTRAP || report_coefficients(call, data, evaluation);
+    return kind != SCHEME_BOOTSTRAP || report_coefficients(call, data, kept);
 }
 
 static const char *scheme_keyword(size_t index, const char **summary)
@@ -164,7 +162,7 @@ static bool run_scheme(Call *call)
           adopt_scheme(call, (SchemeKind)kind, 1))) {
         return false;
     }
-    char *scheme = scheme_text(&call->state->scheme, call->state->table);
+    char *scheme = scheme_text(&call->state->scheme, call->state);
     report_field(call->report, "scheme", value_text(scheme));
     report_line(call->report, "scheme %s", scheme);
     free(scheme);
@@ -175,14 +173,13 @@ const Command holdout_command = {
     .name = "holdout",
     .usage = "[FRACTION]",
     .summary = "train on some rows and score on the rest",
-    .details = "Holds out FRACTION of the rows, 0.25 unless given: at random, or the latest with "
-               "time=, or those that a column names. With one split the interval comes from "
-               "redrawing the held-out rows, and does not show how other training rows would "
-               "change the model. It also sets the scheme.\n\n"
-               "  holdout 0.3 repeats=20\n"
-               "  holdout column=part train=early test=late",
-    .options = PARAM_SPECS(&repeats_option, &seed_option, &stratify_option, &group_option,
-                           &time_option, &gap_option, &column_option, &train_option, &test_option),
+    .details =
+        "Holds out FRACTION of the rows, 0.25 unless given: at random along the structure, or the "
+        "latest under time, or those that a column names. It also sets the scheme.\n\n"
+        "  holdout 0.3 repeats=20\n"
+        "  holdout column=part train=early test=late",
+    .options = PARAM_SPECS(&repeats_option, &seed_option, &stratify_option, STRUCTURE_OPTIONS,
+                           &column_option, &train_option, &test_option),
     .most_words = 1,
     .needs_table = true,
     .evaluates = true,
@@ -194,14 +191,17 @@ const Command kfold_command = {
     .name = "kfold",
     .usage = "[K]",
     .summary = "score each of K folds by a model trained on the others",
-    .details = "K is 5 unless given. The folds are scikit-learn's for the same seed: shuffled, and "
-               "stratified for classes. With time= each fold is scored by a model trained on "
-               "earlier rows only. With column= each level is a fold. It also sets the scheme.\n\n"
+    .details = "K is 5 unless given. The folds are shuffled, keep the classes' shares and follow "
+               "the structure; for independent rows they are scikit-learn's for the same seed. "
+               "Under time each fold is scored by a model trained on earlier rows only. With "
+               "column= each level is a fold. It also sets the scheme.\n\n"
+               "expect is the score to believe, and the interval is its. test is the plain mean "
+               "over the folds, as scikit-learn gives it.\n\n"
                "  kfold 10 repeats=3\n"
                "  kfold group=patient\n"
                "  kfold 4 time=date gap=7",
     .options = PARAM_SPECS(&repeats_option, &seed_option, &shuffle_option, &stratify_option,
-                           &group_option, &time_option, &gap_option, &column_option),
+                           STRUCTURE_OPTIONS, &column_option),
     .most_words = 1,
     .needs_table = true,
     .evaluates = true,
@@ -212,11 +212,11 @@ const Command kfold_command = {
 const Command loo_command = {
     .name = "loo",
     .summary = "score each row by a model trained on all the others",
-    .details = "Leave-one-out. Test scores are computed once from all the held-out predictions. "
-               "knn and the linear models for regression have an exact shortcut; where it is "
-               "taken, the training "
-               "scores are those of the fit to all rows. Other models are refitted for each row. "
-               "It also sets the scheme.",
+    .details = "Leave-one-out; under groups it leaves out a group, and under time each of the "
+               "latest times. knn and the linear models for regression have an exact shortcut for "
+               "single rows; where it is taken, the training scores are those of the fit to all "
+               "rows. Other models are refitted for each row. It also sets the scheme.",
+    .options = PARAM_SPECS(STRUCTURE_OPTIONS),
     .needs_table = true,
     .evaluates = true,
     .shown = SHOWN_AS_SCORES,
@@ -227,11 +227,12 @@ const Command bootstrap_command = {
     .name = "bootstrap",
     .usage = "[B]",
     .summary = "refit on B redrawn tables and score on the rows left out",
-    .details = "B is 200 unless given. Train is the score of the fit to all rows, and test the "
-               "mean out-of-bag score. The first flatters the model and the second is harsh, so "
-               ".632 blends them, and .632+ leans towards test the more the model overfits. "
-               "Coefficients get intervals too. It also sets the scheme.",
-    .options = PARAM_SPECS(&seed_option, &group_option),
+    .details = "B is 200 unless given. It draws rows, groups, or blocks of time. Train is the "
+               "score of the fit to all rows, and test the mean out-of-bag score. The first is "
+               "optimistic and the second pessimistic, so .632 blends them, and .632+ leans "
+               "towards test the more the model overfits. Coefficients get intervals too, which "
+               "allow for a penalty's pull towards 0. It also sets the scheme.",
+    .options = PARAM_SPECS(&seed_option, STRUCTURE_OPTIONS),
     .most_words = 1,
     .needs_table = true,
     .evaluates = true,
@@ -246,10 +247,9 @@ const Command scheme_command = {
     .details = "Curves, comparisons, searches, diagnoses and plots of held-out rows all use the "
                "scheme, which starts as `kfold 5`. Each kind takes the size and options of its own "
                "command. With no words it shows the scheme.\n\n"
-               "  scheme kfold 10 group=site",
-    .options =
-        PARAM_SPECS(&repeats_option, &seed_option, &shuffle_option, &stratify_option, &group_option,
-                    &time_option, &gap_option, &column_option, &train_option, &test_option),
+               "  scheme kfold 10 repeats=3",
+    .options = PARAM_SPECS(&repeats_option, &seed_option, &shuffle_option, &stratify_option,
+                           STRUCTURE_OPTIONS, &column_option, &train_option, &test_option),
     .most_words = 2,
     .keyword = scheme_keyword,
     .needs_table = true,

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 NumberText score_text(double score)
 {
@@ -16,10 +17,13 @@ NumberText score_text(double score)
     return text;
 }
 
-char *scheme_text(const Scheme *scheme, const Table *table)
+char *scheme_text(const Scheme *scheme, const State *state)
 {
     Text text = {0};
-    scheme_format(scheme, table, &text);
+    scheme_format(scheme, state->table, &text);
+    if (scheme->column == NO_COLUMN) {
+        structure_format(&state->structure, state->table, &text);
+    }
     return text_take(&text);
 }
 
@@ -30,70 +34,70 @@ Value value_interval(double low, double high, double ends[2])
     return isfinite(low) && isfinite(high) ? value_numbers(ends, 2) : value_null();
 }
 
-Value value_possible_interval(const Metric *metric, const Score *score, double ends[2])
-{
-    return value_interval(metric_clamp(metric, score->low), metric_clamp(metric, score->high),
-                          ends);
-}
-
 const Metric *metric_in_turn(const State *state, size_t index)
 {
     const Metric *chosen = state_metric(state);
-    for (size_t m = 0, turn = 0; index > 0 && metrics[m]; m++) {
-        if (metrics[m]->task == chosen->task && metrics[m] != chosen && ++turn == index) {
+    const Metric *beside =
+        state->rare_class && chosen->id != METRIC_AUC ? metrics[METRIC_AUC] : NULL;
+    const size_t leaders = beside ? 2 : 1;
+    for (size_t m = 0, turn = leaders; index >= leaders && metrics[m]; m++) {
+        if (metrics[m]->task == chosen->task && metrics[m] != chosen && metrics[m] != beside &&
+            turn++ == index) {
             return metrics[m];
         }
     }
-    return index == 0 ? chosen : NULL;
+    return index == 0 ? chosen : index == 1 ? beside : NULL;
 }
 
-void report_twins(Report *report, const Evaluation *evaluation)
+const char *novel_title(const State *state)
+{
+    return state->detected.copies && state->structure.kind != STRUCTURE_DUPLICATES ? "novel" : NULL;
+}
+
+void report_twins(Report *report, const State *state, const Evaluation *evaluation)
 {
     const size_t rows = evaluation->twin_rows;
-    if (rows > 0) {
+    if (rows > 0 && novel_title(state)) {
         report_note(report,
-                    "%s held-out row%s had an identical row in training, and novel is the score on "
-                    "the others; if they are copies, resample with `group=duplicates`",
+                    "%s held-out row%s had a copy in training, and novel is the test score on "
+                    "the others; `structure duplicates` keeps copies together",
                     number_grouped(rows).chars, text_plural(rows));
     }
 }
 
-static void note_pooled(Call *call, const Evaluation *evaluation)
+void report_search(Report *report, size_t searched)
 {
-    Text names = {0};
-    bool all = true;
-    for (size_t m = 0; metrics[m]; m++) {
-        const Score *score = &evaluation->scores[m];
-        all = all && (score->pooled || isnan(score->test));
-        if (score->pooled) {
-            text_add(&names, "%s%s", names.length ? ", " : "", metrics[m]->name);
-        }
+    report_field(report, "searched", value_integer(searched));
+    if (searched > 0) {
+        report_line(report,
+                    "expect allows for luck, as these settings led the %s tried on these rows.",
+                    number_grouped(searched).chars);
     }
-    if (names.length > 0 && all) {
-        report_note(call->report, "test scores are pooled: computed once from all held-out rows");
-    } else if (names.length > 0) {
-        report_note(call->report,
-                    "pooled, as undefined on some split, and so computed once from all held-out "
-                    "rows: %s",
-                    names.chars);
-    }
-    text_free(&names);
 }
 
-void report_scores(Call *call, const Evaluation *evaluation, const Evaluation *baseline)
+void report_positive(Report *report, const Dataset *data)
 {
-    static const GridColumn columns[] = {
+    if (data->class_count == 2) {
+        report_field(report, "positive", value_text(data->classes[data->positive]));
+        report_line(report, "The positive class is %s.", data->classes[data->positive]);
+    }
+}
+
+void report_scores(Call *call, const Dataset *data, const Evaluation *evaluation,
+                   const Evaluation *baseline)
+{
+    const GridColumn columns[] = {
         {.key = "metric", .title = ""},
         {.key = "train", .title = "train"},
-        {.key = "test", .title = "test"},
-        {.key = "sd", .title = "sd", .drop_order = 6},
-        {.key = "ci", .show = SHOW_INTERVAL},
-        {.title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 1},
-        {.key = "novel", .title = "novel", .drop_order = 2},
+        {.key = "test", .title = "test", .drop_order = 6},
+        {.key = "sd"},
+        {.key = "expect", .title = "expect"},
+        {.key = "ci", .title = "95% interval", .show = SHOW_INTERVAL, .drop_order = 1},
+        {.key = "novel", .title = novel_title(call->state), .drop_order = 2},
         {.key = "baseline", .title = "baseline", .drop_order = 3},
         {.key = "pooled"},
         {.key = "splits"},
-        {.key = "b632", .title = ".632", .drop_order = 5},
+        {.key = "b632", .title = ".632", .drop_order = 7},
         {.key = "b632plus", .title = ".632+", .drop_order = 4},
     };
     const bool bootstrap = evaluation->coefficient_intervals != NULL;
@@ -103,16 +107,15 @@ void report_scores(Call *call, const Evaluation *evaluation, const Evaluation *b
         const Metric *metric = metric_in_turn(call->state, i);
         const Score *score = &evaluation->scores[metric->id];
         double ends[2];
-        double possible[2];
         const Value cells[] = {
             value_text(metric->name),
             value_number(score->train),
             value_number(score->test),
             value_number(score->sd),
+            value_number(score->expect),
             value_interval(score->low, score->high, ends),
-            value_possible_interval(metric, score, possible),
             value_number(score->novel),
-            value_number(baseline ? baseline->scores[metric->id].test : NAN),
+            value_number(baseline->scores[metric->id].expect),
             value_bool(score->pooled),
             evaluation->split_count <= SPLIT_LIMIT
                 ? value_numbers(score->test_splits, evaluation->split_count)
@@ -122,16 +125,26 @@ void report_scores(Call *call, const Evaluation *evaluation, const Evaluation *b
         };
         grid_add_row(grid, cells);
     }
-    note_pooled(call, evaluation);
-    report_twins(call->report, evaluation);
+    report_positive(call->report, data);
+    report_twins(call->report, call->state, evaluation);
+}
+
+char *expectation_text(const Metric *metric, const Score *score)
+{
+    Text text = {0};
+    text_add(&text, "expect %s %s", metric->name, score_text(score->expect).chars);
+    if (isfinite(score->low) && isfinite(score->high)) {
+        text_add(&text, " (%s .. %s)", score_text(score->low).chars, score_text(score->high).chars);
+    }
+    return text_take(&text);
 }
 
 void report_score_line(Call *call, const char *subject, const Evaluation *evaluation)
 {
     const Metric *metric = state_metric(call->state);
-    const Score *score = &evaluation->scores[metric->id];
-    report_line(call->report, "%s: test %s %s, train %s", subject, metric->name,
-                score_text(score->test).chars, score_text(score->train).chars);
+    char *expectation = expectation_text(metric, &evaluation->scores[metric->id]);
+    report_line(call->report, "%s: %s", subject, expectation);
+    free(expectation);
 }
 
 /* Real data all but never allows it, unless a feature is the target in disguise. */
@@ -140,7 +153,7 @@ static bool is_too_good(const State *state, const Evaluation *evaluation)
     enum { FEWEST_ROWS = 100 };
     const int metric = state->target.task == TASK_REGRESSION ? METRIC_R2 : METRIC_ACCURACY;
     return !state->table->truth && state->table->rows >= FEWEST_ROWS &&
-           evaluation->scores[metric].test >= 0.9995;
+           evaluation->scores[metric].expect >= 0.9995;
 }
 
 void report_against_baseline(Call *call, const Evaluation *evaluation, const Evaluation *baseline,
@@ -148,12 +161,11 @@ void report_against_baseline(Call *call, const Evaluation *evaluation, const Eva
 {
     const Metric *metric = state_metric(call->state);
     const Score *score = &evaluation->scores[metric->id];
-    const Contrast contrast = contrast_of(evaluation, baseline, metric, plan);
-    const Score *blind = &baseline->scores[metric->id];
-    const double worst = metric->lower_is_better ? score->high : score->low;
-    const bool doubtful = isnan(contrast.p)
-                              ? metric_gain(metric, worst, blind->test + blind->pooling_bias) <= 0
-                              : !contrast_is_gain(&contrast);
+    const Contrast contrast = contrast_of(score, &baseline->scores[metric->id], metric, plan);
+    /* Asked one way only, and of the gain that is left once a search is allowed for. */
+    const bool doubtful =
+        isfinite(contrast.gain) &&
+        !(contrast.p < 2 * SIGNIFICANCE && contrast.gain > (contrast.gain - contrast.low) / 2);
     if (doubtful && !spec_is_baseline(call->state->spec)) {
         report_line(call->report,
                     "That is not reliably better than the baseline, which ignores the features.");

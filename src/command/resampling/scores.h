@@ -6,25 +6,33 @@
 /* A score in a sentence, with the digits that tables give it. */
 NumberText score_text(double score);
 
-/* The scheme as its command. The caller frees it. */
-char *scheme_text(const Scheme *scheme, const Table *table);
+/* The scheme as its command, with the state's structure. The caller frees it. */
+char *scheme_text(const Scheme *scheme, const State *state);
 
-/* An interval as a cell, which borrows `ends`. The second, for people to read, is cut to the scores
- * that the metric can take. */
+/* An interval as a cell, which borrows `ends`. */
 Value value_interval(double low, double high, double ends[2]);
-Value value_possible_interval(const Metric *metric, const Score *score, double ends[2]);
 
 /* The index-th metric of the state's task, the chosen one first; NULL past the last. */
 const Metric *metric_in_turn(const State *state, size_t index);
 
-/* Adds the `metrics` grid, with notes on pooled scores and twins. `baseline` may be NULL. */
-void report_scores(Call *call, const Evaluation *evaluation, const Evaluation *baseline);
+/* Adds the `metrics` grid, and names the positive class. */
+void report_scores(Call *call, const Dataset *data, const Evaluation *evaluation,
+                   const Evaluation *baseline);
+void report_positive(Report *report, const Dataset *data);
 
-/* Explains the `novel` column, if there is one. */
-void report_twins(Report *report, const Evaluation *evaluation);
+/* The title of a `novel` column: NULL, unless the table has copies that the splits divide. The
+ * second explains that column. */
+const char *novel_title(const State *state);
+void report_twins(Report *report, const State *state, const Evaluation *evaluation);
 
-/* Adds "SUBJECT: test r2 0.350, train 0.361". */
+/* Says that `expect` allows for a search among so many settings, unless that is 0. */
+void report_search(Report *report, size_t searched);
+
+/* Adds "SUBJECT: expect r2 0.350 (0.301 .. 0.392)". */
 void report_score_line(Call *call, const char *subject, const Evaluation *evaluation);
+
+/* "expect r2 0.350 (0.301 .. 0.392)". The caller frees it. */
+char *expectation_text(const Metric *metric, const Score *score);
 
 /* Says so if the model is not reliably better than the baseline. */
 void report_against_baseline(Call *call, const Evaluation *evaluation, const Evaluation *baseline,

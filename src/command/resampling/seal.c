@@ -4,51 +4,21 @@
 #include "command/sealing.h"
 #include "command/selection.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-/* Every row of the table, with only what a split looks at. Rows are in one group where they agree
- * in the group's column or, for duplicates, in all usable columns. */
-static bool describe_rows(const Table *table, const Scheme *scheme, Dataset *rows, Error *error)
+/* It looks at no target and no filter, so that the rows stay the same whatever those become. */
+static Column *choose_rows(const Table *table, const Scheme *scheme, Structure structure, Job *job,
+                           Error *error)
 {
-    Arena *arena = &rows->arena;
-    Feature *features = ARENA_ARRAY(arena, Feature, table->column_count);
-    double *times = ARENA_ARRAY(arena, double, scheme->time != NO_COLUMN ? table->rows : 0);
-    int32_t *groups = ARENA_ARRAY(arena, int32_t, scheme_is_grouped(scheme) ? table->rows : 0);
-    rows->target = rows->response = ARENA_ZEROED(arena, double, table->rows);
-    rows->rows = table->rows;
-    rows->features = features;
-    if (!arena_ok(arena, error)) {
-        return false;
-    }
-    for (size_t c = 0; c < table->column_count; c++) {
-        const Column *column = table->columns[c];
-        if (scheme->group_duplicates ? !column->unusable : c == scheme->group) {
-            features[rows->feature_count++] = (Feature){
-                .column = c, .values = column->values, .codes = column->codes, .has_missing = true};
-        }
-    }
-    for (size_t row = 0; scheme->time != NO_COLUMN && row < table->rows; row++) {
-        times[row] = fmax(table->columns[scheme->time]->values[row], -INFINITY);
-        rows->times = times;
-    }
-    if (!scheme_is_grouped(scheme)) {
-        return true;
-    }
-    const bool ok = dataset_twins(rows, groups, &rows->group_count, error);
-    rows->groups = groups;
-    return ok;
-}
-
-static Column *choose_rows(const Table *table, const Scheme *scheme, Job *job, Error *error)
-{
-    Dataset rows = {0};
+    Dataset rows = {.rows = table->rows};
     Split split;
-    SplitPlan *plan = describe_rows(table, scheme, &rows, error)
-                          ? plan_new(scheme, &rows, scheme->seed, job, error)
-                          : NULL;
+    structure.gap = 0;
+    SplitPlan *plan =
+        structure_apply(&structure, table, NO_COLUMN, &(Sample){.size = table->rows}, &rows, error)
+            ? plan_new(scheme, &rows, scheme->seed, job, error)
+            : NULL;
     Column *sealed = plan && plan_split(plan, 0, &rows.arena, &split, error)
                          ? column_new("sealed", COLUMN_NUMBER, table->rows, error)
                          : NULL;
@@ -74,19 +44,16 @@ static bool read_seal(Call *call, Scheme *scheme)
                      scheme)) {
         return false;
     }
-    if (!scheme_is_grouped(scheme) && scheme->time == NO_COLUMN) {
-        scheme->group = state->scheme.group;
-        scheme->group_duplicates = state->scheme.group_duplicates;
-        scheme->time = state->scheme.time;
-    }
     scheme->seed = scheme->has_seed ? scheme->seed : state->options.seed;
     scheme->has_seed = true;
-    return scheme->time == NO_COLUMN || state->table->columns[scheme->time]->values ||
-           FAIL(call->error,
-                "the scheme's time= is no longer a date or a number; set the scheme again");
+    State *draft = call_edit(call);
+    draft->structure_chosen |= structure_is_given(call);
+    const bool ok = structure_read(call, &draft->structure);
+    draft->seal_structure = draft->structure;
+    return ok;
 }
 
-static void report_seal(Call *call, const Scheme *scheme)
+static void report_seal(Call *call)
 {
     const State *state = call->state;
     size_t sealed = 0;
@@ -97,18 +64,19 @@ static void report_seal(Call *call, const Scheme *scheme)
     report_field(call->report, "sealed", value_integer(sealed));
     report_line(call->report, "Sealed %s of %s rows%s; only `final` will see them",
                 number_grouped(sealed).chars, number_grouped(state->table->rows).chars,
-                scheme->time != NO_COLUMN   ? ", the latest"
-                : scheme_is_grouped(scheme) ? ", in whole groups"
-                                            : "");
+                state->structure.kind == STRUCTURE_TIME         ? ", the latest"
+                : state->structure.kind == STRUCTURE_GROUP      ? ", in whole groups"
+                : state->structure.kind == STRUCTURE_DUPLICATES ? ", each with its copies"
+                                                                : "");
     size_t earlier = 0;
     for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
         earlier += replay_same_source(workspace_run_at(call->workspace, i)->state, state);
     }
     if (earlier > 0) {
-        report_note(
-            call->report,
-            "%zu earlier run%s may have seen these rows, so `final` may flatter choices made there",
-            earlier, text_plural(earlier));
+        report_note(call->report,
+                    "%zu earlier run%s may have seen these rows, so `final` may be optimistic "
+                    "about choices made there",
+                    earlier, text_plural(earlier));
     }
 }
 
@@ -127,16 +95,17 @@ static bool run_seal(Call *call)
     }
     Scheme scheme;
     Column *sealed = read_seal(call, &scheme)
-                         ? choose_rows(call->state->table, &scheme, call->job, call->error)
+                         ? choose_rows(call->state->table, &scheme, call->state->structure,
+                                       call->job, call->error)
                          : NULL;
     if (!sealed) {
         return false;
     }
-    char *holdout = scheme_text(&scheme, call->state->table);
+    char *holdout = scheme_text(&scheme, call->state);
     char *step = text_format("seal%s", holdout + strlen(scheme_name(scheme.kind)));
     const bool ok = sealing_set(call_edit(call), sealed, step, call->job, call->error);
     if (ok) {
-        report_seal(call, &scheme);
+        report_seal(call);
     }
     column_release(sealed);
     free(step);
@@ -151,14 +120,14 @@ const Command seal_command = {
     .details =
         "Every choice made by looking at test scores makes them a little too good. So seal "
         "some rows first, 0.2 of the table unless given: no plot, profile or fit sees them "
-        "until `final`. They are drawn at random, in whole groups with group=, or are the "
-        "latest with time=; both are the scheme's unless given. They stay the same whatever "
-        "the target and filter. `seal off` brings them back, as for a last fit to all rows.\n\n"
+        "until `final`. They follow the structure: random rows, whole groups, or the latest. They "
+        "stay the same whatever the target and filter, and so does an `auto` structure. `seal off` "
+        "brings them back, as for a last fit to all rows.\n\n"
         "What `load` has said of the whole file stands, as `final` must read the sealed rows as it "
         "does the rest: each column's type, and whether its numbers are constant, an identifier or "
         "two classes.\n\n"
         "  seal 0.2; compare; tune; final",
-    .options = PARAM_SPECS(&seed_option, &group_option, &time_option),
+    .options = PARAM_SPECS(&seed_option, STRUCTURE_OPTIONS),
     .most_words = 1,
     .needs_table = true,
     .run = run_seal,

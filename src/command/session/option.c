@@ -1,10 +1,10 @@
 #include "command/command.h"
 
-static const ParamSpec metric_option = {
-    .name = "metric",
-    .kind = PARAM_TEXT,
-    .initial = "auto",
-    .help = "the score that leads tables and picks winners: r2 or accuracy unless set"};
+static const ParamSpec metric_option = {.name = "metric",
+                                        .kind = PARAM_TEXT,
+                                        .initial = "auto",
+                                        .help = "the score that leads tables and picks winners: "
+                                                "r2, accuracy, or with a rare class logloss"};
 static const ParamSpec seed_option = {
     .name = "seed",
     .kind = PARAM_INTEGER,

@@ -1,6 +1,7 @@
 #include "command/shaping/columns.h"
 
 #include "base/unicode.h"
+#include "command/resampling/structure.h"
 #include "command/shaping/column_facts.h"
 #include "data/calendar.h"
 
@@ -23,6 +24,9 @@ void columns_report_target(Call *call)
                 target->log ? " on its log" : "", target->positive ? ", positive class " : "",
                 target->positive ? target->positive : "", number_grouped(features).chars,
                 text_plural(features));
+    if (state->structure.kind != STRUCTURE_ROWS) {
+        report_structure(call);
+    }
 }
 
 void columns_report_left_out(Call *call, bool only_leaks)

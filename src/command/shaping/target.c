@@ -105,6 +105,7 @@ static bool survey_classes(Call *call, const Column *column, const Sample *rows,
             total++;
         }
     }
+    positive = !wanted && classes.count == 2 ? selection_default_positive(names, counts) : positive;
     for (size_t k = 0; k < classes.count; k++) {
         char *entry =
             text_format("%s %.3g%%%s", names[k], 100.0 * (double)counts[k] / (double)total,
@@ -180,8 +181,9 @@ const Command target_command = {
         &(const ParamSpec){"task", PARAM_CHOICE,
                            .words = PARAM_WORDS("regression", "classification"),
                            .help = "overrides what the column suggests"},
-        &(const ParamSpec){"positive", PARAM_TEXT,
-                           .help = "the positive class of two; else the later in sort order"},
+        &(const ParamSpec){
+            "positive", PARAM_TEXT,
+            .help = "the positive class of two; else the one that says yes, or the rarer"},
         &(const ParamSpec){"transform", PARAM_CHOICE, "none", .words = PARAM_WORDS("none", "log"),
                            .help = "what models fit in place of the target"}),
     .most_words = 1,

@@ -1,4 +1,4 @@
-/* Train beside test, the chosen metric first. With the focus, the whole report. */
+/* Train beside what to expect, the chosen metric first. With the focus, the whole report. */
 #include "command/resampling/scores.h"
 #include "command/inspect.h"
 #include "tui/app.h"
@@ -6,16 +6,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double test_cell(const Grid *grid, const char *metric)
+static double expect_cell(const Grid *grid, const char *metric)
 {
-    const Value *cell = grid_find_cell(grid, metric, "test");
+    const Value *cell = grid_find_cell(grid, metric, "expect");
     return cell && cell->kind == VALUE_NUMBER ? cell->number : NAN;
 }
 
-static double test_score(const Result *result)
+static double expect_score(const Result *result)
 {
     const Grid *grid = result->report ? report_find_grid(result->report, "metrics") : NULL;
-    return grid ? test_cell(grid, inspect_metric(result->state)) : NAN;
+    return grid ? expect_cell(grid, inspect_metric(result->state)) : NAN;
 }
 
 /* A change means something only between scores of one kind on the same splits. */
@@ -23,17 +23,18 @@ static bool are_comparable(const State *a, const State *b)
 {
     return text_equal(inspect_metric(a), inspect_metric(b)) &&
            scheme_equal(&a->scheme, &b->scheme) && a->options.seed == b->options.seed &&
-           a->filter == b->filter && !state_same_evaluation(a, b);
+           structure_equal(&a->structure, &b->structure) && a->filter == b->filter &&
+           !state_same_evaluation(a, b);
 }
 
 void scores_describe_change(const Result *before, const Result *now, Text *text)
 {
-    const double score = test_score(now);
+    const double score = expect_score(now);
     if (!isfinite(score)) {
         return;
     }
-    text_add(text, "test %s %s", inspect_metric(now->state), score_text(score).chars);
-    const double change = score - test_score(before);
+    text_add(text, "expect %s %s", inspect_metric(now->state), score_text(score).chars);
+    const double change = score - expect_score(before);
     if (!isfinite(change) || !are_comparable(before->state, now->state)) {
         return;
     }
@@ -55,7 +56,7 @@ static void add_telling_rows(Grid *brief, const Grid *grid, size_t most)
     for (size_t t = 0; t < COUNT_OF(telling); t++) {
         for (size_t row = 1; row < grid->rows && brief->rows < most; row++) {
             const Value *cells = &grid->cells[row * grid->column_count];
-            if (text_equal(cells[0].text, telling[t]) && isfinite(test_cell(grid, telling[t]))) {
+            if (text_equal(cells[0].text, telling[t]) && isfinite(expect_cell(grid, telling[t]))) {
                 grid_add_row(brief, cells);
             }
         }
@@ -63,12 +64,10 @@ static void add_telling_rows(Grid *brief, const Grid *grid, size_t most)
 }
 
 /* The baseline and `novel` keep one from being fooled, so in a narrow pane they go last. */
-static void render_brief_grid(Pager *pager, const Grid *grid, size_t rows)
+static void render_brief_grid(Pager *pager, const Grid *grid, size_t rows, bool has_novel)
 {
     GridColumn *columns = mem_small(grid->column_count, sizeof *columns);
-    const Value *novel = grid_find_cell(grid, grid->cells[0].text, "novel");
-    const bool crowded =
-        novel && novel->kind == VALUE_NUMBER && isfinite(novel->number) && pager->layout.width < 64;
+    const bool crowded = has_novel && pager->layout.width < 64;
     for (size_t c = 0; c < grid->column_count; c++) {
         const bool baseline = text_equal(grid->columns[c].key, "baseline");
         columns[c] = grid->columns[c];
@@ -95,19 +94,20 @@ int scores_lines(const App *app)
 }
 
 /* What the scores would not tell by themselves, or NULL. The caller frees it. */
-static char *caution(const App *app, const Report *report)
+static char *caution(const Report *report)
 {
-    const Result *tuning = &app->tuning;
+    const Value *searched = report_find_field(report, "searched");
     if (report_find_field(report, "perfect")) {
         return mem_string("perfect? D looks for a leak");
     }
-    /* These settings won on these very splits, so their score is too hopeful. */
-    if (tuning->report && state_same_evaluation(tuning->state, app->state)) {
-        return text_format("tuned: expect %s %s", report_find_field(tuning->report, "metric")->text,
-                           score_text(report_find_field(tuning->report, "nested")->number).chars);
-    }
     const size_t notes = report->notes.count;
-    return notes ? text_format("%zu note%s: Tab here to read", notes, text_plural(notes)) : NULL;
+    Text text = {0};
+    if (searched && searched->number > 0) {
+        text_add(&text, "allows for %.0f tries", searched->number);
+    } else if (notes > 0) {
+        text_add(&text, "%zu note%s: Tab here to read", notes, text_plural(notes));
+    }
+    return text.length ? text_take(&text) : NULL;
 }
 
 static void draw(App *app, Rect inside)
@@ -125,10 +125,10 @@ static void draw(App *app, Rect inside)
     pager_free(pager);
     pager->layout = result_layout(app, inside);
     if (grid && grid->rows > 0) {
-        render_brief_grid(pager, grid, (size_t)inside.height - 1);
+        render_brief_grid(pager, grid, (size_t)inside.height - 1, novel_title(app->state));
     }
     const bool stale = result_mark_stale(app, SLOT_SCORES, inside);
-    char *badge = stale ? NULL : caution(app, report);
+    char *badge = stale ? NULL : caution(report);
     if (badge) {
         draw_badge(inside, badge, A_BOLD | draw_style(STYLE_NOTE));
     }

@@ -1,0 +1,139 @@
+/* Tells rows that were entered twice from rows that agree by chance, as new rows will too. */
+#include "base/random.h"
+#include "data/structure/signs.h"
+
+enum { FEWEST_COPIED = 4, COLUMNS_LEFT_OUT = 32 };
+
+static const double least_share = 0.01; /* fewer copies move no score */
+
+/* A row's hash is the sum of its cells', so that a column can be taken out again. */
+typedef struct {
+    const RowSample *sample;
+    size_t *columns;
+    size_t column_count;
+    uint64_t *hashes, *altered;
+    int32_t *numbers;
+    uint32_t *sizes;
+} RowHashes;
+
+static uint64_t cell_hash(const RowHashes *rows, size_t column, size_t i)
+{
+    const Column *cells = rows->sample->table->columns[rows->columns[column]];
+    return seed_derive(column, sample_key(rows->sample, cells, i));
+}
+
+/* Rows that are the same as an earlier one. */
+static bool count_repeats(const RowHashes *rows, const uint64_t *hashes, size_t *repeats,
+                          Error *error)
+{
+    size_t distinct = 0;
+    const bool ok =
+        distinct_keys(hashes, rows->sample->size, SIZE_MAX, rows->numbers, &distinct, error);
+    *repeats = rows->sample->size - distinct;
+    return ok;
+}
+
+/* Most tables are settled by their first columns. */
+static bool hash_rows(const RowHashes *rows, size_t needed, size_t *repeats, Error *error)
+{
+    *repeats = SIZE_MAX;
+    for (size_t done = 0, due = 2; done < rows->column_count && *repeats >= needed;) {
+        for (size_t i = 0; i < rows->sample->size; i++) {
+            rows->hashes[i] += cell_hash(rows, done, i);
+        }
+        if (++done == due || done == rows->column_count) {
+            due *= 2;
+            if (!count_repeats(rows, rows->hashes, repeats, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* One very common row, such as that of a customer who bought nothing, is no copy. */
+static bool many_rows_repeat(const RowHashes *rows, size_t repeats)
+{
+    size_t repeated = 0;
+    size_t largest = 0;
+    for (size_t i = 0; i < rows->sample->size; i++) {
+        const size_t size = ++rows->sizes[rows->numbers[i]];
+        repeated += size == 2;
+        largest = MAX(largest, size);
+    }
+    return repeated >= FEWEST_COPIED && 2 * largest <= repeats;
+}
+
+/* The rows are in random order, so starting each column at its own place shuffles it. */
+static bool repeats_if_shuffled(const RowHashes *rows, size_t *repeats, Error *error)
+{
+    const size_t size = rows->sample->size;
+    memset(rows->altered, 0, size * sizeof *rows->altered);
+    for (size_t c = 0; c < rows->column_count; c++) {
+        const size_t start = seed_derive(size, c) % size;
+        for (size_t i = 0; i < size; i++) {
+            rows->altered[i] += cell_hash(rows, c, (start + i) % size);
+        }
+    }
+    return count_repeats(rows, rows->altered, repeats, error);
+}
+
+/* Correlated columns agree by chance more often than shuffled ones do. But then still more rows
+ * agree in all columns but one, which copies do not explain. */
+static bool count_near_repeats(const RowHashes *rows, size_t exact, double *near, Error *error)
+{
+    const size_t tried = MIN(rows->column_count, COLUMNS_LEFT_OUT);
+    *near = 0;
+    for (size_t t = 0; t < tried; t++) {
+        for (size_t i = 0; i < rows->sample->size; i++) {
+            rows->altered[i] = rows->hashes[i] - cell_hash(rows, t * rows->column_count / tried, i);
+        }
+        size_t repeats = 0;
+        if (!count_repeats(rows, rows->altered, &repeats, error)) {
+            return false;
+        }
+        *near += (double)((repeats - exact) * rows->column_count) / (double)tried;
+    }
+    return true;
+}
+
+static bool judge(const RowHashes *rows, bool *copies, Error *error)
+{
+    const RowSample *sample = rows->sample;
+    const size_t needed =
+        MAX((size_t)ceil(least_share * sample->share * (double)sample->size), FEWEST_COPIED);
+    size_t repeats = 0;
+    size_t by_chance = 0;
+    double near = 0;
+    if (!hash_rows(rows, needed, &repeats, error)) {
+        return false;
+    }
+    if (repeats < needed || !many_rows_repeat(rows, repeats)) {
+        return true;
+    }
+    const bool ok = repeats_if_shuffled(rows, &by_chance, error) &&
+                    count_near_repeats(rows, repeats, &near, error);
+    *copies = ok && repeats >= 3 * by_chance + needed && (double)repeats > near;
+    return ok;
+}
+
+bool sample_has_copies(const RowSample *sample, bool *copies, Error *error)
+{
+    const Table *table = sample->table;
+    Arena arena = {0};
+    RowHashes rows = {.sample = sample,
+                      .columns = ARENA_ARRAY(&arena, size_t, table->column_count),
+                      .hashes = ARENA_ZEROED(&arena, uint64_t, sample->size),
+                      .altered = ARENA_ARRAY(&arena, uint64_t, sample->size),
+                      .numbers = ARENA_ARRAY(&arena, int32_t, sample->size),
+                      .sizes = ARENA_ZEROED(&arena, uint32_t, sample->size)};
+    for (size_t c = 0; rows.columns && c < table->column_count; c++) {
+        if (c == sample->target || structure_compares(table->columns[c])) {
+            rows.columns[rows.column_count++] = c;
+        }
+    }
+    *copies = false;
+    const bool ok = arena_ok(&arena, error) && judge(&rows, copies, error);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,103 @@
+/* What the words of a column's name say about it. */
+#include "base/param.h"
+#include "data/structure/signs.h"
+
+static const char *const subjects[] = {
+    "account",    "animal",     "athlete",    "author",  "bird",    "chick",    "child",
+    "client",     "cow",        "customer",   "dog",     "donor",   "driver",   "employee",
+    "household",  "individual", "member",     "mouse",   "mrn",     "paciente", "participant",
+    "patient",    "person",     "pid",        "pig",     "player",  "proband",  "pupil",
+    "rat",        "rater",      "respondent", "speaker", "student", "subj",     "subject",
+    "subscriber", "sujet",      "talker",     "uid",     "user",    "usuario",  "usubj",
+    "visitor",    "volunteer",  "writer",     "患者",    "用户",    "客户",     NULL};
+
+static const char *const categories[] = {
+    "area",   "borough",      "branch",        "brand",      "category", "channel",  "city",
+    "class",  "country",      "county",        "department", "dept",     "district", "item",
+    "market", "neighborhood", "neighbourhood", "outlet",     "postcode", "product",  "province",
+    "region", "sector",       "shop",          "sku",        "state",    "status",   "store",
+    "town",   "type",         "zip",           "zipcode",    "zone",     NULL};
+
+static bool is_lower(char c)
+{
+    return c >= 'a' && c <= 'z';
+}
+
+static bool is_upper(char c)
+{
+    return c >= 'A' && c <= 'Z';
+}
+
+/* "PatientID_2" gives patient and id. Letters beyond ASCII stay as they are. */
+static Strings words_of(const char *name)
+{
+    Strings words = {0};
+    Text word = {0};
+    for (const char *at = name;; at++) {
+        const bool letter = is_lower(*at) || is_upper(*at) || (unsigned char)*at >= 0x80;
+        if (word.length > 0 && (!letter || (is_upper(*at) && is_lower(at[-1])))) {
+            strings_add(&words, "%s", word.chars);
+            text_free(&word);
+        }
+        if (!*at) {
+            return words;
+        }
+        if (letter) {
+            text_add(&word, "%c", is_upper(*at) ? *at - 'A' + 'a' : *at);
+        }
+    }
+}
+
+/* The word itself, or with one of the endings run on: "userid". */
+static bool is_among(const char *word, const char *const *list, const char *const *endings)
+{
+    for (; *list; list++) {
+        if (text_starts_with(word, *list) && text_is_among(word + strlen(*list), endings)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static NameSign sign_of_words(const Strings *words)
+{
+    const char *const *ids = PARAM_WORDS("id", "uuid", "guid", "key", "编号");
+    const char *const *labels = PARAM_WORDS("no", "nr", "num", "number", "code", "name", "idx");
+    const char *last = words->items[words->count - 1];
+    const bool several = words->count > 1;
+    for (size_t i = 0; i < words->count; i++) {
+        if (strstr(words->items[i], "birth") || strstr(words->items[i], "出生") ||
+            text_is_among(words->items[i], PARAM_WORDS("born", "dob", "bday", "geburtsdatum",
+                                                       "nacimiento", "naissance"))) {
+            return NAMES_BIRTH;
+        }
+    }
+    const bool ends_in_id = text_is_among(last, ids);
+    const bool id = ends_in_id || (several && text_equal(words->items[0], "id"));
+    const bool labelled = several && (ends_in_id || text_is_among(last, labels));
+    const char *stem = labelled ? words->items[words->count - 2] : last;
+    if (is_among(stem, subjects, ids) || is_among(stem, subjects, labels) ||
+        (text_is_among(stem, subjects) && (id || labelled)) || (id && !several)) {
+        return NAMES_SUBJECT_ID;
+    }
+    if (text_is_among(stem, categories) || is_among(stem, categories, ids)) {
+        return NAMES_CATEGORY;
+    }
+    if (id || several) {
+        return id ? NAMES_OTHER_ID : NAMES_NOTHING;
+    }
+    return text_is_among(stem, subjects)                                       ? NAMES_SUBJECT
+           : text_is_among(stem, PARAM_WORDS("date", "datetime", "timestamp")) ? NAMES_DATE
+           : text_is_among(stem, PARAM_WORDS("year", "quarter", "month", "week", "day", "hour",
+                                             "time", "period"))
+               ? NAMES_PERIOD
+               : NAMES_NOTHING;
+}
+
+NameSign name_sign(const char *name)
+{
+    Strings words = words_of(name);
+    const NameSign sign = words.count > 0 ? sign_of_words(&words) : NAMES_NOTHING;
+    strings_free(&words);
+    return sign;
+}

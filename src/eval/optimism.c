@@ -1,0 +1,78 @@
+#include "eval/optimism.h"
+
+#include "base/random.h"
+#include "num/vector.h"
+
+#include <math.h>
+
+enum { DRAWS = 500 };
+
+/* Each draw of batches picks a winner, which the batches that were not drawn then judge. It is
+ * judged beside the winner on all batches, so that a clear winner keeps its score exactly. */
+double optimism_corrected_loss(const Losses *losses, size_t count)
+{
+    const Losses *best = losses;
+    const size_t size = best->count;
+    for (size_t i = 1; i < count; i++) {
+        best =
+            vector_sum(losses[i].shares, size) < vector_sum(best->shares, size) ? &losses[i] : best;
+    }
+    uint32_t filled[BATCH_LIMIT];
+    uint32_t filled_count = 0;
+    for (uint32_t b = 0; b < size; b++) {
+        filled[filled_count] = b;
+        filled_count += best->weights[b] > 0;
+    }
+    Stream stream = {0};
+    double regret = 0;
+    double judged = 0;
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        double drawn[BATCH_LIMIT] = {0};
+        for (size_t b = 0; b < filled_count; b++) {
+            drawn[filled[stream_below(&stream, filled_count)]]++;
+        }
+        const Losses *winner = best;
+        double least = vector_dot(drawn, best->shares, size);
+        for (size_t i = 0; i < count; i++) {
+            const double loss = vector_dot(drawn, losses[i].shares, size);
+            winner = loss < least ? &losses[i] : winner;
+            least = fmin(loss, least);
+        }
+        for (size_t b = 0; b < size; b++) {
+            regret += drawn[b] == 0 ? winner->shares[b] - best->shares[b] : 0;
+            judged += drawn[b] == 0 ? best->weights[b] : 0;
+        }
+    }
+    return vector_sum(best->shares, size) + (judged > 0 ? regret / judged : 0);
+}
+
+/* The slope of one loss on the other, over the batches. */
+static double slope_of(const Losses *losses, const Losses *searched)
+{
+    const size_t size = searched->count;
+    const double own_loss = vector_sum(losses->shares, size);
+    const double searched_loss = vector_sum(searched->shares, size);
+    double products = 0;
+    double squares = 0;
+    for (size_t b = 0; b < size; b++) {
+        const double x = searched->shares[b] - searched_loss * searched->weights[b];
+        products += x * (losses->shares[b] - own_loss * losses->weights[b]);
+        squares += x * x;
+    }
+    return losses->shares == searched->shares ? 1 : fmax(products / squares, 0);
+}
+
+/* The correction is itself unsure, so the interval's better end moves only half as far. */
+void optimism_remove(Score *score, const Metric *metric, const Losses *searched, double optimism)
+{
+    if (searched->count == 0 || score->losses.count != searched->count) {
+        return;
+    }
+    const double rise = optimism * slope_of(&score->losses, searched);
+    const double step = metric->lower_is_better ? rise : -rise;
+    score->expect = metric_clamp(metric, score->expect + step);
+    score->low = metric_clamp(metric, score->low + (step < 0 ? step : step / 2));
+    score->high = metric_clamp(metric, score->high + (step < 0 ? step / 2 : step));
+    score->low = fmin(score->low, isnan(score->low) ? NAN : score->expect);
+    score->high = fmax(score->high, isnan(score->high) ? NAN : score->expect);
+}

@@ -1,0 +1,150 @@
+#include "eval/signal.h"
+
+#include "eval/interval.h"
+#include "num/sort.h"
+#include "num/vector.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ROWS_TO_CENTRE = 8, DRAWS = 1000 };
+
+/* Rows train the fits that predict each other, which spreads sum(y p) more than chance alone. */
+static const double cross_fitting = 1.2;
+
+static double mean_over(const double *values, size_t count)
+{
+    return vector_sum(values, count) / (double)count;
+}
+
+/* The target as the model predicts it: the number, or whether it is this class. */
+static double outcome(const Dataset *data, double target, size_t class)
+{
+    return data->class_count > 0 ? target == (double)class : target;
+}
+
+/* A few rows have no mean worth the name, and take that of some rows from all over the table. */
+static double usual_outcome(const Dataset *data, size_t class)
+{
+    const size_t count = MIN(data->rows, 2048);
+    double mean = 0;
+    for (size_t i = 0; i < count; i++) {
+        mean += outcome(data, data->target[i * data->rows / count], class) / (double)count;
+    }
+    return mean;
+}
+
+/* Two drifting series correlate by chance, but what is new in each does not (Cochrane and Orcutt).
+ */
+static void prewhiten(double *y, double *p, const uint32_t *order, size_t size)
+{
+    double products = 0;
+    double squares = 0;
+    for (size_t i = 1; i < size; i++) {
+        products += y[order[i]] * y[order[i - 1]];
+        squares += y[order[i - 1]] * y[order[i - 1]];
+    }
+    /* Kendall's correction: a short series understates its memory. */
+    const double seen = fmax(products / squares, 0);
+    const double memory = fmin(seen + (1 + 3 * seen) / (double)size, 1);
+    for (size_t i = size; i-- > 1;) {
+        y[order[i]] -= memory * y[order[i - 1]];
+        p[order[i]] -= memory * p[order[i - 1]];
+    }
+    y[order[0]] = p[order[0]] = 0;
+}
+
+bool signal_add(Signal *signal, const Batches *batches, const BatchedRows *rows, Arena *arena,
+                Error *error)
+{
+    const Dataset *data = batches->data;
+    const size_t size = rows->size;
+    const bool timed = data->times && size >= ROWS_TO_CENTRE;
+    double *y = ARENA_ARRAY(arena, double, size);
+    double *p = ARENA_ARRAY(arena, double, size);
+    uint32_t *order = ARENA_ARRAY(arena, uint32_t, size);
+    const double *times =
+        sample_values(&(Sample){.rows = rows->rows, .size = size}, data->times, arena);
+    if (!arena_ok(arena, error) || (timed && !sort_order(times, size, order, error))) {
+        return false;
+    }
+    const bool margins = data->class_count > 0 && !signal->probabilities;
+    for (size_t c = rows->width == 2; size > 0 && c < rows->width; c++) {
+        for (size_t i = 0; i < size; i++) {
+            y[i] = outcome(data, rows->targets[i], c);
+            p[i] = rows->predictions[i * rows->width + c];
+        }
+        if (margins) {
+            vector_sigmoid(p, p, size);
+        }
+        const bool own_mean = size >= ROWS_TO_CENTRE;
+        const double usual = own_mean ? 0 : usual_outcome(data, c);
+        vector_shift(own_mean ? -mean_over(y, size) : -usual, y, size);
+        vector_shift(own_mean ? -mean_over(p, size) : -usual, p, size);
+        if (timed) {
+            prewhiten(y, p, order, size);
+        }
+        for (size_t b = 0; b < batches->count; b++) {
+            const size_t first = rows->starts[b];
+            signal->products[b] += vector_dot(y + first, p + first, rows->starts[b + 1] - first);
+        }
+        signal->squares += vector_dot(p, p, size);
+        signal->target_squares += vector_dot(y, y, size);
+    }
+    return true;
+}
+
+/* The gain of the best setting if the products have the draw's signs; as they are for SIZE_MAX. */
+static double best_gain(const Evaluations *evaluations, size_t draw, double spread)
+{
+    double best = -INFINITY;
+    for (size_t i = 0; i < evaluations->count; i++) {
+        const Signal *signal = evaluations->items[i]->signal;
+        if (signal && signal->squares > 1e-12 * signal->target_squares) {
+            const double sum = draw == SIZE_MAX
+                                   ? vector_sum(signal->products, BATCH_LIMIT)
+                                   : spread * signed_sum(signal->products, BATCH_LIMIT, draw);
+            best = fmax(best, 2 * sum - signal->squares);
+        }
+    }
+    return best;
+}
+
+/* A rare class tells about as much as four times its rows would if the classes were even. */
+static double effective_rows(const Study *study)
+{
+    const Dataset *data = study->data;
+    const PlanFacts *facts = plan_facts(study->plan);
+    const double held_out =
+        fmin(facts->test_rows * (double)plan_count(study->plan) / (double)data->rows, 1);
+    size_t *sizes = dataset_class_sizes(data);
+    size_t commonest = 0;
+    for (size_t c = 0; c < data->class_count; c++) {
+        commonest = MAX(commonest, sizes[c]);
+    }
+    free(sizes);
+    return held_out * (double)MIN(dataset_units(data), 4 * (data->rows - commonest));
+}
+
+/* Westfall and Young's test of the least loss, with each batch's target mirrored at random in place
+ * of a permutation, so that groups and stretches of time stay whole. */
+SignalTest signal_test(const Evaluations *evaluations, const Study *study)
+{
+    const bool mutual = !plan_facts(study->plan)->forward && plan_count(study->plan) > 1;
+    const double seen = best_gain(evaluations, SIZE_MAX, 1);
+    double beyond = 0;
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        beyond += best_gain(evaluations, draw, mutual ? cross_fitting : 1) >= seen;
+    }
+    double z = 0;
+    for (size_t i = 0; i < evaluations->count; i++) {
+        const Signal *signal = evaluations->items[i]->signal;
+        if (signal) {
+            z = fmax(z, vector_sum(signal->products, BATCH_LIMIT) /
+                            sqrt(vector_dot(signal->products, signal->products, BATCH_LIMIT)));
+        }
+    }
+    /* A correlation is about z / sqrt(n); 1.645 more is its one-sided 95% bound. */
+    return (SignalTest){(beyond + 1) / (DRAWS + 1),
+                        (z + 1.645) * (z + 1.645) / effective_rows(study)};
+}
