@@ -186,6 +186,21 @@ static bool find_influences(Estimator *estimator, Influence *influences, Error *
     return median_finish(&estimator->median, &influences[METRIC_MEDAE], error);
 }
 
+/* Less what the means of independent errors would show. */
+static double drift_of(const Estimator *estimator)
+{
+    const ScoreTotals *all = &estimator->batched;
+    double common = 0;
+    double chance = 0;
+    for (size_t b = 0; estimator->study->data->times && b < estimator->batches.count; b++) {
+        const ScoreTotals *batch = &estimator->by_batch[b];
+        const double unit = batch->rows > 0 ? all->scale / batch->scale : 0;
+        common += batch->rows > 0 ? batch->missed * unit * batch->missed * unit / batch->rows : 0;
+        chance += (batch->rows > 0) / all->rows;
+    }
+    return fmax((common / all->squared - chance) / fmax(1 - chance, 0.5), 0);
+}
+
 static void share_out(const Estimator *estimator, const Metric *metric, const Influence *influence,
                       Score *score)
 {
@@ -207,7 +222,8 @@ static void share_out(const Estimator *estimator, const Metric *metric, const In
         losses->shares[b] = loss * losses->weights[b] + shrink * deviations[b];
         own[b] *= shrink;
     }
-    interval_set(score, metric, own, &estimator->all, estimator->study);
+    interval_set(score, metric, own, &(HeldOutFacts){&estimator->all, drift_of(estimator)},
+                 estimator->study);
 }
 
 bool estimator_finish(Estimator *estimator, Evaluation *evaluation, Error *error)

@@ -1,6 +1,7 @@
 #include "eval/interval.h"
 
 #include "base/random.h"
+#include "eval/spread.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
@@ -88,7 +89,7 @@ static double trials_share(const Metric *metric, const ScoreTotals *totals)
         }
         if (metric->basis == FROM_RANKS) {
             trials *=
-                (1 - trials / totals->rows) * (metric->id == METRIC_AUC ? 3 : 1) / (two ? 2 : 1);
+                (1 - trials / totals->rows) * (metric->id == METRIC_AUC ? 3 : 4) / (two ? 2 : 1);
         } else if (two && metric->id == METRIC_PRECISION) {
             trials = counts->predicted;
         }
@@ -109,18 +110,32 @@ static void wilson(double loss, double error, double trials, double t, double en
     ends[1] = trials > 0 ? (loss + pull / 2 + half) / (1 + pull) : 1;
 }
 
-/* On the scale of its logarithm. A sample that is skewed has most likely missed a worse tail still,
- * so that side reaches further, by twice Cornish and Fisher's term. */
-static void skewed(double loss, double error, double skew, double t, double ends[2])
+/* A sample that is skewed has most likely missed a worse tail still, so that side reaches further,
+ * by nearly three times Cornish and Fisher's term. The upper end is found on the scale of the cube
+ * root, as for a sum of squares, and the lower on that of the logarithm. */
+static void skewed(double loss, double error, double skew, double t, double power, double ends[2])
 {
-    const double spread = loss > 0 ? error / loss : 0;
-    ends[0] = loss * exp(-spread * (t + 3 * fmax(-skew, 0)));
-    ends[1] = loss * exp(fmin(spread * (t + 3 * fmax(skew, 0)), 5));
+    const double spread = loss > 0 ? power * error / loss : 0;
+    ends[0] = loss * exp(-spread * (t + 4 * fmax(-skew, 0)) / power);
+    ends[1] = loss * pow(1 + spread * (t + 4 * fmax(skew, 0)) / 3, 3 / power);
+}
+
+/* How much larger errors would be if the held-out rows had their share of the table's far-out
+ * targets: by as much as the baseline's, for a model that is no better. */
+static double missed_tail(const ScoreTotals *totals, const Study *study)
+{
+    const Dataset *data = study->data;
+    if (data->times || held_out_share(study->plan, data) >= 0.5) {
+        return 1;
+    }
+    const double sd = spread_of(data->target, MIN(data->rows, 1 << 16), 1).sd * totals->scale;
+    return pow(fmax(sd * sd * totals->rows / totals->spread, 1), 1 - skill_of(totals));
 }
 
 void interval_set(Score *score, const Metric *metric, const double *influence,
-                  const ScoreTotals *totals, const Study *study)
+                  const HeldOutFacts *facts, const Study *study)
 {
+    const ScoreTotals *totals = facts->totals;
     const Dataset *data = study->data;
     const Losses *losses = &score->losses;
     const double loss = metric_loss(metric, score->expect);
@@ -134,10 +149,13 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
     /* How far the model follows its training rows, from 0 to 1. */
     const double power = metric->in_units ? 2 : 1;
     const double overfit = fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
-    const double refitting = overlap_of(study->plan) * fmin(2 * overfit, 0.8);
-    /* The time to come differs from the past as much as the past leaves in doubt. */
-    const double error =
-        hypot(own.error, rows.error * sqrt(refitting)) * (data->times ? M_SQRT2 : 1);
+    /* The cut of ks is fitted too, to the other batches. */
+    const double refitting =
+        metric->id == METRIC_KS ? 0.6 : overlap_of(study->plan) * fmin(2 * overfit, 0.6);
+    /* The time to come differs from the past as much as the past leaves in doubt, and the part of
+     * the error that is drift will be drawn afresh. */
+    const double later = data->times ? hypot(own.error, loss * facts->drift / power) : 0;
+    const double error = hypot(hypot(own.error, rows.error * sqrt(refitting)), later);
     score->standard_error = own.error;
 
     double filled = 0;
@@ -149,18 +167,25 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
                             (double)(totals_all_right(totals) ? dataset_units(data) : data->rows);
     double ends[2];
     if (metric->lower_is_better || metric->unbounded) {
-        skewed(loss, error, own.skew, t, ends);
+        /* Few stretches of time have had their allowance in t. */
+        skewed(loss, error, data->times ? 0 : own.skew, t, power, ends);
     } else {
-        wilson(loss, error, held_out * trials_share(metric, totals), t, ends);
+        /* ks is twice a balanced accuracy, less 1. */
+        const double unit = metric->id == METRIC_KS ? 2 : 1;
+        wilson(loss / unit, error / unit, held_out * trials_share(metric, totals), t, ends);
+        vector_scale(unit, ends, 2);
+    }
+    if (metric->lower_is_better && metric->basis & (FROM_SQUARES | FROM_MISSES)) {
+        ends[1] *= pow(missed_tail(totals, study), 1 / power);
     }
     /* Among few rows there may have been no confident mistake at all: the rule of three. */
     ends[1] = loss + hypot(ends[1] - loss, 3 * metric->cost_of_mistake / held_out);
 
-    /* The final fit has more rows. Least squares gains half its overfit times the share that it
-     * lacked, and no model gains where there is nothing to learn. */
-    const double lacked = 1 - plan_facts(study->plan)->train_share;
+    /* The final fit has more rows. The loss of least squares falls as the rows to the power of half
+     * its overfit; a model that follows every row gains only as far as there is something to learn.
+     */
     const double learning = overfit / 2 * fmin(skill_of(totals) + 2 * (1 - overfit), 1);
-    ends[0] *= pow(1 - lacked * learning, 1 / power);
+    ends[0] *= pow(plan_facts(study->plan)->train_share, learning / power);
 
     score->low = metric_of_loss(metric, ends[!metric->lower_is_better]);
     score->high = metric_of_loss(metric, ends[metric->lower_is_better]);

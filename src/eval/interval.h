@@ -3,10 +3,16 @@
 
 #include "eval/study.h"
 
-/* Sets `low`, `high` and `standard_error`, from the score's `expect`, `train` and `losses`, each
- * batch's influence on its loss, and the totals of all held-out rows. */
+/* What the held-out rows show besides a score's losses. */
+typedef struct {
+    const ScoreTotals *totals; /* of them all */
+    double drift; /* the share of the squared error that is common to each stretch of time */
+} HeldOutFacts;
+
+/* Sets `low`, `high` and `standard_error`, from the score's `expect`, `train` and `losses`, and
+ * each batch's influence on its loss. */
 void interval_set(Score *score, const Metric *metric, const double *influence,
-                  const ScoreTotals *totals, const Study *study);
+                  const HeldOutFacts *facts, const Study *study);
 
 /* By how much one evaluation's `expect` beats another's on the same splits. All but `gain` are NaN
  * where there is nothing to measure a spread with. */

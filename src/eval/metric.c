@@ -244,6 +244,7 @@ void totals_add(ScoreTotals *sum, const ScoreTotals *part, double weight)
     sum->rows += weight * part->rows;
     sum->spread += weight * part->spread * unit * unit;
     sum->squared += weight * part->squared * unit * unit;
+    sum->missed += weight * part->missed * unit;
     sum->absolute += weight * part->absolute * unit;
     sum->log_loss += weight * part->log_loss;
     sum->brier += weight * part->brier;

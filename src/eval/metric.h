@@ -47,6 +47,7 @@ typedef struct {
      * vanish. `spread` is the targets' sum of squares about their mean. */
     double scale, spread, squared; /* FROM_SQUARES */
     double mean;                   /* of the targets, unscaled */
+    double missed;                 /* the sum of target less prediction, scaled too */
     double absolute;               /* FROM_MISSES, scaled too */
     double median_miss;            /* FROM_MEDIAN */
 

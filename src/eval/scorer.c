@@ -77,12 +77,14 @@ VECTORISED static void add_numbers(Scorer *scorer, const double *targets, const 
     const double first = scorer->first_target;
     double total = 0;
     double squared = 0;
+    double missed = 0;
     double absolute = 0;
-#pragma omp simd reduction(+ : total, squared, absolute)
+#pragma omp simd reduction(+ : total, squared, missed, absolute)
     for (size_t i = 0; i < rows; i++) {
         const double miss = (targets[i] - predictions[i]) * scale;
         total += (targets[i] - first) * scale;
         squared += miss * miss;
+        missed += miss;
         absolute += fabs(miss);
     }
     const double mean = total / (double)rows;
@@ -98,6 +100,7 @@ VECTORISED static void add_numbers(Scorer *scorer, const double *targets, const 
     scorer->mean += step * weight;
     totals->mean = first + scorer->mean / scale;
     totals->squared += squared;
+    totals->missed += missed;
     totals->absolute += absolute;
 }
 

@@ -9,8 +9,8 @@
 
 enum { ROWS_TO_CENTRE = 8, DRAWS = 1000 };
 
-/* Rows train the fits that predict each other, which spreads sum(y p) more than chance alone. */
-static const double cross_fitting = 1.2;
+/* Rows train the fits that predict each other, which can double the variance of sum(y p). */
+static const double cross_fitting = M_SQRT2;
 
 static double mean_over(const double *values, size_t count)
 {

@@ -354,8 +354,9 @@ static void archive_scores(Archive *archive, Trial *trial, ScoreRow **scores)
 
 static void archive_totals(Archive *archive, ScoreTotals *totals)
 {
-    double *const sums[] = {&totals->rows, &totals->scale,    &totals->spread,   &totals->squared,
-                            &totals->mean, &totals->absolute, &totals->log_loss, &totals->brier};
+    double *const sums[] = {&totals->rows,     &totals->scale,    &totals->spread,
+                            &totals->squared,  &totals->mean,     &totals->missed,
+                            &totals->absolute, &totals->log_loss, &totals->brier};
     for (size_t s = 0; s < COUNT_OF(sums); s++) {
         archive_double(archive, sums[s]);
     }

@@ -97,6 +97,29 @@ static bool count_near_repeats(const RowHashes *rows, size_t exact, double *near
     return true;
 }
 
+/* A column in which all different rows have different numbers of many digits. Shuffling it leaves
+ * the copies' values repeated, so in a narrow table that test is blind. */
+static bool find_fine_column(const RowHashes *rows, size_t repeats, bool *found, Error *error)
+{
+    enum { FEWEST_VALUES = 30 };
+    const RowSample *sample = rows->sample;
+    for (size_t c = 0; !*found && c < MIN(rows->column_count, COLUMNS_LEFT_OUT); c++) {
+        const double *values = sample->table->columns[rows->columns[c]]->values;
+        size_t fine = 0;
+        for (size_t i = 0; values && i < sample->size; i++) {
+            const double thousandths = 1000 * values[sample->rows[i]];
+            fine += fabs(thousandths - round(thousandths)) > 1e-4;
+            rows->altered[i] = cell_hash(rows, c, i);
+        }
+        size_t own = 0;
+        if (2 * fine > sample->size && !count_repeats(rows, rows->altered, &own, error)) {
+            return false;
+        }
+        *found = 2 * fine > sample->size && own == repeats && sample->size - own >= FEWEST_VALUES;
+    }
+    return true;
+}
+
 static bool judge(const RowHashes *rows, bool *copies, Error *error)
 {
     const RowSample *sample = rows->sample;
@@ -114,7 +137,7 @@ static bool judge(const RowHashes *rows, bool *copies, Error *error)
     const bool ok = repeats_if_shuffled(rows, &by_chance, error) &&
                     count_near_repeats(rows, repeats, &near, error);
     *copies = ok && repeats >= 3 * by_chance + needed && (double)repeats > near;
-    return ok;
+    return ok && find_fine_column(rows, repeats, copies, error);
 }
 
 bool sample_has_copies(const RowSample *sample, bool *copies, Error *error)
@@ -128,7 +151,9 @@ bool sample_has_copies(const RowSample *sample, bool *copies, Error *error)
                       .numbers = ARENA_ARRAY(&arena, int32_t, sample->size),
                       .sizes = ARENA_ZEROED(&arena, uint32_t, sample->size)};
     for (size_t c = 0; rows.columns && c < table->column_count; c++) {
-        if (c == sample->target || structure_compares(table->columns[c])) {
+        /* Rows that differ in a title or a comment are different things. */
+        const bool worded = text_equal(table->columns[c]->unusable, "free text");
+        if (c == sample->target || worded || structure_compares(table->columns[c])) {
             rows.columns[rows.column_count++] = c;
         }
     }

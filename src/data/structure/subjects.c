@@ -37,6 +37,7 @@ typedef struct {
     size_t levels;
     double repeats;          /* the share of the table's rows whose level came before */
     double features, target; /* intraclass correlations: the features' mean, and the target's */
+    double shared;           /* the chance that two rows have the same level */
     size_t compared;         /* features */
 } Clustering;
 
@@ -141,6 +142,7 @@ static bool measure(const SubjectSearch *search, size_t c, Clustering *found, Er
         *found = (Clustering){0};
         return true;
     }
+    found->shared = 1 - mean_distance(sample->table->columns[c], true, &search->random);
     found->features = features_likeness(search, c, &pairs, &found->compared);
     found->target = fmax(likeness(search, sample->target, &pairs), 0);
     return true;
@@ -178,9 +180,12 @@ static bool could_be_labels(const RowSample *sample, const Column *column)
     return whole && 2 * column->missing < column->rows;
 }
 
-static bool is_named_subject(NameSign sign, const Clustering *found)
+/* A bare `child` may be a count, whose levels are uneven, and a few `subject`s may be taught. */
+static bool is_named_subject(NameSign sign, const Column *column, const Clustering *found)
 {
-    const bool plausible = found->levels >= MANY_LEVELS || found->features >= slightly_alike;
+    const bool even = found->shared <= fmax(1.5 / (double)found->levels + 0.03, 0.1);
+    const bool plausible = found->features >= slightly_alike ||
+                           (even && (column->values || found->levels >= MANY_LEVELS));
     return found->repeats >= 0.02 &&
            (sign == NAMES_SUBJECT_ID || (sign == NAMES_SUBJECT && plausible));
 }
@@ -226,7 +231,7 @@ static bool search_columns(const SubjectSearch *search, Subjects *subjects, Erro
             return false;
         }
         bool measurement = false;
-        if (is_named_subject(sign, &found)) {
+        if (is_named_subject(sign, column, &found)) {
             offer(&named, c, found.target + found.features);
         } else if (is_alike_subject(sign, &found)) {
             if (!label && !is_a_measurement(search, c, &found, &measurement, error)) {
