@@ -42,6 +42,7 @@ struct Workspace {
     Changes undo, redo;
     Run *runs;
     size_t run_count;
+    InheritedRuns inherited;
     Report *last_table, *last_plot;
     Variables variables;
     InputFile *inputs;

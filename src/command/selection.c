@@ -116,9 +116,15 @@ void selection_detect(State *state, Strings *notes)
         strings_add(notes, "set `structure` by hand, as it could not be decided: %s", why.message);
     }
     arena_free(&arena);
-    if (!state->structure_chosen && !state->sealed) {
-        state->structure = state->detected.structure;
+    if (!state->structure_chosen) {
+        state->structure = selection_auto_structure(state);
     }
+}
+
+Structure selection_auto_structure(const State *state)
+{
+    const Structure *found = state->sealed ? &state->seal_structure : &state->detected.structure;
+    return structure_column(found) == state->target.column ? (Structure){0} : *found;
 }
 
 /* Boyer and Moore's vote finds the class with most of the rows, if there is one. */

@@ -18,9 +18,11 @@ Task selection_default_task(const Column *column);
 /* "regression" or "classification". */
 const char *selection_task_name(Task task);
 
-/* Looks at the open rows again for their structure, and adopts it unless one was chosen or rows are
- * sealed. */
+/* Looks at the open rows again for their structure, and follows `auto` unless one was chosen. */
 void selection_detect(State *state, Strings *notes);
+
+/* What `auto` stands for: the seal's structure while there is one, else the detected. */
+Structure selection_auto_structure(const State *state);
 
 /* Sets `rare_class`. */
 void selection_weigh_classes(State *state);

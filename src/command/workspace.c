@@ -275,6 +275,17 @@ void *workspace_observer(const Workspace *workspace)
     return workspace->observer_self;
 }
 
+void workspace_inherit(Workspace *workspace, InheritedRuns inherited)
+{
+    workspace->inherited = inherited;
+}
+
+InheritedRuns workspace_inherited(const Workspace *workspace, const State *state)
+{
+    const bool same = workspace->inherited.checksum == state->table->checksum;
+    return same ? workspace->inherited : (InheritedRuns){0};
+}
+
 size_t workspace_run_count(const Workspace *workspace)
 {
     return workspace->run_count;

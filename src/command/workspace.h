@@ -71,6 +71,16 @@ typedef struct {
 size_t workspace_run_count(const Workspace *workspace);
 const Run *workspace_run_at(const Workspace *workspace, size_t index);
 
+/* Runs that were made on an earlier version of a table's file. They have no place in the list, but
+ * they saw most of its rows. */
+typedef struct {
+    uint32_t checksum; /* of the file as it is now */
+    size_t runs, looks;
+} InheritedRuns;
+
+void workspace_inherit(Workspace *workspace, InheritedRuns inherited);
+InheritedRuns workspace_inherited(const Workspace *workspace, const State *state);
+
 /* Adds one that was made earlier, from `before` to the current state. */
 void workspace_restore_run(Workspace *workspace, const State *before, Report *report);
 /* The latest report with a grid, and with a plot; or NULL. */

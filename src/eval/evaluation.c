@@ -9,6 +9,7 @@ void score_take_expectation(Score *score, const Score *from)
     score->low = from->low;
     score->high = from->high;
     score->standard_error = from->standard_error;
+    score->trials = from->trials;
     score->losses = from->losses;
 }
 
@@ -23,6 +24,7 @@ Evaluation *evaluation_new(void)
                                         .low = NAN,
                                         .high = NAN,
                                         .standard_error = NAN,
+                                        .trials = INFINITY,
                                         .novel = NAN,
                                         .b632 = NAN,
                                         .b632plus = NAN};

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     double expect, low, high; /* of the fit to all rows, on new data */
     double standard_error;
+    double trials; /* of a proportion: how many rows it is as certain as; else infinite */
     Losses losses;
 
     double train, test, sd;             /* over the splits */

@@ -172,7 +172,8 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
     } else {
         /* ks is twice a balanced accuracy, less 1. */
         const double unit = metric->id == METRIC_KS ? 2 : 1;
-        wilson(loss / unit, error / unit, held_out * trials_share(metric, totals), t, ends);
+        score->trials = held_out * trials_share(metric, totals);
+        wilson(loss / unit, error / unit, score->trials, t, ends);
         vector_scale(unit, ends, 2);
     }
     if (metric->lower_is_better && metric->basis & (FROM_SQUARES | FROM_MISSES)) {
@@ -243,7 +244,9 @@ Contrast contrast_of(const Score *score, const Score *other, const Metric *metri
         gains[b] = copysign(1, contrast.gain) * (other->losses.shares[b] - losses->shares[b]);
     }
     double size = 0;
-    const Variation variation = variation_of_gains(gains, losses, &size);
+    Variation variation = variation_of_gains(gains, losses, &size);
+    /* As in wilson(): few rows that disagree say little of their own spread. */
+    variation.error = hypot(variation.error, M_SQRT2 / fmax(fmax(score->trials, other->trials), 1));
     if (!isfinite(variation.error)) {
         return contrast;
     }

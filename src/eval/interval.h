@@ -42,6 +42,14 @@ static inline bool contrast_matters(const Contrast *contrast, const Metric *metr
     return contrast->gain > 0.005 * metric_loss(metric, score);
 }
 
+/* Rows are dear, and the next doubling of them brings about half as much as the last. So the last
+ * must have brought 2%. */
+static inline bool more_rows_matter(Contrast last, const Metric *metric, double score)
+{
+    last.gain /= 4;
+    return contrast_matters(&last, metric, score);
+}
+
 static inline bool contrast_is_gain(const Contrast *contrast)
 {
     return contrast->gain > 0 && contrast->p < SIGNIFICANCE;

@@ -20,10 +20,10 @@ static void assert_tells_a_failure_from_a_mistake(void **state)
     session_refuses(session, "assert r2.test > 0", "no evaluation");
     session_run(session, "load sample:diabetes; kfold");
     session_run(session, "assert r2.test > 0.4 and r2.train - r2.test < 0.1 and rows == 442");
-    session_run(session, "assert r2.low < r2.test and r2.test < r2.high and r2.baseline < 0");
+    session_run(session, "assert r2.low < r2.expect and r2.expect < r2.high and r2.baseline == 0");
     session_refuses(session, "assert r2.test > 0.9", "with r2.test = 0.4");
     session_refuses(session, "assert r2.tset > 0.9", "did you mean 'r2.test'");
-    session_refuses(session, "assert r2 > 0.9", "did you mean 'r2.test'");
+    session_refuses(session, "assert r2 > 0.9", "did you mean 'r2.expect'");
     assert_int_equal(session_try(session, "assert r2.test > 0.9"), ERROR_ASSERTION);
     assert_int_equal(session_try(session, "assert auc.test > 0.9"), ERROR_FAILED);
     assert_int_equal(session_try(session, "assert r2.test"), ERROR_FAILED);
@@ -45,7 +45,7 @@ static void assert_reads_the_labs_results(void **state)
     session_run(session, "model linear; diagnose; assert verdict == \"underfit\"");
 }
 
-static void a_script_holds_only_what_is_needed(void **state)
+static void a_script_spells_out_the_settings_but_not_the_way_there(void **state)
 {
     Session *session = *state;
     const char *path = session_file(session, "s.fsc", NULL);
@@ -54,10 +54,14 @@ static void a_script_holds_only_what_is_needed(void **state)
     session_run(session, "model ridge; set alpha=5; set alpha=3; option width=50; holdout; fit");
     session_run(session, "kfold 4; derive z = X1*x2; save script %s", path);
     char *script = contents_of(path);
-    const char *start = "#!/usr/bin/env -S fitscope -f\n"
-                        "generate friedman n=200 noise=1 seed=2\n"
-                        "target y\nfeatures -x10\nmodel ridge alpha=3\nkfold 4\n"
-                        "assert abs(r2.test - 0.";
+    const char *start =
+        "#!/usr/bin/env -S fitscope -f\n"
+        "generate friedman n=200 noise=1 seed=2\n"
+        "target y task=regression\nfeatures x1 x2 x3 x4 x5 x6 x7 x8 x9\nstructure none\n"
+        "model ridge alpha=3 impute=median augment=0 jitter=0.1 degree=1 interactions=yes "
+        "scale=standard select=none pca=none\n"
+        "option seed=0 metric=r2\nkfold 4 repeats=1 shuffle=yes stratify=yes\n"
+        "assert abs(r2.test - 0.";
     assert_memory_equal(script, start, strlen(start));
     assert_non_null(strstr(script, "< 1e-5\nderive z = x1*x2\n"));
     free(script);
@@ -68,6 +72,13 @@ static void a_script_holds_only_what_is_needed(void **state)
     script = contents_of(path);
     assert_non_null(strstr(script, "< 3e-2\n"));
     free(script);
+}
+
+static void a_script_of_the_first_release_still_holds(void **state)
+{
+    session_run(*state, "source %s", TEST_DATA "scripts/first-format.fsc");
+    assert_string_equal(session_string(*state, "command"), "source");
+    assert_int_equal(session_try(*state, "assert rows < 300 and r2.test > 0.5"), ERROR_NONE);
 }
 
 static void a_script_reruns_any_evaluation(void **state)
@@ -243,8 +254,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SESSION_TEST(assert_tells_a_failure_from_a_mistake),
         SESSION_TEST(assert_reads_the_labs_results),
-        SESSION_TEST(a_script_holds_only_what_is_needed),
+        SESSION_TEST(a_script_spells_out_the_settings_but_not_the_way_there),
         SESSION_TEST(a_script_reruns_any_evaluation),
+        SESSION_TEST(a_script_of_the_first_release_still_holds),
         SESSION_TEST(a_script_rebuilds_a_target_that_the_rows_no_longer_suit),
         SESSION_TEST(a_script_says_when_the_data_has_changed),
         SESSION_TEST(predictions_are_those_that_were_scored),

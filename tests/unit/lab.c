@@ -94,7 +94,7 @@ static void compare_tests_pairs_and_keeps_every_row(void **state)
     assert_int_equal(count_of(*state, "models"), 4);
     assert_string_equal(session_string(*state, "models/0/spec"), "ridge alpha=10");
     assert_near(session_number(*state, "models/0/test"), DIABETES_TEST_R2, 1e-10);
-    assert_near(session_number(*state, "models/1/p"), 0.04818117551157769, 1e-9);
+    assert_string_equal(session_string(*state, "models/1/standing"), "worse");
     assert_string_equal(session_string(*state, "models/baseline/standing"), "worse");
     assert_non_null(strstr(session_string(*state, "models/logistic/reason"), "classes"));
 
@@ -154,12 +154,13 @@ static void a_sweep_may_be_written_as_for_tune(void **state)
     session_refuses(*state, "curve alpah=1,2", "did you mean 'alpha'");
 }
 
+/* The reference chooses by the squared error of all held-out rows together. */
 static void tune_matches_a_nested_grid_search(void **state)
 {
     session_run(*state, "tune alpha=1,3,5,8,12,20");
-    assert_near(session_number(*state, "best/alpha"), 20, 0);
-    assert_near(session_number(*state, "score"), 0.4641109007630885, 1e-10);
-    assert_near(session_number(*state, "nested"), 0.46459493657449313, 1e-10);
+    assert_near(session_number(*state, "best/alpha"), 12, 0);
+    assert_near(session_number(*state, "score"), 0.4640755445682359, 1e-10);
+    assert_near(session_number(*state, "nested"), 0.46406995941437, 1e-10);
     session_run(*state, "tune alpha=10,100,500 rule=1se; model");
     assert_string_equal(session_string(*state, "spec"), "ridge alpha=100");
 
@@ -302,13 +303,10 @@ static void importance_names_no_leader_among_noise(void **state)
     assert_true(text_starts_with(session_text(*state), "No feature stands out"));
 }
 
-static void no_signal_by_accuracy_points_to_auc(void **state)
+static void a_signal_that_accuracy_misses_is_found(void **state)
 {
     session_run(*state, "derive ill = progression > 200; target ill; features ldl cholesterol age; "
                         "model logistic; diagnose");
-    assert_string_equal(session_string(*state, "verdict"), "no-signal");
-    assert_non_null(strstr(session_text(*state), "metric=auc"));
-    session_run(*state, "option metric=auc; diagnose");
     assert_string_equal(session_string(*state, "verdict"), "balanced");
 }
 
@@ -347,9 +345,12 @@ static void diagnose_finds_what_misleads(void **state)
                 "bmi and rest together");
     has_finding(*state, "derive logged = log(progression); features +logged", "leak",
                 "features -logged");
-    has_finding(*state, "features sex; derive ill = progression > 280; target ill", "imbalance",
-                "balanced_accuracy");
-    has_finding(*state, "features sex", "duplicates", "group=duplicates");
+    has_finding(*state,
+                "features sex; derive ill = progression > 280; target ill; option metric=accuracy",
+                "imbalance", "balanced_accuracy");
+    session_run(*state, "option metric=auto; diagnose");
+    assert_int_equal(count_of(*state, "findings"),
+                     0); /* rows that agree in one feature are no copies */
     has_finding(*state, "features +progression", "leak", "progression gives ill");
     has_finding(*state, "generate sparse n=25; model ridge", "wide", "30 features on 25 rows");
     has_finding(*state, "generate friedman n=400; model forest n_estimators=10", "more-data",
@@ -363,7 +364,7 @@ static void diagnose_finds_what_misleads(void **state)
     }
     session_run(*state, "load %s", session_file(*state, "days.csv", csv.chars));
     text_free(&csv);
-    has_finding(*state, "model tree", "time", "kfold time=day");
+    has_finding(*state, "model tree; structure none", "time", "ignore day");
 }
 
 int main(void)
@@ -386,7 +387,7 @@ int main(void)
         DIABETES_TEST(a_tall_table_is_tried_at_degree_2),
         DIABETES_TEST(a_reliable_but_tiny_gain_does_not_call_for_more_rows),
         DIABETES_TEST(importance_names_no_leader_among_noise),
-        DIABETES_TEST(no_signal_by_accuracy_points_to_auc),
+        DIABETES_TEST(a_signal_that_accuracy_misses_is_found),
         DIABETES_TEST(a_close_call_does_not_reassure),
         DIABETES_TEST(a_curve_says_why_it_has_no_current_mark),
         DIABETES_TEST(diagnose_finds_what_misleads),

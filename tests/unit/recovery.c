@@ -80,6 +80,7 @@ static char *portrait(Session *session)
              state_metric(state)->name);
     spec_format(state->spec, &text);
     scheme_format(&state->scheme, table, &text);
+    structure_format(&state->structure, table, &text);
     free(uses);
     state_release(state);
     return text_take(&text);
@@ -133,6 +134,10 @@ static void any_history_is_rebuilt(void **state)
                                            "scheme kfold 3 group=site",
                                            "scheme holdout 0.4 time=id",
                                            "kfold 2",
+                                           "structure none",
+                                           "structure auto",
+                                           "structure time=id gap=2",
+                                           "structure duplicates",
                                            "holdout seed=5",
                                            "fit",
                                            "seal 0.2",
@@ -256,7 +261,7 @@ static void a_journal_cut_short_gives_the_commands_before(void **state)
     assert_int_equal(truncate(path, status.st_size - 1), 0);
     resumes_model(NULL, "ridge");
     FILE *file = fopen(path, "w");
-    (void)fputs("fitscope journal 2\nwhatever comes next", file);
+    (void)fputs("fitscope journal 9\nwhatever comes next", file);
     (void)fclose(file);
     session_free(resume("another version"));
     journals_free(&journals);
@@ -276,6 +281,95 @@ static void changed_or_lost_data_is_told(void **state)
     session_free(resumed);
     unlink(data);
     session_free(resume("cannot resume"));
+}
+
+static const char *write_rows(Session *session, int count)
+{
+    Text csv = {0};
+    text_add(&csv, "x,y\n");
+    for (int row = 0; row < count; row++) {
+        text_add(&csv, "%d,%d\n", row * 37 % 101, row * 37 % 101 + row * 11 % 17);
+    }
+    const char *path = session_file(session, "rows.csv", csv.chars);
+    text_free(&csv);
+    return path;
+}
+
+/* As a workbench does: it records what it has resumed. */
+static void resume_and_end(const char *commands)
+{
+    Session *session = session_new();
+    Recovery *recovery = recovery_start(session_workspace(session));
+    assert_int_equal(recovery_resume(session_workspace(session), &(Host){0}, &(Job){0}),
+                     ERROR_NONE);
+    session_run(session, "%s", commands);
+    recovery_stop(recovery);
+    session_free(session);
+    age_journals(10);
+}
+
+static void a_file_that_has_grown_voids_the_seal_but_not_its_looks(void **state)
+{
+    use_own_state_folder(*state);
+    char *commands = text_format("load %s; seal; kfold; final", write_rows(*state, 60));
+    work(commands);
+    free(commands);
+    age_journals(10);
+    write_rows(*state, 90);
+    Session *session = resume("the seal is void");
+    session_refuses(session, "final", "no rows are sealed");
+    session_free(session);
+
+    resume_and_end("model ridge");
+    session = resume(NULL);
+    session_run(session, "seal");
+    assert_true(session_noted(session, "2 earlier runs"));
+    session_run(session, "final");
+    assert_near(session_number(session, "looks"), 2, 0);
+    assert_null(strstr(session_text(session), "first look"));
+    session_free(session);
+
+    /* Once the file is as it was, so is the work. */
+    write_rows(*state, 60);
+    session = resume(NULL);
+    session_run(session, "final");
+    assert_near(session_number(session, "rows"), 12, 0);
+    assert_near(session_number(session, "looks"), 2, 0);
+    assert_string_equal(session_string(session, "model"), "linear");
+    session_free(session);
+}
+
+static void a_search_is_still_allowed_for_after_resuming(void **state)
+{
+    use_own_state_folder(*state);
+    const char *search = "generate sparse n=60; features x2?; model tree; tune";
+    work(search);
+    session_run(*state, "%s; kfold", search);
+    assert_true(session_number(*state, "searched") > 1);
+    Session *session = resume(NULL);
+    session_run(session, "kfold");
+    assert_near(session_number(session, "metrics/r2/expect"),
+                session_number(*state, "metrics/r2/expect"), 0);
+    session_free(session);
+}
+
+/* It ran: scheme kfold 3 group=age; seal 0.25; kfold 4; final. There a scheme ended the groups. */
+static void a_journal_of_the_first_format_is_resumed_whole(void **state)
+{
+    use_own_state_folder(*state);
+    char *path = journal_new_path(&(Error){0});
+    assert_int_equal(symlink(TEST_DATA "recovery/format-1.journal", path), 0);
+    free(path);
+    Session *session = resume(NULL);
+    session_run(session, "runs");
+    const double by_folds = session_number(session, "runs/0/test");
+    const double sealed = session_number(session, "runs/1/test");
+    session_run(session, "kfold 4");
+    assert_near(session_number(session, "metrics/r2/test"), by_folds, 1e-10);
+    session_run(session, "final");
+    assert_near(session_number(session, "metrics/r2/test"), sealed, 1e-10);
+    assert_near(session_number(session, "first_look"), sealed, 0);
+    session_free(session);
 }
 
 static size_t journal_count(void)
@@ -352,6 +446,9 @@ int main(void)
         SESSION_TEST(changed_or_lost_data_is_told),
         SESSION_TEST(the_journal_reaches_the_disk_and_no_command_waits),
         SESSION_TEST(old_journals_are_removed),
+        SESSION_TEST(a_file_that_has_grown_voids_the_seal_but_not_its_looks),
+        SESSION_TEST(a_search_is_still_allowed_for_after_resuming),
+        SESSION_TEST(a_journal_of_the_first_format_is_resumed_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

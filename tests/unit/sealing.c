@@ -35,6 +35,7 @@ static void load_and_seal(Session *session, bool odd)
 static const char *const tour[] = {
     "describe",
     "describe kind",
+    "structure",
     "describe w",
     "rows 100",
     "type grade category",

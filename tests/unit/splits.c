@@ -102,14 +102,13 @@ static void time_splits_train_on_the_past(void **state)
 {
     Dataset data = numbers;
     Scheme scheme = sized(SCHEME_KFOLD, 3, 1);
-    scheme.time = 0;
-    scheme.gap = 1;
+    data.gap = 1;
     data.times = (double[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
     check_rows(scheme, &data, 0, TEST, "5 6 | 7 8 | 9 10");
     check_rows(scheme, &data, 0, TRAIN, "0 1 2 3 | 0 1 2 3 4 5 | 0 1 2 3 4 5 6 7");
-    scheme.gap = 5;
+    data.gap = 5;
     check_refusal(scheme, &data, "smaller gap");
-    scheme.gap = 0;
+    data.gap = 0;
     data.times = (double[]){9, 1, 1, 1, 1, 1, 1, 5, 5, 5, 7};
     check_rows(scheme, &data, 0, TEST, "7 8 9 | 10 | 0");
     data.times = (double[]){1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 3};
@@ -179,7 +178,6 @@ static void groups_and_times_stay_on_one_side(void **state)
             data.group_count = UNITS;
         } else {
             data.times = times;
-            scheme.time = 0;
         }
         SplitPlan *plan = plan_of(scheme, &data, seed);
         Arena arena = {0};

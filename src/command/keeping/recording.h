@@ -9,6 +9,7 @@ typedef enum {
     STEP_RUN_START, /* the state is now the one that the next run started from */
     STEP_RUN,       /* a report; the state is now the one that its run left */
     STEP_SEARCHES,  /* settings that have been scored, as searches.h writes them */
+    STEP_INHERITED, /* how many runs and looks were of an earlier version of the file */
 } JournalStep;
 
 /* Stops the workspace's recording, if it has one, and returns it; else NULL. */

@@ -144,6 +144,12 @@ static bool catch_up(Recovery *recovery, Report *report)
         }
         Archive entry = {0};
         add_news(recovery, state, &entry);
+        InheritedRuns inherited = workspace_inherited(recovery->workspace, state);
+        if (afresh && inherited.runs > 0) {
+            add_step(&entry, STEP_INHERITED);
+            archive_size(&entry, &inherited.runs);
+            archive_size(&entry, &inherited.looks);
+        }
         ok = afresh ? write_afresh(recovery, state->table, &entry, &error)
                     : entry.size == 0 || append(recovery, &entry, &error);
         archive_free(&entry);

@@ -294,8 +294,7 @@ static void spell_out_spec(const Spec *spec, Text *line)
 
 static void add_structure(const State *state, bool spell_out, Strings *lines)
 {
-    const bool automatic = !spell_out && !state->structure_chosen &&
-                           structure_equal(&state->structure, &state->detected.structure);
+    const bool automatic = !spell_out && !state->structure_chosen;
     Text text = {0};
     structure_format(&state->structure, state->table, &text);
     strings_add(lines, "structure%s", automatic ? " auto" : text.length ? text.chars : " none");

@@ -19,7 +19,11 @@ typedef struct {
     State *state; /* the workspace's */
     State *run_start;
     size_t runs;
-    Error failure; /* of the last command */
+    InheritedRuns inherited;
+    bool seal_void;
+    const Journals *journals;
+    Journal *better; /* one that is of the data as it is now, where this one is not */
+    Error failure;   /* of the last command */
 } Resumption;
 
 static Journal *choose_journal(const Journals *journals, Report *report)
@@ -104,20 +108,43 @@ static bool replay_command(Resumption *resumption, const char *line)
     return true;
 }
 
-static bool replay_line(Resumption *resumption, const char *line)
-{
-    const bool splits = text_starts_with(line, "scheme ") || text_starts_with(line, "seal ");
-    const bool old = resumption->first_format;
-    return (!old || !splits || replay_command(resumption, "structure none")) &&
-           replay_command(resumption, line) &&
-           (!old || !text_starts_with(line, "load ") ||
-            replay_command(resumption, "structure none"));
-}
-
 static bool data_is_unchanged(const Resumption *resumption)
 {
     const Table *table = resumption->state->table;
     return table && table->checksum == resumption->header->checksum;
+}
+
+/* The file may have changed only for a while, and the real work be from before that. */
+static Journal *journal_of_this_data(const Resumption *resumption)
+{
+    for (size_t i = 0; i < resumption->journals->count; i++) {
+        Journal *journal = &resumption->journals->items[i];
+        if (!journal->live && journal->header.checksum == resumption->state->table->checksum &&
+            journal->header.data && text_equal(journal->header.data, resumption->header->data)) {
+            return journal;
+        }
+    }
+    return NULL;
+}
+
+/* The same seal would deal other rows of a changed file, many of them already used. */
+static bool replay_line(Resumption *resumption, const char *line)
+{
+    const bool splits = text_starts_with(line, "scheme ") || text_starts_with(line, "seal ");
+    const bool old = resumption->first_format;
+    const bool loads = text_starts_with(line, "load ");
+    resumption->seal_void &= !loads;
+    if (text_starts_with(line, "seal ") && !data_is_unchanged(resumption)) {
+        resumption->seal_void = true;
+        return true;
+    }
+    const bool ok = (!old || !splits || replay_command(resumption, "structure none")) &&
+                    replay_command(resumption, line) &&
+                    (!old || !loads || replay_command(resumption, "structure none"));
+    if (ok && loads && !data_is_unchanged(resumption) && resumption->journals) {
+        resumption->better = journal_of_this_data(resumption);
+    }
+    return ok && !resumption->better;
 }
 
 static void restore_run(Resumption *resumption, Report *report)
@@ -125,6 +152,9 @@ static void restore_run(Resumption *resumption, Report *report)
     if (report && resumption->run_start && data_is_unchanged(resumption)) {
         workspace_restore_run(resumption->workspace, resumption->run_start, report);
         resumption->runs++;
+    } else if (report) {
+        resumption->inherited.runs++;
+        resumption->inherited.looks += text_equal(report->command, "final");
     }
     report_release(report);
 }
@@ -143,6 +173,12 @@ static bool replay_entry(Resumption *resumption, Archive *entry)
         } else if (step == STEP_RUN_START) {
             state_release(resumption->run_start);
             resumption->run_start = state_retain(resumption->state);
+        } else if (step == STEP_INHERITED) {
+            InheritedRuns earlier = {0};
+            archive_size(entry, &earlier.runs);
+            archive_size(entry, &earlier.looks);
+            resumption->inherited.runs += earlier.runs;
+            resumption->inherited.looks += earlier.looks;
         } else if (step == STEP_SEARCHES) {
             searches_read(workspace_searches(resumption->workspace), entry);
         } else if (archive_require(entry, step == STEP_RUN)) {
@@ -170,13 +206,21 @@ static void report_resumed(const Resumption *resumption)
         report_note(report, "the data in %s has changed since, so earlier runs are left out",
                     state->table->name);
     }
+    if (resumption->seal_void) {
+        report_note(report, "the seal is void, as its rows cannot be found again; only rows that "
+                            "no run has seen can give a clean last look, with `predict`");
+    }
 }
 
-static bool replay_journal(Workspace *workspace, Journal *journal, Report *report, Job *job)
+/* With `journals`, it may turn to another of them, and then sets *chosen. */
+static bool replay_journal(Workspace *workspace, const Journals *journals, Journal **chosen,
+                           Report *report, Job *job)
 {
+    Journal *journal = *chosen;
     Resumption resumption = {.workspace = workspace,
                              .header = &journal->header,
                              .first_format = journal->first_format,
+                             .journals = journals,
                              .report = report,
                              .job = job,
                              .state = workspace_state(workspace)};
@@ -189,11 +233,14 @@ static bool replay_journal(Workspace *workspace, Journal *journal, Report *repor
                   journal->path);
     }
     if (ok) {
+        resumption.inherited.checksum = resumption.state->table->checksum;
+        workspace_inherit(workspace, resumption.inherited);
         report_resumed(&resumption);
     }
     state_release(resumption.run_start);
     state_release(resumption.state);
-    return ok;
+    *chosen = resumption.better ? resumption.better : journal;
+    return resumption.better ? replay_journal(workspace, NULL, chosen, report, job) : ok;
 }
 
 ErrorKind recovery_resume(Workspace *workspace, const Host *host, Job *job)
@@ -206,8 +253,8 @@ ErrorKind recovery_resume(Workspace *workspace, const Host *host, Job *job)
         journals_list(&journals, &report->error) ? choose_journal(&journals, report) : NULL;
     const size_t notes = report->notes.count;
     /* A note means that some of the old journal could not be used, so it stays. */
-    const bool whole =
-        journal && replay_journal(workspace, journal, report, job) && report->notes.count == notes;
+    const bool whole = journal && replay_journal(workspace, &journals, &journal, report, job) &&
+                       report->notes.count == notes;
     if (recovery && recording_continue(recovery, report) && whole) {
         unlink(journal->path);
     }

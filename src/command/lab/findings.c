@@ -222,7 +222,7 @@ static void find_hunger(const Findings *findings, const Diagnosis *diagnosis)
 {
     const Metric *metric = state_metric(findings->call->state);
     if (diagnosis->verdict > VERDICT_NO_SIGNAL && contrast_is_gain(&diagnosis->more_rows) &&
-        contrast_matters(&diagnosis->more_rows, metric,
+        more_rows_matter(diagnosis->more_rows, metric,
                          diagnosis_score(diagnosis, DIAGNOSED_CURRENT)->expect)) {
         add_finding(findings, "more-data",
                     "with half the training rows, %s is worse by %s, so more rows would help; "

@@ -54,7 +54,7 @@ static void say_whether_rows_help(Call *call, const Learning *learning, size_t m
     const Contrast contrast =
         contrast_of(&full->scores[metric->id], &learning->results.items[half]->scores[metric->id],
                     metric, learning->study.plan);
-    const bool matters = contrast_matters(&contrast, metric, full->scores[metric->id].expect);
+    const bool matters = more_rows_matter(contrast, metric, full->scores[metric->id].expect);
     const bool reliable = matters && contrast_is_gain(&contrast);
     const bool likely = matters && contrast.gain > full->scores[metric->id].standard_error;
     report_field(call->report, "more_rows", value_text(reliable ? "yes" : likely ? "maybe" : "no"));

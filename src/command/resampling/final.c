@@ -15,11 +15,23 @@ static bool is_look(const Call *call, const Run *run)
 /* Runs outlast undo and a new seal, so neither hides a look. */
 static size_t count_looks(const Call *call)
 {
-    size_t looks = 1;
+    size_t looks = 1 + workspace_inherited(call->workspace, call->state).looks;
     for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
         looks += is_look(call, workspace_run_at(call->workspace, i));
     }
     return looks;
+}
+
+/* Those on this table under another seal, or none. */
+static size_t count_runs_on_sealed_rows(const Call *call)
+{
+    size_t runs = workspace_inherited(call->workspace, call->state).runs;
+    for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
+        const State *then = workspace_run_at(call->workspace, i)->state;
+        runs += replay_same_source(then, call->state) &&
+                !text_equal(sealing_step(then), sealing_step(call->state));
+    }
+    return runs;
 }
 
 /* The first look at the same target on the same rows, or NULL. */
@@ -163,7 +175,13 @@ static void report_final(Call *call, const Study *study, const Split *split, Eva
     report_scores(call, study->data, evaluation, baseline);
     report_against_baseline(call, evaluation, baseline, study->plan);
     report_notes(call->report, &evaluation->notes);
-    if (looks == 1) {
+    const size_t earlier = count_runs_on_sealed_rows(call);
+    if (looks == 1 && earlier > 0) {
+        report_line(call->report,
+                    "%zu run%s saw these rows before they were sealed, so this is no clean test of "
+                    "what was chosen there.",
+                    earlier, text_plural(earlier));
+    } else if (looks == 1) {
         report_line(call->report,
                     "This is the first look at the sealed rows: report these scores.");
     } else if (first) {

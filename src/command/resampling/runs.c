@@ -146,6 +146,7 @@ static bool restore_settings(Call *call, const State *then)
     spec_free(state->spec);
     state->spec = spec_copy(then->spec);
     state->scheme = then->scheme;
+    state->structure = then->structure;
     state->structure_chosen = then->structure_chosen;
     state->seal_structure =
         replay_same_source(then, now) ? now->seal_structure : then->seal_structure;
@@ -156,7 +157,6 @@ static bool restore_settings(Call *call, const State *then)
     }
     selection_detect(state, &call->report->notes);
     selection_weigh_classes(state);
-    state->structure = then->structure;
     return true;
 }
 

@@ -3,10 +3,25 @@
 #include "command/resampling/scores.h"
 #include "command/sealing.h"
 #include "command/selection.h"
+#include "data/distinct.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+/* The seal deals groups in the order in which they first come, so that a column's type, which
+ * decides how its levels sort, plays no part. */
+static bool number_as_they_come(Dataset *rows, Error *error)
+{
+    uint64_t *keys = ARENA_ARRAY(&rows->arena, uint64_t, rows->rows);
+    int32_t *groups = ARENA_ARRAY(&rows->arena, int32_t, rows->rows);
+    for (size_t row = 0; keys && row < rows->rows; row++) {
+        keys[row] = (uint64_t)rows->groups[row];
+    }
+    rows->groups = groups;
+    return arena_ok(&rows->arena, error) &&
+           distinct_keys(keys, rows->rows, SIZE_MAX, groups, &rows->group_count, error);
+}
 
 /* It looks at no target and no filter, so that the rows stay the same whatever those become. */
 static Column *choose_rows(const Table *table, const Scheme *scheme, Structure structure, Job *job,
@@ -15,10 +30,11 @@ static Column *choose_rows(const Table *table, const Scheme *scheme, Structure s
     Dataset rows = {.rows = table->rows};
     Split split;
     structure.gap = 0;
-    SplitPlan *plan =
-        structure_apply(&structure, table, NO_COLUMN, &(Sample){.size = table->rows}, &rows, error)
-            ? plan_new(scheme, &rows, scheme->seed, job, error)
-            : NULL;
+    SplitPlan *plan = structure_apply(&structure, table, NO_COLUMN, &(Sample){.size = table->rows},
+                                      &rows, error) &&
+                              (!rows.groups || number_as_they_come(&rows, error))
+                          ? plan_new(scheme, &rows, scheme->seed, job, error)
+                          : NULL;
     Column *sealed = plan && plan_split(plan, 0, &rows.arena, &split, error)
                          ? column_new("sealed", COLUMN_NUMBER, table->rows, error)
                          : NULL;
@@ -47,10 +63,15 @@ static bool read_seal(Call *call, Scheme *scheme)
     scheme->seed = scheme->has_seed ? scheme->seed : state->options.seed;
     scheme->has_seed = true;
     State *draft = call_edit(call);
-    draft->structure_chosen |= structure_is_given(call);
-    const bool ok = structure_read(call, &draft->structure);
     draft->seal_structure = draft->structure;
-    return ok;
+    if (!structure_read(call, &draft->seal_structure)) {
+        return false;
+    }
+    /* The column may be the target only until `target` names another. */
+    draft->structure = draft->seal_structure;
+    draft->structure_chosen = (draft->structure_chosen || structure_is_given(call)) &&
+                              structure_column(&draft->structure) != draft->target.column;
+    return true;
 }
 
 static void report_seal(Call *call)
@@ -64,11 +85,11 @@ static void report_seal(Call *call)
     report_field(call->report, "sealed", value_integer(sealed));
     report_line(call->report, "Sealed %s of %s rows%s; only `final` will see them",
                 number_grouped(sealed).chars, number_grouped(state->table->rows).chars,
-                state->structure.kind == STRUCTURE_TIME         ? ", the latest"
-                : state->structure.kind == STRUCTURE_GROUP      ? ", in whole groups"
-                : state->structure.kind == STRUCTURE_DUPLICATES ? ", each with its copies"
-                                                                : "");
-    size_t earlier = 0;
+                state->seal_structure.kind == STRUCTURE_TIME         ? ", the latest"
+                : state->seal_structure.kind == STRUCTURE_GROUP      ? ", in whole groups"
+                : state->seal_structure.kind == STRUCTURE_DUPLICATES ? ", each with its copies"
+                                                                     : "");
+    size_t earlier = workspace_inherited(call->workspace, state).runs;
     for (size_t i = 0; i < workspace_run_count(call->workspace); i++) {
         earlier += replay_same_source(workspace_run_at(call->workspace, i)->state, state);
     }

@@ -71,7 +71,7 @@ static bool change_structure(Call *call)
     }
     State *state = call_edit(call);
     state->structure_chosen = keyword != AUTO;
-    state->structure = keyword == AUTO   ? state->detected.structure
+    state->structure = keyword == AUTO   ? selection_auto_structure(state)
                        : keyword == NONE ? (Structure){.kind = STRUCTURE_ROWS}
                                          : (Structure){.kind = STRUCTURE_DUPLICATES};
     return true;
@@ -102,7 +102,7 @@ static bool run_structure(Call *call)
     report_line(call->report, "Scores are for %s (%s). %s", text.chars, structure_reason(state),
                 meanings[structure->kind]);
     text_free(&text);
-    if (!changes && !structure_equal(structure, &state->detected.structure)) {
+    if (!changes && !state->sealed && !structure_equal(structure, &state->detected.structure)) {
         structure_format(&state->detected.structure, state->table, &text);
         report_line(call->report, "`structure auto` would give%s: %s.",
                     text.length ? text.chars : " none", state->detected.reason);

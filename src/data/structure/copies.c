@@ -51,8 +51,9 @@ static bool hash_rows(const RowHashes *rows, size_t needed, size_t *repeats, Err
     return true;
 }
 
-/* One very common row, such as that of a customer who bought nothing, is no copy. */
-static bool many_rows_repeat(const RowHashes *rows, size_t repeats)
+/* How many different rows repeat. One very common row, such as that of a customer who bought
+ * nothing, is no copy. */
+static size_t count_repeated(const RowHashes *rows, size_t repeats)
 {
     size_t repeated = 0;
     size_t largest = 0;
@@ -61,7 +62,7 @@ static bool many_rows_repeat(const RowHashes *rows, size_t repeats)
         repeated += size == 2;
         largest = MAX(largest, size);
     }
-    return repeated >= FEWEST_COPIED && 2 * largest <= repeats;
+    return 2 * largest <= repeats ? repeated : 0;
 }
 
 /* The rows are in random order, so starting each column at its own place shuffles it. */
@@ -131,12 +132,13 @@ static bool judge(const RowHashes *rows, bool *copies, Error *error)
     if (!hash_rows(rows, needed, &repeats, error)) {
         return false;
     }
-    if (repeats < needed || !many_rows_repeat(rows, repeats)) {
+    const size_t repeated = repeats >= needed ? count_repeated(rows, repeats) : 0;
+    if (repeated < FEWEST_COPIED) {
         return true;
     }
     const bool ok = repeats_if_shuffled(rows, &by_chance, error) &&
                     count_near_repeats(rows, repeats, &near, error);
-    *copies = ok && repeats >= 3 * by_chance + needed && (double)repeats > near;
+    *copies = ok && repeats >= 3 * by_chance + needed && (double)repeated > near;
     return ok && find_fine_column(rows, repeats, copies, error);
 }
 

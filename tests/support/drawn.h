@@ -1,0 +1,34 @@
+/* Tables that a test draws a row at a time. */
+#pragma once
+
+#include "base/random.h"
+#include "support/fixture.h"
+
+typedef void RowWriter(Text *csv, int row, Stream *stream);
+
+static inline void load_drawn(Session *session, const char *header, int rows, uint64_t seed,
+                              RowWriter *write)
+{
+    Stream stream = {seed};
+    Text csv = {0};
+    text_add(&csv, "%s\n", header);
+    for (int row = 0; row < rows; row++) {
+        write(&csv, row, &stream);
+        text_add(&csv, "\n");
+    }
+    session_run(session, "load %s", session_file(session, "drawn.csv", csv.chars));
+    text_free(&csv);
+}
+
+/* The same number whenever it is asked for, such as a trait of one subject. */
+static inline double fixed_normal(int owner, uint64_t trait)
+{
+    return stream_normal(&(Stream){seed_derive(trait, (uint64_t)owner)});
+}
+
+static inline void add_normals(Text *csv, int count, Stream *stream)
+{
+    for (int i = 0; i < count; i++) {
+        text_add(csv, "%.4f,", stream_normal(stream));
+    }
+}
