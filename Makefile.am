@@ -36,8 +36,8 @@ static: fitscope-static
 fitscope-static: $(fitscope_OBJECTS) libfitscope.a src/cli/terminals.sh
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/cli/terminals.sh >terminals.c
 	$(AM_V_at)$(CC) $(CFLAGS) $(LDFLAGS) -static -s -o $@ terminals.c $(fitscope_OBJECTS) \
-	    libfitscope.a $(LIBS) -ltinfo "$$(gfortran -print-file-name=libgfortran.a)" \
-	    $(QUADMATH_LIBS) -lstdc++ -lm || \
+	    libfitscope.a $(LIBS) $$($(PKG_CONFIG) --static --libs libarchive) -ltinfo \
+	    "$$(gfortran -print-file-name=libgfortran.a)" $(QUADMATH_LIBS) -lstdc++ -lm || \
 	    ! echo 'a static link also needs, on Debian or Ubuntu: apt-get install g++ gfortran' >&2
 CLEANFILES += fitscope-static terminals.c
 
