@@ -17,7 +17,7 @@ enum { CODE_MISSING = -1, CODE_UNSEEN = -2 };
 
 typedef enum { COLUMN_NUMBER, COLUMN_CATEGORY, COLUMN_DATE, COLUMN_TEXT } ColumnType;
 
-enum { DATE_FORMAT_SIZE = 48 };
+enum { DATE_FORMAT_SIZE = 48, UNIT_SIZE = 24 };
 
 /* How a column's cells were read, so that another file's can be read alike. */
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
     bool fold;                    /* levels that differ in case, width or a final stop are one */
     bool forced;                  /* by `type`: any number of cells may fail to fit */
     char dates[DATE_FORMAT_SIZE]; /* a format for date_read() */
+    char unit[UNIT_SIZE];         /* that follows its numbers, or "" */
 } CellFormat;
 
 /* One allocation for many columns' values, which the system can then back with huge pages. */

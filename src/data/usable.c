@@ -1,6 +1,7 @@
 /* column_finish(): counts the missing cells, and spots the columns that would mislead a model. */
+#include "data/usable.h"
+
 #include "data/distinct.h"
-#include "data/table.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -29,7 +30,7 @@ static const char *last_word(const char *name)
     return word;
 }
 
-static bool is_id_like(const char *name)
+bool usable_is_id_name(const char *name)
 {
     static const char *const names[] = {"#",     "Unnamed: 0", "...1",      "index",  "idx",
                                         "row",   "rownames",   "row.names", "rownum", "obs",
@@ -98,6 +99,49 @@ static bool is_constant(const Column *column)
     return true;
 }
 
+bool usable_is_tick_box(const Column *column)
+{
+    if (column->type != COLUMN_NUMBER || !is_constant(column)) {
+        return false;
+    }
+    const size_t missing = count_missing(column);
+    return missing > 0 && missing + 1 < column->rows; /* a lone cell is a remark or a summary */
+}
+
+/* 0 or 1, then up by one at a time, but for a few rows that were taken out. */
+static bool counts_rows(const Column *column)
+{
+    enum { FEWEST_ROWS = 10, ROWS_PER_GAP = 10 };
+    const double *values = column->values;
+    if (column->unusable || column->type != COLUMN_NUMBER || column->rows < FEWEST_ROWS ||
+        (values[0] != 0 && values[0] != 1)) {
+        return false;
+    }
+    size_t gaps = 0;
+    for (size_t row = 1; row < column->rows; row++) {
+        const double step = values[row] - values[row - 1];
+        if (!(step >= 1) || step != floor(step)) {
+            return false;
+        }
+        gaps += step > 1;
+    }
+    return gaps * ROWS_PER_GAP < column->rows;
+}
+
+void usable_mark_row_numbers(Table *table)
+{
+    size_t others = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        others += !table->columns[c]->unusable && !counts_rows(table->columns[c]);
+    }
+    const size_t target_and_feature = 2;
+    for (size_t c = 0; others >= target_and_feature && c < table->column_count; c++) {
+        if (counts_rows(table->columns[c])) {
+            table->columns[c]->unusable = "row number";
+        }
+    }
+}
+
 static bool holds_phrases(const Column *column)
 {
     const size_t sampled = MIN(column->level_count, 100);
@@ -122,7 +166,7 @@ bool column_finish(Column *column, Error *error)
         const bool all_distinct = column->level_count == column->rows - column->missing;
         column->unusable = all_distinct && !holds_phrases(column) ? "identifier" : "free text";
     } else if (column->type == COLUMN_NUMBER && 10 * column->missing <= column->rows &&
-               (column->unnamed || is_id_like(column->name))) {
+               (column->unnamed || usable_is_id_name(column->name))) {
         bool distinct = false;
         if (!are_distinct_whole_numbers(column, &distinct, error)) {
             return false;

@@ -12,6 +12,8 @@ check 'a gzipped file' exits 0 '30,000 rows' run 'load t.csv.gz'
 check 'gzip on standard input' exits 0 '30,000 rows' piped 'cat t.csv.gz' 'load -'
 check 'a pipe by name' exits 0 '30,000 rows' piped 'cat t.csv' 'load /dev/stdin'
 check 'piped cells keep their spelling' exits 0 '002' piped 'cat t.csv' 'load -; type code category; rows 3'
+check 'gzip members with rows between them' exits 1 'plain text follows' \
+    piped 'cat t.csv.gz t.csv; gzip </dev/null' 'load -'
 check 'UTF-16' exits 0 '30,000 rows' piped 'iconv -t utf-16 t.csv' 'load - encoding=utf-16'
 check 'UTF-16 is not guessed' exits 1 'encoding=' piped 'iconv -t utf-16 t.csv' 'load -'
 check 'rows after the gzip data' exits 1 'plain text follows' piped 'cat t.csv.gz t.csv' 'load -'
@@ -33,7 +35,6 @@ check 'an endless row' exits 1 '100,000 columns' piped "cat t.csv; yes | tr '\n'
 check 'rows after gzip data in a pipe' exits 1 'plain text follows' \
     piped 'cat t.csv.gz; echo 1,2,3' 'predict - model=m.fsm'
 
-# The last four bytes of the text read as a length of 171 MB, which is less than was unpacked.
 rows_after_much_gzip() {
     local pieces
     yes "$(printf '%0200d' 0),1,2" | head -n 10000 | gzip >piece.gz
@@ -42,6 +43,21 @@ rows_after_much_gzip() {
     exits 1 'plain text follows' run 'predict mixed.gz model=m.fsm'
 }
 check 'rows after much gzip data' rows_after_much_gzip
+
+# 200 million such lines in a megabyte or two, under a cap where the build can start under one.
+expands() {
+    local pieces
+    yes "$1" | head -n 2000000 | gzip >piece.gz
+    mapfile -t pieces < <(yes piece.gz | head -n 100)
+    cat t.csv.gz "${pieces[@]}" >vast.gz
+    (ulimit -v 900000 && exits 1 "$2" run 'load vast.gz')
+}
+if (ulimit -v 900000 && "$FITSCOPE" --version) >/dev/null 2>&1; then
+    check 'rows that expand past memory' expands '1,2,3' 'not enough memory'
+    check 'blank lines that do' expands '' 'blank lines'
+else
+    skip 'files that expand past memory' 'this build cannot start under a cap'
+fi
 
 # Once more than a pipe holds has been written, the reader is surely at work. The pipe stays open.
 stops_on_a_stalled_pipe() {

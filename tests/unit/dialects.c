@@ -167,7 +167,7 @@ static Table *read_file(const char *path, Job *job, Error *error)
     Origin *origin = origin_new(path, &(ReadOptions){0});
     LoadAccount account;
     Table *table = load_table(origin, &account, job, error);
-    strings_free(&account.notes);
+    load_account_free(&account);
     origin_release(origin);
     return table;
 }

@@ -1,64 +1,9 @@
 /* Files as people save them: each gives the clean file's table, or a message with the cause. */
 #include "support/fixture.h"
+#include "support/loading.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static void load(Session *session, const char *contents, const char *options)
-{
-    session_run(session, "load '%s' %s", session_file(session, "t.csv", contents), options);
-}
-
-static void refuses(Session *session, const char *contents, const char *options, const char *cause)
-{
-    char *command = text_format("load '%s' %s", session_file(session, "t.csv", contents), options);
-    session_refuses(session, command, cause);
-    free(command);
-}
-
-/* Writes the table as "x,y/1,a/2,?", with ? for a missing cell. */
-static void check_table(Session *session, const char *expected)
-{
-    State *state = workspace_state(session_workspace(session));
-    const Table *table = state->table;
-    Text text = {0};
-    for (size_t row = 0; row <= table->rows; row++) {
-        for (size_t c = 0; c < table->column_count; c++) {
-            const Column *column = table->columns[c];
-            text_add(&text, "%s", c ? "," : row ? "/" : "");
-            if (row == 0 || column_is_missing(column, row - 1)) {
-                text_add(&text, "%s", row ? "?" : column->name);
-            } else {
-                column_format(column, row - 1, &text);
-            }
-        }
-    }
-    state_release(state);
-    assert_string_equal(text_chars(&text), expected);
-    text_free(&text);
-}
-
-static void reads(Session *session, const char *contents, const char *expected, const char *note)
-{
-    load(session, contents, "");
-    check_table(session, expected);
-    if (note ? !session_noted(session, note)
-             : json_array_size(session_json(session, "notes")) > 0) {
-        fail_msg("wanted the note '%s' for:\n%s", note ? note : "(none)", contents);
-    }
-}
-
-/* A header, the numbers 1 to `count` with a second column, then `tail`. The caller frees it. */
-static char *counting_then(const char *header, size_t count, char separator, const char *tail)
-{
-    Text text = {0};
-    text_add(&text, "%s\n", header);
-    for (size_t i = 1; i <= count; i++) {
-        text_add(&text, "%zu%c%zu\n", i, separator, i % 7);
-    }
-    text_add(&text, "%s", tail);
-    return text_take(&text);
-}
 
 static void load_counting(Session *session, size_t count, char separator, const char *tail)
 {
@@ -91,6 +36,36 @@ static void dialects_give_the_same_table(void **state)
     reads(*state, "x,y\n1,\"a \"\"b\"\"\r\nc\"\n2,5\" pipe\n", "x,y/1,a \"b\"\r\nc/2,5\" pipe",
           NULL);
     reads(*state, "x,y\n1,a;b\n2,c;d\n", "x,y/1,a;b/2,c;d", NULL);
+}
+
+static void sep_overrules_the_guess(void **state)
+{
+    static const char *const separators[][2] = {
+        {"comma", ","},  {"semicolon", ";"}, {"tab", "\t"},  {"bar", "|"}, {"blanks", " \t "},
+        {"'\\t'", "\t"}, {"pipe", "|"},      {"space", " "}, {"':'", ":"}, {"'~'", "~"}};
+    for (size_t i = 0; i < COUNT_OF(separators); i++) {
+        const char *mark = separators[i][1];
+        char *contents = text_format("x%sy\n1%sa\n2%sb\n", mark, mark, mark);
+        char *option = text_format("sep=%s", separators[i][0]);
+        load(*state, contents, option);
+        check_table(*state, "x,y/1,a/2,b");
+        free(option);
+        free(contents);
+    }
+    const char *either = "a;b,c\np;q,1\nr;s,2\n";
+    load(*state, either, "sep=comma");
+    check_table(*state, "a;b,c/p;q,1/r;s,2");
+    assert_string_equal(session_string(*state, "separator"), "comma");
+    load(*state, either, "sep=semicolon");
+    assert_string_equal(session_string(*state, "columns/1/name"), "b,c");
+    load(*state, either, "sep=none");
+    assert_int_equal(json_array_size(session_json(*state, "columns")), 1);
+    refuses(*state, either, "sep=ab", "cannot separate");
+    refuses(*state, either, "sep=7", "cannot separate");
+
+    load(*state, "x,y\n1,2\n2,4\n3,6\n", "");
+    session_run(*state, "predict '%s' sep=':'", session_file(*state, "new.txt", "k:x\na,b:5\n"));
+    assert_near(session_number(*state, "preview/0/prediction"), 10, 1e-9);
 }
 
 static void one_column_keeps_its_cells(void **state)
@@ -311,19 +286,6 @@ static void limits_are_refused_by_name(void **state)
     text_free(&text);
 }
 
-static void numbers_with_units_are_named(void **state)
-{
-    Text text = {0};
-    text_add(&text, "length,seat,y\n");
-    for (int row = 0; row < 30; row++) {
-        text_add(&text, "%d.5 mm,%d%c,%d\n", row, row, 'A' + row % 4, row % 7);
-    }
-    load(*state, text_chars(&text), "");
-    assert_true(session_noted(*state, "carry a unit, as in '0.5 mm' on line 2"));
-    assert_false(session_noted(*state, "'seat'"));
-    text_free(&text);
-}
-
 static void long_codes_stay_apart(void **state)
 {
     reads(*state, "k,y\n9007199254740992,1\n9007199254740993,2\n9007199254740992,3\n",
@@ -334,7 +296,11 @@ static void long_codes_stay_apart(void **state)
     load_counting(*state, 3000, ',', "1234567890123456788,1\n1234567890123456789,2\n");
     assert_string_equal(session_string(*state, "columns/x/type"), "text");
     reads(*state, "x,y\n1000000000000000001,1\n2e18,2\n2.0e18,3\n", "x,y/1e18,1/2e18,2/2e18,3",
-          NULL);
+          "rounded");
+    reads(*state, "k,y\n1023613888239869985,1\n4334516064318013200,2\n",
+          "k,y/1023613888239869985,1/4334516064318013200,2", "too long");
+    reads(*state, "id,y\n20,1\n21,1\n1023613888239869985,2\n",
+          "id,y/20,1/21,1/1023613888239869985,2", "too long");
 }
 
 static void spreadsheet_errors_are_missing_in_any_language(void **state)
@@ -374,6 +340,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dialects_give_the_same_table),
+        cmocka_unit_test(sep_overrules_the_guess),
         cmocka_unit_test(one_column_keeps_its_cells),
         cmocka_unit_test(lines_around_the_table_are_skipped_with_a_note),
         cmocka_unit_test(joined_files_read_as_one),
@@ -389,7 +356,6 @@ int main(void)
         cmocka_unit_test(misleading_columns_start_unselected),
         cmocka_unit_test(type_starts_from_the_spelling),
         cmocka_unit_test(type_derives_dependent_columns_again),
-        cmocka_unit_test(numbers_with_units_are_named),
         cmocka_unit_test(long_codes_stay_apart),
         cmocka_unit_test(spreadsheet_errors_are_missing_in_any_language),
         cmocka_unit_test(a_late_doubtful_mark_is_noted),

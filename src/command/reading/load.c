@@ -5,7 +5,6 @@
 #include "command/shaping/columns.h"
 #include "data/read/dialect.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static void report_types(Report *report, const Table *table)
@@ -39,7 +38,14 @@ static void report_dialect(Report *report, const Table *table, const LoadAccount
     const char symbol[] = {account->separator, '\0'};
     const char *name = separator_name(account->separator);
     Text text = {0};
-    if (table->column_count == 1) {
+    if (account->member) {
+        text_add(&text, "member '%s', ", account->member);
+    }
+    if (account->sheet) {
+        text_add(&text, "%s, sheet '%s'", account->format, account->sheet);
+    } else if (account->format) {
+        text_add(&text, "%s", account->format);
+    } else if (table->column_count == 1) {
         text_add(&text, "one cell a line");
     } else if (account->separator == SEPARATOR_BLANKS) {
         text_add(&text, "separated by blanks");
@@ -55,44 +61,13 @@ static void report_dialect(Report *report, const Table *table, const LoadAccount
              account->day_first ? ", day-first dates" : "",
              account->month_first ? ", month-first dates" : "");
     report_line(report, "read as: %s", text_chars(&text));
-    report_field(report, "separator", value_text(name ? name : symbol));
+    report_field(report, "format", value_text(account->format ? account->format : "text"));
+    report_field(report, "member", value_text(account->member));
+    report_field(report, "sheet", value_text(account->sheet));
+    report_field(report, "separator", value_text(account->format ? NULL : name ? name : symbol));
     report_field(report, "header_line",
                  account->header_line ? value_integer(account->header_line) : value_null());
     text_free(&text);
-}
-
-/* A whole number of -99 or less that recurs, with nothing else even half as low; or else 0. */
-static double likely_marker(const Column *column)
-{
-    enum { ROWS_SEEN = 2000, FEWEST = 3, HIGHEST = -99 };
-    const size_t rows = column->type == COLUMN_NUMBER ? MIN(column->rows, ROWS_SEEN) : 0;
-    double least = 0;
-    for (size_t row = 0; row < rows; row++) {
-        least = column->values[row] < least ? column->values[row] : least;
-    }
-    size_t repeats = 0;
-    size_t low = 0;
-    for (size_t row = 0; least <= HIGHEST && row < rows; row++) {
-        repeats += column->values[row] == least;
-        low += column->values[row] < least / 2;
-    }
-    return repeats >= FEWEST && low == repeats && least == floor(least) ? least : 0;
-}
-
-/* Taken for measurements, such markers can give a near-perfect score that means nothing. */
-static void note_marker(Report *report, const Table *table)
-{
-    for (size_t c = 0; c < table->column_count; c++) {
-        const double marker = likely_marker(table->columns[c]);
-        if (marker != 0) {
-            report_note(report,
-                        "%s recurs in '%s', far below the other values; if it marks a missing "
-                        "cell, load with na=%s",
-                        number_exact(marker).chars, table->columns[c]->name,
-                        number_exact(marker).chars);
-            return;
-        }
-    }
 }
 
 static bool run_load(Call *call)
@@ -112,8 +87,7 @@ static bool run_load(Call *call)
     report_types(call->report, table);
     report_dialect(call->report, table, &account);
     report_notes(call->report, &account.notes);
-    strings_free(&account.notes);
-    note_marker(call->report, table);
+    load_account_free(&account);
 
     if (call->state->sealed) {
         report_note(call->report, "no rows are sealed now; `seal` again before looking at these, "
@@ -131,13 +105,15 @@ const Command load_command = {
     .name = "load",
     .usage = "FILE",
     .summary = "read a table from a file",
-    .details = "Reads delimited text, plain or gzipped, and starts afresh on it. FILE may be - for "
+    .details = "Reads delimited text, an xlsx workbook or ARFF, plain or packed by gzip, zip, xz, "
+               "bzip2 or zstd, and starts afresh on it. FILE may be - for "
                "standard input, or sample:diabetes, sample:penguins or sample:breast-cancer. The "
                "separator, the header, the decimal mark and each column's type are worked out and "
                "reported; the options overrule that. A row with the wrong number of fields is an "
                "error. fitscope-files(7) has the rules.\n\n"
                "  load sales.csv.gz\n"
                "  load air.csv sep=semicolon na=-200\n"
+               "  load budget.xlsx sheet=2024 footer=2\n"
                "  load export.txt skip=3 encoding=cp1252",
     .options = PARAM_SPECS(READING_OPTIONS),
     .least_words = 1,

@@ -18,6 +18,23 @@ const ParamSpec na_option = {.name = "na",
                              .help = "more markers of a missing cell, such as -200,unknown"};
 const ParamSpec encoding_option = {
     .name = "encoding", .kind = PARAM_TEXT, .help = "if not UTF-8: cp1252, utf-16, gb18030..."};
+const ParamSpec footer_option = {
+    .name = "footer", .kind = PARAM_INTEGER, .high = 1e5, .help = "the lines below the table"};
+const ParamSpec ragged_option = {.name = "ragged",
+                                 .kind = PARAM_CHOICE,
+                                 .initial = "error",
+                                 .words = PARAM_WORDS("error", "fill"),
+                                 .help = "a short row is an error, or ends in missing cells"};
+const ParamSpec escape_option = {.name = "escape",
+                                 .kind = PARAM_CHOICE,
+                                 .initial = "double",
+                                 .words = PARAM_WORDS("double", "backslash"),
+                                 .help =
+                                     "a quote inside a field is doubled, or follows a backslash"};
+const ParamSpec sheet_option = {
+    .name = "sheet", .kind = PARAM_TEXT, .help = "a workbook's sheet, by name or number"};
+const ParamSpec member_option = {
+    .name = "member", .kind = PARAM_TEXT, .help = "the file to read in a zip archive"};
 
 bool reading_decimal(const char *text, char *mark, Error *error)
 {
@@ -33,11 +50,19 @@ bool reading_decimal(const char *text, char *mark, Error *error)
 
 bool reading_options(Call *call, ReadOptions *options)
 {
-    *options = (ReadOptions){.markers = call_option(call, "na")->text,
-                             .encoding = call_option(call, "encoding")->text,
-                             .has_skip = call_given(call, "skip")};
+    *options =
+        (ReadOptions){.markers = call_option(call, "na")->text,
+                      .encoding = call_option(call, "encoding")->text,
+                      .sheet = call_option(call, "sheet")->text,
+                      .member = call_option(call, "member")->text,
+                      .ragged = text_equal(call_option(call, "ragged")->word, "fill"),
+                      .backslashes = text_equal(call_option(call, "escape")->word, "backslash"),
+                      .has_skip = call_given(call, "skip")};
     if (options->has_skip) {
         options->skip = (size_t)call_option(call, "skip")->number;
+    }
+    if (call_given(call, "footer")) {
+        options->footer = (size_t)call_option(call, "footer")->number;
     }
     if (call_given(call, "header")) {
         options->header = call_option(call, "header")->number == 1 ? HEADER_YES : HEADER_NO;

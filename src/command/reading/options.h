@@ -5,10 +5,11 @@
 #include "data/read/origin.h"
 
 extern const ParamSpec sep_option, decimal_option, header_option, skip_option, na_option,
-    encoding_option;
+    encoding_option, footer_option, ragged_option, escape_option, sheet_option, member_option;
 
 #define READING_OPTIONS                                                                            \
-    &sep_option, &decimal_option, &header_option, &skip_option, &na_option, &encoding_option
+    &sep_option, &decimal_option, &header_option, &skip_option, &na_option, &encoding_option,      \
+        &footer_option, &ragged_option, &escape_option, &sheet_option, &member_option
 
 /* Its strings last as long as the call. */
 bool reading_options(Call *call, ReadOptions *options);

@@ -89,7 +89,7 @@ static bool measure_range(TrainedRange *range, const Feature *feature, size_t ro
 
 bool trained_from_call(Trained *trained, Call *call)
 {
-    *trained = (Trained){.model = call_model(call)};
+    *trained = (Trained){.version = TRAINED_VERSION, .model = call_model(call)};
     const Dataset *data = trained->model ? call_dataset(call) : NULL;
     if (!data) {
         return false;
@@ -120,6 +120,16 @@ static void archive_names(Archive *archive, Arena *arena, char ***names, size_t 
     for (size_t i = 0; i < *count && archive_require(archive, true); i++) {
         archive_string(archive, arena, &(*names)[i]);
         archive_require(archive, (*names)[i] != NULL);
+    }
+}
+
+static void archive_unit(CellFormat *format, Archive *archive, Arena *arena)
+{
+    char *unit = format->unit;
+    archive_string(archive, arena, &unit);
+    const bool sound = unit && strlen(unit) < sizeof format->unit;
+    if (archive_require(archive, sound) && sound && archive->reading) {
+        memcpy(format->unit, unit, strlen(unit) + 1);
     }
 }
 
@@ -225,6 +235,9 @@ void trained_archive(Trained *trained, Archive *archive)
                     sizeof(TrainedColumn));
     for (size_t c = 0; c < trained->column_count && archive_require(archive, true); c++) {
         archive_column(&trained->columns[c], archive, arena);
+        if (trained->version >= 2) {
+            archive_unit(&trained->columns[c].like.format, archive, arena);
+        }
     }
     archive_features(trained, archive);
     archive_target(trained, archive);

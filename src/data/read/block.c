@@ -3,8 +3,11 @@
 #include "data/read/date.h"
 #include "data/read/head.h"
 #include "data/read/number.h"
+#include "data/read/tabs.h"
 #include "data/read/tokens.h"
 #include "data/read/total.h"
+#include "data/read/unit.h"
+#include "data/read/zone.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -49,6 +52,13 @@ static double read_value(Parse *parse, size_t field, const char *text, size_t le
     FieldTally *tally = &parse->block->tallies[field];
     const char mark = planned_mark(plan);
     double value = NAN;
+    BareNumber bare;
+    if (*plan->format.unit && !markers_match(parse->plan->markers, text)) {
+        text = unit_remove(text, plan->format.unit, &bare);
+        length = strlen(text);
+    } else if (!mark && zone_is_assumed(text)) {
+        tally->dress |= DATE_ZONE_ASSUMED;
+    }
     if (length == 0 || (mark ? number_read(text, mark, &value, &tally->dress)
                              : date_read(text, plan->format.dates, &value))) {
         const bool is_marker = parse->plan->markers->words.count > 0 &&
@@ -93,7 +103,7 @@ static bool has_line_end(const char *text, size_t length)
 
 __attribute__((noinline)) static void read_any_cell(Parse *parse, char *raw, size_t length)
 {
-    if (!raw && parse->plan->layout->hints.separator == SEPARATOR_BLANKS) {
+    if (!raw && parse->plan->layout->merges) {
         return;
     }
     const size_t field = parse->field++;
@@ -142,7 +152,7 @@ static void on_echoed_field(void *text, size_t length, void *context)
 {
     Parse *parse = context;
     CsvOut *echo = &parse->block->echo;
-    const bool is_cell = text || parse->plan->layout->hints.separator != SEPARATOR_BLANKS;
+    const bool is_cell = text || !parse->plan->layout->merges;
     if (parse->field < parse->width && parse->marks[parse->field] != ',' &&
         read_short_number(parse, text, length)) {
         csv_out_plain(echo, text, length);
@@ -163,8 +173,9 @@ static void refuse_row(Parse *parse)
                         : text_format("line %zu", layout->body_line);
     error_set(parse->error, "line %zu has %zu field%s, but %s has %zu; %s", parse->row_line,
               parse->field, text_plural(parse->field), pattern, wanted,
-              parse->field > wanted ? "quote cells that hold the separator, or give sep= or skip="
-                                    : "complete or remove the line, or give sep= or skip=");
+              parse->field > wanted
+                  ? "quote cells that hold the separator, or give sep= or skip="
+                  : "complete or remove the line, or give ragged=fill, footer=, sep= or skip=");
     free(pattern);
     parse->failed = true;
 }
@@ -185,6 +196,11 @@ static void keep_row(Parse *parse)
     parse->row++;
 }
 
+static size_t fewest_fields(const FileLayout *layout)
+{
+    return layout->ragged ? 1 : layout->least_width;
+}
+
 static void on_line_end(int character, void *context)
 {
     Parse *parse = context;
@@ -197,7 +213,7 @@ static void on_line_end(int character, void *context)
     /* With one column, a blank line is the only way to write a missing cell. */
     const bool blank = parse->empty_fields == parse->field && parse->width > 1;
     if (!blank && !parse->failed) {
-        if (parse->overflows || MAX(parse->field, 1) < parse->plan->layout->least_width) {
+        if (parse->overflows || MAX(parse->field, 1) < fewest_fields(parse->plan->layout)) {
             refuse_row(parse);
         } else {
             keep_row(parse);
@@ -220,7 +236,7 @@ static bool make_room(RowBlock *block, const ReadPlan *plan, Error *error)
     }
     /* One more for a last row with no line end, and one for a row that is then dropped. An odd
      * stride spreads the fields over the cache. */
-    block->stride = (MIN(chunk->line_count, chunk->text.size / layout->least_width) + 2) | 1;
+    block->stride = (MIN(chunk->line_count, chunk->text.size / fewest_fields(layout)) + 2) | 1;
     block->rows = block->pool.size = block->echo.size = 0;
     if (!mem_reserve(&block->cells, &block->cell_capacity, block->stride * layout->width,
                      sizeof *block->cells, error) ||
@@ -235,19 +251,11 @@ static bool make_room(RowBlock *block, const ReadPlan *plan, Error *error)
     return buffer_add(&block->pool, "", 1, error); /* the text of every empty cell */
 }
 
-bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error)
+static bool parse_rows(RowBlock *block, const ReadPlan *plan, Error *error)
 {
     const FileLayout *layout = plan->layout;
-    const char separator = layout->hints.separator;
-    Buffer *text = &block->chunk.text;
-    block->repeats = repeats_blank_out(&block->chunk, layout);
-    if (separator == SEPARATOR_BLANKS) {
-        tabs_to_spaces(text->bytes, text->size);
-    }
-    block->total_line = 0;
-    if (!lines_check_text(text->bytes, text->size, block->chunk.first_line, error) ||
-        (block->chunk.last && !total_remove(&block->chunk, layout, &block->total_line, error)) ||
-        !make_room(block, plan, error)) {
+    const Buffer *text = &block->chunk.text;
+    if (!make_room(block, plan, error)) {
         return false;
     }
     char *marks = mem_small(layout->width, 1);
@@ -265,7 +273,8 @@ bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error)
                    .row_line = block->chunk.first_line,
                    .error = error};
     const TokenSink sink = {plan->echo ? on_echoed_field : on_field, on_line_end, &parse};
-    const bool ok = tokens_split(text->bytes, text->size, separator, &sink, error) && !parse.failed;
+    const bool ok = tokens_split(text->bytes, text->size, layout->hints.separator, &sink, error) &&
+                    !parse.failed;
     for (size_t f = 0; ok && plan->markers->value_count > 0 && f < layout->width; f++) {
         if (marks[f]) {
             markers_apply(plan->markers, &block_field(block, f)->value, block->rows);
@@ -273,6 +282,35 @@ bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error)
     }
     free(marks);
     return ok && (!block->echo.out_of_memory || FAIL(error, "out of memory for the rows to write"));
+}
+
+bool block_parse(RowBlock *block, const ReadPlan *plan, Error *error)
+{
+    const FileLayout *layout = plan->layout;
+    const char separator = layout->hints.separator;
+    Buffer *text = &block->chunk.text;
+    block->repeats = repeats_blank_out(&block->chunk, layout);
+    if (separator == SEPARATOR_BLANKS) {
+        tabs_to_spaces(text->bytes, text->size);
+    }
+    block->total_line = block->doubled_tabs_line = 0;
+    if (!lines_check_text(text->bytes, text->size, block->chunk.first_line, error) ||
+        (block->chunk.last && !total_remove(&block->chunk, layout, &block->total_line, error))) {
+        return false;
+    }
+    Error fault;
+    if (parse_rows(block, plan, &fault)) {
+        return true;
+    }
+    /* Sought only now, so that sound files pay nothing for it. */
+    if (separator == '\t' && !layout->ragged) {
+        block->doubled_tabs_line = tabs_undouble(&block->chunk, layout->least_width);
+    }
+    if (block->doubled_tabs_line) {
+        return parse_rows(block, plan, error);
+    }
+    *error = fault;
+    return false;
 }
 
 void block_free(RowBlock *block)

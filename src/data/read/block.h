@@ -46,7 +46,8 @@ typedef struct {
     size_t *lines;       /* [row] */
     FieldTally *tallies; /* [field] */
     Buffer pool;
-    size_t total_line; /* of a last row labelled Total, which is left out; or 0 */
+    size_t total_line;        /* of a last row labelled Total, which is left out; or 0 */
+    size_t doubled_tabs_line; /* the first whose extra tabs were dropped; or 0 */
     HeaderRepeats repeats;
 
     CsvOut echo;       /* the rows, one after another and not ended */

@@ -27,3 +27,10 @@ static inline bool buffer_add(Buffer *buffer, const char *bytes, size_t size, Er
     buffer->bytes[buffer->size] = '\0';
     return true;
 }
+
+/* Forgets the first `count` bytes. */
+static inline void buffer_drop(Buffer *buffer, size_t count)
+{
+    buffer->size -= count;
+    memmove(buffer->bytes, buffer->bytes + count, buffer->size);
+}

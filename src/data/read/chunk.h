@@ -3,6 +3,7 @@
 #pragma once
 
 #include "data/read/input.h"
+#include "data/read/layout.h"
 
 typedef struct {
     Buffer text; /* whole rows, whose quotations are sound */
@@ -13,10 +14,12 @@ typedef struct {
 
 typedef struct {
     Input *input;
-    char separator;
+    const FileLayout *layout;
+    const Markers *markers;
     Buffer pending; /* read but not yet handed out; starts where a row does */
     size_t line;    /* of its first byte */
     bool finished;
+    size_t first_footnote, last_footnote; /* lines that were left out; or 0 */
 } Chunker;
 
 /* Fills the chunk, reusing its buffer. Not to be called once `finished`. */

@@ -10,7 +10,7 @@ typedef struct {
     const Reader *reader;
     Collected *fields;
     size_t parts, rows;
-    size_t expected_rows;
+    size_t expected_rows, admitted_rows;
 } Collection;
 
 static bool holds_values(const FieldPlan *plan)
@@ -28,19 +28,35 @@ static size_t expect_rows(const Batch *batch)
     return (size_t)((double)rows / batch->progress * 1.02) + 64;
 }
 
+/* A well-packed file may show its true size late, so this is asked again as the estimate grows. */
+static bool admit_rows(Collection *collection, size_t rows_held, Error *error)
+{
+    const Reader *reader = collection->reader;
+    size_t row_bytes = 0;
+    for (size_t f = 0; f < reader->layout.width; f++) {
+        const FieldPlan *plan = &reader->plan.fields[f];
+        row_bytes += holds_values(plan)      ? sizeof(double)
+                     : plan->as == READ_TEXT ? sizeof(int32_t)
+                                             : 0;
+    }
+    const size_t rows = collection->expected_rows;
+    if (rows <= collection->admitted_rows + collection->admitted_rows / 8) {
+        return true;
+    }
+    collection->admitted_rows = rows;
+    return mem_admit((double)(rows - rows_held) * (double)row_bytes, "the table", error);
+}
+
 static bool start_columns(Collection *collection, Error *error)
 {
     const FileLayout *layout = &collection->reader->layout;
     const FieldPlan *plans = collection->reader->plan.fields;
     const size_t rows = collection->expected_rows | 8; /* columns then start in different sets */
     size_t count = 0;
-    size_t texts = 0;
     for (size_t f = 0; f < layout->width; f++) {
         count += holds_values(&plans[f]);
-        texts += plans[f].as == READ_TEXT;
     }
-    const double bytes = (double)rows * (double)(count * sizeof(double) + texts * sizeof(int32_t));
-    Slab *slab = mem_admit(bytes, "the table", error) ? slab_new(count * rows, error) : NULL;
+    Slab *slab = slab_new(count * rows, error);
     bool ok = slab != NULL;
     for (size_t f = 0, taken = 0; ok && f < layout->width; f++) {
         if (!holds_values(&plans[f])) {
@@ -72,7 +88,8 @@ static bool prepare(void *context, const Batch *batch, Error *error)
     if (collection->rows >= INT32_MAX) {
         return FAIL(error, "it has more than the limit of 2 billion rows; load a sample of them");
     }
-    return !first || start_columns(collection, error);
+    return admit_rows(collection, batch->first_row, error) &&
+           (!first || start_columns(collection, error));
 }
 
 /* Where the rows outrun the estimate, a column moves to memory of its own. */

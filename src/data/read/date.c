@@ -2,10 +2,12 @@
 
 #include "data/calendar.h"
 #include "data/read/number.h"
+#include "data/read/zone.h"
 #include "data/table.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -18,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Part parts[3];
-    char joint; /* what follows the first part */
+    char joint; /* what follows the first part; T if only a time follows 20240131 */
     double seconds;
 } Written;
 
@@ -83,34 +85,48 @@ static bool take_part(const char **at, Part *part)
     return true;
 }
 
+static void take_zone(const char **at, long *seconds)
+{
+    const char *name = *at + (**at == ' ');
+    *at = zone_take(&name, seconds) ? name : *at;
+}
+
+/* A zone's name, its offset, or both, as in GMT+01:00 and +0100 CET. The offset is the surer. */
 static bool take_offset(const char **at, double *seconds)
 {
-    (void)(take_word(at, "Z") || take_word(at, "UTC") || take_word(at, "GMT"));
+    long named = 0;
+    take_zone(at, &named);
     const int sign = take_word(at, "+") ? 1 : -take_word(at, "-");
     int hours = 0;
     int minutes = 0;
     if (sign != 0) {
-        if (take_digits(at, 2, &hours) != 2) {
+        if (take_digits(at, 2, &hours) == 0) {
             return false;
         }
         *at += **at == ':';
-        take_digits(at, 2, &minutes);
+        if (take_digits(at, 2, &minutes) == 1) {
+            return false;
+        }
+        take_zone(at, &named);
     }
-    *seconds -= sign * (hours * 3600 + minutes * 60);
+    *seconds -= sign != 0 ? sign * (hours * 3600 + minutes * 60) : (double)named;
     return hours <= 14 && minutes < 60;
 }
 
-/* The rest of the text as a time of day. */
+/* The rest of the text, after a date, as a time of day. */
 static bool read_time(const char *at, double *seconds)
 {
     int hour = 0;
     int minute = 0;
     int second = 0;
     double fraction = 0;
-    if (!take_digits(&at, 2, &hour) || *at++ != ':' || take_digits(&at, 2, &minute) != 2) {
+    const size_t run = strspn(at, "0123456789");
+    const bool compact = at[-1] == 'T' && (run == 4 || run == 6); /* T1200 or T120000 */
+    if (!take_digits(&at, 2, &hour) || (!compact && *at++ != ':') ||
+        take_digits(&at, 2, &minute) != 2) {
         return false;
     }
-    if (take_word(&at, ":") && take_digits(&at, 2, &second) != 2) {
+    if ((compact ? run == 6 : take_word(&at, ":")) && take_digits(&at, 2, &second) != 2) {
         return false;
     }
     if (*at == '.' || *at == ',') {
@@ -129,7 +145,49 @@ static bool read_time(const char *at, double *seconds)
            *at == '\0';
 }
 
-static bool split_date(const char *at, Written *date)
+static bool take_year(const char **at, Part *year)
+{
+    year->digits = take_digits(at, 5, &year->value);
+    return year->digits == 4 && year->value >= 1500 && year->value <= 2200;
+}
+
+/* 03, M03, Mar, or Q1 for January. */
+static bool take_month(const char **at, bool after_joint, Part *month)
+{
+    month->digits = 2;
+    if (**at == 'Q' && (*at)[1] >= '1' && (*at)[1] <= '4') {
+        month->value = 3 * ((*at)[1] - '1') + 1;
+        *at += 2;
+        return true;
+    }
+    month->value = take_name(at, month_names);
+    const bool lettered = month->value == 0 && **at == 'M';
+    *at += lettered;
+    return month->value > 0 ||
+           ((lettered || after_joint) && take_digits(at, 3, &month->value) == 2 &&
+            month->value >= 1 && month->value <= 12);
+}
+
+/* A month or a quarter, as its first day: 2019-01, 2019M01, 2019 Q1, Jan 2019 or 01/2019. */
+static bool split_period(const char *text, Written *date)
+{
+    *date = (Written){.parts[2] = {1, 2}, .joint = '-'};
+    const char *at = text;
+    if (take_year(&at, &date->parts[0])) {
+        const bool joined = *at == '-' || *at == '/';
+        at += joined || *at == ' ';
+        return take_month(&at, joined, &date->parts[1]) && !*at;
+    }
+    at = text;
+    if (!take_month(&at, true, &date->parts[1]) || !*at ||
+        !strchr(isalpha((unsigned char)*text) ? "-/ " : "-/", *at)) {
+        return false;
+    }
+    at++;
+    return take_year(&at, &date->parts[0]) && !*at;
+}
+
+static bool split_day(const char *at, Written *date)
 {
     *date = (Written){0};
     if (take_name(&at, day_names)) {
@@ -143,6 +201,7 @@ static bool split_date(const char *at, Written *date)
         parts[2] = (Part){parts[0].value % 100, 2};
         parts[1] = (Part){parts[0].value / 100 % 100, 2};
         parts[0] = (Part){parts[0].value / 10000, 4};
+        date->joint = (char)(*at == 'T' ? 'T' : 0);
     } else {
         date->joint = *at;
         for (size_t i = 1; i < 3; i++) {
@@ -161,6 +220,11 @@ static bool split_date(const char *at, Written *date)
     return *at == '\0' || (gap > 0 && read_time(at + gap, &date->seconds));
 }
 
+static bool split_date(const char *text, Written *date)
+{
+    return split_day(text, date) || split_period(text, date);
+}
+
 /* Which part is the year, the month and the day: "ymd", "dmy", "mdy", or "" if nothing tells. */
 static const char *order_of(const Written *date, const char *format)
 {
@@ -173,10 +237,35 @@ static const char *order_of(const Written *date, const char *format)
     return date->parts[1].digits == 0 && *format != 'y' ? "dmy" : format;
 }
 
+/* strptime() passes over a zone's name, so the pattern is cut in two there. */
+static const char *match_pattern(const char *text, const char *pattern, struct tm *time)
+{
+    const char *zone = pattern;
+    while ((zone = strchr(zone, '%')) && zone[1] != 'Z') {
+        zone += zone[1] ? 2 : 1;
+    }
+    if (!zone) {
+        return strptime(text, pattern, time);
+    }
+    char before[DATE_FORMAT_SIZE];
+    snprintf(before, sizeof before, "%.*s", (int)(zone - pattern), pattern);
+    const char *at = strptime(text, before, time);
+    long named = 0;
+    if (!at) {
+        return NULL;
+    }
+    at += strspn(at, " ");
+    if (!zone_take(&at, &named)) {
+        return NULL;
+    }
+    time->tm_gmtoff = strstr(before, "%z") ? time->tm_gmtoff : named;
+    return match_pattern(at, zone + strlen("%Z"), time);
+}
+
 static bool read_pattern(const char *text, const char *pattern, double *days)
 {
     struct tm time = {.tm_year = 70, .tm_mday = 1};
-    const char *end = strptime(text, pattern, &time);
+    const char *end = match_pattern(text, pattern, &time);
     const CivilDate date = {time.tm_year + 1900, time.tm_mon + 1, time.tm_mday};
     if (!end || *end || !calendar_valid(date)) {
         return false;

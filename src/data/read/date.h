@@ -5,7 +5,7 @@
 
 /* Dates that start with the year or name their month always read. `format` says how to read the
  * others: "dmy", "mdy", "ymd", or "" for not at all. It may also be "excel", "unix" or a strptime
- * pattern. A time with an offset becomes UTC. */
+ * pattern. A time with an offset or a zone becomes UTC. */
 bool date_read(const char *text, const char *format, double *days);
 
 /* Whether the text could only be meant as a date. 10.11.12 and 20240131 read under a format, but

@@ -53,6 +53,17 @@ static size_t rows_that_fit(const Head *head, size_t width)
     return count;
 }
 
+/* The last rows are lone cells, set apart by a blank line. */
+static bool ends_in_notes(const Head *head)
+{
+    for (size_t row = head->row_count; row-- > 0 && head->rows[row].count == 1;) {
+        if (head->rows[row].after_blank) {
+            return true;
+        }
+    }
+    return false;
+}
+
 size_t dialect_width(const Head *head)
 {
     size_t best = 1;
@@ -67,7 +78,9 @@ size_t dialect_width(const Head *head)
     }
     /* Lone cells above a table are titles; if they go on to the end, they are the table. */
     const bool lone_to_the_end = most > 0 && head->rows[head->row_count - 1].count == 1;
-    return lone_to_the_end && 2 * most < head->row_count ? 1 : best;
+    return lone_to_the_end && 2 * most < head->row_count && !(most > 2 && ends_in_notes(head))
+               ? 1
+               : best;
 }
 
 typedef struct {
@@ -150,7 +163,7 @@ typedef struct {
 
 static bool split_by(Head *head, const HeadSource *source, char separator, Error *error)
 {
-    const RawRows rows = {source->text->start, source->text->end, separator};
+    const RawRows rows = {source->text->start, source->text->end, .separator = separator};
     return head_split(head, &rows, source->first_line, source->markers, error);
 }
 
@@ -181,8 +194,25 @@ static bool split_by_best(Head *head, const HeadSource *source, Error *error)
     return true;
 }
 
+/* Tabs are doubled to line columns up. A row that is merely short is no sign of that. */
+static void try_merging_tabs(Head *head, const HeadSource *source)
+{
+    const RawRows rows = {source->text->start, source->text->end, '\t', .merges = true};
+    const Merit plain = merit_of(head);
+    Head merged = {0};
+    Error ignored;
+    if (plain.steady < 1 &&
+        head_split(&merged, &rows, source->first_line, source->markers, &ignored)) {
+        const Merit merit = merit_of(&merged);
+        if (merit.width > 1 && merit.steady > plain.steady && merit.steady >= 0.9) {
+            head_swap(head, &merged);
+        }
+    }
+    head_free(&merged);
+}
+
 bool dialect_split_head(Head *head, const RawRows *text, size_t first_line, const Markers *markers,
-                        Error *error)
+                        bool ragged, Error *error)
 {
     const HeadSource source = {text, first_line, markers};
     *head = (Head){0};
@@ -194,6 +224,9 @@ bool dialect_split_head(Head *head, const RawRows *text, size_t first_line, cons
     }
     if (head->row_count == 0) {
         return split_by(head, &source, ',', error);
+    }
+    if (head->separator == '\t' && !ragged) {
+        try_merging_tabs(head, &source);
     }
     Head whole = {0};
     Error ignored = {0};

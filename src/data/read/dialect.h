@@ -5,7 +5,7 @@
 
 /* Splits the head by text->separator, or else by the one that gives the steadiest field count. */
 bool dialect_split_head(Head *head, const RawRows *text, size_t first_line, const Markers *markers,
-                        Error *error);
+                        bool ragged, Error *error);
 
 /* The number of fields that most of the head's rows have. */
 size_t dialect_width(const Head *head);

@@ -2,15 +2,20 @@
 
 #include "data/read/date.h"
 #include "data/read/number.h"
+#include "data/read/unit.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static bool add_number(Evidence *evidence, const char *text, size_t count)
 {
     double by_point = NAN;
     double by_comma = NAN;
-    const bool point = number_read(text, '.', &by_point, &evidence->dress);
-    const bool comma = number_read(text, ',', &by_comma, &evidence->dress);
+    unsigned dress = 0;
+    const bool point = number_read(text, '.', &by_point, &dress);
+    const bool comma = number_read(text, ',', &by_comma, &dress);
+    evidence->dress |= dress;
+    evidence->flagged += dress & NUMBER_FLAGGED ? count : 0;
     evidence->by_point += point ? count : 0;
     evidence->by_comma += comma ? count : 0;
     if (point && comma && by_point != by_comma) {
@@ -33,10 +38,35 @@ static void add_date(Evidence *evidence, const char *text, size_t count)
     evidence->either_first += day_first && month_first ? count : 0;
 }
 
+/* How many rising codes from 1 to 99 the text lists; 0 if it is anything else. */
+static size_t list_length(const char *text)
+{
+    long last = 0;
+    for (size_t length = 1; *text >= '1' && *text <= '9'; length++) {
+        char *end;
+        const long code = strtol(text, &end, 10);
+        if (code <= last || code > 99 || (*end && *end != ',')) {
+            break;
+        }
+        if (!*end) {
+            return length;
+        }
+        last = code;
+        text = end + 1;
+    }
+    return 0;
+}
+
 void evidence_add(Evidence *evidence, const Markers *markers, const char *text, size_t count)
 {
     if (markers_match(markers, text)) {
         return;
+    }
+    if (strchr(text, ',')) {
+        const size_t listed = list_length(text);
+        evidence->commas += count;
+        evidence->lists += listed > 0 ? count : 0;
+        evidence->long_lists += listed > 2 ? count : 0;
     }
     if (!add_number(evidence, text, count)) {
         if (missing_among_numbers(markers, text)) {
@@ -51,6 +81,26 @@ void evidence_add(Evidence *evidence, const Markers *markers, const char *text, 
     evidence->cells += count;
 }
 
+void evidence_add_measure(Evidence *evidence, const Markers *markers, const char *text)
+{
+    const char *unit = unit_of(text);
+    BareNumber bare;
+    if (unit && !number_is_flag(unit) && !date_is_evident(text)) {
+        double value;
+        unsigned dress = 0;
+        const bool in_currency =
+            number_read(text, '.', &value, &dress) || number_read(text, ',', &value, &dress);
+        evidence->with_unit += !in_currency;
+        text = in_currency ? text : unit_remove(text, unit, &bare);
+    }
+    evidence_add(evidence, markers, text, 1);
+}
+
+bool evidence_may_be_choices(const Evidence *evidence)
+{
+    return evidence->lists > 0 && evidence->lists == evidence->commas;
+}
+
 char evidence_mark(const Evidence *evidence)
 {
     if (evidence->by_point == evidence->by_comma ||
@@ -58,6 +108,12 @@ char evidence_mark(const Evidence *evidence)
         return 0;
     }
     return evidence->by_point > evidence->by_comma ? '.' : ',';
+}
+
+bool evidence_doubts_choices(const Evidence *evidence, const MarkHints *hints)
+{
+    return evidence_may_be_choices(evidence) && !hints->given && hints->separator == ',' &&
+           evidence->lists < evidence->cells;
 }
 
 static char choose_mark(const Evidence *evidence, const MarkHints *hints)
@@ -109,6 +165,16 @@ TypeVerdict evidence_judge_dates(const Evidence *evidence)
 TypeVerdict evidence_judge(const Evidence *evidence, const MarkHints *hints)
 {
     const TypeVerdict numbers = evidence_judge_numbers(evidence, hints);
+    const char elsewhere = (char)(hints->given ? hints->given : hints->proven);
+    if (evidence_may_be_choices(evidence) &&
+        2 * evidence->words < evidence->cells + 2 * evidence->long_lists &&
+        (elsewhere == '.' || evidence->long_lists > 0)) {
+        return (TypeVerdict){.type = COLUMN_TEXT, .choices = true};
+    }
+    /* Where nearly all have one, it is a unit or part of a label. */
+    if (10 * evidence->flagged > 9 * evidence->cells) {
+        return (TypeVerdict){.type = COLUMN_TEXT};
+    }
     if (numbers.odd == 0 || 2 * numbers.odd < evidence->cells) {
         return numbers;
     }

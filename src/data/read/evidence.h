@@ -11,6 +11,10 @@ typedef struct {
     size_t by_point, by_comma;     /* numbers under each decimal mark */
     size_t doubtful_points;        /* 1.234, which the two marks read differently */
     size_t doubtful_commas;        /* 1,234 */
+    size_t flagged;                /* numbers with a flag */
+    size_t with_unit;              /* by evidence_add_measure() */
+    size_t commas;                 /* cells that have one */
+    size_t lists, long_lists;      /* of those, ones like 1,3 or 2,3,5; and the latter alone */
     size_t plain_dates;            /* that need no format */
     size_t day_first, month_first; /* the other dates, by the orders that they fit */
     size_t either_first;           /* ...and those that fit both */
@@ -19,6 +23,12 @@ typedef struct {
 
 /* Weighs `count` cells that are spelt alike. */
 void evidence_add(Evidence *evidence, const Markers *markers, const char *text, size_t count);
+
+/* The same for one cell, but a number with any unit counts as a number. */
+void evidence_add_measure(Evidence *evidence, const Markers *markers, const char *text);
+
+/* Whether every comma could part the boxes that were ticked in a multiple choice. */
+bool evidence_may_be_choices(const Evidence *evidence);
 
 /* The decimal mark that the cells prove, or 0. */
 char evidence_mark(const Evidence *evidence);
@@ -30,11 +40,15 @@ typedef struct {
     char separator;
 } MarkHints;
 
+/* Whether they could as well be those as decimals: among commas, with single choices too. */
+bool evidence_doubts_choices(const Evidence *evidence, const MarkHints *hints);
+
 typedef struct {
     ColumnType type; /* of most cells: number, date or text */
     CellFormat format;
     size_t odd;    /* cells that are neither of that type nor missing */
     bool doubtful; /* the decimal mark or the order of dates is a guess */
+    bool choices;  /* it is text because 3,4 is taken for a multiple choice */
 } TypeVerdict;
 
 TypeVerdict evidence_judge(const Evidence *evidence, const MarkHints *hints);

@@ -64,7 +64,7 @@ static bool add_cell(Splitting *splitting, char *field, size_t length)
 static void on_field(void *text, size_t length, void *context)
 {
     Splitting *splitting = context;
-    if (!splitting->failed && (text || splitting->head->separator != SEPARATOR_BLANKS)) {
+    if (!splitting->failed && (text || !splitting->head->merges)) {
         splitting->failed = !add_cell(splitting, text, length);
     }
 }
@@ -78,7 +78,7 @@ static void untab(char *text, size_t from, size_t to)
 
 void tabs_to_spaces(char *text, size_t size)
 {
-    const RawRows rows = {text, text + size, SEPARATOR_BLANKS};
+    const RawRows rows = {text, text + size, .separator = SEPARATOR_BLANKS};
     size_t done = 0;
     for (Quotation quotation; quotation_find(&rows, text + done, rows.end, &quotation);) {
         untab(text, done, (size_t)(quotation.first - text));
@@ -123,7 +123,8 @@ static bool split_row(Splitting *splitting, const char *end)
 bool head_split(Head *head, const RawRows *text, size_t first_line, const Markers *markers,
                 Error *error)
 {
-    *head = (Head){.separator = text->separator};
+    *head = (Head){.separator = text->separator,
+                   .merges = text->merges || text->separator == SEPARATOR_BLANKS};
     Splitting splitting = {.head = head, .markers = markers, .error = error};
     HeadRow *row = &splitting.row;
     size_t line = first_line;
@@ -169,4 +170,22 @@ CellKind head_kind(const Head *head, size_t row, size_t field)
 {
     const HeadRow *at = &head->rows[row];
     return field < at->count ? head->cells[at->first_cell + field].kind : CELL_EMPTY;
+}
+
+void head_allow_short_rows(Head *head)
+{
+    for (size_t row = 0; row < head->row_count; row++) {
+        head->rows[row].ragged = true;
+    }
+}
+
+bool head_is_prose(const char *text)
+{
+    size_t blanks = 0;
+    size_t ideographs = 0;
+    for (; *text; text++) {
+        blanks += text[0] == ' ' && text[1] != ' ';
+        ideographs += (unsigned char)*text >= 0xe3 && (unsigned char)*text <= 0xe9;
+    }
+    return blanks >= 3 || ideographs >= 12;
 }

@@ -20,11 +20,13 @@ typedef struct {
     size_t filled;    /* those that are not empty */
     bool broken;      /* by a stray quote; it then has no cells */
     bool after_blank; /* a blank row comes before it */
+    bool ragged;      /* it may stop short */
 } HeadRow;
 
 /* Blank rows are left out. */
 typedef struct {
     char separator;
+    bool merges; /* a run of separators counts as one */
     HeadRow *rows;
     size_t row_count;
     HeadCell *cells;
@@ -51,8 +53,13 @@ CellKind head_kind(const Head *head, size_t row, size_t field);
 /* Whether the row has `width` fields, empty ones at its end aside. */
 static inline bool head_row_fits(const HeadRow *row, size_t width)
 {
-    return row->reach <= width && width <= row->count;
+    return row->reach <= width && (width <= row->count || (row->ragged && !row->broken));
 }
+
+void head_allow_short_rows(Head *head);
+
+/* Whether a cell has four or more words, or as much of a script without spaces. */
+bool head_is_prose(const char *text);
 
 /* Turns the tabs between fields into spaces, as libcsv takes one separator. */
 void tabs_to_spaces(char *text, size_t size);

@@ -9,8 +9,8 @@
 /* Rows of the head. */
 typedef struct {
     size_t first; /* whatever is above it is a title */
-    size_t names; /* `first`, or NO_ROW */
-    size_t units; /* or NO_ROW */
+    size_t names; /* or NO_ROW */
+    size_t upper; /* of two rows that share the naming, one of which is `names`; or NO_ROW */
     size_t body;  /* the first row of data */
     size_t width;
     bool row_names;      /* as R writes them: the first column has no field in the header */

@@ -5,8 +5,10 @@
 #include "data/distinct.h"
 #include "data/read/levels.h"
 #include "data/read/number.h"
+#include "data/read/unit.h"
+#include "data/read/zone.h"
+#include "data/usable.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum { REMARKS_SHOWN = 3, CELL_WIDTH_SHOWN = 30 };
@@ -52,6 +54,21 @@ void remark_on_values(Remarks *remarks, const Column *column, const Conversion *
         remarks->texts[REMARK_PERCENT] =
             text_format("'%s' holds percentages: 12%% is read as 0.12", name);
     }
+    if (*column->format.unit) {
+        remarks->texts[REMARK_UNITS] = text_format(
+            "'%s' is read as numbers, without their unit '%s'", name, column->format.unit);
+    }
+    if (conversion->dress & NUMBER_FLAGGED) {
+        remarks->texts[REMARK_FLAGS] =
+            text_format("in '%s', flags after numbers, such as p or *, are left out", name);
+    }
+    if (conversion->dress & NUMBER_LONG) {
+        remarks->texts[REMARK_ROUNDED] =
+            text_format("in '%s', numbers are rounded to about 16 digits", name);
+    }
+    if (conversion->dress & DATE_ZONE_ASSUMED) {
+        remarks->texts[REMARK_ZONES] = text_format("in '%s', %s", name, zone_assumptions);
+    }
     const unsigned currencies = conversion->dress & NUMBER_CURRENCIES;
     if (currencies & (currencies - 1)) {
         remarks->texts[REMARK_CURRENCIES] =
@@ -63,7 +80,8 @@ void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column)
 {
     const char mark = column->format.decimal;
     for (size_t i = 0; i < spelt->spellings.count; i++) {
-        const char *text = spelt->spellings.items[i].text;
+        BareNumber bare;
+        const char *text = unit_remove(spelt->spellings.items[i].text, column->format.unit, &bare);
         double taken;
         double other;
         unsigned dress = 0;
@@ -107,35 +125,28 @@ static void remark_on_text(Remarks *remarks, const Spelt *spelt, const Column *c
     free(odd);
 }
 
-/* What follows a leading number, as " mm" does in "39.1 mm"; NULL if there is no such thing. */
-static const char *unit_of(const char *text)
+/* Many different numbers that mostly end alike are measurements, not levels. */
+static void remark_on_units(Remarks *remarks, const UnitSurvey *survey, const char *name)
 {
-    const char *digits = text + (*text == '-');
-    const char *unit = digits + strspn(digits, "0123456789.,");
-    return isdigit((unsigned char)*digits) && *unit && !strpbrk(unit, "0123456789") ? unit : NULL;
-}
-
-/* Many different numbers that all end alike are measurements, not levels. */
-static void remark_on_units(Remarks *remarks, const Spelt *spelt, const char *name)
-{
-    const size_t count = MIN(spelt->spellings.count, (size_t)10 * DISTINCT_NEEDED);
-    const Spelling *first = NULL;
-    size_t alike = 0;
-    for (size_t i = 0; i < count; i++) {
-        const Spelling *spelling = &spelt->spellings.items[i];
-        if (unit_of(spelling->text)) {
-            first = first ? first : spelling;
-            alike += text_equal(unit_of(spelling->text), unit_of(first->text));
-        }
-    }
-    if (first && alike > DISTINCT_NEEDED && 2 * alike > count) {
-        char *cell = unicode_clip(first->text, CELL_WIDTH_SHOWN);
-        remarks->texts[REMARK_UNITS] =
-            text_format("'%s' is read as text, since its numbers carry a unit, as in '%s' on line "
-                        "%zu; take the unit out of the cells to use them as numbers",
-                        name, cell, first->line);
+    if (survey->distinct > DISTINCT_NEEDED && survey->with > survey->bare + survey->others) {
+        char *cell = unicode_clip(survey->example->text, CELL_WIDTH_SHOWN);
+        char *command = retype_advice(name, "number");
+        remarks->texts[REMARK_MIXED_UNITS] =
+            text_format("'%s' is read as text, though most of its numbers carry a unit, as in '%s' "
+                        "on line %zu; %s drops that unit, and makes cells with any other missing",
+                        name, cell, survey->example->line, command);
+        free(command);
         free(cell);
     }
+}
+
+static void remark_on_choices(Remarks *remarks, const char *name, bool taken)
+{
+    char *command = retype_advice(name, taken ? "number decimal=comma" : "category");
+    remarks->texts[REMARK_CHOICES] = text_format(
+        "in '%s', a cell like 3,4 is read as %s; %s reads it as %s", name,
+        taken ? "a multiple choice" : "3.4", command, taken ? "3.4" : "a multiple choice");
+    free(command);
 }
 
 bool remark_on_levels(Remarks *remarks, const Column *column, const Job *job, Error *error)
@@ -159,24 +170,41 @@ bool remark_on_levels(Remarks *remarks, const Column *column, const Job *job, Er
 }
 
 /* Stops once so many cells are words, or the job is cancelled. */
-static Evidence weigh(const Spelt *spelt, const Markers *markers, size_t enough_words,
-                      const Job *job)
+static Evidence weigh(const Spelt *spelt, const char *unit, const Markers *markers,
+                      size_t enough_words, const Job *job)
 {
     const Spellings *spellings = &spelt->spellings;
     Evidence evidence = {0};
     for (size_t i = 0; i < spellings->count && evidence.words < enough_words && !job_cancelled(job);
          i++) {
-        evidence_add(&evidence, markers, spellings->items[i].text, spellings->items[i].count);
+        const Spelling *spelling = &spellings->items[i];
+        BareNumber bare;
+        if (!markers_match(markers, spelling->text)) {
+            evidence_add(&evidence, markers, unit_remove(spelling->text, unit, &bare),
+                         spelling->count);
+        }
     }
     return evidence;
 }
 
-Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *job)
+Evidence infer_evidence(const Spelt *spelt, const char *unit, const Markers *markers,
+                        const Job *job)
 {
-    return weigh(spelt, markers, SIZE_MAX, job);
+    return weigh(spelt, unit, markers, SIZE_MAX, job);
 }
 
-/* Long codes may differ only in digits that a double does not hold. */
+static size_t significant_digits(const char *whole)
+{
+    whole += strspn(whole, "+-0");
+    size_t length = strlen(whole);
+    while (length > 0 && whole[length - 1] == '0') {
+        length--;
+    }
+    return length;
+}
+
+/* Codes have digits that a double does not hold. A few vast amounts among others are not codes,
+ * unless rounding would merge them or the name says so. */
 static bool remark_on_rounding(Remarks *remarks, const Spelt *spelt, const char *name, Error *error)
 {
     const Spellings *spellings = &spelt->spellings;
@@ -185,19 +213,22 @@ static bool remark_on_rounding(Remarks *remarks, const Spelt *spelt, const char 
     int32_t *numbers = ARENA_ARRAY(&arena, int32_t, spellings->count);
     size_t count = 0;
     size_t distinct = 0;
+    size_t rounded = 0;
     bool ok = arena_ok(&arena, error);
     for (size_t i = 0; ok && i < spellings->count; i++) {
         double value;
         unsigned dress = 0;
         if (number_read(spellings->items[i].text, '.', &value, &dress) && dress & NUMBER_LONG) {
             keys[count++] = distinct_key(value);
+            rounded += significant_digits(spellings->items[i].text) > DBL_DIG;
         }
     }
     ok = ok && distinct_keys(keys, count, SIZE_MAX, numbers, &distinct, error);
-    if (ok && distinct < count) {
+    if (ok && (distinct < count || 2 * rounded > spellings->count ||
+               (rounded > 0 && usable_is_id_name(name)))) {
         char *command = retype_advice(name, "number");
         remarks->texts[REMARK_LEFT_AS_TEXT] = text_format(
-            "'%s' is read as text, since its numbers are too long to tell apart; %s rounds them",
+            "'%s' is read as text, since its numbers are too long to hold exactly; %s rounds them",
             name, command);
         free(command);
     }
@@ -205,7 +236,7 @@ static bool remark_on_rounding(Remarks *remarks, const Spelt *spelt, const char 
     return ok;
 }
 
-/* Leaves *column NULL if too many cells are odd. */
+/* Leaves *column NULL if too many cells are odd, or for a tick box, whose blanks are a level. */
 static bool try_values(const Spelt *spelt, const char *name, const TypeVerdict *verdict,
                        const Markers *markers, Remarks *remarks, Column **column, Error *error)
 {
@@ -215,7 +246,10 @@ static bool try_values(const Spelt *spelt, const char *name, const TypeVerdict *
     if (!values) {
         return false;
     }
-    if (conversion.odd == 0 || odd_cells_are_few(values->values, values->rows, conversion.odd)) {
+    if (conversion.odd == 0 && spelt->spellings.count <= 2 && usable_is_tick_box(values)) {
+        column_release(values);
+    } else if (conversion.odd == 0 ||
+               odd_cells_are_few(values->values, values->rows, conversion.odd)) {
         remark_on_values(remarks, values, &conversion);
         if (verdict->doubtful) {
             remark_on_mark(remarks, spelt, values);
@@ -229,26 +263,49 @@ static bool try_values(const Spelt *spelt, const char *name, const TypeVerdict *
     return true;
 }
 
-/* None, null and a dash are missing only among numbers, and so need a number to be among. */
+/* None, a dash and stars are missing only among numbers, and so need a number to be among. */
 static bool has_levels(const Spelt *spelt, const Markers *markers)
 {
     for (size_t i = 0; i < spelt->spellings.count; i++) {
         const char *text = spelt->spellings.items[i].text;
-        if (text_equal(text, "None") || text_equal(text, "none") || text_equal(text, "-")) {
+        if (text_equal(text, "None") || text_equal(text, "none") || text_equal(text, "-") ||
+            *text == '*') {
             return !markers_match(markers, text);
         }
     }
     return false;
 }
 
+Column *infer_category(Spelt *spelt, const char *name, bool fold, const Markers *markers,
+                       const Job *job, Error *error)
+{
+    Column *column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
+    if (column &&
+        !((!fold || levels_fold(column, job, error)) && levels_make_category(column, error))) {
+        column_release(column);
+        return NULL;
+    }
+    return column;
+}
+
 Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
                      Remarks *remarks, const Job *job, Error *error)
 {
-    const Evidence evidence = weigh(spelt, markers, spelt->rows / 2 + 1, job);
+    Evidence evidence = weigh(spelt, "", markers, spelt->rows / 2 + 1, job);
+    TypeVerdict verdict = evidence_judge(&evidence, hints);
+    const UnitSurvey survey =
+        verdict.type == COLUMN_TEXT ? unit_survey(&spelt->spellings, markers) : (UnitSurvey){0};
+    if (unit_is_evident(&survey)) {
+        evidence = infer_evidence(spelt, survey.unit, markers, job);
+        verdict = evidence_judge_numbers(&evidence, hints);
+        memcpy(verdict.format.unit, survey.unit, sizeof survey.unit);
+    } else if (verdict.choices ||
+               (verdict.type == COLUMN_NUMBER && evidence_doubts_choices(&evidence, hints))) {
+        remark_on_choices(remarks, name, verdict.choices);
+    }
     if (!job_check(job, error)) {
         return NULL;
     }
-    const TypeVerdict verdict = evidence_judge(&evidence, hints);
     const bool unordered_dates = verdict.type == COLUMN_DATE && verdict.doubtful;
     if (verdict.type == COLUMN_NUMBER && evidence.dress & NUMBER_LONG &&
         !remark_on_rounding(remarks, spelt, name, error)) {
@@ -264,7 +321,7 @@ Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, con
             return column;
         }
     }
-    remark_on_units(remarks, spelt, name);
+    remark_on_units(remarks, &survey, name);
     column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
     if (column && !unordered_dates && !levels_are_free_text(column) &&
         !(levels_make_category(column, error) && remark_on_levels(remarks, column, job, error))) {

@@ -14,6 +14,11 @@ typedef enum {
     REMARK_PERCENT,
     REMARK_CURRENCIES,
     REMARK_UNITS,
+    REMARK_MIXED_UNITS,
+    REMARK_FLAGS,
+    REMARK_CHOICES,
+    REMARK_ROUNDED,
+    REMARK_ZONES,
     REMARK_KINDS
 } RemarkKind;
 
@@ -26,8 +31,13 @@ typedef struct {
 Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
                      Remarks *remarks, const Job *job, Error *error);
 
-/* Stops short if the job is cancelled. */
-Evidence infer_evidence(const Spelt *spelt, const Markers *markers, const Job *job);
+/* The same, for a column that is known to be a category. */
+Column *infer_category(Spelt *spelt, const char *name, bool fold, const Markers *markers,
+                       const Job *job, Error *error);
+
+/* Of the cells without `unit`. Stops short if the job is cancelled. */
+Evidence infer_evidence(const Spelt *spelt, const char *unit, const Markers *markers,
+                        const Job *job);
 
 void remark_on_values(Remarks *remarks, const Column *column, const Conversion *conversion);
 void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column);

@@ -1,8 +1,10 @@
 #include "data/read/layout.h"
 
 #include "data/read/dialect.h"
+#include "data/read/footnotes.h"
 #include "data/read/header.h"
 #include "data/read/spellings.h"
+#include "data/read/subheader.h"
 #include "data/read/tokens.h"
 #include "data/read/total.h"
 
@@ -70,13 +72,19 @@ static bool split_head(Head *head, HeaderPlace *place, const LineCursor *cursor,
                        const ReadOptions *options, const Markers *markers, const Strings *expected,
                        Error *error)
 {
-    if (!dialect_split_head(head, &cursor->rest, cursor->line, markers, error)) {
+    if (!dialect_split_head(head, &cursor->rest, cursor->line, markers, options->ragged, error)) {
         return false;
     }
     if (head->row_count == 0) {
         return FAIL(error, "there are no rows in it; check the file%s",
                     options->has_skip ? ", and skip=" : "");
     }
+    if (options->ragged) {
+        head_allow_short_rows(head);
+    }
+    const Shape shape = shape_of(head, dialect_width(head));
+    head->row_count = footnotes_find(&shape);
+    free(shape.has_values);
     *place = header_find(head, options, expected);
     return true;
 }
@@ -168,6 +176,8 @@ static void measure_width(FileLayout *layout, const Head *head, const HeaderPlac
     if (place->names != NO_ROW) {
         layout->least_width = MAX(layout->least_width, first->reach);
     }
+    layout->ragged = first->ragged;
+    layout->merges = head->merges;
 }
 
 /* On one line, and in the normal form that a keyboard gives. */
@@ -234,8 +244,10 @@ static bool name_fields(FileLayout *layout, const Head *head, const HeaderPlace 
     for (size_t f = 0; f < layout->width; f++) {
         const bool has_name = place->names != NO_ROW && f >= place->row_names;
         LayoutField *field = &layout->fields[f];
-        field->name =
-            tidy_name(has_name ? head_text(head, place->names, f - place->row_names) : "");
+        field->name = tidy_name(!has_name ? ""
+                                : place->upper != NO_ROW
+                                    ? subheader_name(head, place->upper, place->names, f)
+                                    : head_text(head, place->names, f - place->row_names));
         field->unnamed = place->names != NO_ROW && !*field->name;
     }
     return make_names_distinct(layout, error);
@@ -255,15 +267,19 @@ static void weigh_first_rows(FileLayout *layout, const Head *head, size_t body,
         }
         layout->total_is_data = layout->total_is_data || total;
         for (size_t f = 0; f < layout->width; f++) {
-            evidence_add(&layout->fields[f].head, markers, head_text(head, row, f), 1);
+            evidence_add_measure(&layout->fields[f].head, markers, head_text(head, row, f));
         }
     }
     long commas_ahead = 0;
+    bool lists = false;
     for (size_t f = 0; f < layout->width; f++) {
-        const char mark = evidence_mark(&layout->fields[f].head);
-        commas_ahead += (mark == ',') - (mark == '.');
+        const Evidence *seen = &layout->fields[f].head;
+        const char mark = (char)(seen->with_unit > 0 ? 0 : evidence_mark(seen));
+        const bool doubted = mark == ',' && evidence_may_be_choices(seen) && head->separator != ';';
+        lists = lists || doubted;
+        commas_ahead += doubted ? 0 : (mark == ',') - (mark == '.');
     }
-    layout->hints.proven = (char)(commas_ahead > 0 ? ',' : commas_ahead < 0 ? '.' : 0);
+    layout->hints.proven = (char)(commas_ahead < 0 ? '.' : commas_ahead > 0 || lists ? ',' : 0);
 }
 
 /* A header of one name, or of numbers alone, could come again as data. */
@@ -286,17 +302,28 @@ static void note_decisions(FileLayout *layout, const Head *head, const HeaderPla
                            const LineCursor *cursor, const ReadOptions *options)
 {
     Strings *notes = &layout->notes;
-    if (cursor->first_skipped < cursor->last_skipped) {
-        strings_add(notes, "skipped lines %zu-%zu, above the table; skip= says where it starts",
-                    cursor->first_skipped, cursor->last_skipped);
-    } else if (cursor->first_skipped) {
-        strings_add(notes, "skipped line %zu, above the table; skip= says where it starts",
-                    cursor->first_skipped);
+    if (cursor->first_skipped) {
+        strings_add(notes, "skipped %s, above the table; skip= says where it starts",
+                    lines_named(cursor->first_skipped, cursor->last_skipped).chars);
     }
-    if (place->units != NO_ROW) {
-        const bool rule = strstr(head_text(head, place->units, 1), "--") != NULL;
-        strings_add(notes, "skipped line %zu, which %s", head->rows[place->units].line,
-                    rule ? "underlines the names" : "gives units");
+    if (place->upper != NO_ROW) {
+        strings_add(
+            notes, "took the names from %s",
+            lines_named(head->rows[place->upper].line, head->rows[place->upper + 1].line).chars);
+    }
+    const size_t below = place->upper != NO_ROW ? place->upper + 2 : place->first + 1;
+    if (below < place->body) {
+        const char *sample = head_text(head, below, 1);
+        const bool describes =
+            below + 1 < place->body || head_is_prose(sample) || strchr(sample, '?');
+        strings_add(notes, "skipped %s, %s",
+                    lines_named(head->rows[below].line, head->rows[place->body - 1].line).chars,
+                    describes              ? "more of the header"
+                    : strstr(sample, "--") ? "which underlines the names"
+                                           : "which gives units");
+    }
+    if (head->merges && head->separator == '\t') {
+        strings_add(notes, "took each run of tabs as one; sep=tab keeps empty cells");
     }
     const size_t line = head->rows[place->first].line;
     if (place->names == NO_ROW && options->header == HEADER_DETECT) {
@@ -320,7 +347,7 @@ bool layout_detect(FileLayout *layout, const char *text, size_t size, const Read
                    const Markers *markers, const Strings *expected, Error *error)
 {
     *layout = (FileLayout){0};
-    LineCursor cursor = {.rest = {text, text + size, options->separator}, .line = 1};
+    LineCursor cursor = {.rest = {text, text + size, .separator = options->separator}, .line = 1};
     if (size >= 3 && memcmp(text, "\ufeff", 3) == 0) {
         cursor.rest.start += 3;
     }
@@ -371,6 +398,18 @@ void layout_drop_padding(FileLayout *layout)
            layout->fields[layout->width - 1].head.cells == 0) {
         free(layout->fields[--layout->width].name);
     }
+}
+
+Shape layout_shape(const FileLayout *layout, const Head *head)
+{
+    const size_t width = layout->ragged ? layout->width : layout->least_width;
+    Shape shape = {.head = head, .width = width, .has_values = mem_small(width, sizeof(bool))};
+    for (size_t f = 0; f < width; f++) {
+        const Evidence *seen = &layout->fields[f].head;
+        shape.has_values[f] = 2 * (seen->words + seen->with_unit) < seen->cells;
+        shape.value_columns += shape.has_values[f];
+    }
+    return shape;
 }
 
 void layout_free(FileLayout *layout)

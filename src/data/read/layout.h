@@ -3,10 +3,12 @@
 
 #include "data/read/evidence.h"
 #include "data/read/origin.h"
+#include "data/read/shape.h"
 
 typedef struct {
     char *name;    /* distinct from the others */
     bool unnamed;  /* the header left it blank, or has no field for it */
+    bool nominal;  /* the file declares it to be a category */
     Evidence head; /* from the first rows */
 } LayoutField;
 
@@ -15,6 +17,8 @@ typedef struct {
     LayoutField *fields;
     size_t width;
     size_t least_width; /* a row may stop short of the unnamed fields after these */
+    bool ragged;        /* or of any */
+    bool merges;        /* a run of separators counts as one */
     size_t header_line; /* 0 if there is none */
     char *header_text;  /* as spelt, if no row of data could be spelt the same; or NULL */
     size_t body_offset, body_line;
@@ -30,3 +34,6 @@ void layout_free(FileLayout *layout);
 
 /* Forgets the last unnamed fields if the first rows leave them empty; a cell there is an error. */
 void layout_drop_padding(FileLayout *layout);
+
+/* Other rows of the same file. The caller frees `has_values`. */
+Shape layout_shape(const FileLayout *layout, const Head *head);

@@ -3,6 +3,7 @@
 #include "data/read/origin.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -45,6 +46,28 @@ const char *line_next(const char *at, const char *end)
     return at < end ? at + 1 : end;
 }
 
+const char *lines_back(const char *start, const char *end, size_t count)
+{
+    for (const char *at = end; at > start; at--) {
+        const bool half_of_pair = at[-1] == '\r' && at < end && *at == '\n';
+        if (is_line_end(at[-1]) && !half_of_pair && --count == 0) {
+            return at;
+        }
+    }
+    return start;
+}
+
+LineRange lines_named(size_t first, size_t last)
+{
+    LineRange text;
+    if (first < last) {
+        snprintf(text.chars, sizeof text.chars, "lines %zu-%zu", first, last);
+    } else {
+        snprintf(text.chars, sizeof text.chars, "line %zu", first);
+    }
+    return text;
+}
+
 VECTORISED static bool is_ascii(const char *text, size_t size)
 {
     int8_t least = 1;
@@ -80,14 +103,17 @@ bool lines_check_text(const char *text, size_t size, size_t first_line, Error *e
     }
     const size_t line = first_line + lines_count(text, valid);
     if (text[valid] == '\0') {
-        return FAIL(error,
-                    "line %zu has a NUL byte, so this is not UTF-8 text; save it as CSV, or name "
-                    "its encoding, such as encoding=utf-16le",
-                    line);
+        return FAIL(
+            error,
+            "line %zu has a NUL byte, so this is not UTF-8 text; save it as CSV, or name "
+            "its encoding, such as encoding=utf-16 (or utf-16le, if it has no byte-order mark)",
+            line);
     }
     return FAIL(error,
                 "line %zu is not valid UTF-8, or not in the encoding given; name the file's own, "
-                "such as encoding=cp1252 or encoding=utf-16",
+                "usually encoding=cp1252 (Western European), cp1250 (Central European), cp1251 "
+                "(Cyrillic), gb18030 (simplified Chinese), big5 (traditional Chinese), shift_jis "
+                "(Japanese), cp949 (Korean) or utf-16 (Excel's Unicode text)",
                 line);
 }
 

@@ -23,6 +23,16 @@ size_t lines_count(const char *text, size_t size);
 const char *line_end(const char *at, const char *end);
 const char *line_next(const char *at, const char *end);
 
+/* The start of the `count`th line from the end of text that does not end a line; or `start`. */
+const char *lines_back(const char *start, const char *end, size_t count);
+
+typedef struct {
+    char chars[48];
+} LineRange;
+
+/* "line 3" or "lines 3-5". */
+LineRange lines_named(size_t first, size_t last);
+
 /* Refuses anything but UTF-8 text, naming the line. */
 bool lines_check_text(const char *text, size_t size, size_t first_line, Error *error);
 
@@ -30,6 +40,7 @@ bool lines_check_text(const char *text, size_t size, size_t first_line, Error *e
 typedef struct {
     const char *start, *end;
     char separator;
+    bool merges; /* a run of separators counts as one, as blanks always do */
 } RawRows;
 
 typedef enum {

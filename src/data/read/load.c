@@ -6,6 +6,8 @@
 #include "data/read/collect.h"
 #include "data/read/infer.h"
 #include "data/read/number.h"
+#include "data/read/sentinels.h"
+#include "data/usable.h"
 
 #include <stdlib.h>
 
@@ -20,11 +22,13 @@ typedef struct {
 } Loading;
 
 /* Whatever is in doubt is read as text, which loses nothing. */
-static FieldPlan guess_plan(const Evidence *head, const MarkHints *hints)
+static FieldPlan guess_plan(const LayoutField *field, const MarkHints *hints)
 {
+    const Evidence *head = &field->head;
     const TypeVerdict verdict = evidence_judge(head, hints);
     if (verdict.type == COLUMN_TEXT || verdict.doubtful || head->cells == 0 ||
-        10 * verdict.odd > head->cells || head->dress & NUMBER_LONG) {
+        10 * verdict.odd > head->cells || head->dress & (NUMBER_LONG | NUMBER_FLAGGED) ||
+        head->with_unit > 0 || field->nominal || evidence_doubts_choices(head, hints)) {
         return (FieldPlan){.as = READ_TEXT};
     }
     return (FieldPlan){verdict.type == COLUMN_DATE ? READ_DATE : READ_NUMBER, verdict.format};
@@ -46,7 +50,7 @@ static bool guess_held(const Collected *field, const Evidence *head, const MarkH
     const Conversion *conversion = &field->conversion;
     const bool mark_settled = hints->given || evidence_mark(head);
     const bool comma_assumed = column->format.decimal == ',' && !mark_settled && !hints->proven;
-    if (field->other_mark || conversion->dress & NUMBER_LONG ||
+    if (field->other_mark || conversion->dress & NUMBER_LONG || usable_is_tick_box(column) ||
         (conversion->dress & NUMBER_GROUPED && !mark_settled) ||
         (comma_assumed && has_fractions(column))) {
         return false;
@@ -86,6 +90,9 @@ static bool finish_field(void *context, size_t f, Error *error)
     Collected *field = &loading->fields[f];
     if (field->column) {
         remark_on_values(&loading->remarks[f], field->column, &field->conversion);
+    } else if (source->nominal) {
+        field->column = infer_category(&field->spelt, source->name, false, &reader->markers,
+                                       loading->job, error);
     } else {
         field->column =
             infer_column(&field->spelt, source->name, &reader->markers, &reader->layout.hints,
@@ -117,6 +124,10 @@ static Table *assemble(const Loading *loading, Origin *origin, LoadAccount *acco
     Table *table = table_new(origin_name(origin), loading->rows, count);
     table->origin = origin_retain(origin);
     table->checksum = input_checksum(loading->reader->chunker.input);
+    const Container *container = input_container(loading->reader->chunker.input);
+    account->format = container->format;
+    account->sheet = container->sheet ? mem_string(container->sheet) : NULL;
+    account->member = container->member ? mem_string(container->member) : NULL;
     account->separator = layout->hints.separator;
     account->header_line = layout->header_line;
     for (size_t f = 0, c = 0; f < layout->width; f++) {
@@ -130,8 +141,10 @@ static Table *assemble(const Loading *loading, Origin *origin, LoadAccount *acco
             account->month_first |= text_equal(column->format.dates, "mdy");
         }
     }
+    usable_mark_row_numbers(table);
     reader_add_notes(loading->reader, &account->notes);
     remarks_to_notes(loading->remarks, layout->width, &account->notes);
+    sentinels_note(table, &account->notes);
     return table;
 }
 
@@ -140,7 +153,7 @@ static bool read_fields(Loading *loading, Job *job, Error *error)
     Reader *reader = loading->reader;
     const FileLayout *layout = &reader->layout;
     for (size_t f = 0; f < layout->width; f++) {
-        reader->plan.fields[f] = guess_plan(&layout->fields[f].head, &layout->hints);
+        reader->plan.fields[f] = guess_plan(&layout->fields[f], &layout->hints);
     }
     if (!collect_fields(reader, loading->fields, &loading->rows, job, error)) {
         return false;
@@ -178,4 +191,11 @@ Table *load_table(Origin *origin, LoadAccount *account, Job *job, Error *error)
     free(loading.remarks);
     reader_close(reader);
     return table;
+}
+
+void load_account_free(LoadAccount *account)
+{
+    free(account->sheet);
+    free(account->member);
+    strings_free(&account->notes);
 }

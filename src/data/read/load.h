@@ -5,11 +5,14 @@
 
 /* What was decided. */
 typedef struct {
+    const char *format;   /* such as "xlsx"; NULL for delimited text */
+    char *sheet, *member; /* or NULL */
     char separator;
     size_t header_line; /* 0 if there is none */
     bool decimal_commas, day_first, month_first;
     Strings notes;
 } LoadAccount;
 
-/* The table keeps a reference to the origin. The caller frees the account's notes. */
+/* The table keeps a reference to the origin. Free the account if it succeeds. */
 Table *load_table(Origin *origin, LoadAccount *account, Job *job, Error *error);
+void load_account_free(LoadAccount *account);

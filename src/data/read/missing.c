@@ -80,9 +80,10 @@ static bool is_spreadsheet_error(const char *text)
 bool missing_among_numbers(const Markers *markers, const char *text)
 {
     static const char *const words[] = {
-        "NA",     "N/A",    "?",   "null",          "None", ".",    "-",    "--",
-        "\u2013", "\u2014", "\\N", "<NA>",          "NaT",  "n.a.", "#N/A", "#N/A N/A",
-        "#N/D",   "#N/B",   "#NV", "#GETTING_DATA", NULL};
+        "NA",  "N/A",  "?",   "null", "None", ".",        "-",    "--",   "\u2013", "\u2014",
+        "\\N", "<NA>", "NaT", "n.a.", "#N/A", "#N/A N/A", "#N/D", "#N/B", "#NV",    "#GETTING_DATA",
+        "..",  "...",  "…",   "---",  "*",    "**",       "***",  ":",    "(NA)",   "(D)",
+        "(S)", "(X)",  "[x]", "[c]",  "[z]",  "[u]",      NULL};
     static const char *const signed_words[] = {"NaN",    "inf",    "infinity", "∞", "nan(ind)",
                                                "1.#INF", "1.#IND", "1.#QNAN",  NULL};
     /* Past the largest double: SQLite's infinities, and .NET's Double.MaxValue rounded up. */
@@ -95,6 +96,7 @@ bool missing_among_numbers(const Markers *markers, const char *text)
     }
     return strnlen(text, LONGEST_USUAL_MARKER + 1) <= LONGEST_USUAL_MARKER &&
            (is_listed(text, words) || is_spreadsheet_error(text) ||
+            (text_starts_with(text, ": ") && number_is_flag(text + 2)) ||
             is_listed(magnitude, signed_words) || is_listed(magnitude, overflows));
 }
 

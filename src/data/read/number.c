@@ -193,6 +193,27 @@ static bool take_sign(const char **at, Trappings *trappings)
     return trappings->has_sign;
 }
 
+/* The letters are Eurostat's. k, m and bn are not among them, as they change the number. */
+bool number_is_flag(const char *text)
+{
+    static const char *const signs[] = {"*", "†", "‡", NULL};
+    const size_t letters = strspn(text, "bcdefnprsuz");
+    if (letters > 0) {
+        return letters <= 3 && !text[letters] && strcmp(text, "bn") != 0;
+    }
+    if (*text == '(' || *text == '[') {
+        const char *inside = text + 1 + (strncmp(text, "[note ", 6) == 0 ? 5 : 0);
+        const size_t length = *text == '(' ? strspn(inside, "abcdefnprsuzEPR")
+                                           : strspn(inside, "abcdefnprsuxzEPR0123456789");
+        return length > 0 && length <= 2 && inside[length] == (*text == '(' ? ')' : ']') &&
+               !inside[length + 1];
+    }
+    const char *rest = text;
+    while (take(&rest, signs)) {
+    }
+    return rest > text && !*rest;
+}
+
 static bool take_suffix(const char *at, Trappings *trappings)
 {
     while (*at) {
@@ -206,7 +227,9 @@ static bool take_suffix(const char *at, Trappings *trappings)
             trappings->has_sign = trappings->negative = true;
             at++;
         } else if (!take(&at, spaces) && !take_unit(&at, trappings)) {
-            return false;
+            trappings->dress |= NUMBER_FLAGGED;
+            const bool attached = isalpha((unsigned char)*at) && at[-1] != ' '; /* 3d, 720p */
+            return !trappings->open_bracket && !attached && number_is_flag(at);
         }
     }
     return !trappings->open_bracket;

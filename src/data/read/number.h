@@ -12,8 +12,10 @@
 enum {
     NUMBER_GROUPED = 1 << 0, /* by the other mark, as in 1,234.5 */
     NUMBER_PERCENT = 1 << 1,
-    NUMBER_LONG = 1 << 2,     /* whole, and past where a double holds every whole number */
-    NUMBER_CURRENCY = 1 << 3, /* the first of one bit for each currency */
+    NUMBER_LONG = 1 << 2,       /* whole, and past where a double holds every whole number */
+    NUMBER_FLAGGED = 1 << 3,    /* as statistics offices mark estimates: 12.3 p, 12.3*, 12.3 [1] */
+    DATE_ZONE_ASSUMED = 1 << 4, /* not a number's: see zone_is_assumed() */
+    NUMBER_CURRENCY = 1 << 5,   /* the first of one bit for each currency */
     NUMBER_CURRENCIES = 0xfff * NUMBER_CURRENCY,
 };
 
@@ -28,8 +30,11 @@ static inline char number_other_mark(char mark)
 }
 
 /* Reads 12, -1.5e3, 1,234.5, 1 234, 12% (as 0.12), $12, 12 €, 12,-, $ - (as 0), (12) or 12-.
- * Adds to *dress. */
+ * A flag may follow. Adds to *dress. */
 bool number_read(const char *text, char mark, double *value, unsigned *dress);
+
+/* Whether the text is one of those flags, and nothing else. */
+bool number_is_flag(const char *text);
 
 /* Reads a sign, digits, decimals and an exponent, and nothing else. The text ends with a NUL. */
 bool number_read_sized(const char *text, size_t length, char mark, double *value);

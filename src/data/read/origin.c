@@ -6,16 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+static char *copy_of(const char *text)
+{
+    return text ? mem_string(text) : NULL;
+}
+
 Origin *origin_new(const char *path, const ReadOptions *options)
 {
     Origin *origin = mem_small(1, sizeof *origin);
     atomic_init(&origin->references, 1);
     origin->path = mem_string(path);
-    origin->markers = options->markers ? mem_string(options->markers) : NULL;
-    origin->encoding = options->encoding ? mem_string(options->encoding) : NULL;
     origin->options = *options;
-    origin->options.markers = origin->markers;
-    origin->options.encoding = origin->encoding;
+    origin->options.markers = origin->markers = copy_of(options->markers);
+    origin->options.encoding = origin->encoding = copy_of(options->encoding);
+    origin->options.sheet = origin->sheet = copy_of(options->sheet);
+    origin->options.member = origin->member = copy_of(options->member);
     return origin;
 }
 
@@ -33,6 +38,8 @@ void origin_release(Origin *origin)
         free(origin->path);
         free(origin->markers);
         free(origin->encoding);
+        free(origin->sheet);
+        free(origin->member);
         free(origin->piped.bytes);
         free(origin);
     }
@@ -48,4 +55,16 @@ const char *origin_name(const Origin *origin)
     }
     const char *slash = strrchr(origin->path, '/');
     return slash && slash[1] ? slash + 1 : origin->path;
+}
+
+void origin_blame(const Origin *origin, Error *error)
+{
+    const char *name = origin_name(origin);
+    /* "x.parquet is Parquet" reads better than "x.parquet: it is Parquet". */
+    if (text_starts_with(error->message, "it is ") && error->kind != ERROR_CANCELLED) {
+        const Error cause = *error;
+        error_set(error, "%s%s", name, cause.message + strlen("it"));
+    } else if (error->kind != ERROR_CANCELLED) {
+        error_prefix(error, "%s: ", name);
+    }
 }

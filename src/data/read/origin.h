@@ -20,13 +20,19 @@ typedef struct {
     size_t skip;          /* lines above the table */
     const char *markers;  /* more spellings of a missing cell, joined by commas; or NULL */
     const char *encoding; /* or NULL for UTF-8 */
+    size_t footer;        /* lines below the table */
+    bool ragged;          /* a short row ends in missing cells */
+    bool grid;            /* the cells are a spreadsheet's: none can slip into the wrong column */
+    bool backslashes;     /* \" is a quote, and \\ a backslash */
+    const char *sheet;    /* of a workbook: its name or number; or NULL */
+    const char *member;   /* of an archive; or NULL */
 } ReadOptions;
 
 struct Origin {
     atomic_size_t references;
     char *path;          /* a file, "-" or sample:NAME */
-    ReadOptions options; /* its strings are the two below */
-    char *markers, *encoding;
+    ReadOptions options; /* its strings are those below */
+    char *markers, *encoding, *sheet, *member;
     bool keeps;   /* what a pipe gives, so that it can be read more than once */
     Buffer piped; /* what it has kept */
 };
@@ -37,3 +43,6 @@ void origin_release(Origin *origin); /* NULL is allowed */
 
 /* The file's name without its folder, for titles and messages. */
 const char *origin_name(const Origin *origin);
+
+/* Puts that name before the message. */
+void origin_blame(const Origin *origin, Error *error);

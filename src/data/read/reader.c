@@ -12,20 +12,12 @@ enum {
     BLOCKS_PER_THREAD = 6,
 };
 
-static bool name_the_file(const Reader *reader, Error *error)
-{
-    if (error->kind != ERROR_CANCELLED) {
-        error_prefix(error, "%s: ", origin_name(reader->origin));
-    }
-    return false;
-}
-
 /* Reads enough whole lines to tell the layout from, and gives their size. */
 static bool read_head(Reader *reader, size_t *size, Error *error)
 {
     Input *input = reader->chunker.input;
     Buffer *text = &reader->chunker.pending;
-    const size_t skip = reader->origin->options.skip;
+    const size_t skip = input_container(input)->options.skip;
     size_t lines = 0;
     size_t skipped_bytes = 0;
     bool enough = false;
@@ -57,10 +49,11 @@ static bool find_layout(Reader *reader, const Strings *expected, Error *error)
     Chunker *chunker = &reader->chunker;
     Buffer *text = &chunker->pending;
     FileLayout *layout = &reader->layout;
+    const Container *container = input_container(chunker->input);
     size_t size;
     if (!read_head(reader, &size, error) ||
-        !layout_detect(layout, text->bytes, size, &reader->origin->options, &reader->markers,
-                       expected, error)) {
+        !layout_detect(layout, text->bytes, size, &container->options, &reader->markers, expected,
+                       error)) {
         return false;
     }
     if (layout->body_offset == text->size && !input_ended(chunker->input)) {
@@ -69,9 +62,15 @@ static bool find_layout(Reader *reader, const Strings *expected, Error *error)
                     "its lines end",
                     layout->header_line);
     }
-    text->size -= layout->body_offset;
-    memmove(text->bytes, text->bytes + layout->body_offset, text->size);
-    chunker->separator = layout->hints.separator;
+    for (size_t f = 0; f < MIN(layout->width, container->declared_fields); f++) {
+        layout->fields[f].nominal = container->nominal[f];
+    }
+    if (container->format) {
+        layout->hints.proven = '.'; /* whatever its text cells suggest */
+    }
+    buffer_drop(text, layout->body_offset);
+    chunker->layout = layout;
+    chunker->markers = &reader->markers;
     chunker->line = layout->body_line;
     reader->plan = (ReadPlan){.layout = layout,
                               .markers = &reader->markers,
@@ -90,7 +89,7 @@ Reader *reader_open(Origin *origin, const Strings *expected, Job *job, Error *er
     reader->markers = markers_parse(origin->markers);
     reader->chunker.input = input;
     if (!find_layout(reader, expected, error)) {
-        name_the_file(reader, error);
+        origin_blame(origin, error);
         reader_close(reader);
         return NULL;
     }
@@ -111,6 +110,8 @@ void reader_close(Reader *reader)
 
 void reader_add_notes(const Reader *reader, Strings *notes)
 {
+    const Chunker *chunker = &reader->chunker;
+    strings_merge(notes, &input_container(chunker->input)->notes);
     strings_merge(notes, &reader->layout.notes);
     const HeaderRepeats *repeats = &reader->repeats;
     if (repeats->count == 1) {
@@ -121,6 +122,14 @@ void reader_add_notes(const Reader *reader, Strings *notes)
     }
     if (reader->total_line) {
         strings_add(notes, "skipped line %zu, a last row labelled as a total", reader->total_line);
+    }
+    if (chunker->first_footnote) {
+        strings_add(notes, "skipped %s, below the table",
+                    lines_named(chunker->first_footnote, chunker->last_footnote).chars);
+    }
+    if (reader->doubled_tabs_line) {
+        strings_add(notes, "took runs of tabs as one in rows with too many, first on line %zu",
+                    reader->doubled_tabs_line);
     }
 }
 
@@ -176,6 +185,9 @@ static bool advance(Pipeline *pipeline, Error *error)
     for (size_t i = 0; i < parsed.count; i++) {
         parsed.rows += parsed.blocks[i].rows;
         pipeline->reader->total_line = parsed.blocks[i].total_line;
+        if (!pipeline->reader->doubled_tabs_line) {
+            pipeline->reader->doubled_tabs_line = parsed.blocks[i].doubled_tabs_line;
+        }
         HeaderRepeats *repeats = &pipeline->reader->repeats;
         if (repeats->count == 0) {
             repeats->first_line = parsed.blocks[i].repeats.first_line;
@@ -226,5 +238,8 @@ bool reader_run(Reader *reader, const BlockConsumer *consumer, Job *job, Error *
         block_free(&blocks[i]);
     }
     free(blocks);
-    return ok || name_the_file(reader, error);
+    if (!ok) {
+        origin_blame(reader->origin, error);
+    }
+    return ok;
 }

@@ -9,6 +9,7 @@ typedef struct {
     FileLayout layout;
     ReadPlan plan;     /* reads nothing at first: fill it in before reader_run() */
     size_t total_line; /* of a last row labelled Total that was left out; or 0 */
+    size_t doubled_tabs_line;
     HeaderRepeats repeats;
     Chunker chunker;
 } Reader;

@@ -26,7 +26,7 @@ HeaderRepeats repeats_blank_out(Chunk *chunk, const FileLayout *layout)
     const size_t length = strlen(layout->header_text);
     const size_t sought = MIN(length, SOUGHT_BYTES);
     char *const text = chunk->text.bytes;
-    const RawRows rows = {text, text + chunk->text.size, layout->hints.separator};
+    const RawRows rows = {text, text + chunk->text.size, .separator = layout->hints.separator};
     const char *unquoted = text;
     for (char *at = text; (at = memmem(at, (size_t)(rows.end - at), layout->header_text, sought));
          at++) {

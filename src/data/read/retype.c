@@ -3,7 +3,7 @@
 #include "data/expr.h"
 #include "data/read/collect.h"
 #include "data/read/infer.h"
-#include "data/read/levels.h"
+#include "data/read/unit.h"
 
 #include <stdlib.h>
 
@@ -27,18 +27,6 @@ static bool recover_spelling(const Table *table, const Column *column, Spelt *sp
     return ok;
 }
 
-static Column *to_category(Spelt *spelt, const char *name, bool fold, const Markers *markers,
-                           const Job *job, Error *error)
-{
-    Column *column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
-    if (column &&
-        !((!fold || levels_fold(column, job, error)) && levels_make_category(column, error))) {
-        column_release(column);
-        return NULL;
-    }
-    return column;
-}
-
 static bool settle_dates(const Evidence *evidence, const char *name, CellFormat *format,
                          Error *error)
 {
@@ -58,7 +46,11 @@ static bool settle_dates(const Evidence *evidence, const char *name, CellFormat 
 static Column *to_values(const Spelt *spelt, const Column *old, ColumnType type, CellFormat format,
                          const Markers *markers, Remarks *remarks, const Job *job, Error *error)
 {
-    const Evidence evidence = infer_evidence(spelt, markers, job);
+    const UnitSurvey survey = unit_survey(&spelt->spellings, markers);
+    if (type == COLUMN_NUMBER && !format.forced && survey.with > survey.bare) {
+        memcpy(format.unit, survey.unit, sizeof format.unit);
+    }
+    const Evidence evidence = infer_evidence(spelt, format.unit, markers, job);
     if (!job_check(job, error)) {
         return NULL;
     }
@@ -93,7 +85,7 @@ static Column *convert(Spelt *spelt, const Column *old, ColumnType type, const C
                        const Markers *markers, Remarks *remarks, const Job *job, Error *error)
 {
     Column *column = type == COLUMN_CATEGORY
-                         ? to_category(spelt, old->name, format->fold, markers, job, error)
+                         ? infer_category(spelt, old->name, format->fold, markers, job, error)
                          : to_values(spelt, old, type, *format, markers, remarks, job, error);
     if (!column) {
         return NULL;

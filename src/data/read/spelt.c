@@ -4,6 +4,8 @@
 #include "data/read/date.h"
 #include "data/read/levels.h"
 #include "data/read/number.h"
+#include "data/read/unit.h"
+#include "data/read/zone.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -48,8 +50,11 @@ static double convert(const Spelling *spelling, ColumnType type, const CellForma
     if (markers_match(markers, text)) {
         return NAN;
     }
+    BareNumber bare;
+    text = unit_remove(text, format->unit, &bare);
     if (type == COLUMN_DATE) {
         if (date_read(text, format->dates, &value)) {
+            conversion->dress |= zone_is_assumed(text) ? DATE_ZONE_ASSUMED : 0;
             return value;
         }
     } else if (number_read(text, format->decimal == ',' ? ',' : '.', &value, &conversion->dress)) {
@@ -58,7 +63,7 @@ static double convert(const Spelling *spelling, ColumnType type, const CellForma
     }
     if (!missing_among_numbers(markers, text)) {
         if (conversion->odd == 0) {
-            conversion->first_odd = mem_string(text);
+            conversion->first_odd = mem_string(spelling->text);
             conversion->first_odd_line = spelling->line;
         }
         conversion->odd += spelling->count;
