@@ -38,20 +38,24 @@ static void add_date(Evidence *evidence, const char *text, size_t count)
     evidence->either_first += day_first && month_first ? count : 0;
 }
 
-/* How many rising codes from 1 to 99 the text lists; 0 if it is anything else. */
-static size_t list_length(const char *text)
+/* How many different codes from 1 to 63 the text lists; 0 if it is anything else. Codes out of
+ * order must be small, as 12,5 is an everyday decimal. */
+static size_t list_length(const char *text, bool *rising)
 {
-    long last = 0;
+    enum { HIGHEST_CODE = 63, HIGHEST_UNORDERED = 9 };
+    uint64_t seen = 0;
+    *rising = true;
     for (size_t length = 1; *text >= '1' && *text <= '9'; length++) {
         char *end;
         const long code = strtol(text, &end, 10);
-        if (code <= last || code > 99 || (*end && *end != ',')) {
+        if (code > HIGHEST_CODE || seen >> code & 1 || (*end && *end != ',')) {
             break;
         }
+        *rising = *rising && seen >> code == 0;
+        seen |= UINT64_C(1) << code;
         if (!*end) {
-            return length;
+            return *rising || length > 2 || seen >> (HIGHEST_UNORDERED + 1) == 0 ? length : 0;
         }
-        last = code;
         text = end + 1;
     }
     return 0;
@@ -63,7 +67,9 @@ void evidence_add(Evidence *evidence, const Markers *markers, const char *text, 
         return;
     }
     if (strchr(text, ',')) {
-        const size_t listed = list_length(text);
+        bool rising;
+        const size_t listed = list_length(text, &rising);
+        evidence->unordered_pairs += listed == 2 && !rising ? count : 0;
         evidence->commas += count;
         evidence->lists += listed > 0 ? count : 0;
         evidence->long_lists += listed > 2 ? count : 0;
@@ -98,7 +104,9 @@ void evidence_add_measure(Evidence *evidence, const Markers *markers, const char
 
 bool evidence_may_be_choices(const Evidence *evidence)
 {
-    return evidence->lists > 0 && evidence->lists == evidence->commas;
+    return evidence->lists > 0 && evidence->lists == evidence->commas &&
+           (evidence->unordered_pairs == 0 || evidence->long_lists > 0 ||
+            4 * evidence->lists <= 3 * evidence->cells);
 }
 
 char evidence_mark(const Evidence *evidence)

@@ -15,6 +15,7 @@ typedef struct {
     size_t with_unit;              /* by evidence_add_measure() */
     size_t commas;                 /* cells that have one */
     size_t lists, long_lists;      /* of those, ones like 1,3 or 2,3,5; and the latter alone */
+    size_t unordered_pairs;        /* and ones like 3,1 */
     size_t plain_dates;            /* that need no format */
     size_t day_first, month_first; /* the other dates, by the orders that they fit */
     size_t either_first;           /* ...and those that fit both */

@@ -26,8 +26,8 @@ static Sign sign_of(const char *text)
         "exported", "citation",    "legend",   "quelle",   "anmerkung",    "fuente",  "fonte",
         "nota",     "bron",        "Источник", "注",       "备注",         "来源",    "资料来源",
         "数据来源", "資料來源",    "資料",     "出典",     "출처",         "자료"};
-    static const char *const marks[] = {"*", "#", "(", "[",  "†",  "‡",
-                                        "©", "※", "¹", "--", "==", "```"};
+    static const char *const marks[] = {"*", "#", "(",  "[",  "†",  "‡",  "©",
+                                        "※", "¹", "--", "==", "__", "```"};
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         if (strncasecmp(text, labels[i], strlen(labels[i])) == 0) {
             const char *rest = text + strlen(labels[i]);
@@ -87,7 +87,9 @@ static bool opens_notes(const Shape *shape, size_t row, size_t last)
                                !shape->has_values[MIN(field, shape->width - 1)] &&
                                !strpbrk(text, ".:0123456789");
     const bool prose = head_is_prose(text) && !head_is_prose(first_text(head, last));
-    return is_set_apart(head, row, last) ||
+    const bool bare_name =
+        could_be_name && at->filled == 1 && sign == SIGN_NONE && !strchr(text, ' ');
+    return (is_set_apart(head, row, last) && !bare_name) ||
            (lone && ((sign == SIGN_WEAK && sign_of(first_text(head, last)) == SIGN_NONE) ||
                      (prose && !could_be_name)));
 }

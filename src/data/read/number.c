@@ -159,8 +159,9 @@ static unsigned take(const char **at, const char *const *symbols)
 static const char *const spaces[] = {" ", "\u00a0", "\u202f", "\u2009", NULL};
 static const char *const apostrophes[] = {"'", "\u2019", NULL};
 static const char *const minuses[] = {"-", "\u2212", "\u2013", NULL};
-static const char *const currencies[] = {"$", "€", "£",  "¥",   "￥", "₹",
-                                         "₩", "₽", "R$", "US$", NULL};
+static const char *const currencies[] = {"$",    "€",    "£",    "¥",    "￥",   "₹",
+                                         "₩",    "₽",    "R$",   "US$",  "Rs ",  "Rs. ",
+                                         "USD ", "EUR ", "GBP ", "CHF ", "INR ", NULL};
 
 /* What stands around the digits. */
 typedef struct {
@@ -303,8 +304,9 @@ bool number_read(const char *text, char mark, double *value, unsigned *dress)
         *dress |= number_is_vast(*value) && !text[strspn(text, "+-0123456789")] ? NUMBER_LONG : 0;
         return true;
     }
-    if (isalpha((unsigned char)text[0]) && text[1] != '$' && (!text[1] || text[2] != '$')) {
-        return false; /* a word, and not R$ or US$ */
+    const char *after_currency = text;
+    if (isalpha((unsigned char)text[0]) && !take(&after_currency, currencies)) {
+        return false;
     }
     if (is_full_width(text + (*text == '-'))) {
         return read_full_width(text, mark, value, dress);

@@ -16,7 +16,7 @@ enum {
     NUMBER_FLAGGED = 1 << 3,    /* as statistics offices mark estimates: 12.3 p, 12.3*, 12.3 [1] */
     DATE_ZONE_ASSUMED = 1 << 4, /* not a number's: see zone_is_assumed() */
     NUMBER_CURRENCY = 1 << 5,   /* the first of one bit for each currency */
-    NUMBER_CURRENCIES = 0xfff * NUMBER_CURRENCY,
+    NUMBER_CURRENCIES = 0xfffff * NUMBER_CURRENCY,
 };
 
 static inline bool number_is_vast(double value)

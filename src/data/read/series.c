@@ -118,7 +118,8 @@ bool series_is_header(const Shape *shape, size_t row)
     const size_t outliers = count_outliers(shape, row);
     if (series.years) {
         const bool close = series.even && count > 1 && fabs(series.step) <= 10;
-        return outliers == count || count > 3 || (close && (count > 2 || outliers > 0));
+        return outliers == count || count > 3 ||
+               (close && (count > 2 || outliers > 0 || fabs(series.step) == 1));
     }
     if (series.step == 1 && series.first == 0) {
         return count > 4 || outliers >= (count > 2 ? 1 : 2);

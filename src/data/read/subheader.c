@@ -69,6 +69,16 @@ static bool is_placeholder(const char *text)
     return text_equal(text, "Response") || text_equal(text, "Open-Ended Response");
 }
 
+/* As Start Date does StartDate. */
+static bool respells(const char *text, const char *name)
+{
+    const bool differs = strcmp(text, name) != 0;
+    for (; *text && (*text == *name || *text == ' '); text++) {
+        name += *text == *name;
+    }
+    return differs && !*text && !*name;
+}
+
 /* Questions stand over most columns, or over most of those of values. */
 static bool has_questions(const Shape *shape, size_t row)
 {
@@ -78,7 +88,9 @@ static bool has_questions(const Shape *shape, size_t row)
         const char *text = head_text(shape->head, row, field);
         const bool asks = strchr(text, ' ') && strchr(text, '?');
         questions += asks;
-        over_values += shape->has_values[field] && (asks || head_is_prose(text));
+        over_values +=
+            shape->has_values[field] &&
+            (asks || head_is_prose(text) || respells(text, head_text(shape->head, row - 1, field)));
     }
     bool asked_again = false;
     for (size_t field = 0; field < shape->width; field++) {

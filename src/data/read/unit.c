@@ -12,10 +12,10 @@ static bool is_digit(char c)
     return isdigit((unsigned char)c);
 }
 
-/* A digit may only end it, as in m2. 4th and 5th are labels, and 3+ is no amount. */
+/* A digit may only end it, as in m2. 4th and 9am are labels, and 3+ is no amount. */
 const char *unit_of(const char *text)
 {
-    static const char *const ordinals[] = {"st", "nd", "rd", "th", NULL};
+    static const char *const labels[] = {"st", "nd", "rd", "th", "am", "pm", "AM", "PM", NULL};
     const char *digits = text + (*text == '-' || *text == '+');
     const char *unit = digits;
     while (is_digit(*unit) || (*unit && strchr(".,", *unit) && is_digit(unit[1])) ||
@@ -32,7 +32,7 @@ const char *unit_of(const char *text)
     const size_t length = strnlen(unit, UNIT_SIZE);
     const bool starts_well = isalpha((unsigned char)*unit) || (signed char)*unit < 0 ||
                              *unit == '"' || (*unit == '/' && !is_digit(unit[1]));
-    if (!starts_well || length >= UNIT_SIZE || text_is_among(unit, ordinals)) {
+    if (!starts_well || length >= UNIT_SIZE || text_is_among(unit, labels)) {
         return NULL;
     }
     const char *digit = strpbrk(unit, "0123456789");

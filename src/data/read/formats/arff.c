@@ -16,10 +16,11 @@ typedef struct {
     size_t used; /* of `raw` */
     size_t line;
     bool in_data;
-    Buffer names;   /* as a header */
-    Strings zeros;  /* [field]: what a sparse row means by leaving it out */
-    Buffer value;   /* the last that was taken */
-    char *at, *end; /* what is left of the line */
+    double data_start; /* as a share of the file */
+    Buffer names;      /* as a header */
+    Strings zeros;     /* [field]: what a sparse row means by leaving it out */
+    Buffer value;      /* the last that was taken */
+    char *at, *end;    /* what is left of the line */
 } Arff;
 
 static void skip_blanks(Arff *arff)
@@ -107,6 +108,11 @@ static bool read_attribute(Arff *arff, Error *error)
     return true;
 }
 
+static double position(const Arff *arff)
+{
+    return source_progress(arff->source.inner, arff->raw.size - arff->used);
+}
+
 static bool read_declaration(Arff *arff, Buffer *text, Error *error)
 {
     if (take(arff, "@attribute")) {
@@ -114,6 +120,7 @@ static bool read_declaration(Arff *arff, Buffer *text, Error *error)
     }
     if (take(arff, "@data")) {
         arff->in_data = true;
+        arff->data_start = position(arff);
         arff->container->options.skip = arff->line - 1;
         return arff->zeros.count > 0
                    ? buffer_add(text, arff->names.bytes, arff->names.size, error)
@@ -237,7 +244,10 @@ static bool convert(Source *source, Buffer *text, Error *error)
         }
         source->drained = source_ended(source->inner) && arff->used == arff->raw.size;
     }
-    source->progress = source_progress(source->inner, arff->raw.size - arff->used);
+    /* The table's size is reckoned from this, and sparse rows may be less than their declarations.
+     */
+    const double done = position(arff) - arff->data_start;
+    source->progress = done > 0 ? done / (1 - arff->data_start) : 0;
     return arff->in_data || FAIL(error, "it is ARFF with no @data line; check that it is whole");
 }
 
