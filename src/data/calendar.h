@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { SECONDS_IN_DAY = 86400 };
+constexpr int SECONDS_IN_DAY = 86400;
 
 typedef struct {
     int year, month, day; /* months and days count from 1 */

@@ -178,6 +178,9 @@ HeaderPlace header_find(const Head *head, const ReadOptions *options, const Stri
         (options->header == HEADER_DETECT && names_columns(&shape, place.first))) {
         place.names = place.first;
         place.body = subheader_end(&shape, place.names);
+        const size_t below = place.names + 1;
+        place.units = below < place.body &&
+                      (subheader_has_units(&shape, below) || subheader_has_dashes(&shape, below));
         place.names_expected = known == place.first;
         place.row_names = has_row_names(&shape, place.names);
         place.names_doubtful =

@@ -13,6 +13,7 @@ typedef struct {
     size_t upper; /* of two rows that share the naming, one of which is `names`; or NO_ROW */
     size_t body;  /* the first row of data */
     size_t width;
+    bool units;          /* the row below the names gives units, or underlines them */
     bool row_names;      /* as R writes them: the first column has no field in the header */
     bool names_expected; /* they are the ones that were sought */
     bool names_doubtful; /* most of the names are numbers, like the cells below them */

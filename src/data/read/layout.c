@@ -314,8 +314,7 @@ static void note_decisions(FileLayout *layout, const Head *head, const HeaderPla
     const size_t below = place->upper != NO_ROW ? place->upper + 2 : place->first + 1;
     if (below < place->body) {
         const char *sample = head_text(head, below, 1);
-        const bool describes =
-            below + 1 < place->body || head_is_prose(sample) || strchr(sample, '?');
+        const bool describes = below + 1 < place->body || !place->units;
         strings_add(notes, "skipped %s, %s",
                     lines_named(head->rows[below].line, head->rows[place->body - 1].line).chars,
                     describes              ? "more of the header"

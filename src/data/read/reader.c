@@ -21,7 +21,7 @@ static bool read_head(Reader *reader, size_t *size, Error *error)
     size_t lines = 0;
     size_t skipped_bytes = 0;
     bool enough = false;
-    while (!enough && !input_ended(input)) {
+    do {
         const size_t from = text->size;
         if (!input_read(input, text, error)) {
             return false;
@@ -32,7 +32,7 @@ static bool read_head(Reader *reader, size_t *size, Error *error)
         enough =
             lines > skip + HEAD_LINES || memchr(piece, '\0', text->size - from) ||
             text->size - skipped_bytes > (lines > skip + 3 ? HEAD_ENOUGH_BYTES : HEAD_MOST_BYTES);
-    }
+    } while (!enough && !input_ended(input));
     *size = text->size;
     if (!input_ended(input) && lines > 0) {
         /* The last byte may be half of a CRLF. */

@@ -2,9 +2,10 @@
 
 #include "data/read/number.h"
 
+constexpr double FIRST_YEAR = 1800;
+constexpr double LAST_YEAR = 2200;
+
 enum {
-    FIRST_YEAR = 1800,
-    LAST_YEAR = 2200,
     FEWEST_BELOW = 5, /* cells that tell what a column is like */
     LONG_SERIES = 8,  /* no row of data counts so far by chance */
 };

@@ -46,8 +46,7 @@ static bool has_varied_words(const Shape *shape, size_t row)
     return false;
 }
 
-/* A dash stands for no unit, and a run of them underlines a name. */
-static bool has_only_dashes(const Shape *shape, size_t row)
+bool subheader_has_dashes(const Shape *shape, size_t row)
 {
     size_t dashes = 0;
     for (size_t field = 0; field < shape->width; field++) {
@@ -141,7 +140,7 @@ static bool is_subheader(const Shape *shape, size_t row)
 {
     return shape_fits(shape, row) && shape_count(shape, row, CELL_VALUE) == 0 &&
            (subheader_has_units(shape, row) || has_varied_words(shape, row) ||
-            has_only_dashes(shape, row) || has_questions(shape, row)) &&
+            subheader_has_dashes(shape, row) || has_questions(shape, row)) &&
            shape_recurring(shape, row) == 0;
 }
 

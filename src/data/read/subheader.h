@@ -9,6 +9,9 @@ size_t subheader_end(const Shape *shape, size_t names);
 /* Over the columns of values, most of the row's words read like units. */
 bool subheader_has_units(const Shape *shape, size_t row);
 
+/* It has only dashes. One stands for no unit, and a run of them underlines a name. */
+bool subheader_has_dashes(const Shape *shape, size_t row);
+
 /* Whether it is the row of internal ids with which Qualtrics ends its header. */
 bool subheader_has_ids(const Head *head, size_t row);
 

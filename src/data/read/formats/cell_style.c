@@ -51,7 +51,8 @@ CellStyle cell_style_of_code(const char *code)
 
 NumberText cell_style_format(CellStyle style, double value, bool from_1904)
 {
-    enum { LAST_DAY = 2958465, FALSE_LEAP_DAY = 60 /* 1900 is taken to have had one */ };
+    constexpr double LAST_DAY = 2958465;
+    constexpr double FALSE_LEAP_DAY = 60; /* 1900 is taken to have had one */
     NumberText text;
     if (style == STYLE_NUMBER || !(fabs(value) <= LAST_DAY)) {
         digits_write(value, &text);

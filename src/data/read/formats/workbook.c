@@ -31,7 +31,7 @@ static bool index_add(Spellings *index, const char *key, size_t value, Error *er
 static size_t index_find(const Spellings *index, const char *key, size_t otherwise)
 {
     const int32_t code = spellings_find(index, key, strlen(key));
-    return code < 0 ? otherwise : index->items[code].line;
+    return code < 0 || !index->items ? otherwise : index->items[code].line;
 }
 
 /* Writers differ in letter case and in their slashes. The caller frees it. */
