@@ -159,8 +159,9 @@ static unsigned take(const char **at, const char *const *symbols)
 static const char *const spaces[] = {" ", "\u00a0", "\u202f", "\u2009", NULL};
 static const char *const apostrophes[] = {"'", "\u2019", NULL};
 static const char *const minuses[] = {"-", "\u2212", "\u2013", NULL};
-static const char *const currencies[] = {"$", "€", "£",  "¥",   "￥", "₹",
-                                         "₩", "₽", "R$", "US$", NULL};
+static const char *const currencies[] = {"$",    "€",    "£",    "¥",    "￥",   "₹",
+                                         "₩",    "₽",    "R$",   "US$",  "Rs ",  "Rs. ",
+                                         "USD ", "EUR ", "GBP ", "CHF ", "INR ", NULL};
 
 /* What stands around the digits. */
 typedef struct {
@@ -193,6 +194,27 @@ static bool take_sign(const char **at, Trappings *trappings)
     return trappings->has_sign;
 }
 
+/* The letters are Eurostat's. k, m and bn are not among them, as they change the number. */
+bool number_is_flag(const char *text)
+{
+    static const char *const signs[] = {"*", "†", "‡", NULL};
+    const size_t letters = strspn(text, "bcdefnprsuz");
+    if (letters > 0) {
+        return letters <= 3 && !text[letters] && strcmp(text, "bn") != 0;
+    }
+    if (*text == '(' || *text == '[') {
+        const char *inside = text + 1 + (strncmp(text, "[note ", 6) == 0 ? 5 : 0);
+        const size_t length = *text == '(' ? strspn(inside, "abcdefnprsuzEPR")
+                                           : strspn(inside, "abcdefnprsuxzEPR0123456789");
+        return length > 0 && length <= 2 && inside[length] == (*text == '(' ? ')' : ']') &&
+               !inside[length + 1];
+    }
+    const char *rest = text;
+    while (take(&rest, signs)) {
+    }
+    return rest > text && !*rest;
+}
+
 static bool take_suffix(const char *at, Trappings *trappings)
 {
     while (*at) {
@@ -206,7 +228,9 @@ static bool take_suffix(const char *at, Trappings *trappings)
             trappings->has_sign = trappings->negative = true;
             at++;
         } else if (!take(&at, spaces) && !take_unit(&at, trappings)) {
-            return false;
+            trappings->dress |= NUMBER_FLAGGED;
+            const bool attached = isalpha((unsigned char)*at) && at[-1] != ' '; /* 3d, 720p */
+            return !trappings->open_bracket && !attached && number_is_flag(at);
         }
     }
     return !trappings->open_bracket;
@@ -280,8 +304,9 @@ bool number_read(const char *text, char mark, double *value, unsigned *dress)
         *dress |= number_is_vast(*value) && !text[strspn(text, "+-0123456789")] ? NUMBER_LONG : 0;
         return true;
     }
-    if (isalpha((unsigned char)text[0]) && text[1] != '$' && (!text[1] || text[2] != '$')) {
-        return false; /* a word, and not R$ or US$ */
+    const char *after_currency = text;
+    if (isalpha((unsigned char)text[0]) && !take(&after_currency, currencies)) {
+        return false;
     }
     if (is_full_width(text + (*text == '-'))) {
         return read_full_width(text, mark, value, dress);
