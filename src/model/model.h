@@ -59,7 +59,8 @@ bool model_held_out_squares(const Model *model, const FitRequest *request, const
 bool model_leave_one_out(const FitRequest *request, const Output *output, bool *done, Error *error);
 
 /* In the columns' own units, the first named "(intercept)"; none for a model without them.
- * Beyond two classes each name starts with its class. Start from {0}. */
+ * Of two classes they are towards the positive one; of more, each name starts with its class.
+ * Start from {0}. */
 typedef struct {
     Strings names;
     double *values;
@@ -73,7 +74,8 @@ void coefficients_free(Coefficients *coefficients);
 /* Impurity importance of each of the dataset's features, summing to 1. Needs `details`. */
 bool model_importances(const Model *model, const Dataset *data, double *values, Error *error);
 
-/* Adds `coefficients`, `nonzero`, `leaves`, `iterations`, the notes and the type's own view. */
+/* Adds `positive`, `coefficients`, `nonzero`, `leaves`, `iterations`, the notes and the type's own
+ * view. */
 bool model_describe(const Model *model, const Dataset *data, Report *report, Error *error);
 
 /* The range of a numeric parameter, preprocessing included, that suits the data. */

@@ -44,6 +44,14 @@ static void name_coefficients(const Prep *prep, const Dataset *data, const char 
     }
 }
 
+/* A fit's weights are towards the second of two classes; those shown, towards the positive one. */
+static void negate(double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = 0 - values[i]; /* never -0 */
+    }
+}
+
 bool model_coefficients(const Model *model, size_t variant, const Dataset *data,
                         Coefficients *coefficients, Error *error)
 {
@@ -66,6 +74,10 @@ bool model_coefficients(const Model *model, size_t variant, const Dataset *data,
                      coefficients->standardised + set * length);
         name_coefficients(model->prep, data, sets > 1 ? data->classes[set] : "",
                           &coefficients->names);
+    }
+    if (data->class_count == 2 && data->positive == 0) {
+        negate(coefficients->values, length);
+        negate(coefficients->standardised, length);
     }
     return true;
 }
@@ -218,6 +230,12 @@ bool model_describe(const Model *model, const Dataset *data, Report *report, Err
         return false;
     }
     describe_reduction(model, data, report);
+    if (data->class_count == 2) {
+        const char *positive = data->classes[data->positive];
+        report_field(report, "positive", value_text(positive));
+        report_line(report, "The positive class is %s%s.", positive,
+                    fitted->coefficients ? ": a coefficient above 0 favours it" : "");
+    }
     if (coefficients.names.count > 0) {
         show_coefficients(model->prep, &coefficients, report);
     }

@@ -52,7 +52,7 @@ typedef struct {
     Strings notes; /* such as that it did not converge */
 
     double *coefficients; /* [variant][set][1 + column]: the intercept, then one a design column */
-    size_t coefficient_sets; /* 1, or one for each of more than two classes */
+    size_t coefficient_sets; /* 1, towards the second of two classes; or one for each of more */
     double *squared_errors;  /* [variant]: the training rows' sum, where that comes free */
 
     /* With `details`, of a single variant. */

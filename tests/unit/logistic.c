@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* From scikit-learn 1.9.1, with tolerances of 1e-11 or less. */
 static void losses_agree_with_scikit_learn(void **state)
@@ -178,6 +179,39 @@ static void separation_is_noted(void **state)
     session_free(session);
 }
 
+/* Larger tumours are malignant. */
+static void coefficients_are_towards_the_positive_class(void **state)
+{
+    (void)state;
+    static const char *const models[] = {"logistic", "svm kernel=linear"};
+    static const char *const classes[] = {"malignant", "benign"};
+    Session *session = session_new();
+    session_run(session, "load sample:breast-cancer");
+    for (size_t i = 0; i < 2 * COUNT_OF(models); i++) {
+        const double sign = i % 2 == 0 ? 1 : -1;
+        session_run(session, "target diagnosis positive=%s; features mean_radius; model %s; fit",
+                    classes[i % 2], models[i / 2]);
+        const double slope = session_number(session, "coefficients/mean_radius/value");
+        const double per_sd = session_number(session, "coefficients/mean_radius/standardised");
+        assert_true(sign * slope > 0 && sign * per_sd > 0);
+        assert_near(-session_number(session, "coefficients/0/value") / slope, 14.8, 0.3);
+        assert_string_equal(session_string(session, "positive"), classes[i % 2]);
+        assert_non_null(strstr(session_text(session), classes[i % 2]));
+        session_run(session, "bootstrap 20");
+        assert_near(session_number(session, "coefficients/mean_radius/value"), slope, 1e-9);
+        assert_true(sign * session_number(session, "coefficients/mean_radius/ci/0") > 0);
+        assert_true(sign * session_number(session, "coefficients/mean_radius/ci/1") > 0);
+    }
+    session_run(session, "model logistic; fit");
+    assert_near(session_number(session, "coefficients/mean_radius/value"), -0.943, 1e-3);
+    session_run(session, "plot coef");
+    assert_true(session_number(session, "series/0/y/0") < 0);
+    assert_non_null(strstr(session_text(session), "towards benign"));
+    session_run(session, "plot path");
+    assert_true(session_number(session, "series/0/y/39") < 0);
+    session_free(session);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +223,7 @@ int main(void)
         cmocka_unit_test(hundreds_of_classes_converge),
         cmocka_unit_test(a_class_without_rows_is_never_predicted),
         cmocka_unit_test(separation_is_noted),
+        cmocka_unit_test(coefficients_are_towards_the_positive_class),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,6 +114,9 @@ static void report_metrics(Report *report, const Dataset *shape, const Forecast 
                 grid, (Value[]){value_text(metrics[m]->name), value_number(forecast->scores[m])});
         }
     }
+    if (shape->class_count == 2) {
+        report_line(report, "The positive class is %s.", shape->classes[shape->positive]);
+    }
     report_field(report, "scored", value_integer(forecast->scored));
     const size_t unknown = forecast->rows - forecast->scored - forecast->new_classes;
     if (unknown > 0) {
@@ -169,6 +172,9 @@ static void report_forecast(Call *call, const Intake *intake, const Forecast *fo
     report_field(report, "model", value_text(model));
     report_field(report, "model_file", value_text(call_option(call, "model")->text));
     report_field(report, "target", value_text(shape->target_name));
+    if (shape->class_count == 2) {
+        report_field(report, "positive", value_text(shape->classes[shape->positive]));
+    }
     report_field(report, "features", value_integer(shape->feature_count));
     report_field(report, "metric", value_text(metric_default(shape->task)->name));
     report_field(report, "training_rows", value_integer(trained->training_rows));

@@ -275,7 +275,8 @@ const ModelType logistic_model = {
         "Minimises C times the sum of the rows' log losses, plus |w|^2 / 2 (l2) or |w|_1 (l1), as "
         "scikit-learn's LogisticRegression does; the intercept is free. Beyond two classes it is "
         "multinomial, with coefficients for each class. Start here for classes: it is quick, its "
-        "probabilities are usually well calibrated, and a coefficient is a change in log odds.\n\n"
+        "probabilities are usually well calibrated, and a coefficient is a change in the log odds "
+        "of the positive class.\n\n"
         "It converges much more tightly than scikit-learn's default tolerance asks, and says so if "
         "it cannot. With penalty=none, classes that a plane separates have no best fit, and a note "
         "says so. A class without training rows gets probability 0.",

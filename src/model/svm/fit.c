@@ -77,7 +77,7 @@ static bool solve_all(SvmFit *work, Fitted *fitted, Arena *scratch, Error *error
     return ok;
 }
 
-/* The plane of a linear kernel: of the regression, or towards the positive one of two classes. */
+/* The plane of a linear kernel: of the regression, or towards the second of two classes. */
 static void find_plane(const Svm *svm, const Machine *machine, const Design *design, double *plane)
 {
     const Supports *supports = &machine->supports;
@@ -90,7 +90,7 @@ static void find_plane(const Svm *svm, const Machine *machine, const Design *des
     for (size_t c = 0; c < columns; c++) {
         plane[0] -= plane[1 + c] * vectors_centre(design, c);
     }
-    const double towards = supports->labels[0] == design->data->positive ? 1 : -1;
+    const double towards = supports->labels[0] == 1 ? 1 : -1;
     vector_scale(design->data->class_count ? towards : svm->response.sd, plane, 1 + columns);
     plane[0] += svm->response.mean;
 }
