@@ -2,9 +2,9 @@
 #include "model/prep/steps.h"
 
 #include "base/tasks.h"
+#include "num/blas.h"
 #include "num/vector.h"
 
-#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -149,9 +149,9 @@ static bool multiply_tiles(void *context, size_t index, Error *error)
     for (size_t column = 0; ok && column < design->columns; column += TILE_COLUMNS) {
         const size_t columns = MIN(TILE_COLUMNS, design->columns - column);
         design_read_columns(design, column, columns, first, rows, tile, rows);
-        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)rows, (int)work->vectors,
-                    (int)columns, 1, tile, (int)rows, work->weights + 1 + column,
-                    (int)design->columns + 1, 1, out, (int)MAX(work->stride, rows));
+        BLAS(cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)rows, (int)work->vectors,
+                         (int)columns, 1, tile, (int)rows, work->weights + 1 + column,
+                         (int)design->columns + 1, 1, out, (int)MAX(work->stride, rows)));
         ok = !design->job || job_check(design->job, error);
     }
     free(tile);

@@ -1,10 +1,9 @@
 #include "num/dependence.h"
 
+#include "num/blas.h"
 #include "num/triangle.h"
 #include "num/vector.h"
 
-#include <cblas.h>
-#include <lapacke.h>
 #include <string.h>
 
 bool dependence_of_triangle(Matrix r, Arena *arena, Dependence *dependence, Job *job, Error *error)
@@ -44,7 +43,7 @@ static void reflect(Matrix system, size_t k, double *squares)
     const size_t length = system.rows - k;
     double *v = matrix_column(system, k) + k;
     double tau = 0;
-    LAPACKE_dlarfg_work((int)length, v, v + 1, 1, &tau);
+    BLAS(LAPACKE_dlarfg_work((int)length, v, v + 1, 1, &tau));
     const double diagonal = v[0];
     v[0] = 1;
     for (size_t j = k + 1; j < system.columns; j++) {
@@ -72,7 +71,8 @@ static bool pivot_and_reflect(Matrix system, double *squares, Dependence *depend
         if (!job_check(job, error)) {
             return false;
         }
-        cblas_dswap((int)system.rows, matrix_column(system, k), 1, matrix_column(system, best), 1);
+        BLAS(cblas_dswap((int)system.rows, matrix_column(system, k), 1, matrix_column(system, best),
+                         1));
         const size_t chosen = order[best];
         order[best] = order[k];
         order[k] = chosen;

@@ -3,12 +3,11 @@
 #include "num/eigen.h"
 
 #include "base/random.h"
+#include "num/blas.h"
 #include "num/tridiagonal.h"
 #include "num/vector.h"
 
-#include <cblas.h>
 #include <float.h>
-#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
@@ -37,10 +36,10 @@ static bool find_values(const Eigen *eigen, size_t first, size_t count, Error *e
     double *rising = eigen->work;
     lapack_int found = 0;
     lapack_int blocks = 0;
-    if (LAPACKE_dstebz_work('I', 'E', (int)size, 0, 0, last - (int)count + 1, last, 0,
-                            eigen->form.diagonal, eigen->form.beside, &found, &blocks, rising,
-                            eigen->marks, eigen->marks + size, rising + size,
-                            eigen->marks + 2 * size) != 0 ||
+    if (BLAS(LAPACKE_dstebz_work('I', 'E', (int)size, 0, 0, last - (int)count + 1, last, 0,
+                                 eigen->form.diagonal, eigen->form.beside, &found, &blocks, rising,
+                                 eigen->marks, eigen->marks + size, rising + size,
+                                 eigen->marks + 2 * size)) != 0 ||
         (size_t)found != count) {
         return FAIL(error, "%s", TOO_EXTREME);
     }
@@ -58,8 +57,8 @@ static bool solve_shifted(const Eigen *eigen, double shift, double *vector)
     double *below = memcpy(diagonal + size, eigen->form.beside, size * sizeof *vector);
     double *above = memcpy(below + size, eigen->form.beside, size * sizeof *vector);
     vector_shift(-shift, diagonal, size);
-    return LAPACKE_dgtsv_work(LAPACK_COL_MAJOR, (int)size, 1, below, diagonal, above, vector,
-                              (int)size) == 0;
+    return BLAS(LAPACKE_dgtsv_work(LAPACK_COL_MAJOR, (int)size, 1, below, diagonal, above, vector,
+                                   (int)size)) == 0;
 }
 
 static void find_vector(const Eigen *eigen, size_t k)
@@ -119,7 +118,7 @@ bool eigen_symmetric(double *matrix, size_t size, size_t wanted, double *values,
                     tridiagonal_rotate(&eigen.form, false, eigen.vectors, job, error);
     for (size_t k = 0; ok && k < wanted; k++) {
         double *vector = matrix_column(eigen.vectors, k);
-        vector_scale(copysign(1, vector[cblas_idamax((int)size, vector, 1)]), vector, size);
+        vector_scale(copysign(1, vector[BLAS(cblas_idamax((int)size, vector, 1))]), vector, size);
     }
     arena_free(&arena);
     return ok;

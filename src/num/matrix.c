@@ -1,8 +1,8 @@
 #include "num/matrix.h"
 
 #include "base/tasks.h"
+#include "num/blas.h"
 
-#include <cblas.h>
 #include <string.h>
 
 enum { TILE = 384, DEPTH = 2048, STRIP = 32 };
@@ -82,15 +82,15 @@ static void add_slice(const Tiles *tiles, size_t row, size_t column, size_t inne
     const int a_stride = (int)tiles->a.stride;
     const int b_stride = (int)tiles->b.stride;
     if (tiles->square && row == column) {
-        cblas_dsyrk(CblasColMajor, CblasUpper, turn_a, width, depth, tiles->factor, a, a_stride, 1,
-                    out, (int)tiles->out.stride);
+        BLAS(cblas_dsyrk(CblasColMajor, CblasUpper, turn_a, width, depth, tiles->factor, a,
+                         a_stride, 1, out, (int)tiles->out.stride));
     } else if (width == 1) {
-        cblas_dgemv(CblasColMajor, turn_a, tiles->turn_a ? depth : height,
-                    tiles->turn_a ? height : depth, tiles->factor, a, a_stride, b,
-                    tiles->turn_b ? b_stride : 1, 1, out, 1);
+        BLAS(cblas_dgemv(CblasColMajor, turn_a, tiles->turn_a ? depth : height,
+                         tiles->turn_a ? height : depth, tiles->factor, a, a_stride, b,
+                         tiles->turn_b ? b_stride : 1, 1, out, 1));
     } else {
-        cblas_dgemm(CblasColMajor, turn_a, turn_b, height, width, depth, tiles->factor, a, a_stride,
-                    b, b_stride, 1, out, (int)tiles->out.stride);
+        BLAS(cblas_dgemm(CblasColMajor, turn_a, turn_b, height, width, depth, tiles->factor, a,
+                         a_stride, b, b_stride, 1, out, (int)tiles->out.stride));
     }
 }
 

@@ -2,10 +2,9 @@
 
 #include "base/random.h"
 #include "base/tasks.h"
+#include "num/blas.h"
 #include "num/vector.h"
 
-#include <cblas.h>
-#include <lapacke.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,12 +66,12 @@ static bool reflect_slice(void *context, size_t index, Error *error)
     const size_t column = panel->first + panel->count + index * SLICE;
     const int count = (int)panel->count;
     double work[REFLECTORS * SLICE];
-    LAPACKE_dtpmqrt_work(LAPACK_COL_MAJOR, 'L', 'T', (int)panel->rows.rows,
-                         (int)MIN(SLICE, panel->r.columns - column), count, 0, count,
-                         matrix_column(panel->rows, panel->first), (int)panel->rows.stride,
-                         panel->factor, REFLECTORS, matrix_column(panel->r, column) + panel->first,
-                         (int)panel->r.stride, matrix_column(panel->rows, column),
-                         (int)panel->rows.stride, work);
+    BLAS(LAPACKE_dtpmqrt_work(LAPACK_COL_MAJOR, 'L', 'T', (int)panel->rows.rows,
+                              (int)MIN(SLICE, panel->r.columns - column), count, 0, count,
+                              matrix_column(panel->rows, panel->first), (int)panel->rows.stride,
+                              panel->factor, REFLECTORS,
+                              matrix_column(panel->r, column) + panel->first, (int)panel->r.stride,
+                              matrix_column(panel->rows, column), (int)panel->rows.stride, work));
     return true;
 }
 
@@ -84,10 +83,10 @@ bool triangle_absorb(Matrix r, Matrix rows, Job *job, Error *error)
         panel.rows = matrix_part(rows, row, 0, MIN(ROW_SLICE, rows.rows - row), rows.columns);
         for (panel.first = 0; panel.first < r.columns; panel.first += width) {
             panel.count = MIN(width, r.columns - panel.first);
-            LAPACKE_dtpqrt2_work(LAPACK_COL_MAJOR, (int)panel.rows.rows, (int)panel.count, 0,
-                                 matrix_column(r, panel.first) + panel.first, (int)r.stride,
-                                 matrix_column(panel.rows, panel.first), (int)rows.stride,
-                                 panel.factor, REFLECTORS);
+            BLAS(LAPACKE_dtpqrt2_work(LAPACK_COL_MAJOR, (int)panel.rows.rows, (int)panel.count, 0,
+                                      matrix_column(r, panel.first) + panel.first, (int)r.stride,
+                                      matrix_column(panel.rows, panel.first), (int)rows.stride,
+                                      panel.factor, REFLECTORS));
             const size_t rest = r.columns - panel.first - panel.count;
             if (!job_check(job, error) ||
                 !tasks_run(job, divide_up(rest, SLICE), reflect_slice, &panel, error)) {
@@ -108,8 +107,8 @@ void triangle_remove(Matrix *r, size_t column)
     for (size_t j = column; j < size; j++) {
         double *top = matrix_column(*r, j) + j;
         const double length = hypot(top[0], top[1]);
-        cblas_drot((int)(size - j), top, (int)r->stride, top + 1, (int)r->stride, top[0] / length,
-                   top[1] / length);
+        BLAS(cblas_drot((int)(size - j), top, (int)r->stride, top + 1, (int)r->stride,
+                        top[0] / length, top[1] / length));
     }
     r->rows = r->columns = size;
 }
@@ -117,11 +116,11 @@ void triangle_remove(Matrix *r, size_t column)
 static void substitute(Matrix r, CBLAS_TRANSPOSE turn, Matrix b)
 {
     if (b.columns == 1) {
-        cblas_dtrsv(CblasColMajor, CblasUpper, turn, CblasNonUnit, (int)r.rows, r.at, (int)r.stride,
-                    b.at, 1);
+        BLAS(cblas_dtrsv(CblasColMajor, CblasUpper, turn, CblasNonUnit, (int)r.rows, r.at,
+                         (int)r.stride, b.at, 1));
     } else {
-        cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, turn, CblasNonUnit, (int)r.rows,
-                    (int)b.columns, 1, r.at, (int)r.stride, b.at, (int)b.stride);
+        BLAS(cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, turn, CblasNonUnit, (int)r.rows,
+                         (int)b.columns, 1, r.at, (int)r.stride, b.at, (int)b.stride));
     }
 }
 
@@ -175,7 +174,8 @@ double triangle_weakest(Matrix r)
     double *probe = lengths + size;
     Stream stream = {size};
     for (size_t j = 0; j < size; j++) {
-        lengths[j] = triangle_lacks(r, j) ? 0 : cblas_dnrm2((int)j + 1, matrix_column(r, j), 1);
+        lengths[j] =
+            triangle_lacks(r, j) ? 0 : BLAS(cblas_dnrm2((int)j + 1, matrix_column(r, j), 1));
         probe[j] = stream_uniform(&stream) - 0.5;
     }
     double growth = 1;

@@ -2,10 +2,9 @@
 #include "num/tridiagonal.h"
 
 #include "base/tasks.h"
+#include "num/blas.h"
 #include "num/vector.h"
 
-#include <cblas.h>
-#include <lapacke.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,24 +20,24 @@ static void reflect_column(const Tridiagonal *form, size_t first, size_t j, doub
     double *column = form->reflectors + j * form->size + j;
     const double *vs = form->reflectors + first * form->size + j;
     const double *ws = updates + j;
-    cblas_dgemv(CblasColMajor, CblasNoTrans, rest + 1, done, -1, vs, n, ws, n, 1, column, 1);
-    cblas_dgemv(CblasColMajor, CblasNoTrans, rest + 1, done, -1, ws, n, vs, n, 1, column, 1);
+    BLAS(cblas_dgemv(CblasColMajor, CblasNoTrans, rest + 1, done, -1, vs, n, ws, n, 1, column, 1));
+    BLAS(cblas_dgemv(CblasColMajor, CblasNoTrans, rest + 1, done, -1, ws, n, vs, n, 1, column, 1));
     form->diagonal[j] = column[0];
     if (rest == 0) {
         return;
     }
     double *v = column + 1;
     double *w = updates + (j - first) * form->size + j + 1;
-    LAPACKE_dlarfg_work(rest, v, v + 1, 1, &form->tau[j]);
+    BLAS(LAPACKE_dlarfg_work(rest, v, v + 1, 1, &form->tau[j]));
     form->beside[j] = v[0];
     v[0] = 1;
 
     double overlap[PANEL];
-    cblas_dsymv(CblasColMajor, CblasLower, rest, 1, v + n, n, v, 1, 0, w, 1);
-    cblas_dgemv(CblasColMajor, CblasTrans, rest, done, 1, ws + 1, n, v, 1, 0, overlap, 1);
-    cblas_dgemv(CblasColMajor, CblasNoTrans, rest, done, -1, vs + 1, n, overlap, 1, 1, w, 1);
-    cblas_dgemv(CblasColMajor, CblasTrans, rest, done, 1, vs + 1, n, v, 1, 0, overlap, 1);
-    cblas_dgemv(CblasColMajor, CblasNoTrans, rest, done, -1, ws + 1, n, overlap, 1, 1, w, 1);
+    BLAS(cblas_dsymv(CblasColMajor, CblasLower, rest, 1, v + n, n, v, 1, 0, w, 1));
+    BLAS(cblas_dgemv(CblasColMajor, CblasTrans, rest, done, 1, ws + 1, n, v, 1, 0, overlap, 1));
+    BLAS(cblas_dgemv(CblasColMajor, CblasNoTrans, rest, done, -1, vs + 1, n, overlap, 1, 1, w, 1));
+    BLAS(cblas_dgemv(CblasColMajor, CblasTrans, rest, done, 1, vs + 1, n, v, 1, 0, overlap, 1));
+    BLAS(cblas_dgemv(CblasColMajor, CblasNoTrans, rest, done, -1, ws + 1, n, overlap, 1, 1, w, 1));
     vector_scale(form->tau[j], w, (size_t)rest);
     vector_axpy(-form->tau[j] / 2 * vector_dot(w, v, (size_t)rest), v, w, (size_t)rest);
 }
@@ -55,12 +54,12 @@ static bool update_rest(Matrix v, const double *w, Job *job, Error *error)
         if (!job_check(job, error)) {
             return false;
         }
-        cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, width, PANEL, -1, v.at + first, n,
-                     w + first, n, 1, strip + first, n);
-        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, below, width, PANEL, -1, v.at + end, n,
-                    w + first, n, 1, strip + end, n);
-        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, below, width, PANEL, -1, w + end, n,
-                    v.at + first, n, 1, strip + end, n);
+        BLAS(cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, width, PANEL, -1, v.at + first,
+                          n, w + first, n, 1, strip + first, n));
+        BLAS(cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, below, width, PANEL, -1,
+                         v.at + end, n, w + first, n, 1, strip + end, n));
+        BLAS(cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, below, width, PANEL, -1, w + end,
+                         n, v.at + first, n, 1, strip + end, n));
     }
     return true;
 }
@@ -118,11 +117,11 @@ static void reflect_vectors(const Rotation *rotation, size_t first, size_t count
     double work[PANEL * SLICE];
     const int rows = (int)(n - first - 1);
     const double *reflectors = form->reflectors + first * n + first + 1;
-    LAPACKE_dlarft_work(LAPACK_COL_MAJOR, 'F', 'C', rows, (int)count, reflectors, (int)n,
-                        form->tau + first, factor, PANEL);
-    LAPACKE_dlarfb_work(LAPACK_COL_MAJOR, 'L', rotation->transposed ? 'T' : 'N', 'F', 'C', rows,
-                        (int)vectors.columns, (int)count, reflectors, (int)n, factor, PANEL,
-                        vectors.at + first + 1, (int)vectors.stride, work, SLICE);
+    BLAS(LAPACKE_dlarft_work(LAPACK_COL_MAJOR, 'F', 'C', rows, (int)count, reflectors, (int)n,
+                             form->tau + first, factor, PANEL));
+    BLAS(LAPACKE_dlarfb_work(LAPACK_COL_MAJOR, 'L', rotation->transposed ? 'T' : 'N', 'F', 'C',
+                             rows, (int)vectors.columns, (int)count, reflectors, (int)n, factor,
+                             PANEL, vectors.at + first + 1, (int)vectors.stride, work, SLICE));
 }
 
 static bool rotate_slice(void *context, size_t index, Error *error)
@@ -180,7 +179,7 @@ void tridiagonal_solve(const Tridiagonal *form, double shift, double *b)
         copy[i] = form->diagonal[i] + shift;
         copy[form->size + i] = form->beside[i];
     }
-    LAPACKE_dptsv_work(LAPACK_COL_MAJOR, (int)form->size, 1, copy, copy + form->size, b,
-                       (int)MAX(form->size, 1));
+    BLAS(LAPACKE_dptsv_work(LAPACK_COL_MAJOR, (int)form->size, 1, copy, copy + form->size, b,
+                            (int)MAX(form->size, 1)));
     free(copy);
 }

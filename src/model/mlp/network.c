@@ -1,9 +1,9 @@
 #include "model/mlp/network.h"
 
 #include "base/random.h"
+#include "num/blas.h"
 #include "num/vector.h"
 
-#include <cblas.h>
 #include <math.h>
 
 void network_add_layer(Network *network, size_t size)
@@ -72,9 +72,9 @@ void network_forward(const Network *network, const float *weights, NetworkPass *
         const float *matrix = weights + network->offsets[layer];
         const float *biases = matrix + inputs * size;
         float *values = pass->values[layer + 1];
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)pass->rows, (int)size,
-                    (int)inputs, 1, pass->values[layer], (int)inputs, matrix, (int)size, 0, values,
-                    (int)size);
+        BLAS(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)pass->rows, (int)size,
+                         (int)inputs, 1, pass->values[layer], (int)inputs, matrix, (int)size, 0,
+                         values, (int)size));
         if (layer + 1 < network->layers) {
             activate(values, biases, pass->rows, size);
             if (pass->dropout > 0) {
@@ -149,14 +149,14 @@ void network_backward(const Network *network, const float *weights, const Networ
         const size_t inputs = network->sizes[layer];
         const size_t size = network->sizes[layer + 1];
         float *own = gradient + network->offsets[layer];
-        cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)inputs, (int)size, rows, 1,
-                    pass->values[layer], (int)inputs, slopes, (int)size, 1, own, (int)size);
+        BLAS(cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)inputs, (int)size, rows, 1,
+                         pass->values[layer], (int)inputs, slopes, (int)size, 1, own, (int)size));
         add_rows(slopes, pass->rows, size, own + inputs * size);
         if (layer > 0) {
             float *below = pass->slopes[layer % 2];
-            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, (int)inputs, (int)size, 1,
-                        slopes, (int)size, weights + network->offsets[layer], (int)size, 0, below,
-                        (int)inputs);
+            BLAS(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, (int)inputs, (int)size,
+                             1, slopes, (int)size, weights + network->offsets[layer], (int)size, 0,
+                             below, (int)inputs));
             keep_active(below, pass->values[layer], pass->rows * inputs, 1 / (1 - pass->dropout));
             slopes = below;
         }

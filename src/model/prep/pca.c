@@ -2,10 +2,10 @@
  * the rows' products with each other. */
 #include "model/prep/steps.h"
 
+#include "num/blas.h"
 #include "num/eigen.h"
 #include "num/vector.h"
 
-#include <cblas.h>
 #include <math.h>
 
 typedef struct {
@@ -46,9 +46,9 @@ static bool sum_products(const Components *work, Error *error)
         }
         const size_t count = MIN(work->slice, work->length - first);
         read_slice(work, first, count);
-        cblas_dsyrk(CblasColMajor, CblasLower, work->by_rows ? CblasNoTrans : CblasTrans, size,
-                    (int)count, 1, work->block, work->by_rows ? size : (int)count, 1, work->matrix,
-                    size);
+        BLAS(cblas_dsyrk(CblasColMajor, CblasLower, work->by_rows ? CblasNoTrans : CblasTrans, size,
+                         (int)count, 1, work->block, work->by_rows ? size : (int)count, 1,
+                         work->matrix, size));
     }
     return true;
 }
@@ -64,13 +64,14 @@ static bool carry_to_terms(const Components *work, const double *vectors, Prep *
         }
         const size_t count = MIN(work->slice, work->length - first);
         read_slice(work, first, count);
-        cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, (int)count, (int)prep->component_count,
-                    size, 1, work->block, size, vectors, size, 0, prep->loadings + first, terms);
+        BLAS(cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, (int)count,
+                         (int)prep->component_count, size, 1, work->block, size, vectors, size, 0,
+                         prep->loadings + first, terms));
     }
     for (size_t k = 0; k < prep->component_count; k++) {
         double *loadings = prep->loadings + k * work->length;
-        const double norm = cblas_dnrm2(terms, loadings, 1);
-        const double sign = copysign(1, loadings[cblas_idamax(terms, loadings, 1)]);
+        const double norm = BLAS(cblas_dnrm2(terms, loadings, 1));
+        const double sign = copysign(1, loadings[BLAS(cblas_idamax(terms, loadings, 1))]);
         vector_scale(norm > 0 ? sign / norm : 0, loadings, work->length);
     }
     return true;

@@ -2,9 +2,9 @@
 #include "model/svm/machine.h"
 
 #include "base/tasks.h"
+#include "num/blas.h"
 #include "num/vector.h"
 
-#include <cblas.h>
 #include <math.h>
 
 enum { MOST_ROWS = 96, TILE_VECTORS = 256, MOST_SUMS = 1 << 20 };
@@ -37,10 +37,11 @@ static bool sum_kernels(const SvmPrediction *work, const Machine *machine, const
             const Vectors tile =
                 vectors_part(machine->vectors, first, MIN(TILE_VECTORS, end - first));
             vectors_kernel(block->rows, tile, work->svm->gamma, block->kernel);
-            cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)block->rows.count,
-                        (int)coefficients, (int)tile.count, 1, block->kernel, (int)tile.count,
-                        supports->coefficients + first, (int)supports->count, 1,
-                        block->sums + group * coefficients, (int)(supports->groups * coefficients));
+            BLAS(cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)block->rows.count,
+                             (int)coefficients, (int)tile.count, 1, block->kernel, (int)tile.count,
+                             supports->coefficients + first, (int)supports->count, 1,
+                             block->sums + group * coefficients,
+                             (int)(supports->groups * coefficients)));
             first += tile.count;
         }
     }

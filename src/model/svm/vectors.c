@@ -1,8 +1,8 @@
 #include "model/svm/vectors.h"
 
+#include "num/blas.h"
 #include "num/vector.h"
 
-#include <cblas.h>
 #include <float.h>
 
 bool vectors_measure(Vectors *vectors, Arena *arena, Error *error)
@@ -57,9 +57,9 @@ VECTORISED static void to_exponents(double *products, const Vectors *others, dou
 void vectors_kernel(Vectors rows, Vectors others, double gamma, double *out)
 {
     const int columns = (int)rows.columns;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)rows.count, (int)others.count,
-                columns, 1, rows.values, columns, others.values, columns, 0, out,
-                (int)others.count);
+    BLAS(cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)rows.count, (int)others.count,
+                     columns, 1, rows.values, columns, others.values, columns, 0, out,
+                     (int)others.count));
     if (gamma != 0) {
         for (size_t i = 0; i < rows.count; i++) {
             to_exponents(out + i * others.count, &others, rows.lengths[i], gamma);
