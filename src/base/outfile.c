@@ -1,5 +1,6 @@
 #include "base/outfile.h"
 
+#include "base/gzip_stream.h"
 #include "base/job.h"
 #include "base/memory.h"
 #include "base/random.h"
@@ -10,6 +11,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,12 +66,35 @@ static int standard_descriptor(const struct stat *target)
     return -1;
 }
 
+const char *outfile_name(const char *path)
+{
+    return text_equal(path, "-") ? "standard output" : path;
+}
+
+bool outfile_has_extension(const char *path, const char *extension)
+{
+    const size_t stem = gzip_stem_length(path);
+    const size_t length = strlen(extension);
+    return stem >= length && strncasecmp(path + stem - length, extension, length) == 0;
+}
+
+bool outfile_is_stdout(const char *path)
+{
+    struct stat target;
+    /* Nothing comes out of /dev/null. */
+    return text_equal(path, "-") ||
+           (stat(path, &target) == 0 && standard_descriptor(&target) == STDOUT_FILENO &&
+            (!S_ISCHR(target.st_mode) || isatty(STDOUT_FILENO)));
+}
+
 bool outfile_open(OutFile *file, const char *path, Error *error)
 {
     struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    const int standard = exists && S_ISREG(old.st_mode) ? standard_descriptor(&old) : -1;
-    *file = (OutFile){.direct = exists && (!S_ISREG(old.st_mode) || standard >= 0)};
+    const bool dash = text_equal(path, "-");
+    const bool exists = !dash && stat(path, &old) == 0;
+    const int standard = dash ? STDOUT_FILENO : exists ? standard_descriptor(&old) : -1;
+    *file =
+        (OutFile){.descriptor = -1, .direct = standard >= 0 || (exists && !S_ISREG(old.st_mode))};
     /* Through a symbolic link it is the file that is replaced, not the link. */
     struct stat entry;
     const bool linked = !file->direct && lstat(path, &entry) == 0 && S_ISLNK(entry.st_mode);
@@ -77,30 +102,26 @@ bool outfile_open(OutFile *file, const char *path, Error *error)
         return FAIL(error, "%s is a link that leads to no file; name the file itself", path);
     }
     file->path = linked ? realpath(path, NULL) : NULL;
-    file->path = file->path ? file->path : mem_string(path);
-    if (exists && access(path, W_OK) != 0) {
+    file->path = file->path ? file->path : mem_string(outfile_name(path));
+    if (exists && standard < 0 && access(path, W_OK) != 0) {
         return give_up(file, error);
     }
-    const int descriptor = standard >= 0  ? fcntl(standard, F_DUPFD_CLOEXEC, 0)
-                           : file->direct ? open(path, O_WRONLY | O_CLOEXEC)
-                                          : create_beside(file);
-    if (descriptor < 0) {
+    file->descriptor = standard >= 0  ? fcntl(standard, F_DUPFD_CLOEXEC, 0)
+                       : file->direct ? open(path, O_WRONLY | O_CLOEXEC)
+                                      : create_beside(file);
+    if (file->descriptor < 0) {
         return give_up(file, error);
     }
     if (exists && !file->direct) {
-        fchmod(descriptor, old.st_mode & 0777);
+        fchmod(file->descriptor, old.st_mode & 0777);
     }
-    file->stream = fdopen(descriptor, "w");
-    if (!file->stream) {
-        close(descriptor);
-        return give_up(file, error);
-    }
-    return true;
+    file->stream = gzip_stream(fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0), path, "w");
+    return file->stream || give_up(file, error);
 }
 
 static bool give_name(OutFile *file)
 {
-    char *source = text_format("/proc/self/fd/%d", fileno(file->stream));
+    char *source = text_format("/proc/self/fd/%d", file->descriptor);
     file->temporary = temporary_name(file->path);
     const bool named = linkat(AT_FDCWD, source, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0;
     free(source);
@@ -109,12 +130,14 @@ static bool give_name(OutFile *file)
 
 bool outfile_commit(OutFile *file, Error *error)
 {
-    if (fflush(file->stream) != 0 || ferror(file->stream)) {
+    const bool written = fflush(file->stream) == 0 && !ferror(file->stream);
+    const bool closed = fclose(file->stream) == 0;
+    file->stream = nullptr;
+    if (!written || !closed) {
         return give_up(file, error);
     }
-    if (!file->direct &&
-        (fsync(fileno(file->stream)) != 0 || (!file->temporary && !give_name(file)) ||
-         rename(file->temporary, file->path) != 0)) {
+    if (!file->direct && (fsync(file->descriptor) != 0 || (!file->temporary && !give_name(file)) ||
+                          rename(file->temporary, file->path) != 0)) {
         return give_up(file, error);
     }
     free(file->temporary);
@@ -127,6 +150,9 @@ void outfile_discard(OutFile *file)
 {
     if (file->stream) {
         fclose(file->stream);
+    }
+    if (file->path && file->descriptor >= 0) {
+        close(file->descriptor);
     }
     if (file->temporary) {
         unlink(file->temporary);

@@ -1,5 +1,6 @@
 #include "cli/batch.h"
 
+#include "cli/lookahead.h"
 #include "command/keeping/recovery.h"
 #include "command/printer.h"
 
@@ -13,6 +14,13 @@ typedef struct {
     Ticker *ticker;
     Job *job;
 } BatchRun;
+
+/* A command file that can be read only once, and was read ahead of its turn. */
+typedef struct {
+    bool read;
+    char *commands; /* NULL, with the error, if that failed */
+    Error error;
+} PipedScript;
 
 static Job interruptible;
 
@@ -58,15 +66,43 @@ static ErrorKind run_list(BatchRun *batch, Strings *commands, const Host *host)
     return outcome;
 }
 
-static ErrorKind run_step(BatchRun *batch, const ScriptArgument *step, const Host *host)
+/* If any step writes data to standard output, not even the first report may go there. */
+static void look_ahead(const Arguments *arguments, PipedScript *piped)
+{
+    for (size_t i = 0; i < arguments->step_count; i++) {
+        const ScriptArgument *step = &arguments->steps[i];
+        char *commands =
+            step->is_file ? script_read(step->text, &piped[i].error) : mem_string(step->text);
+        const bool found = commands && lookahead_writes_stdout(commands, &arguments->variables);
+        piped[i].read = step->is_file && !lookahead_can_reread(step->text);
+        if (piped[i].read) {
+            piped[i].commands = commands;
+        } else {
+            free(commands);
+        }
+        if (found) {
+            printer_yield_stdout();
+            return;
+        }
+    }
+}
+
+static char *read_script(const BatchRole *role, const char *path, PipedScript *piped, Error *error)
+{
+    *error = piped->error;
+    char *commands = piped->read || role->silent ? piped->commands : script_read(path, error);
+    piped->commands = nullptr;
+    return role->share_script ? role->share_script(role->self, path, commands, error) : commands;
+}
+
+static ErrorKind run_step(BatchRun *batch, const ScriptArgument *step, PipedScript *piped,
+                          const Host *host)
 {
     if (!step->is_file) {
         return workspace_run(batch->workspace, step->text, NULL, host, batch->job);
     }
-    const BatchRole *role = batch->role;
     Error error;
-    char *commands = role->read_script ? role->read_script(role->self, step->text, &error)
-                                       : script_read(step->text, &error);
+    char *commands = read_script(batch->role, step->text, piped, &error);
     if (!commands) {
         Report *report = report_new("source", step->text);
         report->error = error;
@@ -83,6 +119,10 @@ static ErrorKind run_step(BatchRun *batch, const ScriptArgument *step, const Hos
 ExitStatus batch_run(Workspace *workspace, Runner *runner, const Arguments *arguments,
                      const BatchRole *role)
 {
+    PipedScript *piped = mem_small(arguments->step_count, sizeof *piped);
+    if (!role->silent) {
+        look_ahead(arguments, piped);
+    }
     interruptible.runner = runner;
     /* The first Ctrl-C prints what has finished; a second one kills. */
     sigaction(SIGINT,
@@ -104,8 +144,12 @@ ExitStatus batch_run(Workspace *workspace, Runner *runner, const Arguments *argu
         outcome = run_list(&batch, &commands, &host);
     }
     for (size_t i = 0; outcome == ERROR_NONE && i < arguments->step_count; i++) {
-        outcome = run_step(&batch, &arguments->steps[i], &host);
+        outcome = run_step(&batch, &arguments->steps[i], &piped[i], &host);
     }
+    for (size_t i = 0; i < arguments->step_count; i++) {
+        free(piped[i].commands);
+    }
+    free(piped);
     ticker_stop(batch.ticker);
     if (job_cancelled(batch.job)) {
         raise(SIGINT); /* so that a shell loop around this process stops too */

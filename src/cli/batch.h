@@ -12,8 +12,9 @@ typedef struct {
     /* Sees each report before it is printed. False, with an error, stops the run. */
     bool (*review)(void *self, Workspace *workspace, const Report *report, Error *error);
 
-    /* Replaces script_read(). */
-    char *(*read_script)(void *self, const char *path, Error *error);
+    /* Takes a command file's text, which is NULL in a silent process or if it could not be read,
+     * and returns the text to run. */
+    char *(*share_script)(void *self, const char *path, char *commands, Error *error);
 } BatchRole;
 
 ExitStatus batch_run(Workspace *workspace, Runner *runner, const Arguments *arguments,

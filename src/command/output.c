@@ -1,5 +1,6 @@
 /* Which files a command may write. */
 #include "command/internal.h"
+#include "command/printer.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -37,21 +38,46 @@ static bool may_overwrite(const Call *call, const char *path)
     return allowed || FAIL(call->error, "%s was left as it is; choose another name", path);
 }
 
+/* Other programs go by the name, and would find plain text under it. */
+static bool check_format(const char *path, Error *error)
+{
+    static const char *const others[] = {".xz",   ".bz2", ".zst", ".lz4",     ".zip",    ".7z",
+                                         ".xlsx", ".xls", ".ods", ".parquet", ".feather"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (outfile_has_extension(path, others[i])) {
+            return FAIL(error,
+                        "fitscope writes no %s files; end the name in .csv or .csv.gz, or "
+                        "give - and pipe the output to a program that does",
+                        others[i]);
+        }
+    }
+    return true;
+}
+
 bool call_open_output(Call *call, const char *path, OutFile *file)
 {
     *file = (OutFile){0};
-    if (!*path || text_equal(path, "-")) {
-        return FAIL(call->error, "name a file to write; /dev/stdout serves in a pipeline");
+    if (!*path) {
+        return FAIL(call->error, "name a file to write, or - for standard output");
+    }
+    if (!check_format(path, call->error)) {
+        return false;
     }
     if (call->hidden->host->discard_files) {
         return outfile_open(file, "/dev/null", call->error);
     }
+    if (outfile_is_stdout(path) && printer_stream() == stdout) {
+        return FAIL(call->error, "standard output is taken by the reports; name a file, or give "
+                                 "this command with `fitscope -e` or `-f`");
+    }
     struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+    const bool dash = text_equal(path, "-");
+    if ((dash ? fstat(fileno(stdout), &status) : stat(path, &status)) == 0 &&
+        S_ISREG(status.st_mode)) {
         if (was_read_as_data(call->workspace, path, &status)) {
             return FAIL(call->error,
                         "%s was read as data, so it is never overwritten; choose another name",
-                        path);
+                        outfile_name(path));
         }
         if (!may_overwrite(call, path)) {
             return false;

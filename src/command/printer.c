@@ -11,10 +11,24 @@
 
 enum { USUAL_WIDTH = 80, WIDEST_UNASKED = 120, USUAL_PLOT_HEIGHT = 18 };
 
+static bool stdout_yielded;
+
+void printer_yield_stdout(void)
+{
+    stdout_yielded = true;
+    setvbuf(stderr, nullptr, _IOLBF, BUFSIZ); /* reports are written in small pieces */
+}
+
+FILE *printer_stream(void)
+{
+    return stdout_yielded ? stderr : stdout;
+}
+
 Layout printer_layout(const Options *options)
 {
     struct winsize terminal = {0};
-    const bool sized = ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0;
+    const bool sized =
+        ioctl(fileno(printer_stream()), TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0;
     const size_t width = sized ? MIN((size_t)terminal.ws_col, WIDEST_UNASKED) : USUAL_WIDTH;
     return (Layout){.width = options->width ? options->width : width,
                     .plot_height = options->height ? options->height : USUAL_PLOT_HEIGHT,
@@ -50,7 +64,7 @@ static void print_text(Workspace *workspace, const Report *report)
     const Layout layout = printer_layout(&state->options);
     Page page = {0};
     render_report(&page, report, &layout);
-    page_write(&page, wants_colour(&state->options, stdout), stdout);
+    page_write(&page, wants_colour(&state->options, printer_stream()), printer_stream());
     page_free(&page);
     state_release(state);
 }
@@ -58,14 +72,16 @@ static void print_text(Workspace *workspace, const Report *report)
 bool printer_print(Workspace *workspace, const Report *report, bool json, const Job *job,
                    Error *error)
 {
+    FILE *stream = printer_stream();
     bool written = true;
     if (json) {
-        written = render_json(report, stdout, job, error);
+        written = render_json(report, stream, job, error);
     } else {
         print_text(workspace, report);
     }
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        written = FAIL(error, "cannot write to standard output: %s", strerror(errno));
+    if (fflush(stream) != 0 || ferror(stream)) {
+        written = FAIL(error, "cannot write to standard %s: %s",
+                       stdout_yielded ? "error" : "output", strerror(errno));
     }
     if (!json) {
         print_notes(report);

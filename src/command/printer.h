@@ -5,7 +5,12 @@
 #include "command/workspace.h"
 #include "render/render.h"
 
-/* False if standard output could not be written, or the job was stopped part way. */
+/* Moves results to standard error, for a run that writes data to standard output. Call it before
+ * anything is printed. */
+void printer_yield_stdout(void);
+FILE *printer_stream(void); /* where results go */
+
+/* False if the results could not be written, or the job was stopped part way. */
 bool printer_print(Workspace *workspace, const Report *report, bool json, const Job *job,
                    Error *error);
 

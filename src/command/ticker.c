@@ -44,6 +44,7 @@ static void draw(Ticker *ticker, double left)
         text_add(&line, " %s left", number_duration(left).chars);
     }
     fprintf(stderr, "\r%-*s", LINE_CELLS, line.chars);
+    fflush(stderr);
     ticker->drawn = true;
     text_free(&line);
 }
@@ -110,6 +111,7 @@ void ticker_hide(Ticker *ticker)
     pthread_mutex_lock(&ticker->lock);
     if (ticker->drawn) {
         fprintf(stderr, "\r%*s\r", LINE_CELLS, "");
+        fflush(stderr);
         ticker->drawn = false;
     }
 }

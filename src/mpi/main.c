@@ -24,10 +24,9 @@ static bool review(void *self, Workspace *workspace, const Report *report, Error
 }
 
 /* Only rank 0 has standard input, and need have the file. */
-static char *share_script(void *self, const char *path, Error *error)
+static char *share_script(void *self, const char *path, char *commands, Error *error)
 {
     const Cluster *cluster = self;
-    char *commands = cluster->rank == 0 ? script_read(path, error) : NULL;
     int size = commands ? (int)strlen(commands) + 1 : 0;
     MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
     if (cluster->rank != 0) {

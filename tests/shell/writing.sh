@@ -51,7 +51,8 @@ check "a closed pipe stops the run" closed_pipe
 appended_to_output() {
     echo earlier >log &&
         "$FITSCOPE" sample:diabetes -e 'kfold; export table /dev/stdout; help quit' >>log &&
-        [ "$(head -n 1 log)" = earlier ] && grep -q '^metric,train' log && grep -q quit log
+        [ "$(head -n 1 log)" = earlier ] && sed -n 2p log | grep -q '^metric,train' &&
+        ! grep quit log
 }
 check "/dev/stdout adds to the file behind it" appended_to_output
 
@@ -87,8 +88,51 @@ link_is_kept() {
         [ -L dangling.csv ]
 }
 check "a link to no file is not replaced" link_is_kept
-check "a dash is not taken for a file's name" exits 1 /dev/stdout \
-    "$FITSCOPE" data.csv -e 'predict data.csv out=-'
+
+"$FITSCOPE" data.csv -e 'predict data.csv out=expected.csv' >/dev/null 2>&1
+echo 'predict data.csv out=-' >predict.fsc
+
+only_data() {
+    "$FITSCOPE" data.csv -e fit "$@" -e fit 2>reports | cmp - expected.csv &&
+        [ "$(grep -c 'fitted to 3 rows\|"command": "fit"' reports)" = 2 ] && [ ! -e ./- ]
+}
+check "out=- leaves standard output to the data" only_data -e 'predict data.csv out=-'
+check "so does /dev/stdout, with --json" only_data --json -e 'predict data.csv out=/dev/stdout'
+check "in a command file" only_data -f predict.fsc
+check "in one that is sourced" only_data -e 'source predict.fsc'
+check "in one that is piped" only_data -f <(cat predict.fsc)
+check "on standard input" only_data -f - <predict.fsc
+# shellcheck disable=SC2016
+check "behind a variable" only_data -D TO=- -e 'predict data.csv out=$TO'
+check "at a prompt, which has printed there already, it is refused" \
+    exits 1 'taken by the reports' "$FITSCOPE" data.csv --plain <predict.fsc
+
+three_ways() {
+    "$FITSCOPE" data.csv -e "loo; plot fit; $1 plain$2; $1 packed$2.gz; $1 -" >piped &&
+        gzip -dc "packed$2.gz" | cmp - "plain$2" && { [ -n "$2" ] || cmp piped plain; }
+}
+for writer in "${writers[@]}"; do
+    check "$writer gives the same bytes compressed and piped" three_ways "$writer" ''
+done
+check "the extension before .gz chooses JSON" three_ways 'export table' .json
+check "or SVG" three_ways 'export plot' .svg
+
+compressed_predictions() {
+    "$FITSCOPE" data.csv -e 'predict data.csv out=p.csv.gz' && gzip -dc p.csv.gz | cmp - expected.csv
+}
+check "predictions are compressed" compressed_predictions
+
+full_disk_compressed() {
+    fresh_folder &&
+        exits 1 'File too large' without_room "$FITSCOPE" data.csv -e 'save script out/new.gz' &&
+        untouched
+}
+check "a compressed file that cannot be finished is not left" full_disk_compressed
+check "a name that promises another format is refused" exits 1 'writes no .xlsx' \
+    "$FITSCOPE" data.csv -e 'predict data.csv out=p.xlsx'
+
+reports_stay() { "$FITSCOPE" -e 'load -; predict data.csv out=/dev/null' <data.csv | grep predicted; }
+check "other runs keep their reports on standard output" reports_stay
 
 from_home() {
     mkdir -p elsewhere && cd elsewhere && echo 'save model ~/m.fsm' >../steps.fsc &&

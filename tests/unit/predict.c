@@ -318,6 +318,103 @@ static void titles_may_outnumber_the_rows(void **state)
     }
 }
 
+static void train_on(Session *session, const char *contents, const char *commands)
+{
+    session_run(session, "load '%s'; %s", session_file(session, "other.csv", contents), commands);
+    session_run(session, "save model '%s'", session_file(session, "m.fsm", NULL));
+}
+
+static void true_and_false_match_one_and_zero(void **state)
+{
+    Session *session = *state;
+    static const char *const styles[][2] = {
+        {"False", "True"}, {"0", "1"}, {"FALSE", "TRUE"}, {"0.0", "1.0"}};
+    for (size_t i = 0; i < COUNT_OF(styles) * COUNT_OF(styles); i++) {
+        const char *const *old = styles[i / COUNT_OF(styles)];
+        const char *const *new = styles[i % COUNT_OF(styles)];
+        char *feature = text_format("member,y\n%s,10.5\n%s,10.5\n%s,0.5\n%s,0.5\n", old[1], old[1],
+                                    old[0], old[0]);
+        char *members = text_format("member\n%s\n%s\n", new[1], new[0]);
+        train_on(session, feature, "target y task=regression; model linear");
+        predict(session, members);
+        assert_int_equal(session_number(session, "unseen"), 0);
+        check_predictions(session, 1, (const double[]){10.5, 0.5}, 2);
+
+        char *target =
+            text_format("x,y\n1.5,%s\n2,%s\n8,%s\n9,%s\n", old[0], old[0], old[1], old[1]);
+        char *labelled =
+            text_format("x,y\n1,%s\n9,%s\n8,%s\n2,%s\n", new[0], new[1], new[1], new[1]);
+        train_on(session, target, "target y task=classification");
+        predict(session, labelled);
+        assert_near(session_number(session, "metrics/accuracy/test"), 0.75, 1e-12);
+        assert_near(session_number(session, "metrics/recall/test"), 2.0 / 3, 1e-12);
+        assert_near(session_number(session, "metrics/precision/test"), 1, 1e-12);
+        free(feature);
+        free(members);
+        free(target);
+        free(labelled);
+    }
+}
+
+static void other_columns_take_no_truth_values(void **state)
+{
+    Session *session = *state;
+    train_on(session, "n,flag,k,y\n0,0,True,1.5\n1,1,False,2.5\n5,1,Maybe,7\n1,0,True,3\n",
+             "target y task=regression; features n flag k");
+    refuses(session, "n,flag,k\nTrue,1,True\n", "m.fsm", "'True'");
+    refuses(session, "n,flag,k\n1,True,True\n1,perhaps,True\n", "m.fsm", "'perhaps'");
+    predict(session, "n,flag,k\n1,1,1\n");
+    assert_int_equal(session_number(session, "unseen"), 1);
+}
+
+/* Of 200 rows, the first so many lack a, and the last so many lack k. */
+static char *with_blanks(size_t in_a, size_t in_k)
+{
+    Text text = {};
+    text_add(&text, "a,k,y\n");
+    for (size_t row = 0; row < 200; row++) {
+        text_add(&text, "%s,%s,%zu.5\n", row < in_a ? "" : number_exact((double)(row % 17)).chars,
+                 row + in_k >= 200 ? ""
+                 : row % 2         ? "ash"
+                                   : "elm",
+                 row % 23);
+    }
+    return text_take(&text);
+}
+
+static void cells_that_were_seldom_missing_are_counted(void **state)
+{
+    Session *session = *state;
+    static const struct {
+        size_t trained, in_a, in_k, imputed;
+    } cases[] = {{0, 0, 0, 0},       {0, 1, 0, 1},   {0, 20, 30, 50},
+                 {0, 150, 150, 200}, {10, 14, 0, 0}, {10, 14, 3, 3},
+                 {10, 180, 0, 180},  {40, 40, 0, 0}, {40, 180, 5, 185}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *old = with_blanks(cases[i].trained, 0);
+        char *new = with_blanks(cases[i].in_a, cases[i].in_k);
+        train_on(session, old, "target y");
+        predict(session, new);
+        assert_int_equal(session_number(session, "imputed"), cases[i].imputed);
+        session_run(session, "predict '%s'", session_file(session, "new.csv", NULL));
+        assert_int_equal(session_number(session, "imputed"), cases[i].imputed);
+        assert_int_equal(session_noted(session, "imputed values"), cases[i].imputed > 0);
+        free(old);
+        free(new);
+    }
+    assert_true(session_noted(session, "a (90%)"));
+}
+
+static void scores_name_the_positive_class(void **state)
+{
+    Session *session = *state;
+    train_on(session, "x,y\n1.5,gone\n2,gone\n8,kept\n9,kept\n", "target y positive=gone");
+    predict(session, "x,y\n1,gone\n9,gone\n8,kept\n");
+    assert_string_equal(session_string(session, "positive"), "gone");
+    assert_near(session_number(session, "metrics/recall/test"), 0.5, 1e-12);
+    assert_non_null(strstr(session_text(session), "positive class is gone"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +433,10 @@ int main(void)
         TEST(damaged_contents_are_safe),
         TEST(inputs_are_never_overwritten),
         TEST(scores_of_the_training_file_are_called_flattering),
+        TEST(true_and_false_match_one_and_zero),
+        TEST(other_columns_take_no_truth_values),
+        TEST(cells_that_were_seldom_missing_are_counted),
+        TEST(scores_name_the_positive_class),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -133,15 +133,15 @@ static bool export_table(Call *call, const char *path, FILE *stream)
     report_field(call->report, "rows", value_integer(rows));
     report_line(call->report, "wrote %s: %s row%s from %s", path, number_grouped(rows).chars,
                 text_plural(rows), report->command);
-    return output_has_extension(path, ".json") ? render_grid_json(block->grid, stream, call->error)
-                                               : write_csv(call, block, stream);
+    return outfile_has_extension(path, ".json") ? render_grid_json(block->grid, stream, call->error)
+                                                : write_csv(call, block, stream);
 }
 
 static bool export_plot(Call *call, const char *path, FILE *stream)
 {
     static const char *const pictures[] = {".png", ".pdf", ".jpg", ".jpeg"};
     for (size_t i = 0; i < COUNT_OF(pictures); i++) {
-        if (output_has_extension(path, pictures[i])) {
+        if (outfile_has_extension(path, pictures[i])) {
             return FAIL(call->error,
                         "plots are written as SVG or text; end the name in .svg or .txt");
         }
@@ -152,7 +152,7 @@ static bool export_plot(Call *call, const char *path, FILE *stream)
                     "no command has drawn a plot yet; run one first, such as `plot fit`");
     }
     const Plot *plot = report_find_plot(report);
-    if (output_has_extension(path, ".svg")) {
+    if (outfile_has_extension(path, ".svg")) {
         render_svg(plot, stream);
     } else {
         const Layout layout = printer_layout(&call->state->options);
@@ -193,7 +193,8 @@ const Command export_command = {
                "that held the row out. Splits go on with role (train or test) and count (a "
                "bootstrap's repeats); loo lists only its test rows.\n\n"
                "The file is put in place only when it is whole, and never over one that was read "
-               "as data.\n\n"
+               "as data. A name ending in .gz is compressed. In a batch run, - is standard "
+               "output, and all reports then go to standard error.\n\n"
                "  export predictions held-out.csv\n"
                "  export table weights.csv part=coefficients\n"
                "  export plot residuals.svg",

@@ -1,8 +1,5 @@
 #include "command/keeping/output_kind.h"
 
-#include <string.h>
-#include <strings.h>
-
 const char *output_kind_at(const OutputKind *kinds, size_t index, const char **summary)
 {
     for (size_t i = 0; kinds[i].name; i++) {
@@ -30,14 +27,9 @@ bool output_kind_run(Call *call, const OutputKind *kinds)
         return kind->create(call, path);
     }
     OutFile file = {0};
-    const bool ok = call_open_output(call, path, &file) && kind->write(call, path, file.stream) &&
+    const bool ok = call_open_output(call, path, &file) &&
+                    kind->write(call, outfile_name(path), file.stream) &&
                     outfile_commit(&file, call->error);
     outfile_discard(&file);
     return ok;
-}
-
-bool output_has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
 }

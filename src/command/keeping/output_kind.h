@@ -15,5 +15,3 @@ typedef struct {
 /* These take a list that ends with a NULL name. The first serves as a command's `keyword`. */
 const char *output_kind_at(const OutputKind *kinds, size_t index, const char **summary);
 bool output_kind_run(Call *call, const OutputKind *kinds);
-
-bool output_has_extension(const char *path, const char *extension);

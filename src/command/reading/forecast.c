@@ -1,5 +1,6 @@
 #include "command/reading/forecast.h"
 
+#include "command/reading/missing_shift.h"
 #include "command/reading/new_rows.h"
 #include "data/read/collect.h"
 #include "eval/scorer.h"
@@ -169,6 +170,15 @@ static bool check_marks(Streaming *streaming, const RowBlock *block, Error *erro
                 streaming->other_mark_line, layout->fields[streaming->other_mark_field].name);
 }
 
+static void add_odd_cells(Conversion *total, const Conversion *more)
+{
+    if (total->odd == 0 && more->odd > 0) {
+        total->first_odd = mem_string(more->first_odd);
+        total->first_odd_line = more->first_odd_line;
+    }
+    total->odd += more->odd;
+}
+
 static void add_counts(Forecast *forecast, const Intake *intake, const RowBlock *block,
                        const NewRows *rows)
 {
@@ -179,6 +189,7 @@ static void add_counts(Forecast *forecast, const Intake *intake, const RowBlock 
         }
         if (field != NO_COLUMN) {
             collect_tally(&forecast->conversions[c], block, field);
+            add_odd_cells(&forecast->conversions[c], &rows->booleans[c]);
         }
     }
     for (size_t f = 0; f < rows->data.feature_count; f++) {
@@ -187,7 +198,25 @@ static void add_counts(Forecast *forecast, const Intake *intake, const RowBlock 
     forecast->rows += block->rows;
     forecast->unseen += rows->unseen;
     forecast->outside += rows->outside;
+    forecast->imputed += rows->imputed;
     forecast->new_classes += rows->new_classes;
+}
+
+/* Each block could judge only by its own rows. The whole file settles which features count, and
+ * their missing cells bound the number of rows. */
+static void settle_imputed(Forecast *forecast, const Intake *intake)
+{
+    const Dataset *shape = &intake->trained->shape;
+    size_t least = 0;
+    size_t most = 0;
+    for (size_t f = 0; f < shape->feature_count; f++) {
+        const size_t missing = forecast->missing[shape->features[f].column];
+        if (missing_has_risen(intake->missing_shares[f], missing, forecast->rows)) {
+            least = MAX(least, missing);
+            most += missing;
+        }
+    }
+    forecast->imputed = MIN(MAX(forecast->imputed, least), most);
 }
 
 /* Closes up the outcome's rows around those without a target. */
@@ -282,6 +311,7 @@ bool forecast_run(Forecast *forecast, const Intake *intake, Reader *reader, FILE
     const bool ok = (!stream || write_header(&streaming, notes, error)) &&
                     reader_run(reader, &consumer, job, error) &&
                     (forecast->scored == 0 || finish_scores(&streaming, error));
+    settle_imputed(forecast, intake);
     for (size_t slot = 0; slot < slots; slot++) {
         new_rows_free(&streaming.outcomes[slot].rows);
         csv_out_free(&streaming.outcomes[slot].text);

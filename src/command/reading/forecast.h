@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     size_t rows, unseen, outside, new_classes;
+    size_t imputed;          /* rows that lack a feature which training lacked far less often */
     size_t *novel;           /* [feature]: unseen or outside cells */
     Conversion *conversions; /* [column] */
     size_t *missing;         /* [column]: odd cells included */

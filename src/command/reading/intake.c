@@ -1,6 +1,8 @@
 #include "command/reading/intake.h"
 
 #include "base/suggest.h"
+#include "command/reading/booleans.h"
+#include "command/reading/missing_shift.h"
 
 #include <stdlib.h>
 
@@ -122,14 +124,37 @@ static FieldPlan plan_numbers(const Column *like, const FileLayout *layout, size
     return (FieldPlan){READ_NUMBER, evidence_judge_numbers(head, &hints).format};
 }
 
-static bool plan_field(Reader *reader, const Column *like, size_t field, Error *error)
+/* Whether words may stand for a trained column's 1 and 0. Of one that is neither a feature nor the
+ * classes nothing is known, so the file must show no numbers in it. */
+static bool may_hold_booleans(const Trained *trained, size_t c, const Evidence *head)
 {
+    const Dataset *shape = &trained->shape;
+    if (head->words == 0 || head->by_point != head->by_comma) {
+        return false;
+    }
+    if (c == trained->target && shape->class_count > 0) {
+        return booleans_are(shape->classes, shape->class_count);
+    }
+    for (size_t f = 0; f < shape->feature_count; f++) {
+        if (shape->features[f].column == c) {
+            const TrainedRange *range = &trained->ranges[f];
+            return (range->low == 0 || range->low == 1) && (range->high == 0 || range->high == 1);
+        }
+    }
+    return head->by_point == 0;
+}
+
+static bool plan_field(Reader *reader, const Trained *trained, size_t c, size_t field, Error *error)
+{
+    const Column *like = &trained->columns[c].like;
+    const Evidence *head = &reader->layout.fields[field].head;
     FieldPlan *plan = &reader->plan.fields[field];
     if (like->type == COLUMN_DATE) {
-        return plan_dates(like, &reader->layout.fields[field].head, plan, error);
+        return plan_dates(like, head, plan, error);
     }
-    *plan = like->type == COLUMN_NUMBER ? plan_numbers(like, &reader->layout, field)
-                                        : (FieldPlan){.as = READ_TEXT};
+    *plan = like->type == COLUMN_NUMBER && !may_hold_booleans(trained, c, head)
+                ? plan_numbers(like, &reader->layout, field)
+                : (FieldPlan){.as = READ_TEXT};
     return true;
 }
 
@@ -146,26 +171,33 @@ static bool mark_is_open(const Reader *reader)
     return open;
 }
 
+static bool index_levels(LevelIndex *index, char *const *levels, size_t count, Error *error)
+{
+    return level_index_fill(index, levels, count, error) &&
+           booleans_add_aliases(index, levels, count, error);
+}
+
 bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Error *error)
 {
     *intake = (Intake){.trained = trained,
                        .reader = reader,
                        .fields = mem_small(trained->column_count, sizeof *intake->fields),
-                       .indexes = mem_small(trained->column_count, sizeof *intake->indexes)};
+                       .indexes = mem_small(trained->column_count, sizeof *intake->indexes),
+                       .missing_shares = missing_shares(trained)};
     for (size_t c = 0; c < trained->column_count; c++) {
         intake->fields[c] = NO_COLUMN;
     }
-    bool ok = match_fields(intake, error) && check_fields(intake, error) &&
-              level_index_fill(&intake->classes, trained->shape.classes, trained->shape.class_count,
-                               error);
+    bool ok =
+        match_fields(intake, error) && check_fields(intake, error) &&
+        index_levels(&intake->classes, trained->shape.classes, trained->shape.class_count, error);
     for (size_t c = 0; ok && c < trained->column_count; c++) {
         const Column *like = &trained->columns[c].like;
         if (!trained->columns[c].needed && !intake->has_target) {
             intake->fields[c] = NO_COLUMN;
         }
         const size_t field = intake->fields[c];
-        ok = (field == NO_COLUMN || plan_field(reader, like, field, error)) &&
-             level_index_fill(&intake->indexes[c], like->levels, like->level_count, error);
+        ok = (field == NO_COLUMN || plan_field(reader, trained, c, field, error)) &&
+             index_levels(&intake->indexes[c], like->levels, like->level_count, error);
     }
     reader->plan.mark_open = mark_is_open(reader);
     return ok;
@@ -179,5 +211,6 @@ void intake_free(Intake *intake)
     level_index_free(&intake->classes);
     free(intake->indexes);
     free(intake->fields);
+    free(intake->missing_shares);
     *intake = (Intake){0};
 }

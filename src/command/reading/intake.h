@@ -11,6 +11,7 @@ typedef struct {
     size_t *fields;      /* [column]: where the file has it, or NO_COLUMN */
     LevelIndex *indexes; /* [column] */
     LevelIndex classes;
+    double *missing_shares; /* [feature]: in training */
     bool has_target;
 } Intake;
 

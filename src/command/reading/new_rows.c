@@ -1,6 +1,8 @@
 #include "command/reading/new_rows.h"
 
 #include "base/digits.h"
+#include "command/reading/booleans.h"
+#include "command/reading/missing_shift.h"
 #include "data/calendar.h"
 #include "data/read/collect.h"
 #include "data/read/levels.h"
@@ -9,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROW_UNSEEN = 1, ROW_OUTSIDE = 2 };
+enum { ROW_UNSEEN = 1, ROW_OUTSIDE = 2, ROW_IMPUTED = 4 };
 
 /* Respells each level as the trained one that it matches, for formulas that compare with it. The
  * trained levels outlive the column. */
@@ -33,13 +35,14 @@ static bool respell_levels(Column *column, const Column *like, const LevelIndex 
     return ok && (like->type != COLUMN_CATEGORY || levels_make_category(column, error));
 }
 
-static Column *read_column(const Intake *intake, const RowBlock *block, size_t c, Error *error)
+static Column *read_column(const Intake *intake, const RowBlock *block, size_t c,
+                           Conversion *booleans, Error *error)
 {
     const Column *like = &intake->trained->columns[c].like;
     const LevelIndex *index = &intake->indexes[c];
     const size_t field = intake->fields[c];
     Column *column = NULL;
-    if (like->type == COLUMN_NUMBER || like->type == COLUMN_DATE) {
+    if (intake->reader->plan.fields[field].as != READ_TEXT) {
         column = column_new(like->name, like->type, block->rows, error);
         if (column) {
             memcpy(column->values, block_field(block, field), block->rows * sizeof(double));
@@ -47,8 +50,14 @@ static Column *read_column(const Intake *intake, const RowBlock *block, size_t c
     } else {
         const bool keeps_na = spellings_find(&index->exact, "NA", 2) >= 0;
         Spelt spelt = {0};
-        if (collect_texts(&spelt, block, field, error)) {
-            column = spelt_to_text(&spelt, like->name, &intake->reader->markers, keeps_na, error);
+        const Markers *markers = &intake->reader->markers;
+        const bool collected = collect_texts(&spelt, block, field, error);
+        if (collected && like->type == COLUMN_NUMBER) {
+            booleans_to_digits(&spelt);
+            column = spelt_to_values(&spelt, like->name, like->type, &like->format, markers,
+                                     booleans, error);
+        } else if (collected) {
+            column = spelt_to_text(&spelt, like->name, markers, keeps_na, error);
         }
         spelt_free(&spelt);
     }
@@ -62,8 +71,8 @@ static Column *read_column(const Intake *intake, const RowBlock *block, size_t c
 
 /* Leaves out the target's own columns if the file lacks any of them. places[c] is where each of
  * the others went. */
-static Table *read_table(const Intake *intake, const RowBlock *block, size_t *places, Job *job,
-                         Error *error)
+static Table *read_table(const Intake *intake, const RowBlock *block, size_t *places,
+                         Conversion *booleans, Job *job, Error *error)
 {
     const Trained *trained = intake->trained;
     Table *table = table_new("", block->rows, trained->column_count);
@@ -74,7 +83,7 @@ static Table *read_table(const Intake *intake, const RowBlock *block, size_t *pl
             continue;
         }
         Column *column = like->formula ? retype_derive(table, like, job, error)
-                                       : read_column(intake, block, c, error);
+                                       : read_column(intake, block, c, &booleans[c], error);
         if (column &&
             !column->values == (like->type == COLUMN_NUMBER || like->type == COLUMN_DATE)) {
             error_set(error, "the formula of '%s' no longer gives a %s; save the model again",
@@ -135,6 +144,13 @@ static size_t mark_unseen(const int32_t *codes, size_t rows, const uint8_t *seen
     return count;
 }
 
+static void mark_missing(const Column *column, uint8_t *marks)
+{
+    for (size_t row = 0; row < column->rows; row++) {
+        marks[row] |= column_is_missing(column, row) ? ROW_IMPUTED : 0;
+    }
+}
+
 static bool fill_features(const Intake *intake, const size_t *places, NewRows *rows, Error *error)
 {
     Dataset *data = &rows->data;
@@ -152,6 +168,9 @@ static bool fill_features(const Intake *intake, const size_t *places, NewRows *r
         const Column *column = rows->table->columns[places[feature->column]];
         feature->values = column->values;
         feature->has_missing = column->missing > 0 || !column->values;
+        if (missing_has_risen(intake->missing_shares[f], column->missing, data->rows)) {
+            mark_missing(column, marks);
+        }
         if (column->values) {
             rows->novel[f] =
                 mark_outside(column->values, data->rows, range->low, range->high, marks);
@@ -167,6 +186,7 @@ static bool fill_features(const Intake *intake, const size_t *places, NewRows *r
     for (size_t row = 0; row < data->rows; row++) {
         rows->unseen += (marks[row] & ROW_UNSEEN) != 0;
         rows->outside += (marks[row] & ROW_OUTSIDE) != 0;
+        rows->imputed += (marks[row] & ROW_IMPUTED) != 0;
     }
     return true;
 }
@@ -208,8 +228,10 @@ bool new_rows_read(const Intake *intake, const RowBlock *block, NewRows *rows, J
 {
     const Trained *trained = intake->trained;
     size_t *places = mem_small(trained->column_count, sizeof *places);
-    *rows =
-        (NewRows){.data = trained->shape, .table = read_table(intake, block, places, job, error)};
+    *rows = (NewRows){.data = trained->shape,
+                      .booleans = mem_small(trained->column_count, sizeof *rows->booleans),
+                      .column_count = trained->column_count};
+    rows->table = read_table(intake, block, places, rows->booleans, job, error);
     rows->data.rows = block->rows;
     bool ok = rows->table && fill_features(intake, places, rows, error);
     if (ok && intake->has_target) {
@@ -223,6 +245,10 @@ bool new_rows_read(const Intake *intake, const RowBlock *block, NewRows *rows, J
 
 void new_rows_free(NewRows *rows)
 {
+    for (size_t c = 0; c < rows->column_count; c++) {
+        free(rows->booleans[c].first_odd);
+    }
+    free(rows->booleans);
     table_release(rows->table);
     arena_free(&rows->data.arena);
     *rows = (NewRows){0};

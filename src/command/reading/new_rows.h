@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/reading/intake.h"
+#include "data/read/spelt.h"
 
 typedef struct {
     Dataset data;
@@ -9,6 +10,9 @@ typedef struct {
     size_t unseen, outside; /* rows with a new level, or with a value beyond the training range */
     size_t *novel;          /* [feature]: cells of either kind */
     size_t new_classes;     /* rows whose target is a class that the model does not know */
+    size_t imputed; /* rows that lack a feature which this block lacks far more than training did */
+    Conversion *booleans; /* [column]: of numbers that were read as True and False */
+    size_t column_count;
     Table *table;
 } NewRows;
 

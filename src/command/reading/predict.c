@@ -1,4 +1,5 @@
 #include "command/reading/forecast.h"
+#include "command/reading/missing_shift.h"
 #include "command/reading/model_file.h"
 #include "command/reading/options.h"
 #include "command/resampling/scores.h"
@@ -79,6 +80,31 @@ static void note_empty_columns(Report *report, const Trained *trained, const For
             report_note(report, "'%s' is missing on every row", trained->columns[c].like.name);
         }
     }
+}
+
+static void note_imputed(Report *report, const Intake *intake, const Forecast *forecast)
+{
+    const Dataset *shape = &intake->trained->shape;
+    Strings risen = {};
+    for (size_t f = 0; f < shape->feature_count; f++) {
+        const size_t missing = forecast->missing[shape->features[f].column];
+        if (missing_has_risen(intake->missing_shares[f], missing, forecast->rows)) {
+            strings_add(&risen, "%s (%s%%)", shape->features[f].name,
+                        number_rounded(100 * (double)missing / (double)forecast->rows, 3).chars);
+        }
+    }
+    Text list = {};
+    for (size_t i = 0; i < risen.count; i++) {
+        text_add_listed(&list, risen.items[i], i, risen.count);
+    }
+    report_field(report, "imputed", value_integer(forecast->imputed));
+    if (forecast->imputed > 0) {
+        report_note(report, "%s row%s imputed values where training seldom needed them, in %s",
+                    number_grouped(forecast->imputed).chars,
+                    forecast->imputed == 1 ? " has" : "s have", text_chars(&list));
+    }
+    text_free(&list);
+    strings_free(&risen);
 }
 
 static void note_marks(Report *report, const Intake *intake, const Forecast *forecast)
@@ -167,7 +193,8 @@ static void report_forecast(Call *call, const Intake *intake, const Forecast *fo
         const Metric *metric = metric_default(shape->task);
         text_add(&line, ": %s %s", metric->name, score_text(forecast->scores[metric->id]).chars);
     }
-    report_line(report, "%s%s%s", text_chars(&line), out ? "; wrote " : "", out ? out : "");
+    report_line(report, "%s%s%s", text_chars(&line), out ? "; wrote " : "",
+                out ? outfile_name(out) : "");
     report_field(report, "rows", value_integer(forecast->rows));
     report_field(report, "model", value_text(model));
     report_field(report, "model_file", value_text(call_option(call, "model")->text));
@@ -185,6 +212,7 @@ static void report_forecast(Call *call, const Intake *intake, const Forecast *fo
     note_marks(report, intake, forecast);
     note_novel(report, shape, forecast, true);
     note_novel(report, shape, forecast, false);
+    note_imputed(report, intake, forecast);
     note_empty_columns(report, trained, forecast);
     if (forecast->new_classes > 0) {
         report_note(
@@ -306,7 +334,10 @@ const Command predict_command = {
         "The output has the input's columns, then prediction, then p_CLASS for each class, or "
         "prediction_low and prediction_high for a model with 95% intervals. The report counts the "
         "rows with a new level or a value beyond the training range, and scores the predictions "
-        "if the file has the target.\n\n"
+        "if the file has the target. It also counts, as imputed, the rows with a missing cell in a "
+        "column that had none, or far fewer, in training. True and False match 1 and 0.\n\n"
+        "An out= that ends in .gz is compressed. In a batch run, out=- is standard output, and all "
+        "reports then go to standard error.\n\n"
         "  predict new.csv\n"
         "  predict new.csv.gz model=price.fsm out=priced.csv",
     .options = PARAM_SPECS(&model_option, &out_option, READING_OPTIONS),
