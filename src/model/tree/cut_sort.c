@@ -57,7 +57,7 @@ VECTORISED const uint64_t *sort_by_key(const uint32_t *keys, size_t count,
     const unsigned range_bits = bit_length(range.most - range.least);
     const unsigned widest = MIN(MAX(bit_length(count), LEAST_DIGIT_BITS), MOST_DIGIT_BITS);
     const unsigned passes = (range_bits + widest - 1) / widest;
-    const unsigned bits = (range_bits + passes - 1) / passes;
+    const unsigned bits = passes > 0 ? (range_bits + passes - 1) / passes : 0;
     for (unsigned pass = 0; pass < passes; pass++) {
         sort_by_digit(items, count, (uint64_t)range.least << 32, 32 + pass * bits, bits, spare);
         uint64_t *sorted = spare;

@@ -8,6 +8,8 @@
 /* Large nodes are split in rounds, a task each, and every smaller subtree is one task. */
 enum { LEAST_SHARED_CELLS = 1 << 15, SUBTREES_PER_THREAD = 4 };
 
+enum { INDEX_EVERY = 64, LEAST_INDEXED_ROWS = 1024, MOST_INDEXED_ROWS = 1 << 28 };
+
 typedef struct {
     Draft *draft;
     const Limits *limits;
@@ -24,11 +26,61 @@ static uint32_t size_of(const DraftNode *node)
     return node->end - node->begin;
 }
 
-/* Taking the smaller child first keeps the stack to the logarithm of the rows. */
-static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, Error *error)
+/* Returns the index of the first. */
+static uint32_t add_children(Growth *growth, DraftNode *node, const DraftNode children[static 2])
+{
+    const uint32_t child = atomic_fetch_add(&growth->node_count, 2);
+    node->node.child = child;
+    memcpy(&growth->draft->nodes[child], children, 2 * sizeof *children);
+    return child;
+}
+
+/* An index costs some ten searches of every column, so it is tried only every so many levels. Its
+ * sums are exact only below a number of rows. */
+static bool deserves_index(const Growth *growth, const DraftNode *parent, const DraftNode *node)
+{
+    const Training *training = growth->draft->training;
+    return node->depth % INDEX_EVERY == 0 && size_of(node) >= LEAST_INDEXED_ROWS &&
+           split_peels(parent, node->rows) && node->rows < MOST_INDEXED_ROWS &&
+           training->class_count > 0 && !growth->limits->unindexed &&
+           4 * growth->limits->columns_tried >= training->column_count;
+}
+
+static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, bool whole_subtree,
+                      Error *error);
+
+/* Follows *at down for as long as splits only peel rows off, and grows what they peel. The index
+ * is given up when half its rows are gone, as its bounds slacken. */
+static bool peel(Growth *growth, Splitter *splitter, uint32_t *at, Error *error)
 {
     DraftNode *nodes = growth->draft->nodes;
-    const bool whole_subtree = size_of(&nodes[root]) <= growth->subtree_rows;
+    const uint32_t least_size = size_of(&nodes[*at]) / 2;
+    Arena arena = {};
+    CutIndex *index =
+        cut_index_new(growth->draft, &nodes[*at], &splitter->scratch, growth->job, &arena, error);
+    bool ok = index != nullptr;
+    for (bool made = true; ok && made && size_of(&nodes[*at]) > least_size;) {
+        DraftNode children[2];
+        ok = splitter_peel(splitter, index, &nodes[*at], children, &made, error);
+        if (ok && made) {
+            const uint32_t child = add_children(growth, &nodes[*at], children);
+            const bool first_peeled = children[0].rows <= children[1].rows;
+            *at = child + first_peeled;
+            ok = grow_from(growth, splitter, child + !first_peeled, true, error);
+        }
+    }
+    if (ok) {
+        cut_index_finish(index, &nodes[*at]);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+/* Taking the smaller child first keeps the stack to the logarithm of the rows. */
+static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, bool whole_subtree,
+                      Error *error)
+{
+    DraftNode *nodes = growth->draft->nodes;
     uint32_t stack[64] = {root};
     for (size_t height = 1; height > 0;) {
         DraftNode *node = &nodes[stack[--height]];
@@ -40,9 +92,7 @@ static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, Error *
         if (!made) {
             continue;
         }
-        const uint32_t child = atomic_fetch_add(&growth->node_count, 2);
-        node->node.child = child;
-        memcpy(&nodes[child], children, sizeof children);
+        const uint32_t child = add_children(growth, node, children);
         uint32_t *pending = &stack[height];
         if (whole_subtree) {
             height += 2;
@@ -52,9 +102,10 @@ static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, Error *
         const bool second_larger = size_of(&children[1]) > size_of(&children[0]);
         pending[0] = child + second_larger;
         pending[1] = child + !second_larger;
-    }
-    if (whole_subtree) {
-        job_advance(growth->job, (double)size_of(&nodes[root]) / size_of(&nodes[0]));
+        if (deserves_index(growth, node, &children[second_larger]) &&
+            !peel(growth, splitter, &pending[0], error)) {
+            return false;
+        }
     }
     return true;
 }
@@ -65,11 +116,15 @@ static bool grow_task(void *context, size_t index, Error *error)
     const uint32_t root = growth->round[index];
     Splitter splitter = {
         .draft = growth->draft, .limits = growth->limits, .seed = growth->seed, .job = growth->job};
+    const uint32_t size = size_of(&growth->draft->nodes[root]);
+    const bool whole_subtree = size <= growth->subtree_rows;
     Arena arena = {0};
-    const bool ok =
-        job_check(growth->job, error) &&
-        splitter_start(&splitter, size_of(&growth->draft->nodes[root]), &arena, error) &&
-        grow_from(growth, &splitter, root, error);
+    const bool ok = job_check(growth->job, error) &&
+                    splitter_start(&splitter, size, &arena, error) &&
+                    grow_from(growth, &splitter, root, whole_subtree, error);
+    if (ok && whole_subtree) {
+        job_advance(growth->job, (double)size / size_of(growth->draft->nodes));
+    }
     arena_free(&arena);
     return ok;
 }

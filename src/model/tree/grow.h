@@ -8,6 +8,7 @@ typedef struct {
     size_t max_depth;
     uint32_t least_split, least_leaf; /* rows, with their repeats */
     size_t columns_tried;             /* in each node */
+    bool unindexed;                   /* never use a CutIndex, which changes only the time taken */
 } Limits;
 
 typedef struct {

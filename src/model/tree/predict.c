@@ -1,6 +1,7 @@
 /* The predictor. Rows go through each tree a block at a time, and never one by one: a lone row
  * would wait on memory and mispredict a branch at every step. */
 #include "base/tasks.h"
+#include "model/tree/deep_walk.h"
 #include "model/tree/grove.h"
 #include "num/vector.h"
 
@@ -11,6 +12,7 @@ enum {
     TILE = 256,       /* rows that go through a small tree together */
     WALKERS = 2048,   /* and through a large one */
     WALK_STEPS = 4,   /* levels of a large tree between looks for rows that have arrived */
+    DEEP = 256,       /* levels, past which rows go on in groups */
     LINE_NODES = 64 / sizeof(Node),
     LINE_CELLS = 64 / sizeof(double),
     FEW_COLUMNS = 48,
@@ -28,10 +30,6 @@ typedef struct {
     size_t block_rows, task_rows;
     Job *job;
 } GroveJob;
-
-typedef struct {
-    uint32_t row, node;
-} Walker;
 
 typedef struct {
     size_t first, count, columns, stride;
@@ -131,7 +129,7 @@ ALWAYS_INLINE void walk_rows(const Node *nodes, const CellBlock *block, size_t f
     for (size_t i = 0; i < count; i++) {
         walkers[i] = (Walker){(uint32_t)(first + i), 0};
     }
-    for (size_t depth = 1; count > 0; depth++) {
+    for (size_t depth = 1; count > 0 && depth <= DEEP; depth++) {
         for (size_t i = 0; i < count; i++) {
             const uint32_t at = walkers[i].node;
             const Node *node = &nodes[at];
@@ -151,6 +149,7 @@ ALWAYS_INLINE void walk_rows(const Node *nodes, const CellBlock *block, size_t f
             count = left;
         }
     }
+    deep_walk(nodes, cells, stride, walkers, count, block->leaves);
 }
 
 /* A long block does not stay in the cache, and where columns are few a tree reads most of it. */

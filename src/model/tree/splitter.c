@@ -52,20 +52,28 @@ bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *er
     return true;
 }
 
+/* A node's rows, or one for each of its classes. */
+typedef struct {
+    const uint32_t *rows;
+    size_t count;
+    const double *responses; /* [row] */
+    const uint32_t *repeats; /* [row] */
+} RowSet;
+
 /* Gives the node its mean, and returns how far its responses spread. */
-static double read_sums(Splitter *splitter, DraftNode *node)
+ALWAYS_INLINE double read_sums(Splitter *splitter, DraftNode *node, RowSet set)
 {
     const Draft *draft = splitter->draft;
-    const uint32_t *rows = draft->order + node->begin;
-    const size_t count = node->end - node->begin;
-    const double *responses = draft->training->responses;
+    const uint32_t *rows = set.rows;
+    const size_t count = set.count;
+    const double *responses = set.responses;
     const double first = responses[rows[0]];
     double sum = 0;
     double least = first;
     double most = first;
     for (size_t i = 0; i < count; i++) {
         const double response = responses[rows[i]];
-        const uint32_t repeats = draft->repeats[rows[i]];
+        const uint32_t repeats = set.repeats[rows[i]];
         splitter->responses[i] = response;
         splitter->classes.repeats[i] = repeats;
         sum += (response - first) * repeats;
@@ -80,9 +88,9 @@ static double read_sums(Splitter *splitter, DraftNode *node)
 /* Each node has a fixed point of its own, so an outlier blurs only the nodes that hold it. In a
  * small node a sum times a count stays exact in a double, so that equal splits tie exactly.
  * Returns what a gain in those units is worth. */
-VECTORISED static double tally_responses(Splitter *splitter, const DraftNode *node, double spread)
+VECTORISED static double tally_responses(Splitter *splitter, const DraftNode *node, size_t count,
+                                         double spread)
 {
-    const size_t count = node->end - node->begin;
     const unsigned count_bits = tally_count_bits(node->rows);
     const unsigned sum_bits = count_bits == TALLY_LEAST_BITS ? 52 - count_bits : 62 - count_bits;
     const double scale = scale_to_bits(spread * node->rows, sum_bits);
@@ -104,12 +112,12 @@ VECTORISED static double tally_responses(Splitter *splitter, const DraftNode *no
 
 /* Numbers the node's classes in order of first appearance, and labels its rows so. Gives the node
  * its value, and returns whether it holds several classes. */
-static bool read_classes(Splitter *splitter, DraftNode *node)
+ALWAYS_INLINE bool read_classes(Splitter *splitter, DraftNode *node, RowSet set)
 {
     const Draft *draft = splitter->draft;
-    const uint32_t *rows = draft->order + node->begin;
-    const size_t count = node->end - node->begin;
-    const double *responses = draft->training->responses;
+    const uint32_t *rows = set.rows;
+    const size_t count = set.count;
+    const double *responses = set.responses;
     ClassNode *classes = &splitter->classes;
     uint32_t *restrict places = splitter->class_places;
     uint32_t *restrict present = splitter->present_classes;
@@ -123,7 +131,7 @@ static bool read_classes(Splitter *splitter, DraftNode *node)
         labels += is_new;
         places[own] += labels * is_new;
         classes->labels[i] = places[own] - 1;
-        classes->repeats[i] = draft->repeats[rows[i]];
+        classes->repeats[i] = set.repeats[rows[i]];
         totals[classes->labels[i]] += classes->repeats[i];
     }
     uint64_t top = 0; /* of equally common classes, the first */
@@ -187,6 +195,41 @@ static bool try_column(Splitter *splitter, const DraftNode *node, size_t index, 
     return column->is_levels ? try_levels(splitter, count, best) : try_keys(splitter, best);
 }
 
+/* Makes a shortlist the rows that a search sees. Returns what a gain is worth. */
+static double read_shortlist(Splitter *splitter, CutIndex *index, const DraftNode *node,
+                             size_t column, double bar)
+{
+    ClassNode *classes = &splitter->classes;
+    const bool is_levels = splitter->draft->training->columns[column].is_levels;
+    Shortlist list = {.keys = is_levels ? splitter->levels : splitter->keys,
+                      .classes = splitter->best_keys,
+                      .repeats = classes->repeats};
+    cut_index_shortlist(index, column, splitter->limits->least_leaf, bar, &list);
+    classes->count = list.count;
+    if (splitter->by_sums) {
+        for (size_t i = 0; i < list.count; i++) {
+            splitter->responses[i] = list.classes[i];
+        }
+        return tally_responses(splitter, node, list.count, 1);
+    }
+    read_keys(splitter->class_places, list.classes, list.count, classes->labels);
+    return 1;
+}
+
+/* The cuts at either end give a gain to beat, which rules out most of the column. */
+static bool try_indexed(Splitter *splitter, CutIndex *index, const DraftNode *node, size_t column,
+                        Cut *best)
+{
+    const double worth = read_shortlist(splitter, index, node, column, -1);
+    if (splitter->draft->training->columns[column].is_levels) {
+        return try_levels(splitter, splitter->classes.count, best);
+    }
+    Cut ends = *best;
+    try_keys(splitter, &ends);
+    read_shortlist(splitter, index, node, column, MAX(ends.gain, 0) * worth);
+    return try_keys(splitter, best);
+}
+
 static void swap_columns(uint32_t *columns, size_t a, size_t b)
 {
     const uint32_t column = columns[a];
@@ -206,7 +249,8 @@ ALWAYS_INLINE void fetch_keys(const Splitter *splitter, const DraftNode *node, s
 
 /* Tries columns in random order, so that ties favour none of them, and goes on past
  * `columns_tried` until one can be cut. Any cut of two rows is as good as another. */
-static bool search_columns(Splitter *splitter, DraftNode *node, Cut *best, Error *error)
+ALWAYS_INLINE bool search_columns(Splitter *splitter, CutIndex *index, DraftNode *node, Cut *best,
+                                  Error *error)
 {
     const size_t columns = splitter->draft->training->column_count;
     const size_t count = node->end - node->begin;
@@ -222,8 +266,10 @@ static bool search_columns(Splitter *splitter, DraftNode *node, Cut *best, Error
                 fetch_keys(splitter, node, splitter->columns[drawn]);
             }
         }
-        if (try_column(splitter, node, splitter->columns[tried], best)) {
-            node->node.column = (uint16_t)splitter->columns[tried];
+        const uint32_t column = splitter->columns[tried];
+        if (index ? try_indexed(splitter, index, node, column, best)
+                  : try_column(splitter, node, column, best)) {
+            node->node.column = (uint16_t)column;
         }
         splitter->unchecked += count;
         if (splitter->unchecked >= CELLS_BETWEEN_CHECKS) {
@@ -271,6 +317,22 @@ VECTORISED static void find_neighbours(DraftNode *node, const uint32_t *keys, ui
     node->node.ranks[1] = cut + 1 + above;
 }
 
+/* The first has `front` distinct rows, and `first_rows` with their repeats. */
+static void start_children(const DraftNode *node, uint32_t front, uint32_t first_rows,
+                           DraftNode *children)
+{
+    children[0] = (DraftNode){.begin = node->begin,
+                              .end = node->begin + front,
+                              .rows = first_rows,
+                              .earlier = node->earlier,
+                              .depth = node->depth + 1};
+    children[1] = (DraftNode){.begin = node->begin + front,
+                              .end = node->end,
+                              .rows = node->rows - first_rows,
+                              .earlier = node->earlier + first_rows,
+                              .depth = node->depth + 1};
+}
+
 static void make_split(Splitter *splitter, DraftNode *node, const Cut *cut, DraftNode *children)
 {
     const RankedColumn *column = &splitter->draft->training->columns[node->node.column];
@@ -286,33 +348,30 @@ static void make_split(Splitter *splitter, DraftNode *node, const Cut *cut, Draf
     } else {
         find_neighbours(node, splitter->best_keys, cut->key);
     }
-    const uint32_t first_rows = flipped ? node->rows - cut->rows : cut->rows;
-    children[0] = (DraftNode){.begin = node->begin,
-                              .end = node->begin + front,
-                              .rows = first_rows,
-                              .earlier = node->earlier,
-                              .depth = node->depth + 1};
-    children[1] = (DraftNode){.begin = node->begin + front,
-                              .end = node->end,
-                              .rows = node->rows - first_rows,
-                              .earlier = node->earlier + first_rows,
-                              .depth = node->depth + 1};
+    start_children(node, front, flipped ? node->rows - cut->rows : cut->rows, children);
+}
+
+static bool may_split(const Limits *limits, const DraftNode *node)
+{
+    return node->depth < limits->max_depth && node->rows >= limits->least_split &&
+           node->rows / 2 >= limits->least_leaf;
 }
 
 bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bool *made,
                     Error *error)
 {
-    const Limits *limits = splitter->limits;
-    const double spread = splitter->by_sums ? read_sums(splitter, node) : 0;
-    const bool mixed = splitter->by_sums ? spread > 0 : read_classes(splitter, node);
+    const Draft *draft = splitter->draft;
+    const RowSet set = {draft->order + node->begin, node->end - node->begin,
+                        draft->training->responses, draft->repeats};
+    const double spread = splitter->by_sums ? read_sums(splitter, node, set) : 0;
+    const bool mixed = splitter->by_sums ? spread > 0 : read_classes(splitter, node, set);
     *made = false;
-    if (!mixed || node->depth >= limits->max_depth || node->rows < limits->least_split ||
-        node->rows / 2 < limits->least_leaf) {
+    if (!mixed || !may_split(splitter->limits, node)) {
         return true;
     }
-    const double worth = splitter->by_sums ? tally_responses(splitter, node, spread) : 1;
+    const double worth = splitter->by_sums ? tally_responses(splitter, node, set.count, spread) : 1;
     Cut best = {.gain = -1};
-    if (!search_columns(splitter, node, &best, error)) {
+    if (!search_columns(splitter, nullptr, node, &best, error)) {
         return false;
     }
     if (best.gain >= 0) {
@@ -321,4 +380,56 @@ bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bo
         *made = true;
     }
     return true;
+}
+
+/* Reads the node as one row a class, and returns what a gain is worth; 0 if it has one class. */
+static double read_indexed(Splitter *splitter, CutIndex *index, DraftNode *node)
+{
+    uint32_t rows[CLASS_LIMIT];
+    double responses[CLASS_LIMIT];
+    Shortlist list = {splitter->keys, splitter->best_keys, splitter->levels, 0};
+    cut_index_classes(index, &splitter->scratch, &list);
+    if (list.count < 2) {
+        return 0;
+    }
+    for (uint32_t i = 0; i < list.count; i++) {
+        rows[i] = i;
+        responses[i] = list.classes[i];
+    }
+    const RowSet set = {rows, list.count, responses, list.repeats};
+    if (splitter->by_sums) {
+        return tally_responses(splitter, node, set.count, read_sums(splitter, node, set));
+    }
+    read_classes(splitter, node, set);
+    return 1;
+}
+
+/* While the columns are searched, `class_places` has each class's label. */
+static void place_classes(Splitter *splitter, bool searching)
+{
+    for (uint32_t label = 0; label < splitter->classes.label_count; label++) {
+        splitter->class_places[splitter->present_classes[label]] = searching ? label : 0;
+    }
+}
+
+bool splitter_peel(Splitter *splitter, CutIndex *index, DraftNode *node, DraftNode *children,
+                   bool *made, Error *error)
+{
+    const double worth = read_indexed(splitter, index, node);
+    *made = false;
+    if (worth == 0 || !may_split(splitter->limits, node)) {
+        return true;
+    }
+    Cut best = {.gain = -1};
+    place_classes(splitter, true);
+    const bool ok = search_columns(splitter, index, node, &best, error);
+    place_classes(splitter, false);
+    if (ok && best.gain >= 0 && split_peels(node, best.rows) &&
+        !splitter->draft->training->columns[node->node.column].is_levels) {
+        node->gain = best.gain * worth;
+        start_children(node, cut_index_peel(index, node, best.rows, &splitter->scratch), best.rows,
+                       children);
+        *made = true;
+    }
+    return ok;
 }

@@ -1,8 +1,7 @@
 /* Finds and makes the best split of one node at a time. Each thread has its own. */
 #pragma once
 
-#include "model/tree/cut.h"
-#include "model/tree/grow.h"
+#include "model/tree/cut_index.h"
 
 typedef struct {
     const Draft *draft;
@@ -30,3 +29,14 @@ bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *er
  * *made, gives it its rule and gain, reorders its stretch, and starts the two `children`. */
 bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bool *made,
                     Error *error);
+
+/* Whether a split with so many rows on one side only peels a few off the node. */
+static inline bool split_peels(const DraftNode *node, uint32_t side_rows)
+{
+    return MIN(side_rows, node->rows - side_rows) <= node->rows / 64;
+}
+
+/* The same as splitter_split() for a node of classes whose rows are in the index, but only a split
+ * that peels is made. The larger child is then the one in the index. */
+bool splitter_peel(Splitter *splitter, CutIndex *index, DraftNode *node, DraftNode *children,
+                   bool *made, Error *error);
