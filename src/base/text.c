@@ -72,6 +72,14 @@ char *text_take(Text *text)
     return chars;
 }
 
+void text_clear(Text *text)
+{
+    if (text->chars) {
+        text->chars[0] = '\0';
+    }
+    text->length = 0;
+}
+
 void text_free(Text *text)
 {
     free(text->chars);
@@ -151,7 +159,7 @@ Strings strings_copy(const Strings *list)
 {
     Strings copy = {0};
     for (size_t i = 0; i < list->count; i++) {
-        strings_add(&copy, "%s", list->items[i]);
+        *(char **)PUSH(copy.items, copy.count) = mem_string(list->items[i]);
     }
     return copy;
 }

@@ -19,6 +19,7 @@ void text_add_bytes(Text *text, const char *bytes, size_t length);
 void text_add_listed(Text *list, const char *item, size_t position, size_t total);
 const char *text_chars(const Text *text); /* "" while empty */
 char *text_take(Text *text);              /* the caller frees it; the Text is empty again */
+void text_clear(Text *text);              /* keeps its room */
 void text_free(Text *text);
 
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2); /* the caller frees it */

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void load_small(Session *session)
 {
@@ -227,6 +228,65 @@ static void random_expressions_fail_cleanly_or_round_trip(void **state)
     state_release(loaded);
 }
 
+/* In each group, the first is less than the second, and the third is missing. */
+static void every_comparison_orders_every_type(void **state)
+{
+    Session *session = *state;
+    load_small(session);
+    static const struct {
+        const char *symbol;
+        bool less, equal, greater;
+    } comparisons[] = {{"==", false, true, false}, {"=", false, true, false},
+                       {"!=", true, false, true},  {"<>", true, false, true},
+                       {"<", true, false, false},  {"<=", true, true, false},
+                       {">", false, false, true},  {">=", false, true, true}};
+    static const char *const operands[][3] = {
+        {"-a", "`odd name`", "gap"},
+        {"day", "(day + 0.5)", "(day + gap)"},
+        {"kind", "\"elms\"", "if(gap > 0, kind, \"ash\")"},
+    };
+    for (size_t c = 0; c < COUNT_OF(comparisons); c++) {
+        const struct {
+            size_t left, right;
+            double expected;
+        } cases[] = {{0, 1, comparisons[c].less},
+                     {0, 0, comparisons[c].equal},
+                     {1, 0, comparisons[c].greater},
+                     {0, 2, NAN},
+                     {2, 0, NAN}};
+        for (size_t i = 0; i < COUNT_OF(operands) * COUNT_OF(cases); i++) {
+            const char *const *group = operands[i / COUNT_OF(cases)];
+            const size_t k = i % COUNT_OF(cases);
+            char *expression = text_format("%s %s %s", group[cases[k].left], comparisons[c].symbol,
+                                           group[cases[k].right]);
+            gives(session, expression, 0, cases[k].expected);
+            free(expression);
+        }
+    }
+}
+
+static void derive_says_why_a_column_is_no_feature(void **state)
+{
+    Session *session = *state;
+    static const char *const cases[][2] = {
+        {"free = x3 + 1", nullptr},
+        {"freer = free * x4", nullptr},
+        {"flat = 0 * free", "constant"},
+        {"child = goal + freer", "derived from the target"},
+        {"`grand child` = child + 1", "derived from the target"},
+        {"last = `grand child` * x1", "derived from the target"},
+        {"sibling = x1 + free", "shares the target's source"},
+        {"nephew = sibling + 1", "shares the target's source"},
+    };
+    session_run(session,
+                "generate friedman; derive both = x1 + x2; derive goal = 2 * both; target goal");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        session_run(session, "derive %s", cases[i][0]);
+        const char *remark = strstr(session_text(session), "not a feature");
+        assert_true(cases[i][1] ? remark && strstr(remark, cases[i][1]) : !remark);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +295,8 @@ int main(void)
         SESSION_TEST(missing_cells_spread_only_where_they_matter),
         SESSION_TEST(dates_have_parts_and_differences),
         SESSION_TEST(text_compares_and_makes_categories),
+        SESSION_TEST(every_comparison_orders_every_type),
+        SESSION_TEST(derive_says_why_a_column_is_no_feature),
         SESSION_TEST(errors_point_at_their_place),
         SESSION_TEST(nesting_is_limited_but_length_is_not),
         SESSION_TEST(every_row_of_a_long_table_is_worked_out),

@@ -4,6 +4,7 @@
 #include "command/sealing.h"
 #include "command/selection.h"
 #include "data/expr.h"
+#include "data/expr/lineage.h"
 #include "data/profile.h"
 #include "data/read/tokens.h"
 
@@ -80,6 +81,26 @@ static void report_values(Call *call, const Column *column, const Sample *rows)
     }
 }
 
+/* Whether a column and the target have a source in common, themselves included. */
+static bool find_tie(const State *state, size_t index, bool *tied, Error *error)
+{
+    const Table *table = state->table;
+    bool *own = mem_small(table->column_count, sizeof *own);
+    bool *targets = mem_small(table->column_count, sizeof *targets);
+    own[index] = true;
+    if (state->target.column != NO_COLUMN) {
+        targets[state->target.column] = true;
+    }
+    const bool ok =
+        lineage_mark_sources(table, own, error) && lineage_mark_sources(table, targets, error);
+    for (size_t c = 0; c < table->column_count; c++) {
+        *tied |= own[c] && targets[c];
+    }
+    free(targets);
+    free(own);
+    return ok;
+}
+
 static bool report_derived(Call *call, size_t index)
 {
     const Table *table = call->state->table;
@@ -87,11 +108,16 @@ static bool report_derived(Call *call, size_t index)
     Arena arena = {0};
     Sample rows;
     ColumnUse *uses = ARENA_ARRAY(&arena, ColumnUse, table->column_count);
+    bool tied = false;
     const bool ok = arena_ok(&arena, call->error) &&
+                    find_tie(call->state, index, &tied, call->error) &&
                     selection_visible_rows(call->state, &arena, &rows, call->error);
     if (ok) {
         report_values(call, column, &rows);
-        selection_columns(call->state, uses);
+        uses[index].reason = column->unusable;
+        if (tied) { /* this reads every formula in the table */
+            selection_columns(call->state, uses);
+        }
         if (uses[index].reason) {
             report_line(call->report, "not a feature: %s", uses[index].reason);
         }

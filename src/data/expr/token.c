@@ -129,10 +129,10 @@ static bool read_symbol(Lexer *lexer, Error *error)
         {">", ">"},   {"+", "+"},    {"-", "-"},   {"*", "*"},   {"/", "/"},
         {"^", "^"},   {"(", "("},    {")", ")"},   {",", ","}};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        if (text_starts_with(lexer->start, spellings[i][0])) {
+        if (*lexer->start == *spellings[i][0] && text_starts_with(lexer->start, spellings[i][0])) {
             lexer->kind = TOKEN_SYMBOL;
             lexer->end = lexer->start + strlen(spellings[i][0]);
-            text_add(&lexer->text, "%s", spellings[i][1]);
+            text_add_bytes(&lexer->text, spellings[i][1], strlen(spellings[i][1]));
             return true;
         }
     }
@@ -145,7 +145,7 @@ bool lexer_next(Lexer *lexer, Error *error)
 {
     const char *start = lexer->end + strspn(lexer->end, BLANKS);
     lexer->start = lexer->end = start;
-    text_free(&lexer->text);
+    text_clear(&lexer->text);
     if (*start == '\0') {
         lexer->kind = TOKEN_END;
         return true;
