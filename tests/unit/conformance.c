@@ -223,6 +223,21 @@ static void caches_equal_refitting(const Case *test)
     toy_free(&toy);
 }
 
+/* The linear models have none for products of columns with missing cells. */
+static bool has_leave_one_out_shortcut(const Case *test)
+{
+    const Spec *spec = test->spec;
+    const char *name = spec->type->name;
+    if (spec_count(spec, "select", 0) || spec_count(spec, "pca", 0) ||
+        spec_number(spec, "augment") > 0) {
+        return false;
+    }
+    return text_is_among(name, PARAM_WORDS("baseline", "knn")) ||
+           (text_is_among(
+                name, PARAM_WORDS("linear", "ridge", "lasso", "elasticnet", "bayes", "subset")) &&
+            (spec_count(spec, "degree", 1) == 1 || test->shape.missing == 0));
+}
+
 static void leaving_one_out_equals_refitting(const Case *test)
 {
     Toy toy = toy_new(test->shape);
@@ -234,6 +249,8 @@ static void leaving_one_out_equals_refitting(const Case *test)
     Error error;
     bool done;
     EXPECT(test, model_leave_one_out(&request, &found, &done, &error), error.message);
+    EXPECT(test, done == has_leave_one_out_shortcut(test),
+           done ? "has a shortcut that this test does not list" : "took no shortcut");
     Row *rows = mem_small(data->rows, sizeof *rows);
     for (size_t out = 0; done && out < data->rows; out += 3) {
         for (size_t i = 0; i + 1 < data->rows; i++) {
