@@ -115,6 +115,14 @@ static bool fit_member(void *context, size_t index, Error *error)
            (!input->details || predict_out_of_bag(work, bag, &JOB_PART(&job, 0), error));
 }
 
+/* The average, and each of a wave's predictions for the rows that it left out: about 1 / e. */
+static bool admit_out_of_bag(const Design *design, size_t wave, Error *error)
+{
+    const double values = (double)design->sample.size * (double)dataset_width(design->data);
+    return mem_admit(values * (1 + (double)wave / M_E) * sizeof(double),
+                     "the out-of-bag predictions", error);
+}
+
 static bool run_waves(BaggingFit *work, Fitted *fitted, Arena *scratch, Error *error)
 {
     const FitInput *input = work->input;
@@ -127,7 +135,8 @@ static bool run_waves(BaggingFit *work, Fitted *fitted, Arena *scratch, Error *e
     OutOfBag average;
     bool ok = arena_ok(scratch, error) &&
               (!input->details ||
-               out_of_bag_start(&average, &input->design, bagging->member_count, fitted, error));
+               (admit_out_of_bag(&input->design, MIN(wave, bagging->member_count), error) &&
+                out_of_bag_start(&average, &input->design, bagging->member_count, fitted, error)));
     for (; ok && work->first < bagging->member_count; work->first += wave) {
         const size_t count = MIN(wave, bagging->member_count - work->first);
         memset(work->bags, 0, count * sizeof *work->bags);

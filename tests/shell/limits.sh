@@ -73,6 +73,12 @@ if [ $roomy = unlimited ]; then
 fi
 
 check 'a table that cannot fit says what it needs' refuses 'needs' 'generate friedman n=100000000'
+# The fits would take minutes, which is past the time allowed.
+for model in 'forest n_estimators=5000' 'bagging (forest n_estimators=5000)'; do
+    check "$model refuses before it fits, if its out-of-bag scores cannot be kept" \
+        refuses out-of-bag "generate friedman n=300000; derive k = floor(400 * x1)
+            target k task=classification; features x3 x4; model $model; fit"
+done
 rows_for_ever() { { echo a,b,y && yes 1.5,2.5,3.5; } | refuses 'not enough memory' 'load -'; }
 check 'rows that never end run out of memory' rows_for_ever
 check 'a cap too tight for linear algebra is refused' exits 1 'ulimit -v' \

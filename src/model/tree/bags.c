@@ -48,6 +48,22 @@ static bool predict_left_out(void *context, size_t index, Error *error)
     return ok;
 }
 
+static size_t count_cells(const FitInput *input)
+{
+    return input->design.sample.size * dataset_width(input->design.data);
+}
+
+static size_t count_slots(const FitInput *input)
+{
+    return MIN(runner_threads(input->job->runner), WAVE_CELLS / count_cells(input) + 1);
+}
+
+bool bags_admit(const FitInput *input, Error *error)
+{
+    const double cells = (double)(count_slots(input) + 1) * (double)count_cells(input);
+    return mem_admit(cells * sizeof(double), "the out-of-bag predictions", error);
+}
+
 bool bags_score(const FitInput *input, const Grove *grove, Fitted *fitted, Arena *arena,
                 Error *error)
 {
@@ -55,10 +71,9 @@ bool bags_score(const FitInput *input, const Grove *grove, Fitted *fitted, Arena
     Job *job = input->job;
     const size_t trees = grove->tree_count;
     const size_t rows = design->sample.size;
-    const size_t cells = rows * dataset_width(design->data);
-    const size_t slots = MIN(runner_threads(job->runner), WAVE_CELLS / cells + 1);
-    const double bytes = (double)(slots + 1) * (double)cells * sizeof(double);
-    if (!mem_admit(bytes, "the out-of-bag predictions", error)) {
+    const size_t cells = count_cells(input);
+    const size_t slots = count_slots(input);
+    if (!bags_admit(input, error)) {
         return false;
     }
     TreeWave wave = {input, grove, .slots = ARENA_ARRAY(arena, LeftOut, slots)};

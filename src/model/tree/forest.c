@@ -126,7 +126,8 @@ static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Er
     if (input->details) {
         planting.importances = ARENA_ZEROED(arena, double, (design->columns * trees));
     }
-    if (!arena_ok(arena, error) || !cart_read(&planting.training, input, arena, error)) {
+    if (!arena_ok(arena, error) || (input->details && !bags_admit(input, error)) ||
+        !cart_read(&planting.training, input, arena, error)) {
         return false;
     }
     planting.grove->unit = planting.training.unit;
