@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include "base/system_memory.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -25,36 +26,6 @@ enum { HEADROOM = 16 << 20, PROBE_PIECE = 1 << 18, PROBE_EVERY = 1 << 19 };
 
 static thread_local double asked_since_probe;
 static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
-
-/* The number after `label` on the first line of a system file that starts with it. */
-static double system_figure(const char *path, const char *label)
-{
-    double figure = INFINITY;
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        return figure;
-    }
-    char line[256];
-    while (fgets(line, sizeof line, file)) {
-        if (text_starts_with(line, label)) {
-            char *end = NULL;
-            const double number = strtod(line + strlen(label), &end);
-            figure = end > line + strlen(label) ? number : INFINITY;
-            break;
-        }
-    }
-    fclose(file);
-    return figure;
-}
-
-/* Linux grants more than it has and kills the process later, so malloc alone cannot tell. */
-static double available_bytes(void)
-{
-    const double machine = system_figure("/proc/meminfo", "MemAvailable:") * 1024;
-    const double container = system_figure("/sys/fs/cgroup/memory.max", "");
-    const double used = system_figure("/sys/fs/cgroup/memory.stat", "anon ");
-    return isfinite(used) ? fmin(machine, container - used) : machine;
-}
 
 double mem_limit(void)
 {
@@ -106,7 +77,8 @@ static void refuse(double bytes, const char *purpose, Error *error)
 
 bool mem_admit(double bytes, const char *purpose, Error *error)
 {
-    if ((bytes >= ASK_SYSTEM_FROM && bytes > fmin(available_bytes(), (double)PTRDIFF_MAX / 2)) ||
+    if ((bytes >= ASK_SYSTEM_FROM &&
+         bytes > fmin(system_memory_available(""), (double)PTRDIFF_MAX / 2)) ||
         !leaves_headroom(bytes)) {
         refuse(bytes, purpose, error);
         return false;

@@ -5,7 +5,7 @@
 
 #include <utf8proc.h>
 
-enum { REPLACEMENT = 0xfffd };
+enum { NON_JOINER = 0x200c, JOINER = 0x200d, REPLACEMENT = 0xfffd };
 
 static int32_t decode(const char **text)
 {
@@ -30,7 +30,12 @@ Glyph unicode_next(const char **text)
         return (Glyph){blank ? ' ' : first < ' ' || first == 0x7f ? '?' : first, 1};
     }
     const int32_t code = decode(text);
+    if (code == NON_JOINER || code == JOINER) { /* part of Persian and Indic spelling */
+        return (Glyph){code, 0};
+    }
     switch (utf8proc_category(code)) {
+    case UTF8PROC_CATEGORY_MC: /* a spacing mark, such as a vowel sign: utf8proc gives it no cell */
+        return (Glyph){code, MAX(utf8proc_charwidth(code), 1)};
     case UTF8PROC_CATEGORY_CC:
     case UTF8PROC_CATEGORY_CF: /* direction overrides are among these */
     case UTF8PROC_CATEGORY_ZL:

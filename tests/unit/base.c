@@ -4,12 +4,15 @@
 #include "base/archive.h"
 #include "base/param.h"
 #include "base/random.h"
+#include "base/system_memory.h"
 #include "base/unicode.h"
 #include "base/words.h"
 #include "command/script.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 static const ParamSpec alpha = {.name = "alpha",
                                 .kind = PARAM_REAL,
@@ -174,6 +177,63 @@ static void impossible_sizes_are_refused(void **state)
     arena_free(&arena);
 }
 
+static void marks_and_joiners_stay_in_a_name(void **)
+{
+    static const struct {
+        const char *name;
+        size_t width;
+    } cases[] = {{"काम", 3},  {"हिंदी", 4},        {"বাংলা", 5},
+                 {"விலை", 4}, {"نام\u200cها", 5}, {"e\u0301", 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *shown = unicode_clip(cases[i].name, cases[i].width);
+        assert_string_equal(shown, cases[i].name);
+        assert_int_equal(unicode_width(shown), cases[i].width);
+        free(shown);
+    }
+}
+
+static void write_below(Session *session, const char *path, const char *contents)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        char *folder = mem_substring(path, (size_t)(slash - path));
+        mkdir(session_file(session, folder, nullptr), 0700);
+        free(folder);
+    }
+    session_file(session, path, contents);
+}
+
+/* Each step changes one file of a mock system, and gives what is then available. */
+static void the_tightest_control_group_limits_memory(void **)
+{
+    static const struct {
+        const char *path, *contents;
+        double available;
+    } steps[] = {
+        {"proc/meminfo", "MemTotal: 900 kB\nMemAvailable:   100 kB\n", 102400},
+        {"proc/self/cgroup", "0::/slurm/job_7/task_0\n", 102400},
+        {"sys/fs/cgroup/slurm/job_7/task_0/memory.max", "max\n", 102400},
+        {"sys/fs/cgroup/slurm/job_8/memory.max", "10\n", 102400},
+        {"sys/fs/cgroup/slurm/job_7/memory.max", "9000\n", 9000},
+        {"sys/fs/cgroup/slurm/job_7/memory.stat", "anon 1000\nfile 5000\nanon_thp 7\n", 8000},
+        {"sys/fs/cgroup/memory.max", "20000\n", 8000},
+        {"proc/self/cgroup", "0::/\n", 20000},
+        {"proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/slurm/job_9/step_0\n", 102400},
+        {"sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n", 102400},
+        {"sys/fs/cgroup/memory/slurm/job_9/memory.limit_in_bytes", "6000\n", 6000},
+        {"sys/fs/cgroup/memory/slurm/job_9/memory.stat", "rss 1\ntotal_rss 500\n", 5500},
+        {"sys/fs/cgroup/memory/memory.limit_in_bytes", "3000\n", 3000},
+    };
+    Session *session = session_new();
+    char *root = mem_string(session_file(session, ".", nullptr));
+    assert_true(isinf(system_memory_available(root)));
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        write_below(session, steps[i].path, steps[i].contents);
+        assert_near(system_memory_available(root), steps[i].available, 0);
+    }
+    free(root);
+    session_free(session);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +246,8 @@ int main(void)
         cmocka_unit_test(no_control_reaches_a_terminal),
         cmocka_unit_test(a_short_archive_is_damaged),
         cmocka_unit_test(impossible_sizes_are_refused),
+        cmocka_unit_test(marks_and_joiners_stay_in_a_name),
+        cmocka_unit_test(the_tightest_control_group_limits_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
