@@ -34,7 +34,8 @@ FITSCOPE_NEED([zlib.h], [inflate], [z], [zlib1g-dev])
 FITSCOPE_NEED([csv.h], [csv_parse], [csv], [libcsv-dev])
 FITSCOPE_NEED([utf8proc.h], [utf8proc_iterate], [utf8proc], [libutf8proc-dev])
 FITSCOPE_NEED([jansson.h], [json_dumpf], [jansson], [libjansson-dev])
-FITSCOPE_NEED([libsvm/svm.h], [svm_train], [svm], [libsvm-dev])
+AC_CHECK_HEADER([svm.h], [svm_header=svm.h], [svm_header=libsvm/svm.h])
+FITSCOPE_NEED([$svm_header], [svm_train], [svm], [libsvm-dev])
 FITSCOPE_NEED([curses.h], [wadd_wch], [ncursesw], [libncurses-dev])
 AC_SEARCH_LIBS([tigetstr], [tinfo])
 FITSCOPE_NEED([readline/readline.h], [rl_callback_sigcleanup], [readline], [libreadline-dev])
@@ -69,8 +70,9 @@ AM_CONDITIONAL([HAVE_MPI], [test $have_mpi = yes])
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [:],
   [AC_MSG_WARN([make check needs cmocka; on Debian or Ubuntu: apt-get install libcmocka-dev])])
 
+# Clang would fuse a * b + c where the CPU can, and results would then depend on the CPU.
+BASE_CFLAGS='-std=c23 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off'
 # FITSCOPE_TRY_FLAGS(flags): add them to BASE_CFLAGS if the compiler takes them.
-BASE_CFLAGS=-std=c23
 AC_DEFUN([FITSCOPE_TRY_FLAGS],
   [saved_cflags=$CFLAGS
    CFLAGS="$CFLAGS -Werror $1"
@@ -78,17 +80,27 @@ AC_DEFUN([FITSCOPE_TRY_FLAGS],
    AC_COMPILE_IFELSE([AC_LANG_PROGRAM], [accepted=yes BASE_CFLAGS="$BASE_CFLAGS $1"], [accepted=no])
    AC_MSG_RESULT([$accepted])
    CFLAGS=$saved_cflags])
-FITSCOPE_TRY_FLAGS([-fopenmp-simd -fno-math-errno -fno-trapping-math])
 FITSCOPE_TRY_FLAGS([-fvect-cost-model=dynamic])
 AC_SUBST([BASE_CFLAGS])
 
-AC_MSG_CHECKING([whether vector code can be chosen at run time])
-AC_LINK_IFELSE([AC_LANG_PROGRAM(
-  [[__attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-    int zero(void) { return 0; }]], [[return zero();]])],
-  [clones=yes; AC_DEFINE([HAVE_TARGET_CLONES], [1], [Vector code is chosen at run time.])],
-  [clones=no])
-AC_MSG_RESULT([$clones])
+AC_ARG_ENABLE([cpu-dispatch], [AS_HELP_STRING([--disable-cpu-dispatch],
+  [on x86-64, build vector code only for the CPU that CFLAGS name])])
+AC_CHECK_DECL([__x86_64__], [], [enable_cpu_dispatch=no])
+AS_IF([test "$enable_cpu_dispatch" != no],
+  [AC_MSG_CHECKING([whether vector code can be chosen at run time])
+   AC_LINK_IFELSE([AC_LANG_PROGRAM([[
+#include <stdlib.h>
+#ifndef __GLIBC__
+#error the loader has no ifunc
+#endif
+     __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+     int zero(void) { return 0; }]], [[return zero();]])],
+     [AC_MSG_RESULT([yes])
+      AC_DEFINE([HAVE_TARGET_CLONES], [1], [Vector code is chosen at run time.])],
+     [AC_MSG_RESULT([no])
+      AC_MSG_ERROR([vector code cannot be chosen at run time here, and without it some models are
+four times slower; build for one kind of CPU with
+  --disable-cpu-dispatch CFLAGS='-O2 -march=x86-64-v3'])])])
 
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes"
 WARNINGS="$WARNINGS -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef"

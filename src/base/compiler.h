@@ -20,7 +20,7 @@ ALWAYS_INLINE size_t divide_up(size_t count, size_t size)
 
 /* Builds a function once per vector width; the loader picks the copy that suits the CPU.
  * ThreadSanitizer's runtime is not yet up when that choice is made. */
-#if defined(HAVE_TARGET_CLONES) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#if defined(HAVE_TARGET_CLONES) && !__has_feature(thread_sanitizer)
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED

@@ -9,6 +9,9 @@
 #include <cmocka.h>
 #include <jansson.h>
 
+/* A macro of cmocka 2, and a name in the program. */
+#undef stop
+
 #include "command/workspace.h"
 
 typedef struct Session Session;

@@ -7,10 +7,11 @@
 enum { GROUP = 6, LANES = PANEL_POINTS / 2, TILE_WORDS = TILE_POINTS / 64 };
 
 /* GCC turns the loop over slices into vectors of each clone's width; Clang has to be given vectors.
- * FUSED rounds a * b + c once, as Clang does anyway. Scores only rule points out, with a margin, so
- * they may differ between CPUs. */
+ * Here a * b + c may be rounded once. Scores only rule points out, with a margin, so they may
+ * differ between CPUs. */
 #ifdef __clang__
-typedef float Slice __attribute__((vector_size(16), aligned(4), may_alias));
+#pragma STDC FP_CONTRACT ON
+typedef float Slice __attribute__((vector_size(32), aligned(4), may_alias));
 #define FUSED
 #else
 typedef float Slice;

@@ -4,7 +4,12 @@
 #include "model/svm/vectors.h"
 #include "model/type.h"
 
+/* Debian keeps it in a folder. Another build's comes first, since the structs differ by version. */
+#if __has_include(<svm.h>)
+#include <svm.h>
+#else
 #include <libsvm/svm.h>
+#endif
 
 /* Up to so many rows libsvm is given a table of the kernel, which then takes about as much
  * memory as its own cache may. */
