@@ -104,6 +104,8 @@ four times slower; build for one kind of CPU with
 
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes"
 WARNINGS="$WARNINGS -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef"
+# Integer constants are enums here, and Clang warns where one meets a double.
+AC_CHECK_DECL([__clang__], [WARNINGS="$WARNINGS -Wno-enum-float-conversion"])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in src/ errors])],
   [AS_IF([test "$enableval" = yes], [WARNINGS="$WARNINGS -Werror"])])
 AC_SUBST([WARNINGS])

@@ -10,6 +10,16 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* For the reductions of simd loops; a `value` that is NaN is passed over. Each compiler vectorises
+ * only its own form. */
+#ifdef __clang__
+#define RUNNING_MIN(value, least) __builtin_elementwise_minimumnum(value, least)
+#define RUNNING_MAX(value, most) __builtin_elementwise_maximumnum(value, most)
+#else
+#define RUNNING_MIN(value, least) MIN(value, least)
+#define RUNNING_MAX(value, most) MAX(value, most)
+#endif
+
 enum { CACHE_LINE = 64 };
 
 /* How many parts of that size it takes to hold `count`. */

@@ -49,7 +49,7 @@ VECTORISED double vector_largest_size(const double *x, size_t count)
     double largest = 0;
 #pragma omp simd reduction(max : largest)
     for (size_t i = 0; i < count; i++) {
-        largest = MAX(fabs(x[i]), largest);
+        largest = RUNNING_MAX(fabs(x[i]), largest);
     }
     return largest;
 }

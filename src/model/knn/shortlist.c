@@ -26,8 +26,8 @@ VECTORISED static float find_cut(const float *scores, size_t count, size_t wante
     float high = scores[0];
 #pragma omp simd reduction(min : low) reduction(max : high)
     for (size_t i = 0; i < count; i++) {
-        low = scores[i] < low ? scores[i] : low;
-        high = scores[i] > high ? scores[i] : high;
+        low = RUNNING_MIN(scores[i], low);
+        high = RUNNING_MAX(scores[i], high);
     }
     size_t kept = count;
     for (int halving = 0; halving < MOST_HALVINGS && kept > wanted + (wanted + 4) / 6; halving++) {

@@ -88,8 +88,8 @@ VECTORISED static Range widen_range(Range range, const double *values, const dou
     for (size_t i = 0; i < count; i++) {
         const double value = values[i];
         const double used = weights[i] > 0 ? value : range.low;
-        low = used < low ? used : low;
-        high = used > high ? used : high;
+        low = RUNNING_MIN(used, low);
+        high = RUNNING_MAX(used, high);
     }
     return (Range){low, high};
 }
