@@ -42,16 +42,6 @@ static uint32_t *largest_first(const Coefficients *fits, size_t fit_count, size_
     return sort_order(keys, total, order, error) ? order : NULL;
 }
 
-static void name_axes(Call *call, Plot *plot, const char *x_name)
-{
-    const Dataset *data = call_dataset(call);
-    const char *positive = data->class_count == 2 ? data->classes[data->positive] : NULL;
-    char *y_name = positive ? text_format("effect of one sd, towards %s", positive)
-                            : mem_string("effect of one sd");
-    plot_name_axes(plot, x_name, y_name);
-    free(y_name);
-}
-
 static bool add_bars(Call *call, const Coefficients *coefficients, Arena *arena)
 {
     size_t count = 0;
@@ -64,7 +54,7 @@ static bool add_bars(Call *call, const Coefficients *coefficients, Arena *arena)
                     MOST_BARS, number_grouped(count).chars);
     }
     Plot *plot = report_plot(call->report, "coef", "Coefficients, largest first");
-    name_axes(call, plot, "");
+    plot_name_axes(plot, "", "effect of one sd");
     Series *bars = plot_add_series(plot, "coefficient", SERIES_BARS, ROLE_DATA,
                                    MIN(count, MOST_BARS), call->error);
     for (size_t i = 0; bars && i < bars->count; i++) {
@@ -149,7 +139,7 @@ static bool add_paths(Call *call, Penalties *path)
                     number_grouped(count).chars);
     }
     Plot *plot = report_plot(call->report, "path", "Coefficients against %s", path->param);
-    name_axes(call, plot, path->param);
+    plot_name_axes(plot, path->param, "effect of one sd");
     plot->log_x = true;
     plot_add_mark(plot, "current", spec_number(call->state->spec, path->param));
     for (size_t i = 0; i < MIN(count, MOST_PATHS); i++) {
