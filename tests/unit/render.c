@@ -142,13 +142,19 @@ static void json_is_unrounded_with_null_for_undefined(void **state)
 {
     Report *report = scores();
     report_field(report, "list", value_numbers((double[]){1.0 / 3, INFINITY}, 2));
-    assert_json(report,
-                "{\"command\": \"kfold\", \"ok\": true, \"metrics\": {\"r2\": {\"train\": 0.75, "
-                "\"test\": 0.74148999999999998, \"ci\": [0.68000000000000005, "
-                "0.80000000000000004], \"novel\": null, \"hidden\": true}, \"mse\": {\"train\": "
-                "2950.4000000000001, \"test\": 99.999899999999997, \"ci\": [95.0, 105.25], "
-                "\"novel\": null, \"hidden\": 3}}, \"list\": [0.33333333333333331, null], "
-                "\"notes\": [], \"seconds\": 0.0}\n");
+    /* How many digits it takes to spell a number exactly is up to the version of jansson. */
+    json_t *record = json_loads(
+        "{\"command\": \"kfold\", \"ok\": true, \"metrics\": {\"r2\": {\"train\": 0.75, "
+        "\"test\": 0.74149, \"ci\": [0.68, 0.8], \"novel\": null, \"hidden\": true}, \"mse\": "
+        "{\"train\": 2950.4, \"test\": 99.9999, \"ci\": [95.0, 105.25], \"novel\": null, "
+        "\"hidden\": 3}}, \"list\": [0.3333333333333333, null], \"notes\": [], \"seconds\": 0.0}",
+        0, nullptr);
+    char *line = json_dumps(record, 0);
+    char *expected = text_format("%s\n", line);
+    assert_json(report, expected);
+    free(expected);
+    free(line);
+    json_decref(record);
 }
 
 static void json_keeps_bad_bytes_and_escapes_controls(void **state)
