@@ -2,7 +2,7 @@
  * and then cost one comparison for all of it. */
 #include "model/tree/deep_walk.h"
 
-enum { GROUP = 256, KNOWN_RANGES = 64 };
+enum { KNOWN_RANGES = 64 };
 
 typedef struct {
     const Node *nodes;
@@ -72,12 +72,14 @@ static void descend(const Walk *walk, uint32_t at, Walker *walkers, size_t count
     }
 }
 
-void deep_walk(const Node *nodes, const double *cells, size_t stride, Walker *walkers, size_t count,
+void deep_walk(const Tree *tree, const double *cells, size_t stride, Walker *walkers, size_t count,
                uint32_t *leaves)
 {
-    Walk walk = {.nodes = nodes, .cells = cells, .stride = stride};
+    Walk walk = {.nodes = tree->nodes, .cells = cells, .stride = stride};
     walk.leaves = leaves;
-    for (size_t first = 0; first < count; first += GROUP) {
-        descend(&walk, 0, walkers + first, MIN(GROUP, count - first));
+    /* A group costs a step a level, and a pass over it for each row that leaves. */
+    const size_t group = (size_t)sqrt((double)tree->node_count);
+    for (size_t first = 0; first < count; first += group) {
+        descend(&walk, 0, walkers + first, MIN(group, count - first));
     }
 }

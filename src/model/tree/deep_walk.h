@@ -8,5 +8,5 @@ typedef struct {
 } Walker;
 
 /* Sets leaves[row] for each walker, which it reorders. A cell is cells[column * stride + row]. */
-void deep_walk(const Node *nodes, const double *cells, size_t stride, Walker *walkers, size_t count,
+void deep_walk(const Tree *tree, const double *cells, size_t stride, Walker *walkers, size_t count,
                uint32_t *leaves);

@@ -120,9 +120,10 @@ VECTORISED static void sweep(const Tree *tree, const CellBlock *block)
 }
 
 /* Takes some rows down one level at a time, and every few levels drops those that have arrived. */
-ALWAYS_INLINE void walk_rows(const Node *nodes, const CellBlock *block, size_t first, size_t count,
+ALWAYS_INLINE void walk_rows(const Tree *tree, const CellBlock *block, size_t first, size_t count,
                              bool has_levels)
 {
+    const Node *nodes = tree->nodes;
     const double *cells = block->cells;
     const size_t stride = block->stride;
     Walker walkers[WALKERS];
@@ -149,7 +150,7 @@ ALWAYS_INLINE void walk_rows(const Node *nodes, const CellBlock *block, size_t f
             count = left;
         }
     }
-    deep_walk(nodes, cells, stride, walkers, count, block->leaves);
+    deep_walk(tree, cells, stride, walkers, count, block->leaves);
 }
 
 /* A long block does not stay in the cache, and where columns are few a tree reads most of it. */
@@ -175,9 +176,9 @@ VECTORISED static void walk(const Tree *tree, const CellBlock *block)
         const size_t count = MIN(WALKERS, block->count - first);
         fetch_cells(block, first, count);
         if (tree->has_levels) {
-            walk_rows(tree->nodes, block, first, count, true);
+            walk_rows(tree, block, first, count, true);
         } else {
-            walk_rows(tree->nodes, block, first, count, false);
+            walk_rows(tree, block, first, count, false);
         }
     }
 }
