@@ -10,6 +10,16 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* For the reductions of simd loops; a `value` that is NaN is passed over. Each compiler vectorises
+ * only its own form. */
+#ifdef __clang__
+#define RUNNING_MIN(value, least) __builtin_elementwise_minimumnum(value, least)
+#define RUNNING_MAX(value, most) __builtin_elementwise_maximumnum(value, most)
+#else
+#define RUNNING_MIN(value, least) MIN(value, least)
+#define RUNNING_MAX(value, most) MAX(value, most)
+#endif
+
 enum { CACHE_LINE = 64 };
 
 /* How many parts of that size it takes to hold `count`. */
@@ -20,7 +30,7 @@ ALWAYS_INLINE size_t divide_up(size_t count, size_t size)
 
 /* Builds a function once per vector width; the loader picks the copy that suits the CPU.
  * ThreadSanitizer's runtime is not yet up when that choice is made. */
-#if defined(HAVE_TARGET_CLONES) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#if defined(HAVE_TARGET_CLONES) && !__has_feature(thread_sanitizer)
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED

@@ -4,13 +4,24 @@
 . "$TOP_SRCDIR/tests/support/tap.sh"
 
 # capped KILOBYTES COMMAND...: a hang ends with the status 124.
-capped() { (ulimit -v "$1" && shift && exec timeout 60 "$@"); }
+extra=0
+capped() {
+    local cap=$1
+    shift
+    [ "$cap" = unlimited ] || cap=$((cap + extra))
+    (ulimit -v "$cap" && exec timeout 60 "$@")
+}
 
 # A sanitizer maps terabytes of shadow memory, so it cannot start under a cap.
 roomy=700000
 if ! capped $roomy "$FITSCOPE" --version >/dev/null 2>&1; then
     roomy=unlimited
 fi
+
+# The caps are for a program that starts in 70 MB. Newer builds of OpenBLAS take more as they load.
+while [ $roomy != unlimited ] && ! capped 70000 "$FITSCOPE" --version >/dev/null 2>&1; do
+    extra=$((extra + 5000))
+done
 
 refuses() { exits 1 "$1" capped $roomy "$FITSCOPE" -e "$2"; }
 accepts() { capped $roomy "$FITSCOPE" -e "$1" >/dev/null; }
@@ -73,6 +84,12 @@ if [ $roomy = unlimited ]; then
 fi
 
 check 'a table that cannot fit says what it needs' refuses 'needs' 'generate friedman n=100000000'
+# The fits would take minutes, which is past the time allowed.
+for model in 'forest n_estimators=5000' 'bagging (forest n_estimators=5000)'; do
+    check "$model refuses before it fits, if its out-of-bag scores cannot be kept" \
+        refuses out-of-bag "generate friedman n=300000; derive k = floor(400 * x1)
+            target k task=classification; features x3 x4; model $model; fit"
+done
 rows_for_ever() { { echo a,b,y && yes 1.5,2.5,3.5; } | refuses 'not enough memory' 'load -'; }
 check 'rows that never end run out of memory' rows_for_ever
 check 'a cap too tight for linear algebra is refused' exits 1 'ulimit -v' \
