@@ -32,7 +32,6 @@ AC_DEFUN([FITSCOPE_NEED],
 LIBS="-lm -pthread $LIBS"
 FITSCOPE_NEED([zlib.h], [inflate], [z], [zlib1g-dev])
 FITSCOPE_NEED([archive.h], [archive_read_support_filter_zstd], [archive], [libarchive-dev])
-AC_DEFINE([archive_free], [fitscope_archive_free], [libarchive has a function of this name too.])
 FITSCOPE_NEED([expat.h], [XML_ParseBuffer], [expat], [libexpat1-dev])
 FITSCOPE_NEED([csv.h], [csv_parse], [csv], [libcsv-dev])
 FITSCOPE_NEED([utf8proc.h], [utf8proc_iterate], [utf8proc], [libutf8proc-dev])

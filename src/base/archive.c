@@ -10,7 +10,7 @@ Archive archive_reader(const void *bytes, size_t size)
     return archive;
 }
 
-void archive_free(Archive *archive)
+void archive_release(Archive *archive)
 {
     if (!archive->reading) {
         free(archive->bytes);

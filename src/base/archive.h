@@ -14,7 +14,7 @@ typedef struct {
 } Archive;
 
 Archive archive_reader(const void *bytes, size_t size); /* borrows the bytes */
-void archive_free(Archive *archive);                    /* of one that was written */
+void archive_release(Archive *archive);                 /* of one that was written */
 bool archive_ok(const Archive *archive, Error *error);
 
 /* Marks the archive as damaged unless `sound`. Returns whether all is well so far. */

@@ -24,7 +24,7 @@ bool task_consume(const TaskStream *stream, size_t index, Archive *result, Error
 {
     Archive reader = archive_reader(result->bytes, result->size);
     const bool ok = stream->consume(stream->context, index, &reader, error);
-    archive_free(result);
+    archive_release(result);
     return ok && archive_ok(&reader, error);
 }
 
@@ -67,7 +67,7 @@ bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error)
                        error);
     }
     for (size_t i = queue.consumed; i < stream->count; i++) {
-        archive_free(&queue.slots[i].result);
+        archive_release(&queue.slots[i].result);
     }
     free(queue.slots);
     pthread_mutex_destroy(&queue.lock);

@@ -141,11 +141,26 @@ typedef struct {
     void *argument;
 } ThreadBody;
 
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+}
+
+locale_t thread_use_c_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_c_locale);
+    return uselocale(c_locale);
+}
+
 /* A handler that tidies up after a stack overflow needs room of its own on each thread. */
 static void *run_with_signal_stack(void *context)
 {
     const ThreadBody body = *(ThreadBody *)context;
     free(context);
+    thread_use_c_locale();
     char room[SIGNAL_STACK];
     stack_t before;
     const bool set = sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, &before) == 0;

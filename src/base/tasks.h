@@ -5,6 +5,7 @@
 #include "base/archive.h"
 #include "base/job.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <stddef.h>
 
@@ -41,6 +42,11 @@ bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error);
 bool task_consume(const TaskStream *stream, size_t index, Archive *result, Error *error);
 
 enum { SIGNAL_STACK = 64 << 10 };
+
+/* The front ends set the user's locale for the terminal's sake. Commands and their threads use the
+ * C locale, so that letter case, and with it the result, is the same there as in a script. This
+ * gives it to the calling thread, and returns the former one for uselocale(). */
+locale_t thread_use_c_locale(void);
 
 /* Starts a thread that leaves the terminal's signals to the main one, and has a signal stack. */
 bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument);

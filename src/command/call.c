@@ -1,6 +1,7 @@
 /* One command's run: its words checked against its description, and what it may ask for. */
 #include "base/folders.h"
 #include "base/suggest.h"
+#include "base/tasks.h"
 #include "command/internal.h"
 #include "command/selection.h"
 
@@ -113,7 +114,7 @@ static bool read_words(Call *call)
     return false;
 }
 
-bool call_execute(Call *call, const char *statement)
+static bool execute(Call *call, const char *statement)
 {
     const size_t name_length = MAX(strcspn(statement, " \t("), 1);
     char *name = mem_substring(statement, name_length);
@@ -138,6 +139,14 @@ bool call_execute(Call *call, const char *statement)
     if (ok && draft && (draft->filter != before->filter || draft->sealed != before->sealed)) {
         selection_weigh_classes(draft);
     }
+    return ok;
+}
+
+bool call_execute(Call *call, const char *statement)
+{
+    locale_t former = thread_use_c_locale();
+    const bool ok = execute(call, statement);
+    uselocale(former);
     return ok;
 }
 

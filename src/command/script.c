@@ -1,11 +1,13 @@
 #include "command/script.h"
 
 #include "base/bundle.h"
+#include "base/gzip_stream.h"
 #include "base/memory.h"
 #include "base/words.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +35,8 @@ char *script_read(const char *path, Error *error)
         const BundledFile *sample = bundle_find(path, ".fsc", error);
         return sample ? mem_substring((const char *)sample->bytes, sample->size) : NULL;
     }
-    FILE *stream = text_equal(path, "-") ? stdin : fopen(path, "re");
+    FILE *stream =
+        text_equal(path, "-") ? stdin : gzip_stream(open(path, O_RDONLY | O_CLOEXEC), path, "r");
     if (!stream) {
         error_set(error, "cannot read %s: %s", path, strerror(errno));
         return NULL;

@@ -4,6 +4,7 @@
 #include "command/sealing.h"
 #include "data/distinct.h"
 #include "data/expr.h"
+#include "data/expr/lineage.h"
 #include "model/type.h"
 
 #include <stdlib.h>
@@ -13,7 +14,9 @@
 static size_t default_target(const Table *table)
 {
     for (size_t c = table->column_count; c-- > 0;) {
-        if (!table->columns[c]->unusable && !table->columns[c]->formula) {
+        const Column *column = table->columns[c];
+        const bool tick_box = column->level_count == 1; /* its blanks could not be a class */
+        if (!column->unusable && !column->formula && !tick_box) {
             return c;
         }
     }
@@ -266,37 +269,29 @@ void selection_mend(State *state, size_t column, Strings *notes)
     }
 }
 
-/* A derived column reads only those before it, so one pass each way finds every relation. */
 static void mark_leaks(const Table *table, size_t target, ColumnUse *uses)
 {
-    static const char *const source = "source of the target";
-    static const char *const child = "derived from the target";
-    static const char *const sibling = "shares the target's source";
+    enum { FROM_SOURCE = 1, FROM_TARGET = 2 };
     Error unused;
-    bool *reads = mem_small(table->column_count, sizeof *reads);
-    reads[target] = true;
-    for (size_t c = target + 1; c-- > 0;) {
-        if (reads[c] && table->columns[c]->formula) {
-            (void)expr_inputs(table, table->columns[c]->formula, reads, &unused);
-        }
-        if (reads[c] && c != target) {
-            uses[c] = (ColumnUse){.reason = source, .leaks = true};
-        }
-    }
+    bool *sources = mem_small(table->column_count, sizeof *sources);
+    uint8_t *flags = mem_small(table->column_count, sizeof *flags);
+    sources[target] = true;
+    const bool traced = lineage_mark_sources(table, sources, &unused);
     for (size_t c = 0; c < table->column_count; c++) {
-        if (!table->columns[c]->formula || uses[c].leaks || c == target) {
-            continue;
-        }
-        memset(reads, 0, c * sizeof *reads);
-        (void)expr_inputs(table, table->columns[c]->formula, reads, &unused);
-        for (size_t input = 0; input < c && uses[c].reason != child; input++) {
-            if (reads[input] && (input == target || uses[input].leaks)) {
-                const bool direct = input == target || uses[input].reason == child;
-                uses[c] = (ColumnUse){.reason = direct ? child : sibling, .leaks = true};
-            }
+        flags[c] = c == target ? FROM_TARGET : sources[c] ? FROM_SOURCE : 0;
+    }
+    const bool known = lineage_pass_flags(table, flags, &unused) && traced;
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (c != target && (flags[c] || !known)) {
+            const char *reason = !known                   ? "not enough memory to trace its sources"
+                                 : sources[c]             ? "source of the target"
+                                 : flags[c] & FROM_TARGET ? "derived from the target"
+                                                          : "shares the target's source";
+            uses[c] = (ColumnUse){.reason = reason, .leaks = true};
         }
     }
-    free(reads);
+    free(flags);
+    free(sources);
 }
 
 static void bar(ColumnUse *uses, size_t column, const char *reason)

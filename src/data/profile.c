@@ -29,8 +29,8 @@ VECTORISED static void extend(Extent *extent, const double *values, size_t count
         const bool present = !isnan(value);
         sum += (present ? value : 0) * weight;
         known += present ? 1.0 : 0.0;
-        min = value < min ? value : min;
-        max = value > max ? value : max;
+        min = RUNNING_MIN(value, min);
+        max = RUNNING_MAX(value, max);
     }
     *extent = (Extent){extent->count + (size_t)known, 0, extent->mean + sum, min, max};
 }

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { FEW_BATCHES = 15 };
+
 /* How a sum of the batches' deviations varies. */
 typedef struct {
     double error;   /* its standard error; NaN with fewer than two batches */
@@ -231,6 +233,25 @@ static double winsorised_p(double *gains, const Losses *like, double widening)
     return two_sided_p(gain, &variation, widening);
 }
 
+/* Rows show how these fits differ. Other fits, such as networks from other seeds, would differ
+ * otherwise, which only the splits can show. */
+static double error_between_splits(const Score *score, const Score *other, const SplitPlan *plan)
+{
+    enum { FEWEST = 3, MOST = 1000 };
+    const PlanFacts *facts = plan_facts(plan);
+    const size_t count = MIN(plan_count(plan), MOST);
+    if (facts->narrow_tests || isfinite(facts->first_time) || !score->test_splits ||
+        !other->test_splits) {
+        return 0;
+    }
+    double gains[MOST];
+    for (size_t s = 0; s < count; s++) {
+        gains[s] = score->test_splits[s] - other->test_splits[s];
+    }
+    const Spread spread = spread_of(gains, count, 1);
+    return spread.count >= FEWEST ? spread.sd / sqrt((double)spread.count) : 0;
+}
+
 Contrast contrast_of(const Score *score, const Score *other, const Metric *metric,
                      const SplitPlan *plan)
 {
@@ -251,13 +272,15 @@ Contrast contrast_of(const Score *score, const Score *other, const Metric *metri
         return contrast;
     }
     const double widening = sqrt(1 + overlap_of(plan));
+    const bool wild = metric->unbounded && variation.freedom < FEW_BATCHES;
+    variation.error = fmax(variation.error, error_between_splits(score, other, plan));
     const double half = gsl_cdf_tdist_Pinv(0.975, variation.freedom) * variation.error * widening;
     contrast.low = contrast.gain - half;
     contrast.high = contrast.gain + half;
     /* Scores that differ only by rounding do not differ, however steadily they do so. */
     const bool same = fabs(contrast.gain) <= 1e-9 * fmax(fabs(score->expect), fabs(other->expect));
     contrast.p = same ? 1 : two_sided_p(size, &variation, widening);
-    if (!same && metric->unbounded) {
+    if (!same && wild) {
         contrast.p = fmin(contrast.p, winsorised_p(gains, losses, widening));
     }
     return contrast;

@@ -321,10 +321,27 @@ static bool admit_memory(const Study *study, Error *error)
     return mem_admit(each * (double)study->count, "keeping every score", error);
 }
 
+/* What grows with rows times classes is first asked for after a fit, which may be long. */
+static bool admit_predictions(const Study *study, const Job *job, Error *error)
+{
+    const PlanFacts *facts = plan_facts(study->plan);
+    const double classes = (double)study->data->class_count;
+    const double at_once =
+        (double)MIN(runner_threads(job->runner), plan_count(study->plan) * study->count);
+    const double scored = study->training && !facts->one_row_tests &&
+                                  plan_scheme(study->plan)->kind != SCHEME_BOOTSTRAP
+                              ? facts->train_rows
+                              : facts->test_rows;
+    const double ranked = study->metrics & metrics_keeping_rows() ? at_once * scored : 0;
+    const double kept = study->held_out ? (double)study->data->rows : 0;
+    return classes <= 2 || mem_admit((ranked + kept) * classes * sizeof(double),
+                                     "a score for each row and class", error);
+}
+
 bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
 {
     *results = (Evaluations){0};
-    if (!admit_memory(study, error)) {
+    if (!admit_memory(study, error) || !admit_predictions(study, job, error)) {
         return false;
     }
     *results =

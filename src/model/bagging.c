@@ -369,6 +369,7 @@ const ModelType bagging_model = {
     .encoding = ENCODE_NONE,
     .most_members = 1,
     .default_member = "tree",
+    .usual_rows = 500000,
     .trace = TRACE_OUT_OF_BAG,
     .path_params = PARAM_WORDS("n_estimators"),
     .fit = fit,

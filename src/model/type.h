@@ -98,6 +98,7 @@ struct ModelType {
     const char *complexity; /* the name of a parameter that has a `richer`; or NULL */
     /* What `tune` varies beside it, or NULL; and over which values, or NULL for its range. */
     const char *companion, *companion_values;
+    size_t usual_rows; /* past which `compare` leaves it out unless it is named; 0 for no limit */
     TraceKind trace;
     bool linear_family;             /* `degree` is worth trying */
     bool magnifies_rounding;        /* so scores differ more from one processor to another */

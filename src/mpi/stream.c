@@ -81,7 +81,7 @@ static Archive answer(Exchange *exchange, uint64_t index)
     ok = ok && archive_ok(&message, &error) &&
          (message.size <= INT_MAX || FAIL(&error, "a task's result passes MPI's limit of 2 GB"));
     if (!ok) {
-        archive_free(&message);
+        archive_release(&message);
         trailer.outcome = error.kind;
         archive_numbers(&message, error.message, strlen(error.message), 1);
         archive_numbers(&message, &trailer, 2, sizeof index);
@@ -182,7 +182,7 @@ static void free_delivered(Exchange *exchange)
             continue;
         }
         *link = parcel->next;
-        archive_free(&parcel->message);
+        archive_release(&parcel->message);
         free(parcel->sends);
         free(parcel);
     }
@@ -230,7 +230,7 @@ static bool receive(Exchange *exchange)
         pthread_cond_broadcast(&exchange->dealt);
         pthread_mutex_unlock(&exchange->lock);
     }
-    archive_free(&message);
+    archive_release(&message);
     return true;
 }
 
@@ -278,7 +278,7 @@ bool cluster_stream(void *self, Job *job, const TaskStream *stream, Error *error
     carry_messages(&exchange);
     pthread_join(lanes, NULL);
     for (size_t i = exchange.consumed; i < stream->count; i++) {
-        archive_free(&exchange.results[i].bytes);
+        archive_release(&exchange.results[i].bytes);
     }
     free(exchange.results);
     if (exchange.error.kind != ERROR_NONE) {

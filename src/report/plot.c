@@ -122,8 +122,8 @@ VECTORISED static void widen(PlotRange *range, const double *values, size_t coun
         const bool usable = (values[i] >= least) & (values[i] <= DBL_MAX);
         const double for_low = usable ? values[i] : INFINITY;
         const double for_high = usable ? values[i] : -INFINITY;
-        low = for_low < low ? for_low : low;
-        high = for_high > high ? for_high : high;
+        low = RUNNING_MIN(for_low, low);
+        high = RUNNING_MAX(for_high, high);
     }
     *range = (PlotRange){low, high};
 }

@@ -26,6 +26,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     harness_run(workspace, "predict table.csv model=%s%s", harness_file(file.bytes, file.size),
                 size % 2 ? " out=predicted.csv" : "");
     workspace_free(workspace);
-    archive_free(&file);
+    archive_release(&file);
     return 0;
 }

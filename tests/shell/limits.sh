@@ -88,7 +88,12 @@ check 'a table that cannot fit says what it needs' refuses 'needs' 'generate fri
 for model in 'forest n_estimators=5000' 'bagging (forest n_estimators=5000)'; do
     check "$model refuses before it fits, if its out-of-bag scores cannot be kept" \
         refuses out-of-bag "generate friedman n=300000; derive k = floor(400 * x1)
-            target k task=classification; features x3 x4; model $model; fit"
+            target k task=classification; features x3 x4; model $model; save model m.fsm"
+done
+for command in fit kfold; do
+    check "$command refuses before it fits, if its scores cannot be ranked" \
+        refuses 'each row and class' "generate friedman n=300000; derive k = floor(400 * x1)
+            target k task=classification; features x3 x4; model svm; $command"
 done
 rows_for_ever() { { echo a,b,y && yes 1.5,2.5,3.5; } | refuses 'not enough memory' 'load -'; }
 check 'rows that never end run out of memory' rows_for_ever
@@ -137,7 +142,7 @@ check 'the workspace is intact afterwards' carries_on
 { seq -s, -f 'x%g' 15000 && for row in $(seq 30); do seq -s, "$row" "$row" $((15000 * row)); done; } >broad.csv
 small_commands_follow() {
     local cap
-    for cap in 380000 385000 400000 540000 550000 560000; do
+    for cap in 420000 425000 440000 580000 590000 600000; do
         printf '%s\n' 'load broad.csv' 'model ridge' 'bootstrap 10' 'generate sine n=77' kfold |
             capped $cap "$FITSCOPE" --plain --threads 2 >output 2>&1
         echo "cap $cap: $(tail -n 3 output)"

@@ -97,4 +97,16 @@ binding() {
 }
 check "init.fsc can bind a key, and the help lists it" binding
 
+# In Turkish, the lower case of I is not i.
+reads_as_a_script_does() {
+    awk 'BEGIN { print "ID,x,y"; for (i = 9; i < 60; i++) print 3 * i "," i % 7 "," i % 5 }' >ids.csv
+    open_shell && start "LOCPATH=. LC_ALL=tr_TR.UTF-8 \$FITSCOPE --plain" && sees 'fitscope>' &&
+        types 'load ids.csv' && press Enter && sees 'ID .identifier'
+}
+if localedef -i tr_TR -f UTF-8 ./tr_TR.UTF-8 2>/dev/null; then
+    check "the locale does not change how a file is read" reads_as_a_script_does
+else
+    skip "the locale does not change how a file is read" "localedef cannot make tr_TR"
+fi
+
 finish

@@ -122,6 +122,14 @@ compressed_predictions() {
 }
 check "predictions are compressed" compressed_predictions
 
+read_back() {
+    "$FITSCOPE" data.csv -e 'loo; save model m.fsm.gz; save script s.fsc.gz' &&
+        exits 0 holds "$FITSCOPE" -f s.fsc.gz &&
+        "$FITSCOPE" -e 'predict data.csv model=m.fsm.gz out=-' | cmp - expected.csv &&
+        head -c -6 m.fsm.gz >cut.gz && exits 1 cut.gz "$FITSCOPE" -e 'predict data.csv model=cut.gz'
+}
+check "compressed models and scripts are read back" read_back
+
 full_disk_compressed() {
     fresh_folder &&
         exits 1 'File too large' without_room "$FITSCOPE" data.csv -e 'save script out/new.gz' &&

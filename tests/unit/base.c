@@ -164,7 +164,7 @@ static void a_short_archive_is_damaged(void **state)
         }
         arena_free(&arena);
     }
-    archive_free(&written);
+    archive_release(&written);
 }
 
 static void impossible_sizes_are_refused(void **state)

@@ -394,7 +394,7 @@ static void saved_models_predict_the_same(const Case *test)
     }
     free(found);
     free(expected);
-    archive_free(&written);
+    archive_release(&written);
     model_free(model);
     toy_free(&toy);
 }

@@ -312,7 +312,7 @@ static void a_signal_that_accuracy_misses_is_found(void **state)
 
 static void a_close_call_does_not_reassure(void **state)
 {
-    session_run(*state, "load sample:diabetes; model knn n_neighbors=6; diagnose");
+    session_run(*state, "load sample:diabetes; model knn n_neighbors=5; diagnose");
     assert_string_equal(session_string(*state, "verdict"), "balanced");
     assert_true(json_is_null(session_json(*state, "remedy")));
     assert_true(

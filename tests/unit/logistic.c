@@ -206,6 +206,7 @@ static void coefficients_are_towards_the_positive_class(void **state)
     assert_near(session_number(session, "coefficients/mean_radius/value"), -0.943, 1e-3);
     session_run(session, "plot coef");
     assert_true(session_number(session, "series/0/y/0") < 0);
+    assert_non_null(strstr(session_text(session), "towards benign"));
     session_run(session, "plot path");
     assert_true(session_number(session, "series/0/y/39") < 0);
     session_free(session);

@@ -162,6 +162,24 @@ static void many_chunks_come_out_in_order_on_any_threads(void **state)
     text_free(&rows);
 }
 
+static void a_model_keeps_its_units(void **)
+{
+    Session *session = session_new();
+    session_run(session, "load '%s'; save model '%s'",
+                session_file(session, "t.csv", "w,y\n1.5 kg,3\n2 kg,4\n4 kg,8\n"),
+                session_file(session, "m.fsm", NULL));
+    char *command = text_format("predict '%s' model='%s'",
+                                session_file(session, "new.csv", "w;k\n2,5 kg;a\n3;b\n"),
+                                session_file(session, "m.fsm", NULL));
+    session_run(session, "%s", command);
+    assert_near(session_number(session, "preview/0/prediction"), 5, 1e-9);
+    assert_near(session_number(session, "preview/1/prediction"), 6, 1e-9);
+    session_file(session, "new.csv", "w,k\n5 lb,a\n");
+    session_refuses(session, command, "'5 lb' on line 2 is not a number");
+    free(command);
+    session_free(session);
+}
+
 static void bad_model_files_are_told_apart(void **state)
 {
     const char *rows = "x,tree\n1,ash\n";
@@ -173,7 +191,7 @@ static void bad_model_files_are_told_apart(void **state)
     file.chars[file.length - 3] ^= 1;
     write_file(*state, "bad.fsm", file.chars, file.length);
     refuses(*state, rows, "bad.fsm", "altered");
-    file.chars[8] = 2;
+    file.chars[8]++;
     write_file(*state, "bad.fsm", file.chars, file.length);
     refuses(*state, rows, "bad.fsm", "newer");
     refuses(*state, rows, "train.csv", "not a model file");
@@ -429,6 +447,7 @@ int main(void)
         TEST(derived_columns_use_the_trained_formats),
         TEST(classes_come_with_probabilities_and_text_stays_text),
         TEST(many_chunks_come_out_in_order_on_any_threads),
+        TEST(a_model_keeps_its_units),
         TEST(bad_model_files_are_told_apart),
         TEST(damaged_contents_are_safe),
         TEST(inputs_are_never_overwritten),

@@ -54,6 +54,12 @@ static void features_follow_names_signs_and_globs(void **state)
     selects(session, "features", "a1 a2 site y");
 }
 
+static void a_tick_box_is_no_default_target(void **state)
+{
+    load_text(*state, "x,y,smoker\n3,1,1\n5,2,\n4,4,1\n");
+    selects(*state, "features", "x smoker");
+}
+
 static void columns_tied_to_the_target_are_left_out(void **state)
 {
     Session *session = *state;
@@ -206,6 +212,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(features_follow_names_signs_and_globs),
+        SESSION_TEST(a_tick_box_is_no_default_target),
         SESSION_TEST(columns_tied_to_the_target_are_left_out),
         SESSION_TEST(a_later_column_cannot_change_what_a_formula_reads),
         SESSION_TEST(the_schemes_columns_are_never_features),

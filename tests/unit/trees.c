@@ -225,6 +225,7 @@ static void thresholds_fit_between_any_two_values(void **state)
     static const char *const models[] = {"tree", "forest n_estimators=9", "boost n_estimators=9"};
     Session *session = *state;
     load_rows(session, "when,gap,y", 200, write_narrow_gaps);
+    session_run(session, "structure none");
     for (size_t i = 0; i < 2 * COUNT_OF(models); i++) {
         session_run(session, "features %s", i % 2 ? "when" : "gap");
         assert_near(held_out_accuracy(session, models[i / 2]), 1, 0);

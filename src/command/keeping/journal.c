@@ -117,8 +117,8 @@ int journal_create(const char *path, const JournalHeader *header, const Archive 
     frame(&file, entry);
     const int descriptor =
         archive_ok(&file, error) ? place_file(path, file.bytes, file.size, error) : -1;
-    archive_free(&head);
-    archive_free(&file);
+    archive_release(&head);
+    archive_release(&file);
     return descriptor;
 }
 
@@ -128,7 +128,7 @@ bool journal_append(int descriptor, const Archive *entry, Error *error)
     frame(&framed, entry);
     const bool ok =
         archive_ok(&framed, error) && write_all(descriptor, framed.bytes, framed.size, error);
-    archive_free(&framed);
+    archive_release(&framed);
     return ok;
 }
 

@@ -152,7 +152,7 @@ static bool catch_up(Recovery *recovery, Report *report)
         }
         ok = afresh ? write_afresh(recovery, state->table, &entry, &error)
                     : entry.size == 0 || append(recovery, &entry, &error);
-        archive_free(&entry);
+        archive_release(&entry);
     }
     state_release(state);
     if (!ok) {

@@ -60,11 +60,16 @@ static bool list_entrants(Call *call, Candidates *entrants)
     return true;
 }
 
-/* By the table's size alone, so that the line-up is the same on any machine. */
-static bool spec_suits_size(const Spec *, const Dataset *)
+static bool suits_size(const Spec *spec, const Dataset *data)
 {
-    return true;
+    bool suits = spec->type->usual_rows == 0 || data->rows <= spec->type->usual_rows;
+    for (size_t m = 0; m < spec->member_count; m++) {
+        suits = suits && suits_size(spec->members[m], data);
+    }
+    return suits;
 }
+
+/* By the table's size alone, so that the line-up is the same on any machine. */
 static bool is_too_slow(const Contest *contest, const Spec *spec)
 {
     const Study *study = &contest->study;
@@ -73,7 +78,7 @@ static bool is_too_slow(const Contest *contest, const Spec *spec)
     const bool many_fits =
         plan_count(study->plan) > USUAL_FITS && !shortcut && !spec->type->linear_family;
     return spec->type != contest->call->state->spec->type && !spec_is_baseline(spec) &&
-           (many_fits || !spec_suits_size(spec, study->data));
+           (many_fits || !suits_size(spec, study->data));
 }
 
 static bool line_up(Contest *contest, const Candidates *entrants)

@@ -42,6 +42,16 @@ static uint32_t *largest_first(const Coefficients *fits, size_t fit_count, size_
     return sort_order(keys, total, order, error) ? order : NULL;
 }
 
+static void name_axes(Call *call, Plot *plot, const char *x_name)
+{
+    const Dataset *data = call_dataset(call);
+    const char *positive = data->class_count == 2 ? data->classes[data->positive] : NULL;
+    char *y_name = positive ? text_format("effect of one sd, towards %s", positive)
+                            : mem_string("effect of one sd");
+    plot_name_axes(plot, x_name, y_name);
+    free(y_name);
+}
+
 static bool add_bars(Call *call, const Coefficients *coefficients, Arena *arena)
 {
     size_t count = 0;
@@ -54,7 +64,7 @@ static bool add_bars(Call *call, const Coefficients *coefficients, Arena *arena)
                     MOST_BARS, number_grouped(count).chars);
     }
     Plot *plot = report_plot(call->report, "coef", "Coefficients, largest first");
-    plot_name_axes(plot, "", "effect of one sd");
+    name_axes(call, plot, "");
     Series *bars = plot_add_series(plot, "coefficient", SERIES_BARS, ROLE_DATA,
                                    MIN(count, MOST_BARS), call->error);
     for (size_t i = 0; bars && i < bars->count; i++) {
@@ -139,7 +149,7 @@ static bool add_paths(Call *call, Penalties *path)
                     number_grouped(count).chars);
     }
     Plot *plot = report_plot(call->report, "path", "Coefficients against %s", path->param);
-    plot_name_axes(plot, path->param, "effect of one sd");
+    name_axes(call, plot, path->param);
     plot->log_x = true;
     plot_add_mark(plot, "current", spec_number(call->state->spec, path->param));
     for (size_t i = 0; i < MIN(count, MOST_PATHS); i++) {

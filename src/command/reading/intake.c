@@ -121,7 +121,9 @@ static FieldPlan plan_numbers(const Column *like, const FileLayout *layout, size
         (head->doubtful_commas > 0 || (head->doubtful_points > 0 && hints.separator == ';'))) {
         hints.proven = ',';
     }
-    return (FieldPlan){READ_NUMBER, evidence_judge_numbers(head, &hints).format};
+    FieldPlan plan = {READ_NUMBER, evidence_judge_numbers(head, &hints).format};
+    memcpy(plan.format.unit, like->format.unit, sizeof plan.format.unit);
+    return plan;
 }
 
 /* Whether words may stand for a trained column's 1 and 0. Of one that is neither a feature nor the

@@ -1,6 +1,9 @@
 #include "command/reading/model_file.h"
 
+#include "base/gzip_stream.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,7 +49,7 @@ static bool write_contents(const Archive *contents, OutFile *file, Error *error)
         fwrite(start.bytes, 1, start.size, file->stream);
         fwrite(contents->bytes, 1, contents->size, file->stream);
     }
-    archive_free(&start);
+    archive_release(&start);
     return ok && outfile_commit(file, error);
 }
 
@@ -66,7 +69,7 @@ bool model_file_save(Call *call, const char *path)
         ok = archive_ok(&contents, call->error) && job_check(call->job, call->error) &&
              write_contents(&contents, &file, call->error);
     }
-    archive_free(&contents);
+    archive_release(&contents);
     trained_free(&trained);
     outfile_discard(&file);
     return ok;
@@ -134,7 +137,7 @@ static bool read_contents(FILE *file, const char *path, const Header *header, un
 bool model_file_open(const char *path, Trained *trained, Error *error)
 {
     *trained = (Trained){0};
-    FILE *file = fopen(path, "rbe");
+    FILE *file = gzip_stream(open(path, O_RDONLY | O_CLOEXEC), path, "r");
     if (!file) {
         return FAIL(error, "cannot open the model file '%s': %s; check the path", path,
                     strerror(errno));

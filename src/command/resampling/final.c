@@ -242,14 +242,17 @@ static bool run_final(Call *call)
     }
     Strings repeated = {0};
     State *unsealed = selection_on_table(state, state->whole);
-    if (state->structure.kind == STRUCTURE_ROWS) {
-        unsealed->structure = state->seal_structure;
-    }
     if (open->class_count == 2 && !unsealed->target.positive) {
         unsealed->target.positive = mem_string(open->classes[open->positive]);
     }
     Dataset *data = selection_dataset(unsealed, &repeated, call->job, call->error);
-    const bool ok = data && score_sealed(call, data);
+    /* Rows that were sealed together err together, whatever the structure has become. */
+    const bool ok = data &&
+                    (state->structure.kind != STRUCTURE_ROWS ||
+                     structure_apply(&state->seal_structure, unsealed->table, state->target.column,
+                                     &(Sample){.rows = data->table_rows, .size = data->rows}, data,
+                                     call->error)) &&
+                    score_sealed(call, data);
     dataset_free(data);
     state_release(unsealed);
     strings_free(&repeated);

@@ -55,9 +55,13 @@ static void report_fit(Call *call, size_t rows, const double *train, const doubl
 
 static bool run_fit(Call *call)
 {
-    const Model *model = call_model(call);
-    const Dataset *data = model ? call_dataset(call) : NULL;
-    if (!data) {
+    const Dataset *data = call_dataset(call);
+    /* Ranking needs every score, and that is better refused before a long fit than after. */
+    const bool fits = data && (data->class_count <= 2 ||
+                               mem_admit((double)(data->rows * data->class_count) * sizeof(double),
+                                         "a score for each row and class", call->error));
+    const Model *model = fits ? call_model(call) : nullptr;
+    if (!model) {
         return false;
     }
     ScoreRow train;

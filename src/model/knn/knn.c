@@ -172,6 +172,7 @@ const ModelType knn_model = {
     .params = PARAM_SPECS(&n_neighbors, &weights),
     .encoding = ENCODE_INDICATORS,
     .complexity = "n_neighbors",
+    .usual_rows = 200000,
     .companion = "weights",
     .companion_values = "uniform,distance",
     .path_params = PARAM_WORDS("n_neighbors"),

@@ -245,6 +245,7 @@ const ModelType mlp_model = {
                           STOPPING_PARAMS),
     .encoding = ENCODE_INDICATORS,
     .complexity = "epochs",
+    .usual_rows = 200000,
     .companion = "alpha",
     .companion_values = "0.0001,0.01,1",
     .trace = TRACE_ROUNDS,

@@ -183,6 +183,7 @@ const ModelType svm_model = {
     .params = PARAM_SPECS(&slack_price, &kernel, &gamma_param, &epsilon),
     .encoding = ENCODE_INDICATORS,
     .complexity = "C",
+    .usual_rows = 20000,
     .companion = "gamma",
     .path_params = PARAM_WORDS("C"),
     .solves_each_variant = true,

@@ -6,7 +6,7 @@
 #include "tui/app.h"
 
 #include <dirent.h>
-#include <fnmatch.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,16 +18,23 @@ static void add_opening(App *app, Opening opening)
     *(Opening *)PUSH(app->openings, app->opening_count) = opening;
 }
 
+static regex_t table_names; /* scandir() gives its filter no context */
+
 static int looks_like_table(const struct dirent *entry)
 {
-    return fnmatch("*.@(csv|tsv|tab|data|dat|txt)?(.gz)", entry->d_name,
-                   FNM_EXTMATCH | FNM_CASEFOLD | FNM_PERIOD) == 0;
+    return regexec(&table_names, entry->d_name, 0, nullptr, 0) == 0;
 }
 
 static void add_files(App *app)
 {
     struct dirent **entries = NULL;
+    if (regcomp(&table_names,
+                "^[^.].*\\.(csv|tsv|tab|data|dat|txt|arff|xlsx)(\\.(gz|xz|bz2|zst|zip))?$",
+                REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0) {
+        return;
+    }
     const int count = scandir(".", &entries, looks_like_table, alphasort);
+    regfree(&table_names);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         struct stat facts;
