@@ -6,12 +6,13 @@
 enum {
     STRETCHES = 10,
 
-    /* Predicted values to batch: for each of a few models, and for all of many together. */
+    /* Rows to batch: for each of a few models, or for all of many together; but more if that is
+     * what it takes to have enough of the rarest class, up to so many predicted values. */
     FEW_MODELS = 16,
-    VALUES_EACH = 1 << 21,
-    VALUES_IN_ALL = 1 << 18,
+    USUAL_ROWS = 1 << 17,
     FEWEST_ROWS = 4096,
-    RAREST_ROWS = 500,
+    RAREST_SHARE = 20,
+    MOST_VALUES = 1 << 21,
 
     /* Later repeats hardly change a row's mean loss. */
     TIMES_A_ROW = 5,
@@ -33,14 +34,14 @@ static double share_to_batch(const Study *study)
 {
     const Dataset *data = study->data;
     const double rows = (double)data->rows;
-    const double most = fmax(VALUES_EACH / (double)dataset_width(data), FEWEST_ROWS) / rows;
-    if (study->count <= FEW_MODELS || (study->metrics & metrics_keeping_rows()) ||
-        data->rows <= FEWEST_ROWS) {
-        return fmin(most, 1);
+    const bool few = study->count <= FEW_MODELS || (study->metrics & metrics_keeping_rows());
+    const double usual = fmax(USUAL_ROWS / (few ? 1 : (double)study->count), FEWEST_ROWS);
+    if (rows <= FEWEST_ROWS) {
+        return 1;
     }
-    const double wanted = fmax(fmax(VALUES_IN_ALL / (double)study->count, FEWEST_ROWS) / rows,
-                               RAREST_ROWS / (double)rarest_class(data));
-    return fmin(fmin(wanted, most), 1);
+    const double wanted = fmax(usual / rows, usual / RAREST_SHARE / (double)rarest_class(data));
+    return fmin(fmin(wanted, fmax(MOST_VALUES / (double)dataset_width(data), FEWEST_ROWS) / rows),
+                1);
 }
 
 Batches batches_of(const Study *study)

@@ -201,6 +201,16 @@ static double drift_of(const Estimator *estimator)
     return fmax((common / all->squared - chance) / fmax(1 - chance, 0.5), 0);
 }
 
+/* Where only some rows are batched, the splits are so large that their mean is better than what
+ * those rows give; but not for ks, which is too high on any split. */
+static bool is_better_by_splits(const Estimator *estimator, const Metric *metric,
+                                const Score *score)
+{
+    return estimator->batches.share < 1 && (metric->basis & FROM_KEPT_ROWS) &&
+           metric->id != METRIC_KS && !score->pooled && !isnan(score->test) &&
+           !estimator->study->data->times;
+}
+
 static void share_out(const Estimator *estimator, const Metric *metric, const Influence *influence,
                       Score *score)
 {
@@ -215,8 +225,9 @@ static void share_out(const Estimator *estimator, const Metric *metric, const In
     if (metric->id == METRIC_R2) {
         deviations_of_r2(estimator, loss, losses->weights, deviations, own);
     }
-    /* A sum was taken over all the rows, and so varies less than the batched ones say. */
-    const bool whole = batches->by_unit && !(metric->basis & FROM_KEPT_ROWS);
+    /* A score of all the rows varies less than the batched ones say. */
+    const bool whole = batches->by_unit && (!(metric->basis & FROM_KEPT_ROWS) ||
+                                            is_better_by_splits(estimator, metric, score));
     const double shrink = whole ? sqrt(batches->share) : 1;
     for (size_t b = 0; b < losses->count; b++) {
         losses->shares[b] = loss * losses->weights[b] + shrink * deviations[b];
@@ -241,7 +252,9 @@ bool estimator_finish(Estimator *estimator, Evaluation *evaluation, Error *error
         if (!(estimator->wanted & METRIC_BIT(m))) {
             continue;
         }
-        score->expect = metric_clamp(metrics[m], influences[m].score);
+        score->expect = is_better_by_splits(estimator, metrics[m], score)
+                            ? score->test
+                            : metric_clamp(metrics[m], influences[m].score);
         if (count > 0 && isfinite(score->expect) && estimator->batched.rows > 0) {
             score->losses =
                 (Losses){count, ARENA_ARRAY(&evaluation->arena, double, count), weights};
