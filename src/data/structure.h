@@ -39,8 +39,8 @@ bool structure_apply(const Structure *structure, const Table *table, size_t targ
 /* What a table looks like, for one target. A plain value. */
 typedef struct {
     Structure structure;
-    const char *reason; /* static, and a few words */
-    bool copies;        /* it has them, whatever the structure */
+    const char *reason, *sign; /* static: a few words, and one or two; the second may be NULL */
+    bool copies;               /* it has them, whatever the structure */
 } Detection;
 
 /* Both look at a sample of the rows. */

@@ -75,9 +75,11 @@ static Strings title_parts(const App *app, TitleDetail detail)
         text_add(&text, " for ");
         structure_describe(state, &text);
     }
-    if (state->structure.kind != STRUCTURE_ROWS && !state->structure_chosen &&
-        detail != TITLE_BARE) {
-        text_add(&text, " (%s)", structure_reason(state));
+    const bool detected =
+        !state->structure_chosen && structure_equal(&state->structure, &state->detected.structure);
+    if (detected && state->detected.sign && detail != TITLE_BARE) {
+        text_add(&text, " (%s)",
+                 detail == TITLE_FULL ? state->detected.reason : state->detected.sign);
     }
     strings_add(&parts, "%s", text.chars);
     text_free(&text);

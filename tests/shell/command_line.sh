@@ -61,7 +61,7 @@ init_file_is_not_for_batches() {
 check 'batches skip init.fsc' init_file_is_not_for_batches
 
 unwatched() { echo "$1" | XDG_CONFIG_HOME=none "$FITSCOPE" --plain "${@:2}"; }
-check 'commands piped to the prompt' exits 0 'test r2' unwatched kfold sample:diabetes
+check 'commands piped to the prompt' exits 0 'expect r2' unwatched kfold sample:diabetes
 check 'one of them fails' exits 1 'no command' unwatched $'frobnicate\nkfold' sample:diabetes
 check 'its table cannot be loaded' exits 1 'cannot open' unwatched '' none.csv
 

@@ -25,7 +25,7 @@ matches_expected() { screen | tail -n "+$1" | head -n "$(wc -l <expected)" | cmp
 open_small() { open_shell 60 12 && start 'LANG=C $FITSCOPE homes.csv' && sees Features; }
 
 features() {
-    open_small && press Down Down Space && sees 'features -town' && eventually shows 'test r2' &&
+    open_small && press Down Down Space && sees 'features -town' && eventually shows 'expect r2' &&
         press Down && screen_is 1 <<'END' && quits
  homes.csv  40 rows  price (regression)  kfold 5 seed=0
 += Features ========================================== 1/4 +
@@ -54,8 +54,8 @@ END
 check "s sorts the features, and keys act on the column under the cursor" sorting
 
 parameters() {
-    open_small && press Tab Down Enter && sees '> ridge' 'test r2' && press Tab Right &&
-        sees 'set alpha=2 +test r2' && press Enter 7 Enter && sees 'set alpha=7 +test r2' &&
+    open_small && press Tab Down Enter && sees '> ridge' 'expect r2' && press Tab Right &&
+        sees 'set alpha=2 +expect r2' && press Enter 7 Enter && sees 'set alpha=7 +expect r2' &&
         press Down && screen_is 2 <<'END' && quits
 += Parameters =============================================+
 | alpha                                              < 7 > #
@@ -112,7 +112,7 @@ check "a file that cannot be read leaves the start screen and the reason" bad_st
 
 dial() {
     open '-i -e "generate quadratic"' && types '>' &&
-        sees 'set degree=2 +test r2 0\.[0-9]+, \+0\.[0-9]+ on the run before +[0-9.]+ m?s' \
+        sees 'set degree=2 +expect r2 0\.[0-9]+, \+0\.[0-9]+ on the run before +[0-9.]+ m?s' \
             'degree +< 2 >' '\* linear degree=2' &&
         types 'u<' && sees 'as simple as it goes' && press C-r && sees 'degree +< 2 >' && quits
 }
@@ -126,15 +126,25 @@ check "keys that are typed ahead all count, in order" typed_ahead
 
 staleness() {
     open homes.csv && runs 'option live=no' && types '>' && sees 'Scores.* stale' &&
-        types K && sees 'kfold 5 +test r2' && eventually lacks stale && quits
+        types K && sees 'kfold 5 +expect r2' && eventually lacks stale && quits
 }
 check "results that no longer match the settings say so" staleness
 
 keeping_groups() {
-    open homes.csv && runs 'scheme kfold 4 time=built' && types H &&
-        sees '^ holdout.* time=built +test r2' && quits
+    open homes.csv && runs 'scheme kfold 4 time=built gap=2' && types H &&
+        sees 'holdout 0.25 for later built after a gap of 2' && types K &&
+        sees 'kfold 5 for later built after a gap of 2' && quits
 }
-check "H, B and K keep the scheme's order in time" keeping_groups
+check "H and K keep the order in time, and its gap" keeping_groups
+
+detected() {
+    awk 'BEGIN { print "patient,dose,outcome"
+                 for (i = 0; i < 200; i++) print i % 25 "," i * 37 % 101 "," (i % 25 % 3 ? "well" : "ill") }' \
+        >visits.csv
+    open visits.csv && sees 'kfold 5 for new patient \(by name\)' 'Scores.*positive: ill' &&
+        resize 132 43 && sees 'for new patient \(its name says subjects\)' && quits
+}
+check "the title bar has the structure that was found, and why" detected
 
 plots() {
     open homes.csv && press Down Down x && sees 'plot fit town' 'Fit along town' &&
@@ -164,7 +174,7 @@ check "Enter adopts a row of a comparison, which other features make stale" comp
 
 remedy() {
     open '-i -e "generate sine n=200"' && types D && sees Underfit 'A apply the remedy' &&
-        types A && sees '\[Fit\]' 'test r2 .*\+0\.[0-9]+ on the run before' &&
+        types A && sees '\[Fit\]' 'expect r2 .*\+0\.[0-9]+ on the run before' &&
         lacks 'A apply' && quits
 }
 check "A applies the remedy of a diagnosis" remedy
@@ -179,8 +189,8 @@ check "long output opens the Log, which scrolls and can be searched" output
 long_title() {
     cp homes.csv homes-sold-in-two-towns.csv
     open homes-sold-in-two-towns.csv && runs 'seal 0.2; scheme kfold 4 time=built' &&
-        sees '32 of 40 rows +price +kfold 4 time=built' && resize 60 12 &&
-        sees 'price +kfold 4 time=built' && quits
+        sees '32 of 40 rows +price +kfold 4 for later built' && resize 60 12 &&
+        sees 'price +kfold 4 for later built' && quits
 }
 check "the title bar never cuts the scheme" long_title
 
@@ -195,7 +205,7 @@ check "one outlier does not flatten the small plot of residuals" outlier
 perfection() {
     open sample:diabetes && runs 'derive copy = progression; features +copy; view fit' &&
         sees 'perfect\? D looks for a leak' &&
-        types D && sees 'Possible leak' && types A && sees 'features -copy +test r2 0\.4' && quits
+        types D && sees 'Possible leak' && types A && sees 'features -copy +expect r2 0\.4' && quits
 }
 check "a perfect score is questioned, and A removes the leak" perfection
 
@@ -212,17 +222,18 @@ named_target() {
 check "with -t, the guessed target is not reported" named_target
 
 tuned() {
-    open homes.csv && runs 'model knn; tune; view fit' && sees 'Scores.*tuned: expect r2 -?[0-9]' &&
-        runs 'model linear' && eventually lacks 'tuned:' && quits
+    open '-i -e "generate sparse n=60; features x2?"' && runs 'model tree; tune; view fit' &&
+        sees 'Scores.*allows for [0-9]+ tries' &&
+        runs 'model linear' && eventually lacks 'allows for' && quits
 }
-check "a tuned model's scores come with the nested one" tuned
+check "a tuned model's scores say that they allow for the search" tuned
 
 unclipped() {
     awk 'BEGIN { print "a,b,c,y"; for (i = 0; i < 90; i++) print (i % 9 ? i % 7 : -999) ",k" i % 2 ",," i }' \
         >a-table-with-quite-a-long-name.csv
     open a-table-with-quite-a-long-name.csv && sees 'name.csv: 90 rows, 4 columns( |$)' 'na=-999' &&
         lacks '~$' && quits && open sample:penguins && press Down Space &&
-        sees 'features -bill_length_mm +test accuracy' && runs 'seal; save model penguins.fsm' &&
+        sees 'features -bill_length_mm +expect accuracy' && runs 'seal; save model penguins.fsm' &&
         sees '^ saved logistic.* in use( |$)' && quits
 }
 check "the status line sheds details before it cuts words" unclipped

@@ -52,7 +52,7 @@ check "Ctrl-C stops the job and what waits behind it, or else clears the line" i
 
 keys_during_a_job() {
     open sample:diabetes && runs 'model forest' && types ":$long_job" && press Enter &&
-        sees "$progress" && press Escape Space && sees '\[ \] age' 'features -age +test r2' &&
+        sees "$progress" && press Escape Space && sees '\[ \] age' 'features -age +expect r2' &&
         shows "$progress" && press C-c && sees 'Tab pane' &&
         types u && sees '\[x\] age' && quits
 }
@@ -94,7 +94,7 @@ check "after kill -9, --resume brings the work back" resuming
 piped_data() {
     awk 'BEGIN { print "x,y"; for (i = 0; i < 40; i++) print i "," i * i }' >squares.csv
     open_shell && start 'cat squares.csv | $FITSCOPE -' && sees '40 rows' baseline &&
-        types '>' && sees 'test r2 1' && quits
+        types '>' && sees 'expect r2 1' && quits
 }
 check "data comes from a pipe while keys come from the terminal" piped_data
 

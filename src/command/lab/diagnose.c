@@ -4,9 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A gain with a p below this is worth a mention. */
-static const double tempting = 0.25;
-
 /* The command that turns the current model into the best one. The caller frees it. */
 static char *remedy_command(const Spec *current, const Spec *best)
 {
@@ -106,7 +103,9 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
         diagnosis->verdict == VERDICT_OVERFIT || diagnosis->verdict == VERDICT_UNDERFIT;
     const Evidence evidence =
         diagnosis->tried > 0 ? weigh_evidence(call, diagnosis) : (Evidence){0};
-    const bool tempted = diagnosis->verdict == VERDICT_BALANCED && evidence.gain.p < tempting &&
+    /* A gain of a standard error is worth a mention. */
+    const bool tempted = diagnosis->verdict == VERDICT_BALANCED &&
+                         evidence.gain.gain > (evidence.gain.gain - evidence.gain.low) / 2 &&
                          contrast_matters(&evidence.gain, metric, evidence.current);
     double ends[2];
     report->action = curable || tempted ? remedy_command(spec, evidence.best) : NULL;

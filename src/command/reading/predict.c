@@ -252,7 +252,7 @@ static void note_known_rows(Call *call, const Reader *reader)
         return;
     }
     /* A model file does not say which rows it was fitted to. */
-    report_note(call->report, "%s these scores flatter it; %s",
+    report_note(call->report, "%s these scores are optimistic; %s",
                 call_given(call, "model")
                     ? "this file is the loaded table, so if the model was fitted to that,"
                     : "this file has the rows that the model was fitted to, so",

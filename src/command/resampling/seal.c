@@ -139,7 +139,7 @@ const Command seal_command = {
     .usage = "[FRACTION|off]",
     .summary = "set rows aside that only `final` will see",
     .details =
-        "Every choice made by looking at test scores makes them a little too good. So seal "
+        "Every choice made by looking at scores makes them a little optimistic. So seal "
         "some rows first, 0.2 of the table unless given: no plot, profile or fit sees them "
         "until `final`. They follow the structure: random rows, whole groups, or the latest. They "
         "stay the same whatever the target and filter, and so does an `auto` structure. `seal off` "

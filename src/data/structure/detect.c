@@ -40,15 +40,19 @@ static bool weigh_signs(const RowSample *sample, Detection *detection, Error *er
     if (subjects.named != NO_COLUMN) {
         detection->structure = (Structure){.kind = STRUCTURE_GROUP, .column = subjects.named};
         detection->reason = "its name says subjects";
+        detection->sign = "by name";
     } else if (time != NO_COLUMN) {
         detection->structure = (Structure){.kind = STRUCTURE_TIME, .column = time};
         detection->reason = "the target drifts along it";
+        detection->sign = "drifts";
     } else if (subjects.alike != NO_COLUMN) {
         detection->structure = (Structure){.kind = STRUCTURE_GROUP, .column = subjects.alike};
         detection->reason = "rows of one level are alike";
+        detection->sign = "rows alike";
     } else if (detection->copies) {
         detection->structure = (Structure){.kind = STRUCTURE_DUPLICATES};
         detection->reason = "more rows repeat than by chance";
+        detection->sign = "many repeat";
     }
     return true;
 }

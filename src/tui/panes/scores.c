@@ -1,5 +1,6 @@
 /* Train beside what to expect, the chosen metric first. With the focus, the whole report. */
 #include "command/resampling/scores.h"
+#include "base/unicode.h"
 #include "command/inspect.h"
 #include "tui/app.h"
 
@@ -51,7 +52,7 @@ void scores_describe_change(const Result *before, const Result *now, Text *text)
 /* Where there is room for few, the chosen metric is joined by those that tell something else. */
 static void add_telling_rows(Grid *brief, const Grid *grid, size_t most)
 {
-    static const char *const telling[] = {"r2", "rmse", "mae", "accuracy", "auc", "logloss", "f1"};
+    static const char *const telling[] = {"r2", "rmse", "mae", "auc", "accuracy", "logloss", "f1"};
     grid_add_row(brief, grid->cells);
     for (size_t t = 0; t < COUNT_OF(telling); t++) {
         for (size_t row = 1; row < grid->rows && brief->rows < most; row++) {
@@ -72,6 +73,7 @@ static void render_brief_grid(Pager *pager, const Grid *grid, size_t rows, bool 
         const bool baseline = text_equal(grid->columns[c].key, "baseline");
         columns[c] = grid->columns[c];
         columns[c].title = baseline && crowded ? "base" : columns[c].title;
+        columns[c].title = text_equal(columns[c].key, "test") ? NULL : columns[c].title;
         columns[c].drop_order *= !baseline && !text_equal(columns[c].key, "novel");
     }
     Report *scratch = report_new("", "");
@@ -96,16 +98,24 @@ int scores_lines(const App *app)
 /* What the scores would not tell by themselves, or NULL. The caller frees it. */
 static char *caution(const Report *report)
 {
+    enum { LONGEST_CLASS = 12 };
     const Value *searched = report_find_field(report, "searched");
     if (report_find_field(report, "perfect")) {
         return mem_string("perfect? D looks for a leak");
     }
+    const Value *positive = report_find_field(report, "positive");
     const size_t notes = report->notes.count;
     Text text = {0};
+    if (positive) {
+        char *name = unicode_clip(positive->text, LONGEST_CLASS);
+        text_add(&text, "positive: %s", name);
+        free(name);
+    }
     if (searched && searched->number > 0) {
-        text_add(&text, "allows for %.0f tries", searched->number);
+        text_add(&text, "%sallows for %.0f tries", text.length ? ", " : "", searched->number);
     } else if (notes > 0) {
-        text_add(&text, "%zu note%s: Tab here to read", notes, text_plural(notes));
+        text_add(&text, "%s%zu note%s%s", text.length ? ", " : "", notes, text_plural(notes),
+                 positive ? "" : ": Tab here to read");
     }
     return text.length ? text_take(&text) : NULL;
 }
