@@ -56,7 +56,7 @@ bool distinct_keys(const uint64_t *keys, size_t count, size_t limit, int32_t *nu
     return ok;
 }
 
-static uint64_t cell_key(const Column *column, size_t row)
+uint64_t distinct_cell_key(const Column *column, size_t row)
 {
     return column->values ? distinct_key(column->values[row]) : (uint64_t)column->codes[row];
 }
@@ -120,7 +120,7 @@ bool distinct_values(const Column *column, const Sample *rows, size_t limit, Are
     *values = (Distinct){.codes = ARENA_ARRAY(arena, int32_t, rows->size)};
     bool ok = arena_ok(&scratch, error) && arena_ok(arena, error);
     for (size_t i = 0; ok && i < rows->size; i++) {
-        keys[i] = cell_key(column, sample_row(rows, i));
+        keys[i] = distinct_cell_key(column, sample_row(rows, i));
     }
     ok = ok && distinct_keys(keys, rows->size, most, values->codes, &values->count, error);
     if (ok && values->count <= most) {
@@ -149,7 +149,7 @@ bool distinct_is_pair(const Column *column)
     uint64_t seen[2] = {0};
     size_t count = 0;
     for (size_t row = 0; row < column->rows; row++) {
-        const uint64_t key = cell_key(column, row);
+        const uint64_t key = distinct_cell_key(column, row);
         if ((count > 0 && key == seen[0]) || (count > 1 && key == seen[1]) ||
             column_is_missing(column, row)) {
             continue;

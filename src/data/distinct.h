@@ -13,6 +13,8 @@ static inline uint64_t distinct_key(double value)
     return bits_of(isnan(value) ? (double)NAN : value + 0.0);
 }
 
+uint64_t distinct_cell_key(const Column *column, size_t row);
+
 /* Numbers the keys in order of first appearance. It gives up once *distinct passes `limit`. */
 bool distinct_keys(const uint64_t *keys, size_t count, size_t limit, int32_t *numbers,
                    size_t *distinct, Error *error);

@@ -192,7 +192,7 @@ void ranks_finish(const RankInfluence *ranks, const Batches *batches, Influence 
     size_t classes = 0;
     for (size_t c = 0; c < ranks->class_count; c++) {
         if (add_auc(&ranks->classes[c], auc)) {
-            add_ks(ranks, &ranks->classes[c], MIN(batches->count, PARTS), ks);
+            add_ks(ranks, &ranks->classes[c], MAX(MIN(batches->count, PARTS), 1), ks);
             classes++;
         }
     }

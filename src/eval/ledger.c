@@ -169,7 +169,7 @@ static void record_rows(Ledger *ledger, const Trial *trial, const double *predic
         *known |= trial->twinned[i];
     }
     Evaluation *evaluation = ledger->evaluation;
-    for (size_t i = 0; evaluation->held_out && i < trial->predicted_size; i++) {
+    for (size_t i = 0; predictions && evaluation->held_out && i < trial->predicted_size; i++) {
         const size_t row = trial->predicted_rows[i];
         if (evaluation->held_out_split[row] < 0) {
             evaluation->held_out_split[row] = (int32_t)(split == TRIAL_EACH_ROW ? row : split);

@@ -66,9 +66,9 @@ static void the_winner_of_a_search_by_hand_gets_no_credit_for_luck(void **state)
     double test = 0, expect = 0, auc = 0;
     for (uint64_t seed = 0; seed < TABLES; seed++) {
         load_coins(*state, seed);
-        char best = 0;
+        int best = 0;
         double highest = 0;
-        for (char name = 'a'; name <= 'l'; name++) {
+        for (int name = 'a'; name <= 'l'; name++) {
             session_run(*state, "features %c; kfold", name);
             best = session_number(*state, "metrics/accuracy/test") > highest ? name : best;
             highest = fmax(highest, session_number(*state, "metrics/accuracy/test"));
@@ -112,7 +112,7 @@ static bool ignore_report(void *, Report *, Error *)
 static void the_screens_refits_count_as_a_search(void **state)
 {
     load_coins(*state, 1);
-    for (char name = 'a'; name <= 'l'; name++) {
+    for (int name = 'a'; name <= 'l'; name++) {
         Workspace *fork = workspace_fork(session_workspace(*state));
         char commands[32];
         (void)snprintf(commands, sizeof commands, "features %c; kfold", name);
@@ -121,7 +121,7 @@ static void the_screens_refits_count_as_a_search(void **state)
         workspace_free(fork);
     }
     double searched = 0;
-    for (char name = 'a'; name <= 'l' && searched == 0; name++) {
+    for (int name = 'a'; name <= 'l' && searched == 0; name++) {
         session_run(*state, "features %c; kfold", name);
         searched = session_number(*state, "searched");
     }

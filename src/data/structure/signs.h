@@ -16,8 +16,7 @@ typedef struct {
 
 static inline uint64_t sample_key(const RowSample *sample, const Column *column, size_t i)
 {
-    const size_t row = sample->rows[i];
-    return column->values ? distinct_key(column->values[row]) : (uint64_t)column->codes[row];
+    return distinct_cell_key(column, sample->rows[i]);
 }
 
 /* What a column's name says that it holds. */
