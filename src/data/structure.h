@@ -25,10 +25,7 @@ size_t structure_column(const Structure *structure); /* or NO_COLUMN */
 void structure_format(const Structure *structure, const Table *table, Text *text);
 
 /* Whether a column counts in telling copies from different rows, and subjects from each other. */
-static inline bool structure_compares(const Column *column)
-{
-    return !column->unusable && !column->formula;
-}
+bool structure_compares(const Column *column);
 
 /* Gives a dataset of these rows of the table its groups, or its times and gap. Rows without a
  * level are one group, and rows without a time are the earliest. Copies agree in `target`, which
@@ -39,14 +36,11 @@ bool structure_apply(const Structure *structure, const Table *table, size_t targ
 /* What a table looks like, for one target. A plain value. */
 typedef struct {
     Structure structure;
+    Structure rival;           /* another that the table could have; else rows */
     const char *reason, *sign; /* static: a few words, and one or two; the second may be NULL */
     bool copies;               /* it has them, whatever the structure */
 } Detection;
 
-/* Both look at a sample of the rows. */
+/* It looks at a sample of the rows. */
 bool structure_detect(const Table *table, const Sample *rows, size_t target, Task task,
                       Detection *detection, Error *error);
-
-/* A column that passes for a feature, but whose levels could be subjects; else NO_COLUMN. */
-bool structure_find_doubt(const Table *table, const Sample *rows, size_t target, Task task,
-                          size_t *column, Error *error);

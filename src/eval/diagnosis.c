@@ -136,13 +136,16 @@ static const Metric *signal_metric(const Spec *spec, const Dataset *data, const 
                                             : chosen;
 }
 
-static bool any_beats_baseline(const Diagnosis *diagnosis, const Evaluations *settings,
-                               const Metric *metric)
+/* The share of the baseline's loss that the best setting removes. */
+static double lead_over_baseline(const Diagnosis *diagnosis, const Evaluations *settings,
+                                 const Metric *metric)
 {
     const size_t best = evaluations_best(settings, metric);
-    return best < settings->count &&
-           metric_gain(metric, settings->items[best]->scores[metric->id].expect,
-                       diagnosis->results.items[DIAGNOSED_BASELINE]->scores[metric->id].expect) > 0;
+    const double baseline = diagnosis->results.items[DIAGNOSED_BASELINE]->scores[metric->id].expect;
+    return best < settings->count
+               ? metric_gain(metric, settings->items[best]->scores[metric->id].expect, baseline) /
+                     metric_loss(metric, baseline)
+               : 0;
 }
 
 static void contrast_settings(Diagnosis *diagnosis, const Evaluations *settings)
@@ -164,11 +167,12 @@ static void contrast_settings(Diagnosis *diagnosis, const Evaluations *settings)
     free((void *)scores);
 }
 
-static Verdict reach_verdict(const Diagnosis *diagnosis, bool ahead)
+static Verdict reach_verdict(const Diagnosis *diagnosis, double ahead)
 {
     const Metric *metric = diagnosis->metric;
-    if (!ahead || !(diagnosis->signal.p < SIGNIFICANCE)) {
-        return diagnosis->signal.ceiling < useful_gain ? VERDICT_NO_SIGNAL : VERDICT_INCONCLUSIVE;
+    if (!(ahead > 0) || !(diagnosis->signal.p < SIGNIFICANCE)) {
+        return fmax(diagnosis->signal.ceiling, ahead) < useful_gain ? VERDICT_NO_SIGNAL
+                                                                    : VERDICT_INCONCLUSIVE;
     }
     /* What reliably beats the baseline also beats a model that does not reach it. */
     const Score *baseline = diagnosis_score(diagnosis, DIAGNOSED_BASELINE);
@@ -216,7 +220,7 @@ bool diagnose(const Study *base, const Spec *spec, const Metric *metric, Diagnos
     }
     contrast_settings(diagnosis, &settings);
     diagnosis->signal = signal_test(&settings, study);
-    diagnosis->verdict = reach_verdict(diagnosis, any_beats_baseline(diagnosis, &settings, proper));
+    diagnosis->verdict = reach_verdict(diagnosis, lead_over_baseline(diagnosis, &settings, proper));
     return true;
 }
 

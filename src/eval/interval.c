@@ -148,15 +148,18 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
     if (isnan(own.error)) {
         return;
     }
-    /* How far the model follows its training rows, from 0 to 1. */
+    /* How far the model follows its training rows, from 0 to 1. The baseline's r2 is 0 for sure. */
     const double power = metric->in_units ? 2 : 1;
-    const double overfit = fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
+    const double overfit = own.error <= 1e-9 * loss && metric->id == METRIC_R2
+                               ? 0
+                               : fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
     /* The cut of ks is fitted too, to the other batches. */
     const double refitting =
         metric->id == METRIC_KS ? 0.6 : overlap_of(study->plan) * fmin(2 * overfit, 0.6);
     /* The time to come differs from the past as much as the past leaves in doubt, and the part of
      * the error that is drift will be drawn afresh. */
-    const double later = data->times ? hypot(own.error, loss * facts->drift / power) : 0;
+    const double later =
+        data->times && own.error > 1e-9 * loss ? hypot(own.error, loss * facts->drift / power) : 0;
     const double error = hypot(hypot(own.error, rows.error * sqrt(refitting)), later);
     score->standard_error = own.error;
 
@@ -271,9 +274,9 @@ Contrast contrast_of(const Score *score, const Score *other, const Metric *metri
     if (!isfinite(variation.error)) {
         return contrast;
     }
-    const double widening = sqrt(1 + overlap_of(plan));
+    const double widening = plan_facts(plan)->forward ? 1 : sqrt(1 + overlap_of(plan));
     const bool wild = metric->unbounded && variation.freedom < FEW_BATCHES;
-    variation.error = fmax(variation.error, error_between_splits(score, other, plan));
+    variation.error = fmax(variation.error, error_between_splits(score, other, plan) / widening);
     const double half = gsl_cdf_tdist_Pinv(0.975, variation.freedom) * variation.error * widening;
     contrast.low = contrast.gain - half;
     contrast.high = contrast.gain + half;

@@ -7,15 +7,37 @@
 
 enum { DRAWS = 500 };
 
+/* A setting that goes wild on one batch wins the draws that lack it, yet nobody who saw its score
+ * would choose it. So only those within this many of the winner's standard errors are rivals. */
+static const double rivalry = 4;
+
+static double error_of(const Losses *losses, double loss)
+{
+    double squares = 0;
+    for (size_t b = 0; b < losses->count; b++) {
+        const double deviation = (losses->shares[b] - loss * losses->weights[b]) / loss;
+        squares += deviation * deviation;
+    }
+    return loss > 0 ? loss * sqrt(squares) : 0;
+}
+
 /* Each draw of batches picks a winner, which the batches that were not drawn then judge. It is
  * judged beside the winner on all batches, so that a clear winner keeps its score exactly. */
-double optimism_corrected_loss(const Losses *losses, size_t count)
+double optimism_corrected_loss(Losses *losses, size_t count)
 {
-    const Losses *best = losses;
-    const size_t size = best->count;
+    const size_t size = losses->count;
+    Losses leader = losses[0];
     for (size_t i = 1; i < count; i++) {
-        best =
-            vector_sum(losses[i].shares, size) < vector_sum(best->shares, size) ? &losses[i] : best;
+        leader = vector_sum(losses[i].shares, size) < vector_sum(leader.shares, size) ? losses[i]
+                                                                                      : leader;
+    }
+    const Losses *best = &leader;
+    const double best_loss = vector_sum(best->shares, size);
+    const double reach = best_loss + rivalry * error_of(best, best_loss);
+    size_t rivals = 0;
+    for (size_t i = 0; i < count; i++) {
+        losses[rivals] = losses[i];
+        rivals += vector_sum(losses[i].shares, size) <= reach;
     }
     uint32_t filled[BATCH_LIMIT];
     uint32_t filled_count = 0;
@@ -33,7 +55,7 @@ double optimism_corrected_loss(const Losses *losses, size_t count)
         }
         const Losses *winner = best;
         double least = vector_dot(drawn, best->shares, size);
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < rivals; i++) {
             const double loss = vector_dot(drawn, losses[i].shares, size);
             winner = loss < least ? &losses[i] : winner;
             least = fmin(loss, least);
@@ -43,7 +65,7 @@ double optimism_corrected_loss(const Losses *losses, size_t count)
             judged += drawn[b] == 0 ? best->weights[b] : 0;
         }
     }
-    return vector_sum(best->shares, size) + (judged > 0 ? regret / judged : 0);
+    return best_loss + (judged > 0 ? regret / judged : 0);
 }
 
 /* The slope of one loss on the other, over the batches. */

@@ -4,8 +4,9 @@
 #include "eval/evaluation.h"
 
 /* The loss that choosing the least of these can be expected to have on new rows: the bootstrap bias
- * correction of Tsamardinos, Greasidou and Borboudakis (2018). All are on the same splits. */
-double optimism_corrected_loss(const Losses *losses, size_t count);
+ * correction of Tsamardinos, Greasidou and Borboudakis (2018). All are on the same splits. It
+ * overwrites the list. */
+double optimism_corrected_loss(Losses *losses, size_t count);
 
 /* Makes `score` worse by as much as goes with `optimism` in the loss that a search went by. Both
  * are of one evaluation, and may be the same. */

@@ -88,26 +88,39 @@ bool signal_add(Signal *signal, const Batches *batches, const BatchedRows *rows,
             const size_t first = rows->starts[b];
             signal->products[b] += vector_dot(y + first, p + first, rows->starts[b + 1] - first);
         }
-        signal->squares += vector_dot(p, p, size);
-        signal->target_squares += vector_dot(y, y, size);
+        const double squares = vector_dot(p, p, size), target_squares = vector_dot(y, y, size);
+        signal->squares += squares;
+        signal->target_squares += target_squares;
+        signal->shuffled_variance += squares * target_squares / (double)size;
     }
     return true;
 }
 
-/* The gain of the best setting if the products have the draw's signs; as they are for SIZE_MAX. */
-static double best_gain(const Evaluations *evaluations, size_t draw, double spread)
+/* A signal widens the mirrored sums too, above all where a few rows of a rare class carry it.
+ * Single rows could be permuted instead, so there the sums are scaled most of the way down to that
+ * spread. */
+static double null_spread(const Signal *signal, const Study *study)
 {
-    double best = -INFINITY;
-    for (size_t i = 0; i < evaluations->count; i++) {
-        const Signal *signal = evaluations->items[i]->signal;
-        if (signal && signal->squares > 1e-12 * signal->target_squares) {
-            const double sum = draw == SIZE_MAX
-                                   ? vector_sum(signal->products, BATCH_LIMIT)
-                                   : spread * signed_sum(signal->products, BATCH_LIMIT, draw);
-            best = fmax(best, 2 * sum - signal->squares);
-        }
+    const PlanFacts *facts = plan_facts(study->plan);
+    const Dataset *data = study->data;
+    const double mutual = !facts->forward && plan_count(study->plan) > 1 ? cross_fitting : 1;
+    if (data->groups || data->times || facts->test_rows < ROWS_TO_CENTRE) {
+        return mutual;
     }
-    return best;
+    const double splits = (double)MIN(plan_count(study->plan), batches_of(study).splits);
+    const double rounds = fmax(splits * facts->test_rows / (double)data->rows, 1);
+    const double mirrored = vector_dot(signal->products, signal->products, BATCH_LIMIT);
+    return mutual * fmin(fmax(sqrt(rounds * signal->shuffled_variance / mirrored), 0.6), 1);
+}
+
+/* Raises the best gain that was seen, and that of each draw, to this setting's. */
+static void raise_gains(const Signal *signal, double spread, double *seen, double *drawn)
+{
+    *seen = fmax(*seen, 2 * vector_sum(signal->products, BATCH_LIMIT) - signal->squares);
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        const double sum = spread * signed_sum(signal->products, BATCH_LIMIT, draw);
+        drawn[draw] = fmax(drawn[draw], 2 * sum - signal->squares);
+    }
 }
 
 /* A rare class tells about as much as four times its rows would if the classes were even. */
@@ -130,19 +143,21 @@ static double effective_rows(const Study *study)
  * of a permutation, so that groups and stretches of time stay whole. */
 SignalTest signal_test(const Evaluations *evaluations, const Study *study)
 {
-    const bool mutual = !plan_facts(study->plan)->forward && plan_count(study->plan) > 1;
-    const double seen = best_gain(evaluations, SIZE_MAX, 1);
-    double beyond = 0;
-    for (size_t draw = 0; draw < DRAWS; draw++) {
-        beyond += best_gain(evaluations, draw, mutual ? cross_fitting : 1) >= seen;
-    }
+    double seen = -INFINITY;
+    double drawn[DRAWS];
     double z = 0;
+    vector_fill(-INFINITY, drawn, DRAWS);
     for (size_t i = 0; i < evaluations->count; i++) {
         const Signal *signal = evaluations->items[i]->signal;
-        if (signal) {
+        if (signal && signal->squares > 1e-12 * signal->target_squares) {
+            raise_gains(signal, null_spread(signal, study), &seen, drawn);
             z = fmax(z, vector_sum(signal->products, BATCH_LIMIT) /
                             sqrt(vector_dot(signal->products, signal->products, BATCH_LIMIT)));
         }
+    }
+    double beyond = 0;
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        beyond += drawn[draw] >= seen;
     }
     /* A correlation is about z / sqrt(n); 1.645 more is its one-sided 95% bound. */
     return (SignalTest){(beyond + 1) / (DRAWS + 1),

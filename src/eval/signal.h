@@ -9,6 +9,7 @@ typedef struct Signal {
     bool probabilities;
     double products[BATCH_LIMIT], squares; /* sum(y p) by batch, and sum(p p) */
     double target_squares;
+    double shuffled_variance; /* of sum(y p), if the rows of each split were permuted */
 } Signal;
 
 bool signal_add(Signal *signal, const Batches *batches, const BatchedRows *rows, Arena *arena,

@@ -5,9 +5,15 @@
 
 enum { FOLDS_BY_TIME = 5, MOST_FOLDS = 10 };
 
+static bool misleads_by_time(const Study *study)
+{
+    const SchemeKind kind = plan_scheme(study->plan)->kind;
+    return study->data->times && (kind == SCHEME_BOOTSTRAP || kind == SCHEME_LOO);
+}
+
 static MetricSet metrics_to_replace(const Study *study, const Evaluations *results)
 {
-    if (plan_scheme(study->plan)->kind == SCHEME_BOOTSTRAP && study->data->times) {
+    if (misleads_by_time(study)) {
         return study->metrics;
     }
     const MetricSet ranks = study->metrics & metrics_from(FROM_RANKS);
@@ -47,8 +53,7 @@ bool stand_in_for_splits(const Study *study, Evaluations *results, Job *job, Err
 {
     const MetricSet wanted = metrics_to_replace(study, results);
     const size_t folds = wanted ? count_folds(study->data) : 0;
-    if (folds < 2 ||
-        (plan_scheme(study->plan)->kind != SCHEME_BOOTSTRAP && plan_count(study->plan) <= folds)) {
+    if (folds < 2 || (!misleads_by_time(study) && plan_count(study->plan) <= folds)) {
         return true;
     }
     const Scheme kfold = scheme_as_kfold(plan_scheme(study->plan), folds);

@@ -1,5 +1,6 @@
 /* Some schemes cannot say what to expect, and K-fold stands in for them. Leaving out one row or
- * group leaves nothing to rank it against, and under time a bootstrap trains on the future. */
+ * group leaves nothing to rank it against, and under time it looks only one step ahead, while a
+ * bootstrap trains on the future. */
 #pragma once
 
 #include "eval/study.h"

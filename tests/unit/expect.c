@@ -93,6 +93,24 @@ static void a_clear_winner_keeps_its_score(void **state)
     assert_near(session_number(*state, "searched"), 0, 0);
 }
 
+static void write_skewed(Text *csv, int, Stream *stream)
+{
+    const double x = exp(1.5 * stream_normal(stream));
+    text_add(csv, "%.4f,%.4f", x, x + stream_normal(stream));
+}
+
+/* A high degree is fine on all rows but the farthest. */
+static void a_setting_that_goes_wild_does_not_drag_the_winner_down(void **state)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        load_drawn(*state, "x,y", 60, seed, write_skewed);
+        session_run(*state, "model linear; kfold");
+        const double alone = session_number(*state, "metrics/rmse/expect");
+        session_run(*state, "curve degree 1..8; kfold");
+        assert_true(session_number(*state, "metrics/rmse/expect") < 1.3 * alone);
+    }
+}
+
 static void tune_and_the_next_kfold_agree(void **state)
 {
     load_coins(*state, 1);
@@ -235,6 +253,7 @@ int main(void)
         SESSION_TEST(a_long_curve_has_the_intervals_of_kfold),
         SESSION_TEST(the_winner_of_a_search_by_hand_gets_no_credit_for_luck),
         DIABETES_TEST(a_clear_winner_keeps_its_score),
+        SESSION_TEST(a_setting_that_goes_wild_does_not_drag_the_winner_down),
         SESSION_TEST(tune_and_the_next_kfold_agree),
         SESSION_TEST(the_screens_refits_count_as_a_search),
         DIABETES_TEST(a_later_look_is_not_offered_as_the_score),

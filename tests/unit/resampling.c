@@ -269,8 +269,12 @@ static void the_seal_follows_the_scheme_into_a_script(void **state)
     assert_near(session_number(again, "metrics/r2/test"), score, 0);
     session_free(again);
 
-    session_run(*state, "scheme kfold group=glucose; final");
+    session_run(*state, "final");
+    const double sealed = session_number(*state, "rows");
+    session_run(*state, "scheme kfold group=bmi; final");
     assert_true(session_noted(*state, "share a group"));
+    assert_true(session_number(*state, "rows") < sealed / 2);
+    session_refuses(*state, "structure group=sex; final", "`seal` again");
 }
 
 static void a_perfect_score_on_real_data_is_questioned(void **state)

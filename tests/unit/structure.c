@@ -26,8 +26,9 @@ static void write_levels(Text *csv, int row, Stream *stream)
 
 static void subjects_show_in_a_name(void **state)
 {
-    for (const char *const *name = PARAM_WORDS("id", "patient", "SubjectID", "user_no", "speaker",
-                                               "userid", "ID of patient", "Patient No.");
+    for (const char *const *name =
+             PARAM_WORDS("id", "patient", "SubjectID", "user_no", "speaker", "userid", "PTID",
+                         "patient_nbr", "ID of patient", "Patient No.");
          *name; name++) {
         char header[64];
         (void)snprintf(header, sizeof header, "%s,a,b,y", *name);
@@ -35,7 +36,7 @@ static void subjects_show_in_a_name(void **state)
         assert_structure(*state, "group", *name);
     }
     for (const char *const *name =
-             PARAM_WORDS("shop", "store_id", "district", "lipid", "patient_age", "users");
+             PARAM_WORDS("shop", "store_id", "district", "lipid", "key", "patient_age", "users");
          *name; name++) {
         char header[64];
         (void)snprintf(header, sizeof header, "%s,a,b,y", *name);
@@ -132,6 +133,21 @@ static void time_shows_in_a_date_that_the_target_drifts_along(void **state)
     assert_structure(*state, "rows", NULL);
 }
 
+static void write_orders(Text *csv, int row, Stream *)
+{
+    const int day = row * 37 % 240;
+    text_add(csv, "%d,%d,%.4f,%.4f", row % 220, 20200101 + day / 28 * 100 + day % 28,
+             walk_at(day, 1), walk_at(day, 3));
+}
+
+static void time_comes_before_an_id_that_hardly_repeats(void **state)
+{
+    load_drawn(*state, "customer_id,order_date,a,y", 240, 1, write_orders);
+    assert_structure(*state, "time", "order_date");
+    session_run(*state, "diagnose");
+    assert_non_null(strstr(session_string(*state, "findings/groups/text"), "group=customer_id"));
+}
+
 static void every_scheme_expects_from_the_past_alone(void **state)
 {
     load_drawn(*state, "when,a,b,y", 240, 1, write_walks);
@@ -142,6 +158,7 @@ static void every_scheme_expects_from_the_past_alone(void **state)
     assert_true(session_number(*state, "metrics/rmse/test") < forward);
     session_run(*state, "loo");
     assert_int_equal(json_array_size(session_json(*state, "metrics/rmse/splits")), 120);
+    assert_near(session_number(*state, "metrics/rmse/expect"), forward, 1e-12);
     session_run(*state, "structure none; kfold");
     assert_true(session_number(*state, "metrics/rmse/expect") < forward / 1.5);
 }
@@ -274,6 +291,7 @@ int main(void)
         SESSION_TEST(subjects_show_in_features_that_hardly_vary),
         SESSION_TEST(groups_are_dealt_by_class),
         SESSION_TEST(time_shows_in_a_date_that_the_target_drifts_along),
+        SESSION_TEST(time_comes_before_an_id_that_hardly_repeats),
         SESSION_TEST(every_scheme_expects_from_the_past_alone),
         SESSION_TEST(rows_without_a_time_are_left_out),
         cmocka_unit_test(bags_and_inner_splits_follow_time),

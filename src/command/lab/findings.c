@@ -163,59 +163,60 @@ static void find_ignored_structure(const Findings *findings, const Screening *sc
     }
 }
 
-/* The model as it is, on splits that hold out whole levels of the column. NULL if it cannot be. */
-static Evaluation *score_unseen(const Call *call, const Dataset *data, size_t column, Error *error)
+/* The model as it is, on splits that follow another structure. NULL if they cannot. */
+static Evaluation *score_under(const Call *call, const Dataset *data, const Structure *structure)
 {
     const State *state = call->state;
     const Sample rows = {.rows = data->table_rows, .size = data->rows};
-    const Scheme scheme = scheme_default(SCHEME_KFOLD);
-    Dataset grouped = *data;
-    grouped.arena = (Arena){0};
+    Dataset other = *data;
+    other.arena = (Arena){0};
+    other.groups = NULL;
+    other.times = NULL;
+    other.gap = 0;
     Job idle = JOB_PART(call->job, 0);
-    SplitPlan *plan = structure_apply(&(Structure){.kind = STRUCTURE_GROUP, .column = column},
-                                      state->table, NO_COLUMN, &rows, &grouped, error)
-                          ? plan_new(&scheme, &grouped, state->options.seed, &idle, error)
-                          : NULL;
-    const Study study = {.data = &grouped,
+    Error ignored = {0};
+    const bool applied =
+        structure_apply(structure, state->table, NO_COLUMN, &rows, &other, &ignored);
+    Scheme scheme = scheme_default(SCHEME_KFOLD);
+    scheme.count = MAX(MIN(scheme.count, dataset_units(&other)), 2);
+    SplitPlan *plan =
+        applied ? plan_new(&scheme, &other, state->options.seed, &idle, &ignored) : NULL;
+    const Study study = {.data = &other,
                          .plan = plan,
                          .candidates = &(Candidate){.spec = state->spec},
                          .count = 1,
                          .metrics = METRIC_BIT(state_metric(state)->id)};
-    Evaluation *evaluation = plan ? study_run_one(&study, &idle, error) : NULL;
+    Evaluation *evaluation = plan ? study_run_one(&study, &idle, &ignored) : NULL;
     plan_free(plan);
-    arena_free(&grouped.arena);
+    arena_free(&other.arena);
     return evaluation;
 }
 
-static bool find_unseen_levels(const Findings *findings, const Diagnosis *diagnosis)
+static void find_rival_structure(const Findings *findings, const Diagnosis *diagnosis)
 {
     Call *call = findings->call;
     const State *state = call->state;
-    const Dataset *data = findings->data;
-    size_t column = NO_COLUMN;
-    if (diagnosis->tried == 0 || structure_column(&state->structure) != NO_COLUMN) {
-        return true;
+    const Structure *rival = &state->detected.rival;
+    const bool open = diagnosis->tried > 0 && rival->kind != STRUCTURE_ROWS &&
+                      structure_column(&state->structure) != rival->column;
+    Evaluation *unseen = open ? score_under(call, findings->data, rival) : NULL;
+    if (!unseen) {
+        return;
     }
-    if (!structure_find_doubt(state->table, &(Sample){.rows = data->table_rows, .size = data->rows},
-                              state->target.column, data->task, &column, call->error)) {
-        return false;
-    }
-    Evaluation *unseen = column != NO_COLUMN ? score_unseen(call, data, column, &(Error){0}) : NULL;
-    if (unseen) {
-        const double expect = unseen->scores[diagnosis->metric->id].expect;
-        Text name = {0};
-        words_quote(&name, state->table->columns[column]->name);
-        report_field(call->report, "unseen", value_number(expect));
-        add_finding(findings, "groups",
-                    "expect %s %s for a %s that the table has, but %s for a new one. If new rows "
-                    "will have new ones, set `structure group=%s`",
-                    diagnosis->metric->name,
-                    score_text(diagnosis_score(diagnosis, DIAGNOSED_CURRENT)->expect).chars,
-                    name.chars, score_text(expect).chars, name.chars);
-        text_free(&name);
-    }
+    const bool timed = rival->kind == STRUCTURE_TIME;
+    const double expect = unseen->scores[diagnosis->metric->id].expect;
+    Text option = {0};
+    structure_format(rival, state->table, &option);
+    report_field(call->report, "unseen", value_number(expect));
+    add_finding(findings, timed ? "time" : "groups",
+                "for a %s %s, expect %s %s in place of %s. If that is what new rows will have, set "
+                "`structure%s`",
+                timed ? "later" : "new", state->table->columns[rival->column]->name,
+                diagnosis->metric->name, score_text(expect).chars,
+                score_text(diagnosis_score(diagnosis, DIAGNOSED_CURRENT)->expect).chars,
+                option.chars);
+    text_free(&option);
     evaluation_free(unseen);
-    return job_check(call->job, call->error);
 }
 
 static void find_hunger(const Findings *findings, const Diagnosis *diagnosis)
@@ -241,10 +242,10 @@ bool report_findings(Call *call, const Dataset *data, const Screening *screening
     find_leak(&findings, screening);
     find_duplicates(&findings, diagnosis);
     find_ignored_structure(&findings, screening);
-    const bool ok = find_unseen_levels(&findings, diagnosis);
+    find_rival_structure(&findings, diagnosis);
     find_imbalance(&findings);
     find_collinearity(&findings, screening);
     find_crowding(&findings);
     find_hunger(&findings, diagnosis);
-    return ok;
+    return job_check(call->job, call->error);
 }

@@ -80,71 +80,61 @@ static void hold_to_first_look(Evaluation *evaluation, const Report *look)
     }
 }
 
-/* Sealed rows that come too soon after the training rows are not scored. */
-static void leave_gap(const Dataset *data, Row *test, size_t *size)
+/* Keeps the sealed rows that are new as the structure has it. Only a gap, or a structure that was
+ * set after sealing, leaves any out. */
+static size_t keep_new_rows(const Dataset *data, const Sample *train, Row *test, size_t size)
 {
-    double first = INFINITY;
-    for (size_t i = 0; i < *size; i++) {
-        first = fmin(first, data->times[test[i]]);
+    bool *trained = mem_small(data->group_count + 1, sizeof *trained);
+    double latest = -INFINITY;
+    double first = INFINITY; /* of the later rows */
+    for (size_t i = 0; i < train->size; i++) {
+        trained[data->groups ? data->groups[train->rows[i]] : 0] = data->groups != NULL;
+        latest = data->times ? fmax(latest, data->times[train->rows[i]]) : latest;
+    }
+    for (size_t i = 0; data->times && i < size; i++) {
+        first = data->times[test[i]] > latest ? fmin(first, data->times[test[i]]) : first;
     }
     size_t kept = 0;
-    for (size_t i = 0; i < *size; i++) {
-        test[kept] = test[i];
-        kept += data->times[test[i]] >= first + (double)data->gap;
+    for (size_t i = 0; i < size; i++) {
+        const Row row = test[kept] = test[i];
+        kept += data->times ? data->times[row] >= first + (double)data->gap
+                            : !trained[data->groups ? data->groups[row] : 0];
     }
-    *size = kept;
+    free(trained);
+    return kept;
 }
 
-static bool split_at_seal(const State *state, Dataset *data, Split *split, Error *error)
+static bool split_at_seal(Call *call, Dataset *data, Split *split)
 {
     Row *train = ARENA_ARRAY(&data->arena, Row, data->rows);
     Row *test = ARENA_ARRAY(&data->arena, Row, data->rows);
-    if (!arena_ok(&data->arena, error)) {
+    if (!arena_ok(&data->arena, call->error)) {
         return false;
     }
+    size_t sealed = 0;
     *split = (Split){{.rows = train}, {.rows = test}};
     for (size_t row = 0; row < data->rows; row++) {
-        if (selection_is_sealed(state, dataset_table_row(data, row))) {
-            test[split->test.size++] = (Row)row;
+        if (selection_is_sealed(call->state, dataset_table_row(data, row))) {
+            test[sealed++] = (Row)row;
         } else {
             train[split->train.size++] = (Row)row;
         }
     }
-    if (split->test.size == 0) {
-        return FAIL(error, "no sealed row passes the filter and has a target; widen the filter");
+    if (sealed == 0) {
+        return FAIL(call->error,
+                    "no sealed row passes the filter and has a target; widen the filter");
     }
-    if (data->gap > 0) {
-        leave_gap(data, test, &split->test.size);
+    const size_t kept = split->test.size = keep_new_rows(data, &split->train, test, sealed);
+    const char *fault =
+        data->times ? "come too soon after some training row" : "share a group with training rows";
+    if (kept > 0 && kept < sealed) {
+        report_note(call->report, "%s sealed rows are not scored, as they %s",
+                    number_grouped(sealed - kept).chars, fault);
     }
-    return split->test.size > 0 ||
-           FAIL(error, "gap=%zu leaves no sealed row to score; use a smaller gap", data->gap);
-}
-
-/* The structure may have been changed after the seal was made. */
-static void check_separation(Call *call, const Dataset *data, const Split *split)
-{
-    bool *trained = mem_small(data->group_count + 1, sizeof *trained);
-    size_t latest = sample_row(&split->train, 0);
-    for (size_t i = 0; i < split->train.size; i++) {
-        const size_t row = sample_row(&split->train, i);
-        trained[data->groups ? data->groups[row] : 0] = true;
-        latest = data->times && data->times[row] > data->times[latest] ? row : latest;
-    }
-    size_t tangled = 0;
-    for (size_t i = 0; i < split->test.size; i++) {
-        const size_t row = sample_row(&split->test, i);
-        tangled += data->groups ? trained[data->groups[row]]
-                                : data->times && data->times[row] <= data->times[latest];
-    }
-    if (tangled > 0) {
-        report_note(call->report,
-                    "the seal was made before this structure was set: %s sealed rows %s, so this "
-                    "score is optimistic; `seal off`, then `seal` again",
-                    number_grouped(tangled).chars,
-                    data->groups ? "share a group with training rows"
-                                 : "are no later than some training row");
-    }
-    free(trained);
+    return kept > 0 ||
+           FAIL(call->error,
+                "all the sealed rows %s; `seal off`, then `seal` again under this structure",
+                fault);
 }
 
 static void report_final(Call *call, const Study *study, const Split *split, Evaluation *evaluation,
@@ -193,7 +183,6 @@ static void report_final(Call *call, const Study *study, const Split *split, Eva
                     "scores too well here",
                     looks);
     }
-    check_separation(call, study->data, split);
     free(subject);
     free(model);
 }
@@ -202,7 +191,7 @@ static bool score_sealed(Call *call, Dataset *data)
 {
     const State *state = call->state;
     Split split;
-    if (!split_at_seal(state, data, &split, call->error)) {
+    if (!split_at_seal(call, data, &split)) {
         return false;
     }
     SplitPlan *plan = plan_of_split(&split, 1, data, state->options.seed, call->job, call->error);

@@ -125,6 +125,15 @@ void report_scores(Call *call, const Dataset *data, const Evaluation *evaluation
         };
         grid_add_row(grid, cells);
     }
+    const Score *lead = &evaluation->scores[state_metric(call->state)->id];
+    if (isfinite(lead->expect) && isnan(lead->low)) {
+        report_note(call->report,
+                    "there is no interval, as only one row, group or time was held out");
+    }
+    if (data->times && data->task == TASK_REGRESSION) {
+        report_line(call->report, "expect's r2 is against the mean of the past; test's is against "
+                                  "each period's own mean, which no forecast knows.");
+    }
     report_positive(call->report, data);
     report_twins(call->report, call->state, evaluation);
 }

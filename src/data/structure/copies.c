@@ -121,7 +121,7 @@ static bool find_fine_column(const RowHashes *rows, size_t repeats, bool *found,
     return true;
 }
 
-static bool judge(const RowHashes *rows, bool *copies, Error *error)
+static bool judge(const RowHashes *rows, double *share, Error *error)
 {
     const RowSample *sample = rows->sample;
     const size_t needed =
@@ -138,11 +138,16 @@ static bool judge(const RowHashes *rows, bool *copies, Error *error)
     }
     const bool ok = repeats_if_shuffled(rows, &by_chance, error) &&
                     count_near_repeats(rows, repeats, &near, error);
-    *copies = ok && repeats >= 3 * by_chance + needed && (double)repeated > near;
-    return ok && find_fine_column(rows, repeats, copies, error);
+    bool copies =
+        repeats >= 3 * by_chance + needed && fmax((double)repeated, (double)repeats / 3) > near;
+    if (!ok || !find_fine_column(rows, repeats, &copies, error)) {
+        return false;
+    }
+    *share = copies ? fmin((double)repeats / (double)sample->size / sample->share, 1) : 0;
+    return true;
 }
 
-bool sample_has_copies(const RowSample *sample, bool *copies, Error *error)
+bool sample_find_copies(const RowSample *sample, double *share, Error *error)
 {
     const Table *table = sample->table;
     Arena arena = {0};
@@ -159,8 +164,8 @@ bool sample_has_copies(const RowSample *sample, bool *copies, Error *error)
             rows.columns[rows.column_count++] = c;
         }
     }
-    *copies = false;
-    const bool ok = arena_ok(&arena, error) && judge(&rows, copies, error);
+    *share = 0;
+    const bool ok = arena_ok(&arena, error) && judge(&rows, share, error);
     arena_free(&arena);
     return ok;
 }

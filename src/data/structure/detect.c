@@ -27,33 +27,46 @@ static bool draw_sample(RowSample *sample, const Sample *rows, Arena *arena, Err
     return true;
 }
 
-/* Features are nearly constant within a month of a series too, so time comes before that sign. */
-static bool weigh_signs(const RowSample *sample, Detection *detection, Error *error)
+static Structure structure_of(StructureKind kind, const Dependency *dependency)
+{
+    return dependency->column == NO_COLUMN
+               ? (Structure){0}
+               : (Structure){.kind = kind, .column = dependency->column};
+}
+
+/* A named subject comes first, unless time or copies would leak far more. Features are nearly
+ * constant within a month of a series too, so time comes before that sign. */
+static bool weigh_signs(const RowSample *sample, Detection *found, Error *error)
 {
     Subjects subjects;
-    size_t time = NO_COLUMN;
-    if (!sample_has_copies(sample, &detection->copies, error) ||
-        !sample_find_subjects(sample, detection->copies, &subjects, error) ||
-        (subjects.named == NO_COLUMN && !sample_find_time(sample, &time, error))) {
+    Dependency time;
+    double copies = 0;
+    if (!sample_find_copies(sample, &copies, error) ||
+        !sample_find_subjects(sample, copies > 0, &subjects, error) ||
+        !sample_find_time(sample, &time, error)) {
         return false;
     }
-    if (subjects.named != NO_COLUMN) {
-        detection->structure = (Structure){.kind = STRUCTURE_GROUP, .column = subjects.named};
-        detection->reason = "its name says subjects";
-        detection->sign = "by name";
-    } else if (time != NO_COLUMN) {
-        detection->structure = (Structure){.kind = STRUCTURE_TIME, .column = time};
-        detection->reason = "the target drifts along it";
-        detection->sign = "drifts";
-    } else if (subjects.alike != NO_COLUMN) {
-        detection->structure = (Structure){.kind = STRUCTURE_GROUP, .column = subjects.alike};
-        detection->reason = "rows of one level are alike";
-        detection->sign = "rows alike";
-    } else if (detection->copies) {
-        detection->structure = (Structure){.kind = STRUCTURE_DUPLICATES};
-        detection->reason = "more rows repeat than by chance";
-        detection->sign = "many repeat";
+    const Structure named = structure_of(STRUCTURE_GROUP, &subjects.named);
+    const Structure timed = structure_of(STRUCTURE_TIME, &time);
+    const Structure alike = structure_of(STRUCTURE_GROUP, &subjects.alike);
+    const Structure doubtful = structure_of(STRUCTURE_GROUP, &subjects.doubtful);
+    if (named.kind && fmax(time.leak, copies) <= 2 * subjects.named.leak + 0.05) {
+        *found = (Detection){named, timed, "its name says subjects", "by name", false};
+    } else if (timed.kind) {
+        *found = (Detection){timed, named.kind ? named : doubtful, "the target drifts along it",
+                             "drifts", false};
+    } else if (alike.kind && !named.kind) {
+        *found = (Detection){alike, {0}, "rows of one level are alike", "rows alike", false};
+    } else if (copies > 0) {
+        *found = (Detection){{.kind = STRUCTURE_DUPLICATES},
+                             named.kind ? named : doubtful,
+                             "more rows repeat than by chance",
+                             "many repeat",
+                             false};
+    } else {
+        found->rival = doubtful;
     }
+    found->copies = copies > 0;
     return true;
 }
 
@@ -68,20 +81,6 @@ bool structure_detect(const Table *table, const Sample *rows, size_t target, Tas
     RowSample sample = {.table = table, .target = target, .task = task};
     const bool ok = draw_sample(&sample, rows, &arena, error) &&
                     (sample.size < FEWEST_ROWS || weigh_signs(&sample, detection, error));
-    arena_free(&arena);
-    return ok;
-}
-
-bool structure_find_doubt(const Table *table, const Sample *rows, size_t target, Task task,
-                          size_t *column, Error *error)
-{
-    Arena arena = {0};
-    RowSample sample = {.table = table, .target = target, .task = task};
-    Subjects subjects = {NO_COLUMN, NO_COLUMN, NO_COLUMN};
-    const bool ok =
-        draw_sample(&sample, rows, &arena, error) &&
-        (sample.size < FEWEST_ROWS || sample_find_subjects(&sample, false, &subjects, error));
-    *column = subjects.doubtful;
     arena_free(&arena);
     return ok;
 }

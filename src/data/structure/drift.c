@@ -2,7 +2,7 @@
 #include "data/structure/signs.h"
 #include "num/sort.h"
 
-enum { FEWEST_ROWS = 30, FEWEST_TIMES = 12, STRETCHES = 10, DATES_TRIED = 8, CLASSES_TRIED = 3 };
+enum { FEWEST_ROWS = 30, FEWEST_TIMES = 8, STRETCHES = 10, DATES_TRIED = 8, CLASSES_TRIED = 3 };
 
 /* A z score that chance passes about once in 500 tables, and the least effects that matter. */
 static const double beyond_chance = 3.2, least_correlation = 0.05, least_variance = 0.02;
@@ -76,7 +76,7 @@ static bool read_targets(const RowSample *sample, Arena *arena, TargetSeries *ta
 
 /* The larger z score of two tests: of the correlation between neighbours, and of the variance
  * between stretches, which sees slow drift. Chi-squared becomes z as in Wilson and Hilferty. */
-static double dependence(const double *series, const uint32_t *order, size_t count)
+static double dependence(const double *series, const uint32_t *order, size_t count, double *leak)
 {
     const double n = (double)count;
     double products = 0;
@@ -97,6 +97,7 @@ static double dependence(const double *series, const uint32_t *order, size_t cou
     const double neighbours = products / sqrt(n) - skew * (beyond_chance * beyond_chance - 1) / 6;
     const double spread = 2.0 / (9 * (STRETCHES - 1));
     const double stretches = (cbrt(chi2 / (STRETCHES - 1)) - 1 + spread) / sqrt(spread);
+    *leak = fmax(products, chi2) / n;
     return fmax(products / n >= least_correlation ? neighbours : 0,
                 chi2 / n >= least_variance ? stretches : 0);
 }
@@ -113,33 +114,50 @@ static bool can_split(const double *times, const uint32_t *order, size_t size, s
         longest = MAX(longest, run);
     }
     return *dated >= FEWEST_ROWS && 10 * *dated >= 9 * size && distinct >= FEWEST_TIMES &&
-           6 * longest <= *dated;
+           5 * longest <= *dated;
 }
 
-/* A number named `year` or `time` is an axis only if it ticks down the file like a clock. */
-static bool ticks(const Column *column)
+enum { ROWS_SEEN = 1000 };
+
+/* Whether numbers only rise or only fall down the file; with `evenly`, like a clock. */
+static bool is_in_order(const Column *column, bool evenly)
 {
-    enum { ROWS_SEEN = 1000 };
     const double *values = column->values;
-    const double step = values[1] - values[0];
-    bool even = step > 0;
-    for (size_t row = 2; even && row < MIN(column->rows, ROWS_SEEN); row++) {
-        even = fabs(values[row] - values[row - 1] - step) <= step / 10;
+    const size_t stride = evenly ? 1 : divide_up(column->rows, ROWS_SEEN);
+    const double way = evenly ? values[1] - values[0] : values[column->rows - 1] - values[0];
+    bool ordered = fabs(way) > 0;
+    for (size_t row = stride; ordered && row < MIN(column->rows, ROWS_SEEN * stride);
+         row += stride) {
+        const double step = values[row] - values[row - stride];
+        ordered = evenly ? fabs(step - way) <= fabs(way) / 10 : step * way >= 0;
     }
-    return even;
+    return ordered;
+}
+
+/* 20240131, or seconds or milliseconds since 1970 of a recent date. */
+static bool holds_stamps(const Column *column)
+{
+    bool stamps = true;
+    for (size_t row = 0; stamps && row < MIN(column->rows, ROWS_SEEN); row++) {
+        const double value = column->values[row];
+        stamps = isnan(value) || (value > 19e6 && value < 21e6 && fmod(value, 1e4) <= 1231) ||
+                 (value > 5e8 && value < 4e9) || (value > 5e11 && value < 4e12);
+    }
+    return stamps;
 }
 
 static bool could_be_time(const Column *column)
 {
-    if (column->type == COLUMN_DATE) {
-        return name_sign(column->name) != NAMES_BIRTH;
-    }
     const NameSign sign =
-        column->values && !column->formula ? name_sign(column->name) : NAMES_NOTHING;
-    return sign == NAMES_DATE || (sign == NAMES_PERIOD && ticks(column));
+        column->values && !column->formula ? name_sign(column->name) : NAMES_ORIGIN;
+    if (column->type == COLUMN_DATE) {
+        return sign != NAMES_ORIGIN;
+    }
+    return sign == NAMES_DATE || (sign == NAMES_PERIOD && is_in_order(column, false)) ||
+           (sign == NAMES_TIME && (holds_stamps(column) || is_in_order(column, true)));
 }
 
-bool sample_find_time(const RowSample *sample, size_t *column, Error *error)
+bool sample_find_time(const RowSample *sample, Dependency *time, Error *error)
 {
     const Table *table = sample->table;
     const Sample rows = {.rows = sample->rows, .size = sample->size};
@@ -147,7 +165,7 @@ bool sample_find_time(const RowSample *sample, size_t *column, Error *error)
     TargetSeries targets = {0};
     double strongest = beyond_chance;
     bool ok = true;
-    *column = NO_COLUMN;
+    *time = (Dependency){NO_COLUMN, 0};
     for (size_t c = 0, tried = 0; ok && c < table->column_count && tried < DATES_TRIED; c++) {
         if (c == sample->target || !could_be_time(table->columns[c])) {
             continue;
@@ -159,8 +177,9 @@ bool sample_find_time(const RowSample *sample, size_t *column, Error *error)
              (tried++ > 0 || read_targets(sample, &arena, &targets, error));
         for (size_t s = 0; ok && s < targets.count && can_split(times, order, rows.size, &dated);
              s++) {
-            const double z = dependence(targets.series[s], order, dated);
-            *column = z > strongest ? c : *column;
+            double leak = 0;
+            const double z = dependence(targets.series[s], order, dated, &leak);
+            *time = z > strongest ? (Dependency){c, leak} : *time;
             strongest = fmax(z, strongest);
         }
     }

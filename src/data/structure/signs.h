@@ -26,21 +26,29 @@ typedef enum {
     NAMES_SUBJECT,    /* patient, speaker: but a subject may be algebra */
     NAMES_OTHER_ID,   /* session_id */
     NAMES_CATEGORY,   /* shop, district_id: new rows usually have the same ones */
-    NAMES_BIRTH,
-    NAMES_DATE,
-    NAMES_PERIOD, /* year, time: but these may be an age or a duration */
+    NAMES_ORIGIN,     /* birth_date, built: a trait of the thing, not when it was seen */
+    NAMES_DATE,       /* date, timestamp */
+    NAMES_PERIOD,     /* year, week: but these may be traits too */
+    NAMES_TIME,       /* time, created_at, order_date: but these may be durations */
 } NameSign;
 
 NameSign name_sign(const char *name);
 
-bool sample_has_copies(const RowSample *sample, bool *copies, Error *error);
+/* The share of the rows that are copies; 0 where chance could explain them. */
+bool sample_find_copies(const RowSample *sample, double *share, Error *error);
 
-/* The column along which the target depends most clearly on its neighbours; else NO_COLUMN. */
-bool sample_find_time(const RowSample *sample, size_t *column, Error *error);
-
-/* The likeliest column for each kind of evidence; else NO_COLUMN. */
+/* A column that the target is not independent along or within, and about how much of the target's
+ * variance random splits would leak by it. */
 typedef struct {
-    size_t named, alike, doubtful;
+    size_t column; /* or NO_COLUMN */
+    double leak;
+} Dependency;
+
+bool sample_find_time(const RowSample *sample, Dependency *time, Error *error);
+
+/* The likeliest column for each kind of evidence. */
+typedef struct {
+    Dependency named, alike, doubtful;
 } Subjects;
 
 bool sample_find_subjects(const RowSample *sample, bool copies, Subjects *subjects, Error *error);

@@ -127,7 +127,8 @@ static bool pair_rows(const SubjectSearch *search, const Column *column, size_t 
     return true;
 }
 
-static bool measure(const SubjectSearch *search, size_t c, Clustering *found, Error *error)
+static bool measure(const SubjectSearch *search, size_t c, size_t fewest_levels, Clustering *found,
+                    Error *error)
 {
     const RowSample *sample = search->sample;
     Pairs pairs = {0};
@@ -138,7 +139,7 @@ static bool measure(const SubjectSearch *search, size_t c, Clustering *found, Er
             return false;
         }
     }
-    if (pairs.count < FEWEST_PAIRS || found->levels < FEW_LEVELS) {
+    if (pairs.count < FEWEST_PAIRS || found->levels < fewest_levels) {
         *found = (Clustering){0};
         return true;
     }
@@ -166,7 +167,11 @@ static bool is_a_measurement(const SubjectSearch *search, size_t c, const Cluste
         pairs.rows[p][1] = search->latest[order[place + 1]];
     }
     size_t compared = 0;
-    *measurement = ok && features_likeness(search, c, &pairs, &compared) > found->features / 2;
+    const double features = ok ? features_likeness(search, c, &pairs, &compared) : 0;
+    const double target = ok ? likeness(search, search->sample->target, &pairs) : 0;
+    *measurement = found->features >= alike || found->features >= found->target
+                       ? features > found->features / 2
+                       : target > found->target / 2;
     arena_free(&arena);
     return ok;
 }
@@ -180,13 +185,29 @@ static bool could_be_labels(const RowSample *sample, const Column *column)
     return whole && 2 * column->missing < column->rows;
 }
 
-/* A bare `child` may be a count, whose levels are uneven, and a few `subject`s may be taught. */
+static bool names_labels(NameSign sign)
+{
+    return sign > NAMES_NOTHING && sign <= NAMES_CATEGORY;
+}
+
+/* Beyond what so few pairs of rows show by chance. */
+static bool features_are_alike(const Clustering *found)
+{
+    return found->features >= slightly_alike + 0.2 / sqrt((double)found->compared);
+}
+
+static bool has_numbered_levels(const Column *column)
+{
+    return column->values || strpbrk(column->levels[column->level_count / 2], "0123456789");
+}
+
+/* A bare `child` may be a count, whose levels are few or uneven, and a `subject` may be taught. */
 static bool is_named_subject(NameSign sign, const Column *column, const Clustering *found)
 {
     const bool even = found->shared <= fmax(1.5 / (double)found->levels + 0.03, 0.1);
-    const bool plausible = found->features >= slightly_alike ||
-                           (even && (column->values || found->levels >= MANY_LEVELS));
-    return found->repeats >= 0.02 &&
+    const size_t many = has_numbered_levels(column) ? MANY_LEVELS : 3 * MANY_LEVELS;
+    const bool plausible = features_are_alike(found) || (even && found->levels >= many);
+    return found->levels >= FEW_LEVELS && found->repeats >= 0.02 &&
            (sign == NAMES_SUBJECT_ID || (sign == NAMES_SUBJECT && plausible));
 }
 
@@ -195,57 +216,73 @@ static bool is_alike_subject(NameSign sign, const Clustering *found)
     const double needed = sign == NAMES_OTHER_ID   ? alike
                           : sign == NAMES_CATEGORY ? all_but_constant
                                                    : nearly_constant;
-    return found->levels >= MANY_LEVELS && found->repeats >= 0.1 && found->features >= needed &&
+    /* A level that has one label, and some traits of its own, is a subject however its rows vary.
+     */
+    const bool labelled =
+        sign != NAMES_CATEGORY && found->target >= all_but_constant && found->features >= alike;
+    return found->levels >= MANY_LEVELS && found->repeats >= 0.1 &&
+           (found->features >= needed || labelled) &&
            found->compared >= (sign == NAMES_OTHER_ID ? 1 : 2) && found->target >= slightly_alike;
 }
 
+static bool is_doubtful(NameSign sign, const Clustering *found)
+{
+    const size_t fewest = sign == NAMES_SUBJECT_ID ? 2
+                          : names_labels(sign)     ? FEW_LEVELS
+                                                   : MANY_LEVELS;
+    return found->levels >= fewest && found->repeats >= 0.1 &&
+           (found->target >= alike || features_are_alike(found));
+}
+
 typedef struct {
-    size_t column;
+    Dependency found;
     double strength;
 } Leader;
 
-static void offer(Leader *leader, size_t column, double strength)
+static void offer(Leader *leader, size_t column, const Clustering *found, double strength)
 {
-    if (leader->column == NO_COLUMN || strength > leader->strength) {
-        *leader = (Leader){column, strength};
+    if (leader->found.column == NO_COLUMN || strength > leader->strength) {
+        *leader = (Leader){{column, found->repeats * found->target}, strength};
     }
 }
 
 static bool search_columns(const SubjectSearch *search, Subjects *subjects, Error *error)
 {
     const RowSample *sample = search->sample;
-    Leader named = {NO_COLUMN, 0}, by_likeness = named, doubtful = named;
+    Leader named = {.found.column = NO_COLUMN}, by_likeness = named, doubtful = named;
     for (size_t c = 0, unnamed = 0; c < sample->table->column_count; c++) {
         const Column *column = sample->table->columns[c];
-        const bool only_feature = search->feature_count == 1 && search->features[0] == c;
+        const bool only_feature = search->feature_count == (search->features[0] == c ? 1U : 0U);
         if (c == sample->target || only_feature || !could_be_labels(sample, column)) {
             continue;
         }
         const NameSign sign = name_sign(column->name);
-        const bool label = column->codes || (sign > NAMES_NOTHING && sign <= NAMES_CATEGORY);
         Clustering found;
-        if (sign == NAMES_NOTHING && ++unnamed > UNNAMED_TRIED) {
+        if (!names_labels(sign) && ++unnamed > UNNAMED_TRIED) {
             continue;
         }
-        if (!measure(search, c, &found, error)) {
+        if (!measure(search, c, names_labels(sign) ? 2 : MANY_LEVELS, &found, error)) {
             return false;
         }
+        if (found.levels > 0 && is_named_subject(sign, column, &found)) {
+            offer(&named, c, &found, found.target + found.features);
+            continue;
+        }
+        const bool label = column->codes || names_labels(sign);
+        const bool subject = is_alike_subject(sign, &found);
         bool measurement = false;
-        if (is_named_subject(sign, column, &found)) {
-            offer(&named, c, found.target + found.features);
-        } else if (is_alike_subject(sign, &found)) {
-            if (!label && !is_a_measurement(search, c, &found, &measurement, error)) {
-                return false;
-            }
-            if (!measurement) {
-                offer(&by_likeness, c, found.features + label);
-            }
-        } else if (label && found.target >= slightly_alike && found.repeats >= 0.1 &&
-                   (found.levels >= MANY_LEVELS || sign != NAMES_NOTHING)) {
-            offer(&doubtful, c, found.target + found.features);
+        if (!subject && !is_doubtful(sign, &found)) {
+            continue;
+        }
+        if (!label && !is_a_measurement(search, c, &found, &measurement, error)) {
+            return false;
+        }
+        if (!measurement) {
+            offer(subject ? &by_likeness : &doubtful, c, &found,
+                  subject ? found.features + label : found.features + found.target);
         }
     }
-    *subjects = (Subjects){named.column, by_likeness.column, doubtful.column};
+    *subjects = (Subjects){named.found, by_likeness.found, doubtful.found};
     return true;
 }
 
