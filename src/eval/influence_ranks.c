@@ -2,6 +2,7 @@
 #include "eval/influence.h"
 
 #include "num/sort.h"
+#include "num/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -198,6 +199,10 @@ void ranks_finish(const RankInfluence *ranks, const Batches *batches, Influence 
     }
     average(auc, classes);
     average(ks, classes);
+    /* ks cannot be negative, so noise alone would give some. This is half of James and Stein's
+     * shrinkage, which leaves a clear gap nearly as it is. */
+    const double variance = vector_dot(ks->batches, ks->batches, BATCH_LIMIT);
+    ks->score -= ks->score > 0 ? variance / ks->score / 2 : 0;
 }
 
 void ranks_free(RankInfluence *ranks)

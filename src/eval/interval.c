@@ -148,18 +148,20 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
     if (isnan(own.error)) {
         return;
     }
-    /* How far the model follows its training rows, from 0 to 1. The baseline's r2 is 0 for sure. */
+    if (metric->id == METRIC_R2 && own.error <= 1e-9 * loss) {
+        score->standard_error = 0;
+        score->low = score->high = score->expect; /* the baseline's r2 is 0 for sure */
+        return;
+    }
+    /* How far the model follows its training rows, from 0 to 1. */
     const double power = metric->in_units ? 2 : 1;
-    const double overfit = own.error <= 1e-9 * loss && metric->id == METRIC_R2
-                               ? 0
-                               : fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
+    const double overfit = fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
     /* The cut of ks is fitted too, to the other batches. */
     const double refitting =
         metric->id == METRIC_KS ? 0.6 : overlap_of(study->plan) * fmin(2 * overfit, 0.6);
     /* The time to come differs from the past as much as the past leaves in doubt, and the part of
      * the error that is drift will be drawn afresh. */
-    const double later =
-        data->times && own.error > 1e-9 * loss ? hypot(own.error, loss * facts->drift / power) : 0;
+    const double later = data->times ? hypot(own.error, loss * facts->drift / power) : 0;
     const double error = hypot(hypot(own.error, rows.error * sqrt(refitting)), later);
     score->standard_error = own.error;
 
@@ -237,14 +239,14 @@ static double winsorised_p(double *gains, const Losses *like, double widening)
 }
 
 /* Rows show how these fits differ. Other fits, such as networks from other seeds, would differ
- * otherwise, which only the splits can show. */
+ * otherwise, which only the splits can show, if they are large enough to show anything. */
 static double error_between_splits(const Score *score, const Score *other, const SplitPlan *plan)
 {
-    enum { FEWEST = 3, MOST = 1000 };
+    enum { FEWEST = 3, MOST = 1000, FEWEST_ROWS = 50 };
     const PlanFacts *facts = plan_facts(plan);
     const size_t count = MIN(plan_count(plan), MOST);
-    if (facts->narrow_tests || isfinite(facts->first_time) || !score->test_splits ||
-        !other->test_splits) {
+    if (facts->test_rows < FEWEST_ROWS || facts->narrow_tests || isfinite(facts->first_time) ||
+        !score->test_splits || !other->test_splits) {
         return 0;
     }
     double gains[MOST];

@@ -50,7 +50,8 @@ static bool weigh_signs(const RowSample *sample, Detection *found, Error *error)
     const Structure timed = structure_of(STRUCTURE_TIME, &time);
     const Structure alike = structure_of(STRUCTURE_GROUP, &subjects.alike);
     const Structure doubtful = structure_of(STRUCTURE_GROUP, &subjects.doubtful);
-    if (named.kind && fmax(time.leak, copies) <= 2 * subjects.named.leak + 0.05) {
+    if (named.kind && time.leak <= 2 * subjects.named.leak + 0.05 &&
+        copies <= subjects.named.repeats + 0.05) {
         *found = (Detection){named, timed, "its name says subjects", "by name", false};
     } else if (timed.kind) {
         *found = (Detection){timed, named.kind ? named : doubtful, "the target drifts along it",

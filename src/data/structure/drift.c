@@ -165,7 +165,7 @@ bool sample_find_time(const RowSample *sample, Dependency *time, Error *error)
     TargetSeries targets = {0};
     double strongest = beyond_chance;
     bool ok = true;
-    *time = (Dependency){NO_COLUMN, 0};
+    *time = (Dependency){.column = NO_COLUMN};
     for (size_t c = 0, tried = 0; ok && c < table->column_count && tried < DATES_TRIED; c++) {
         if (c == sample->target || !could_be_time(table->columns[c])) {
             continue;
@@ -179,7 +179,7 @@ bool sample_find_time(const RowSample *sample, Dependency *time, Error *error)
              s++) {
             double leak = 0;
             const double z = dependence(targets.series[s], order, dated, &leak);
-            *time = z > strongest ? (Dependency){c, leak} : *time;
+            *time = z > strongest ? (Dependency){.column = c, .leak = leak} : *time;
             strongest = fmax(z, strongest);
         }
     }

@@ -42,6 +42,7 @@ bool sample_find_copies(const RowSample *sample, double *share, Error *error);
 typedef struct {
     size_t column; /* or NO_COLUMN */
     double leak;
+    double repeats; /* of a column of subjects: the share of rows whose level came before */
 } Dependency;
 
 bool sample_find_time(const RowSample *sample, Dependency *time, Error *error);

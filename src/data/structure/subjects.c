@@ -169,9 +169,10 @@ static bool is_a_measurement(const SubjectSearch *search, size_t c, const Cluste
     size_t compared = 0;
     const double features = ok ? features_likeness(search, c, &pairs, &compared) : 0;
     const double target = ok ? likeness(search, search->sample->target, &pairs) : 0;
-    *measurement = found->features >= alike || found->features >= found->target
-                       ? features > found->features / 2
-                       : target > found->target / 2;
+    /* Subjects are often numbered class by class, so only a numeric target counts. */
+    const bool by_target = search->sample->task == TASK_REGRESSION && found->target >= alike &&
+                           target > found->target / 2;
+    *measurement = by_target || features > found->features / 2;
     arena_free(&arena);
     return ok;
 }
@@ -242,7 +243,7 @@ typedef struct {
 static void offer(Leader *leader, size_t column, const Clustering *found, double strength)
 {
     if (leader->found.column == NO_COLUMN || strength > leader->strength) {
-        *leader = (Leader){{column, found->repeats * found->target}, strength};
+        *leader = (Leader){{column, found->repeats * found->target, found->repeats}, strength};
     }
 }
 
