@@ -1,6 +1,7 @@
 #include "command/derived.h"
 
 #include "base/tasks.h"
+#include "command/internal.h"
 #include "command/screen/keys.h"
 #include "command/selection.h"
 #include "eval/bootstrap.h"
@@ -36,7 +37,8 @@ bool call_admit(Call *call, double seconds, const char *starter)
         refuse_long_job(call, wait, starter);
         return false;
     }
-    if (wait > announced_seconds) {
+    if (wait > announced_seconds && wait > 2 * call->hidden->announced) {
+        call->hidden->announced = wait;
         Report *warning = report_new(call->report->command, call->report->statement);
         report_note(warning, "this may take about %s; Ctrl-C stops it",
                     number_duration(wait).chars);
@@ -85,13 +87,47 @@ bool state_same_splits(const State *a, const State *b)
            a->options.seed == b->options.seed;
 }
 
+static bool admit_scheme(void *self, double seconds, Error *error)
+{
+    (void)error;
+    Call *call = self;
+    const Scheme *scheme = &call->state->scheme;
+    const Scheme usual = scheme_default(scheme->kind);
+    Text command = {0};
+    scheme_format(scheme, call->state->table, &command);
+    const bool ok = call_admit(
+        call, seconds, scheme_equal(scheme, &usual) ? scheme_name(scheme->kind) : command.chars);
+    text_free(&command);
+    return ok;
+}
+
+/* A study can be costed only once its splits are drawn. Where that alone is a wait, the current
+ * model stands in for whatever is to be fitted. */
+static bool admit_drawing(Call *call, const Dataset *data)
+{
+    static const double seconds_a_row = 4e-9, noticeable_seconds = 1;
+    const Scheme *scheme = &call->state->scheme;
+    const bool bootstrap = scheme->kind == SCHEME_BOOTSTRAP;
+    if (!bootstrap && !scheme_is_random(scheme, data->times != NULL)) {
+        return true;
+    }
+    const size_t splits =
+        bootstrap ? scheme->count
+                  : scheme->repeats * (scheme->kind == SCHEME_KFOLD ? scheme->count : 1);
+    const double drawing = seconds_a_row * (double)data->rows * (double)splits;
+    const double fitting = (double)splits * model_cost(call->state->spec, data, data->rows);
+    return drawing < noticeable_seconds || splits > SPLIT_LIMIT ||
+           admit_scheme(call, drawing + fitting, call->error);
+}
+
 static void *make_plan(Call *call, Strings *notes)
 {
     (void)notes;
     const Dataset *data = call_dataset(call);
     const State *state = call->state;
-    return data ? plan_new(&state->scheme, data, state->options.seed, call->job, call->error)
-                : NULL;
+    return data && admit_drawing(call, data)
+               ? plan_new(&state->scheme, data, state->options.seed, call->job, call->error)
+               : NULL;
 }
 
 static void free_plan(void *value)
@@ -147,20 +183,6 @@ static bool admit_command(void *self, double seconds, Error *error)
     (void)error;
     Call *call = self;
     return call_admit(call, seconds, call->command->name);
-}
-
-static bool admit_scheme(void *self, double seconds, Error *error)
-{
-    (void)error;
-    Call *call = self;
-    const Scheme *scheme = &call->state->scheme;
-    const Scheme usual = scheme_default(scheme->kind);
-    Text command = {0};
-    scheme_format(scheme, call->state->table, &command);
-    const bool ok = call_admit(
-        call, seconds, scheme_equal(scheme, &usual) ? scheme_name(scheme->kind) : command.chars);
-    text_free(&command);
-    return ok;
 }
 
 bool call_study(Call *call, Study *study)

@@ -42,6 +42,7 @@ struct Workspace {
     Changes undo, redo;
     Run *runs;
     size_t run_count;
+    size_t retained_bytes; /* counted at the last trim, and replaced since */
     InheritedRuns inherited;
     Report *last_table, *last_plot;
     Variables variables;
@@ -53,12 +54,20 @@ struct Workspace {
     atomic_bool quitting;
 };
 
+/* The size of the columns that `old` has and `now` does not, or a little more. */
+size_t retention_bytes_replaced(const State *old, const State *now);
+
+/* If the history holds too much, turns the states of older runs into outlines. Returns how many of
+ * the oldest undo steps have to go too. */
+size_t retention_trim(Workspace *workspace);
+
 struct CallPrivate {
     const Host *host;
     State *draft;
     ParamValue *options; /* by position in the command's list */
     Memos held;
-    bool reported; /* a command inside this one has told of the failure */
+    double announced; /* the seconds that it has said it may take, or 0 */
+    bool reported;    /* a command inside this one has told of the failure */
 };
 
 /* Finds the command, checks its words and runs it. */

@@ -2,6 +2,7 @@
 #include "command/selection.h"
 
 #include "command/sealing.h"
+#include "data/class_codes.h"
 #include "data/distinct.h"
 #include "data/expr.h"
 #include "data/expr/lineage.h"
@@ -23,9 +24,21 @@ static size_t default_target(const Table *table)
     return NO_COLUMN;
 }
 
-Task selection_default_task(const Column *column)
+Task selection_plain_task(const Column *column)
 {
     return column->codes || distinct_is_pair(column) ? TASK_CLASSIFICATION : TASK_REGRESSION;
+}
+
+Task selection_default_task(const State *state, size_t column)
+{
+    Arena arena = {0};
+    Sample open;
+    const bool classes =
+        selection_plain_task(state->table->columns[column]) == TASK_CLASSIFICATION ||
+        (sealing_open_rows(state, &arena, &open, &(Error){0}) &&
+         class_codes_detect(state->table, column, &open));
+    arena_free(&arena);
+    return classes ? TASK_CLASSIFICATION : TASK_REGRESSION;
 }
 
 const char *selection_task_name(Task task)
@@ -33,12 +46,12 @@ const char *selection_task_name(Task task)
     return task == TASK_REGRESSION ? "regression" : "classification";
 }
 
-static Target plain_target(const Table *table, size_t column)
+static Target plain_target(const State *state, size_t column)
 {
     if (column == NO_COLUMN) {
         return (Target){.column = NO_COLUMN};
     }
-    return (Target){.column = column, .task = selection_default_task(table->columns[column])};
+    return (Target){.column = column, .task = selection_default_task(state, column)};
 }
 
 /* With about as many columns as rows, least squares without a penalty fits only noise. */
@@ -232,7 +245,7 @@ void selection_start(State *state, Table *table, const char *recipe, Strings *no
         reset_scheme(state, "the table is new", notes);
     }
     reset_structure(state, "the table is new", notes);
-    set_target(state, plain_target(table, default_target(table)), untouched_model, notes);
+    set_target(state, plain_target(state, default_target(table)), untouched_model, notes);
 }
 
 static void refresh_filter(State *state, Strings *notes)
@@ -251,9 +264,12 @@ void selection_mend(State *state, size_t column, Strings *notes)
 {
     const Table *table = state->table;
     if (state->target.column == NO_COLUMN) {
-        selection_set_target(state, plain_target(table, default_target(table)), notes);
+        selection_set_target(state, plain_target(state, default_target(table)), notes);
     } else if (state->target.column == column) {
-        Target target = plain_target(table, column);
+        Target target = plain_target(state, column);
+        if (state->target.task == TASK_REGRESSION) { /* a guess must not undo a choice */
+            target.task = selection_plain_task(table->columns[column]);
+        }
         target.log = state->target.log && target.task == TASK_REGRESSION;
         if (target.task != state->target.task) {
             strings_add(notes, "the task is now %s", selection_task_name(target.task));

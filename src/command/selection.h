@@ -12,8 +12,11 @@ void selection_start(State *state, Table *table, const char *recipe, Strings *no
  * fit. */
 void selection_mend(State *state, size_t column, Strings *notes);
 
-/* Classification for text and for two-valued numbers. */
-Task selection_default_task(const Column *column);
+/* What the column's type alone says: classification for text and for two-valued numbers. */
+Task selection_plain_task(const Column *column);
+
+/* The same, but classification too for numbers that the open rows show to be codes for classes. */
+Task selection_default_task(const State *state, size_t column);
 
 /* "regression" or "classification". */
 const char *selection_task_name(Task task);

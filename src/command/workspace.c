@@ -107,6 +107,7 @@ static void apply(Workspace *workspace, Change change, Changes *history)
     if (workspace->runner && old->options.threads != change.state->options.threads) {
         runner_set_threads(workspace->runner, change.state->options.threads);
     }
+    workspace->retained_bytes += retention_bytes_replaced(old, change.state);
     *(Change *)PUSH(history->items, history->count) = (Change){old, change.statement};
 }
 
@@ -167,6 +168,7 @@ static void take_effect(Workspace *workspace, const Call *call, const State *bef
         forget_oldest(&workspace->undo, workspace->undo.count == UNDO_LIMIT);
         apply(workspace, (Change){state_retain(draft), mem_string(report->statement)},
               &workspace->undo);
+        forget_oldest(&workspace->undo, retention_trim(workspace));
     }
     if (call->command->evaluates) {
         add_run(workspace, before, report);

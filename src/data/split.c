@@ -8,6 +8,9 @@
 /* Past this many marks, a round keeps only the twister that it started from, and is redrawn. */
 enum { MARK_BUDGET = 1 << 22, TWISTER_WORDS = 1250 };
 
+/* Rows times splits, past which making a plan is a stage with a progress bar of its own. */
+enum { STAGE_CELLS = 1 << 26 };
+
 enum { LATEST_TIMES = 200 }; /* that `loo` holds out under time */
 
 typedef struct {
@@ -32,6 +35,7 @@ static bool read_cut(const uint32_t *marks, size_t rows, MarkCut cut, Arena *are
                      Error *error)
 {
     size_t held_out = 0;
+#pragma omp simd reduction(+ : held_out)
     for (size_t row = 0; row < rows; row++) {
         held_out += marks[row] - cut.test_from < cut.test_below - cut.test_from;
     }
@@ -116,6 +120,7 @@ static bool draw_rounds(SplitPlan *plan, Job *job, Error *error)
         plan->rounds[r] =
             r < kept ? (MarkRound){.marks = place} : (MarkRound){.start = twister_copy(twister)};
         ok = job_check(job, error) && marks_draw(&plan->scheme, plan->data, twister, place, error);
+        job_advance(job, 1 / (double)plan->round_count);
     }
     twister_free(twister);
     return ok;
@@ -213,6 +218,7 @@ typedef struct {
 typedef struct {
     const SplitPlan *plan;
     SplitFacts *splits;
+    Job *job;
 } SplitSurvey;
 
 /* Measured from the first row and in parts, so that neither a large offset nor a huge sum hurts. */
@@ -252,7 +258,8 @@ static bool survey_split(void *context, size_t index, Error *error)
         survey->plan->train_means[index] = target_mean(data, &split.train, facts->train_rows);
     }
     arena_free(&arena);
-    return ok;
+    job_advance(survey->job, 1 / (double)survey->plan->count);
+    return ok && job_check(survey->job, error);
 }
 
 /* Leaving out each of many rows or groups is worked out without making the splits. */
@@ -285,9 +292,10 @@ static bool survey_plan(SplitPlan *plan, Job *job, Error *error)
     if (data->target && data->task == TASK_REGRESSION) {
         plan->train_means = ARENA_ZEROED(&plan->arena, double, plan->count);
     }
-    SplitSurvey survey = {plan, mem_zeroed(plan->count, sizeof *survey.splits, error)};
+    SplitSurvey survey = {plan, mem_zeroed(plan->count, sizeof *survey.splits, error), job};
     bool ok = survey.splits && arena_ok(&plan->arena, error);
-    if (ok && plan->folds == plan->count && plan->folds == dataset_units(data) && !data->times) {
+    if (ok && plan->rounds && plan->folds == plan->count && plan->folds == dataset_units(data) &&
+        !data->times) {
         survey_each_unit(&survey);
     } else if (ok) {
         ok = tasks_run(job, plan->count, survey_split, &survey, error);
@@ -330,7 +338,20 @@ SplitPlan *plan_new(const Scheme *scheme, const Dataset *data, uint32_t session_
     plan->scheme = *scheme;
     plan->scheme.seed = scheme->has_seed ? scheme->seed : session_seed;
     plan->data = data;
-    return kept_if(make_rounds(plan, job, error) && survey_plan(plan, job, error), plan);
+    const size_t splits = MAX(scheme->count, 1) * MAX(scheme->repeats, 1);
+    const bool staged = !job->parent && splits * data->rows > STAGE_CELLS;
+    const char *label = atomic_load(&job->label);
+    if (staged) {
+        job_begin(job, "drawing splits");
+    }
+    const double share =
+        staged ? 1 / (double)(scheme->kind == SCHEME_KFOLD ? scheme->count + 1 : 3) : 0;
+    const bool ok = make_rounds(plan, &JOB_PART(job, share), error) &&
+                    survey_plan(plan, &JOB_PART(job, staged ? 1 - share : 0), error);
+    if (staged && ok) {
+        job_begin(job, label);
+    }
+    return kept_if(ok, plan);
 }
 
 SplitPlan *plan_of_split(const Split *split, size_t count, const Dataset *data, uint32_t seed,
@@ -340,7 +361,7 @@ SplitPlan *plan_of_split(const Split *split, size_t count, const Dataset *data, 
     *plan = (SplitPlan){
         .scheme = scheme_default(SCHEME_HOLDOUT), .data = data, .count = count, .given = *split};
     plan->scheme.seed = seed;
-    return kept_if(survey_plan(plan, job, error), plan);
+    return kept_if(survey_plan(plan, &JOB_PART(job, 0), error), plan);
 }
 
 void plan_free(SplitPlan *plan)

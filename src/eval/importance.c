@@ -4,6 +4,7 @@
 #include "base/tasks.h"
 #include "eval/pass.h"
 #include "eval/subset.h"
+#include "model/linear/update.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ typedef struct {
     const Permuting *permuting;
     const Model *model;
     const Dataset *data; /* the held-out rows */
+    LinearScores linear; /* of those rows; without `scores`, every shuffle predicts afresh */
     uint64_t seed;
     double intact, baseline;
     double *losses; /* [repeat][feature] */
@@ -38,6 +40,27 @@ size_t importance_repeats(const Study *study)
     return MAX(MIN(affordable, USUAL), plan_count(study->plan) == 1 ? 2 : 1);
 }
 
+/* Does the pass's work from the terms that were shuffled, rather than from every column. */
+static bool pass_update(const Pass *pass, const LinearScores *intact, Job *job, Error *error)
+{
+    const Dataset *data = pass->data;
+    double *predictions = mem_array(data->rows * dataset_width(data), sizeof *predictions, error);
+    if (!predictions) {
+        return false;
+    }
+    linear_scores_update(intact, data, predictions);
+    const Scoring scoring = scoring_of(data, pass->wanted, pass->model->probabilities);
+    Scorer *scorer = scorer_new(&scoring);
+    bool ok = scorer_add(scorer, data->target, predictions, data->rows, error);
+    totals_add(pass->totals, scorer_totals(scorer), 1);
+    pass->totals->mean = scorer_totals(scorer)->mean;
+    ok = ok && scorer_finish(scorer, pass->scores[0], error);
+    scorer_free(scorer);
+    free(predictions);
+    job_finish(job);
+    return ok && job_check(job, error);
+}
+
 static bool score_on(const Shuffles *shuffles, const Dataset *data, double share, double *score,
                      Error *error)
 {
@@ -51,7 +74,8 @@ static bool score_on(const Shuffles *shuffles, const Dataset *data, double share
                        .wanted = METRIC_BIT(metric->id),
                        .scores = &scores,
                        .totals = &totals};
-    const bool ok = pass_run(&pass, &part, error);
+    const bool ok = shuffles->linear.scores ? pass_update(&pass, &shuffles->linear, &part, error)
+                                            : pass_run(&pass, &part, error);
     totals_against(&totals, shuffles->baseline);
     *score = !ok ? NAN : metric->id == METRIC_R2 ? metric->formula(&totals) : scores[metric->id];
     return ok;
@@ -117,8 +141,12 @@ static bool inspect(void *self, const Model *model, size_t split, const Sample *
                                                  shuffles.seed, &arena, &rows, error);
     Dataset *data = chosen ? dataset_subset(study->data, &rows, error) : NULL;
     shuffles.data = data;
-    const bool ok = data && score_on(&shuffles, data, 0, &shuffles.intact, error) &&
-                    tasks_run(job, count, shuffle_group, &shuffles, error);
+    /* Rounding in an update would break the ties that a ranking counts. */
+    const bool ranks = permuting->metric->id == METRIC_AUC || permuting->metric->id == METRIC_KS;
+    const bool ok =
+        data && (ranks || linear_scores_find(model, data, &arena, &shuffles.linear, job, error)) &&
+        score_on(&shuffles, data, 0, &shuffles.intact, error) &&
+        tasks_run(job, count, shuffle_group, &shuffles, error);
     dataset_free(data);
     arena_free(&arena);
     return ok;

@@ -3,7 +3,8 @@
 
 #include "base/random.h"
 #include "command/keeping/journal.h"
-#include "command/keeping/recovery.h"
+#include "command/keeping/recording.h"
+#include "command/keeping/report_archive.h"
 #include "command/selection.h"
 
 #include <fcntl.h>
@@ -372,6 +373,35 @@ static void a_journal_of_the_first_format_is_resumed_whole(void **state)
     session_free(session);
 }
 
+/* As older versions wrote it, when only text and two values were classes. */
+static void a_target_without_a_task_is_not_guessed_afresh(void **state)
+{
+    use_own_state_folder(*state);
+    static const char *const derive = "derive class = floor(bmi / 10)";
+    Session *session = session_new();
+    session_run(session, "load sample:diabetes; %s; target class", derive);
+    assert_string_equal(session_string(session, "task"), "classification");
+    State *loaded = workspace_state(session_workspace(session));
+    JournalHeader header = {".", .name = "diabetes", .checksum = loaded->table->checksum};
+    state_release(loaded);
+    session_free(session);
+
+    Archive entry = {0};
+    for (const char *const *line = PARAM_WORDS("load sample:diabetes", derive, "target class");
+         *line; line++) {
+        archive_u32(&entry, &(uint32_t){STEP_COMMAND});
+        archive_put_string(&entry, *line);
+    }
+    char *path = journal_new_path(&(Error){0});
+    assert_int_equal(close(journal_create(path, &header, &entry, &(Error){0})), 0);
+    archive_release(&entry);
+    free(path);
+    resumes_model(NULL, "linear");
+
+    work("load sample:diabetes; derive class = floor(bmi / 10); target class");
+    resumes_model(NULL, "logistic");
+}
+
 static size_t journal_count(void)
 {
     Journals journals = {0};
@@ -449,6 +479,7 @@ int main(void)
         SESSION_TEST(a_file_that_has_grown_voids_the_seal_but_not_its_looks),
         SESSION_TEST(a_search_is_still_allowed_for_after_resuming),
         SESSION_TEST(a_journal_of_the_first_format_is_resumed_whole),
+        SESSION_TEST(a_target_without_a_task_is_not_guessed_afresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

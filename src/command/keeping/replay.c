@@ -1,6 +1,7 @@
 #include "command/keeping/replay.h"
 
 #include "base/words.h"
+#include "command/outline.h"
 #include "command/selection.h"
 #include "data/distinct.h"
 #include "data/expr.h"
@@ -25,7 +26,7 @@ bool replay_same_source(const State *a, const State *b)
            text_equal(a->recipe.items[0], b->recipe.items[0]);
 }
 
-static bool recipe_leads_to(const State *from, const State *to)
+bool replay_leads_to(const State *from, const State *to)
 {
     bool leads = replay_same_source(from, to) && from->recipe.count <= to->recipe.count;
     for (size_t i = 0; leads && i < from->recipe.count; i++) {
@@ -47,16 +48,14 @@ static void add_filter(const State *state, Strings *lines)
     strings_add(lines, ambiguous ? "filter (%s)" : "filter %s", formula ? formula : "off");
 }
 
-static void add_target(const State *state, bool spell_out, const char *positive, Strings *lines)
+static void add_target(const State *state, const char *positive, Strings *lines)
 {
     const Target *target = &state->target;
     const Column *column = state->table->columns[target->column];
     Text line = {0};
     text_add(&line, "target ");
     words_quote(&line, column->name);
-    if (spell_out || target->task != selection_default_task(column)) {
-        text_add(&line, " task=%s", selection_task_name(target->task));
-    }
+    text_add(&line, " task=%s", selection_task_name(target->task));
     if (positive) {
         text_add(&line, " positive=");
         words_quote(&line, positive);
@@ -82,8 +81,16 @@ static bool has_class(const Column *column, const Sample *rows, const char *name
     return found;
 }
 
+/* Whether the column has the class, but not as one of two among these rows. */
+static bool lacks_class(const Column *column, const Sample *rows, const char *name)
+{
+    return !has_class(column, rows, name, 2) &&
+           has_class(column, &(Sample){.size = column->rows}, name, CLASS_LIMIT);
+}
+
 /* `target` checks transform= and positive= against the rows in use, which may have changed since.
- * If it would refuse them now, this adds a filter that keeps only rows that suit. */
+ * If it would refuse them now, or an outline cannot tell, this adds a filter that keeps only rows
+ * that suit. */
 static bool add_filter_for_target(const State *state, Strings *lines)
 {
     const Target *target = &state->target;
@@ -94,11 +101,12 @@ static bool add_filter_for_target(const State *state, Strings *lines)
     Arena arena = {0};
     Sample rows;
     Text condition = {0};
-    const bool known = selection_visible_rows(state, &arena, &rows, &(Error){0});
-    if (known && target->log && profile_extent(column, &rows).min <= 0) {
+    const bool outline = state_is_outline(state);
+    const bool known = !outline && selection_visible_rows(state, &arena, &rows, &(Error){0});
+    if (target->log && (outline || (known && profile_extent(column, &rows).min <= 0))) {
         text_add(&condition, "> 0");
-    } else if (known && target->positive && !has_class(column, &rows, target->positive, 2) &&
-               has_class(column, &(Sample){.size = column->rows}, target->positive, CLASS_LIMIT)) {
+    } else if (target->positive &&
+               (outline || (known && lacks_class(column, &rows, target->positive)))) {
         const char *quote = column->type == COLUMN_NUMBER ? "" : "\"";
         text_add(&condition, "== %s", quote);
         words_add_escaped(&condition, target->positive);
@@ -163,6 +171,16 @@ static void add_features(const State *state, bool spell_out, bool at_all, String
     free(uses);
 }
 
+void replay_recipe(const State *state, size_t first, Strings *lines)
+{
+    for (size_t i = first; i < state->recipe.count; i++) {
+        if (text_starts_with(state->recipe.items[i], "seal ")) {
+            strings_add(lines, "structure none"); /* the seal names any other that it had */
+        }
+        strings_add(lines, "%s", state->recipe.items[i]);
+    }
+}
+
 /* `kept` is the earlier state if its table is being built on, else NULL. Returns whether the task
  * may have changed, which can change the model too. */
 static bool add_data(const State *kept, const State *to, ReplayOptions options, Strings *lines)
@@ -171,11 +189,8 @@ static bool add_data(const State *kept, const State *to, ReplayOptions options, 
     bool retyped = false; /* which can change the task */
     for (size_t i = done; i < to->recipe.count; i++) {
         retyped = retyped || text_starts_with(to->recipe.items[i], "type ");
-        if (text_starts_with(to->recipe.items[i], "seal ")) {
-            strings_add(lines, "structure none"); /* the seal names any other that it had */
-        }
-        strings_add(lines, "%s", to->recipe.items[i]);
     }
+    replay_recipe(to, done, lines);
     const bool rebuilt = done < to->recipe.count;
     const bool retargeted = !kept || !target_equal(&kept->target, &to->target) || retyped;
     const bool narrowed = retargeted && add_filter_for_target(to, lines);
@@ -183,8 +198,7 @@ static bool add_data(const State *kept, const State *to, ReplayOptions options, 
         add_filter(to, lines);
     }
     if (retargeted && to->target.column != NO_COLUMN) {
-        add_target(to, options.spell_out,
-                   to->target.positive ? to->target.positive : options.positive, lines);
+        add_target(to, to->target.positive ? to->target.positive : options.positive, lines);
     }
     if (narrowed) {
         add_filter(to, lines);
@@ -304,7 +318,7 @@ static void add_structure(const State *state, bool spell_out, Strings *lines)
 void replay_changes(const State *from, const State *to, ReplayOptions options, Strings *lines)
 {
     State *start = from ? state_retain(from) : state_new();
-    const bool builds_on = recipe_leads_to(start, to);
+    const bool builds_on = replay_leads_to(start, to);
     const bool rebuilt = !builds_on || start->recipe.count < to->recipe.count;
     const bool retargeted = add_data(builds_on ? start : NULL, to, options, lines);
     if (rebuilt || retargeted || start->structure_chosen != to->structure_chosen ||

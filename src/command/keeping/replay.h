@@ -16,6 +16,12 @@ typedef struct {
 /* Appends the commands that turn `from` into `to`, which has a table. NULL is a new workspace. */
 void replay_changes(const State *from, const State *to, ReplayOptions options, Strings *lines);
 
+/* Appends the commands that make the table and its seal, from the recipe's step `first` on. */
+void replay_recipe(const State *state, size_t first, Strings *lines);
+
+/* Whether the table of `to` is that of `from`, after any further steps. */
+bool replay_leads_to(const State *from, const State *to);
+
 /* Whether both tables came from the same `load` or `generate`, and the same bytes. */
 bool replay_same_source(const State *a, const State *b);
 

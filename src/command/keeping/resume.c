@@ -5,6 +5,7 @@
 #include "command/keeping/replay.h"
 #include "command/keeping/report_archive.h"
 #include "command/searches.h"
+#include "command/selection.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -73,6 +74,22 @@ static char *with_data_path(const char *load, const char *data)
     return statement;
 }
 
+/* Older journals leave out task= where the column's type gives it, and must not get a guess. */
+static char *with_task(const char *target, const Table *table)
+{
+    Words words = {0};
+    size_t column = 0;
+    bool bare = table && words_split(target, &words, &(Error){0}) && words.count > 1 &&
+                table_find(table, words.items[1].text, &column, &(Error){0});
+    for (size_t i = 0; i < words.count; i++) {
+        bare = bare && !text_equal(words.items[i].name, "task");
+    }
+    words_free(&words);
+    return bare ? text_format("%s task=%s", target,
+                              selection_task_name(selection_plain_task(table->columns[column])))
+                : mem_string(target);
+}
+
 static bool keep_failure(void *self, Report *report, Error *error)
 {
     (void)error;
@@ -85,7 +102,10 @@ static bool replay_command(Resumption *resumption, const char *line)
 {
     const bool loads = text_starts_with(line, "load ");
     const char *data = resumption->header->data;
-    char *statement = loads && data ? with_data_path(line, data) : mem_string(line);
+    char *statement = loads && data ? with_data_path(line, data)
+                      : text_starts_with(line, "target ")
+                          ? with_task(line, resumption->state->table)
+                          : mem_string(line);
     const Host host = {.self = resumption, .on_report = keep_failure, .discard_files = true};
     const ErrorKind outcome =
         workspace_run(resumption->workspace, statement, NULL, &host, resumption->job);

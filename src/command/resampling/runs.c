@@ -1,4 +1,5 @@
 /* runs and use: the evaluations so far, and the way back to each. */
+#include "command/keeping/rebuild.h"
 #include "command/keeping/replay.h"
 #include "command/resampling/scores.h"
 #include "command/sealing.h"
@@ -175,16 +176,25 @@ static bool run_use(Call *call)
     const size_t index = (size_t)number - 1;
 
     const Run *run = workspace_run_at(call->workspace, index);
-    const State *then = run->state;
-    if (!then->table || field_or(run, "model_file", value_null()).kind == VALUE_TEXT) {
+    if (!run->state->table || field_or(run, "model_file", value_null()).kind == VALUE_TEXT) {
         return FAIL(call->error,
                     "run %zu used a saved model, so it has no settings; `runs` lists the others",
                     index + 1);
     }
-    if (!restore_settings(call, then)) {
+    State *then = rebuild_state(run->state, call->state, call->job, call->error);
+    if (!then) {
+        error_prefix(call->error,
+                     "the table of run %zu was let go to save memory, and cannot be made again: ",
+                     index + 1);
         return false;
     }
+    const bool restored = restore_settings(call, then);
     const State *state = call->state;
+    const bool same_seal = state->sealed == then->sealed;
+    state_release(then);
+    if (!restored) {
+        return false;
+    }
     Text settings = {0};
     spec_format(state->spec, &settings);
     char *scheme = scheme_text(&state->scheme, state);
@@ -193,7 +203,7 @@ static bool run_use(Call *call)
     report_field(call->report, "run", value_integer(index + 1));
     report_line(call->report, "Back to run %zu: %s", index + 1, settings.chars);
     text_free(&settings);
-    if (state->sealed != then->sealed) {
+    if (!same_seal) {
         report_note(call->report,
                     "the seal stays as it is now, so scores will differ from that run's");
     }
@@ -215,7 +225,9 @@ const Command use_command = {
     .summary = "go back to the settings of run N",
     .details = "Brings back that run's table, filter, target, features, model, scheme, structure, "
                "metric and "
-               "seed. The seal stays as it is now, and columns derived since stay, unselected.",
+               "seed. The seal stays as it is now, and columns derived since stay, unselected. "
+               "Older runs on large tables do not hold on to them, so the file may be read again, "
+               "and must not have changed.",
     .least_words = 1,
     .most_words = 1,
     .run = run_use,

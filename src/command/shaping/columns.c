@@ -29,6 +29,24 @@ void columns_report_target(Call *call)
     }
 }
 
+void columns_report_codes(Call *call)
+{
+    const Target *target = &call->state->target;
+    if (target->column == NO_COLUMN || target->task == TASK_REGRESSION) {
+        return;
+    }
+    const Column *column = call->state->table->columns[target->column];
+    if (selection_plain_task(column) == TASK_REGRESSION) {
+        Text name = {0};
+        words_quote(&name, column->name);
+        report_note(call->report,
+                    "the numbers in '%s' look like codes for classes; if they are amounts, use "
+                    "`target %s task=regression`",
+                    column->name, name.chars);
+        text_free(&name);
+    }
+}
+
 void columns_report_left_out(Call *call, bool only_leaks)
 {
     const Table *table = call->state->table;
@@ -218,6 +236,9 @@ bool columns_report(Call *call, bool brief)
     if (ok) {
         if (!call_target_follows(call)) {
             columns_report_target(call);
+            if (brief) {
+                columns_report_codes(call);
+            }
         }
         columns_report_left_out(call, false);
         table_facts_record(call, &facts, brief);

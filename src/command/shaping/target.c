@@ -9,11 +9,13 @@
 
 static bool choose_task(Call *call, const Column *column, Target *target)
 {
-    target->task = selection_default_task(column);
     target->log = text_equal(call_option(call, "transform")->word, "log");
     if (call_given(call, "task")) {
         const bool classes = text_equal(call_option(call, "task")->word, "classification");
         target->task = classes ? TASK_CLASSIFICATION : TASK_REGRESSION;
+    } else {
+        target->task = target->log ? selection_plain_task(column)
+                                   : selection_default_task(call->state, target->column);
     }
     if (column->codes && (target->task == TASK_REGRESSION || target->log)) {
         return FAIL(call->error,
@@ -157,6 +159,9 @@ static bool run_target(Call *call)
         if (shares.length > 0) {
             report_line(call->report, "classes: %s", text_chars(&shares));
         }
+        if (!call_given(call, "task")) {
+            columns_report_codes(call);
+        }
         columns_report_left_out(call, true);
     }
     text_free(&shares);
@@ -168,15 +173,19 @@ const Command target_command = {
     .name = "target",
     .usage = "[COL]",
     .summary = "choose the column to predict",
-    .details = "It starts as the last usable column. Text and two-valued columns are classes, and "
-               "other numbers are for regression. The former target rejoins the features unless "
-               "they were named one by one, and a "
-               "model that does not do the new task gives way to linear or logistic.\n\n"
-               "With `transform=log`, models fit the logarithm; predictions and scores stay in the "
-               "target's own units.\n\n"
-               "  target price transform=log\n"
-               "  target quality task=classification\n"
-               "  target outcome positive=relapse",
+    .details =
+        "It starts as the last usable column. Text and two-valued columns are classes. So are "
+        "whole numbers that look like codes, by the column's name (class, type, digit) or because "
+        "rows with neighbouring codes are no more alike than any others. "
+        "Ratings, counts and other numbers are for regression, and `task=` overrules the guess. "
+        "The former target rejoins the features unless "
+        "they were named one by one, and a "
+        "model that does not do the new task gives way to linear or logistic.\n\n"
+        "With `transform=log`, models fit the logarithm; predictions and scores stay in the "
+        "target's own units.\n\n"
+        "  target price transform=log\n"
+        "  target quality task=classification\n"
+        "  target outcome positive=relapse",
     .options = PARAM_SPECS(
         &(const ParamSpec){"task", PARAM_CHOICE,
                            .words = PARAM_WORDS("regression", "classification"),

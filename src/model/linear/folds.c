@@ -15,8 +15,11 @@
 #define NO_MARK SIZE_MAX
 #define CANCELLATION_LIMIT 1e-4
 
-/* Smaller folds cost more to merge than to read. */
-enum { LEAST_FOLD_ROWS = 16 };
+/* A merger costs about as much as reading so many rows. */
+enum { MERGER_ROWS = 16 };
+
+/* More folds than this are merged in pairs beforehand, and the pairs in pairs. */
+enum { MOST_FLAT_FOLDS = 20 };
 
 /* With more columns the products outweigh the reading, and whole folds share out better. */
 enum { STRETCH_CELLS = 1 << 18, MOST_STRETCHED_COLUMNS = 160, LEAST_PIECE_ROWS = 128 };
@@ -32,7 +35,18 @@ typedef struct {
     size_t *marks;         /* [column]: which gappy column it is, or NO_MARK */
     Gaps gaps;
     Fold *folds; /* [split]: the rows that it holds out */
+
+    /* [split], or NULL: each round's binary tree, in which node i merges nodes 2i and 2i+1, and the
+     * K folds are nodes K to 2K-1. A training set is the siblings on the way from its held-out fold
+     * to the root, none of which has seen that fold. */
+    Fold *nodes;
 } Folds;
+
+static Fold *node_at(const Folds *folds, size_t first, size_t node)
+{
+    const size_t count = folds->folds_per_round;
+    return node < count ? &folds->nodes[first + node] : &folds->folds[first + node - count];
+}
 
 /* One round's folds, gathered a stretch of the table at a time. Shuffled folds each touch most of a
  * stretch's cache lines, so it is fetched from memory once rather than once for each fold. */
@@ -133,42 +147,6 @@ static void describe_columns(const Design *design, const Folds *folds)
     }
 }
 
-bool folds_prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error)
-{
-    const Design *design = &input->design;
-    Folds shape = {.columns = design->columns};
-    shape.folds_per_round = input->plan ? plan_folds(input->plan) : 0;
-    if (shape.folds_per_round < 2 || design->data->rows / shape.folds_per_round < LEAST_FOLD_ROWS ||
-        squares_is_wide(plan_facts(input->plan)->train_rows, (double)design->columns) ||
-        !can_share(design)) {
-        return true;
-    }
-    shape.gaps = gaps_find(design, arena);
-    const size_t splits = plan_count(input->plan);
-    const size_t size = design->columns + 1 + shape.gaps.count;
-    if (splits * (size + 3) * size * sizeof(double) > input->budget) {
-        return arena_ok(arena, error);
-    }
-    shape.sources = ARENA_ARRAY(arena, DesignColumn, design->columns);
-    shape.marks = ARENA_ARRAY(arena, size_t, design->columns);
-    shape.folds = ARENA_ARRAY(arena, Fold, splits);
-    for (size_t s = 0; shape.folds && s < splits; s++) {
-        shape.folds[s] =
-            (Fold){moments_new(arena, size), ARENA_ARRAY(arena, double, shape.gaps.count)};
-    }
-    Folds *folds = arena_copy(arena, &shape, 1, sizeof shape);
-    if (!arena_ok(arena, error)) {
-        return false;
-    }
-    describe_columns(design, folds);
-    *shared = folds;
-    bool ok = true;
-    for (size_t first = 0; ok && first < splits; first += shape.folds_per_round) {
-        ok = gather_round(input, folds, first, error);
-    }
-    return ok;
-}
-
 /* One of a training set's columns: (source + filler * mark - shift) / scale. */
 typedef struct {
     size_t source, mark;
@@ -226,6 +204,95 @@ static void apply_recipes(const Moments *from, const Recipe *recipes, Moments *t
     }
 }
 
+static bool is_all_missing(const Folds *folds, const Fold *fold, size_t gap)
+{
+    const size_t mark = folds->columns + 1 + gap;
+    return fold->moments.origin[mark] == 1 && scatter_at(&fold->moments, mark, mark) == 0;
+}
+
+/* Both children are restated with one stand-in, which is a real value if either has any. */
+static void merge_children(const Folds *folds, size_t first, size_t node, Recipe *recipes,
+                           Moments *part)
+{
+    Fold *parent = node_at(folds, first, node);
+    const Fold *children[] = {node_at(folds, first, 2 * node), node_at(folds, first, 2 * node + 1)};
+    for (size_t g = 0; g < folds->gaps.count; g++) {
+        parent->stand_ins[g] = children[is_all_missing(folds, children[0], g)]->stand_ins[g];
+    }
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t j = 0; j < part->scatter.columns; j++) {
+            recipes[j] = (Recipe){j, j, .scale = 1};
+        }
+        for (size_t g = 0; g < folds->gaps.count; g++) {
+            Recipe *recipe = &recipes[folds->gaps.columns[g]];
+            recipe->mark = folds->columns + 1 + g;
+            recipe->filler = parent->stand_ins[g] - children[side]->stand_ins[g];
+        }
+        apply_recipes(&children[side]->moments, recipes, part);
+        moments_merge(&parent->moments, part);
+    }
+}
+
+static bool grow_tree(const Folds *folds, size_t first, const Job *job, Error *error)
+{
+    const size_t size = folds->columns + 1 + folds->gaps.count;
+    Arena arena = {0};
+    Recipe *recipes = ARENA_ARRAY(&arena, Recipe, size);
+    Moments part = moments_new(&arena, size);
+    bool ok = arena_ok(&arena, error);
+    for (size_t node = folds->folds_per_round - 1; ok && node > 1; node--) {
+        merge_children(folds, first, node, recipes, &part);
+        ok = job_check(job, error);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static Fold *new_folds(size_t count, size_t size, size_t gaps, Arena *arena)
+{
+    Fold *folds = ARENA_ARRAY(arena, Fold, count);
+    for (size_t s = 0; folds && s < count; s++) {
+        folds[s] = (Fold){moments_new(arena, size), ARENA_ARRAY(arena, double, gaps)};
+    }
+    return folds;
+}
+
+bool folds_prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error)
+{
+    const Design *design = &input->design;
+    const size_t count = input->plan ? plan_folds(input->plan) : 0, rows = design->data->rows;
+    if (count < 2 || rows < MERGER_ROWS * MIN(count, MOST_FLAT_FOLDS) || count == rows ||
+        squares_is_wide(plan_facts(input->plan)->train_rows, (double)design->columns) ||
+        !can_share(design)) {
+        return true;
+    }
+    Folds shape = {
+        .folds_per_round = count, .columns = design->columns, .gaps = gaps_find(design, arena)};
+    const size_t splits = plan_count(input->plan);
+    const size_t size = design->columns + 1 + shape.gaps.count;
+    const size_t bytes = splits * (size + 3) * size * sizeof(double);
+    const bool tree = count > MOST_FLAT_FOLDS && 2 * bytes <= input->budget;
+    if (!tree && (bytes > input->budget || rows < MERGER_ROWS * count)) {
+        return arena_ok(arena, error);
+    }
+    shape.sources = ARENA_ARRAY(arena, DesignColumn, design->columns);
+    shape.marks = ARENA_ARRAY(arena, size_t, design->columns);
+    shape.folds = new_folds(splits, size, shape.gaps.count, arena);
+    shape.nodes = tree ? new_folds(splits, size, shape.gaps.count, arena) : NULL;
+    Folds *folds = arena_copy(arena, &shape, 1, sizeof shape);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    describe_columns(design, folds);
+    *shared = folds;
+    bool ok = true;
+    for (size_t first = 0; ok && first < splits; first += count) {
+        ok = gather_round(input, folds, first, error) &&
+             (!tree || grow_tree(folds, first, input->job, error));
+    }
+    return ok;
+}
+
 /* Whether squares in the columns' own units kept their digits. */
 static bool in_range(const Design *design, const Recipe *recipes, const Moments *moments)
 {
@@ -241,10 +308,9 @@ static bool in_range(const Design *design, const Recipe *recipes, const Moments 
 }
 
 /* A fold's moments in the design's own fills, shifts and scales. */
-static void view_fold(const Folds *folds, size_t index, const Design *design, Recipe *recipes,
+static void view_fold(const Folds *folds, const Fold *fold, const Design *design, Recipe *recipes,
                       Moments *view)
 {
-    const Fold *fold = &folds->folds[index];
     for (size_t j = 0; j < design->columns; j++) {
         const size_t g = folds->marks[recipes[j].source];
         if (g != NO_MARK) {
@@ -260,14 +326,17 @@ static bool merge_folds(const FitInput *input, Recipe *recipes, Moments *part, M
 {
     const Folds *folds = input->shared;
     const size_t first = input->split - input->split % folds->folds_per_round;
-    for (size_t f = first; f < first + folds->folds_per_round; f++) {
-        if (f == input->split) {
-            continue;
-        }
+    const size_t count = folds->folds_per_round, own = input->split - first;
+    /* Each step is to another fold or, in a tree, up a level. */
+    for (size_t at = folds->nodes ? count + own : count; at > 1;
+         at = folds->nodes ? at / 2 : at - 1) {
+        const size_t f = count - at;
+        const Fold *fold =
+            folds->nodes ? node_at(folds, first, at ^ 1) : &folds->folds[first + f + (f >= own)];
         if (!job_check(input->job, error)) {
             return false;
         }
-        view_fold(folds, f, &input->design, recipes, part);
+        view_fold(folds, fold, &input->design, recipes, part);
         moments_merge(moments, part);
     }
     return true;
@@ -318,6 +387,7 @@ bool folds_held_out_squares(const void *state, const Design *design, const void 
                             size_t split, double *sums)
 {
     const Predictor *predictor = state;
+    const Folds *folds = shared;
     Arena arena = {0};
     Error ignored;
     Recipe *recipes = ARENA_ARRAY(&arena, Recipe, design->columns + 1);
@@ -326,7 +396,7 @@ bool folds_held_out_squares(const void *state, const Design *design, const void 
     bool ok = design->sample.size > design->columns && arena_ok(&arena, &ignored) &&
               match_columns(shared, design, 1, recipes);
     if (ok) {
-        view_fold(shared, split, design, recipes, &view);
+        view_fold(folds, &folds->folds[split], design, recipes, &view);
         ok = view.total == (double)design->sample.size && in_range(design, recipes, &view);
     }
     for (size_t v = 0; ok && v < predictor->variants; v++) {

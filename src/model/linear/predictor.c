@@ -59,8 +59,7 @@ static bool predict_classes(void *context, const DesignBlock *block, Error *erro
     return true;
 }
 
-/* Spreads each row's log odds, in place, into the probabilities of two classes. */
-static void spread_odds(double *values, size_t rows)
+void predictor_spread_odds(double *values, size_t rows)
 {
     for (size_t i = rows; i-- > 0;) {
         const double odds = values[i];
@@ -87,7 +86,7 @@ bool predictor_predict(const void *state, const Design *design, const Output *ou
     for (size_t v = 0; design->data->class_count > 0 && v < predictor->variants; v++) {
         double *values = output->values + v * output->stride;
         if (design->data->class_count == 2) {
-            spread_odds(values, rows);
+            predictor_spread_odds(values, rows);
         } else {
             vector_fill(1, values, rows);
         }

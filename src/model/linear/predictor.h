@@ -26,6 +26,9 @@ static inline Matrix predictor_slopes(const Predictor *predictor)
                     predictor->columns + 1};
 }
 
+/* Spreads each row's log odds, in place, into the probabilities of two classes. */
+void predictor_spread_odds(double *values, size_t rows);
+
 bool predictor_predict(const void *state, const Design *design, const Output *output, Job *job,
                        Error *error);
 void predictor_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
