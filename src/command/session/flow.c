@@ -51,7 +51,9 @@ const Command undo_command = {
     .name = "undo",
     .summary = "take back the last change of settings",
     .details = "Any command that changed the table, the features, the model, the scheme or an "
-               "option can be undone, up to 1,000 steps back. Files that were written stay.",
+               "option can be undone, up to 1,000 steps back. On large tables the oldest steps go "
+               "once they hold 128 MB, not counting the table before the last load. Files that "
+               "were written stay.",
     .sets = true,
     .turn = TURN_RETRACE,
     .run = run_undo,
