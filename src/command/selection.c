@@ -334,7 +334,7 @@ void selection_columns(const State *state, ColumnUse *uses)
         }
     }
     if (state->structure.kind == STRUCTURE_GROUP) {
-        bar(uses, state->structure.column, "the structure's group");
+        bar(uses, state->structure.column, "group");
     }
     bar(uses, state->scheme.column, "named in column=");
     bar(uses, state->target.column, "target");

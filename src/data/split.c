@@ -263,11 +263,10 @@ static bool survey_split(void *context, size_t index, Error *error)
 }
 
 /* Leaving out each of many rows or groups is worked out without making the splits. */
-static void survey_each_unit(const SplitSurvey *survey)
+static void survey_each_unit(const SplitSurvey *survey, const uint32_t *marks)
 {
     const SplitPlan *plan = survey->plan;
     const Dataset *data = plan->data;
-    const uint32_t *marks = plan->rounds[0].marks;
     const Sample all = dataset_all(data);
     const double mean = plan->train_means ? target_mean(data, &all, data->rows) : 0;
     for (size_t row = 0; row < data->rows; row++) {
@@ -296,7 +295,7 @@ static bool survey_plan(SplitPlan *plan, Job *job, Error *error)
     bool ok = survey.splits && arena_ok(&plan->arena, error);
     if (ok && plan->rounds && plan->folds == plan->count && plan->folds == dataset_units(data) &&
         !data->times) {
-        survey_each_unit(&survey);
+        survey_each_unit(&survey, plan->rounds[0].marks);
     } else if (ok) {
         ok = tasks_run(job, plan->count, survey_split, &survey, error);
     }

@@ -240,20 +240,20 @@ static void inputs_are_never_overwritten(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, fixture_close)
 
-static void scores_of_the_training_file_are_called_flattering(void **state)
+static void scores_of_the_training_file_are_called_optimistic(void **state)
 {
     Session *session = *state;
     session_run(session, "load '%s' na=-9", session_file(session, "train.csv", training));
     session_run(session, "predict '%s'", session_file(session, "copy.csv", training));
-    assert_true(session_noted(session, "flatter"));
+    assert_true(session_noted(session, "optimistic"));
     const char *model = session_file(session, "saved.fsm", NULL);
     session_run(session, "save model '%s'; predict '%s' model='%s'", model,
                 session_file(session, "copy.csv", NULL), model);
-    assert_true(session_noted(session, "flatter"));
+    assert_true(session_noted(session, "optimistic"));
     session_run(session, "seal; predict '%s'", session_file(session, "copy.csv", NULL));
     assert_true(session_noted(session, "sealed rows too"));
     session_run(session, "predict '%s'", session_file(session, "new.csv", "x,tree,y\n1,ash,2\n"));
-    assert_false(session_noted(session, "flatter"));
+    assert_false(session_noted(session, "optimistic"));
 }
 
 static void the_decimal_mark_is_worked_out_afresh(void **state)
@@ -451,7 +451,7 @@ int main(void)
         TEST(bad_model_files_are_told_apart),
         TEST(damaged_contents_are_safe),
         TEST(inputs_are_never_overwritten),
-        TEST(scores_of_the_training_file_are_called_flattering),
+        TEST(scores_of_the_training_file_are_called_optimistic),
         TEST(true_and_false_match_one_and_zero),
         TEST(other_columns_take_no_truth_values),
         TEST(cells_that_were_seldom_missing_are_counted),

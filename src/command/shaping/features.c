@@ -45,7 +45,8 @@ static void pick_named(const Picker *picker, size_t c, bool on)
                     use->reason);
     } else if (on && use->leaks) {
         report_note(picker->call->report,
-                    "'%s' is tied to the target by `derive`, so scores may flatter", column->name);
+                    "'%s' is tied to the target by `derive`, so scores may be optimistic",
+                    column->name);
     }
 }
 
@@ -165,7 +166,7 @@ const Command features_command = {
                "Constants, empty columns, dates, free text and identifiers start left out. So do "
                "columns that would give the target away: those derived from it, those that it was "
                "derived from, and others derived from those. Naming one selects it, but `all` and "
-               "globs do not. A column in the scheme's group= or column= is never a feature.\n\n"
+               "globs do not. The structure's group and a scheme's column= are never features.\n\n"
                "  features age bmi \"blood pressure\"\n"
                "  features all -sensor_*",
     .most_words = ANY_NUMBER,
