@@ -359,7 +359,7 @@ def main():
     parser.add_argument("parts", nargs="*", default=parts)
     arguments = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
-        tables = arguments.tables or (40 if arguments.quick else 300)
+        tables = arguments.tables or (40 if arguments.quick else 200)
         simulation = Simulation(arguments.binary, tables, arguments.quick, folder, pool)
         for part in arguments.parts:
             getattr(simulation, part)()
