@@ -21,6 +21,7 @@ typedef struct {
     double p; /* two-sided */
 } Contrast;
 
+/* Both scores must come from the splits of `plan`. */
 Contrast contrast_of(const Score *score, const Score *other, const Metric *metric,
                      const SplitPlan *plan);
 
