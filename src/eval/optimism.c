@@ -11,6 +11,9 @@ enum { DRAWS = 500 };
  * would choose it. So only those within this many of the winner's standard errors are rivals. */
 static const double rivalry = 4;
 
+/* Of the shares, some of which come from numerical derivatives. */
+static const double precision = 1e-4;
+
 static double error_of(const Losses *losses, double loss)
 {
     double squares = 0;
@@ -19,6 +22,24 @@ static double error_of(const Losses *losses, double loss)
         squares += deviation * deviation;
     }
     return loss > 0 ? loss * sqrt(squares) : 0;
+}
+
+/* Ties are broken at random: giving them to the winner on all batches would consult the judges. */
+static const Losses *winner_of(const Losses *losses, size_t count, const double *drawn,
+                               double slack, Stream *stream)
+{
+    const Losses *winner = losses;
+    double least = INFINITY;
+    uint32_t tied = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double loss = vector_dot(drawn, losses[i].shares, losses[i].count);
+        tied = loss < least - slack ? 0 : tied;
+        if (loss <= least + slack && stream_below(stream, ++tied) == 0) {
+            winner = &losses[i];
+        }
+        least = fmin(loss, least);
+    }
+    return winner;
 }
 
 /* Each draw of batches picks a winner, which the batches that were not drawn then judge. It is
@@ -53,13 +74,7 @@ double optimism_corrected_loss(Losses *losses, size_t count)
         for (size_t b = 0; b < filled_count; b++) {
             drawn[filled[stream_below(&stream, filled_count)]]++;
         }
-        const Losses *winner = best;
-        double least = vector_dot(drawn, best->shares, size);
-        for (size_t i = 0; i < rivals; i++) {
-            const double loss = vector_dot(drawn, losses[i].shares, size);
-            winner = loss < least ? &losses[i] : winner;
-            least = fmin(loss, least);
-        }
+        const Losses *winner = winner_of(losses, rivals, drawn, precision * best_loss, &stream);
         for (size_t b = 0; b < size; b++) {
             regret += drawn[b] == 0 ? winner->shares[b] - best->shares[b] : 0;
             judged += drawn[b] == 0 ? best->weights[b] : 0;

@@ -1,4 +1,5 @@
 /* `expect`, its interval, and what it allows for. tests/bench/calibrate.py measures the rates. */
+#include "eval/optimism.h"
 #include "support/diabetes.h"
 #include "support/drawn.h"
 
@@ -91,6 +92,20 @@ static void a_clear_winner_keeps_its_score(void **state)
     session_run(*state, "kfold; model tree; kfold; model ridge alpha=10; kfold");
     assert_near(session_number(*state, "metrics/r2/expect"), 0.4723661646027405, 1e-10);
     assert_near(session_number(*state, "searched"), 0, 0);
+}
+
+/* The rival has one mistake more. In the 37% of draws that lack it the two tie, and half of those
+ * go to the rival, to be judged on 37% of the rows: half a mistake is added. */
+static void a_lead_of_one_row_is_half_luck(void **)
+{
+    enum { ROWS = 100 };
+    double weights[ROWS], ahead[ROWS] = {0.01, 0.01}, behind[ROWS] = {0.01, 0.01, 0.01};
+    for (size_t row = 0; row < ROWS; row++) {
+        weights[row] = 1.0 / ROWS;
+        behind[row] += 1e-10;
+    }
+    Losses losses[] = {{ROWS, ahead, weights}, {ROWS, behind, weights}};
+    assert_near(optimism_corrected_loss(losses, COUNT_OF(losses)), 0.025, 0.001);
 }
 
 static void write_skewed(Text *csv, int, Stream *stream)
@@ -253,6 +268,7 @@ int main(void)
         SESSION_TEST(a_long_curve_has_the_intervals_of_kfold),
         SESSION_TEST(the_winner_of_a_search_by_hand_gets_no_credit_for_luck),
         DIABETES_TEST(a_clear_winner_keeps_its_score),
+        cmocka_unit_test(a_lead_of_one_row_is_half_luck),
         SESSION_TEST(a_setting_that_goes_wild_does_not_drag_the_winner_down),
         SESSION_TEST(tune_and_the_next_kfold_agree),
         SESSION_TEST(the_screens_refits_count_as_a_search),
