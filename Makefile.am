@@ -1,7 +1,5 @@
 include src/sources.am
 include tests/sources.am
-include src/base/sources.am
-include src/data/read/sources.am
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src
 AM_CFLAGS = $(BASE_CFLAGS) $(WARNINGS)

@@ -1,7 +1,7 @@
 /* Copies a man page's template from standard input, filling in reference text from `help`, so that
  * the two cannot differ. It replaces the lines @commands, @models and @topic NAME. */
 #include "command/command.h"
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 #include <ctype.h>
 #include <stdlib.h>

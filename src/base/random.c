@@ -3,15 +3,15 @@
 #include <math.h>
 
 /* Box and Muller's transform. */
-double stream_normal(Stream *stream)
+double rng_normal(Rng *rng)
 {
-    const double radius = sqrt(-2 * log(1 - stream_uniform(stream)));
-    return radius * cos(2 * M_PI * stream_uniform(stream));
+    const double radius = sqrt(-2 * log(1 - rng_uniform(rng)));
+    return radius * cos(2 * M_PI * rng_uniform(rng));
 }
 
-void stream_shuffle(Stream *stream, uint32_t *items, size_t count)
+void rng_shuffle(Rng *rng, uint32_t *items, size_t count)
 {
     for (size_t i = count; i-- > 1;) {
-        swap_items(items, i, stream_below(stream, (uint32_t)i + 1));
+        swap_items(items, i, rng_below(rng, (uint32_t)i + 1));
     }
 }

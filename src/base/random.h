@@ -1,4 +1,4 @@
-/* Random numbers. A Twister gives scikit-learn's splits; a Stream is for everything else. */
+/* Random numbers. A Twister gives scikit-learn's splits; an Rng is for everything else. */
 #pragma once
 
 #include <stddef.h>
@@ -23,11 +23,11 @@ void twister_shuffle(Twister *twister, uint32_t *items, size_t count);
 /* SplitMix64: cheap to start, so every split and ensemble member has its own. */
 typedef struct {
     uint64_t state;
-} Stream;
+} Rng;
 
-static inline uint64_t stream_next(Stream *stream)
+static inline uint64_t rng_next(Rng *rng)
 {
-    uint64_t bits = stream->state += UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t bits = rng->state += UINT64_C(0x9e3779b97f4a7c15);
     bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
     return bits ^ (bits >> 31);
@@ -36,22 +36,22 @@ static inline uint64_t stream_next(Stream *stream)
 /* The seed of the index-th part of whatever `seed` drives. */
 static inline uint64_t seed_derive(uint64_t seed, uint64_t index)
 {
-    Stream parent = {seed};
-    Stream child = {stream_next(&parent) ^ index};
-    return stream_next(&child);
+    Rng parent = {seed};
+    Rng child = {rng_next(&parent) ^ index};
+    return rng_next(&child);
 }
 
-static inline uint32_t stream_below(Stream *stream, uint32_t bound)
+static inline uint32_t rng_below(Rng *rng, uint32_t bound)
 {
-    const uint64_t bits = stream_next(stream);
+    const uint64_t bits = rng_next(rng);
     return (uint32_t)(((bits >> 32) * bound + (((bits & UINT32_MAX) * bound) >> 32)) >> 32);
 }
 
 /* Uniform in [0, 1). */
-static inline double stream_uniform(Stream *stream)
+static inline double rng_uniform(Rng *rng)
 {
-    return (double)(stream_next(stream) >> 11) * 0x1p-53;
+    return (double)(rng_next(rng) >> 11) * 0x1p-53;
 }
 
-double stream_normal(Stream *stream);
-void stream_shuffle(Stream *stream, uint32_t *items, size_t count);
+double rng_normal(Rng *rng);
+void rng_shuffle(Rng *rng, uint32_t *items, size_t count);

@@ -5,7 +5,7 @@
 #include "base/unicode.h"
 #include "command/command.h"
 #include "command/screen/keys.h"
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 #include <ctype.h>
 #include <dirent.h>

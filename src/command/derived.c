@@ -115,7 +115,7 @@ static bool admit_drawing(Call *call, const Dataset *data)
         bootstrap ? scheme->count
                   : scheme->repeats * (scheme->kind == SCHEME_KFOLD ? scheme->count : 1);
     const double drawing = seconds_a_row * (double)data->rows * (double)splits;
-    const double fitting = (double)splits * model_cost(call->state->spec, data, data->rows);
+    const double fitting = (double)splits * pipeline_cost(call->state->spec, data, data->rows);
     return drawing < noticeable_seconds || splits > SPLIT_LIMIT ||
            admit_scheme(call, drawing + fitting, call->error);
 }
@@ -141,17 +141,18 @@ const SplitPlan *call_plan(Call *call)
     return call_memo(call, &kind);
 }
 
-Model *call_fit(Call *call, const Dataset *data, const Spec *const *specs, size_t count, Job *job)
+Pipeline *call_fit(Call *call, const Dataset *data, const Spec *const *specs, size_t count,
+                   Job *job)
 {
-    return model_fit(&(FitRequest){.data = data,
-                                   .train = dataset_all(data),
-                                   .specs = specs,
-                                   .variants = count,
-                                   .seed = whole_fit_seed(call->state->options.seed),
-                                   .split = NO_SPLIT,
-                                   .details = count == 1,
-                                   .job = job},
-                     call->error);
+    return pipeline_fit(&(FitRequest){.data = data,
+                                      .train = dataset_all(data),
+                                      .specs = specs,
+                                      .variants = count,
+                                      .seed = whole_fit_seed(call->state->options.seed),
+                                      .split = NO_SPLIT,
+                                      .details = count == 1,
+                                      .job = job},
+                        call->error);
 }
 
 static void *make_model(Call *call, Strings *notes)
@@ -160,7 +161,7 @@ static void *make_model(Call *call, Strings *notes)
     const Dataset *data = call_dataset(call);
     const Spec *spec = call->state->spec;
     if (!data || !spec_check_task(spec, data->task, call->error) ||
-        !call_admit(call, model_cost(spec, data, data->rows), "fit")) {
+        !call_admit(call, pipeline_cost(spec, data, data->rows), "fit")) {
         return NULL;
     }
     job_begin(call->job, "fitting");
@@ -169,10 +170,10 @@ static void *make_model(Call *call, Strings *notes)
 
 static void free_model(void *value)
 {
-    model_free(value);
+    pipeline_free(value);
 }
 
-const Model *call_model(Call *call)
+const Pipeline *call_model(Call *call)
 {
     static const MemoKind kind = {state_same_fit, make_model, free_model};
     return call_memo(call, &kind);
@@ -226,7 +227,7 @@ static void *make_evaluation(Call *call, Strings *notes)
     if (!study_current_model(call, &study, &candidate)) {
         return NULL;
     }
-    const Model *whole = NULL;
+    const Pipeline *whole = NULL;
     if (call->state->scheme.kind == SCHEME_BOOTSTRAP) {
         whole = admit_scheme(call, study_cost(&study), call->error) ? call_model(call) : NULL;
         study.hooks.admit = NULL;

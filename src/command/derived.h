@@ -7,7 +7,7 @@
 
 const Dataset *call_dataset(Call *call);       /* the rows in use */
 const SplitPlan *call_plan(Call *call);        /* the scheme's splits of them */
-const Model *call_model(Call *call);           /* fitted to all of them, with details */
+const Pipeline *call_model(Call *call);        /* fitted to all of them, with details */
 const Evaluation *call_evaluation(Call *call); /* on every metric, with held-out predictions */
 
 bool state_same_splits(const State *a, const State *b);
@@ -16,7 +16,8 @@ bool state_same_splits(const State *a, const State *b);
 const Evaluation *call_baseline(Call *call);
 
 /* A fit to all rows that is the caller's to free. It has details if there is one spec. */
-Model *call_fit(Call *call, const Dataset *data, const Spec *const *specs, size_t count, Job *job);
+Pipeline *call_fit(Call *call, const Dataset *data, const Spec *const *specs, size_t count,
+                   Job *job);
 
 /* Starts a study of the scheme's splits, with training scores on the chosen metric. It is left to
  * give it candidates. Its hooks' `self` is the call. */

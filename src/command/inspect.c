@@ -1,6 +1,6 @@
 #include "command/inspect.h"
 
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,7 @@
 /* Every family of commands, in the order that help shows them. */
 #include "base/suggest.h"
 #include "command/command.h"
+#include "pipeline/catalog.h"
 
 #include <strings.h>
 

@@ -6,7 +6,7 @@
 #include "data/distinct.h"
 #include "data/expr.h"
 #include "data/expr/lineage.h"
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 #include <stdlib.h>
 #include <strings.h>

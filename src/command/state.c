@@ -1,5 +1,7 @@
 #include "command/state.h"
 
+#include "pipeline/catalog.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -7,12 +7,12 @@
 
 enum { MOST_INPUTS = 30, ROWS_PER_TASK = 8192, ARC_POINTS = 128 };
 
-static double draw_uniform(const Truth *truth, Stream *stream, double noise, double *inputs)
+static double draw_uniform(const Truth *truth, Rng *rng, double noise, double *inputs)
 {
     for (size_t i = 0; i < truth->inputs; i++) {
-        inputs[i] = truth->low + (truth->high - truth->low) * stream_uniform(stream);
+        inputs[i] = truth->low + (truth->high - truth->low) * rng_uniform(rng);
     }
-    return truth->value(inputs, noise) + noise * stream_normal(stream);
+    return truth->value(inputs, noise) + noise * rng_normal(rng);
 }
 
 static double sine(const double *x, double noise)
@@ -41,13 +41,13 @@ static double friedman(const double *x, double noise)
 }
 
 /* Class 0 is the upper half of the unit circle; class 1 is that, turned about (0.5, 0.25). */
-static double draw_moons(const Truth *truth, Stream *stream, double noise, double *inputs)
+static double draw_moons(const Truth *truth, Rng *rng, double noise, double *inputs)
 {
     (void)truth;
-    const bool lower = stream_below(stream, 2);
-    const double angle = M_PI * stream_uniform(stream);
-    inputs[0] = (lower ? 1 - cos(angle) : cos(angle)) + noise * stream_normal(stream);
-    inputs[1] = (lower ? 0.5 - sin(angle) : sin(angle)) + noise * stream_normal(stream);
+    const bool lower = rng_below(rng, 2);
+    const double angle = M_PI * rng_uniform(rng);
+    inputs[0] = (lower ? 1 - cos(angle) : cos(angle)) + noise * rng_normal(rng);
+    inputs[1] = (lower ? 0.5 - sin(angle) : sin(angle)) + noise * rng_normal(rng);
     return lower;
 }
 
@@ -96,9 +96,9 @@ static bool draw_rows(void *context, size_t task, Error *error)
     const Truth *truth = table->truth;
     const size_t first = task * ROWS_PER_TASK, end = MIN(first + ROWS_PER_TASK, table->rows);
     for (size_t row = first; row < end; row++) {
-        Stream stream = {seed_derive(generation->seed, row)};
+        Rng rng = {seed_derive(generation->seed, row)};
         double cells[MOST_INPUTS + 1];
-        cells[truth->inputs] = truth->draw(truth, &stream, table->noise, cells);
+        cells[truth->inputs] = truth->draw(truth, &rng, table->noise, cells);
         for (size_t c = 0; c <= truth->inputs; c++) {
             table->columns[c]->values[row] = cells[c];
         }

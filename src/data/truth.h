@@ -13,7 +13,7 @@ struct Truth {
     double (*value)(const double *inputs, double noise);
 
     /* Fills in one row's inputs, and returns its target. */
-    double (*draw)(const Truth *truth, Stream *stream, double noise, double *inputs);
+    double (*draw)(const Truth *truth, Rng *rng, double noise, double *inputs);
     double low, high; /* of uniform inputs */
     double usual_noise;
 };

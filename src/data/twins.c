@@ -38,8 +38,8 @@ VECTORISED static void hash_column(Suspects *suspects, Feature column)
     const Row *rows = suspects->rows;
     uint64_t *hashes = suspects->hashes;
     for (size_t i = 0, count = suspects->count; i < count; i++) {
-        Stream mixer = {hashes[i] ^ cell_key(&column, rows[i])};
-        hashes[i] = stream_next(&mixer);
+        Rng mixer = {hashes[i] ^ cell_key(&column, rows[i])};
+        hashes[i] = rng_next(&mixer);
     }
 }
 

@@ -27,7 +27,7 @@ static inline uint64_t batches_unit(const Batches *batches, size_t row)
 
 static inline uint64_t batches_hash(uint64_t unit)
 {
-    return stream_next(&(Stream){unit});
+    return rng_next(&(Rng){unit});
 }
 
 static inline bool batches_take(const Batches *batches, size_t row)

@@ -19,12 +19,12 @@ typedef struct {
 
 /* A replicate may lack a column, which then keeps its 0, or have others. Those that both have come
  * in the same order. */
-static bool match_coefficients(const Replicates *replicates, const Model *model, double *values,
+static bool match_coefficients(const Replicates *replicates, const Pipeline *model, double *values,
                                Error *error)
 {
     const Strings *names = &replicates->whole.names;
     Coefficients own = {0};
-    const bool ok = model_coefficients(model, 0, replicates->study->data, &own, error);
+    const bool ok = pipeline_coefficients(model, 0, replicates->study->data, &own, error);
     for (size_t i = 0, next = 0; ok && i < own.names.count; i++) {
         size_t at = next;
         while (at < names->count && strcmp(names->items[at], own.names.items[i]) != 0) {
@@ -39,7 +39,7 @@ static bool match_coefficients(const Replicates *replicates, const Model *model,
     return ok;
 }
 
-static bool read_coefficients(void *self, const Model *model, size_t, const Sample *,
+static bool read_coefficients(void *self, const Pipeline *model, size_t, const Sample *,
                               double *values, Job *, Error *error)
 {
     return match_coefficients(self, model, values, error);
@@ -68,7 +68,7 @@ static Spec *weakened(const Spec *spec, const Dataset *data, Job *job)
     }
     double value = spec_number(spec, name) * pow(WEAKER, param->richer);
     double low = NAN, high = NAN;
-    if (isnan(value) && model_range(spec, data, name, &low, &high, job, &none)) {
+    if (isnan(value) && pipeline_range(spec, data, name, &low, &high, job, &none)) {
         value = param->richer == RICHER_LOWER ? low : high;
     }
     Spec *weaker = spec_copy(spec);
@@ -86,14 +86,14 @@ static bool penalty_matters(const Replicates *replicates, const Spec *weaker,
     const Dataset *data = replicates->study->data;
     const size_t count = replicates->whole.names.count;
     Error ignored = {0};
-    Model *model = model_fit(&(FitRequest){.data = data,
-                                           .train = dataset_all(data),
-                                           .specs = &weaker,
-                                           .variants = 1,
-                                           .seed = whole_fit_seed(replicates->study->seed),
-                                           .split = NO_SPLIT,
-                                           .job = job},
-                             &ignored);
+    Pipeline *model = pipeline_fit(&(FitRequest){.data = data,
+                                                 .train = dataset_all(data),
+                                                 .specs = &weaker,
+                                                 .variants = 1,
+                                                 .seed = whole_fit_seed(replicates->study->seed),
+                                                 .split = NO_SPLIT,
+                                                 .job = job},
+                                   &ignored);
     double *values = mem_small(count, sizeof *values);
     const bool read = model && match_coefficients(replicates, model, values, &ignored);
     bool matters = false;
@@ -102,7 +102,7 @@ static bool penalty_matters(const Replicates *replicates, const Spec *weaker,
                    (intervals[c][1] - intervals[c][0]) / 10;
     }
     free(values);
-    model_free(model);
+    pipeline_free(model);
     return matters;
 }
 
@@ -199,14 +199,14 @@ static void chance_of_classes(const Dataset *data, const double *fitted, double 
 }
 
 /* The mean loss over all pairs of a target and a fitted value, for the metrics that are one. */
-static bool chance_losses(const Dataset *data, const Model *whole, double *losses, Job *job,
+static bool chance_losses(const Dataset *data, const Pipeline *whole, double *losses, Job *job,
                           Error *error)
 {
     const size_t values = data->rows * dataset_width(data);
     const Sample all = dataset_all(data);
     double *fitted = mem_array(values, sizeof *fitted, error);
     vector_fill(NAN, losses, METRIC_LIMIT);
-    bool ok = fitted && model_predict(whole, data, &all, &(Output){fitted, values}, job, error);
+    bool ok = fitted && pipeline_predict(whole, data, &all, &(Output){fitted, values}, job, error);
     if (ok && data->task == TASK_CLASSIFICATION) {
         chance_of_classes(data, fitted, losses);
     } else if (ok) {
@@ -238,12 +238,12 @@ static void correct_optimism(Evaluation *evaluation, const double *chance)
     }
 }
 
-Evaluation *bootstrap_run(const Study *study, const Model *whole, Job *job, Error *error)
+Evaluation *bootstrap_run(const Study *study, const Pipeline *whole, Job *job, Error *error)
 {
     Replicates replicates = {.study = study};
     Evaluation *evaluation = NULL;
     Study inspecting = *study;
-    if (model_coefficients(whole, 0, study->data, &replicates.whole, error)) {
+    if (pipeline_coefficients(whole, 0, study->data, &replicates.whole, error)) {
         inspecting.inspected_count = replicates.whole.names.count;
         inspecting.hooks = (StudyHooks){
             .self = &replicates, .inspect = inspecting.inspected_count ? read_coefficients : NULL};

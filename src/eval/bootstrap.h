@@ -5,4 +5,4 @@
 
 /* Runs a study of one candidate, of which `whole` is the fit to all rows. Its hooks are not
  * called. */
-Evaluation *bootstrap_run(const Study *study, const Model *whole, Job *job, Error *error);
+Evaluation *bootstrap_run(const Study *study, const Pipeline *whole, Job *job, Error *error);

@@ -23,7 +23,7 @@ Dataset *correlations_sample(const Dataset *data, size_t most, Error *error)
     for (size_t i = 0; i < size; i++) {
         rows[i] = (Row)(i * data->rows / size);
     }
-    stream_shuffle(&(Stream){0}, rows, size);
+    rng_shuffle(&(Rng){0}, rows, size);
     Dataset *sample = dataset_subset(data, &(Sample){.rows = rows, .size = size}, error);
     free(rows);
     return sample;

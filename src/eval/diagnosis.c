@@ -33,7 +33,7 @@ bool diagnosis_tries_degrees(const Spec *spec)
 
 static double cells_of(const Dataset *data, const Spec *spec)
 {
-    return (double)data->rows * model_columns(spec, data);
+    return (double)data->rows * pipeline_columns(spec, data);
 }
 
 static bool add_sweep(const Dataset *data, const Spec *spec, const char *name, size_t most,

@@ -4,7 +4,7 @@
 #include "base/tasks.h"
 #include "eval/pass.h"
 #include "eval/subset.h"
-#include "model/linear/update.h"
+#include "pipeline/linear_update.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const Permuting *permuting;
-    const Model *model;
+    const Pipeline *model;
     const Dataset *data; /* the held-out rows */
     LinearScores linear; /* of those rows; without `scores`, every shuffle predicts afresh */
     uint64_t seed;
@@ -97,8 +97,8 @@ static bool shuffle_group(void *context, size_t index, Error *error)
     for (size_t row = 0; ok && row < data->rows; row++) {
         order[row] = (Row)row;
     }
-    Stream stream = {seed_derive(shuffles->seed, index / data->feature_count)};
-    stream_shuffle(&stream, order, ok ? data->rows : 0);
+    Rng rng = {seed_derive(shuffles->seed, index / data->feature_count)};
+    rng_shuffle(&rng, order, ok ? data->rows : 0);
     const Sample shuffled = {.rows = order, .size = data->rows};
     for (size_t f = 0; ok && f < data->feature_count; f++) {
         if (leaders[f] == leader) {
@@ -116,7 +116,7 @@ static bool shuffle_group(void *context, size_t index, Error *error)
     return ok;
 }
 
-static bool inspect(void *self, const Model *model, size_t split, const Sample *test,
+static bool inspect(void *self, const Pipeline *model, size_t split, const Sample *test,
                     double *values, Job *job, Error *error)
 {
     const Permuting *permuting = self;

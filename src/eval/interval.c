@@ -293,10 +293,10 @@ Contrast contrast_of(const Score *score, const Score *other, const Metric *metri
 
 double signed_sum(const double *values, size_t count, size_t draw)
 {
-    Stream stream = {seed_derive(0, draw)};
+    Rng rng = {seed_derive(0, draw)};
     double sum = 0;
     for (size_t first = 0; first < count; first += 64) {
-        const uint64_t signs = stream_next(&stream);
+        const uint64_t signs = rng_next(&rng);
         for (size_t b = first; b < MIN(first + 64, count); b++) {
             sum += (signs >> (b - first) & 1) ? values[b] : -values[b];
         }

@@ -26,7 +26,7 @@ static double error_of(const Losses *losses, double loss)
 
 /* Ties are broken at random: giving them to the winner on all batches would consult the judges. */
 static const Losses *winner_of(const Losses *losses, size_t count, const double *drawn,
-                               double slack, Stream *stream)
+                               double slack, Rng *rng)
 {
     const Losses *winner = losses;
     double least = INFINITY;
@@ -34,7 +34,7 @@ static const Losses *winner_of(const Losses *losses, size_t count, const double 
     for (size_t i = 0; i < count; i++) {
         const double loss = vector_dot(drawn, losses[i].shares, losses[i].count);
         tied = loss < least - slack ? 0 : tied;
-        if (loss <= least + slack && stream_below(stream, ++tied) == 0) {
+        if (loss <= least + slack && rng_below(rng, ++tied) == 0) {
             winner = &losses[i];
         }
         least = fmin(loss, least);
@@ -66,15 +66,15 @@ double optimism_corrected_loss(Losses *losses, size_t count)
         filled[filled_count] = b;
         filled_count += best->weights[b] > 0;
     }
-    Stream stream = {0};
+    Rng rng = {0};
     double regret = 0;
     double judged = 0;
     for (size_t draw = 0; draw < DRAWS; draw++) {
         double drawn[BATCH_LIMIT] = {0};
         for (size_t b = 0; b < filled_count; b++) {
-            drawn[filled[stream_below(&stream, filled_count)]]++;
+            drawn[filled[rng_below(&rng, filled_count)]]++;
         }
-        const Losses *winner = winner_of(losses, rivals, drawn, precision * best_loss, &stream);
+        const Losses *winner = winner_of(losses, rivals, drawn, precision * best_loss, &rng);
         for (size_t b = 0; b < size; b++) {
             regret += drawn[b] == 0 ? winner->shares[b] - best->shares[b] : 0;
             judged += drawn[b] == 0 ? best->weights[b] : 0;

@@ -50,7 +50,7 @@ static bool score_block(const PassBuffers *buffers, size_t first, size_t count, 
         pass->predictions ? (Output){pass->predictions + first * width, pass->sample.size * width}
                           : (Output){buffers->values, count * width};
     Job part = JOB_PART(job, (double)count / (double)pass->sample.size);
-    bool ok = model_predict(pass->model, pass->data, &block, &output, &part, error);
+    bool ok = pipeline_predict(pass->model, pass->data, &block, &output, &part, error);
     for (size_t v = 0; ok && pass->wanted && v < variants; v++) {
         const double *values = output.values + v * output.stride;
         ok = scorer_add(buffers->scorers[v], buffers->targets, values, count, error) &&

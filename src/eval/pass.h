@@ -2,12 +2,12 @@
 #pragma once
 
 #include "eval/scorer.h"
-#include "model/model.h"
+#include "pipeline/pipeline.h"
 
 typedef double ScoreRow[METRIC_LIMIT];
 
 typedef struct {
-    const Model *model;
+    const Pipeline *model;
     const Dataset *data;
     Sample sample; /* each row is scored once, whatever its count */
     MetricSet wanted;

@@ -17,7 +17,7 @@ static bool can_join(Path *path, const Candidate *candidate)
     if (candidate->by_split || path->first->by_split || candidate->share != path->first->share) {
         return false;
     }
-    const char *param = model_path_param(path->first->spec, candidate->spec);
+    const char *param = pipeline_path_param(path->first->spec, candidate->spec);
     if (!param || (path->param && !text_equal(param, path->param))) {
         return false;
     }
@@ -34,9 +34,9 @@ static void join(Path *path, const Study *study, size_t index)
 
     const double rows = plan_facts(study->plan)->train_rows;
     const double used = candidate->share > 0 ? candidate->share * rows : rows;
-    const double cost = model_cost(candidate->spec, study->data, (size_t)used + 1);
-    path->fit_cost = model_path_cost(candidate->spec, path->param, path->fit_cost,
-                                     MAX(cost, 1e-6 + split_seconds_per_row * rows));
+    const double cost = pipeline_cost(candidate->spec, study->data, (size_t)used + 1);
+    path->fit_cost = pipeline_path_cost(candidate->spec, path->param, path->fit_cost,
+                                        MAX(cost, 1e-6 + split_seconds_per_row * rows));
 }
 
 Paths paths_gather(const Study *study, bool keeps_rows)

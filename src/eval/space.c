@@ -65,7 +65,7 @@ static size_t *order_axes(const Space *space, const Spec *spec)
         for (size_t p = 0; p < space->params.count; p++) {
             const char *name = space->params.items[p];
             size_t own_rank = text_is_among(name, spec->type->path_params) ? PATH : OWN;
-            for (const ParamSpec *const *param = preprocessing_params; *param; param++) {
+            for (const ParamSpec *const *param = common_params(); *param; param++) {
                 own_rank = text_equal((*param)->name, name) ? PREPROCESSING : own_rank;
             }
             if (own_rank == rank) {
@@ -96,12 +96,12 @@ bool space_candidates(const Space *space, const Spec *base, size_t sample, uint6
         return false;
     }
     size_t *order = order_axes(space, base);
-    Stream stream = {seed};
+    Rng rng = {seed};
     bool ok = true;
     /* One from each of `count` even stretches of the grid: none twice, and no corner missed. */
     for (uint64_t i = 0, start = 0; ok && i < count; i++) {
         const uint64_t length = total / count + (i < total % count);
-        uint64_t position = start + stream_next(&stream) % length;
+        uint64_t position = start + rng_next(&rng) % length;
         start += length;
         Spec *spec = spec_copy(base);
         candidates_add(candidates, spec, 0);

@@ -70,7 +70,7 @@ static double refitting_cost(const StudyLoop *loop, const Path *path)
 static double shortcut_cost(const StudyLoop *loop, const Path *path)
 {
     return path->fit_cost +
-           model_leave_one_out_cost(path->first->spec, loop->study->data, path->variants);
+           pipeline_leave_one_out_cost(path->first->spec, loop->study->data, path->variants);
 }
 
 static bool may_take_shortcut(const StudyLoop *loop, const Path *path)
@@ -265,7 +265,7 @@ static bool prepare_cache(void *context, size_t index, Error *error)
     Job idle = JOB_PART(loop->job, 0);
     Error ignored = {0};
     cache->shared =
-        model_prepare(cache->spec, loop->study->data, loop->study->plan, &idle, &ignored);
+        pipeline_prepare(cache->spec, loop->study->data, loop->study->plan, &idle, &ignored);
     return job_check(loop->job, error);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "eval/evaluation.h"
-#include "model/model.h"
+#include "pipeline/pipeline.h"
 
 typedef struct {
     const Spec *spec;
@@ -29,7 +29,7 @@ typedef struct {
      * on in place of the split's rows, in a portable study. The second writes `inspected_count`
      * numbers about a fitted model, in a study of one candidate. */
     Dataset *(*fresh_data)(void *self, size_t split, Job *job, Error *error);
-    bool (*inspect)(void *self, const Model *model, size_t split, const Sample *test,
+    bool (*inspect)(void *self, const Pipeline *model, size_t split, const Sample *test,
                     double *values, Job *job, Error *error);
 
     /* These two are called one at a time, in a fixed order. */

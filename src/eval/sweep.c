@@ -127,7 +127,7 @@ bool sweep_values(const Spec *spec, const Dataset *data, const ParamSpec *param,
     double high = NAN;
     Job idle = JOB_PART(job, 0);
     if (param_is_numeric(param) &&
-        !model_range(spec, data, param->name, &low, &high, &idle, error)) {
+        !pipeline_range(spec, data, param->name, &low, &high, &idle, error)) {
         return false;
     }
     const bool whole = param->kind == PARAM_INTEGER || (param->kind == PARAM_AMOUNT && low >= 1);
@@ -154,9 +154,9 @@ Spec *sweep_next_degree(const Spec *spec, const Spec *best, const Dataset *data,
     double low, high;
     Error ignored = {0};
     Spec *next = spec_copy(best);
-    if (model_range(spec, data, "degree", &low, &high, job, &ignored) && degree >= high &&
+    if (pipeline_range(spec, data, "degree", &low, &high, job, &ignored) && degree >= high &&
         spec_set(next, "degree", number_exact(degree + 1).chars, &ignored) &&
-        model_columns(next, data) > model_columns(best, data)) {
+        pipeline_columns(next, data) > pipeline_columns(best, data)) {
         return next;
     }
     spec_free(next);

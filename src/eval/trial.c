@@ -90,9 +90,10 @@ static bool score_training(const TrialWork *work, const Pass *pass, Job *job, Er
 static bool score_held_out(const TrialWork *work, const Pass *pass, Job *job, Error *error)
 {
     double *sums = mem_small(pass->model->variants, sizeof *sums);
-    const bool scored = wants_only_squares(work->study) && !pass->predictions && !pass->twinned &&
-                        model_held_out_squares(pass->model, &work->request, &pass->sample, sums) &&
-                        score_from_squares(pass, sums);
+    const bool scored =
+        wants_only_squares(work->study) && !pass->predictions && !pass->twinned &&
+        pipeline_held_out_squares(pass->model, &work->request, &pass->sample, sums) &&
+        score_from_squares(pass, sums);
     free(sums);
     return scored || pass_run(pass, job, error);
 }
@@ -104,7 +105,7 @@ static bool wants_training_scores(const TrialWork *work)
                                      plan_scheme(work->study->plan)->kind != SCHEME_BOOTSTRAP);
 }
 
-static bool score_model(const TrialWork *work, const Model *model, size_t first, Job *job,
+static bool score_model(const TrialWork *work, const Pipeline *model, size_t first, Job *job,
                         Error *error)
 {
     const Study *study = work->study;
@@ -160,13 +161,13 @@ static bool try_variants(const TrialWork *work, size_t first, size_t count, Job 
     request.job = &fitting;
 
     Error failure = {0};
-    Model *model = model_fit(&request, &failure);
+    Pipeline *model = pipeline_fit(&request, &failure);
     const bool scored = model && score_model(work, model, first, &scoring, &failure);
     if (scored) {
         work->trial->probabilities = model->probabilities;
         keep_notes(work->trial, &model->fitted.notes);
     }
-    model_free(model);
+    pipeline_free(model);
     if (scored || !job_check(job, error)) {
         return scored;
     }
@@ -305,7 +306,7 @@ static bool predict_each_row(const TrialWork *work, Job *job, Error *error)
     const Output output = {work->trial->predictions, work->test.size * dataset_width(request.data)};
     Error ignored = {0};
     bool done = false;
-    if (!model_leave_one_out(&request, &output, &done, &ignored) || !done) {
+    if (!pipeline_leave_one_out(&request, &output, &done, &ignored) || !done) {
         trial_free(work->trial);
     }
     return job_check(job, error);

@@ -115,7 +115,7 @@ static void hold_random(Deal *deal, double fraction, uint64_t seed)
         wanted[deal->classes[unit]] += fraction * deal->weights[unit];
         left[deal->classes[unit]]++;
     }
-    stream_shuffle(&(Stream){seed}, deal->order, deal->count);
+    rng_shuffle(&(Rng){seed}, deal->order, deal->count);
     uint32_t spare = deal->order[0];
     bool any = false;
     for (size_t i = 0; i < deal->count; i++) {
@@ -185,9 +185,9 @@ bool inner_split(const Dataset *data, const Sample *sample, double fraction, uin
 static void draw_units(size_t units, double share, uint64_t seed, uint32_t *drawn)
 {
     memset(drawn, 0, units * sizeof *drawn);
-    Stream stream = {seed};
+    Rng rng = {seed};
     for (size_t draws = (size_t)fmax(1, round(share * (double)units)); draws > 0; draws--) {
-        drawn[stream_below(&stream, (uint32_t)units)]++;
+        drawn[rng_below(&rng, (uint32_t)units)]++;
     }
 }
 

@@ -22,7 +22,7 @@ static size_t list_length(const ParamSpec *const *params)
 static const ParamSpec *own_param(const Spec *spec, size_t index)
 {
     const size_t of_type = list_length(spec->type->params);
-    return index < of_type ? spec->type->params[index] : preprocessing_params[index - of_type];
+    return index < of_type ? spec->type->params[index] : spec->common[index - of_type];
 }
 
 /* The position of a parameter among `values`, or value_count. */
@@ -52,109 +52,28 @@ static ParamValue *find_value(const Spec *spec, const char *name, const ParamSpe
     return NULL;
 }
 
-static Spec *spec_blank(const ModelType *type)
+static Spec *spec_blank(const ModelType *type, const ParamSpec *const *common)
 {
     Spec *spec = mem_small(1, sizeof *spec);
     spec->type = type;
-    spec->value_count = list_length(type->params) + list_length(preprocessing_params);
+    spec->common = common;
+    spec->value_count = list_length(type->params) + list_length(common);
     spec->values = mem_small(spec->value_count, sizeof *spec->values);
     return spec;
 }
 
-static Spec *spec_without_members(const ModelType *type)
+Spec *spec_without_members(const ModelType *type, const ParamSpec *const *common)
 {
-    Spec *spec = spec_blank(type);
+    Spec *spec = spec_blank(type, common);
     for (size_t i = 0; i < spec->value_count; i++) {
         spec->values[i] = param_initial(own_param(spec, i));
     }
     return spec;
 }
 
-static bool add_member(Spec *spec, const char *text, Error *error)
-{
-    Spec *member = spec_parse(text, error);
-    if (member) {
-        *(Spec **)PUSH(spec->members, spec->member_count) = member;
-    }
-    return member != NULL;
-}
-
-static bool add_members(Spec *spec, const Word *words, size_t count, Error *error)
-{
-    const ModelType *type = spec->type;
-    for (size_t i = 0; i < count; i++) {
-        if (words[i].name) {
-            continue;
-        }
-        if (type->most_members == 0) {
-            return FAIL(error,
-                        "%s does not take '%s'; write parameters as NAME=VALUE, with no blanks",
-                        type->name, words[i].text);
-        }
-        if (spec->member_count == type->most_members) {
-            return FAIL(error,
-                        "%s takes at most %zu model%s; put a model and its parameters in brackets",
-                        type->name, type->most_members, text_plural(type->most_members));
-        }
-        if (!add_member(spec, words[i].text, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool complete_members(Spec *spec, Error *error)
-{
-    const char *member = spec->type->default_member;
-    return spec->member_count > 0 || !member || add_member(spec, member, error);
-}
-
-Spec *spec_new(const ModelType *type)
-{
-    Spec *spec = spec_without_members(type);
-    Error error;
-    complete_members(spec, &error);
-    return spec;
-}
-
-static Spec *spec_from_words(const Words *words, Error *error)
-{
-    if (words->count == 0 || words->items[0].name) {
-        error_set(error, "a model starts with its name, as in `ridge alpha=10`");
-        return NULL;
-    }
-    if (words->count == 1 && words->items[0].bracketed) {
-        return spec_parse(words->items[0].text, error);
-    }
-    const ModelType *type = model_type_find(words->items[0].text, error);
-    if (!type) {
-        return NULL;
-    }
-    Spec *spec = spec_without_members(type);
-    bool ok = add_members(spec, words->items + 1, words->count - 1, error) &&
-              complete_members(spec, error);
-    for (size_t i = 1; ok && i < words->count; i++) {
-        const Word *word = &words->items[i];
-        ok = !word->name || spec_set(spec, word->name, word->text, error);
-    }
-    if (!ok) {
-        spec_free(spec);
-        return NULL;
-    }
-    return spec;
-}
-
-Spec *spec_parse(const char *text, Error *error)
-{
-    Words words;
-    Spec *spec = words_split(text, &words, error) ? spec_from_words(&words, error) : NULL;
-    words_free(&words);
-    return spec;
-}
-
 Spec *spec_copy(const Spec *spec)
 {
-    Spec *copy = spec_blank(spec->type);
+    Spec *copy = spec_blank(spec->type, spec->common);
     for (size_t i = 0; i < spec->value_count; i++) {
         copy->values[i] = param_copy(&spec->values[i]);
     }
@@ -229,13 +148,18 @@ bool spec_equal(const Spec *a, const Spec *b, const char *except)
 
 bool spec_same_preprocessing(const Spec *a, const Spec *b)
 {
-    for (size_t back = list_length(preprocessing_params); back > 0; back--) {
+    for (size_t back = list_length(a->common); back > 0; back--) {
         if (!text_equal(a->values[a->value_count - back].text,
                         b->values[b->value_count - back].text)) {
             return false;
         }
     }
     return true;
+}
+
+bool model_type_suits(const ModelType *type, Task task)
+{
+    return task == TASK_REGRESSION ? type->regression : type->classification;
 }
 
 bool spec_check_task(const Spec *spec, Task task, Error *error)
@@ -287,7 +211,7 @@ const ParamSpec *spec_param_at(const Spec *spec, size_t index)
             }
         }
     }
-    return index < list_length(preprocessing_params) ? preprocessing_params[index] : NULL;
+    return index < list_length(spec->common) ? spec->common[index] : NULL;
 }
 
 const ParamSpec *spec_param(const Spec *spec, const char *name, Error *error)

@@ -6,22 +6,18 @@
 
 typedef struct ModelType ModelType;
 
-extern const ModelType *const model_types[];          /* NULL-ended */
-extern const ParamSpec *const preprocessing_params[]; /* NULL-ended; every model takes them */
-
 typedef struct Spec {
     const ModelType *type;
-    ParamValue *values; /* the type's own, then preprocessing */
+    const ParamSpec *const *common; /* that every model takes; NULL-ended */
+    ParamValue *values;             /* the type's own, then the common ones */
     size_t value_count;
     struct Spec **members;
     size_t member_count;
 } Spec;
 
-const ModelType *model_type_find(const char *name, Error *error);
 bool model_type_suits(const ModelType *type, Task task);
 
-Spec *spec_new(const ModelType *type);
-Spec *spec_parse(const char *text, Error *error); /* NAME [SPEC...] [PARAM=VALUE...] */
+Spec *spec_without_members(const ModelType *type, const ParamSpec *const *common);
 Spec *spec_copy(const Spec *spec);
 void spec_free(Spec *spec); /* NULL is allowed */
 
@@ -55,7 +51,3 @@ bool spec_is(const Spec *spec, const char *name, const char *word); /* "yes" for
 
 /* The spec whose type names the complexity parameter: itself or its member. NULL if none does. */
 const Spec *spec_complexity_owner(const Spec *spec);
-
-/* The model that ignores the features, against which the others are judged. */
-Spec *spec_baseline(void);
-bool spec_is_baseline(const Spec *spec);

@@ -1,4 +1,4 @@
-/* What a kind of model provides. Nothing outside src/model/ switches on the kind. */
+/* What a kind of model provides. Nothing else switches on the kind. */
 #pragma once
 
 #include "base/archive.h"
@@ -17,9 +17,16 @@ typedef enum {
     ENCODE_NONE,                 /* ensembles: members fit design.data, design.sample themselves */
 } Encoding;
 
+/* Where predictions go: values[variant * stride + design row * width + class]. The predicted
+ * class is the first with the highest score. */
+typedef struct {
+    double *values;
+    size_t stride;
+} Output;
+
 /* One fit. With several specs it is a path: they differ only in one of the type's `path_params`,
  * come in any order, and each is a variant of the one fitted state. */
-typedef struct {
+typedef struct FitInput {
     Design design; /* the training rows */
     const Spec *const *specs;
     size_t variants;
@@ -29,6 +36,11 @@ typedef struct {
     bool details;       /* wanted for showing the model; left out while resampling */
     bool transient;     /* it will only ever predict rows of its own dataset */
     Job *job;           /* its progress runs from 0 to 1 over this fit */
+
+    /* Fits again without one design row, preprocessing included, and writes every variant's
+     * prediction for that row to its place in `output`. */
+    bool (*refit_without)(const struct FitInput *input, size_t row, const Output *output, Job *job,
+                          Error *error);
 } FitInput;
 
 typedef enum {
@@ -61,13 +73,6 @@ typedef struct {
     double *out_of_bag;  /* [design row][width]; NaN for a row in every bag */
     Trace trace;
 } Fitted;
-
-/* Where predictions go: values[variant * stride + design row * width + class]. The predicted
- * class is the first with the highest score. */
-typedef struct {
-    double *values;
-    size_t stride;
-} Output;
 
 /* What `prepare` sees. The design is unscaled and covers every row, held-out ones too, so its
  * fills must not reach any result: only order and per-fold sums may be shared. It is not called

@@ -65,9 +65,9 @@ static void find_vector(const Eigen *eigen, size_t k)
 {
     const size_t size = eigen->form.size;
     double *vector = matrix_column(eigen->vectors, k);
-    Stream stream = {k};
+    Rng rng = {k};
     for (size_t i = 0; i < size; i++) {
-        vector[i] = stream_uniform(&stream) - 0.5;
+        vector[i] = rng_uniform(&rng) - 0.5;
     }
     double shift = eigen->values[k] + OFFSET;
     for (int round = 0; round < ITERATIONS; round++) {

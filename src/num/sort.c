@@ -164,22 +164,22 @@ ALWAYS_INLINE size_t partition(double *values, uint32_t *repeats, size_t first, 
     return front;
 }
 
-static double draw_pivot(const double *values, size_t count, Stream *stream)
+static double draw_pivot(const double *values, size_t count, Rng *rng)
 {
-    const double a = values[stream_below(stream, (uint32_t)count)];
-    const double b = values[stream_below(stream, (uint32_t)count)];
-    const double c = values[stream_below(stream, (uint32_t)count)];
+    const double a = values[rng_below(rng, (uint32_t)count)];
+    const double b = values[rng_below(rng, (uint32_t)count)];
+    const double c = values[rng_below(rng, (uint32_t)count)];
     return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
 
 ALWAYS_INLINE double select_rank(double *values, uint32_t *repeats, size_t count, size_t rank)
 {
-    Stream stream = {count};
+    Rng rng = {count};
     size_t first = 0;
     size_t end = count;
     size_t passed = 0; /* the weight before `first` */
     while (end - first > 1) {
-        const double pivot = draw_pivot(values + first, end - first, &stream);
+        const double pivot = draw_pivot(values + first, end - first, &rng);
         size_t weight = passed;
         size_t cut = partition(values, repeats, first, end, pivot, false, &weight);
         if (cut == first) {

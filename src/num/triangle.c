@@ -172,11 +172,11 @@ double triangle_weakest(Matrix r)
     const size_t size = r.columns;
     double *lengths = mem_small(2 * size + 1, sizeof *lengths);
     double *probe = lengths + size;
-    Stream stream = {size};
+    Rng rng = {size};
     for (size_t j = 0; j < size; j++) {
         lengths[j] =
             triangle_lacks(r, j) ? 0 : BLAS(cblas_dnrm2((int)j + 1, matrix_column(r, j), 1));
-        probe[j] = stream_uniform(&stream) - 0.5;
+        probe[j] = rng_uniform(&rng) - 0.5;
     }
     double growth = 1;
     for (int round = 0; round < 3 && growth > 0; round++) {

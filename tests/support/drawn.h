@@ -4,16 +4,16 @@
 #include "base/random.h"
 #include "support/fixture.h"
 
-typedef void RowWriter(Text *csv, int row, Stream *stream);
+typedef void RowWriter(Text *csv, int row, Rng *rng);
 
 static inline void load_drawn(Session *session, const char *header, int rows, uint64_t seed,
                               RowWriter *write)
 {
-    Stream stream = {seed};
+    Rng rng = {seed};
     Text csv = {0};
     text_add(&csv, "%s\n", header);
     for (int row = 0; row < rows; row++) {
-        write(&csv, row, &stream);
+        write(&csv, row, &rng);
         text_add(&csv, "\n");
     }
     session_run(session, "load %s", session_file(session, "drawn.csv", csv.chars));
@@ -23,12 +23,12 @@ static inline void load_drawn(Session *session, const char *header, int rows, ui
 /* The same number whenever it is asked for, such as a trait of one subject. */
 static inline double fixed_normal(int owner, uint64_t trait)
 {
-    return stream_normal(&(Stream){seed_derive(trait, (uint64_t)owner)});
+    return rng_normal(&(Rng){seed_derive(trait, (uint64_t)owner)});
 }
 
-static inline void add_normals(Text *csv, int count, Stream *stream)
+static inline void add_normals(Text *csv, int count, Rng *rng)
 {
     for (int i = 0; i < count; i++) {
-        text_add(csv, "%.4f,", stream_normal(stream));
+        text_add(csv, "%.4f,", rng_normal(rng));
     }
 }

@@ -10,7 +10,8 @@ static double excess_slope(double slope, double weight, double l1)
     return weight == 0 ? fabs(slope) - l1 : fabs(slope + copysign(l1, weight));
 }
 
-void assert_optimal(const Model *model, const Dataset *data, double l1, double l2, double tolerance)
+void assert_optimal(const Pipeline *model, const Dataset *data, double l1, double l2,
+                    double tolerance)
 {
     const Sample all = dataset_all(data);
     const Design design = prep_design(model->prep, data, &all, NULL);

@@ -17,21 +17,21 @@ static char **numbered_names(const char *stem, size_t count, Arena *arena)
     return names;
 }
 
-static void draw_row(Toy *toy, const ToyShape *shape, size_t row, Stream *stream)
+static void draw_row(Toy *toy, const ToyShape *shape, size_t row, Rng *rng)
 {
     static const double weights[] = {1.5, -1, 0.5};
-    double signal = shape->noise * stream_normal(stream);
+    double signal = shape->noise * rng_normal(rng);
     for (size_t c = 0; c < shape->numbers; c++) {
-        const double value = stream_normal(stream);
+        const double value = rng_normal(rng);
         signal += c < COUNT_OF(weights) ? weights[c] * value + 0.2 * value * value : 0;
         toy->values[c][row] =
-            stream_uniform(stream) < shape->missing ? NAN : value * (double)(1 + c % 3) + (double)c;
+            rng_uniform(rng) < shape->missing ? NAN : value * (double)(1 + c % 3) + (double)c;
     }
     if (shape->levels > 0) {
-        const double draw = stream_uniform(stream);
+        const double draw = rng_uniform(rng);
         const int32_t code = (int32_t)(draw * draw * (double)shape->levels);
         signal += code % 2;
-        toy->codes[row] = stream_uniform(stream) < shape->missing ? CODE_MISSING : code;
+        toy->codes[row] = rng_uniform(rng) < shape->missing ? CODE_MISSING : code;
     }
     const double classes = (double)shape->classes;
     toy->target[row] =
@@ -60,9 +60,9 @@ Toy toy_new(ToyShape shape)
             feature->level_count = shape.levels;
         }
     }
-    Stream stream = {shape.seed};
+    Rng rng = {shape.seed};
     for (size_t row = 0; row < shape.rows; row++) {
-        draw_row(&toy, &shape, row, &stream);
+        draw_row(&toy, &shape, row, &rng);
     }
     toy.data = (Dataset){
         .rows = shape.rows,
@@ -101,7 +101,7 @@ Spec *toy_spec(const char *format, ...)
     return spec;
 }
 
-Model *toy_fit(const Spec *const *specs, size_t variants, FitRequest request)
+Pipeline *toy_fit(const Spec *const *specs, size_t variants, FitRequest request)
 {
     Job job = {0};
     request.specs = specs;
@@ -110,20 +110,20 @@ Model *toy_fit(const Spec *const *specs, size_t variants, FitRequest request)
     request.split = request.shared ? request.split : NO_SPLIT;
     request.job = request.job ? request.job : &job;
     Error error;
-    Model *model = model_fit(&request, &error);
+    Pipeline *model = pipeline_fit(&request, &error);
     if (!model) {
         fail_msg("%s: %s", specs[0]->type->name, error.message);
     }
     return model;
 }
 
-double *toy_predict(const Model *model, const Dataset *data, Runner *runner)
+double *toy_predict(const Pipeline *model, const Dataset *data, Runner *runner)
 {
     const size_t stride = data->rows * model->width;
     const Output output = {mem_small(model->variants * stride, sizeof(double)), stride};
     const Sample all = dataset_all(data);
     Error error;
-    if (!model_predict(model, data, &all, &output, &(Job){.runner = runner}, &error)) {
+    if (!pipeline_predict(model, data, &all, &output, &(Job){.runner = runner}, &error)) {
         fail_msg("%s: %s", model->spec->type->name, error.message);
     }
     return output.values;

@@ -1,7 +1,7 @@
 /* Small generated datasets, and fits to them, for testing models without the commands. */
 #pragma once
 
-#include "model/model.h"
+#include "pipeline/pipeline.h"
 #include "support/session.h"
 
 typedef struct {
@@ -27,10 +27,10 @@ void toy_free(Toy *toy);
 
 /* These fail the test on any error. */
 Spec *toy_spec(const char *format, ...) PRINTF_LIKE(1, 2);
-Model *toy_fit(const Spec *const *specs, size_t variants, FitRequest request);
+Pipeline *toy_fit(const Spec *const *specs, size_t variants, FitRequest request);
 
 /* [variant][row][width], for every row of the data. The caller frees it. */
-double *toy_predict(const Model *model, const Dataset *data, Runner *runner);
+double *toy_predict(const Pipeline *model, const Dataset *data, Runner *runner);
 
 /* R squared or accuracy of such predictions, over the rows from `first` on. */
 double toy_score(const Dataset *data, const double *predictions, size_t first);

@@ -26,11 +26,11 @@ static void any_text_survives_quoting(void **state)
 {
     static const char awkward[] =
         "ab \t\n\r;#=\"'`\\$(){}+-*?\x1b\x7f\xe2\x80\xae\xe2\x80\xac\xc3\xa9\xff";
-    Stream stream = {1};
+    Rng rng = {1};
     for (int trial = 0; trial < 3000; trial++) {
         char raw[12] = {0};
-        for (uint32_t i = stream_below(&stream, sizeof raw); i-- > 0;) {
-            raw[i] = awkward[stream_below(&stream, sizeof awkward - 1)];
+        for (uint32_t i = rng_below(&rng, sizeof raw); i-- > 0;) {
+            raw[i] = awkward[rng_below(&rng, sizeof awkward - 1)];
         }
         Text line = {0};
         words_quote(&line, raw);
@@ -118,9 +118,9 @@ static void steps_land_on_round_values(void **state)
 
 static void exact_numbers_read_back(void **state)
 {
-    Stream stream = {2};
+    Rng rng = {2};
     for (int trial = 0; trial < 2000; trial++) {
-        const double value = ldexp(stream_normal(&stream), (int)stream_below(&stream, 600) - 300);
+        const double value = ldexp(rng_normal(&rng), (int)rng_below(&rng, 600) - 300);
         assert_true(strtod(number_exact(value).chars, NULL) == value);
     }
     assert_string_equal(number_exact(1e-5).chars, "1e-5");

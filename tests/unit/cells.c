@@ -42,11 +42,11 @@ static void numbers_are_correctly_rounded(void **state)
     for (size_t i = 0; i < COUNT_OF(hard); i++) {
         check_like_strtod(hard[i]);
     }
-    Stream stream = {1};
+    Rng rng = {1};
     char text[64];
     for (int i = 0; i < 100000; i++) {
-        const double value = stream_normal(&stream) * pow(10, (int)stream_below(&stream, 30) - 15);
-        const int digits = (int)stream_below(&stream, 21);
+        const double value = rng_normal(&rng) * pow(10, (int)rng_below(&rng, 30) - 15);
+        const int digits = (int)rng_below(&rng, 21);
         snprintf(text, sizeof text, i % 2 ? "%.*f" : "%.*e", digits, value);
         check_like_strtod(text);
 
@@ -125,10 +125,10 @@ static void look_alikes_are_not_numbers(void **state)
 static void fast_digits_equal_the_exact_ones(void **state)
 {
     (void)state;
-    Stream stream = {2};
+    Rng rng = {2};
     for (int i = 0; i < 60000; i++) {
-        const double size = pow(10, (int)stream_below(&stream, 32) - 16);
-        const double draws[] = {stream_normal(&stream) * size, stream_below(&stream, 9999) * size,
+        const double size = pow(10, (int)rng_below(&rng, 32) - 16);
+        const double draws[] = {rng_normal(&rng) * size, rng_below(&rng, 9999) * size,
                                 ldexp(1, i / 3 % 100 - 50)};
         NumberText text;
         const size_t length = digits_write(draws[i % 3], &text);

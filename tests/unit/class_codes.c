@@ -12,13 +12,13 @@ static void load_codes(Session *session, const char *name, Layout layout, int fi
                        const int *sizes)
 {
     Text text = {0};
-    Stream stream = {7};
+    Rng rng = {7};
     text_add(&text, "a,b,c,%s\n", name);
     for (int k = 0; sizes[k] > 0; k++) {
         for (int row = 0; row < sizes[k]; row++) {
             for (int f = 0; f < 3; f++) {
                 const int centre = layout == ON_A_LINE ? k : (k * (f + 2) + f) % 5;
-                text_add(&text, "%.3f,", (layout != UNRELATED) * centre + stream_normal(&stream));
+                text_add(&text, "%.3f,", (layout != UNRELATED) * centre + rng_normal(&rng));
             }
             text_add(&text, "%d\n", first + k);
         }

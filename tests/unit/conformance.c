@@ -49,9 +49,9 @@ static size_t cells(const Dataset *data)
 
 static double *fit_and_predict(const Spec *spec, FitRequest request, const Dataset *rows)
 {
-    Model *model = toy_fit(&spec, 1, request);
+    Pipeline *model = toy_fit(&spec, 1, request);
     double *predictions = toy_predict(model, rows, request.job ? request.job->runner : NULL);
-    model_free(model);
+    pipeline_free(model);
     return predictions;
 }
 
@@ -65,7 +65,7 @@ static void expect_same_fits(const Case *test, FitRequest one, FitRequest other,
     free(expected);
 }
 
-static void expect_sound(const Case *test, const Model *model, const Dataset *data,
+static void expect_sound(const Case *test, const Pipeline *model, const Dataset *data,
                          const double *predictions, const char *what)
 {
     for (size_t row = 0; row < data->rows; row++) {
@@ -83,7 +83,7 @@ static void learns_and_describes(const Case *test)
 {
     Toy toy = toy_new(test->shape);
     const Dataset *data = &toy.data;
-    Model *model = toy_fit(&test->spec, 1, (FitRequest){.data = data, .details = true});
+    Pipeline *model = toy_fit(&test->spec, 1, (FitRequest){.data = data, .details = true});
     double *predictions = toy_predict(model, data, NULL);
     expect_sound(test, model, data, predictions, "predictions are unsound");
     expect_same_fits(test, (FitRequest){.data = data, .details = true}, (FitRequest){.data = data},
@@ -98,15 +98,15 @@ static void learns_and_describes(const Case *test)
 
     Error error;
     Report *report = report_new("fit", "fit");
-    EXPECT(test, model_describe(model, data, report, &error), error.message);
+    EXPECT(test, pipeline_describe(model, data, report, &error), error.message);
     EXPECT(test, report->block_count > 0, "it shows nothing");
-    const double cost = model_cost(test->spec, data, 1000);
-    EXPECT(test, cost > 0 && model_cost(test->spec, data, 100000) > cost, "its cost is unsound");
+    const double cost = pipeline_cost(test->spec, data, 1000);
+    EXPECT(test, cost > 0 && pipeline_cost(test->spec, data, 100000) > cost, "its cost is unsound");
     report_release(report);
     spec_free(baseline);
     free(constant);
     free(predictions);
-    model_free(model);
+    pipeline_free(model);
     toy_free(&toy);
 }
 
@@ -116,7 +116,7 @@ static void check_path(const Case *test, const Dataset *data, const char *param)
     Error error;
     double low;
     double high;
-    EXPECT(test, model_range(test->spec, data, param, &low, &high, &(Job){0}, &error),
+    EXPECT(test, pipeline_range(test->spec, data, param, &low, &high, &(Job){0}, &error),
            error.message);
     EXPECT(test, low <= high && isfinite(high), "a range is unsound");
     const bool whole = spec_param(test->spec, param, &error)->kind != PARAM_REAL;
@@ -128,9 +128,9 @@ static void check_path(const Case *test, const Dataset *data, const char *param)
         specs[v] = spec_copy(test->spec);
         EXPECT(test, spec_set(specs[v], param, text.chars, &error), error.message);
     }
-    EXPECT(test, low == high || text_equal(model_path_param(specs[1], specs[2]), param), param);
+    EXPECT(test, low == high || text_equal(pipeline_path_param(specs[1], specs[2]), param), param);
     const FitRequest request = {.data = data, .train = {.size = data->rows * 3 / 4}, .seed = 5};
-    Model *path = toy_fit((const Spec *const *)specs, COUNT_OF(specs), request);
+    Pipeline *path = toy_fit((const Spec *const *)specs, COUNT_OF(specs), request);
     double *found = toy_predict(path, data, NULL);
     for (size_t v = 0; v < COUNT_OF(specs); v++) {
         double *expected = fit_and_predict(specs[v], request, data);
@@ -139,7 +139,7 @@ static void check_path(const Case *test, const Dataset *data, const char *param)
         spec_free(specs[v]);
     }
     free(found);
-    model_free(path);
+    pipeline_free(path);
 }
 
 static void paths_equal_refitting(const Case *test)
@@ -174,7 +174,7 @@ static Prepared prepare(const Case *test, const Dataset *data, SchemeKind kind)
     Prepared it = {.plan = plan_new(&scheme, data, 3, &(Job){0}, &error)};
     EXPECT(test, it.plan && plan_split(it.plan, index, &it.arena, &it.split, &error),
            error.message);
-    it.shared = model_prepare(test->spec, data, it.plan, &(Job){0}, &error);
+    it.shared = pipeline_prepare(test->spec, data, it.plan, &(Job){0}, &error);
     EXPECT(test, it.shared, error.message);
     it.plain = it.prepared = (FitRequest){.data = data, .train = it.split.train, .seed = 9};
     it.prepared.shared = it.shared;
@@ -191,7 +191,7 @@ static void prepared_free(Prepared *it)
 
 static void check_squared_errors(const Case *test, FitRequest request)
 {
-    Model *model = toy_fit(&test->spec, 1, request);
+    Pipeline *model = toy_fit(&test->spec, 1, request);
     if (model->fitted.squared_errors) {
         double *predictions = toy_predict(model, request.data, NULL);
         double sum = 0;
@@ -203,7 +203,7 @@ static void check_squared_errors(const Case *test, FitRequest request)
         expect_same(test, model->fitted.squared_errors, &sum, 1, 1e-7, "its sum of squares");
         free(predictions);
     }
-    model_free(model);
+    pipeline_free(model);
 }
 
 static void caches_equal_refitting(const Case *test)
@@ -248,7 +248,7 @@ static void leaving_one_out_equals_refitting(const Case *test)
                                 1,    .split = NO_SPLIT, .job = &(Job){0}};
     Error error;
     bool done;
-    EXPECT(test, model_leave_one_out(&request, &found, &done, &error), error.message);
+    EXPECT(test, pipeline_leave_one_out(&request, &found, &done, &error), error.message);
     EXPECT(test, done == has_leave_one_out_shortcut(test),
            done ? "has a shortcut that this test does not list" : "took no shortcut");
     Row *rows = mem_small(data->rows, sizeof *rows);
@@ -355,8 +355,8 @@ static void threads_change_nothing(const Case *test)
 static double *read_and_predict(const Archive *written, size_t size, const Dataset *data)
 {
     Archive reader = archive_reader(written->bytes, size);
-    Model *model = NULL;
-    model_archive(&model, data, &reader);
+    Pipeline *model = NULL;
+    pipeline_archive(&model, data, &reader);
     Error error;
     assert_true(archive_ok(&reader, &error) == (model != NULL));
     if (!model) {
@@ -364,17 +364,17 @@ static double *read_and_predict(const Archive *written, size_t size, const Datas
     }
     const Output output = {mem_small(cells(data), sizeof(double)), cells(data)};
     const Sample all = dataset_all(data);
-    model_predict(model, data, &all, &output, &(Job){0}, &error);
-    model_free(model);
+    pipeline_predict(model, data, &all, &output, &(Job){0}, &error);
+    pipeline_free(model);
     return output.values;
 }
 
 static void saved_models_predict_the_same(const Case *test)
 {
     Toy toy = toy_new(test->shape);
-    Model *model = toy_fit(&test->spec, 1, (FitRequest){.data = &toy.data, .details = true});
+    Pipeline *model = toy_fit(&test->spec, 1, (FitRequest){.data = &toy.data, .details = true});
     Archive written = {0};
-    model_archive(&model, &toy.data, &written);
+    pipeline_archive(&model, &toy.data, &written);
     double *expected = toy_predict(model, &toy.data, NULL);
     double *found = read_and_predict(&written, written.size, &toy.data);
     EXPECT(test, found, "its own bytes are refused");
@@ -382,20 +382,20 @@ static void saved_models_predict_the_same(const Case *test)
 
     Dataset few = toy.data;
     few.rows = 12;
-    Stream stream = {written.size};
+    Rng rng = {written.size};
     for (size_t trial = 0; trial < (test->plain ? 100 : 10); trial++) {
-        const size_t at = stream_below(&stream, (uint32_t)written.size);
+        const size_t at = rng_below(&rng, (uint32_t)written.size);
         EXPECT(test, trial % 10 > 0 || !read_and_predict(&written, at, &few),
                "a truncated model is accepted");
         const unsigned char byte = written.bytes[at];
-        written.bytes[at] ^= (unsigned char)(trial % 2 ? 1U << stream_below(&stream, 8) : 0xff);
+        written.bytes[at] ^= (unsigned char)(trial % 2 ? 1U << rng_below(&rng, 8) : 0xff);
         free(read_and_predict(&written, written.size, &few));
         written.bytes[at] = byte;
     }
     free(found);
     free(expected);
     archive_release(&written);
-    model_free(model);
+    pipeline_free(model);
     toy_free(&toy);
 }
 
@@ -404,7 +404,7 @@ static void cancellation_is_honoured(const Case *test)
 {
     Toy toy = toy_new(test->shape);
     const Dataset *data = &toy.data;
-    Model *model = toy_fit(&test->spec, 1, (FitRequest){.data = data});
+    Pipeline *model = toy_fit(&test->spec, 1, (FitRequest){.data = data});
     Job job = {0};
     job_cancel(&job);
     const Sample all = dataset_all(data);
@@ -426,7 +426,7 @@ static void cancellation_is_honoured(const Case *test)
     free(output.values);
     arena_free(&fitted.arena);
     strings_free(&fitted.notes);
-    model_free(model);
+    pipeline_free(model);
     toy_free(&toy);
 }
 
@@ -478,18 +478,18 @@ static void expect_answer_or_error(const Case *test, Toy *toy, size_t rows, bool
     const FitRequest request = {&toy->data,        {.size = rows},  &test->spec,     1,
                                 .split = NO_SPLIT, .details = true, .job = &(Job){0}};
     Error error = {0};
-    Model *model = model_fit(&request, &error);
+    Pipeline *model = pipeline_fit(&request, &error);
     if (model) {
         double *predictions = toy_predict(model, &toy->data, NULL);
         expect_sound(test, model, &toy->data, predictions, what);
         Report *report = report_new("fit", "fit");
-        EXPECT(test, model_describe(model, &toy->data, report, &error), what);
+        EXPECT(test, pipeline_describe(model, &toy->data, report, &error), what);
         report_release(report);
         free(predictions);
     } else if (must_answer || error.kind != ERROR_FAILED || !strchr(error.message, ';')) {
         fail_msg("%s: %s: %s", test->text, what, error.message);
     }
-    model_free(model);
+    pipeline_free(model);
     toy_free(toy);
 }
 

@@ -32,7 +32,7 @@ static Training make_training(Pattern pattern, uint32_t *repeats, Arena *arena)
         training.columns[c] =
             (RankedColumn){ARENA_ARRAY(arena, uint32_t, ROWS), values, ROWS, c == 3};
     }
-    Stream stream = {pattern.classes};
+    Rng rng = {pattern.classes};
     for (uint32_t row = 0; row < ROWS; row++) {
         const uint32_t place = row * 7 % ROWS;
         const uint32_t key = place / pattern.ties;
@@ -40,7 +40,7 @@ static Training make_training(Pattern pattern, uint32_t *repeats, Arena *arena)
         for (size_t c = 0; c < COLUMNS; c++) {
             training.columns[c].keys[row] = keys[c];
         }
-        const bool flaw = pattern.flawed && stream_below(&stream, 400) == 0;
+        const bool flaw = pattern.flawed && rng_below(&rng, 400) == 0;
         training.responses[row] = (place / pattern.run + flaw) % pattern.classes;
         repeats[row] = pattern.repeated ? 1 + (place / pattern.classes + 1) % 2 : 1;
         values[row] = row;

@@ -28,27 +28,27 @@ static const char *const words[] = {"oak",       "red elm",     "a,b",    "c;d",
                                     "e|f",       "g\th",        "5\" x",  "\"q\"",
                                     "two\nrows", "r\r\n,\"\ns", "Zürich", "北京"};
 
-static bool chance(Stream *stream, uint32_t one_in)
+static bool chance(Rng *rng, uint32_t one_in)
 {
-    return stream_below(stream, one_in) == 0;
+    return rng_below(rng, one_in) == 0;
 }
 
 /* A number, a date or the position of a word; NaN if missing. The first rows settle the formats,
  * and no row is wholly missing. */
 static double cell_of(const Design *design, size_t row, size_t c)
 {
-    Stream stream = {seed_derive(seed_derive(design->seed, row), c)};
-    if (row > 1 && c > 0 && chance(&stream, 10)) {
+    Rng rng = {seed_derive(seed_derive(design->seed, row), c)};
+    if (row > 1 && c > 0 && chance(&rng, 10)) {
         return NAN;
     }
     if (design->types[c] == COLUMN_DATE) {
-        return row == 0 ? 19753 : (double)stream_below(&stream, 30000);
+        return row == 0 ? 19753 : (double)rng_below(&rng, 30000);
     }
     if (design->types[c] == COLUMN_CATEGORY) {
-        return stream_below(&stream, COUNT_OF(words));
+        return rng_below(&rng, COUNT_OF(words));
     }
-    const double value = stream_normal(&stream) * pow(10, (int)stream_below(&stream, 12) - 4);
-    return row == 0 ? 0.25 : chance(&stream, 2) ? value : round(value * 100) / 100;
+    const double value = rng_normal(&rng) * pow(10, (int)rng_below(&rng, 12) - 4);
+    return row == 0 ? 0.25 : chance(&rng, 2) ? value : round(value * 100) / 100;
 }
 
 static void write_field(Text *file, const Dialect *dialect, const char *text, bool first)
@@ -69,15 +69,15 @@ static void write_field(Text *file, const Dialect *dialect, const char *text, bo
     text_add(file, "\"");
 }
 
-static void end_row(Text *file, const Dialect *dialect, Stream *stream)
+static void end_row(Text *file, const Dialect *dialect, Rng *rng)
 {
     static const char *const ends[] = {"\n", "\r\n", "\r"};
     if (dialect->trailing_separator) {
         text_add_bytes(file, &dialect->separator, 1);
     }
     do {
-        text_add(file, "%s", dialect->line_end ? dialect->line_end : ends[stream_below(stream, 3)]);
-    } while (dialect->blank_rows && chance(stream, 8));
+        text_add(file, "%s", dialect->line_end ? dialect->line_end : ends[rng_below(rng, 3)]);
+    } while (dialect->blank_rows && chance(rng, 8));
 }
 
 static NumberText spell(const Dialect *dialect, ColumnType type, double value)
@@ -103,17 +103,17 @@ static NumberText spell(const Dialect *dialect, ColumnType type, double value)
     return text;
 }
 
-static char *write_table(const Design *design, Stream *stream)
+static char *write_table(const Design *design, Rng *rng)
 {
     static const char *const line_ends[] = {"\n", "\r\n", "\r", NULL};
-    Dialect dialect = {.separator = ",;\t| "[stream_below(stream, 5)]};
-    dialect.mark = chance(stream, 3) ? ',' : '.';
-    dialect.line_end = line_ends[stream_below(stream, 4)];
+    Dialect dialect = {.separator = ",;\t| "[rng_below(rng, 5)]};
+    dialect.mark = chance(rng, 3) ? ',' : '.';
+    dialect.line_end = line_ends[rng_below(rng, 4)];
     bool *const switches[] = {&dialect.quote_all, &dialect.trailing_separator, &dialect.blank_rows,
                               &dialect.title,     &dialect.byte_order_mark,    &dialect.day_first,
                               &dialect.total};
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
-        *switches[i] = chance(stream, 3);
+        *switches[i] = chance(rng, 3);
     }
     Text file = {0};
     text_add(&file, "%s%s", dialect.byte_order_mark ? "\ufeff" : "",
@@ -121,13 +121,13 @@ static char *write_table(const Design *design, Stream *stream)
     for (size_t c = 0; c < design->width; c++) {
         write_field(&file, &dialect, (char[]){'v', (char)('a' + c), '\0'}, c == 0);
     }
-    end_row(&file, &dialect, stream);
+    end_row(&file, &dialect, rng);
     for (size_t row = 0; row < design->rows; row++) {
         for (size_t c = 0; c < design->width; c++) {
             const NumberText text = spell(&dialect, design->types[c], cell_of(design, row, c));
             write_field(&file, &dialect, text.chars, c == 0);
         }
-        end_row(&file, &dialect, stream);
+        end_row(&file, &dialect, rng);
     }
     for (size_t c = 0; dialect.total && c < design->width; c++) {
         write_field(&file, &dialect, c ? "1" : "Total", c == 0);
@@ -174,14 +174,13 @@ static Table *read_file(const char *path, Job *job, Error *error)
 
 static void check_round_trip(Session *session, uint64_t seed, size_t rows, size_t threads)
 {
-    Stream stream = {seed};
-    Design design = {
-        .rows = rows, .width = 2 + stream_below(&stream, MOST_COLUMNS - 1), .seed = seed};
+    Rng rng = {seed};
+    Design design = {.rows = rows, .width = 2 + rng_below(&rng, MOST_COLUMNS - 1), .seed = seed};
     for (size_t c = 0; c < design.width; c++) {
-        design.types[c] = (ColumnType)stream_below(&stream, 3);
+        design.types[c] = (ColumnType)rng_below(&rng, 3);
     }
-    design.types[stream_below(&stream, (uint32_t)design.width)] = COLUMN_NUMBER;
-    char *contents = write_table(&design, &stream);
+    design.types[rng_below(&rng, (uint32_t)design.width)] = COLUMN_NUMBER;
+    char *contents = write_table(&design, &rng);
     Job job = {.runner = runner_new(threads)};
     Error error = {0};
     Table *table = read_file(session_file(session, "t.csv", contents), &job, &error);

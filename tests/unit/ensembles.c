@@ -37,15 +37,15 @@ static void ensembles_keep_their_caches_apart(void **state)
     Toy toy = toy_new((ToyShape){.rows = 60, .numbers = 3, .noise = 1});
     Spec *first = toy_spec("%s", specs[0]);
     Error error;
-    Shared *shared = model_prepare(first, &toy.data, NULL, &(Job){0}, &error);
+    Shared *shared = pipeline_prepare(first, &toy.data, NULL, &(Job){0}, &error);
     for (size_t i = 1; i < COUNT_OF(specs); i++) {
         Spec *spec = toy_spec("%s", specs[i]);
         double *predictions[2];
         for (size_t k = 0; k < 2; k++) {
             const FitRequest request = {&toy.data, .shared = k ? shared : NULL, .split = NO_SPLIT};
-            Model *model = toy_fit((const Spec *[]){spec}, 1, request);
+            Pipeline *model = toy_fit((const Spec *[]){spec}, 1, request);
             predictions[k] = toy_predict(model, &toy.data, NULL);
-            model_free(model);
+            pipeline_free(model);
         }
         assert_memory_equal(predictions[0], predictions[1], toy.data.rows * sizeof(double));
         free(predictions[0]);
@@ -65,7 +65,8 @@ static void out_of_bag_scores_are_honest_on_noise(void **state)
     Toy toy = toy_new((ToyShape){.rows = 150, .numbers = 60, .classes = 2, .noise = 1e6});
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
         Spec *spec = toy_spec("%s n_estimators=35", specs[i]);
-        Model *model = toy_fit((const Spec *[]){spec}, 1, (FitRequest){&toy.data, .details = true});
+        Pipeline *model =
+            toy_fit((const Spec *[]){spec}, 1, (FitRequest){&toy.data, .details = true});
         double *predictions = toy_predict(model, &toy.data, NULL);
         const double accuracy = toy_score(&toy.data, model->fitted.out_of_bag, 0);
         assert_near(accuracy, 0.5, 0.12);
@@ -73,7 +74,7 @@ static void out_of_bag_scores_are_honest_on_noise(void **state)
         assert_int_equal(model->fitted.trace.count, 35);
         assert_near(model->fitted.trace.held_out[34], 1 - accuracy, 1e-12);
         free(predictions);
-        model_free(model);
+        pipeline_free(model);
         spec_free(spec);
     }
     toy_free(&toy);
@@ -131,7 +132,7 @@ static void long_fits_stop_and_leave_no_process(void **state)
         pthread_t canceller;
         assert_int_equal(pthread_create(&canceller, NULL, cancel_soon, &job), 0);
         Error error;
-        assert_null(model_fit(&request, &error));
+        assert_null(pipeline_fit(&request, &error));
         assert_int_equal(error.kind, ERROR_CANCELLED);
         assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
         pthread_join(canceller, NULL);

@@ -50,9 +50,9 @@ static void a_long_curve_has_the_intervals_of_kfold(void **state)
     assert_near((expect - session_number(*state, "points/0/ci/0")) / (expect - low), 1, 0.2);
 }
 
-static void write_coins(Text *csv, int row, Stream *stream)
+static void write_coins(Text *csv, int row, Rng *rng)
 {
-    add_normals(csv, 12, stream);
+    add_normals(csv, 12, rng);
     text_add(csv, "%d", row % 2);
 }
 
@@ -108,10 +108,10 @@ static void a_lead_of_one_row_is_half_luck(void **)
     assert_near(optimism_corrected_loss(losses, COUNT_OF(losses)), 0.025, 0.001);
 }
 
-static void write_skewed(Text *csv, int, Stream *stream)
+static void write_skewed(Text *csv, int, Rng *rng)
 {
-    const double x = exp(1.5 * stream_normal(stream));
-    text_add(csv, "%.4f,%.4f", x, x + stream_normal(stream));
+    const double x = exp(1.5 * rng_normal(rng));
+    text_add(csv, "%.4f,%.4f", x, x + rng_normal(rng));
 }
 
 /* A high degree is fine on all rows but the farthest. */
@@ -171,12 +171,11 @@ static void a_later_look_is_not_offered_as_the_score(void **state)
     assert_true(text_starts_with(session_text(*state), "The score to report is the first look's"));
 }
 
-static void write_churn(Text *csv, int, Stream *stream)
+static void write_churn(Text *csv, int, Rng *rng)
 {
-    const double x = stream_normal(stream);
-    add_normals(csv, 2, stream);
-    text_add(csv, "%.4f,%s", x,
-             stream_uniform(stream) < 1 / (1 + exp(3.3 - x)) ? "Churned" : "Stayed");
+    const double x = rng_normal(rng);
+    add_normals(csv, 2, rng);
+    text_add(csv, "%.4f,%s", x, rng_uniform(rng) < 1 / (1 + exp(3.3 - x)) ? "Churned" : "Stayed");
 }
 
 static void a_rare_class_is_positive_and_leads_with_a_proper_score(void **state)
@@ -216,11 +215,11 @@ static void the_class_that_says_yes_is_positive_however_common(void **state)
     }
 }
 
-static void write_near_copies(Text *csv, int, Stream *stream)
+static void write_near_copies(Text *csv, int, Rng *rng)
 {
-    const double x = stream_normal(stream), idle = stream_normal(stream);
-    text_add(csv, "%.4f,%.4f,%.4f,%.4f", idle, idle + 0.01 * stream_normal(stream), x,
-             x + stream_normal(stream));
+    const double x = rng_normal(rng), idle = rng_normal(rng);
+    text_add(csv, "%.4f,%.4f,%.4f,%.4f", idle, idle + 0.01 * rng_normal(rng), x,
+             x + rng_normal(rng));
 }
 
 static void columns_that_stand_in_for_each_other_are_shuffled_together(void **state)

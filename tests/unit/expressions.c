@@ -202,12 +202,12 @@ static void random_expressions_fail_cleanly_or_round_trip(void **state)
     Session *session = *state;
     load_small(session);
     State *loaded = workspace_state(session_workspace(session));
-    Stream stream = {1};
+    Rng rng = {1};
     size_t parsed = 0;
     for (int round = 0; round < 20000; round++) {
         Text source = {0};
-        for (uint32_t left = 1 + stream_below(&stream, 7); left > 0; left--) {
-            text_add(&source, "%s", pieces[stream_below(&stream, COUNT_OF(pieces))]);
+        for (uint32_t left = 1 + rng_below(&rng, 7); left > 0; left--) {
+            text_add(&source, "%s", pieces[rng_below(&rng, COUNT_OF(pieces))]);
         }
         Job job = {0};
         Error error;

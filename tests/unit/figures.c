@@ -227,12 +227,12 @@ static void ticks_are_round(void **state)
 
 static void a_tick_stands_where_its_label_says(void **state)
 {
-    Stream stream = {3};
+    Rng stream = {3};
     for (int trial = 0; trial < 2000; trial++) {
-        const double size = pow(10, stream_normal(&stream) * 2 - 6 + 16 * (trial % 2));
-        Domain domain = {.low = size * stream_normal(&stream) * 5};
+        const double size = pow(10, rng_normal(&stream) * 2 - 6 + 16 * (trial % 2));
+        Domain domain = {.low = size * rng_normal(&stream) * 5};
         domain.high = domain.low + size;
-        const AxisRoom room = {4 + stream_below(&stream, 60), 3, 1, 0};
+        const AxisRoom room = {4 + rng_below(&stream, 60), 3, 1, 0};
         Axis axis;
         axis_fit(&axis, &domain, &room);
         assert_true(axis.tick_count >= 2);
@@ -248,7 +248,7 @@ static void a_tick_stands_where_its_label_says(void **state)
     }
 }
 
-static const char *any_name(Stream *stream)
+static const char *any_name(Rng *stream)
 {
     static const char *const names[] = {
         "",
@@ -261,38 +261,37 @@ static const char *any_name(Stream *stream)
         "\xff\xef\xbf\xbf",
         "\x1b[2J\r\xe2\x80\xae\xe2\x80\xac",
         "a name that is far too long to fit in most of the places where it goes"};
-    return names[stream_below(stream, COUNT_OF(names))];
+    return names[rng_below(stream, COUNT_OF(names))];
 }
 
-static void fill(double *values, size_t count, Stream *stream)
+static void fill(double *values, size_t count, Rng *stream)
 {
     static const double odd[] = {NAN, INFINITY, -INFINITY, 0, DBL_MAX, -DBL_MAX, DBL_TRUE_MIN};
     static const double sizes[] = {0, 1e-300, 1e-9, 1, 1, 300, 1e12, 1e300};
-    const double centre = sizes[stream_below(stream, COUNT_OF(sizes))];
-    const double spread = sizes[stream_below(stream, COUNT_OF(sizes))];
-    const bool marred = stream_below(stream, 4) == 0;
+    const double centre = sizes[rng_below(stream, COUNT_OF(sizes))];
+    const double spread = sizes[rng_below(stream, COUNT_OF(sizes))];
+    const bool marred = rng_below(stream, 4) == 0;
     for (size_t i = 0; i < count; i++) {
-        values[i] = marred && stream_below(stream, 4) == 0
-                        ? odd[stream_below(stream, COUNT_OF(odd))]
-                        : centre + spread * stream_normal(stream);
+        values[i] = marred && rng_below(stream, 4) == 0 ? odd[rng_below(stream, COUNT_OF(odd))]
+                                                        : centre + spread * rng_normal(stream);
     }
 }
 
-static void add_any_series(Plot *plot, SeriesShape shape, size_t count, Stream *stream)
+static void add_any_series(Plot *plot, SeriesShape shape, size_t count, Rng *stream)
 {
     Error error;
-    const SeriesRole role = (SeriesRole)stream_below(stream, ROLE_GROUP + 1);
+    const SeriesRole role = (SeriesRole)rng_below(stream, ROLE_GROUP + 1);
     Series *series =
         shape == SERIES_REGIONS
             ? plot_add_regions(plot, (PlotRange){0, 1}, 1 + count, (PlotRange){-5, 5}, 3, &error)
             : plot_add_series(plot, any_name(stream), shape, role, count, &error);
-    series->group = stream_below(stream, 40);
-    series->clipped = stream_below(stream, 3) == 0;
+    series->group = rng_below(stream, 40);
+    series->clipped = rng_below(stream, 3) == 0;
     for (size_t i = 0; shape >= SERIES_REGIONS && i < series->count; i++) {
         if (series->groups) {
-            series->groups[i] = stream_below(stream, 30);
+            series->groups[i] = rng_below(stream, 30);
         } else {
-            series->y[i] = stream_below(stream, 2000);
+            series->y[i] = rng_below(stream, 2000);
         }
     }
     if (shape <= SERIES_LINE) {
@@ -301,24 +300,23 @@ static void add_any_series(Plot *plot, SeriesShape shape, size_t count, Stream *
     if (shape < SERIES_REGIONS) {
         fill(series->y, count, stream);
     }
-    if (shape < SERIES_REGIONS && stream_below(stream, 3) == 0 &&
+    if (shape < SERIES_REGIONS && rng_below(stream, 3) == 0 &&
         plot_add_band(plot, series, &error)) {
         fill(series->low, count, stream);
         fill(series->high, count, stream);
     }
 }
 
-static Plot *any_plot(Stream *stream)
+static Plot *any_plot(Rng *stream)
 {
     Plot *plot = plot_new("", any_name(stream));
     plot_name_axes(plot, any_name(stream), any_name(stream));
-    plot->log_x = stream_below(stream, 5) == 0;
-    plot->x_dates = plot->y_dates = stream_below(stream, 5) == 0;
-    const size_t count =
-        stream_below(stream, 3) == 0 ? stream_below(stream, 3) : stream_below(stream, 30);
-    const SeriesShape shape = (SeriesShape)stream_below(stream, SERIES_COUNTS + 1);
+    plot->log_x = rng_below(stream, 5) == 0;
+    plot->x_dates = plot->y_dates = rng_below(stream, 5) == 0;
+    const size_t count = rng_below(stream, 3) == 0 ? rng_below(stream, 3) : rng_below(stream, 30);
+    const SeriesShape shape = (SeriesShape)rng_below(stream, SERIES_COUNTS + 1);
     const bool labelled =
-        shape == SERIES_BARS || shape == SERIES_COUNTS || stream_below(stream, 5) == 0;
+        shape == SERIES_BARS || shape == SERIES_COUNTS || rng_below(stream, 5) == 0;
     for (size_t i = 0; labelled && i < count; i++) {
         strings_add(&plot->labels, "%s", any_name(stream));
         strings_add(&plot->y_labels, "%s", any_name(stream));
@@ -326,12 +324,12 @@ static Plot *any_plot(Stream *stream)
     if (shape == SERIES_BARS) {
         strings_free(&plot->y_labels);
     }
-    for (size_t i = shape == SERIES_COUNTS ? count : stream_below(stream, 5); i-- > 0;) {
-        add_any_series(
-            plot, shape == SERIES_COUNTS || i == 0 ? shape : (SeriesShape)stream_below(stream, 2),
-            count, stream);
+    for (size_t i = shape == SERIES_COUNTS ? count : rng_below(stream, 5); i-- > 0;) {
+        add_any_series(plot,
+                       shape == SERIES_COUNTS || i == 0 ? shape : (SeriesShape)rng_below(stream, 2),
+                       count, stream);
     }
-    for (size_t i = stream_below(stream, 4); i-- > 0;) {
+    for (size_t i = rng_below(stream, 4); i-- > 0;) {
         double x = 0;
         fill(&x, 1, stream);
         plot_add_mark(plot, any_name(stream), x);
@@ -341,11 +339,11 @@ static Plot *any_plot(Stream *stream)
 
 static void no_plot_passes_its_room_or_prints_a_control(void **state)
 {
-    Stream stream = {1};
+    Rng stream = {1};
     for (int trial = 0; trial < 2500; trial++) {
         Plot *plot = any_plot(&stream);
-        const Layout layout = {.width = 1 + stream_below(&stream, trial % 10 ? 70 : 200),
-                               .plot_height = 1 + stream_below(&stream, trial % 10 ? 20 : 60),
+        const Layout layout = {.width = 1 + rng_below(&stream, trial % 10 ? 70 : 200),
+                               .plot_height = 1 + rng_below(&stream, trial % 10 ? 20 : 60),
                                .braille = trial % 2,
                                .untitled = trial % 3};
         char *text = text_of(plot, layout);
@@ -364,7 +362,7 @@ static void no_plot_passes_its_room_or_prints_a_control(void **state)
 
 static void svg_is_escaped_and_finite(void **state)
 {
-    Stream stream = {2};
+    Rng stream = {2};
     for (int trial = 0; trial < 500; trial++) {
         Plot *plot = any_plot(&stream);
         char *svg = svg_of(plot);
@@ -387,10 +385,10 @@ static void very_many_points_shade_and_make_a_small_file(void **state)
     Plot *plot = plot_new("", "");
     Series *points = plot_add_series(plot, "", SERIES_POINTS, ROLE_DATA, 300000, &error);
     Series *line = plot_add_series(plot, "", SERIES_LINE, ROLE_MODEL, 300000, &error);
-    Stream stream = {4};
+    Rng stream = {4};
     for (size_t i = 0; i < points->count; i++) {
-        points->y[i] = stream_normal(&stream);
-        line->y[i] = 5 + stream_uniform(&stream);
+        points->y[i] = rng_normal(&stream);
+        line->y[i] = 5 + rng_uniform(&stream);
     }
     char *text = text_of(plot, (Layout){.width = 60, .plot_height = 30});
     assert_non_null(strstr(text, "@@@@@@@@"));

@@ -3,9 +3,9 @@
 #include "support/toy.h"
 
 #include "model/linear/folds.h"
-#include "model/linear/update.h"
 #include "model/prep/prep.h"
-#include "model/shared.h"
+#include "pipeline/linear_update.h"
+#include "pipeline/shared.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,9 +13,9 @@
 
 static double *predict_from(const Spec *spec, FitRequest request)
 {
-    Model *model = toy_fit(&spec, 1, request);
+    Pipeline *model = toy_fit(&spec, 1, request);
     double *predictions = toy_predict(model, request.data, NULL);
-    model_free(model);
+    pipeline_free(model);
     return predictions;
 }
 
@@ -58,15 +58,15 @@ static void check_split(const Spec *spec, Toy *toy, const SplitPlan *plan, size_
         for (size_t i = 0; i < split.test.size; i++) {
             toy->values[0][split.test.rows[i]] *= factor;
         }
-        Shared *shared = model_prepare(spec, &toy->data, plan, &(Job){0}, &error);
+        Shared *shared = pipeline_prepare(spec, &toy->data, plan, &(Job){0}, &error);
         request.shared = shared;
         assert_true(merges(spec, &request));
-        Model *model = toy_fit(&spec, 1, request);
+        Pipeline *model = toy_fit(&spec, 1, request);
         for (size_t i = 0; i < split.test.size; i++) {
             toy->values[0][split.test.rows[i]] /= factor;
         }
         found[spoilt] = toy_predict(model, &toy->data, NULL);
-        model_free(model);
+        pipeline_free(model);
         shared_free(shared);
     }
     assert_memory_equal(found[0], found[1], toy->data.rows * sizeof(double));
@@ -113,7 +113,7 @@ static void updated_predictions_equal_fresh_ones(void **state)
         shape.seed++;
         Toy other = toy_new(shape);
         Spec *spec = toy_spec("%s", cases[c].spec);
-        Model *model =
+        Pipeline *model =
             toy_fit(&(const Spec *){spec}, 1, (FitRequest){&toy.data, dataset_all(&toy.data)});
         Arena arena = {0};
         LinearScores intact;
@@ -127,7 +127,7 @@ static void updated_predictions_equal_fresh_ones(void **state)
         linear_scores_update(&intact, &other.data, updated);
         assert_all_near(updated, toy_predict(model, &other.data, NULL), cells, 1e-10);
         arena_free(&arena);
-        model_free(model);
+        pipeline_free(model);
         spec_free(spec);
         toy_free(&other);
         toy_free(&toy);

@@ -79,14 +79,14 @@ static void a_paste_is_one_event(void **unused)
 static void any_bytes_decode_alike_in_any_pieces(void **unused)
 {
     static const char alphabet[] = "\033\033\033[[O0123;~AZq\r\0\xe4\xbb\xb7\xff";
-    Stream stream = {1};
+    Rng rng = {1};
     for (int round = 0; round < 2000; round++) {
         char bytes[60];
         for (size_t i = 0; i < sizeof bytes; i++) {
-            bytes[i] = alphabet[stream_below(&stream, sizeof alphabet - 1)];
+            bytes[i] = alphabet[rng_below(&rng, sizeof alphabet - 1)];
         }
         char *whole = decode(bytes, sizeof bytes, sizeof bytes);
-        char *pieces = decode(bytes, sizeof bytes, 1 + stream_below(&stream, 5));
+        char *pieces = decode(bytes, sizeof bytes, 1 + rng_below(&rng, 5));
         assert_string_equal(whole, pieces);
         free(whole);
         free(pieces);

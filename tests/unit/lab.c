@@ -241,7 +241,7 @@ static void diagnose_gives_each_verdict(void **state)
 static void a_table_too_wide_for_products_is_still_tried_for_curves(void **state)
 {
     enum { COLUMNS = 60, ROWS = 900 };
-    Stream stream = {1};
+    Rng rng = {1};
     Text csv = {0};
     for (int column = 0; column < COLUMNS; column++) {
         text_add(&csv, "x%d,", column);
@@ -250,7 +250,7 @@ static void a_table_too_wide_for_products_is_still_tried_for_curves(void **state
     for (int row = 0; row < ROWS; row++) {
         int cells[COLUMNS + 1]; /* the last is noise */
         for (int column = 0; column <= COLUMNS; column++) {
-            cells[column] = (int)stream_below(&stream, 201) - 100;
+            cells[column] = (int)rng_below(&rng, 201) - 100;
         }
         for (int column = 0; column < COLUMNS; column++) {
             text_add(&csv, "%d,", cells[column]);

@@ -93,12 +93,12 @@ static void collinear_columns_are_named_and_share_their_weight(void **state)
     static const double offsets[] = {0, 1.7e9};
     for (size_t o = 0; o < COUNT_OF(offsets); o++) {
         Text text = {0};
-        Stream stream = {1};
+        Rng rng = {1};
         text_add(&text, "start,other,length,end,y\n");
         for (int i = 0; i < 50; i++) {
-            const double begin = offsets[o] + stream_below(&stream, 100) / 10.0;
-            const double length = stream_below(&stream, 100) / 10.0;
-            const double other = stream_below(&stream, 10);
+            const double begin = offsets[o] + rng_below(&rng, 100) / 10.0;
+            const double length = rng_below(&rng, 100) / 10.0;
+            const double other = rng_below(&rng, 10);
             text_add(&text, "%.1f,%g,%.1f,%.1f,%.1f\n", begin, other, length, begin + length,
                      3 * length + other);
         }

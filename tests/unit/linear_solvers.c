@@ -9,10 +9,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-static Model *fit_text(const Dataset *data, Sample train, const char *text)
+static Pipeline *fit_text(const Dataset *data, Sample train, const char *text)
 {
     Spec *spec = toy_spec("%s", text);
-    Model *model = toy_fit(&(const Spec *){spec}, 1, (FitRequest){.data = data, .train = train});
+    Pipeline *model = toy_fit(&(const Spec *){spec}, 1, (FitRequest){.data = data, .train = train});
     spec_free(spec);
     return model;
 }
@@ -23,11 +23,11 @@ static void check_optimal(const Dataset *data, const char *name, double alpha, c
     const double share = text_equal(name, "lasso") ? 1 : 0.5;
     const double strength = ridge ? alpha : alpha * (double)data->rows;
     char *text = text_format("%s alpha=%g %s", name, alpha, more);
-    Model *model = fit_text(data, dataset_all(data), text);
+    Pipeline *model = fit_text(data, dataset_all(data), text);
     assert_int_equal(model->fitted.notes.count, 0);
     assert_optimal(model, data, ridge ? 0 : share * strength,
                    ridge ? strength : (1 - share) * strength, 1e-8);
-    model_free(model);
+    pipeline_free(model);
     free(text);
 }
 
@@ -70,14 +70,14 @@ static void least_squares_on_too_many_columns_is_the_shortest(void **state)
         for (size_t j = 0; c >= 2 && j < toy.data.feature_count; j++) {
             toy.values[j][1] = toy.values[j][0];
         }
-        Model *plain = fit_text(&toy.data, dataset_all(&toy.data), "linear");
-        Model *ridge = fit_text(&toy.data, dataset_all(&toy.data), "ridge alpha=1e-7");
+        Pipeline *plain = fit_text(&toy.data, dataset_all(&toy.data), "linear");
+        Pipeline *ridge = fit_text(&toy.data, dataset_all(&toy.data), "ridge alpha=1e-7");
         assert_optimal(plain, &toy.data, 0, 0, 1e-10);
         for (size_t j = 0; j <= toy.data.feature_count; j++) {
             assert_near(plain->fitted.coefficients[j], ridge->fitted.coefficients[j], 1e-5);
         }
-        model_free(plain);
-        model_free(ridge);
+        pipeline_free(plain);
+        pipeline_free(ridge);
         toy_free(&toy);
     }
 }
@@ -95,20 +95,20 @@ static void a_long_path_equals_separate_fits(void **state)
             specs[v] = toy_spec("ridge alpha=%g", v ? pow(10, (double)v - 8) : 0);
         }
         const FitRequest request = {.data = &toy.data, .train = {.size = toy.data.rows - 5}};
-        Model *path = toy_fit((const Spec *const *)specs, COUNT, request);
+        Pipeline *path = toy_fit((const Spec *const *)specs, COUNT, request);
         double *found = toy_predict(path, &toy.data, NULL);
         for (size_t v = 0; v < COUNT; v++) {
-            Model *model = toy_fit(&(const Spec *){specs[v]}, 1, request);
+            Pipeline *model = toy_fit(&(const Spec *){specs[v]}, 1, request);
             double *expected = toy_predict(model, &toy.data, NULL);
             for (size_t i = 0; i < toy.data.rows; i++) {
                 assert_near(found[v * toy.data.rows + i], expected[i], 1e-7);
             }
             free(expected);
-            model_free(model);
+            pipeline_free(model);
             spec_free(specs[v]);
         }
         free(found);
-        model_free(path);
+        pipeline_free(path);
         toy_free(&toy);
     }
 }
@@ -129,23 +129,23 @@ static void folds_are_shared_whatever_the_fills_and_levels(void **state)
     Job job = {0};
     Spec *spec = toy_spec("linear");
     SplitPlan *plan = plan_new(&scheme, &toy.data, 0, &job, &error);
-    Shared *shared = model_prepare(spec, &toy.data, plan, &job, &error);
+    Shared *shared = pipeline_prepare(spec, &toy.data, plan, &job, &error);
     assert_non_null(shared);
     for (size_t s = 0; s < plan_count(plan); s++) {
         Arena arena = {0};
         Split split;
         assert_true(plan_split(plan, s, &arena, &split, &error));
         const FitRequest request = {&toy.data, split.train, .shared = shared, .split = s};
-        Model *merged = toy_fit(&(const Spec *){spec}, 1, request);
-        Model *direct = fit_text(&toy.data, split.train, "linear");
+        Pipeline *merged = toy_fit(&(const Spec *){spec}, 1, request);
+        Pipeline *direct = fit_text(&toy.data, split.train, "linear");
         bool other_rounding = false; /* shows that the folds were used */
         for (size_t j = 0; j < 7; j++) {
             assert_near(merged->fitted.coefficients[j], direct->fitted.coefficients[j], 1e-8);
             other_rounding |= merged->fitted.coefficients[j] != direct->fitted.coefficients[j];
         }
         assert_true(other_rounding);
-        model_free(merged);
-        model_free(direct);
+        pipeline_free(merged);
+        pipeline_free(direct);
         arena_free(&arena);
     }
     shared_free(shared);
@@ -164,17 +164,18 @@ static void check_shortcut(const Dataset *data, const char *text)
                                 1,    .split = NO_SPLIT, .job = &(Job){0}};
     Error error;
     bool done = false;
-    assert_true(model_leave_one_out(&request, &(Output){found, data->rows}, &done, &error) && done);
+    assert_true(pipeline_leave_one_out(&request, &(Output){found, data->rows}, &done, &error) &&
+                done);
     for (Row out = 0; out < data->rows; out++) {
         Row rows[MOST_LEFT_OUT];
         for (Row i = 0; i < data->rows; i++) {
             rows[i] = i + (i >= out);
         }
-        Model *model = fit_text(data, (Sample){.rows = rows, .size = data->rows - 1}, text);
+        Pipeline *model = fit_text(data, (Sample){.rows = rows, .size = data->rows - 1}, text);
         double *expected = toy_predict(model, data, NULL);
         assert_near(found[out], expected[out], 1e-7);
         free(expected);
-        model_free(model);
+        pipeline_free(model);
     }
     spec_free(spec);
 }
@@ -269,14 +270,14 @@ static double error_of(Matrix gram, uint32_t members)
 static void the_exact_subset_is_brute_forces(void **state)
 {
     (void)state;
-    Stream stream = {5};
+    Rng rng = {5};
     for (size_t round = 0; round < 40; round++) {
         Arena arena = {0};
         const Matrix x = matrix_zeroed(&arena, SUBSET_ROWS, SUBSET_COLUMNS + 1);
         const Matrix gram = matrix_zeroed(&arena, x.columns, x.columns);
         for (size_t k = 0; k < x.rows * x.columns; k++) {
             const bool copy = round % 2 && k / x.rows == 4;
-            x.at[k] = (copy ? 0 : stream_normal(&stream)) + (k < x.rows ? 0 : x.at[k - x.rows]);
+            x.at[k] = (copy ? 0 : rng_normal(&rng)) + (k < x.rows ? 0 : x.at[k - x.rows]);
         }
         assert_true(matrix_add_product(PRODUCT_AT_B, 1, x, x, gram, &(Job){0}, &(Error){0}));
         const size_t size = 1 + round % SUBSET_COLUMNS;
@@ -305,13 +306,13 @@ static void swaps_undo_a_greedy_mistake(void **state)
             toy.target[i] = toy.values[3][i] + toy.values[6][i];
             toy.values[0][i] = toy.target[i] + 0.9 * toy.values[0][i];
         }
-        Model *one = fit_text(&toy.data, dataset_all(&toy.data), "subset k=1");
-        Model *two = fit_text(&toy.data, dataset_all(&toy.data), "subset k=2 scale=none");
+        Pipeline *one = fit_text(&toy.data, dataset_all(&toy.data), "subset k=1");
+        Pipeline *two = fit_text(&toy.data, dataset_all(&toy.data), "subset k=2 scale=none");
         assert_true(one->fitted.coefficients[1] != 0);
         assert_near(two->fitted.coefficients[1 + 3], 1, 1e-10);
         assert_near(two->fitted.coefficients[1 + 6], 1, 1e-10);
-        model_free(one);
-        model_free(two);
+        pipeline_free(one);
+        pipeline_free(two);
         toy_free(&toy);
     }
 }
@@ -322,28 +323,28 @@ static void bayes_intervals_cover_new_rows(void **state)
     (void)state;
     enum { TEST_ROWS = 150, ROUNDS = 12 };
     static const size_t shapes[][2] = {{120, 40}, {100, 130}};
-    Stream stream = {8};
+    Rng rng = {8};
     for (size_t s = 0; s < COUNT_OF(shapes); s++) {
         size_t covered = 0;
         for (size_t round = 0; round < ROUNDS; round++) {
             const size_t rows = TEST_ROWS + shapes[s][0];
             Toy toy = toy_new((ToyShape){.rows = rows, .numbers = shapes[s][1], .seed = round});
             for (size_t i = 0; i < rows; i++) {
-                toy.target[i] = 5 * stream_normal(&stream);
+                toy.target[i] = 5 * rng_normal(&rng);
             }
             for (size_t j = 0; j < shapes[s][1]; j++) {
-                vector_axpy(stream_normal(&stream) / (double)(1 + j % 3), toy.values[j], toy.target,
+                vector_axpy(rng_normal(&rng) / (double)(1 + j % 3), toy.values[j], toy.target,
                             rows);
             }
-            Model *model = fit_text(&toy.data, (Sample){.size = shapes[s][0]}, "bayes");
+            Pipeline *model = fit_text(&toy.data, (Sample){.size = shapes[s][0]}, "bayes");
             double low[2 * TEST_ROWS];
             double high[2 * TEST_ROWS];
-            assert_true(model_predict_interval(model, &toy.data, &(Sample){.size = rows}, low, high,
-                                               &(Job){0}, &(Error){0}));
+            assert_true(pipeline_predict_interval(model, &toy.data, &(Sample){.size = rows}, low,
+                                                  high, &(Job){0}, &(Error){0}));
             for (size_t i = shapes[s][0]; i < rows; i++) {
                 covered += low[i] < toy.target[i] && toy.target[i] < high[i];
             }
-            model_free(model);
+            pipeline_free(model);
             toy_free(&toy);
         }
         assert_near((double)covered / (ROUNDS * TEST_ROWS), 0.95, 0.025);

@@ -31,9 +31,9 @@ static void losses_agree_with_scikit_learn(void **state)
     session_free(session);
 }
 
-static Model *fit_all(const Dataset *data, Spec *spec)
+static Pipeline *fit_all(const Dataset *data, Spec *spec)
 {
-    Model *model = toy_fit(&(const Spec *){spec}, 1, (FitRequest){.data = data});
+    Pipeline *model = toy_fit(&(const Spec *){spec}, 1, (FitRequest){.data = data});
     spec_free(spec);
     return model;
 }
@@ -60,11 +60,11 @@ static void fits_are_optimal(void **state)
         shape.seed = c;
         Toy toy = toy_new(shape);
         for (int sparse = 0; sparse < 2; sparse++) {
-            Model *model = fit_all(&toy.data, toy_spec("logistic C=%g penalty=%s %s", cases[c].c,
-                                                       sparse ? "l1" : "l2", cases[c].more));
+            Pipeline *model = fit_all(&toy.data, toy_spec("logistic C=%g penalty=%s %s", cases[c].c,
+                                                          sparse ? "l1" : "l2", cases[c].more));
             assert_int_equal(model->fitted.notes.count, 0);
             assert_optimal(model, &toy.data, sparse / cases[c].c, !sparse / cases[c].c, 1e-7);
-            model_free(model);
+            pipeline_free(model);
         }
         toy_free(&toy);
     }
@@ -75,9 +75,9 @@ static void a_table_too_large_to_copy_is_read_on_each_pass(void **state)
     (void)state;
     Toy toy =
         toy_new((ToyShape){.rows = 80000, .numbers = 3, .levels = 50, .classes = 2, .noise = 1});
-    Model *model = fit_all(&toy.data, toy_spec("logistic"));
+    Pipeline *model = fit_all(&toy.data, toy_spec("logistic"));
     assert_optimal(model, &toy.data, 0, 1, 1e-7);
-    model_free(model);
+    pipeline_free(model);
     toy_free(&toy);
 }
 
@@ -99,11 +99,11 @@ static void rare_columns_of_a_tall_table_are_fitted(void **state)
     } cases[] = {{"", 0, 1}, {"C=1e8", 0, 1e-8}, {"penalty=none", 0, 0}, {"penalty=l1", 1, 0}};
     for (size_t c = 0; c < COUNT_OF(cases); c++) {
         for (int scaled = 0; scaled < 2; scaled++) {
-            Model *model = fit_all(&toy.data, toy_spec("logistic %s scale=%s", cases[c].params,
-                                                       scaled ? "standard" : "none"));
+            Pipeline *model = fit_all(&toy.data, toy_spec("logistic %s scale=%s", cases[c].params,
+                                                          scaled ? "standard" : "none"));
             assert_int_equal(model->fitted.notes.count, 0);
             assert_optimal(model, &toy.data, cases[c].l1, cases[c].l2, 1e-7);
-            model_free(model);
+            pipeline_free(model);
         }
     }
     toy_free(&toy);
@@ -131,10 +131,10 @@ static void hundreds_of_classes_converge(void **state)
     for (size_t i = 0; i < toy.data.rows; i++) {
         toy.target[i] = (double)(i % 400);
     }
-    Model *model = fit_all(&toy.data, toy_spec("logistic penalty=l1"));
+    Pipeline *model = fit_all(&toy.data, toy_spec("logistic penalty=l1"));
     assert_int_equal(model->fitted.notes.count, 0);
     assert_optimal(model, &toy.data, 1, 0, 1e-7);
-    model_free(model);
+    pipeline_free(model);
     toy_free(&toy);
 }
 
@@ -148,14 +148,14 @@ static void a_class_without_rows_is_never_predicted(void **state)
                 const size_t label = (size_t)toy.target[i];
                 toy.target[i] = (double)(label == absent ? (label + 1) % classes : label);
             }
-            Model *model = fit_all(&toy.data, toy_spec("logistic"));
+            Pipeline *model = fit_all(&toy.data, toy_spec("logistic"));
             double *chances = toy_predict(model, &toy.data, NULL);
             for (size_t i = 0; i < toy.data.rows; i++) {
                 assert_true(chances[i * classes + absent] == 0);
             }
             assert_true(toy_score(&toy.data, chances, 0) > 0.6);
             free(chances);
-            model_free(model);
+            pipeline_free(model);
             toy_free(&toy);
         }
     }

@@ -105,16 +105,16 @@ static void pieces_score_as_the_whole_does(void **state)
     static double targets[ROWS], guesses[3 * ROWS];
     for (size_t classes = 0; classes <= 3; classes += classes == 0 ? 2 : 1) {
         const size_t width = MAX(classes, 1);
-        Stream stream = {classes};
+        Rng rng = {classes};
         for (size_t i = 0; i < ROWS * width; i++) {
-            targets[i / width] = classes ? stream_below(&stream, classes) : stream_normal(&stream);
-            guesses[i] = stream_below(&stream, 50) / 50.0;
+            targets[i / width] = classes ? rng_below(&rng, classes) : rng_normal(&rng);
+            guesses[i] = rng_below(&rng, 50) / 50.0;
         }
         const Scoring scoring = scoring_for(classes, 1);
         const Scores whole = score(scoring, targets, guesses, ROWS);
         Scorer *scorer = scorer_new(&scoring);
         for (size_t first = 0, size = 0; first < ROWS; first += size) {
-            size = stream_below(&stream, 700);
+            size = rng_below(&rng, 700);
             size = MIN(size, ROWS - first);
             assert_true(
                 scorer_add(scorer, targets + first, guesses + first * width, size, &(Error){0}));
@@ -156,16 +156,15 @@ static void ranks_count_every_pair_however_scores_crowd(void **state)
     enum { MOST_ROWS = 700 };
     static const double oddities[] = {-INFINITY, INFINITY, 0, -0.0, 1e-310, 1e308, -1e308};
     static double targets[MOST_ROWS], guesses[2 * MOST_ROWS];
-    Stream stream = {0};
+    Rng rng = {0};
     for (size_t trial = 0; trial < 120; trial++) {
-        const size_t rows = 2 + stream_below(&stream, trial % 3 ? 12 : MOST_ROWS - 2);
-        const double positives = stream_uniform(&stream);
+        const size_t rows = 2 + rng_below(&rng, trial % 3 ? 12 : MOST_ROWS - 2);
+        const double positives = rng_uniform(&rng);
         for (size_t i = 0; i < rows; i++) {
-            targets[i] = i < 2 ? (double)i : stream_uniform(&stream) < positives;
-            const double z = stream_normal(&stream) + targets[i];
+            targets[i] = i < 2 ? (double)i : rng_uniform(&rng) < positives;
+            const double z = rng_normal(&rng) + targets[i];
             const double shapes[] = {z, round(z), 1 / (1 + exp(-30 * z)), 0.5,
-                                     z > 0 ? z
-                                           : oddities[stream_below(&stream, COUNT_OF(oddities))]};
+                                     z > 0 ? z : oddities[rng_below(&rng, COUNT_OF(oddities))]};
             guesses[2 * i + 1] = shapes[trial % COUNT_OF(shapes)];
         }
         check_ranks(targets, guesses, rows);

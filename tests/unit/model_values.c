@@ -91,9 +91,9 @@ static void svm_is_the_same_with_either_kernel(void **state)
     const Sample samples[] = {{.size = ROWS}, {firsts, counts, DISTINCT}};
     double *scores[2];
     for (size_t way = 0; way < 2; way++) {
-        Model *model = toy_fit((const Spec *[]){spec}, 1, (FitRequest){&toy.data, samples[way]});
+        Pipeline *model = toy_fit((const Spec *[]){spec}, 1, (FitRequest){&toy.data, samples[way]});
         scores[way] = toy_predict(model, &toy.data, NULL);
-        model_free(model);
+        pipeline_free(model);
     }
     size_t different = 0;
     for (size_t i = 0; i < (size_t)ROWS * 3; i++) {

@@ -13,16 +13,16 @@ enum { POINTS = 1500 };
 typedef enum { SPREAD, FEW_VALUES, FAR_CLUSTERS, OUTLIERS, SHAPE_COUNT } Shape;
 
 /* Multiples of a power of two, so that near distances are exact in any order of summing. */
-static double draw(Shape shape, Stream *stream)
+static double draw(Shape shape, Rng *rng)
 {
-    const double value = round(stream_normal(stream) * 1024) / 1024;
+    const double value = round(rng_normal(rng) * 1024) / 1024;
     switch (shape) {
     case FEW_VALUES:
-        return stream_below(stream, 3);
+        return rng_below(rng, 3);
     case FAR_CLUSTERS:
-        return (stream_below(stream, 2) ? 1 : -1) + value * 0x1p-14;
+        return (rng_below(rng, 2) ? 1 : -1) + value * 0x1p-14;
     case OUTLIERS:
-        return stream_below(stream, 300) ? value : 1e4;
+        return rng_below(rng, 300) ? value : 1e4;
     default:
         return value;
     }
@@ -56,10 +56,10 @@ static void search_equals_measuring_every_point(void **state)
         const size_t columns = sizes[trial / SHAPE_COUNT][0];
         const size_t wanted = sizes[trial / SHAPE_COUNT][1];
         Arena arena = {0};
-        Stream stream = {trial};
+        Rng rng = {trial};
         double *values = ARENA_ARRAY(&arena, double, (POINTS + QUERY_BLOCK) * columns);
         for (size_t i = 0; i < (POINTS + QUERY_BLOCK) * columns; i++) {
-            values[i] = draw((Shape)(trial % SHAPE_COUNT), &stream);
+            values[i] = draw((Shape)(trial % SHAPE_COUNT), &rng);
         }
         values[POINTS * columns] = 1e200;
         const double *queries[QUERY_BLOCK];
@@ -90,14 +90,14 @@ static void scaling_breaks_no_tie(void **state)
         evens[row / 2] = row / 2 * 2;
     }
     Spec *spec = toy_spec("knn n_neighbors=1");
-    Model *model =
+    Pipeline *model =
         toy_fit((const Spec *[]){spec}, 1, (FitRequest){&toy.data, {evens, NULL, COUNT_OF(evens)}});
     double *predictions = toy_predict(model, &toy.data, NULL);
     for (size_t row = 1; row < ROWS; row += 2) {
         assert_near(predictions[row], (double)row - 1, 0);
     }
     free(predictions);
-    model_free(model);
+    pipeline_free(model);
     spec_free(spec);
     toy_free(&toy);
 }
@@ -129,20 +129,21 @@ static void leaving_one_out_survives_ties_gaps_and_outliers(void **state)
         FitRequest request = {&toy.data, {.size = ROWS}, specs, VARIANTS, .job = &(Job){0}};
         bool done;
         Error error;
-        assert_true(model_leave_one_out(&request, &(Output){found, ROWS}, &done, &error) && done);
+        assert_true(pipeline_leave_one_out(&request, &(Output){found, ROWS}, &done, &error) &&
+                    done);
         for (Row out = 0; out < ROWS; out++) {
             Row rows[ROWS - 1];
             for (Row i = 0; i < ROWS - 1; i++) {
                 rows[i] = i + (i >= out);
             }
             request.train = (Sample){rows, NULL, ROWS - 1};
-            Model *model = toy_fit(specs, VARIANTS, request);
+            Pipeline *model = toy_fit(specs, VARIANTS, request);
             double *expected = toy_predict(model, &toy.data, NULL);
             for (size_t v = 0; v < VARIANTS; v++) {
                 assert_near(found[v * ROWS + out], expected[v * ROWS + out], 1e-10);
             }
             free(expected);
-            model_free(model);
+            pipeline_free(model);
         }
         for (size_t v = 0; v < VARIANTS; v++) {
             spec_free(own[v]);

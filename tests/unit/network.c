@@ -31,10 +31,10 @@ static void check_gradient(size_t outputs, float dropout)
     pass.dropout = dropout;
     network_initialise(&network, 4, weights);
 
-    Stream stream = {2};
+    Rng rng = {2};
     double targets[ROWS];
     for (size_t i = 0; i < (size_t)ROWS * INPUTS; i++) {
-        pass.values[0][i] = (float)stream_normal(&stream);
+        pass.values[0][i] = (float)rng_normal(&rng);
         targets[i % ROWS] = (double)(i % 3);
     }
     network_forward(&network, weights, &pass);

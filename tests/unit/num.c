@@ -23,14 +23,13 @@ static int compare_doubles(const void *a, const void *b)
 }
 
 /* Smooth, few-valued, of every size, or crowded together. */
-static size_t draw_values(Stream *stream, double *values)
+static size_t draw_values(Rng *rng, double *values)
 {
-    const size_t count = 1 + stream_below(stream, stream_below(stream, 2) ? 60 : MOST / 3);
-    const uint32_t shape = stream_below(stream, 4);
+    const size_t count = 1 + rng_below(rng, rng_below(rng, 2) ? 60 : MOST / 3);
+    const uint32_t shape = rng_below(rng, 4);
     for (size_t i = 0; i < count; i++) {
-        const double u = stream_uniform(stream) - 0.5;
-        const double shapes[] = {u, round(4 * u),
-                                 copysign(exp(1400 * stream_uniform(stream) - 700), u),
+        const double u = rng_uniform(rng) - 0.5;
+        const double shapes[] = {u, round(4 * u), copysign(exp(1400 * rng_uniform(rng) - 700), u),
                                  1.7e9 + u * 1e-4};
         values[i] = shapes[shape];
     }
@@ -40,12 +39,12 @@ static size_t draw_values(Stream *stream, double *values)
 static void sorts_are_stable_and_agree_with_qsort(void **state)
 {
     (void)state;
-    Stream stream = {1};
+    Rng rng = {1};
     static double values[MOST], expected[MOST];
     static uint32_t order[MOST];
     Error error;
     for (int round = 0; round < 100; round++) {
-        const size_t count = draw_values(&stream, values);
+        const size_t count = draw_values(&rng, values);
         memcpy(expected, values, sizeof values);
         qsort(expected, count, sizeof *expected, compare_doubles);
         assert_true(sort_order(values, count, order, &error));
@@ -66,19 +65,19 @@ static void sorts_are_stable_and_agree_with_qsort(void **state)
 static void selection_agrees_with_sorting(void **state)
 {
     (void)state;
-    Stream stream = {2};
+    Rng rng = {2};
     static double values[MOST], repeated[MOST];
     static uint32_t repeats[MOST];
     for (int round = 0; round < 100; round++) {
-        const size_t count = draw_values(&stream, values);
+        const size_t count = draw_values(&rng, values);
         size_t total = 0;
         for (size_t i = 0; i < count; i++) {
-            repeats[i] = 1 + stream_below(&stream, 3);
+            repeats[i] = 1 + rng_below(&rng, 3);
             for (uint32_t r = 0; r < repeats[i]; r++) {
                 repeated[total++] = values[i];
             }
         }
-        const double fraction = stream_uniform(&stream);
+        const double fraction = rng_uniform(&rng);
         const double quantile = select_quantile(repeated, total, fraction);
         qsort(repeated, total, sizeof *repeated, compare_doubles);
         assert_true(quantile == sorted_quantile(repeated, total, fraction));
@@ -93,10 +92,10 @@ static void selection_agrees_with_sorting(void **state)
 static void exp_and_log_agree_with_the_library(void **state)
 {
     (void)state;
-    Stream stream = {3};
+    Rng rng = {3};
     static double x[MOST], powers[MOST], logs[MOST];
     for (size_t i = 0; i < MOST; i++) {
-        x[i] = (2 * stream_uniform(&stream) - 1) * (i % 2 ? 707 : 1);
+        x[i] = (2 * rng_uniform(&rng) - 1) * (i % 2 ? 707 : 1);
     }
     vector_exp(x, powers, MOST);
     vector_log(powers, logs, MOST);
@@ -115,7 +114,7 @@ static void exp_and_log_agree_with_the_library(void **state)
 
 static void check_eigenvectors(size_t size, size_t rank, size_t wanted)
 {
-    Stream stream = {size};
+    Rng rng = {size};
     double *matrix = calloc(3 * size * size + size, sizeof *matrix);
     assert_non_null(matrix);
     double *copy = matrix + size * size;
@@ -123,7 +122,7 @@ static void check_eigenvectors(size_t size, size_t rank, size_t wanted)
     double *values = vectors + size * size;
     for (size_t k = 0; k < rank; k++) {
         for (size_t i = 0; i < size; i++) {
-            values[i] = stream_uniform(&stream) - 0.5;
+            values[i] = rng_uniform(&rng) - 0.5;
         }
         for (size_t i = 0; i < size; i++) {
             vector_axpy(values[i], values, matrix + i * size, size);

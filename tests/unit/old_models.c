@@ -3,7 +3,7 @@
  * Add files for a new model or format; never write the released ones again. */
 #include "support/session.h"
 
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 #include <stdlib.h>
 

@@ -219,11 +219,11 @@ static void coefficients_are_in_own_units(void **state)
     Toy toy = toy_new((ToyShape){.rows = 30, .numbers = 3, .noise = 1});
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
         Spec *spec = toy_spec("%s", specs[i]);
-        Model *model = toy_fit((const Spec *[]){spec}, 1, (FitRequest){.data = &toy.data});
+        Pipeline *model = toy_fit((const Spec *[]){spec}, 1, (FitRequest){.data = &toy.data});
         double *predictions = toy_predict(model, &toy.data, NULL);
         Coefficients coefficients = {0};
         Error error;
-        assert_true(model_coefficients(model, 0, &toy.data, &coefficients, &error));
+        assert_true(pipeline_coefficients(model, 0, &toy.data, &coefficients, &error));
         assert_int_equal(coefficients.names.count, 4);
         for (size_t row = 0; row < toy.data.rows; row++) {
             double sum = coefficients.values[0];
@@ -234,7 +234,7 @@ static void coefficients_are_in_own_units(void **state)
         }
         coefficients_free(&coefficients);
         free(predictions);
-        model_free(model);
+        pipeline_free(model);
         spec_free(spec);
     }
     toy_free(&toy);

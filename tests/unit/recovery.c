@@ -160,12 +160,12 @@ static void any_history_is_rebuilt(void **state)
     use_own_state_folder(home);
     const char *data = awkward_table(home), *script = session_file(home, "s.fsc", NULL);
     for (uint64_t seed = 0; seed < 100; seed++) {
-        Stream stream = {seed};
+        Rng stream = {seed};
         Session *session = session_new(), *sourced = session_new();
         Recovery *recovery = recovery_start(session_workspace(session));
         session_run(session, "load '%s'", data);
         for (int i = 0; i < 25; i++) {
-            (void)session_try(session, commands[stream_below(&stream, COUNT_OF(commands))]);
+            (void)session_try(session, commands[rng_below(&stream, COUNT_OF(commands))]);
             if (session_try(session, "checksum") != ERROR_NONE) {
                 session_run(session, "redo");
             }

@@ -180,15 +180,15 @@ static bool are_twins(double cells[][TWIN_ROWS], const int32_t *codes, size_t a,
 static void twins_are_those_that_comparing_every_pair_finds(void **state)
 {
     static const double rare[] = {-0.0, 1, NAN, -NAN};
-    Stream stream = {7};
+    Rng rng = {7};
     for (uint32_t rarity = 4; rarity < 40; rarity += 5) {
         double cells[TWIN_COLUMNS][TWIN_ROWS];
         int32_t codes[TWIN_ROWS], numbers[TWIN_ROWS];
         Feature features[TWIN_COLUMNS] = {{.codes = codes}};
         for (size_t row = 0; row < TWIN_ROWS; row++) {
-            codes[row] = (int32_t)stream_below(&stream, 2) - 1;
+            codes[row] = (int32_t)rng_below(&rng, 2) - 1;
             for (size_t c = 0; c < TWIN_COLUMNS; c++) {
-                const uint32_t draw = stream_below(&stream, rarity);
+                const uint32_t draw = rng_below(&rng, rarity);
                 cells[c][row] = draw < COUNT_OF(rare) ? rare[draw] : 0;
                 features[c].values = c > 0 ? cells[c] : NULL;
             }

@@ -163,13 +163,13 @@ static void groups_and_times_stay_on_one_side(void **state)
     enum { ROWS = 60, UNITS = 15 };
     static const SchemeKind kinds[] = {SCHEME_KFOLD, SCHEME_HOLDOUT, SCHEME_BOOTSTRAP};
     for (uint32_t seed = 0; seed < 60; seed++) {
-        Stream stream = {seed};
+        Rng rng = {seed};
         int32_t units[ROWS];
         double times[ROWS], targets[ROWS];
         for (size_t row = 0; row < ROWS; row++) {
-            units[row] = (int32_t)(row < UNITS ? row : stream_below(&stream, UNITS));
+            units[row] = (int32_t)(row < UNITS ? row : rng_below(&rng, UNITS));
             times[row] = units[row];
-            targets[row] = stream_uniform(&stream);
+            targets[row] = rng_uniform(&rng);
         }
         Scheme scheme = sized(kinds[seed % 3], 2 + seed % 4, 1);
         Dataset data = {.rows = ROWS, .target = targets};

@@ -17,11 +17,11 @@ static void assert_structure(Session *session, const char *kind, const char *col
 }
 
 /* Nothing but the first column's name says whether its 40 levels are subjects. */
-static void write_levels(Text *csv, int row, Stream *stream)
+static void write_levels(Text *csv, int row, Rng *rng)
 {
     text_add(csv, "%d,", row * 7 % 40);
-    add_normals(csv, 2, stream);
-    text_add(csv, "%.4f", fixed_normal(row * 7 % 40, 0) + stream_normal(stream) / 2);
+    add_normals(csv, 2, rng);
+    text_add(csv, "%.4f", fixed_normal(row * 7 % 40, 0) + rng_normal(rng) / 2);
 }
 
 static void subjects_show_in_a_name(void **state)
@@ -55,21 +55,21 @@ static void diagnose_scores_the_unseen_levels_of_a_feature(void **state)
     assert_non_null(strstr(session_string(*state, "findings/groups/text"), "group=shop"));
 }
 
-static void write_visits(Text *csv, int row, Stream *stream)
+static void write_visits(Text *csv, int row, Rng *rng)
 {
     const int subject = row * 7 % 40;
     text_add(csv, "%d,", subject);
     for (uint64_t trait = 0; trait < 4; trait++) {
-        text_add(csv, "%.4f,", fixed_normal(subject, trait) + 0.3 * stream_normal(stream));
+        text_add(csv, "%.4f,", fixed_normal(subject, trait) + 0.3 * rng_normal(rng));
     }
     text_add(csv, "%d", subject % 4 == 0);
 }
 
-static void write_ages(Text *csv, int row, Stream *stream)
+static void write_ages(Text *csv, int row, Rng *rng)
 {
     const int age = row % 40;
-    text_add(csv, "%d,%.3f,%.3f,%.3f", age, age + stream_normal(stream),
-             2 * age + stream_normal(stream), age + stream_normal(stream));
+    text_add(csv, "%d,%.3f,%.3f,%.3f", age, age + rng_normal(rng), 2 * age + rng_normal(rng),
+             age + rng_normal(rng));
 }
 
 static void subjects_show_in_features_that_hardly_vary(void **state)
@@ -109,17 +109,17 @@ static double walk_at(int day, uint64_t which)
 }
 
 /* Not in order of time. */
-static void write_walks(Text *csv, int row, Stream *)
+static void write_walks(Text *csv, int row, Rng *)
 {
     const int day = row * 37 % 240;
     text_add(csv, "%s,%.4f,%.4f,%.4f", calendar_format(18000 + day).chars, walk_at(day, 1),
              walk_at(day, 2), walk_at(day, 3));
 }
 
-static void write_dated_classes(Text *csv, int row, Stream *stream)
+static void write_dated_classes(Text *csv, int row, Rng *rng)
 {
-    text_add(csv, "%s,", calendar_format(18000 + stream_below(stream, 30)).chars);
-    add_normals(csv, 2, stream);
+    text_add(csv, "%s,", calendar_format(18000 + rng_below(rng, 30)).chars);
+    add_normals(csv, 2, rng);
     text_add(csv, "%c", 'a' + row / 80);
 }
 
@@ -133,7 +133,7 @@ static void time_shows_in_a_date_that_the_target_drifts_along(void **state)
     assert_structure(*state, "rows", NULL);
 }
 
-static void write_orders(Text *csv, int row, Stream *)
+static void write_orders(Text *csv, int row, Rng *)
 {
     const int day = row * 37 % 240;
     text_add(csv, "%d,%d,%.4f,%.4f", row % 220, 20200101 + day / 28 * 100 + day % 28,
@@ -195,28 +195,28 @@ static void bags_and_inner_splits_follow_time(void **)
     arena_free(&arena);
 }
 
-static void write_copies(Text *csv, int row, Stream *)
+static void write_copies(Text *csv, int row, Rng *)
 {
     const int original = row % 150;
     text_add(csv, "%d,%.4f,%.4f,%d", fixed_normal(original, 0) > 0, fixed_normal(original, 1),
              fixed_normal(original, 2), fixed_normal(original, 3) > 0);
 }
 
-static void write_answers(Text *csv, int, Stream *stream)
+static void write_answers(Text *csv, int, Rng *rng)
 {
-    const double opinion = stream_below(stream, 2) ? 0.9 : 0.1;
+    const double opinion = rng_below(rng, 2) ? 0.9 : 0.1;
     for (int question = 0; question < 10; question++) {
-        text_add(csv, "%s%d", question ? "," : "", stream_uniform(stream) < opinion);
+        text_add(csv, "%s%d", question ? "," : "", rng_uniform(rng) < opinion);
     }
 }
 
-static void write_idle_customers(Text *csv, int row, Stream *stream)
+static void write_idle_customers(Text *csv, int row, Rng *rng)
 {
     if (row % 3 == 0) {
         text_add(csv, "0,0,0,0");
     } else {
-        add_normals(csv, 3, stream);
-        text_add(csv, "%.4f", stream_normal(stream));
+        add_normals(csv, 3, rng);
+        text_add(csv, "%.4f", rng_normal(rng));
     }
 }
 
@@ -233,12 +233,12 @@ static void copies_are_told_from_rows_that_agree_by_chance(void **state)
     assert_structure(*state, "rows", NULL);
 }
 
-static void write_many_visits(Text *csv, int row, Stream *stream)
+static void write_many_visits(Text *csv, int row, Rng *rng)
 {
-    text_add(csv, "%d,%.3f,%.3f", row % 30000, stream_normal(stream), stream_normal(stream));
+    text_add(csv, "%d,%.3f,%.3f", row % 30000, rng_normal(rng), rng_normal(rng));
 }
 
-static void write_many_copies(Text *csv, int row, Stream *)
+static void write_many_copies(Text *csv, int row, Rng *)
 {
     text_add(csv, "%.5f,%.5f,%.5f", fixed_normal(row % 57000, 0), fixed_normal(row % 57000, 1),
              fixed_normal(row % 57000, 2));

@@ -25,27 +25,27 @@ typedef struct {
 
 /* Keys are few or many, and spread evenly or crowded; responses are noise, a step, a trend or
  * heavy-tailed. Keys beyond the count are left from earlier cases, as they are in a fit. */
-static void draw_case(Stream *stream, Case *c)
+static void draw_case(Rng *rng, Case *c)
 {
     static const uint32_t sizes[] = {4, 20, 80, 400, MOST_ROWS - 2};
     static const uint32_t ranges[] = {2, 7, 100, 3000, 1 << 22};
-    const uint32_t range = ranges[stream_below(stream, COUNT_OF(ranges))];
-    const double crowding = stream_below(stream, 2) ? 1 : 6;
-    const uint32_t shape = stream_below(stream, 4);
-    const double step = stream_uniform(stream);
-    const uint32_t most_repeats = stream_below(stream, 2) ? 1 : MOST_REPEATS;
-    c->count = 2 + stream_below(stream, sizes[stream_below(stream, COUNT_OF(sizes))]);
+    const uint32_t range = ranges[rng_below(rng, COUNT_OF(ranges))];
+    const double crowding = rng_below(rng, 2) ? 1 : 6;
+    const uint32_t shape = rng_below(rng, 4);
+    const double step = rng_uniform(rng);
+    const uint32_t most_repeats = rng_below(rng, 2) ? 1 : MOST_REPEATS;
+    c->count = 2 + rng_below(rng, sizes[rng_below(rng, COUNT_OF(sizes))]);
     c->rows = 0;
     for (size_t i = 0; i < c->count; i++) {
-        const double place = stream_uniform(stream);
-        const double noise = stream_normal(stream);
+        const double place = rng_uniform(rng);
+        const double noise = rng_normal(rng);
         const double shapes[] = {noise, noise + (place > step), noise / 9 + place, exp(2 * noise)};
         c->keys[i] = 5 + (uint32_t)(pow(place, crowding) * range);
         c->responses[i] = round(shapes[shape] * 1000);
-        c->repeats[i] = 1 + stream_below(stream, most_repeats);
+        c->repeats[i] = 1 + rng_below(rng, most_repeats);
         c->rows += c->repeats[i];
     }
-    c->least_rows = 1 + (stream_below(stream, 2) ? 0 : stream_below(stream, c->rows / 2));
+    c->least_rows = 1 + (rng_below(rng, 2) ? 0 : rng_below(rng, c->rows / 2));
 }
 
 static int compare_items(const void *a, const void *b)
@@ -121,9 +121,9 @@ static void squared_error_finds_the_best_cut(void **state)
     Case *c = *state;
     const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_labels,
                                 c->spare_tallies};
-    Stream stream = {1};
+    Rng rng = {1};
     for (size_t trial = 0; trial < 1500; trial++) {
-        draw_case(&stream, c);
+        draw_case(&rng, c);
         SumNode node = {c->tallies, c->count, 0, tally_count_bits(c->rows), c->least_rows};
         double mean = 0;
         for (size_t i = 0; i < c->count; i++) {
@@ -159,10 +159,10 @@ static void gini_and_entropy_find_the_best_cut(void **state)
     for (size_t n = 0; n < tabulated; n++) {
         entropies->terms[n] = entropy_term(n);
     }
-    Stream stream = {2};
+    Rng rng = {2};
     for (size_t trial = 0; trial < 500; trial++) {
-        draw_case(&stream, c);
-        const uint32_t classes = 2 + stream_below(&stream, MOST_CLASSES - 1);
+        draw_case(&rng, c);
+        const uint32_t classes = 2 + rng_below(&rng, MOST_CLASSES - 1);
         uint32_t totals[MOST_CLASSES] = {0};
         uint32_t passed[MOST_CLASSES];
         for (size_t i = 0; i < c->count; i++) {
@@ -182,12 +182,12 @@ static void gini_and_entropy_find_the_best_cut(void **state)
 static void levels_sort_stably(void **state)
 {
     (void)state;
-    Stream stream = {3};
+    Rng rng = {3};
     for (uint32_t count = 0; count <= MASK_LEVELS; count++) {
         double scores[LEVEL_ROOM];
         uint32_t places[LEVEL_ROOM];
         for (size_t i = 0; i < LEVEL_ROOM; i++) {
-            scores[i] = stream_below(&stream, 9) - 4.0;
+            scores[i] = rng_below(&rng, 9) - 4.0;
         }
         place_levels(scores, count, places);
         for (size_t i = 0; i < count; i++) {

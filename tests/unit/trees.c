@@ -11,15 +11,15 @@
     "derive grade = if(progression > 200, 2, if(progression > 100, 1, 0)); "                       \
     "target grade task=classification; features age sex bmi pressure hdl glucose"
 
-typedef void RowWriter(Text *text, size_t row, Stream *stream);
+typedef void RowWriter(Text *text, size_t row, Rng *rng);
 
 static void load_rows(Session *session, const char *header, size_t rows, RowWriter *write)
 {
     Text text = {0};
-    Stream stream = {rows};
+    Rng rng = {rows};
     text_add(&text, "%s\n", header);
     for (size_t row = 0; row < rows; row++) {
-        write(&text, row, &stream);
+        write(&text, row, &rng);
         text_add(&text, "\n");
     }
     session_run(session, "load %s", session_file(session, "rows.csv", text_chars(&text)));
@@ -117,12 +117,12 @@ static void a_tree_prints_its_branches(void **state)
     assert_non_null(strstr(session_text(session), "day <= 2024-02-29: class 1 100% (2 rows)"));
 }
 
-static void write_noisy_classes(Text *text, size_t row, Stream *stream)
+static void write_noisy_classes(Text *text, size_t row, Rng *rng)
 {
-    const double a = stream_uniform(stream);
-    const double b = stream_uniform(stream);
-    const size_t label = stream_below(stream, 3) ? (size_t)(a > 0.4) + (b > 0.7) : row % 3;
-    text_add(text, "%.4f,%.4f,%.4f,k%zu", a, b, stream_uniform(stream), label);
+    const double a = rng_uniform(rng);
+    const double b = rng_uniform(rng);
+    const size_t label = rng_below(rng, 3) ? (size_t)(a > 0.4) + (b > 0.7) : row % 3;
+    text_add(text, "%.4f,%.4f,%.4f,k%zu", a, b, rng_uniform(rng), label);
 }
 
 static void each_cure_beats_the_full_tree(void **state)
@@ -153,11 +153,11 @@ static void early_stopping_beats_running_on(void **state)
     assert_true(session_number(session, "iterations") < 100);
 }
 
-static void write_noise(Text *text, size_t row, Stream *stream)
+static void write_noise(Text *text, size_t row, Rng *rng)
 {
     (void)row;
-    text_add(text, "%.5f,%.5f,v%u,%.5f", stream_uniform(stream), stream_uniform(stream),
-             stream_below(stream, 20), stream_normal(stream));
+    text_add(text, "%.5f,%.5f,v%u,%.5f", rng_uniform(rng), rng_uniform(rng), rng_below(rng, 20),
+             rng_normal(rng));
 }
 
 static void tests_of_splits_allow_for_the_search(void **state)
@@ -172,10 +172,10 @@ static void tests_of_splits_allow_for_the_search(void **state)
     assert_in_range(fooled, 0, 4);
 }
 
-static void write_checkerboard(Text *text, size_t row, Stream *stream)
+static void write_checkerboard(Text *text, size_t row, Rng *rng)
 {
     text_add(text, "%zu,%zu,%.3f", row % 2, row / 2 % 2,
-             (double)((row ^ row / 2) % 2) + stream_normal(stream) / 10);
+             (double)((row ^ row / 2) % 2) + rng_normal(rng) / 10);
 }
 
 static void pruning_keeps_an_interaction(void **state)
@@ -186,9 +186,9 @@ static void pruning_keeps_an_interaction(void **state)
     assert_near(fitted(session, "tree prune=mdl", "leaves"), 4, 0);
 }
 
-static void write_levels(Text *text, size_t row, Stream *stream)
+static void write_levels(Text *text, size_t row, Rng *rng)
 {
-    (void)stream;
+    (void)rng;
     const size_t level = row % 45;
     text_add(text, "v%02zu,%d,k%zu", level, level % 3 == 1 ? 10 : 0, level % 3);
 }
@@ -212,9 +212,9 @@ static void levels_split_into_sets(void **state)
 }
 
 /* A step in y at the middle of each column: microseconds since 1970, and neighbouring doubles. */
-static void write_narrow_gaps(Text *text, size_t row, Stream *stream)
+static void write_narrow_gaps(Text *text, size_t row, Rng *rng)
 {
-    (void)stream;
+    (void)rng;
     const size_t step = row / 10;
     text_add(text, "%zu,%.17g,%d", 1700000000000000 + step, 1 + ldexp((double)step, -52),
              step >= 11);
@@ -252,9 +252,9 @@ static void the_size_of_the_target_changes_nothing(void **state)
     }
 }
 
-static void write_outlier(Text *text, size_t row, Stream *stream)
+static void write_outlier(Text *text, size_t row, Rng *rng)
 {
-    (void)stream;
+    (void)rng;
     text_add(text, "%zu,%.6f", row % 200, row == 0 ? 1e10 : sin((double)(row % 200) / 30));
 }
 
@@ -268,9 +268,9 @@ static void an_outlier_does_not_blur_the_other_rows(void **state)
                 0, 1e-3);
 }
 
-static void write_many_classes(Text *text, size_t row, Stream *stream)
+static void write_many_classes(Text *text, size_t row, Rng *rng)
 {
-    text_add(text, "%.3f,%zu", (double)(row % 1000) + stream_uniform(stream) / 4, row % 1000);
+    text_add(text, "%.3f,%zu", (double)(row % 1000) + rng_uniform(rng) / 4, row % 1000);
 }
 
 static void a_thousand_classes_are_told_apart(void **state)
@@ -284,9 +284,9 @@ static void a_thousand_classes_are_told_apart(void **state)
     assert_true(fitted(session, boost, "metrics/accuracy/train") > 0.8);
 }
 
-static void write_lone_class(Text *text, size_t row, Stream *stream)
+static void write_lone_class(Text *text, size_t row, Rng *rng)
 {
-    (void)stream;
+    (void)rng;
     text_add(text, "%zu,%s", row % 2, row == 0 ? "alone" : row % 2 ? "odd" : "even");
 }
 
@@ -302,9 +302,9 @@ static void a_class_may_be_missing_from_training(void **state)
     }
 }
 
-static void write_alternation(Text *text, size_t row, Stream *stream)
+static void write_alternation(Text *text, size_t row, Rng *rng)
 {
-    (void)stream;
+    (void)rng;
     text_add(text, "%zu.5,%zu", row, row % 2);
 }
 
@@ -316,13 +316,13 @@ static void a_tree_may_be_as_deep_as_its_rows(void **state)
     assert_near(session_number(session, "depth"), 1999, 0);
 }
 
-static void write_large(Text *text, size_t row, Stream *stream)
+static void write_large(Text *text, size_t row, Rng *rng)
 {
-    const double a = stream_uniform(stream);
-    const double b = stream_normal(stream);
+    const double a = rng_uniform(rng);
+    const double b = rng_normal(rng);
     text_add(text, "%.4f,%s,%u,%u,v%zu,%.3f", a, row % 9 ? number_rounded(b, 4).chars : "",
-             stream_below(stream, 5), stream_below(stream, 50), row % 7,
-             a * b + (double)(row % 7) / 7 + stream_normal(stream));
+             rng_below(rng, 5), rng_below(rng, 50), row % 7,
+             a * b + (double)(row % 7) / 7 + rng_normal(rng));
 }
 
 /* Enough rows that one fit is shared between threads. */
@@ -341,10 +341,10 @@ static void threads_change_nothing_in_a_large_fit(void **state)
     }
 }
 
-static void write_staircase(Text *text, size_t row, Stream *stream)
+static void write_staircase(Text *text, size_t row, Rng *rng)
 {
     const size_t step = row / 10000;
-    text_add(text, "%zu,v%u,%zu", step, stream_below(stream, 3), step * step);
+    text_add(text, "%zu,v%u,%zu", step, rng_below(rng, 3), step * step);
 }
 
 /* So many rows are boosted in several bands, and here each band lacks some of the steps. */
@@ -366,12 +366,12 @@ static void boosting_adds_up_all_its_bands(void **state)
 enum { FILLER_COLUMNS = 597 };
 
 /* The filler's one step is in a single row, too few for a leaf. */
-static void write_wide(Text *text, size_t row, Stream *stream)
+static void write_wide(Text *text, size_t row, Rng *rng)
 {
     for (size_t c = 0; c < FILLER_COLUMNS; c++) {
         text_add(text, "%d,", row == c % 300);
     }
-    write_large(text, row, stream);
+    write_large(text, row, rng);
 }
 
 /* A short, wide table keeps no histograms. */

@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 #include "command/command.h"
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 #include <string.h>
 
@@ -119,7 +119,7 @@ static void everything_has_help_and_valid_defaults(void **state)
         check_params((*type)->params);
         check_dial(*type);
     }
-    check_params(preprocessing_params);
+    check_params(common_params());
     session_run(*state, "help max_depth");
     assert_non_null(strstr(session_text(*state), "In forest"));
     session_refuses(*state, "help bootsrap", "did you mean 'bootstrap'");

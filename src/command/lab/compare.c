@@ -74,7 +74,7 @@ static bool is_too_slow(const Contest *contest, const Spec *spec)
 {
     const Study *study = &contest->study;
     const bool shortcut = plan_facts(study->plan)->each_row &&
-                          isfinite(model_leave_one_out_cost(spec, study->data, 1));
+                          isfinite(pipeline_leave_one_out_cost(spec, study->data, 1));
     const bool many_fits =
         plan_count(study->plan) > USUAL_FITS && !shortcut && !spec->type->linear_family;
     return spec->type != contest->call->state->spec->type && !spec_is_baseline(spec) &&

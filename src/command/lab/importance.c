@@ -68,9 +68,9 @@ static bool by_permutation(Call *call, size_t *leaders, Spread *values)
 
 static bool by_impurity(Call *call, const Dataset *data, Spread *values)
 {
-    const Model *model = call_model(call);
+    const Pipeline *model = call_model(call);
     double *shares = mem_small(data->feature_count, sizeof *shares);
-    const bool ok = model && model_importances(model, data, shares, call->error);
+    const bool ok = model && pipeline_importances(model, data, shares, call->error);
     for (size_t f = 0; f < data->feature_count; f++) {
         values[f] = (Spread){.mean = shares[f], .sd = NAN};
     }

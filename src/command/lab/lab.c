@@ -119,7 +119,7 @@ void lab_note_next_degree(Call *call, const Spec *best)
         return;
     }
     const size_t degree = spec_count(next, "degree", 1);
-    const double columns = model_columns(next, data);
+    const double columns = pipeline_columns(next, data);
     if (columns <= DESIGN_COLUMN_LIMIT) {
         report_note(call->report,
                     "degree=%zu (%s columns) is past the usual range for this table; "

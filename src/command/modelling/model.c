@@ -1,6 +1,8 @@
 /* model and set. */
 #include "command/command.h"
 
+#include "pipeline/catalog.h"
+
 #include <stdlib.h>
 
 static void report_model(Call *call)

@@ -77,12 +77,12 @@ static bool add_bars(Call *call, const Coefficients *coefficients, Arena *arena)
 static bool draw_coef(Call *call, const size_t columns[2])
 {
     (void)columns;
-    const Model *model = call_model(call);
+    const Pipeline *model = call_model(call);
     Coefficients coefficients = {0};
     Arena arena = {0};
-    const bool ok = model &&
-                    model_coefficients(model, 0, call_dataset(call), &coefficients, call->error) &&
-                    add_bars(call, &coefficients, &arena);
+    const bool ok =
+        model && pipeline_coefficients(model, 0, call_dataset(call), &coefficients, call->error) &&
+        add_bars(call, &coefficients, &arena);
     coefficients_free(&coefficients);
     arena_free(&arena);
     return ok;
@@ -101,7 +101,7 @@ static bool choose_penalties(Call *call, const Dataset *data, Penalties *path)
     const Spec *spec = call->state->spec;
     PlotRange range;
     Job unseen = JOB_PART(call->job, 0);
-    if (!model_range(spec, data, path->param, &range.low, &range.high, &unseen, call->error)) {
+    if (!pipeline_range(spec, data, path->param, &range.low, &range.high, &unseen, call->error)) {
         return false;
     }
     for (size_t i = 0; i < PATH_STEPS; i++) {
@@ -118,20 +118,20 @@ static bool choose_penalties(Call *call, const Dataset *data, Penalties *path)
 
 static bool fit_penalties(Call *call, const Dataset *data, Penalties *path)
 {
-    const size_t together = model_path_param(path->specs[0], path->specs[1]) ? PATH_STEPS : 1;
+    const size_t together = pipeline_path_param(path->specs[0], path->specs[1]) ? PATH_STEPS : 1;
     const double share = (double)together / PATH_STEPS;
     bool ok =
-        call_admit(call, model_cost(call->state->spec, data, data->rows) / share, "plot path");
+        call_admit(call, pipeline_cost(call->state->spec, data, data->rows) / share, "plot path");
     job_begin(call->job, "fitting");
     for (size_t first = 0; ok && first < PATH_STEPS; first += together) {
         Job part = JOB_PART(call->job, share);
-        Model *model =
+        Pipeline *model =
             call_fit(call, data, (const Spec *const *)path->specs + first, together, &part);
         ok = model != NULL;
         for (size_t i = 0; ok && i < together; i++) {
-            ok = model_coefficients(model, i, data, &path->fits[first + i], call->error);
+            ok = pipeline_coefficients(model, i, data, &path->fits[first + i], call->error);
         }
-        model_free(model);
+        pipeline_free(model);
     }
     return ok;
 }

@@ -63,21 +63,21 @@ static bool find_holdout(Scene *scene)
     return scene->holdout != NULL;
 }
 
-static Model *fit_to_split(const Spec *spec, const Dataset *data, const SplitPlan *plan,
-                           size_t index, Job *job, Error *error)
+static Pipeline *fit_to_split(const Spec *spec, const Dataset *data, const SplitPlan *plan,
+                              size_t index, Job *job, Error *error)
 {
     Arena arena = {0};
     Split split;
-    Model *model = NULL;
+    Pipeline *model = NULL;
     if (plan_split(plan, index, &arena, &split, error)) {
-        model = model_fit(&(FitRequest){.data = data,
-                                        .train = split.train,
-                                        .specs = &spec,
-                                        .variants = 1,
-                                        .seed = plan_seed(plan, index),
-                                        .split = NO_SPLIT,
-                                        .job = job},
-                          error);
+        model = pipeline_fit(&(FitRequest){.data = data,
+                                           .train = split.train,
+                                           .specs = &spec,
+                                           .variants = 1,
+                                           .seed = plan_seed(plan, index),
+                                           .split = NO_SPLIT,
+                                           .job = job},
+                             error);
     }
     arena_free(&arena);
     return model;
@@ -90,7 +90,7 @@ static void *make_holdout_model(Call *call, Strings *notes)
     const Dataset *data = call_dataset(call);
     const SplitPlan *plan = data ? call_plan(call) : NULL;
     if (!plan || !spec_check_task(spec, data->task, call->error) ||
-        !call_admit(call, model_cost(spec, data, data->rows), "plot fit")) {
+        !call_admit(call, pipeline_cost(spec, data, data->rows), "plot fit")) {
         return NULL;
     }
     job_begin(call->job, "fitting");
@@ -99,11 +99,11 @@ static void *make_holdout_model(Call *call, Strings *notes)
 
 static void free_model(void *model)
 {
-    model_free(model);
+    pipeline_free(model);
 }
 
 /* Rows are only marked as held out beside a curve that never saw them. */
-static const Model *scene_model(const Scene *scene)
+static const Pipeline *scene_model(const Scene *scene)
 {
     static const MemoKind holdout_model = {state_same_evaluation, make_holdout_model, free_model};
     return scene->holdout ? call_memo(scene->call, &holdout_model) : call_model(scene->call);
@@ -164,7 +164,7 @@ static Series *add_curve(Scene *scene, const char *name, size_t class)
 }
 
 /* Scores that only rank become 1 for the predicted class and 0 for the rest. */
-static double *predict(const Partial *partial, const Model *model, Arena *arena, Job *job,
+static double *predict(const Partial *partial, const Pipeline *model, Arena *arena, Job *job,
                        Error *error)
 {
     double *predictions = probe_predict(&partial->probe, model, arena, job, error);
@@ -226,7 +226,7 @@ static bool add_truth(Scene *scene)
     return true;
 }
 
-static bool add_interval(Scene *scene, const Model *model)
+static bool add_interval(Scene *scene, const Pipeline *model)
 {
     const Dataset *rows = &scene->partial.probe.data;
     const Sample all = dataset_all(rows);
@@ -234,7 +234,8 @@ static bool add_interval(Scene *scene, const Model *model)
                       ARENA_ARRAY(&scene->arena, double, rows->rows)};
     Job unseen = JOB_PART(scene->call->job, 0);
     if (!arena_ok(&scene->arena, scene->call->error) ||
-        !model_predict_interval(model, rows, &all, ends[0], ends[1], &unseen, scene->call->error)) {
+        !pipeline_predict_interval(model, rows, &all, ends[0], ends[1], &unseen,
+                                   scene->call->error)) {
         return false;
     }
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
@@ -252,7 +253,7 @@ static bool add_model(Scene *scene)
 {
     Call *call = scene->call;
     const Dataset *data = scene->data;
-    const Model *model = scene_model(scene);
+    const Pipeline *model = scene_model(scene);
     const double *predictions =
         model ? predict(&scene->partial, model, &scene->arena, call->job, call->error) : NULL;
     if (!predictions) {
@@ -290,7 +291,7 @@ static bool fit_split(void *context, size_t index, Error *error)
     const Spec *spec = scene->call->state->spec;
     Job job = JOB_PART(scene->call->job, 1 / (double)overlay->count);
     Arena arena = {0};
-    Model *model = fit_to_split(spec, scene->data, overlay->plan, index, &job, error);
+    Pipeline *model = fit_to_split(spec, scene->data, overlay->plan, index, &job, error);
     const double *predictions = model ? predict(&scene->partial, model, &arena, &job, error) : NULL;
     for (size_t i = 0; predictions && i < scene->class_count; i++) {
         partial_average(&scene->partial, predictions + scene->classes[i],
@@ -301,7 +302,7 @@ static bool fit_split(void *context, size_t index, Error *error)
         overlay->probabilities = model->probabilities;
     }
     const bool ok = predictions != NULL;
-    model_free(model);
+    pipeline_free(model);
     arena_free(&arena);
     return ok;
 }
@@ -328,7 +329,7 @@ static bool add_splits(Scene *scene)
         }
     }
     overlay.curves = scene->plot->series + first;
-    if (!call_admit(call, (double)overlay.count * model_cost(spec, data, data->rows),
+    if (!call_admit(call, (double)overlay.count * pipeline_cost(spec, data, data->rows),
                     "plot fits")) {
         return false;
     }

@@ -120,7 +120,7 @@ static bool add_regions(Plane *plane)
 {
     Call *call = plane->call;
     const Dataset *data = plane->data;
-    const Model *model = call_model(call);
+    const Pipeline *model = call_model(call);
     const double side = sqrt((double)probe_budget(call->state->spec, data) / 2);
     Series *lattice =
         model ? plot_add_regions(plane->plot, plane->x.range,

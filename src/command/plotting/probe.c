@@ -44,14 +44,15 @@ void probe_set(Probe *probe, const Variable *variable, size_t row, double value)
     }
 }
 
-double *probe_predict(const Probe *probe, const Model *model, Arena *arena, Job *job, Error *error)
+double *probe_predict(const Probe *probe, const Pipeline *model, Arena *arena, Job *job,
+                      Error *error)
 {
     const size_t count = probe->data.rows * dataset_width(&probe->data);
     const Output output = {ARENA_ARRAY(arena, double, count), count};
     const Sample all = dataset_all(&probe->data);
     Job unseen = JOB_PART(job, 0);
     return arena_ok(arena, error) &&
-                   model_predict(model, &probe->data, &all, &output, &unseen, error)
+                   pipeline_predict(model, &probe->data, &all, &output, &unseen, error)
                ? output.values
                : NULL;
 }
@@ -59,7 +60,7 @@ double *probe_predict(const Probe *probe, const Model *model, Arena *arena, Job 
 /* As many rows as the data has cost less than the fit did. */
 size_t probe_budget(const Spec *spec, const Dataset *data)
 {
-    const double fits = fmax(PROBE_SECONDS / model_cost(spec, data, data->rows), 1);
+    const double fits = fmax(PROBE_SECONDS / pipeline_cost(spec, data, data->rows), 1);
     const double cells = (double)(data->feature_count + dataset_width(data));
     const double rows = fmin(fits * (double)data->rows, MOST_PROBE_CELLS / cells);
     return (size_t)fmin(fmax(rows, FEWEST_PROBES), MOST_PROBES);

@@ -17,7 +17,8 @@ bool probe_init(Probe *probe, const Dataset *data, const Row *sources, size_t co
 void probe_set(Probe *probe, const Variable *variable, size_t row, double value);
 
 /* [row][width], from the arena; NULL on failure. */
-double *probe_predict(const Probe *probe, const Model *model, Arena *arena, Job *job, Error *error);
+double *probe_predict(const Probe *probe, const Pipeline *model, Arena *arena, Job *job,
+                      Error *error);
 
 /* How many rows a plot may have the current model predict, and still be drawn at once. */
 size_t probe_budget(const Spec *spec, const Dataset *data);

@@ -68,14 +68,14 @@ static bool add_trace(Call *call, Plot *plot, const Trace *trace, const char *he
 }
 
 /* A fit that sets validation rows aside as early stopping would, but runs to the end. */
-static Model *fit_with_validation(Call *call, const Dataset *data)
+static Pipeline *fit_with_validation(Call *call, const Dataset *data)
 {
     Spec *spec = spec_copy(call->state->spec);
     const double patience = fmin(spec_param(spec, "patience", call->error)->high, 1e9);
-    Model *model = NULL;
+    Pipeline *model = NULL;
     if (spec_set(spec, "early_stopping", "yes", call->error) &&
         spec_set(spec, "patience", number_exact(patience).chars, call->error) &&
-        call_admit(call, model_cost(spec, data, data->rows), "plot loss")) {
+        call_admit(call, pipeline_cost(spec, data, data->rows), "plot loss")) {
         model = call_fit(call, data, (const Spec *const[]){spec}, 1, call->job);
     }
     spec_free(spec);
@@ -91,8 +91,8 @@ static bool draw_loss(Call *call, const size_t columns[2])
     }
     const bool stops = spec_is(call->state->spec, "early_stopping", "yes");
     job_begin(call->job, "fitting");
-    Model *trial = stops ? NULL : fit_with_validation(call, data);
-    const Model *model = stops ? call_model(call) : trial;
+    Pipeline *trial = stops ? NULL : fit_with_validation(call, data);
+    const Pipeline *model = stops ? call_model(call) : trial;
     if (!model) {
         return false;
     }
@@ -103,14 +103,14 @@ static bool draw_loss(Call *call, const size_t columns[2])
                                   "rows for validation; `set early_stopping=yes` turns it on");
     }
     const bool ok = add_trace(call, plot, &model->fitted.trace, "validation");
-    model_free(trial);
+    pipeline_free(trial);
     return ok;
 }
 
 static bool draw_oob(Call *call, const size_t columns[2])
 {
     (void)columns;
-    const Model *model = call_model(call);
+    const Pipeline *model = call_model(call);
     return model &&
            add_trace(call, report_plot(call->report, "oob", "Out-of-bag error by ensemble size"),
                      &model->fitted.trace, "out of bag");

@@ -129,11 +129,11 @@ Sample spread_rows(const Dataset *data, size_t most, Arena *arena)
 {
     const size_t count = MIN(most, data->rows);
     Row *rows = ARENA_ARRAY(arena, Row, count);
-    Stream stream = {0};
+    Rng rng = {0};
     for (size_t i = 0; rows && i < count; i++) {
         const size_t first = i * data->rows / count;
         const size_t end = (i + 1) * data->rows / count;
-        rows[i] = (Row)first + stream_below(&stream, (uint32_t)(end - first));
+        rows[i] = (Row)first + rng_below(&rng, (uint32_t)(end - first));
     }
     return (Sample){.rows = rows, .size = count};
 }

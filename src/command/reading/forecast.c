@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Forecast *forecast;
     const Intake *intake;
-    const Model *model;
+    const Pipeline *model;
     FILE *stream;
     BlockResult *outcomes; /* [slot] */
     Scorer *sums, *ranks;
@@ -28,7 +28,7 @@ typedef struct {
     Job *job;
 } Streaming;
 
-static bool has_intervals(const Model *model)
+static bool has_intervals(const Pipeline *model)
 {
     return model->spec->type->predict_sd != NULL;
 }
@@ -81,7 +81,7 @@ static bool write_header(const Streaming *streaming, Strings *notes, Error *erro
     return ok;
 }
 
-static void format_rows(const Model *model, const RowBlock *block, BlockResult *outcome)
+static void format_rows(const Pipeline *model, const RowBlock *block, BlockResult *outcome)
 {
     const Dataset *data = &outcome->rows.data;
     CsvOut *out = &outcome->text;
@@ -107,7 +107,7 @@ static void format_rows(const Model *model, const RowBlock *block, BlockResult *
 static bool predict_block(void *context, const RowBlock *block, size_t slot, Error *error)
 {
     const Streaming *streaming = context;
-    const Model *model = streaming->model;
+    const Pipeline *model = streaming->model;
     BlockResult *outcome = &streaming->outcomes[slot];
     Job job = JOB_PART(streaming->job, 0);
     new_rows_free(&outcome->rows);
@@ -124,9 +124,9 @@ static bool predict_block(void *context, const RowBlock *block, size_t slot, Err
     outcome->low = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
     outcome->high = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
     if (!arena_ok(&data->arena, error) ||
-        !model_predict(model, data, &all, &(Output){outcome->predictions, size}, &job, error) ||
+        !pipeline_predict(model, data, &all, &(Output){outcome->predictions, size}, &job, error) ||
         (outcome->low &&
-         !model_predict_interval(model, data, &all, outcome->low, outcome->high, &job, error))) {
+         !pipeline_predict_interval(model, data, &all, outcome->low, outcome->high, &job, error))) {
         return false;
     }
     if (streaming->stream) {
@@ -135,7 +135,7 @@ static bool predict_block(void *context, const RowBlock *block, size_t slot, Err
     return true;
 }
 
-static void add_preview(Forecast *forecast, const Model *model, const RowBlock *block,
+static void add_preview(Forecast *forecast, const Pipeline *model, const RowBlock *block,
                         const BlockResult *outcome)
 {
     for (size_t row = 0; row < block->rows && forecast->rows + row < PREVIEW_ROWS; row++) {

@@ -244,9 +244,9 @@ void trained_archive(Trained *trained, Archive *archive)
     if (!archive_require(archive, true)) {
         return;
     }
-    Model *model;
+    Pipeline *model;
     memcpy(&model, &trained->model, sizeof model); /* writing leaves it as it is */
-    model_archive(&model, &trained->shape, archive);
+    pipeline_archive(&model, &trained->shape, archive);
     if (archive->reading) {
         trained->model = trained->own_model = model;
     }
@@ -254,7 +254,7 @@ void trained_archive(Trained *trained, Archive *archive)
 
 void trained_free(Trained *trained)
 {
-    model_free(trained->own_model);
+    pipeline_free(trained->own_model);
     arena_free(&trained->arena);
     *trained = (Trained){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command/command.h"
-#include "model/model.h"
+#include "pipeline/pipeline.h"
 
 /* A column that the features or the target come from. */
 typedef struct {
@@ -26,8 +26,8 @@ typedef struct {
     size_t column_count, target;
     Dataset shape;        /* without rows; a feature's `column` is a position in `columns` */
     TrainedRange *ranges; /* [feature] */
-    const Model *model;
-    Model *own_model; /* if it was read from a file */
+    const Pipeline *model;
+    Pipeline *own_model; /* if it was read from a file */
     Arena arena;
 } Trained;
 

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 /* On the rows that some member's bag left out. */
-static bool score_out_of_bag(const Model *model, const Dataset *data, double *scores, Error *error)
+static bool score_out_of_bag(const Pipeline *model, const Dataset *data, double *scores,
+                             Error *error)
 {
     const double *predictions = model->fitted.out_of_bag;
     vector_fill(NAN, scores, METRIC_LIMIT);
@@ -60,7 +61,7 @@ static bool run_fit(Call *call)
     const bool fits = data && (data->class_count <= 2 ||
                                mem_admit((double)(data->rows * data->class_count) * sizeof(double),
                                          "a score for each row and class", call->error));
-    const Model *model = fits ? call_model(call) : nullptr;
+    const Pipeline *model = fits ? call_model(call) : nullptr;
     if (!model) {
         return false;
     }
@@ -77,7 +78,7 @@ static bool run_fit(Call *call)
         return false;
     }
     report_fit(call, data->rows, train, model->fitted.out_of_bag ? out_of_bag : NULL);
-    return model_describe(model, data, call->report, call->error);
+    return pipeline_describe(model, data, call->report, call->error);
 }
 
 const Command fit_command = {

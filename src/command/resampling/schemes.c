@@ -85,10 +85,10 @@ static bool list_coefficients(Call *call, const Coefficients *coefficients,
 
 static bool report_coefficients(Call *call, const Dataset *data, const Evaluation *evaluation)
 {
-    const Model *model = call_model(call);
+    const Pipeline *model = call_model(call);
     Coefficients coefficients = {0};
     const bool ok =
-        model && model_coefficients(model, 0, data, &coefficients, call->error) &&
+        model && pipeline_coefficients(model, 0, data, &coefficients, call->error) &&
         (coefficients.names.count == 0 || list_coefficients(call, &coefficients, evaluation));
     coefficients_free(&coefficients);
     return ok;

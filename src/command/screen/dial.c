@@ -37,7 +37,7 @@ static bool useful_range(Call *call, const ParamSpec *param, double *low, double
         return false;
     }
     Error error = {0};
-    if (!model_range(call->state->spec, data, param->name, low, high, call->job, &error)) {
+    if (!pipeline_range(call->state->spec, data, param->name, low, high, call->job, &error)) {
         *low = *high = NAN;
     }
     return job_check(call->job, call->error);

@@ -1,6 +1,6 @@
 #include "base/suggest.h"
 #include "command/session/topics.h"
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -173,7 +173,7 @@ static bool run_help(Call *call)
             return true;
         }
     }
-    bool found = help_with_parameter(page, &wanted, "every model", preprocessing_params);
+    bool found = help_with_parameter(page, &wanted, "every model", common_params());
     for (const ModelType *const *type = model_types; *type; type++) {
         if (is_wanted(&wanted, (*type)->name)) {
             help_with_model(page, *type);

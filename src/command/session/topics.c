@@ -2,7 +2,7 @@
 
 #include "base/bundle.h"
 #include "command/screen/keys.h"
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -63,7 +63,7 @@ static void list_models(const State *state, Report *page)
 static void list_preprocessing(const State *state, Report *page)
 {
     (void)state;
-    help_parameters(page, preprocessing_params);
+    help_parameters(page, common_params());
 }
 
 static void list_metrics(const State *state, Report *page)

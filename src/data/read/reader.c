@@ -141,17 +141,16 @@ typedef struct {
     size_t batch_size;
     Batch parsing, gathering, reading;
     Error read_error; /* waits until the rows before it have been parsed */
-} Pipeline;
+} ReadAhead;
 
-static void read_batch(Pipeline *pipeline)
+static void read_batch(ReadAhead *ahead)
 {
-    Chunker *chunker = &pipeline->reader->chunker;
-    Batch *batch = &pipeline->reading;
+    Chunker *chunker = &ahead->reader->chunker;
+    Batch *batch = &ahead->reading;
     size_t bytes = 0;
-    while (bytes < pipeline->batch_size * INPUT_PIECE_SIZE * 4 &&
-           batch->count < pipeline->batch_size && !chunker->finished &&
-           pipeline->read_error.kind == ERROR_NONE &&
-           chunker_next(chunker, &batch->blocks[batch->count].chunk, &pipeline->read_error)) {
+    while (bytes < ahead->batch_size * INPUT_PIECE_SIZE * 4 && batch->count < ahead->batch_size &&
+           !chunker->finished && ahead->read_error.kind == ERROR_NONE &&
+           chunker_next(chunker, &batch->blocks[batch->count].chunk, &ahead->read_error)) {
         bytes += batch->blocks[batch->count++].chunk.text.size;
     }
     batch->progress = input_progress(chunker->input);
@@ -159,45 +158,45 @@ static void read_batch(Pipeline *pipeline)
 
 static bool run_stage(void *context, size_t index, Error *error)
 {
-    Pipeline *pipeline = context;
-    const BlockConsumer *consumer = pipeline->consumer;
-    const Batch *parsing = &pipeline->parsing;
-    const size_t parts = pipeline->gathering.count > 0 ? consumer->parts : 0;
+    ReadAhead *ahead = context;
+    const BlockConsumer *consumer = ahead->consumer;
+    const Batch *parsing = &ahead->parsing;
+    const size_t parts = ahead->gathering.count > 0 ? consumer->parts : 0;
     if (index == 0) {
-        read_batch(pipeline);
+        read_batch(ahead);
         return true;
     }
     if (index <= parts) {
-        return consumer->gather(consumer->context, &pipeline->gathering, index - 1, error);
+        return consumer->gather(consumer->context, &ahead->gathering, index - 1, error);
     }
     const size_t position = index - 1 - parts;
     RowBlock *block = &parsing->blocks[position];
-    return block_parse(block, &pipeline->reader->plan, error) &&
+    return block_parse(block, &ahead->reader->plan, error) &&
            (!consumer->digest ||
             consumer->digest(consumer->context, block, parsing->first_slot + position, error));
 }
 
 /* Moves each batch on by one stage. */
-static bool advance(Pipeline *pipeline, Error *error)
+static bool advance(ReadAhead *ahead, Error *error)
 {
-    Batch parsed = pipeline->parsing;
-    parsed.first_row = pipeline->gathering.first_row + pipeline->gathering.rows;
+    Batch parsed = ahead->parsing;
+    parsed.first_row = ahead->gathering.first_row + ahead->gathering.rows;
     for (size_t i = 0; i < parsed.count; i++) {
         parsed.rows += parsed.blocks[i].rows;
-        pipeline->reader->total_line = parsed.blocks[i].total_line;
-        if (!pipeline->reader->doubled_tabs_line) {
-            pipeline->reader->doubled_tabs_line = parsed.blocks[i].doubled_tabs_line;
+        ahead->reader->total_line = parsed.blocks[i].total_line;
+        if (!ahead->reader->doubled_tabs_line) {
+            ahead->reader->doubled_tabs_line = parsed.blocks[i].doubled_tabs_line;
         }
-        HeaderRepeats *repeats = &pipeline->reader->repeats;
+        HeaderRepeats *repeats = &ahead->reader->repeats;
         if (repeats->count == 0) {
             repeats->first_line = parsed.blocks[i].repeats.first_line;
         }
         repeats->count += parsed.blocks[i].repeats.count;
     }
-    pipeline->gathering = parsed;
-    pipeline->parsing = pipeline->reading;
-    pipeline->reading = (Batch){.blocks = parsed.blocks, .first_slot = parsed.first_slot};
-    const BlockConsumer *consumer = pipeline->consumer;
+    ahead->gathering = parsed;
+    ahead->parsing = ahead->reading;
+    ahead->reading = (Batch){.blocks = parsed.blocks, .first_slot = parsed.first_slot};
+    const BlockConsumer *consumer = ahead->consumer;
     return parsed.count == 0 || !consumer->prepare ||
            consumer->prepare(consumer->context, &parsed, error);
 }
@@ -211,11 +210,11 @@ bool reader_run(Reader *reader, const BlockConsumer *consumer, Job *job, Error *
 {
     const size_t slots = reader_slots(job);
     RowBlock *blocks = mem_small(slots, sizeof *blocks);
-    Pipeline pipeline = {.reader = reader,
-                         .consumer = consumer,
-                         .batch_size = slots / 2,
-                         .reading = {.blocks = blocks},
-                         .parsing = {.blocks = blocks + slots / 2, .first_slot = slots / 2}};
+    ReadAhead ahead = {.reader = reader,
+                       .consumer = consumer,
+                       .batch_size = slots / 2,
+                       .reading = {.blocks = blocks},
+                       .parsing = {.blocks = blocks + slots / 2, .first_slot = slots / 2}};
 
     /* A file of one chunk is done before a second thread could start. */
     Job alone = {.parent = job};
@@ -223,15 +222,15 @@ bool reader_run(Reader *reader, const BlockConsumer *consumer, Job *job, Error *
     double progress = 0;
     bool ok = true;
     do {
-        const size_t parts = pipeline.gathering.count > 0 ? consumer->parts : 0;
-        ok = tasks_run(runs_on, 1 + parts + pipeline.parsing.count, run_stage, &pipeline, error) &&
-             advance(&pipeline, error);
-        job_advance(job, MAX(pipeline.gathering.progress - progress, 0));
-        progress = MAX(progress, pipeline.gathering.progress);
-    } while (ok && pipeline.parsing.count + pipeline.gathering.count > 0);
+        const size_t parts = ahead.gathering.count > 0 ? consumer->parts : 0;
+        ok = tasks_run(runs_on, 1 + parts + ahead.parsing.count, run_stage, &ahead, error) &&
+             advance(&ahead, error);
+        job_advance(job, MAX(ahead.gathering.progress - progress, 0));
+        progress = MAX(progress, ahead.gathering.progress);
+    } while (ok && ahead.parsing.count + ahead.gathering.count > 0);
 
-    if (ok && pipeline.read_error.kind != ERROR_NONE) {
-        *error = pipeline.read_error;
+    if (ok && ahead.read_error.kind != ERROR_NONE) {
+        *error = ahead.read_error;
         ok = false;
     }
     for (size_t i = 0; i < slots; i++) {

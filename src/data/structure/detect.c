@@ -16,13 +16,13 @@ static bool draw_sample(RowSample *sample, const Sample *rows, Arena *arena, Err
     }
     const Column *target = sample->table->columns[sample->target];
     const double rate = sample->share < 1 ? log1p(-sample->share) : 0;
-    Stream stream = {0};
+    Rng rng = {0};
     for (size_t i = 0; i < rows->size && sample->size < room; i++) {
         drawn[sample->size] = (Row)sample_row(rows, i);
         sample->size += !column_is_missing(target, drawn[sample->size]);
-        i += rate < 0 ? (size_t)(log1p(-stream_uniform(&stream)) / rate) : 0;
+        i += rate < 0 ? (size_t)(log1p(-rng_uniform(&rng)) / rate) : 0;
     }
-    stream_shuffle(&stream, drawn, sample->size);
+    rng_shuffle(&rng, drawn, sample->size);
     sample->rows = drawn;
     return true;
 }

@@ -162,7 +162,7 @@ static uint64_t hash_point(const double *point, size_t columns)
 {
     uint64_t hash = 0;
     for (size_t c = 0; c < columns; c++) {
-        hash += stream_next(&(Stream){bits_of(point[c]) + c});
+        hash += rng_next(&(Rng){bits_of(point[c]) + c});
     }
     return hash;
 }

@@ -4,7 +4,6 @@
 #include "model/knn/knn.h"
 
 #include "base/tasks.h"
-#include "model/member.h"
 #include "model/prep/refill.h"
 
 #include <math.h>
@@ -204,7 +203,8 @@ static bool refit_row(void *context, size_t row, Error *error)
 {
     const Loo *loo = context;
     Job job = JOB_PART(loo->job, 1 / (double)loo->input->design.sample.size);
-    return loo->settled[row] || member_predict_left_out(loo->input, row, loo->output, &job, error);
+    return loo->settled[row] ||
+           loo->input->refit_without(loo->input, row, loo->output, &job, error);
 }
 
 bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)

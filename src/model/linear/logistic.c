@@ -89,9 +89,9 @@ static bool thin_design(const Design *design, Arena *arena, Design *thin, Error 
     if (!arena_ok(arena, error)) {
         return false;
     }
-    Stream stream = {size};
+    Rng rng = {size};
     for (size_t i = 0; i < size; i++) {
-        const size_t drawn = i * THINNING + stream_below(&stream, THINNING);
+        const size_t drawn = i * THINNING + rng_below(&rng, THINNING);
         rows[i] = (Row)sample_row(&design->sample, drawn);
         counts[i] = sample_count(&design->sample, drawn) * THINNING;
     }

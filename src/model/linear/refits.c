@@ -1,7 +1,6 @@
 #include "model/linear/refits.h"
 
 #include "base/tasks.h"
-#include "model/member.h"
 
 #include <stdlib.h>
 
@@ -47,8 +46,8 @@ size_t refits_count(const FitInput *input, const bool *hard)
 static bool refit_without(void *context, size_t index, Error *error)
 {
     const Refits *refits = context;
-    return member_predict_left_out(refits->input, refits->rows[index], refits->output,
-                                   &JOB_PART(refits->input->job, 0), error);
+    return refits->input->refit_without(refits->input, refits->rows[index], refits->output,
+                                        &JOB_PART(refits->input->job, 0), error);
 }
 
 bool refits_predict(const FitInput *input, const bool *hard, const Output *output, Error *error)

@@ -137,8 +137,8 @@ static void take_step(Adam *adam, size_t rows)
 
 bool adam_epoch(Adam *adam, const Examples *examples, double share, double *loss, Error *error)
 {
-    Stream stream = {seed_derive(~adam->seed, adam->steps)};
-    stream_shuffle(&stream, examples->rows, examples->count);
+    Rng rng = {seed_derive(~adam->seed, adam->steps)};
+    rng_shuffle(&rng, examples->rows, examples->count);
     *loss = 0;
     for (size_t first = 0; first < examples->count; first += adam->batch_size) {
         AdamBatch batch = {adam, examples, first, MIN(adam->batch_size, examples->count - first),

@@ -15,11 +15,11 @@ void network_add_layer(Network *network, size_t size)
 
 void network_initialise(const Network *network, uint64_t seed, float *weights)
 {
-    Stream stream = {seed};
+    Rng rng = {seed};
     for (size_t layer = 0; layer < network->layers; layer++) {
         const double bound = sqrt(6 / (double)(network->sizes[layer] + network->sizes[layer + 1]));
         for (size_t i = network->offsets[layer]; i < network->offsets[layer + 1]; i++) {
-            weights[i] = (float)(bound * (2 * stream_uniform(&stream) - 1));
+            weights[i] = (float)(bound * (2 * rng_uniform(&rng) - 1));
         }
     }
 }

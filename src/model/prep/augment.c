@@ -38,13 +38,13 @@ static bool add_noise(void *context, size_t index, Error *error)
         return true;
     }
     design_read_column(noise->design, index, 0, originals, values);
-    Stream stream = {seed_derive(noise->seed, column->feature)};
+    Rng rng = {seed_derive(noise->seed, column->feature)};
     for (size_t first = originals; first < noise->rows; first += originals) {
         if (!job_check(noise->design->job, error)) {
             return false;
         }
         for (size_t i = 0; i < originals; i++) {
-            values[first + i] = values[i] + noise->jitter * column->sd * stream_normal(&stream);
+            values[first + i] = values[i] + noise->jitter * column->sd * rng_normal(&rng);
         }
     }
     return true;

@@ -79,7 +79,7 @@ static const ParamSpec pca = {
     .help = "keeps this many principal components",
 };
 
-const ParamSpec *const preprocessing_params[] = {
+const ParamSpec *const prep_params[] = {
     &impute, &augment, &jitter, &degree, &interactions, &scale, &selection, &pca, NULL,
 };
 

@@ -1,10 +1,12 @@
-/* Preprocessing, learned from training rows alone. Only src/model/ looks inside. */
+/* Preprocessing, learned from training rows alone. Only model/ and pipeline/ look inside. */
 #pragma once
 
 #include "base/archive.h"
 #include "data/split.h"
 #include "model/design.h"
 #include "model/spec.h"
+
+extern const ParamSpec *const prep_params[]; /* NULL-ended */
 
 /* What was learned about one feature. */
 typedef struct {

@@ -119,7 +119,7 @@ static void choose_rows(Boosting *boosting, double share)
     rows->total = 0;
     for (uint32_t i = 0; i < design->sample.size; i++) {
         const uint64_t unit = groups ? (uint64_t)groups[sample_row(&design->sample, i)] : i;
-        const bool chosen = stream_uniform(&(Stream){seed + unit}) < share;
+        const bool chosen = rng_uniform(&(Rng){seed + unit}) < share;
         rows->repeats[i] = chosen * boosting->repeats[i];
         rows->total += rows->repeats[i];
     }

@@ -255,12 +255,12 @@ ALWAYS_INLINE bool search_columns(Splitter *splitter, CutIndex *index, DraftNode
     const size_t columns = splitter->draft->training->column_count;
     const size_t count = node->end - node->begin;
     const size_t wanted = count == 2 ? 1 : splitter->limits->columns_tried;
-    Stream stream = {seed_derive(splitter->seed, (uint64_t)node->earlier << 32 | node->depth)};
+    Rng rng = {seed_derive(splitter->seed, (uint64_t)node->earlier << 32 | node->depth)};
     const size_t ahead = columns >= MANY_COLUMNS && count <= FEW_ROWS ? COLUMNS_AHEAD : 0;
     size_t drawn = 0;
     for (size_t tried = 0; tried < columns && (tried < wanted || best->gain < 0); tried++) {
         for (; drawn <= tried || drawn < MIN(wanted, tried + ahead); drawn++) {
-            splitter->draws[drawn] = stream_below(&stream, (uint32_t)(columns - drawn));
+            splitter->draws[drawn] = rng_below(&rng, (uint32_t)(columns - drawn));
             swap_columns(splitter->columns, drawn, drawn + splitter->draws[drawn]);
             if (ahead) {
                 fetch_keys(splitter, node, splitter->columns[drawn]);

@@ -1,8 +1,8 @@
-/* Work that the fits of one study share: the inside of what model_prepare() returns. */
+/* Work that the fits of one study share: the inside of what pipeline_prepare() returns. */
 #pragma once
 
-#include "model/model.h"
 #include "model/prep/prep.h"
+#include "pipeline/pipeline.h"
 
 struct Shared {
     Arena arena;

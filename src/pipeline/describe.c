@@ -1,5 +1,5 @@
 /* What a fitted pipeline shows, in terms of the user's own columns. */
-#include "model/model.h"
+#include "pipeline/pipeline.h"
 
 #include "model/prep/prep.h"
 #include "num/vector.h"
@@ -52,16 +52,16 @@ static void negate(double *values, size_t count)
     }
 }
 
-bool model_coefficients(const Model *model, size_t variant, const Dataset *data,
-                        Coefficients *coefficients, Error *error)
+bool pipeline_coefficients(const Pipeline *pipeline, size_t variant, const Dataset *data,
+                           Coefficients *coefficients, Error *error)
 {
-    const Fitted *fitted = &model->fitted;
+    const Fitted *fitted = &pipeline->fitted;
     if (!fitted->coefficients) {
         return true;
     }
     const size_t sets = MAX(fitted->coefficient_sets, 1);
-    const size_t length = 1 + model->prep->term_count;
-    const size_t stride = 1 + prep_design(model->prep, data, &(Sample){0}, NULL).columns;
+    const size_t length = 1 + pipeline->prep->term_count;
+    const size_t stride = 1 + prep_design(pipeline->prep, data, &(Sample){0}, NULL).columns;
     coefficients->values = mem_array(sets * length, sizeof(double), error);
     coefficients->standardised = mem_array(sets * length, sizeof(double), error);
     if (!coefficients->values || !coefficients->standardised) {
@@ -69,10 +69,10 @@ bool model_coefficients(const Model *model, size_t variant, const Dataset *data,
         return false;
     }
     for (size_t set = 0; set < sets; set++) {
-        to_own_units(model->prep, fitted->coefficients + (variant * sets + set) * stride,
+        to_own_units(pipeline->prep, fitted->coefficients + (variant * sets + set) * stride,
                      coefficients->values + set * length,
                      coefficients->standardised + set * length);
-        name_coefficients(model->prep, data, sets > 1 ? data->classes[set] : "",
+        name_coefficients(pipeline->prep, data, sets > 1 ? data->classes[set] : "",
                           &coefficients->names);
     }
     if (data->class_count == 2 && data->positive == 0) {
@@ -101,16 +101,17 @@ static void credit_term(const Term *term, double importance, double *values)
     }
 }
 
-bool model_importances(const Model *model, const Dataset *data, double *values, Error *error)
+bool pipeline_importances(const Pipeline *pipeline, const Dataset *data, double *values,
+                          Error *error)
 {
-    const Prep *prep = model->prep;
-    const double *importances = model->fitted.importances;
+    const Prep *prep = pipeline->prep;
+    const double *importances = pipeline->fitted.importances;
     if (!importances) {
         return FAIL(error, "%s has no impurity importance; use `method=permutation`",
-                    model->spec->type->name);
+                    pipeline->spec->type->name);
     }
     vector_fill(0, values, data->feature_count);
-    if (model->spec->type->encoding == ENCODE_NONE) {
+    if (pipeline->spec->type->encoding == ENCODE_NONE) {
         memcpy(values, importances, data->feature_count * sizeof *values);
     }
     for (size_t t = 0; t < prep->term_count; t++) {
@@ -191,11 +192,11 @@ static void show_coefficients(const Prep *prep, const Coefficients *coefficients
     report_field(report, "nonzero", value_integer(nonzero));
 }
 
-static void describe_reduction(const Model *model, const Dataset *data, Report *report)
+static void describe_reduction(const Pipeline *pipeline, const Dataset *data, Report *report)
 {
-    const Prep *prep = model->prep;
-    if (spec_count(model->spec, "select", 0) > 0 && prep->term_count > 0 &&
-        !model->fitted.coefficients) {
+    const Prep *prep = pipeline->prep;
+    if (spec_count(pipeline->spec, "select", 0) > 0 && prep->term_count > 0 &&
+        !pipeline->fitted.coefficients) {
         Text names = {0};
         for (size_t t = 0; t < MIN(prep->term_count, SHOWN_COEFFICIENTS); t++) {
             text_add(&names, "%s", t > 0 ? ", " : "");
@@ -222,14 +223,14 @@ static void describe_reduction(const Model *model, const Dataset *data, Report *
     }
 }
 
-bool model_describe(const Model *model, const Dataset *data, Report *report, Error *error)
+bool pipeline_describe(const Pipeline *pipeline, const Dataset *data, Report *report, Error *error)
 {
-    const Fitted *fitted = &model->fitted;
+    const Fitted *fitted = &pipeline->fitted;
     Coefficients coefficients = {0};
-    if (!model_coefficients(model, 0, data, &coefficients, error)) {
+    if (!pipeline_coefficients(pipeline, 0, data, &coefficients, error)) {
         return false;
     }
-    describe_reduction(model, data, report);
+    describe_reduction(pipeline, data, report);
     if (data->class_count == 2) {
         const char *positive = data->classes[data->positive];
         report_field(report, "positive", value_text(positive));
@@ -237,7 +238,7 @@ bool model_describe(const Model *model, const Dataset *data, Report *report, Err
                     fitted->coefficients ? ": a coefficient above 0 favours it" : "");
     }
     if (coefficients.names.count > 0) {
-        show_coefficients(model->prep, &coefficients, report);
+        show_coefficients(pipeline->prep, &coefficients, report);
     }
     coefficients_free(&coefficients);
     if (fitted->leaves > 0) {
@@ -246,9 +247,9 @@ bool model_describe(const Model *model, const Dataset *data, Report *report, Err
     if (fitted->iterations > 0) {
         report_field(report, "iterations", value_integer(fitted->iterations));
     }
-    if (model->spec->type->describe) {
-        const Design design = prep_design(model->prep, data, &(Sample){0}, NULL);
-        model->spec->type->describe(fitted->state, &design, report);
+    if (pipeline->spec->type->describe) {
+        const Design design = prep_design(pipeline->prep, data, &(Sample){0}, NULL);
+        pipeline->spec->type->describe(fitted->state, &design, report);
     }
     report_notes(report, &fitted->notes);
     return true;

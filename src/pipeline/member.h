@@ -1,7 +1,7 @@
-/* A fitted pipeline inside an ensemble, or inside a Model. It lives in its owner's arena. */
+/* A fitted pipeline inside an ensemble, or inside a Pipeline. It lives in its owner's arena. */
 #pragma once
 
-#include "model/model.h"
+#include "pipeline/pipeline.h"
 
 typedef struct {
     const ModelType *type;
@@ -13,28 +13,27 @@ typedef struct {
  * then learns it from its own rows. */
 Spec *member_spec(const Spec *ensemble, const Spec *member);
 
-/* As model_prepare(), but the result lives in `arena`. */
+/* As pipeline_prepare(), but the result lives in `arena`. */
 bool member_prepare(const Spec *spec, const PrepareInput *input, Arena *arena,
                     const Shared **shared, Error *error);
 
 /* Moves what predicts into the ensemble's arena, with the notes, and frees the model. */
-Member member_adopt(Model *model, Fitted *ensemble);
+Member member_adopt(Pipeline *pipeline, Fitted *ensemble);
 
-Member model_as_member(const Model *model);
+Member pipeline_as_member(const Pipeline *pipeline);
 
 /* In the response's units, for the rows of `design`. */
 bool member_predict(const Member *member, const Design *design, const Output *output, Job *job,
                     Error *error);
 
-/* Fits the input again without one of its design rows, and writes every variant's prediction for
- * that row to its place in `output`. */
+/* See FitInput.refit_without. */
 bool member_predict_left_out(const FitInput *input, size_t row, const Output *output, Job *job,
                              Error *error);
 void member_archive(Member *member, const Spec *spec, const Dataset *data, Archive *archive,
                     Arena *arena);
 
 /* Adds the model's importances, if it has any, to the ensemble's. */
-bool member_credit(const Model *model, const Dataset *data, Fitted *ensemble, Error *error);
+bool member_credit(const Pipeline *pipeline, const Dataset *data, Fitted *ensemble, Error *error);
 
 /* Turns each row's class scores into 1 for the predicted class and 0 for the rest. */
 void scores_to_votes(double *scores, size_t rows, size_t width);

@@ -1,4 +1,4 @@
-#include "model/linear/update.h"
+#include "pipeline/linear_update.h"
 
 #include "model/linear/predictor.h"
 #include "model/prep/steps.h"
@@ -9,17 +9,17 @@
 /* With fewer, predicting afresh is as fast. */
 enum { LEAST_FEATURES = 24 };
 
-bool linear_scores_find(const Model *model, const Dataset *data, Arena *arena, LinearScores *intact,
-                        Job *job, Error *error)
+bool linear_scores_find(const Pipeline *pipeline, const Dataset *data, Arena *arena,
+                        LinearScores *intact, Job *job, Error *error)
 {
-    *intact = (LinearScores){model, data, NULL};
-    if (model->spec->type->predict != predictor_predict || model->prep->component_count > 0 ||
+    *intact = (LinearScores){pipeline, data, NULL};
+    if (pipeline->spec->type->predict != predictor_predict || pipeline->prep->component_count > 0 ||
         data->feature_count < LEAST_FEATURES || data->class_count == 1) {
         return true;
     }
-    const Predictor *predictor = model->fitted.state;
+    const Predictor *predictor = pipeline->fitted.state;
     const Sample all = dataset_all(data);
-    const Design design = prep_design(model->prep, data, &all, job);
+    const Design design = prep_design(pipeline->prep, data, &all, job);
     const size_t count = predictor->sets * data->rows;
     double *scores = ARENA_ARRAY(arena, double, count);
     if (!arena_ok(arena, error) ||
@@ -69,19 +69,19 @@ static void add_change(const Predictor *predictor, const Design *before, const D
 
 void linear_scores_update(const LinearScores *intact, const Dataset *altered, double *predictions)
 {
-    const Model *model = intact->model;
-    const Predictor *predictor = model->fitted.state;
+    const Pipeline *pipeline = intact->pipeline;
+    const Predictor *predictor = pipeline->fitted.state;
     const size_t rows = altered->rows, sets = predictor->sets;
     const Sample all = dataset_all(altered);
-    const Design before = prep_design(model->prep, intact->data, &all, NULL);
-    const Design after = prep_design(model->prep, altered, &all, NULL);
+    const Design before = prep_design(pipeline->prep, intact->data, &all, NULL);
+    const Design after = prep_design(pipeline->prep, altered, &all, NULL);
     for (size_t set = 0; set < sets; set++) {
         for (size_t row = 0; row < rows; row++) {
             predictions[row * sets + set] = intact->scores[set * rows + row];
         }
     }
     for (size_t column = 0; column < before.columns; column++) {
-        if (term_is_altered(&model->prep->terms[column], intact->data, altered)) {
+        if (term_is_altered(&pipeline->prep->terms[column], intact->data, altered)) {
             add_change(predictor, &before, &after, column, predictions);
         }
     }
@@ -90,7 +90,7 @@ void linear_scores_update(const LinearScores *intact, const Dataset *altered, do
     } else if (altered->class_count == 2) {
         predictor_spread_odds(predictions, rows);
     }
-    for (size_t row = 0; model->log_target && row < rows; row++) {
+    for (size_t row = 0; pipeline->log_target && row < rows; row++) {
         predictions[row] = exp(predictions[row]);
     }
 }

@@ -1,14 +1,14 @@
 /* Fitting a pipeline and predicting with it. */
-#include "model/member.h"
+#include "pipeline/member.h"
 
-#include "model/shared.h"
+#include "pipeline/shared.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static const double normal_975 = 1.959963984540054;
 
-const char *model_path_param(const Spec *a, const Spec *b)
+const char *pipeline_path_param(const Spec *a, const Spec *b)
 {
     if (spec_equal(a, b, NULL)) {
         return NULL;
@@ -24,7 +24,7 @@ const char *model_path_param(const Spec *a, const Spec *b)
     return NULL;
 }
 
-double model_path_cost(const Spec *spec, const char *param, double others, double own)
+double pipeline_path_cost(const Spec *spec, const char *param, double others, double own)
 {
     while (param && !text_is_among(param, spec->type->path_params)) {
         spec = spec->members[0];
@@ -49,6 +49,7 @@ static bool begin_fit(const FitRequest *request, Fitted *fitted, Arena *scratch,
         .details = request->details,
         .transient = request->transient || (split != NO_SPLIT && !request->details),
         .job = request->job,
+        .refit_without = member_predict_left_out,
     };
     const bool known = split != NO_SPLIT && shared->moments;
     const PrepRequest prep = {
@@ -101,64 +102,65 @@ static void settle_facts(const FitRequest *request, const Design *design, Fitted
     }
 }
 
-static Model *model_new(Spec *spec, const Dataset *data, size_t variants)
+static Pipeline *pipeline_new(Spec *spec, const Dataset *data, size_t variants)
 {
-    Model *model = mem_small(1, sizeof *model);
-    model->spec = spec;
-    model->variants = variants;
-    model->width = dataset_width(data);
-    model->probabilities = data->task == TASK_CLASSIFICATION && spec_gives_probabilities(spec);
-    model->log_target = data->log_target;
-    return model;
+    Pipeline *pipeline = mem_small(1, sizeof *pipeline);
+    pipeline->spec = spec;
+    pipeline->variants = variants;
+    pipeline->width = dataset_width(data);
+    pipeline->probabilities = data->task == TASK_CLASSIFICATION && spec_gives_probabilities(spec);
+    pipeline->log_target = data->log_target;
+    return pipeline;
 }
 
-Model *model_fit(const FitRequest *request, Error *error)
+Pipeline *pipeline_fit(const FitRequest *request, Error *error)
 {
-    Model *model = model_new(spec_copy(request->specs[0]), request->data, request->variants);
+    Pipeline *pipeline =
+        pipeline_new(spec_copy(request->specs[0]), request->data, request->variants);
     Arena scratch = {0};
     FitInput input;
-    const bool ok = begin_fit(request, &model->fitted, &scratch, &input, error) &&
-                    model->spec->type->fit(&input, &model->fitted, error);
+    const bool ok = begin_fit(request, &pipeline->fitted, &scratch, &input, error) &&
+                    pipeline->spec->type->fit(&input, &pipeline->fitted, error);
     if (ok) {
-        model->prep = input.design.prep;
-        settle_facts(request, &input.design, &model->fitted);
+        pipeline->prep = input.design.prep;
+        settle_facts(request, &input.design, &pipeline->fitted);
         job_finish(request->job);
     } else {
-        model_free(model);
+        pipeline_free(pipeline);
     }
     arena_free(&scratch);
-    return ok ? model : NULL;
+    return ok ? pipeline : NULL;
 }
 
-void model_free(Model *model)
+void pipeline_free(Pipeline *pipeline)
 {
-    if (model) {
-        spec_free(model->spec);
-        arena_free(&model->fitted.arena);
-        strings_free(&model->fitted.notes);
-        free(model);
+    if (pipeline) {
+        spec_free(pipeline->spec);
+        arena_free(&pipeline->fitted.arena);
+        strings_free(&pipeline->fitted.notes);
+        free(pipeline);
     }
 }
 
-bool model_predict(const Model *model, const Dataset *data, const Sample *sample,
-                   const Output *output, Job *job, Error *error)
+bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
+                      const Output *output, Job *job, Error *error)
 {
-    const Member member = model_as_member(model);
+    const Member member = pipeline_as_member(pipeline);
     if (!member_predict(&member, &(Design){.data = data, .sample = *sample}, output, job, error)) {
         return false;
     }
-    if (model->log_target) {
-        output_to_target_units(output, model->variants, sample->size);
+    if (pipeline->log_target) {
+        output_to_target_units(output, pipeline->variants, sample->size);
     }
     return true;
 }
 
-bool model_predict_interval(const Model *model, const Dataset *data, const Sample *sample,
-                            double *low, double *high, Job *job, Error *error)
+bool pipeline_predict_interval(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
+                               double *low, double *high, Job *job, Error *error)
 {
-    const Member member = model_as_member(model);
-    const Design design = prep_design(model->prep, data, sample, job);
-    if (!member.type->predict_sd || model->variants != 1) {
+    const Member member = pipeline_as_member(pipeline);
+    const Design design = prep_design(pipeline->prep, data, sample, job);
+    if (!member.type->predict_sd || pipeline->variants != 1) {
         return FAIL(error, "%s gives no predictive intervals; bayes does", member.type->name);
     }
     if (!member_predict(&member, &design, &(Output){low, sample->size}, job, error) ||
@@ -170,28 +172,29 @@ bool model_predict_interval(const Model *model, const Dataset *data, const Sampl
         high[i] = low[i] + reach;
         low[i] -= reach;
     }
-    if (model->log_target) {
+    if (pipeline->log_target) {
         to_target_units(low, sample->size);
         to_target_units(high, sample->size);
     }
     return true;
 }
 
-bool model_held_out_squares(const Model *model, const FitRequest *request, const Sample *test,
-                            double *sums)
+bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *request,
+                               const Sample *test, double *sums)
 {
-    const ModelType *type = model->spec->type;
+    const ModelType *type = pipeline->spec->type;
     const Shared *shared = request->shared;
-    if (!type->held_out_squares || model->log_target || request->split == NO_SPLIT ||
-        !shared_serves(shared, model->spec) || !shared->cache) {
+    if (!type->held_out_squares || pipeline->log_target || request->split == NO_SPLIT ||
+        !shared_serves(shared, pipeline->spec) || !shared->cache) {
         return false;
     }
-    const Design design = prep_design(model->prep, request->data, test, NULL);
-    return type->held_out_squares(model->fitted.state, &design, shared->cache, request->split,
+    const Design design = prep_design(pipeline->prep, request->data, test, NULL);
+    return type->held_out_squares(pipeline->fitted.state, &design, shared->cache, request->split,
                                   sums);
 }
 
-bool model_leave_one_out(const FitRequest *request, const Output *output, bool *done, Error *error)
+bool pipeline_leave_one_out(const FitRequest *request, const Output *output, bool *done,
+                            Error *error)
 {
     const Spec *spec = request->specs[0];
     *done = false;
@@ -243,8 +246,8 @@ static void nearby_range(const ParamSpec *param, double value, double *low, doub
     *high = fmin(*high, param->high - (param->below_high ? step : 0));
 }
 
-bool model_range(const Spec *spec, const Dataset *data, const char *param, double *low,
-                 double *high, Job *job, Error *error)
+bool pipeline_range(const Spec *spec, const Dataset *data, const char *param, double *low,
+                    double *high, Job *job, Error *error)
 {
     const ParamSpec *found = spec_param(spec, param, error);
     if (!found) {
@@ -266,12 +269,12 @@ bool model_range(const Spec *spec, const Dataset *data, const char *param, doubl
     return true;
 }
 
-double model_columns(const Spec *spec, const Dataset *data)
+double pipeline_columns(const Spec *spec, const Dataset *data)
 {
     return prep_estimate_terms(spec, data);
 }
 
-double model_cost(const Spec *spec, const Dataset *data, size_t rows)
+double pipeline_cost(const Spec *spec, const Dataset *data, size_t rows)
 {
     Workload load = {(double)rows, (double)data->feature_count, (double)dataset_width(data), data};
     if (spec->type->encoding == ENCODE_NONE) {
@@ -290,7 +293,7 @@ double model_cost(const Spec *spec, const Dataset *data, size_t rows)
     return seconds + spec->type->cost(spec, &load);
 }
 
-double model_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants)
+double pipeline_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants)
 {
     if (!spec->type->leave_one_out || !prep_keeps_shape(spec)) {
         return INFINITY;
@@ -299,7 +302,7 @@ double model_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t va
                            (double)dataset_width(data), data};
     return spec->type->leave_one_out_cost
                ? spec->type->leave_one_out_cost(spec, &load, (double)variants)
-               : model_cost(spec, data, data->rows);
+               : pipeline_cost(spec, data, data->rows);
 }
 
 static Spec *read_spec(const Dataset *data, Archive *archive)
@@ -317,35 +320,35 @@ static Spec *read_spec(const Dataset *data, Archive *archive)
     return spec;
 }
 
-static Model *read_model(const Dataset *data, Archive *archive)
+static Pipeline *read_model(const Dataset *data, Archive *archive)
 {
     Spec *spec = read_spec(data, archive);
     if (!spec) {
         return NULL;
     }
-    Model *model = model_new(spec, data, 1);
+    Pipeline *pipeline = pipeline_new(spec, data, 1);
     Member member = {0};
-    archive_bool(archive, &model->log_target);
-    member_archive(&member, spec, data, archive, &model->fitted.arena);
-    model->prep = member.prep;
-    model->fitted.state = member.state;
-    if (!archive_require(archive, !model->log_target || data->task == TASK_REGRESSION)) {
-        model_free(model);
+    archive_bool(archive, &pipeline->log_target);
+    member_archive(&member, spec, data, archive, &pipeline->fitted.arena);
+    pipeline->prep = member.prep;
+    pipeline->fitted.state = member.state;
+    if (!archive_require(archive, !pipeline->log_target || data->task == TASK_REGRESSION)) {
+        pipeline_free(pipeline);
         return NULL;
     }
-    return model;
+    return pipeline;
 }
 
-void model_archive(Model **model, const Dataset *data, Archive *archive)
+void pipeline_archive(Pipeline **pipeline, const Dataset *data, Archive *archive)
 {
     if (archive->reading) {
-        *model = read_model(data, archive);
+        *pipeline = read_model(data, archive);
         return;
     }
-    char *text = spec_text((*model)->spec);
+    char *text = spec_text((*pipeline)->spec);
     archive_string(archive, NULL, &text);
     free(text);
-    Member member = model_as_member(*model);
-    archive_bool(archive, &(*model)->log_target);
-    member_archive(&member, (*model)->spec, data, archive, NULL);
+    Member member = pipeline_as_member(*pipeline);
+    archive_bool(archive, &(*pipeline)->log_target);
+    member_archive(&member, (*pipeline)->spec, data, archive, NULL);
 }

@@ -1,5 +1,5 @@
 /* Bagging (Breiman, 1996): the mean of one model's fits to bootstrap samples. */
-#include "model/member.h"
+#include "pipeline/member.h"
 
 #include "base/random.h"
 #include "base/tasks.h"
@@ -46,7 +46,7 @@ typedef struct {
 enum { WAVE_LIMIT = 32, WAVE_VALUES = 1 << 24 };
 
 typedef struct {
-    Model *model;
+    Pipeline *pipeline;
     Arena arena;
     uint32_t *counts;    /* [design row] */
     double *predictions; /* [row left out][width], with `details` */
@@ -65,7 +65,7 @@ static bool predict_out_of_bag(const BaggingFit *work, Bag *bag, Job *job, Error
 {
     const Design *all = &work->input->design;
     const size_t width = dataset_width(all->data);
-    const Member member = model_as_member(bag->model);
+    const Member member = pipeline_as_member(bag->pipeline);
     Design left = {.data = all->data};
     if (!inner_bag_rows(&all->sample, bag->counts, false, &bag->arena, &left.sample, error)) {
         return false;
@@ -107,11 +107,11 @@ static bool fit_member(void *context, size_t index, Error *error)
     const bool ok = arena_ok(&bag->arena, error) &&
                     inner_bag(request.data, all, draws, seed_derive(seed, 0), bag->counts, error) &&
                     inner_bag_rows(all, bag->counts, true, &bag->arena, &request.train, error);
-    bag->model = ok ? model_fit(&request, error) : NULL;
+    bag->pipeline = ok ? pipeline_fit(&request, error) : NULL;
     if (!input->details) {
         arena_free(&bag->arena);
     }
-    return bag->model &&
+    return bag->pipeline &&
            (!input->details || predict_out_of_bag(work, bag, &JOB_PART(&job, 0), error));
 }
 
@@ -146,11 +146,11 @@ static bool run_waves(BaggingFit *work, Fitted *fitted, Arena *scratch, Error *e
             if (ok && input->details) {
                 out_of_bag_add(&average, bag->counts, bag->predictions);
                 bagging->leaves +=
-                    (double)bag->model->fitted.leaves / (double)bagging->member_count;
-                ok = member_credit(bag->model, data, fitted, error);
+                    (double)bag->pipeline->fitted.leaves / (double)bagging->member_count;
+                ok = member_credit(bag->pipeline, data, fitted, error);
             }
-            if (bag->model) {
-                bagging->members[work->first + i] = member_adopt(bag->model, fitted);
+            if (bag->pipeline) {
+                bagging->members[work->first + i] = member_adopt(bag->pipeline, fitted);
             }
             arena_free(&bag->arena);
         }
@@ -212,7 +212,7 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
     }
     Shared *own = NULL;
     if (!work.shared) {
-        work.shared = own = model_prepare(work.specs[0], data, NULL, input->job, error);
+        work.shared = own = pipeline_prepare(work.specs[0], data, NULL, input->job, error);
     }
     Arena scratch = {0};
     const bool ok = work.shared && run_waves(&work, fitted, &scratch, error);
@@ -311,7 +311,8 @@ static double cost(const Spec *spec, const Workload *load)
 {
     const double draws = (double)param_amount(spec_value(spec, "max_samples"), (size_t)load->rows);
     Spec *member = member_spec(spec, spec->members[0]);
-    const double each = model_cost(member, load->data, (size_t)fmin(draws, 0.8 * load->rows) + 1);
+    const double each =
+        pipeline_cost(member, load->data, (size_t)fmin(draws, 0.8 * load->rows) + 1);
     spec_free(member);
     return spec_number(spec, "n_estimators") * (each + 1e-8 * load->rows);
 }
@@ -330,7 +331,7 @@ static bool range(const FitInput *input, const char *param, double *low, double 
         return true;
     }
     Spec *member = member_spec(input->specs[0], input->specs[0]->members[0]);
-    const bool ok = model_range(member, input->design.data, param, low, high, input->job, error);
+    const bool ok = pipeline_range(member, input->design.data, param, low, high, input->job, error);
     spec_free(member);
     return ok;
 }

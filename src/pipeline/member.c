@@ -1,4 +1,4 @@
-#include "model/member.h"
+#include "pipeline/member.h"
 
 #include "model/prep/prep.h"
 #include "num/vector.h"
@@ -8,7 +8,7 @@
 Spec *member_spec(const Spec *ensemble, const Spec *member)
 {
     Spec *spec = spec_copy(member);
-    for (const ParamSpec *const *param = preprocessing_params; *param; param++) {
+    for (const ParamSpec *const *param = common_params(); *param; param++) {
         ParamValue initial = param_initial(*param);
         const char *text = spec_value(ensemble, (*param)->name)->text;
         if (!text_equal(text, initial.text)) {
@@ -20,17 +20,17 @@ Spec *member_spec(const Spec *ensemble, const Spec *member)
     return spec;
 }
 
-Member model_as_member(const Model *model)
+Member pipeline_as_member(const Pipeline *pipeline)
 {
-    return (Member){model->spec->type, model->prep, model->fitted.state};
+    return (Member){pipeline->spec->type, pipeline->prep, pipeline->fitted.state};
 }
 
-Member member_adopt(Model *model, Fitted *ensemble)
+Member member_adopt(Pipeline *pipeline, Fitted *ensemble)
 {
-    const Member member = model_as_member(model);
-    arena_absorb(&ensemble->arena, &model->fitted.arena);
-    strings_merge(&ensemble->notes, &model->fitted.notes);
-    model_free(model);
+    const Member member = pipeline_as_member(pipeline);
+    arena_absorb(&ensemble->arena, &pipeline->fitted.arena);
+    strings_merge(&ensemble->notes, &pipeline->fitted.notes);
+    pipeline_free(pipeline);
     return member;
 }
 
@@ -58,16 +58,16 @@ bool member_predict_left_out(const FitInput *input, size_t row, const Output *ou
                                 .split = NO_SPLIT,
                                 .transient = true,
                                 .job = job};
-    Model *model = rows ? model_fit(&request, error) : NULL;
-    bool ok = model != NULL;
+    Pipeline *pipeline = rows ? pipeline_fit(&request, error) : NULL;
+    bool ok = pipeline != NULL;
     if (ok) {
-        const Member member = model_as_member(model);
+        const Member member = pipeline_as_member(pipeline);
         const Row own = (Row)sample_row(&all->sample, row);
         const Design design = {.data = all->data, .sample = {.rows = &own, .size = 1}};
-        const Output place = {output->values + row * model->width, output->stride};
+        const Output place = {output->values + row * pipeline->width, output->stride};
         ok = member_predict(&member, &design, &place, &JOB_PART(job, 0), error);
     }
-    model_free(model);
+    pipeline_free(pipeline);
     free(rows);
     return ok;
 }
@@ -85,16 +85,17 @@ void member_archive(Member *member, const Spec *spec, const Dataset *data, Archi
     }
 }
 
-bool member_credit(const Model *model, const Dataset *data, Fitted *ensemble, Error *error)
+bool member_credit(const Pipeline *pipeline, const Dataset *data, Fitted *ensemble, Error *error)
 {
-    if (!model->fitted.importances) {
+    if (!pipeline->fitted.importances) {
         return true;
     }
     if (!ensemble->importances) {
         ensemble->importances = ARENA_ZEROED(&ensemble->arena, double, data->feature_count);
     }
     double *own = mem_small(data->feature_count, sizeof *own);
-    const bool ok = arena_ok(&ensemble->arena, error) && model_importances(model, data, own, error);
+    const bool ok =
+        arena_ok(&ensemble->arena, error) && pipeline_importances(pipeline, data, own, error);
     if (ok) {
         vector_axpy(1, own, ensemble->importances, data->feature_count);
     }

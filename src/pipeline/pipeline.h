@@ -1,20 +1,20 @@
 /* A fitted pipeline: preprocessing learned from the training rows, then a model. */
 #pragma once
 
-#include "model/type.h"
+#include "pipeline/catalog.h"
 
 /* Work shared by the fits of specs that have one type and the same preprocessing. */
 typedef struct Shared Shared;
 
 /* `plan` may be NULL. */
-Shared *model_prepare(const Spec *spec, const Dataset *data, const SplitPlan *plan, Job *job,
-                      Error *error);
+Shared *pipeline_prepare(const Spec *spec, const Dataset *data, const SplitPlan *plan, Job *job,
+                         Error *error);
 void shared_free(Shared *shared); /* NULL is allowed */
 
 typedef struct {
     const Dataset *data;
     Sample train;
-    const Spec *const *specs; /* several only where model_path_param() allows it */
+    const Spec *const *specs; /* several only where pipeline_path_param() allows it */
     size_t variants;
     uint64_t seed;
     const Shared *shared; /* or NULL */
@@ -32,31 +32,32 @@ typedef struct {
     bool probabilities, log_target;
     const Prep *prep;
     Fitted fitted; /* its out_of_bag is by row of `train`, in the target's units */
-} Model;
+} Pipeline;
 
 /* The one parameter in which two specs differ, if one fit can serve both; else NULL. */
-const char *model_path_param(const Spec *a, const Spec *b);
+const char *pipeline_path_param(const Spec *a, const Spec *b);
 
 /* The cost of a path over `param`, which may be NULL, from that of its other variants and this. */
-double model_path_cost(const Spec *spec, const char *param, double others, double own);
+double pipeline_path_cost(const Spec *spec, const char *param, double others, double own);
 
-Model *model_fit(const FitRequest *request, Error *error);
-void model_free(Model *model); /* NULL is allowed */
+Pipeline *pipeline_fit(const FitRequest *request, Error *error);
+void pipeline_free(Pipeline *pipeline); /* NULL is allowed */
 
 /* Every variant's predictions in the target's own units, once for each row of the sample. */
-bool model_predict(const Model *model, const Dataset *data, const Sample *sample,
-                   const Output *output, Job *job, Error *error);
+bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
+                      const Output *output, Job *job, Error *error);
 
 /* 95% predictive intervals, for a type with `predict_sd`. */
-bool model_predict_interval(const Model *model, const Dataset *data, const Sample *sample,
-                            double *low, double *high, Job *job, Error *error);
+bool pipeline_predict_interval(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
+                               double *low, double *high, Job *job, Error *error);
 
 /* See ModelType.held_out_squares. `request` is the one that the model was fitted by. */
-bool model_held_out_squares(const Model *model, const FitRequest *request, const Sample *test,
-                            double *sums);
+bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *request,
+                               const Sample *test, double *sums);
 
 /* See ModelType.leave_one_out. The output is in the target's own units. */
-bool model_leave_one_out(const FitRequest *request, const Output *output, bool *done, Error *error);
+bool pipeline_leave_one_out(const FitRequest *request, const Output *output, bool *done,
+                            Error *error);
 
 /* In the columns' own units, the first named "(intercept)"; none for a model without them.
  * Of two classes they are towards the positive one; of more, each name starts with its class.
@@ -67,30 +68,32 @@ typedef struct {
     double *standardised; /* value * the column's training sd, so that sizes compare */
 } Coefficients;
 
-bool model_coefficients(const Model *model, size_t variant, const Dataset *data,
-                        Coefficients *coefficients, Error *error);
+bool pipeline_coefficients(const Pipeline *pipeline, size_t variant, const Dataset *data,
+                           Coefficients *coefficients, Error *error);
 void coefficients_free(Coefficients *coefficients);
 
 /* Impurity importance of each of the dataset's features, summing to 1. Needs `details`. */
-bool model_importances(const Model *model, const Dataset *data, double *values, Error *error);
+bool pipeline_importances(const Pipeline *pipeline, const Dataset *data, double *values,
+                          Error *error);
 
 /* Adds `positive`, `coefficients`, `nonzero`, `leaves`, `iterations`, the notes and the type's own
  * view. */
-bool model_describe(const Model *model, const Dataset *data, Report *report, Error *error);
+bool pipeline_describe(const Pipeline *pipeline, const Dataset *data, Report *report, Error *error);
 
 /* The range of a numeric parameter, preprocessing included, that suits the data. */
-bool model_range(const Spec *spec, const Dataset *data, const char *param, double *low,
-                 double *high, Job *job, Error *error);
+bool pipeline_range(const Spec *spec, const Dataset *data, const char *param, double *low,
+                    double *high, Job *job, Error *error);
 
 /* About how many columns the spec makes of the data, before `select` and `pca`. */
-double model_columns(const Spec *spec, const Dataset *data);
+double pipeline_columns(const Spec *spec, const Dataset *data);
 
 /* Rough seconds of one core for one fit to `rows` of the data, and its predictions. */
-double model_cost(const Spec *spec, const Dataset *data, size_t rows);
+double pipeline_cost(const Spec *spec, const Dataset *data, size_t rows);
 
-/* The same for model_leave_one_out() on all the rows; infinite where it surely has no shortcut. */
-double model_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants);
+/* The same for pipeline_leave_one_out() on all the rows; infinite where it surely has no shortcut.
+ */
+double pipeline_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants);
 
 /* Writes *model, or reads it. `data` gives the features, levels and classes; its rows are unused.
  * After a failed read *model is NULL. */
-void model_archive(Model **model, const Dataset *data, Archive *archive);
+void pipeline_archive(Pipeline **pipeline, const Dataset *data, Archive *archive);

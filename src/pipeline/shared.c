@@ -1,6 +1,6 @@
-#include "model/shared.h"
+#include "pipeline/shared.h"
 
-#include "model/member.h"
+#include "pipeline/member.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@ static char *describe_purpose(const Spec *spec)
 {
     Text text = {0};
     text_add(&text, "%s", spec->type->name);
-    for (const ParamSpec *const *param = preprocessing_params; *param; param++) {
+    for (const ParamSpec *const *param = common_params(); *param; param++) {
         text_add(&text, " %s", spec_value(spec, (*param)->name)->text);
     }
     return text_take(&text);
@@ -77,8 +77,8 @@ bool member_prepare(const Spec *spec, const PrepareInput *input, Arena *arena,
     return arena_ok(arena, error) && fill_shared(spec, input, arena, own, error);
 }
 
-Shared *model_prepare(const Spec *spec, const Dataset *data, const SplitPlan *plan, Job *job,
-                      Error *error)
+Shared *pipeline_prepare(const Spec *spec, const Dataset *data, const SplitPlan *plan, Job *job,
+                         Error *error)
 {
     const size_t least_budget = (size_t)256 << 20;
     const size_t table_bytes = data->rows * data->feature_count * sizeof(double);
