@@ -11,7 +11,14 @@ typedef struct {
     unsigned char *bytes;
     size_t size, capacity, position;
     bool reading, damaged, out_of_memory;
+    uint32_t version; /* of the file being read; 0 stands for the newest */
 } Archive;
+
+/* Whether it holds what that version of its format added. */
+static inline bool archive_since(const Archive *archive, uint32_t version)
+{
+    return archive->version == 0 || archive->version >= version;
+}
 
 Archive archive_reader(const void *bytes, size_t size); /* borrows the bytes */
 void archive_release(Archive *archive);                 /* of one that was written */

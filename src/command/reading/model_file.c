@@ -38,7 +38,7 @@ static uint32_t checksum_of(const unsigned char *bytes, size_t size)
 
 static bool write_contents(const Archive *contents, OutFile *file, Error *error)
 {
-    Header header = {.version = TRAINED_VERSION,
+    Header header = {.version = MODEL_FILE_VERSION,
                      .size = contents->size,
                      .checksum = checksum_of(contents->bytes, contents->size)};
     memcpy(header.signature, signature, SIGNATURE_SIZE);
@@ -104,11 +104,11 @@ static bool read_header(FILE *file, const char *path, Header *header, Error *err
     if (memcmp(bytes, signature, SIGNATURE_SIZE) != 0 || header->version == 0) {
         return refuse_altered(path, error);
     }
-    if (header->version > TRAINED_VERSION) {
+    if (header->version > MODEL_FILE_VERSION) {
         return FAIL(error,
                     "the model file '%s' has format version %u, which is newer than this "
                     "fitscope reads (%d); use a newer fitscope, or save it again with this one",
-                    path, header->version, TRAINED_VERSION);
+                    path, header->version, MODEL_FILE_VERSION);
     }
     struct stat status;
     const bool sized = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
@@ -125,7 +125,7 @@ static bool read_contents(FILE *file, const char *path, const Header *header, un
         return refuse_altered(path, error);
     }
     Archive archive = archive_reader(bytes, header->size);
-    trained->version = header->version;
+    archive.version = header->version;
     trained_archive(trained, &archive);
     if (archive.out_of_memory) {
         return FAIL(error, "not enough memory to open the model file '%s'", path);

@@ -89,7 +89,7 @@ static bool measure_range(TrainedRange *range, const Feature *feature, size_t ro
 
 bool trained_from_call(Trained *trained, Call *call)
 {
-    *trained = (Trained){.version = TRAINED_VERSION, .model = call_model(call)};
+    *trained = (Trained){.model = call_model(call)};
     const Dataset *data = trained->model ? call_dataset(call) : NULL;
     if (!data) {
         return false;
@@ -235,7 +235,7 @@ void trained_archive(Trained *trained, Archive *archive)
                     sizeof(TrainedColumn));
     for (size_t c = 0; c < trained->column_count && archive_require(archive, true); c++) {
         archive_column(&trained->columns[c], archive, arena);
-        if (trained->version >= 2) {
+        if (archive_since(archive, 2)) {
             archive_unit(&trained->columns[c].like.format, archive, arena);
         }
     }

@@ -15,11 +15,7 @@ typedef struct {
     uint8_t *seen;    /* [level]: whether a training row had it */
 } TrainedRange;
 
-/* Of the model file: 2 added the units of columns. */
-enum { TRAINED_VERSION = 2 };
-
 typedef struct {
-    uint32_t version;
     char *markers; /* the training file's na=, or NULL */
     size_t training_rows;
     TrainedColumn *columns; /* a derived one comes after those that it reads */
@@ -34,6 +30,6 @@ typedef struct {
 /* The current model, fitted to the rows in use. It borrows from the call. Free it either way. */
 bool trained_from_call(Trained *trained, Call *call);
 
-/* Writes it, or reads it into one that has only the file's version. */
+/* Writes it, or reads it into {0}. */
 void trained_archive(Trained *trained, Archive *archive);
 void trained_free(Trained *trained);
