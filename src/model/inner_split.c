@@ -80,8 +80,13 @@ static bool deal_start(const Dataset *data, const Sample *sample, const Units *u
     return true;
 }
 
-/* Equal times stay together, and the earliest always trains. The gap takes at most half of what is
- * left to train on. */
+/* The gap takes at most half of what is left to train on. */
+static double last_time_trained(double earliest, double first_held, size_t gap)
+{
+    return fmax(first_held - (double)gap - 1, (first_held + earliest) / 2);
+}
+
+/* Equal times stay together, and the earliest always trains. */
 static bool hold_latest(Deal *deal, double wanted, size_t gap, Error *error)
 {
     if (!sort_order(deal->times, deal->count, deal->order, error)) {
@@ -99,7 +104,7 @@ static bool hold_latest(Deal *deal, double wanted, size_t gap, Error *error)
         wanted -= deal->weights[unit];
         previous = time;
     }
-    const double last_trained = fmax(previous - (double)gap - 1, (previous + earliest) / 2);
+    const double last_trained = last_time_trained(earliest, previous, gap);
     for (size_t unit = 0; gap > 0 && unit < deal->count; unit++) {
         deal->skipped[unit] = !deal->held[unit] && deal->times[unit] > last_trained;
     }
@@ -178,6 +183,83 @@ bool inner_split(const Dataset *data, const Sample *sample, double fraction, uin
     }
     ok = ok && take_side(sample, &units, &deal, false, arena, &split->train, error) &&
          take_side(sample, &units, &deal, true, arena, &split->test, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+/* Each unit goes to the fold that has least of its class, and of those to the lightest. */
+static size_t deal_random(Deal *deal, size_t class_count, size_t count, uint64_t seed,
+                          uint32_t *fold_of)
+{
+    double *totals = mem_small((1 + class_count) * count, sizeof *totals);
+    rng_shuffle(&(Rng){seed}, deal->order, deal->count);
+    for (size_t i = 0; i < deal->count; i++) {
+        const uint32_t unit = deal->order[i];
+        double *own = totals + (1 + deal->classes[unit]) * count;
+        size_t best = 0;
+        for (size_t k = 1; k < count; k++) {
+            best =
+                own[k] < own[best] || (own[k] == own[best] && totals[k] < totals[best]) ? k : best;
+        }
+        fold_of[unit] = (uint32_t)best;
+        own[best] += deal->weights[unit];
+        totals[best] += deal->weights[unit];
+    }
+    free(totals);
+    return count;
+}
+
+/* Cuts the units, in order of time, into count + 1 blocks, or fewer where times are equal. Block
+ * k + 1 is fold k, and starts at starts[k]. Returns the number of folds. */
+static size_t deal_by_time(const Deal *deal, double total, size_t count, uint32_t *fold_of,
+                           double *starts)
+{
+    size_t begun = 0;
+    double before = 0;
+    for (size_t i = 0; i < deal->count; i++) {
+        const uint32_t unit = deal->order[i];
+        const bool later = i > 0 && deal->times[unit] > deal->times[deal->order[i - 1]];
+        const bool last_chance =
+            begun == 0 && deal->times[unit] == deal->times[deal->order[deal->count - 1]];
+        if (later && begun < count &&
+            (last_chance || before * (double)(count + 1) >= total * (double)(begun + 1))) {
+            starts[begun++] = deal->times[unit];
+        }
+        fold_of[unit] = (uint32_t)begun - 1;
+        before += deal->weights[unit];
+    }
+    return begun;
+}
+
+bool inner_folds(const Dataset *data, const Sample *sample, size_t wanted, uint64_t seed,
+                 Arena *arena, InnerFolds *folds, Error *error)
+{
+    Arena scratch = {0};
+    Units units;
+    Deal deal;
+    *folds = (InnerFolds){.splits = ARENA_ARRAY(arena, Split, wanted)};
+    uint32_t *fold_of = ARENA_ARRAY(&scratch, uint32_t, sample->size);
+    double *starts = ARENA_ARRAY(&scratch, double, wanted);
+    bool ok = arena_ok(arena, error) && find_units(data, sample, NULL, &scratch, &units, error) &&
+              deal_start(data, sample, &units, &scratch, &deal, error) &&
+              (!data->times || sort_order(deal.times, deal.count, deal.order, error));
+    if (ok && deal.count > 1) {
+        folds->count =
+            data->times
+                ? deal_by_time(&deal, (double)sample_total(sample), wanted, fold_of, starts)
+                : deal_random(&deal, dataset_width(data), MIN(wanted, deal.count), seed, fold_of);
+    }
+    for (size_t k = 0; ok && k < folds->count; k++) {
+        const double last_trained =
+            data->times ? last_time_trained(deal.times[deal.order[0]], starts[k], data->gap)
+                        : INFINITY;
+        for (size_t unit = 0; unit < deal.count; unit++) {
+            deal.held[unit] = fold_of[unit] == k;
+            deal.skipped[unit] = !deal.held[unit] && deal.times[unit] > last_trained;
+        }
+        ok = take_side(sample, &units, &deal, false, arena, &folds->splits[k].train, error) &&
+             take_side(sample, &units, &deal, true, arena, &folds->splits[k].test, error);
+    }
     arena_free(&scratch);
     return ok;
 }

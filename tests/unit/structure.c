@@ -195,6 +195,66 @@ static void bags_and_inner_splits_follow_time(void **)
     arena_free(&arena);
 }
 
+static void inner_folds_train_on_the_past(void **)
+{
+    enum { ROWS = 60 };
+    double times[ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+        times[row] = (double)row;
+    }
+    const Dataset data = {.rows = ROWS, .times = times, .gap = 2};
+    const Sample all = dataset_all(&data);
+    Arena arena = {0};
+    InnerFolds folds;
+    assert_true(inner_folds(&data, &all, 5, 3, &arena, &folds, &(Error){0}));
+    assert_int_equal(folds.count, 5);
+    for (size_t k = 0; k < folds.count; k++) {
+        assert_int_equal(folds.splits[k].test.rows[0], 10 * (k + 1));
+        assert_int_equal(folds.splits[k].test.size, 10);
+        assert_int_equal(folds.splits[k].train.size, 10 * (k + 1) - 2);
+    }
+    memset(times, 0, sizeof times);
+    assert_true(inner_folds(&data, &all, 5, 3, &arena, &folds, &(Error){0}));
+    assert_int_equal(folds.count, 0);
+    times[ROWS - 1] = ROWS - 1;
+    assert_true(inner_folds(&data, &all, 5, 3, &arena, &folds, &(Error){0}));
+    assert_int_equal(folds.count, 1);
+    arena_free(&arena);
+}
+
+static void inner_folds_keep_groups_whole_and_classes_even(void **)
+{
+    enum { ROWS = 90, GROUPS = 30 };
+    int32_t groups[ROWS];
+    double target[ROWS];
+    for (int row = 0; row < ROWS; row++) {
+        groups[row] = row % GROUPS;
+        target[row] = groups[row] < 5;
+    }
+    const Dataset data = {
+        .rows = ROWS, .target = target, .class_count = 2, .groups = groups, .group_count = GROUPS};
+    const Sample all = dataset_all(&data);
+    Arena arena = {0};
+    InnerFolds folds;
+    assert_true(inner_folds(&data, &all, 5, 3, &arena, &folds, &(Error){0}));
+    size_t fold_of[GROUPS] = {0};
+    for (size_t k = 0; k < folds.count; k++) {
+        const Sample *test = &folds.splits[k].test;
+        double rare = 0;
+        for (size_t i = 0; i < test->size; i++) {
+            size_t *own = &fold_of[groups[test->rows[i]]];
+            assert_true(*own == 0 || *own == k + 1);
+            *own = k + 1;
+            rare += target[test->rows[i]];
+        }
+        assert_int_equal(test->size, ROWS / 5);
+        assert_int_equal(folds.splits[k].train.size, ROWS - ROWS / 5);
+        assert_near(rare, 3, 0);
+    }
+    assert_int_equal(folds.count, 5);
+    arena_free(&arena);
+}
+
 static void write_copies(Text *csv, int row, Rng *)
 {
     const int original = row % 150;
@@ -295,6 +355,8 @@ int main(void)
         SESSION_TEST(every_scheme_expects_from_the_past_alone),
         SESSION_TEST(rows_without_a_time_are_left_out),
         cmocka_unit_test(bags_and_inner_splits_follow_time),
+        cmocka_unit_test(inner_folds_train_on_the_past),
+        cmocka_unit_test(inner_folds_keep_groups_whole_and_classes_even),
         SESSION_TEST(copies_are_told_from_rows_that_agree_by_chance),
         SESSION_TEST(a_sample_of_a_long_table_is_enough),
         SESSION_TEST(a_chosen_structure_stays_until_another_table),
