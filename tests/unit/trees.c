@@ -347,8 +347,9 @@ static void write_staircase(Text *text, size_t row, Rng *rng)
     text_add(text, "%zu,v%u,%zu", step, rng_below(rng, 3), step * step);
 }
 
-/* So many rows are boosted in several bands, and here each band lacks some of the steps. */
-static void boosting_adds_up_all_its_bands(void **state)
+/* So many rows are boosted in several partitions, and here each partition lacks some of the steps.
+ */
+static void boosting_adds_up_all_its_partitions(void **state)
 {
     Session *session = *state;
     load_rows(session, "step,noise,y", 70000, write_staircase);
@@ -443,7 +444,7 @@ int main(void)
         SESSION_TEST(a_class_may_be_missing_from_training),
         SESSION_TEST(a_tree_may_be_as_deep_as_its_rows),
         SESSION_TEST(threads_change_nothing_in_a_large_fit),
-        SESSION_TEST(boosting_adds_up_all_its_bands),
+        SESSION_TEST(boosting_adds_up_all_its_partitions),
         SESSION_TEST(useless_columns_do_not_change_boosting),
         SESSION_TEST(paths_equal_refitting_under_every_cure),
     };

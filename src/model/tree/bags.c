@@ -23,7 +23,7 @@ typedef struct {
 /* Trees predict side by side, and are then averaged in order. */
 typedef struct {
     const FitInput *input;
-    const Grove *grove;
+    const TreeEnsemble *ensemble;
     size_t first_tree;
     LeftOut *slots;
 } TreeWave;
@@ -32,18 +32,19 @@ static bool predict_left_out(void *context, size_t index, Error *error)
 {
     const TreeWave *wave = context;
     const FitInput *input = wave->input;
-    const Grove *grove = wave->grove;
+    const TreeEnsemble *ensemble = wave->ensemble;
     const LeftOut *slot = &wave->slots[index];
     const size_t tree = wave->first_tree + index;
     size_t end = 1;
-    const Grove alone = {COMBINE_NONE, &grove->trees[tree], 1, &end, 1, .unit = grove->unit};
+    const TreeEnsemble alone = {COMBINE_NONE,          &ensemble->trees[tree], 1, &end, 1,
+                                .unit = ensemble->unit};
     Design left_out = input->design;
     Arena arena = {0};
-    const bool ok =
-        bags_draw(input, tree, slot->repeats, error) &&
-        inner_bag_rows(&input->design.sample, slot->repeats, false, &arena, &left_out.sample,
-                       error) &&
-        grove_predict(&alone, &left_out, &(Output){slot->predictions, 0}, input->job, error);
+    const bool ok = bags_draw(input, tree, slot->repeats, error) &&
+                    inner_bag_rows(&input->design.sample, slot->repeats, false, &arena,
+                                   &left_out.sample, error) &&
+                    tree_ensemble_predict(&alone, &left_out, &(Output){slot->predictions, 0},
+                                          input->job, error);
     arena_free(&arena);
     return ok;
 }
@@ -64,19 +65,19 @@ bool bags_admit(const FitInput *input, Error *error)
     return mem_admit(cells * sizeof(double), "the out-of-bag predictions", error);
 }
 
-bool bags_score(const FitInput *input, const Grove *grove, Fitted *fitted, Arena *arena,
+bool bags_score(const FitInput *input, const TreeEnsemble *ensemble, Fitted *fitted, Arena *arena,
                 Error *error)
 {
     const Design *design = &input->design;
     Job *job = input->job;
-    const size_t trees = grove->tree_count;
+    const size_t trees = ensemble->tree_count;
     const size_t rows = design->sample.size;
     const size_t cells = count_cells(input);
     const size_t slots = count_slots(input);
     if (!bags_admit(input, error)) {
         return false;
     }
-    TreeWave wave = {input, grove, .slots = ARENA_ARRAY(arena, LeftOut, slots)};
+    TreeWave wave = {input, ensemble, .slots = ARENA_ARRAY(arena, LeftOut, slots)};
     for (size_t i = 0; wave.slots && i < slots; i++) {
         wave.slots[i] =
             (LeftOut){ARENA_ARRAY(arena, uint32_t, rows), ARENA_ARRAY(arena, double, cells)};

@@ -1,15 +1,15 @@
 #include "base/random.h"
 #include "base/tasks.h"
 #include "model/stopping.h"
-#include "model/tree/booster.h"
 #include "model/tree/cart.h"
-#include "model/tree/grove.h"
+#include "model/tree/ensemble.h"
+#include "model/tree/leafwise.h"
 #include "model/tree/loss.h"
 #include "model/tree/repeats.h"
 #include "num/vector.h"
 
-/* In log odds. A rare class has so little curvature that a full Newton step overshoots wildly. */
-#define LONGEST_CLASS_STEP 10.0
+/* In log odds. A rare class has so small a Hessian that a full Newton step overshoots wildly. */
+#define MAX_CLASS_STEP 10.0
 
 static const ParamSpec n_estimators = {
     .name = "n_estimators",
@@ -81,31 +81,31 @@ static const ParamSpec subsample = {
 typedef struct {
     const FitInput *input;
     Fitted *fitted;
-    Grove *grove;
+    TreeEnsemble *ensemble;
     BoostLimits limits;
     Bins bins;
     Loss loss;
     uint32_t *repeats, *held; /* [design row]; the second is NULL without early stopping */
     RoundRows rows;
     size_t round;
-    Booster *boosters;
-    size_t booster_count;
+    LeafwiseGrower *growers;
+    size_t grower_count;
     double *gains; /* [sum][column], since the last round that is sure to be kept; or NULL */
 } Boosting;
 
 static BoostLimits read_limits(const Spec *spec, size_t rows, bool classes)
 {
-    const size_t least_leaf = MAX(param_amount(spec_value(spec, "min_samples_leaf"), rows), 1);
+    const size_t min_leaf = MAX(param_amount(spec_value(spec, "min_samples_leaf"), rows), 1);
     const size_t depth = spec_count(spec, "max_depth", SIZE_MAX);
-    const size_t possible = MIN(MAX(rows / least_leaf, 1), (size_t)1 << MIN(depth, 30));
+    const size_t possible = MIN(MAX(rows / min_leaf, 1), (size_t)1 << MIN(depth, 30));
     const size_t leaves = spec_count(spec, "max_leaf_nodes", 0);
     return (BoostLimits){
         .max_leaves = MIN(leaves, possible),
         .max_depth = depth,
-        .least_leaf = (uint32_t)least_leaf,
+        .min_leaf = (uint32_t)min_leaf,
         .l2 = spec_number(spec, "l2_regularization"),
         .learning_rate = spec_number(spec, "learning_rate"),
-        .longest_step = classes ? LONGEST_CLASS_STEP : INFINITY,
+        .max_step = classes ? MAX_CLASS_STEP : INFINITY,
     };
 }
 
@@ -129,12 +129,12 @@ static bool grow_trees(void *context, size_t index, Error *error)
 {
     const Boosting *boosting = context;
     const Loss *loss = &boosting->loss;
-    Booster *booster = &boosting->boosters[index];
-    for (size_t sum = index; sum < loss->sum_count; sum += boosting->booster_count) {
-        Tree *tree = &boosting->grove->trees[boosting->round * loss->sum_count + sum];
+    LeafwiseGrower *grower = &boosting->growers[index];
+    for (size_t sum = index; sum < loss->sum_count; sum += boosting->grower_count) {
+        Tree *tree = &boosting->ensemble->trees[boosting->round * loss->sum_count + sum];
         double *gains =
             boosting->gains ? boosting->gains + sum * boosting->bins.column_count : NULL;
-        if (!booster_grow(booster, sum, tree, gains, error)) {
+        if (!leafwise_grow(grower, sum, tree, gains, error)) {
             return false;
         }
     }
@@ -166,9 +166,9 @@ static void keep_gains(const Boosting *boosting)
 static bool run_rounds(Boosting *boosting, Error *error)
 {
     const FitInput *input = boosting->input;
-    Grove *grove = boosting->grove;
-    const size_t sums = grove->sum_count;
-    const size_t rounds = grove->tree_count / sums;
+    TreeEnsemble *ensemble = boosting->ensemble;
+    const size_t sums = ensemble->sum_count;
+    const size_t rounds = ensemble->tree_count / sums;
     const double share = spec_number(input->specs[0], "subsample");
     const size_t patience = spec_count(input->specs[0], "patience", 0);
     double least_loss = INFINITY;
@@ -177,7 +177,7 @@ static bool run_rounds(Boosting *boosting, Error *error)
         if (boosting->round == 0 || share < 1) {
             choose_rows(boosting, share);
         }
-        if (!tasks_run(input->job, boosting->booster_count, grow_trees, boosting, error) ||
+        if (!tasks_run(input->job, boosting->grower_count, grow_trees, boosting, error) ||
             !loss_refresh(&boosting->loss, input->job, error)) {
             return false;
         }
@@ -186,9 +186,9 @@ static bool run_rounds(Boosting *boosting, Error *error)
             least_loss = held_loss;
             kept = boosting->round + 1;
         }
-        for (size_t v = 0; v < grove->variants; v++) {
-            if (grove->ends[v] == (boosting->round + 1) * sums) {
-                grove->ends[v] = kept * sums;
+        for (size_t v = 0; v < ensemble->variants; v++) {
+            if (ensemble->ends[v] == (boosting->round + 1) * sums) {
+                ensemble->ends[v] = kept * sums;
             }
         }
         if (input->details) {
@@ -199,9 +199,9 @@ static bool run_rounds(Boosting *boosting, Error *error)
         }
         job_advance(input->job, 1 / (double)rounds);
     }
-    grove->tree_count = kept * sums;
-    for (size_t v = 0; v < grove->variants; v++) {
-        grove->ends[v] = MIN(grove->ends[v], grove->tree_count);
+    ensemble->tree_count = kept * sums;
+    for (size_t v = 0; v < ensemble->variants; v++) {
+        ensemble->ends[v] = MIN(ensemble->ends[v], ensemble->tree_count);
     }
     boosting->fitted->iterations = input->details ? kept : 0;
     if (boosting->held && boosting->round - kept < patience && input->details) {
@@ -216,7 +216,7 @@ static bool run_rounds(Boosting *boosting, Error *error)
 static bool start_details(Boosting *boosting, Arena *arena, Error *error)
 {
     const Loss *loss = &boosting->loss;
-    const size_t rounds = boosting->grove->tree_count / loss->sum_count;
+    const size_t rounds = boosting->ensemble->tree_count / loss->sum_count;
     Arena *lasting = &boosting->fitted->arena;
     boosting->fitted->trace = (Trace){
         .step_name = "round",
@@ -254,17 +254,18 @@ static bool start(Boosting *boosting, Arena *arena, Error *error)
         !bins_make(&boosting->bins, input, boosting->repeats, arena, error)) {
         return false;
     }
-    Grove *grove = boosting->grove = grove_new(COMBINE_SUM, input, loss->sum_count, fitted, error);
-    const size_t boosters = MIN(loss->sum_count, runner_threads(input->job->runner));
-    boosting->boosters = ARENA_ZEROED(arena, Booster, boosters);
-    if (!grove || !arena_ok(arena, error)) {
+    TreeEnsemble *ensemble = boosting->ensemble =
+        tree_ensemble_new(COMBINE_SUM, input, loss->sum_count, fitted, error);
+    const size_t growers = MIN(loss->sum_count, runner_threads(input->job->runner));
+    boosting->growers = ARENA_ZEROED(arena, LeafwiseGrower, growers);
+    if (!ensemble || !arena_ok(arena, error)) {
         return false;
     }
-    grove->unit = loss->unit;
-    grove->starts = loss->starts;
-    grove->sum_count = loss->sum_count;
-    grove->labels = loss->labels;
-    grove->label_count = loss->label_count;
+    ensemble->unit = loss->unit;
+    ensemble->starts = loss->starts;
+    ensemble->sum_count = loss->sum_count;
+    ensemble->labels = loss->labels;
+    ensemble->label_count = loss->label_count;
     const bool classes = loss->label_count > 0;
     const size_t rows = sample_total(&input->design.sample);
     boosting->limits = read_limits(input->specs[0], rows, classes);
@@ -273,10 +274,10 @@ static bool start(Boosting *boosting, Arena *arena, Error *error)
             &fitted->notes,
             "boost cannot split so few rows, and predicts a constant; lower `min_samples_leaf`");
     }
-    for (; boosting->booster_count < boosters; boosting->booster_count++) {
-        Booster *booster = &boosting->boosters[boosting->booster_count];
-        *booster = (Booster){&boosting->limits, loss, &boosting->rows, .job = input->job};
-        if (!booster_start(booster, &boosting->bins, arena, error)) {
+    for (; boosting->grower_count < growers; boosting->grower_count++) {
+        LeafwiseGrower *grower = &boosting->growers[boosting->grower_count];
+        *grower = (LeafwiseGrower){&boosting->limits, loss, &boosting->rows, .job = input->job};
+        if (!leafwise_start(grower, &boosting->bins, arena, error)) {
             return false;
         }
     }
@@ -288,8 +289,8 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
     Arena arena = {0};
     Boosting boosting = {.input = input, .fitted = fitted};
     const bool ok = start(&boosting, &arena, error) && run_rounds(&boosting, error);
-    for (size_t i = 0; i < boosting.booster_count; i++) {
-        arena_absorb(&fitted->arena, &boosting.boosters[i].trees);
+    for (size_t i = 0; i < boosting.grower_count; i++) {
+        arena_absorb(&fitted->arena, &boosting.growers[i].trees);
     }
     arena_free(&arena);
     return ok;
@@ -354,10 +355,10 @@ const ModelType boost_model = {
     .trace = TRACE_ROUNDS,
     .path_params = PARAM_WORDS("n_estimators"),
     .fit = fit,
-    .predict = grove_predict,
-    .archive = grove_archive,
+    .predict = tree_ensemble_predict,
+    .archive = tree_ensemble_archive,
     .cost = cost,
-    .describe = grove_describe,
+    .describe = tree_ensemble_describe,
     .range = range,
     .prepare = ranks_prepare,
 };

@@ -1,6 +1,7 @@
 #include "model/tree/cart.h"
 
 #include "base/random.h"
+#include "model/tree/grow.h"
 #include "model/tree/repeats.h"
 #include "model/tree/responses.h"
 
@@ -79,13 +80,13 @@ bool cart_read(Training *training, const FitInput *input, Arena *arena, Error *e
 Limits cart_limits(const Spec *spec, const Design *design)
 {
     const size_t rows = sample_total(&design->sample);
-    const size_t least_split = param_amount(spec_value(spec, "min_samples_split"), rows);
-    const size_t least_leaf = param_amount(spec_value(spec, "min_samples_leaf"), rows);
+    const size_t min_split = param_amount(spec_value(spec, "min_samples_split"), rows);
+    const size_t min_leaf = param_amount(spec_value(spec, "min_samples_leaf"), rows);
     return (Limits){
         .max_depth = spec_count(spec, "max_depth", SIZE_MAX),
-        .least_split = (uint32_t)MAX(least_split, 2),
-        .least_leaf = (uint32_t)MAX(least_leaf, 1),
-        .columns_tried = design->columns,
+        .min_split = (uint32_t)MAX(min_split, 2),
+        .min_leaf = (uint32_t)MAX(min_leaf, 1),
+        .max_features = design->columns,
     };
 }
 
@@ -98,7 +99,7 @@ Pruning cart_pruning(const Spec *spec)
     };
 }
 
-bool cart_grow(Draft *draft, const Training *training, const uint32_t *repeats,
+bool cart_grow(GrownTree *grown, const Training *training, const uint32_t *repeats,
                const Limits *limits, Pruning *pruning, uint64_t seed, Job *job, Arena *arena,
                Error *error)
 {
@@ -113,16 +114,15 @@ bool cart_grow(Draft *draft, const Training *training, const uint32_t *repeats,
         repeats = growing;
         pruning->pruning_set = held;
     }
-    return draft_grow(draft, training, repeats, limits, seed_derive(seed, 0), job, arena, error);
+    return tree_grow(grown, training, repeats, limits, seed_derive(seed, 0), job, arena, error);
 }
 
-bool cart_finish(const Draft *draft, const Pruning *pruning, const TreeOutput *output, Job *job,
+bool cart_finish(const GrownTree *grown, const Pruning *pruning, const TreeOutput *output, Job *job,
                  Error *error)
 {
-    bool *kept = mem_array(draft->node_count, sizeof *kept, error);
-    const bool ok = kept && job_check(job, error) &&
-                    draft_prune(draft, pruning, kept, job, error) &&
-                    draft_finish(draft, kept, output, error);
+    bool *kept = mem_array(grown->node_count, sizeof *kept, error);
+    const bool ok = kept && job_check(job, error) && tree_prune(grown, pruning, kept, job, error) &&
+                    tree_finish(grown, kept, output, error);
     free(kept);
     return ok;
 }
@@ -180,9 +180,8 @@ bool cart_range(const FitInput *input, const char *param, double *low, double *h
 
 double cart_cost(const Spec *spec, const Workload *load, double rows, double columns)
 {
-    const size_t least_leaf =
-        param_amount(spec_value(spec, "min_samples_leaf"), (size_t)load->rows);
-    const double leaves = fmax(rows / fmax((double)least_leaf, 1), 2);
+    const size_t min_leaf = param_amount(spec_value(spec, "min_samples_leaf"), (size_t)load->rows);
+    const double leaves = fmax(rows / fmax((double)min_leaf, 1), 2);
     const double depth = fmin(1.3 * log2(leaves), spec_number(spec, "max_depth"));
     const bool sorts =
         load->width > 2 || (load->width > 1 && spec_is(spec, "criterion", "entropy"));

@@ -1,4 +1,4 @@
-/* What `tree` and `forest` share: their parameters, and growing a draft as those ask. */
+/* What `tree` and `forest` share: their parameters, and growing a grown tree as those ask. */
 #pragma once
 
 #include "model/tree/finish.h"
@@ -15,14 +15,14 @@ bool cart_read(Training *training, const FitInput *input, Arena *arena, Error *e
 Limits cart_limits(const Spec *spec, const Design *design);
 Pruning cart_pruning(const Spec *spec);
 
-/* Grows a draft on the rows with these repeats, first setting aside pruning->pruning_set if the
- * method needs one. */
-bool cart_grow(Draft *draft, const Training *training, const uint32_t *repeats,
+/* Grows a grown tree on the rows with these repeats, first setting aside pruning->pruning_set if
+ * the method needs one. */
+bool cart_grow(GrownTree *grown, const Training *training, const uint32_t *repeats,
                const Limits *limits, Pruning *pruning, uint64_t seed, Job *job, Arena *arena,
                Error *error);
 
-/* Prunes a draft and makes a tree of it. */
-bool cart_finish(const Draft *draft, const Pruning *pruning, const TreeOutput *output, Job *job,
+/* Prunes a grown tree and makes a tree of it. */
+bool cart_finish(const GrownTree *grown, const Pruning *pruning, const TreeOutput *output, Job *job,
                  Error *error);
 
 /* The `range` hook, for the parameters above. */

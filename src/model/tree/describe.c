@@ -1,6 +1,6 @@
 /* A tree as an outline of its branches, and an ensemble as a sentence on its size. */
 #include "data/calendar.h"
-#include "model/tree/grove.h"
+#include "model/tree/ensemble.h"
 
 #include <float.h>
 #include <math.h>
@@ -62,7 +62,7 @@ static void choose_splits(Outline *outline)
         for (size_t i = 0; i < count; i++) {
             if (tree->nodes[closed[i].node].child && closed[i].depth < SHOWN_DEPTH &&
                 (top == count ||
-                 tree->facts[closed[i].node].rows > tree->facts[closed[top].node].rows)) {
+                 tree->stats[closed[i].node].rows > tree->stats[closed[top].node].rows)) {
                 top = i;
             }
         }
@@ -136,7 +136,7 @@ static void add_condition(const Outline *outline, size_t index, bool second, Tex
     }
     const DesignColumn *column = design_column(design, node->column);
     const double threshold = node->threshold * column->scale + column->shift;
-    const double margin = outline->tree->facts[index].margin * column->scale;
+    const double margin = outline->tree->stats[index].margin * column->scale;
     const bool is_date =
         column->kind == DESIGN_NUMBER && design->data->features[column->feature].is_date;
     const NumberText shown =
@@ -153,7 +153,7 @@ static size_t total_leaves(const Tree *tree, size_t node, double *totals)
             const Node *leaf = &tree->nodes[i];
             leaves += !leaf->child;
             if (!leaf->child && !tree->classes) {
-                totals[0] += leaf->value * tree->facts[i].rows;
+                totals[0] += leaf->value * tree->stats[i].rows;
             }
             for (size_t k = 0; !leaf->child && tree->classes && k < leaf->count; k++) {
                 const ClassRows *entry = &tree->classes[leaf->first + k];
@@ -186,7 +186,7 @@ static void add_shares(const Dataset *data, double *totals, double rows, Text *t
 static void add_outcome(const Outline *outline, size_t node, Text *text)
 {
     const Dataset *data = outline->design->data;
-    const size_t rows = outline->tree->facts[node].rows;
+    const size_t rows = outline->tree->stats[node].rows;
     double totals[CLASS_LIMIT] = {0};
     const size_t leaves = total_leaves(outline->tree, node, totals);
     if (data->class_count == 0) {
@@ -225,9 +225,9 @@ static void show_branches(const Outline *outline, size_t index, size_t depth)
     }
 }
 
-static void describe_tree(const Grove *grove, const Design *design, Report *report)
+static void describe_tree(const TreeEnsemble *ensemble, const Design *design, Report *report)
 {
-    Outline outline = {&grove->trees[0], design, grove->unit, .report = report};
+    Outline outline = {&ensemble->trees[0], design, ensemble->unit, .report = report};
     const size_t leaves = tree_leaves(outline.tree);
     const size_t depth = tree_depth(outline.tree);
     choose_splits(&outline);
@@ -245,19 +245,19 @@ static void describe_tree(const Grove *grove, const Design *design, Report *repo
     show_branches(&outline, 0, 0);
 }
 
-void grove_describe(const void *state, const Design *design, Report *report)
+void tree_ensemble_describe(const void *state, const Design *design, Report *report)
 {
-    const Grove *grove = state;
-    const size_t count = grove->ends[0];
-    if (grove->combine == COMBINE_NONE) {
-        describe_tree(grove, design, report);
+    const TreeEnsemble *ensemble = state;
+    const size_t count = ensemble->ends[0];
+    if (ensemble->combine == COMBINE_NONE) {
+        describe_tree(ensemble, design, report);
         return;
     }
     size_t leaves = 0;
     size_t depth = 0;
     for (size_t t = 0; t < count; t++) {
-        const size_t own_depth = tree_depth(&grove->trees[t]);
-        leaves += tree_leaves(&grove->trees[t]);
+        const size_t own_depth = tree_depth(&ensemble->trees[t]);
+        leaves += tree_leaves(&ensemble->trees[t]);
         depth = MAX(depth, own_depth);
     }
     report_field(report, "trees", value_integer(count));

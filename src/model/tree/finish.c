@@ -2,34 +2,34 @@
 
 #include <stdlib.h>
 
-/* Lists the draft's nodes that remain, breadth first, and returns how many. */
-static size_t list_nodes(const Draft *draft, const bool *kept, uint32_t *sources)
+/* Lists the grown tree's nodes that remain, breadth first, and returns how many. */
+static size_t list_nodes(const GrownTree *grown, const bool *kept, uint32_t *sources)
 {
     size_t count = 1;
     sources[0] = 0;
     for (size_t i = 0; i < count; i++) {
-        sources[count] = draft->nodes[sources[i]].node.child;
+        sources[count] = grown->nodes[sources[i]].node.child;
         sources[count + 1] = sources[count] + 1;
         count += 2 * (size_t)kept[sources[i]];
     }
     return count;
 }
 
-static void copy_nodes(const Draft *draft, const bool *kept, const uint32_t *sources,
+static void copy_nodes(const GrownTree *grown, const bool *kept, const uint32_t *sources,
                        const TreeOutput *output)
 {
     Tree *tree = output->tree;
-    const double unit = draft->training->unit;
+    const double unit = grown->training->unit;
     uint32_t child = 1;
     for (size_t i = 0; i < tree->node_count; i++) {
-        const DraftNode *source = &draft->nodes[sources[i]];
-        if (tree->facts) {
-            tree->facts[i] = (NodeFacts){source->rows, source->margin};
+        const GrownNode *source = &grown->nodes[sources[i]];
+        if (tree->stats) {
+            tree->stats[i] = (NodeStats){source->rows, source->margin};
         }
         if (!kept[sources[i]]) {
             tree->nodes[i] = (Node){.value = source->value};
             if (output->squared_error) {
-                *output->squared_error += draft_squares(draft, source) * unit * unit;
+                *output->squared_error += node_squares(grown, source) * unit * unit;
             }
             continue;
         }
@@ -44,20 +44,20 @@ static void copy_nodes(const Draft *draft, const bool *kept, const uint32_t *sou
 }
 
 /* A leaf lists only the classes that it holds, so many classes cost no memory. */
-static bool count_classes(const Draft *draft, const uint32_t *sources, const TreeOutput *output,
+static bool count_classes(const GrownTree *grown, const uint32_t *sources, const TreeOutput *output,
                           Error *error)
 {
     Tree *tree = output->tree;
     Arena scratch = {0};
-    uint32_t *places = ARENA_ZEROED(&scratch, uint32_t, draft->training->class_count);
-    ClassRows *classes = ARENA_ARRAY(&scratch, ClassRows, draft->nodes[0].end);
+    uint32_t *places = ARENA_ZEROED(&scratch, uint32_t, grown->training->class_count);
+    ClassRows *classes = ARENA_ARRAY(&scratch, ClassRows, grown->nodes[0].end);
     const bool ok = arena_ok(&scratch, error);
     for (size_t i = 0; ok && i < tree->node_count; i++) {
         Node *leaf = &tree->nodes[i];
         if (!leaf->child) {
             leaf->first = (uint32_t)tree->class_entries;
-            leaf->count = (uint32_t)draft_classes(draft, &draft->nodes[sources[i]], places,
-                                                  classes + leaf->first);
+            leaf->count = (uint32_t)node_classes(grown, &grown->nodes[sources[i]], places,
+                                                 classes + leaf->first);
             tree->class_entries += leaf->count;
         }
     }
@@ -68,22 +68,22 @@ static bool count_classes(const Draft *draft, const uint32_t *sources, const Tre
     return ok && arena_ok(output->arena, error);
 }
 
-bool draft_finish(const Draft *draft, const bool *kept, const TreeOutput *output, Error *error)
+bool tree_finish(const GrownTree *grown, const bool *kept, const TreeOutput *output, Error *error)
 {
-    uint32_t *sources = mem_array(draft->node_count + 2, sizeof *sources, error);
+    uint32_t *sources = mem_array(grown->node_count + 2, sizeof *sources, error);
     if (!sources) {
         return false;
     }
-    const size_t count = list_nodes(draft, kept, sources);
+    const size_t count = list_nodes(grown, kept, sources);
     *output->tree = (Tree){
         .nodes = ARENA_ARRAY(output->arena, Node, count),
         .node_count = count,
-        .facts = output->with_facts ? ARENA_ARRAY(output->arena, NodeFacts, count) : NULL,
+        .stats = output->with_stats ? ARENA_ARRAY(output->arena, NodeStats, count) : NULL,
     };
     bool ok = arena_ok(output->arena, error);
     if (ok) {
-        copy_nodes(draft, kept, sources, output);
-        ok = draft->training->class_count <= 2 || count_classes(draft, sources, output, error);
+        copy_nodes(grown, kept, sources, output);
+        ok = grown->training->class_count <= 2 || count_classes(grown, sources, output, error);
     }
     free(sources);
     return ok;

@@ -1,15 +1,15 @@
-/* Making a Tree of what pruning leaves of a draft. */
+/* Making a Tree of what pruning leaves of a grown tree. */
 #pragma once
 
-#include "model/tree/grow.h"
+#include "model/tree/grown_tree.h"
 
 typedef struct {
     Tree *tree;
     Arena *arena; /* for the tree */
-    bool with_facts;
+    bool with_stats;
     double *importances;   /* [column], to add to; or NULL */
-    double *squared_error; /* of the draft's rows, to add to; or NULL */
+    double *squared_error; /* of the grown tree's rows, to add to; or NULL */
 } TreeOutput;
 
-/* `kept` is from draft_prune(). */
-bool draft_finish(const Draft *draft, const bool *kept, const TreeOutput *output, Error *error);
+/* `kept` is from tree_prune(). */
+bool tree_finish(const GrownTree *grown, const bool *kept, const TreeOutput *output, Error *error);

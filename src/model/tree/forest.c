@@ -2,7 +2,7 @@
 #include "base/tasks.h"
 #include "model/tree/bags.h"
 #include "model/tree/cart.h"
-#include "model/tree/grove.h"
+#include "model/tree/ensemble.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -23,7 +23,7 @@ static const ParamSpec n_estimators = {
     .help = "the number of trees; more only steady the result",
 };
 
-static const ParamSpec max_features = {
+static const ParamSpec max_features_param = {
     .name = "max_features",
     .kind = PARAM_AMOUNT,
     .initial = "auto",
@@ -38,12 +38,12 @@ typedef struct {
     const FitInput *input;
     Training training;
     Limits limits;
-    Grove *grove;
+    TreeEnsemble *ensemble;
     Arena *arenas;       /* [tree] */
     double *importances; /* [tree][column], or NULL */
-} Planting;
+} ForestFit;
 
-static size_t columns_tried(const Spec *spec, double columns, bool classes)
+static size_t count_max_features(const Spec *spec, double columns, bool classes)
 {
     const ParamValue *value = spec_value(spec, "max_features");
     double tried = value->fraction ? value->number * columns * (1 + 1e-12) : value->number;
@@ -59,51 +59,51 @@ static size_t columns_tried(const Spec *spec, double columns, bool classes)
 
 /* One tree shows what the rest will take. Each is too small for its own allocation to be checked,
  * and other splits' forests may be growing too, so this is asked again now and then. */
-static bool admit_later_trees(const Grove *grove, size_t index, Error *error)
+static bool admit_later_trees(const TreeEnsemble *ensemble, size_t index, Error *error)
 {
-    const Tree *tree = &grove->trees[index];
+    const Tree *tree = &ensemble->trees[index];
     const double bytes =
         (double)(tree->node_count * sizeof(Node) + tree->class_entries * sizeof(ClassRows));
-    if (index % divide_up(grove->tree_count, MEMORY_CHECKS) != 0 ||
-        mem_admit(bytes * (double)(grove->tree_count - 1 - index), "the forest", error)) {
+    if (index % divide_up(ensemble->tree_count, MEMORY_CHECKS) != 0 ||
+        mem_admit(bytes * (double)(ensemble->tree_count - 1 - index), "the forest", error)) {
         return true;
     }
     return FAIL(
         error,
         "not enough memory: the forest needs %s; raise `min_samples_leaf` or lower `n_estimators`",
-        number_bytes(bytes * (double)grove->tree_count).chars);
+        number_bytes(bytes * (double)ensemble->tree_count).chars);
 }
 
-static bool plant_tree(void *context, size_t tree, Error *error)
+static bool grow_tree(void *context, size_t tree, Error *error)
 {
-    const Planting *planting = context;
-    const FitInput *input = planting->input;
+    const ForestFit *forest = context;
+    const FitInput *input = forest->input;
     const size_t columns = input->design.columns;
-    Job part = JOB_PART(input->job, 1 / (double)planting->grove->tree_count);
+    Job part = JOB_PART(input->job, 1 / (double)forest->ensemble->tree_count);
     Pruning pruning = cart_pruning(input->specs[0]);
     const TreeOutput output = {
-        .tree = &planting->grove->trees[tree],
-        .arena = &planting->arenas[tree],
-        .importances = planting->importances ? planting->importances + tree * columns : NULL,
+        .tree = &forest->ensemble->trees[tree],
+        .arena = &forest->arenas[tree],
+        .importances = forest->importances ? forest->importances + tree * columns : NULL,
     };
     Arena arena = {0};
-    Draft draft;
-    uint32_t *repeats = ARENA_ARRAY(&arena, uint32_t, planting->training.rows);
+    GrownTree grown;
+    uint32_t *repeats = ARENA_ARRAY(&arena, uint32_t, forest->training.rows);
     const bool ok = job_check(&part, error) && arena_ok(&arena, error) &&
                     bags_draw(input, tree, repeats, error) &&
-                    cart_grow(&draft, &planting->training, repeats, &planting->limits, &pruning,
+                    cart_grow(&grown, &forest->training, repeats, &forest->limits, &pruning,
                               seed_derive(input->seed, 2 * tree + 1), &part, &arena, error) &&
-                    cart_finish(&draft, &pruning, &output, &part, error);
+                    cart_finish(&grown, &pruning, &output, &part, error);
     arena_free(&arena);
-    return ok && admit_later_trees(planting->grove, tree, error);
+    return ok && admit_later_trees(forest->ensemble, tree, error);
 }
 
 /* Each tree counts alike, as in scikit-learn. */
-static void average_importances(const Planting *planting, double *importances)
+static void average_importances(const ForestFit *forest, double *importances)
 {
-    const size_t columns = planting->input->design.columns;
-    for (size_t tree = 0; tree < planting->grove->tree_count; tree++) {
-        const double *own = planting->importances + tree * columns;
+    const size_t columns = forest->input->design.columns;
+    for (size_t tree = 0; tree < forest->ensemble->tree_count; tree++) {
+        const double *own = forest->importances + tree * columns;
         const double total = vector_sum(own, columns);
         for (size_t c = 0; total > 0 && c < columns; c++) {
             importances[c] += own[c] / total;
@@ -111,41 +111,41 @@ static void average_importances(const Planting *planting, double *importances)
     }
 }
 
-static bool plant_forest(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
+static bool grow_forest(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
 {
     const Design *design = &input->design;
-    Planting planting = {.input = input, .limits = cart_limits(input->specs[0], design)};
-    planting.limits.columns_tried =
-        columns_tried(input->specs[0], (double)design->columns, design->data->class_count > 0);
-    planting.grove = grove_new(COMBINE_MEAN, input, 1, fitted, error);
-    if (!planting.grove) {
+    ForestFit forest = {.input = input, .limits = cart_limits(input->specs[0], design)};
+    forest.limits.max_features =
+        count_max_features(input->specs[0], (double)design->columns, design->data->class_count > 0);
+    forest.ensemble = tree_ensemble_new(COMBINE_MEAN, input, 1, fitted, error);
+    if (!forest.ensemble) {
         return false;
     }
-    const size_t trees = planting.grove->tree_count;
-    planting.arenas = ARENA_ZEROED(arena, Arena, trees);
+    const size_t trees = forest.ensemble->tree_count;
+    forest.arenas = ARENA_ZEROED(arena, Arena, trees);
     if (input->details) {
-        planting.importances = ARENA_ZEROED(arena, double, (design->columns * trees));
+        forest.importances = ARENA_ZEROED(arena, double, (design->columns * trees));
     }
     if (!arena_ok(arena, error) || (input->details && !bags_admit(input, error)) ||
-        !cart_read(&planting.training, input, arena, error)) {
+        !cart_read(&forest.training, input, arena, error)) {
         return false;
     }
-    planting.grove->unit = planting.training.unit;
-    const bool ok = tasks_run(input->job, trees, plant_tree, &planting, error);
+    forest.ensemble->unit = forest.training.unit;
+    const bool ok = tasks_run(input->job, trees, grow_tree, &forest, error);
     for (size_t tree = 0; tree < trees; tree++) {
-        arena_absorb(&fitted->arena, &planting.arenas[tree]);
+        arena_absorb(&fitted->arena, &forest.arenas[tree]);
     }
     if (!ok || !input->details) {
         return ok;
     }
-    average_importances(&planting, fitted->importances);
-    return bags_score(input, planting.grove, fitted, arena, error);
+    average_importances(&forest, fitted->importances);
+    return bags_score(input, forest.ensemble, fitted, arena, error);
 }
 
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 {
     Arena arena = {0};
-    const bool ok = plant_forest(input, fitted, &arena, error);
+    const bool ok = grow_forest(input, fitted, &arena, error);
     arena_free(&arena);
     return ok;
 }
@@ -164,7 +164,7 @@ static bool range(const FitInput *input, const char *param, double *low, double 
 
 static double cost(const Spec *spec, const Workload *load)
 {
-    const double tried = (double)columns_tried(spec, load->columns, load->width > 1);
+    const double tried = (double)count_max_features(spec, load->columns, load->width > 1);
     const double each = cart_cost(spec, load, DISTINCT_SHARE * load->rows, tried);
     return ranks_cost(load) + spec_number(spec, "n_estimators") * each;
 }
@@ -187,7 +187,7 @@ const ModelType forest_model = {
         "min_samples limits.",
     .regression = true,
     .classification = true,
-    .params = PARAM_SPECS(&n_estimators, &max_features, CART_PARAMS),
+    .params = PARAM_SPECS(&n_estimators, &max_features_param, CART_PARAMS),
     .encoding = ENCODE_LEVELS,
     .complexity = "min_samples_leaf",
     .companion = "max_features",
@@ -195,10 +195,10 @@ const ModelType forest_model = {
     .trace = TRACE_OUT_OF_BAG,
     .path_params = PARAM_WORDS("n_estimators"),
     .fit = fit,
-    .predict = grove_predict,
-    .archive = grove_archive,
+    .predict = tree_ensemble_predict,
+    .archive = tree_ensemble_archive,
     .cost = cost,
-    .describe = grove_describe,
+    .describe = tree_ensemble_describe,
     .range = range,
     .prepare = ranks_prepare,
 };

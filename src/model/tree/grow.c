@@ -11,7 +11,7 @@ enum { LEAST_SHARED_CELLS = 1 << 15, SUBTREES_PER_THREAD = 4 };
 enum { INDEX_EVERY = 64, LEAST_INDEXED_ROWS = 1024, MOST_INDEXED_ROWS = 1 << 28 };
 
 typedef struct {
-    Draft *draft;
+    GrownTree *grown;
     const Limits *limits;
     uint64_t seed;
     Job *job;
@@ -21,29 +21,29 @@ typedef struct {
     atomic_size_t next_count;
 } Growth;
 
-static uint32_t size_of(const DraftNode *node)
+static uint32_t size_of(const GrownNode *node)
 {
     return node->end - node->begin;
 }
 
 /* Returns the index of the first. */
-static uint32_t add_children(Growth *growth, DraftNode *node, const DraftNode children[static 2])
+static uint32_t add_children(Growth *growth, GrownNode *node, const GrownNode children[static 2])
 {
     const uint32_t child = atomic_fetch_add(&growth->node_count, 2);
     node->node.child = child;
-    memcpy(&growth->draft->nodes[child], children, 2 * sizeof *children);
+    memcpy(&growth->grown->nodes[child], children, 2 * sizeof *children);
     return child;
 }
 
 /* An index costs some ten searches of every column, so it is tried only every so many levels. Its
  * sums are exact only below a number of rows. */
-static bool deserves_index(const Growth *growth, const DraftNode *parent, const DraftNode *node)
+static bool deserves_index(const Growth *growth, const GrownNode *parent, const GrownNode *node)
 {
-    const Training *training = growth->draft->training;
+    const Training *training = growth->grown->training;
     return node->depth % INDEX_EVERY == 0 && size_of(node) >= LEAST_INDEXED_ROWS &&
            split_peels(parent, node->rows) && node->rows < MOST_INDEXED_ROWS &&
            training->class_count > 0 && !growth->limits->unindexed &&
-           4 * growth->limits->columns_tried >= training->column_count;
+           4 * growth->limits->max_features >= training->column_count;
 }
 
 static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, bool whole_subtree,
@@ -53,14 +53,14 @@ static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, bool wh
  * is given up when half its rows are gone, as its bounds slacken. */
 static bool peel(Growth *growth, Splitter *splitter, uint32_t *at, Error *error)
 {
-    DraftNode *nodes = growth->draft->nodes;
+    GrownNode *nodes = growth->grown->nodes;
     const uint32_t least_size = size_of(&nodes[*at]) / 2;
     Arena arena = {};
-    CutIndex *index =
-        cut_index_new(growth->draft, &nodes[*at], &splitter->scratch, growth->job, &arena, error);
+    SplitIndex *index =
+        split_index_new(growth->grown, &nodes[*at], &splitter->scratch, growth->job, &arena, error);
     bool ok = index != nullptr;
     for (bool made = true; ok && made && size_of(&nodes[*at]) > least_size;) {
-        DraftNode children[2];
+        GrownNode children[2];
         ok = splitter_peel(splitter, index, &nodes[*at], children, &made, error);
         if (ok && made) {
             const uint32_t child = add_children(growth, &nodes[*at], children);
@@ -70,7 +70,7 @@ static bool peel(Growth *growth, Splitter *splitter, uint32_t *at, Error *error)
         }
     }
     if (ok) {
-        cut_index_finish(index, &nodes[*at]);
+        split_index_finish(index, &nodes[*at]);
     }
     arena_free(&arena);
     return ok;
@@ -80,11 +80,11 @@ static bool peel(Growth *growth, Splitter *splitter, uint32_t *at, Error *error)
 static bool grow_from(Growth *growth, Splitter *splitter, uint32_t root, bool whole_subtree,
                       Error *error)
 {
-    DraftNode *nodes = growth->draft->nodes;
+    GrownNode *nodes = growth->grown->nodes;
     uint32_t stack[64] = {root};
     for (size_t height = 1; height > 0;) {
-        DraftNode *node = &nodes[stack[--height]];
-        DraftNode children[2];
+        GrownNode *node = &nodes[stack[--height]];
+        GrownNode children[2];
         bool made = false;
         if (!splitter_split(splitter, node, children, &made, error)) {
             return false;
@@ -115,27 +115,27 @@ static bool grow_task(void *context, size_t index, Error *error)
     Growth *growth = context;
     const uint32_t root = growth->round[index];
     Splitter splitter = {
-        .draft = growth->draft, .limits = growth->limits, .seed = growth->seed, .job = growth->job};
-    const uint32_t size = size_of(&growth->draft->nodes[root]);
+        .grown = growth->grown, .limits = growth->limits, .seed = growth->seed, .job = growth->job};
+    const uint32_t size = size_of(&growth->grown->nodes[root]);
     const bool whole_subtree = size <= growth->subtree_rows;
     Arena arena = {0};
     const bool ok = job_check(growth->job, error) &&
                     splitter_start(&splitter, size, &arena, error) &&
                     grow_from(growth, &splitter, root, whole_subtree, error);
     if (ok && whole_subtree) {
-        job_advance(growth->job, (double)size / size_of(growth->draft->nodes));
+        job_advance(growth->job, (double)size / size_of(growth->grown->nodes));
     }
     arena_free(&arena);
     return ok;
 }
 
 /* Each lookup misses the cache. Here they overlap, as they could not while growing. */
-static void place_thresholds(Draft *draft)
+static void place_thresholds(GrownTree *grown)
 {
-    for (size_t i = 0; i < draft->node_count; i++) {
-        DraftNode *node = &draft->nodes[i];
+    for (size_t i = 0; i < grown->node_count; i++) {
+        GrownNode *node = &grown->nodes[i];
         if (node->node.child && !node->node.on_levels) {
-            const double *values = draft->training->columns[node->node.column].values;
+            const double *values = grown->training->columns[node->node.column].values;
             const double low = values[node->node.ranks[0]];
             node->node.threshold = threshold_between(low, values[node->node.ranks[1]]);
             node->margin = (float)MIN(node->node.threshold - low, FLT_MAX);
@@ -143,27 +143,27 @@ static void place_thresholds(Draft *draft)
     }
 }
 
-static DraftNode gather_root(Draft *draft)
+static GrownNode gather_root(GrownTree *grown)
 {
-    DraftNode root = {0};
-    for (uint32_t row = 0; row < draft->training->rows; row++) {
-        draft->order[root.end] = row;
-        root.end += draft->repeats[row] > 0;
-        root.rows += draft->repeats[row];
+    GrownNode root = {0};
+    for (uint32_t row = 0; row < grown->training->rows; row++) {
+        grown->order[root.end] = row;
+        root.end += grown->repeats[row] > 0;
+        root.rows += grown->repeats[row];
     }
     return root;
 }
 
-bool draft_grow(Draft *draft, const Training *training, const uint32_t *repeats,
-                const Limits *limits, uint64_t seed, Job *job, Arena *arena, Error *error)
+bool tree_grow(GrownTree *grown, const Training *training, const uint32_t *repeats,
+               const Limits *limits, uint64_t seed, Job *job, Arena *arena, Error *error)
 {
-    *draft = (Draft){.training = training,
-                     .repeats = repeats,
-                     .order = ARENA_ARRAY(arena, uint32_t, training->rows)};
+    *grown = (GrownTree){.training = training,
+                         .repeats = repeats,
+                         .order = ARENA_ARRAY(arena, uint32_t, training->rows)};
     if (!arena_ok(arena, error)) {
         return false;
     }
-    const DraftNode root = gather_root(draft);
+    const GrownNode root = gather_root(grown);
     if (root.end == 0) {
         return FAIL(error, "no rows are left to grow a tree on; use more rows");
     }
@@ -171,21 +171,21 @@ bool draft_grow(Draft *draft, const Training *training, const uint32_t *repeats,
     const size_t shares = threads > 1 ? threads * SUBTREES_PER_THREAD : 1;
     const size_t widest_round = 2 * shares; /* no more nodes than `shares` are large */
     Growth growth = {
-        .draft = draft,
+        .grown = grown,
         .limits = limits,
         .seed = seed,
         .job = job,
-        .subtree_rows = MAX(root.end / shares, LEAST_SHARED_CELLS / MAX(limits->columns_tried, 1)),
+        .subtree_rows = MAX(root.end / shares, LEAST_SHARED_CELLS / MAX(limits->max_features, 1)),
         .node_count = 1,
         .round = ARENA_ZEROED(arena, uint32_t, widest_round),
         .next_round = ARENA_ARRAY(arena, uint32_t, widest_round),
     };
-    const size_t most_leaves = MIN(root.end, MAX(root.rows / limits->least_leaf, 1));
-    draft->nodes = ARENA_ARRAY(arena, DraftNode, 2 * most_leaves);
+    const size_t most_leaves = MIN(root.end, MAX(root.rows / limits->min_leaf, 1));
+    grown->nodes = ARENA_ARRAY(arena, GrownNode, 2 * most_leaves);
     if (!arena_ok(arena, error)) {
         return false;
     }
-    draft->nodes[0] = root;
+    grown->nodes[0] = root;
     for (size_t count = 1; count > 0; count = atomic_exchange(&growth.next_count, 0)) {
         if (!tasks_run(job, count, grow_task, &growth, error)) {
             return false;
@@ -194,36 +194,7 @@ bool draft_grow(Draft *draft, const Training *training, const uint32_t *repeats,
         growth.round = growth.next_round;
         growth.next_round = done;
     }
-    draft->node_count = growth.node_count;
-    place_thresholds(draft);
+    grown->node_count = growth.node_count;
+    place_thresholds(grown);
     return true;
-}
-
-size_t draft_classes(const Draft *draft, const DraftNode *node, uint32_t *places,
-                     ClassRows *classes)
-{
-    uint32_t count = 0;
-    for (size_t i = node->begin; i < node->end; i++) {
-        const uint32_t row = draft->order[i];
-        const uint32_t label = (uint32_t)draft->training->responses[row];
-        if (places[label] == 0) {
-            classes[count] = (ClassRows){.label = label};
-            places[label] = ++count;
-        }
-        classes[places[label] - 1].rows += draft->repeats[row];
-    }
-    for (size_t i = 0; i < count; i++) {
-        places[classes[i].label] = 0;
-    }
-    return count;
-}
-
-double draft_squares(const Draft *draft, const DraftNode *node)
-{
-    double squares = 0;
-    for (size_t i = node->begin; i < node->end; i++) {
-        const double error = draft->training->responses[draft->order[i]] - node->value;
-        squares += error * error * draft->repeats[draft->order[i]];
-    }
-    return squares;
 }

@@ -1,11 +1,11 @@
-/* With g and h a side's gradient and curvature, a split gains the sum over its sides of
+/* With g and h a side's gradient and Hessian, a split gains the sum over its sides of
  * g^2 / (h + l2), less the node's own. */
 #include "model/tree/histogram.h"
 
 #include "model/tree/level_order.h"
 
-/* A side needs this much curvature for its Newton step to mean anything. */
-#define LEAST_CURVATURE 1e-3
+/* A side needs this large a Hessian for its Newton step to mean anything. */
+#define MIN_HESSIAN 1e-3
 
 /* A level with fewer rows in a node is not ranked, and others' scores shrink as if by so many. */
 enum { LEVEL_SUPPORT = 10 };
@@ -14,17 +14,17 @@ enum { CHUNK_ROWS = 4096 };
 
 typedef uint64_t WordPair __attribute__((vector_size(16), may_alias));
 
-/* A node's sums. Curvatures include l2, once for each side. */
+/* A node's sums. Hessians include l2, once for each side. */
 typedef struct {
-    double gradient, curvature, rows;
-    double least_rows, least_curvature, curvature_unit, l2;
+    double gradient, hessian, rows;
+    double min_rows, min_hessian, hessian_unit, l2;
     unsigned count_bits;
 } BinnedNode;
 
-double sums_curvature(const Gradients *gradients, BinSums sums)
+double sums_hessian(const Gradients *gradients, BinSums sums)
 {
     return gradients->words == 1 ? tally_rows(sums.words[0], gradients->count_bits)
-                                 : real_of(sums.words[1]) * gradients->curvature_unit;
+                                 : real_of(sums.words[1]) * gradients->hessian_unit;
 }
 
 /* Boosting spends most of its time in these two. Kept apart from their caller, they get the
@@ -161,18 +161,18 @@ VECTORISED void histogram_finish(const Gradients *gradients, Panels panels, uint
     }
 }
 
-/* The part of a split's gain that varies with the split, times the whole curvature. */
+/* The part of a split's gain that varies with the split, times the whole Hessian. */
 ALWAYS_INLINE double score_of(const BinnedNode *whole, const uint64_t *side, size_t words)
 {
     const double rows = tally_rows(side[0], whole->count_bits);
-    const double first = (words == 1 ? rows : real_of(side[1]) * whole->curvature_unit) + whole->l2;
-    const double second = whole->curvature - first;
+    const double first = (words == 1 ? rows : real_of(side[1]) * whole->hessian_unit) + whole->l2;
+    const double second = whole->hessian - first;
     const double excess =
-        tally_sum(side[0], whole->count_bits) * whole->curvature - whole->gradient * first;
+        tally_sum(side[0], whole->count_bits) * whole->hessian - whole->gradient * first;
     const double score = excess * excess / (first * second);
-    const bool enough_rows = MIN(rows, whole->rows - rows) >= whole->least_rows;
-    const bool enough_curvature = words == 1 || MIN(first, second) >= whole->least_curvature;
-    return (enough_rows & enough_curvature) ? score : 0;
+    const bool enough_rows = MIN(rows, whole->rows - rows) >= whole->min_rows;
+    const bool enough_hessian = words == 1 || MIN(first, second) >= whole->min_hessian;
+    return (enough_rows & enough_hessian) ? score : 0;
 }
 
 /* Finds the best of `count` first sides, and returns its place if it beats best->gain. Scores are
@@ -213,7 +213,7 @@ static bool split_levels(const Gradients *gradients, const BinnedNode *whole, Bi
                          const uint64_t *column, size_t levels, BinSplit *best)
 {
     const size_t words = gradients->words;
-    const double prior = LEVEL_SUPPORT * whole->curvature / whole->rows;
+    const double prior = LEVEL_SUPPORT * whole->hessian / whole->rows;
     double steps[LEVEL_ROOM] = {0};
     uint32_t supported[MASK_LEVELS];
     size_t count = 0;
@@ -222,9 +222,9 @@ static bool split_levels(const Gradients *gradients, const BinnedNode *whole, Bi
         const BinSums sums = bin_sums(column, level, words);
         const uint64_t rows = tally_count(sums.words[0], whole->count_bits);
         present |= (uint64_t)(rows > 0) << level;
-        if (rows >= MIN(LEVEL_SUPPORT, gradients->least_leaf)) {
+        if (rows >= MIN(LEVEL_SUPPORT, gradients->min_leaf)) {
             const double gradient = tally_sum(sums.words[0], whole->count_bits);
-            steps[count] = gradient / (sums_curvature(gradients, sums) + prior);
+            steps[count] = gradient / (sums_hessian(gradients, sums) + prior);
             supported[count++] = level;
         }
     }
@@ -263,16 +263,16 @@ VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
     const double l2 = gradients->l2;
     const BinnedNode whole = {
         .gradient = tally_sum(all.words[0], gradients->count_bits),
-        .curvature = sums_curvature(gradients, all) + 2 * l2,
+        .hessian = sums_hessian(gradients, all) + 2 * l2,
         .rows = tally_rows(all.words[0], gradients->count_bits),
-        .least_rows = gradients->least_leaf,
-        .least_curvature = LEAST_CURVATURE + l2,
-        .curvature_unit = gradients->curvature_unit,
+        .min_rows = gradients->min_leaf,
+        .min_hessian = MIN_HESSIAN + l2,
+        .hessian_unit = gradients->hessian_unit,
         .l2 = l2,
         .count_bits = gradients->count_bits,
     };
     BinSplit best = {0};
-    if (whole.curvature < whole.least_curvature) {
+    if (whole.hessian < whole.min_hessian) {
         return best;
     }
     const size_t end = MIN((panel + 1) * PANEL_COLUMNS, bins->column_count);
@@ -293,8 +293,8 @@ VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
         }
     }
     if (best.gain > 0) {
-        const double penalty = whole.gradient * whole.gradient * l2 / (whole.curvature - l2);
-        best.gain = MAX(best.gain - penalty, 0) / whole.curvature;
+        const double penalty = whole.gradient * whole.gradient * l2 / (whole.hessian - l2);
+        best.gain = MAX(best.gain - penalty, 0) / whole.hessian;
     }
     return best;
 }

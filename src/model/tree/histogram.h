@@ -5,7 +5,7 @@
 #include "model/tree/tally.h"
 
 /* Each row adds one or two words to a bin: a Tally of its gradient and, unless the loss is squared
- * error, its curvature in fixed point. A histogram is [column][bin][word], and holds running sums
+ * error, its Hessian in fixed point. A histogram is [column][bin][word], and holds running sums
  * over the bins, so that a node's less one child's is the other child's, ready to scan. */
 typedef struct {
     uint64_t words[2];
@@ -16,9 +16,9 @@ typedef struct {
     size_t words;
     uint64_t *row_words; /* [design row][word] */
     unsigned count_bits;
-    double gradient_unit, curvature_unit; /* powers of two */
+    double gradient_unit, hessian_unit; /* powers of two */
     double l2;
-    uint32_t least_leaf;
+    uint32_t min_leaf;
 } Gradients;
 
 /* The first side has the bins up to `bin`, or the levels that are not in `mask`. */
@@ -39,7 +39,7 @@ static inline size_t histogram_size(const Gradients *gradients)
     return gradients->bins->panel_count * PANEL_COLUMNS * BIN_LIMIT * gradients->words;
 }
 
-double sums_curvature(const Gradients *gradients, BinSums sums);
+double sums_hessian(const Gradients *gradients, BinSums sums);
 
 typedef struct {
     size_t first, end;

@@ -1,21 +1,21 @@
 #include "model/tree/level_order.h"
 
-static_assert(LEVEL_ROOM % CUT_LANES == 0, "levels are compared in whole vectors");
+static_assert(LEVEL_ROOM % SPLIT_LANES == 0, "levels are compared in whole vectors");
 
 VECTORISED void place_levels(const double *scores, size_t count, uint32_t *places)
 {
-    for (size_t first = 0; first < count; first += CUT_LANES) {
-        int64_t lanes[CUT_LANES] = {0};
+    for (size_t first = 0; first < count; first += SPLIT_LANES) {
+        int64_t lanes[SPLIT_LANES] = {0};
         for (size_t other = 0; other < count; other++) {
 #pragma omp simd
-            for (size_t lane = 0; lane < CUT_LANES; lane++) {
+            for (size_t lane = 0; lane < SPLIT_LANES; lane++) {
                 /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.*): whole vectors are set */
                 const double own = scores[first + lane];
                 lanes[lane] += (scores[other] < own) | ((scores[other] == own) &
                                                         ((int64_t)other < (int64_t)(first + lane)));
             }
         }
-        for (size_t lane = 0; lane < CUT_LANES; lane++) {
+        for (size_t lane = 0; lane < SPLIT_LANES; lane++) {
             places[first + lane] = (uint32_t)lanes[lane];
         }
     }
@@ -37,7 +37,7 @@ ALWAYS_INLINE size_t renumber_levels(uint32_t *levels, size_t count)
 VECTORISED void order_levels_by_mean(const SumNode *node, uint32_t *levels, LevelOrders *orders)
 {
     const size_t count = renumber_levels(levels, node->count);
-    const size_t padded = divide_up(count, CUT_LANES) * CUT_LANES;
+    const size_t padded = divide_up(count, SPLIT_LANES) * SPLIT_LANES;
     Tally tallies[LEVEL_ROOM];
     memset(tallies, 0, padded * sizeof *tallies);
     for (size_t i = 0; i < node->count; i++) {
@@ -70,7 +70,7 @@ ALWAYS_INLINE void find_commonest(const ClassNode *node, uint32_t *labels)
 VECTORISED void order_levels_by_shares(const ClassNode *node, uint32_t *levels, LevelOrders *orders)
 {
     const size_t count = renumber_levels(levels, node->count);
-    const size_t padded = divide_up(count, CUT_LANES) * CUT_LANES;
+    const size_t padded = divide_up(count, SPLIT_LANES) * SPLIT_LANES;
     uint32_t commonest[LEVEL_ORDERS];
     find_commonest(node, commonest);
     uint32_t rows[LEVEL_ROOM];
@@ -87,7 +87,7 @@ VECTORISED void order_levels_by_shares(const ClassNode *node, uint32_t *levels, 
             own[order] += repeats & -(uint32_t)(label == commonest[order]);
         }
     }
-    /* With two levels, or two classes, every order has the same cuts. */
+    /* With two levels, or two classes, every order has the same splits. */
     orders->count =
         count > 2 && node->label_count > 2 ? MIN(node->label_count, LEVEL_ORDERS) : count > 1;
     for (size_t order = 0; order < orders->count; order++) {

@@ -1,9 +1,9 @@
-/* A category is cut as a number is, once its levels are in order of some score. For regression and
- * two classes, the best of all subsets is a cut in the order of the mean response. */
+/* A category is split as a number is, once its levels are in order of some score. For regression
+ * and two classes, the best of all subsets is a split in the order of the mean response. */
 #pragma once
 
-#include "model/tree/cut.h"
 #include "model/tree/nodes.h"
+#include "model/tree/split_search.h"
 
 /* With many classes, levels are ordered by the share of each of this many. */
 enum { LEVEL_ORDERS = 4 };

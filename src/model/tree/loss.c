@@ -53,8 +53,8 @@ bool loss_start(Loss *loss, const Design *design, const uint32_t *repeats, Arena
     if (class_count > 0) {
         start_classes(loss, class_count, repeats);
     } else {
-        const Sample learners = {.counts = repeats, .size = loss->rows};
-        loss->starts[0] = sample_mean(&learners, loss->responses);
+        const Sample in_bag = {.counts = repeats, .size = loss->rows};
+        loss->starts[0] = sample_mean(&in_bag, loss->responses);
     }
     const size_t cells = loss->sum_count * loss->rows;
     if (!mem_admit((double)cells * sizeof(double), "a score for each row and class", error)) {
@@ -117,7 +117,7 @@ bool loss_refresh(Loss *loss, Job *job, Error *error)
 }
 
 VECTORISED void loss_derivatives(const Loss *loss, size_t sum, size_t first, size_t count,
-                                 double *residuals, double *curvatures)
+                                 double *residuals, double *hessians)
 {
     const double *scores = loss->scores + sum * loss->rows + first;
     const double *responses = loss->responses + first;
@@ -138,7 +138,7 @@ VECTORISED void loss_derivatives(const Loss *loss, size_t sum, size_t first, siz
     const double label = loss->normalisers ? (double)sum : 1;
     for (size_t i = 0; i < count; i++) {
         const double probability = residuals[i];
-        curvatures[i] = MAX(probability * (1 - probability), 0);
+        hessians[i] = MAX(probability * (1 - probability), 0);
         residuals[i] = (responses[i] == label ? 1 : 0) - probability;
     }
 }

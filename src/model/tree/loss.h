@@ -25,7 +25,7 @@ bool loss_refresh(Loss *loss, Job *job, Error *error);
 /* Minus the first derivative by one of the scores and, for classes, the second: of `count`
  * rows from `first` on. */
 void loss_derivatives(const Loss *loss, size_t sum, size_t first, size_t count, double *residuals,
-                      double *curvatures);
+                      double *hessians);
 
 /* The mean over the rows, with these repeats, in `unit`s squared. */
 double loss_mean(const Loss *loss, const uint32_t *repeats);

@@ -36,7 +36,7 @@ static_assert(DESIGN_COLUMN_LIMIT < UINT16_MAX, "a node must be able to name any
 typedef struct {
     uint32_t rows; /* of training, with their repeats */
     float margin;  /* from the threshold to the nearest of their values */
-} NodeFacts;
+} NodeStats;
 
 /* Nodes are in breadth-first order, from the root. */
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
     size_t node_count;
     ClassRows *classes; /* NULL where leaves hold values */
     size_t class_entries;
-    NodeFacts *facts; /* [node]; NULL in an ensemble */
+    NodeStats *stats; /* [node]; NULL in an ensemble */
     bool has_levels;
 } Tree;
 

@@ -2,7 +2,7 @@
  * would wait on memory and mispredict a branch at every step. */
 #include "base/tasks.h"
 #include "model/tree/deep_walk.h"
-#include "model/tree/grove.h"
+#include "model/tree/ensemble.h"
 #include "num/vector.h"
 
 #include <string.h>
@@ -23,13 +23,13 @@ enum {
 };
 
 typedef struct {
-    const Grove *grove;
+    const TreeEnsemble *ensemble;
     const Design *design;
     const Output *output;
     size_t sum_count; /* for each row */
     size_t block_rows, task_rows;
     Job *job;
-} GroveJob;
+} EnsembleJob;
 
 typedef struct {
     size_t first, count, columns, stride;
@@ -44,15 +44,15 @@ typedef struct {
     const double *cells;
     Node node;
     uint64_t rules_out;
-} Question;
+} SplitTest;
 
 typedef struct {
-    Question questions[SMALL_TREE / 2];
+    SplitTest tests[SMALL_TREE / 2];
     size_t count;
     uint32_t leaves[SMALL_TREE / 2 + 1];
-} Quiz;
+} QuickScorer;
 
-static void set_quiz(const Tree *tree, const CellBlock *block, Quiz *quiz)
+static void start_scorer(const Tree *tree, const CellBlock *block, QuickScorer *scorer)
 {
     uint8_t sizes[SMALL_TREE]; /* [node]: its leaves */
     uint8_t places[SMALL_TREE] = {0};
@@ -60,61 +60,61 @@ static void set_quiz(const Tree *tree, const CellBlock *block, Quiz *quiz)
         const size_t child = tree->nodes[i].child;
         sizes[i] = child ? (uint8_t)(sizes[child] + sizes[child + 1]) : 1;
     }
-    quiz->count = 0;
+    scorer->count = 0;
     for (uint32_t i = 0; i < tree->node_count; i++) {
         const Node *node = &tree->nodes[i];
         if (!node->child) {
-            quiz->leaves[places[i]] = i;
+            scorer->leaves[places[i]] = i;
             continue;
         }
         places[node->child] = places[i];
         places[node->child + 1] = (uint8_t)(places[i] + sizes[node->child]);
-        quiz->questions[quiz->count++] =
-            (Question){block->cells + node->column * block->stride, *node,
-                       ((UINT64_C(1) << sizes[node->child]) - 1) << places[i]};
+        scorer->tests[scorer->count++] =
+            (SplitTest){block->cells + node->column * block->stride, *node,
+                        ((UINT64_C(1) << sizes[node->child]) - 1) << places[i]};
     }
 }
 
-ALWAYS_INLINE void ask_numbers(const Question *asked, const double *cells, size_t count,
+ALWAYS_INLINE void test_numbers(const SplitTest *test, const double *cells, size_t count,
+                                uint64_t *ruled_out)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        ruled_out[i] |= cells[i] > test->node.threshold ? test->rules_out : 0;
+    }
+}
+
+ALWAYS_INLINE void test_levels(const SplitTest *test, const double *cells, size_t count,
                                uint64_t *ruled_out)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        ruled_out[i] |= cells[i] > asked->node.threshold ? asked->rules_out : 0;
-    }
-}
-
-ALWAYS_INLINE void ask_levels(const Question *asked, const double *cells, size_t count,
-                              uint64_t *ruled_out)
-{
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
         const uint64_t bit = bits_of(cells[i] + ROUNDER) & MASK_LEVELS;
-        ruled_out[i] |= asked->rules_out & (0 - (asked->node.mask >> bit & 1));
+        ruled_out[i] |= test->rules_out & (0 - (test->node.mask >> bit & 1));
     }
 }
 
-/* Puts every split's question to every row, which for a small tree beats finding out which to
- * ask. A row's leaf is the first that is not ruled out (QuickScorer: Lucchese et al., 2015). */
+/* Tests every split on every row, which for a small tree beats finding out which to
+ * test. A row's leaf is the first that is not ruled out (QuickScorer: Lucchese et al., 2015). */
 VECTORISED static void sweep(const Tree *tree, const CellBlock *block)
 {
-    Quiz quiz;
-    set_quiz(tree, block, &quiz);
+    QuickScorer scorer;
+    start_scorer(tree, block, &scorer);
     for (size_t first = 0; first < block->count; first += TILE) {
         const size_t count = MIN(TILE, block->count - first);
         uint64_t ruled_out[TILE];
         memset(ruled_out, 0, count * sizeof *ruled_out);
-        for (size_t q = 0; q < quiz.count; q++) {
-            const Question asked = quiz.questions[q];
-            const double *cells = asked.cells + first;
-            if (asked.node.on_levels) {
-                ask_levels(&asked, cells, count, ruled_out);
+        for (size_t q = 0; q < scorer.count; q++) {
+            const SplitTest test = scorer.tests[q];
+            const double *cells = test.cells + first;
+            if (test.node.on_levels) {
+                test_levels(&test, cells, count, ruled_out);
             } else {
-                ask_numbers(&asked, cells, count, ruled_out);
+                test_numbers(&test, cells, count, ruled_out);
             }
         }
         for (size_t i = 0; i < count; i++) {
-            block->leaves[first + i] = quiz.leaves[__builtin_ctzll(~ruled_out[i])];
+            block->leaves[first + i] = scorer.leaves[__builtin_ctzll(~ruled_out[i])];
         }
     }
 }
@@ -183,9 +183,9 @@ VECTORISED static void walk(const Tree *tree, const CellBlock *block)
     }
 }
 
-static void add_tree(const GroveJob *prediction, size_t index, const CellBlock *block)
+static void add_tree(const EnsembleJob *prediction, size_t index, const CellBlock *block)
 {
-    const Tree *tree = &prediction->grove->trees[index];
+    const Tree *tree = &prediction->ensemble->trees[index];
     if (tree->node_count <= SMALL_TREE) {
         sweep(tree, block);
     } else {
@@ -213,10 +213,11 @@ static void add_tree(const GroveJob *prediction, size_t index, const CellBlock *
 }
 
 /* Turns log odds into probabilities. A class that the training rows lacked gets none. */
-static void write_odds(const Grove *grove, const CellBlock *block, size_t width, double *out)
+static void write_odds(const TreeEnsemble *ensemble, const CellBlock *block, size_t width,
+                       double *out)
 {
-    const size_t labels = grove->label_count;
-    double *shares = block->sums + block->stride * grove->sum_count;
+    const size_t labels = ensemble->label_count;
+    double *shares = block->sums + block->stride * ensemble->sum_count;
     if (labels > 2) {
         memcpy(shares, block->sums, block->count * labels * sizeof *shares);
     }
@@ -228,20 +229,20 @@ static void write_odds(const Grove *grove, const CellBlock *block, size_t width,
     vector_fill(0, out, block->count * width);
     for (size_t row = 0; row < block->count; row++) {
         for (size_t i = 0; i < labels; i++) {
-            out[row * width + grove->labels[i]] = shares[row * labels + i];
+            out[row * width + ensemble->labels[i]] = shares[row * labels + i];
         }
     }
 }
 
-static void write_variant(const GroveJob *prediction, size_t variant, const CellBlock *block)
+static void write_variant(const EnsembleJob *prediction, size_t variant, const CellBlock *block)
 {
-    const Grove *grove = prediction->grove;
+    const TreeEnsemble *ensemble = prediction->ensemble;
     const size_t width = dataset_width(prediction->design->data);
     const Output *output = prediction->output;
     double *out = output->values + variant * output->stride + block->first * width;
-    const double trees = grove->combine == COMBINE_MEAN ? (double)grove->ends[variant] : 1;
-    if (grove->label_count > 0) {
-        write_odds(grove, block, width, out);
+    const double trees = ensemble->combine == COMBINE_MEAN ? (double)ensemble->ends[variant] : 1;
+    if (ensemble->label_count > 0) {
+        write_odds(ensemble, block, width, out);
     } else if (width == 2) {
         for (size_t row = 0; row < block->count; row++) {
             out[2 * row] = (trees - block->sums[row]) / trees;
@@ -249,14 +250,14 @@ static void write_variant(const GroveJob *prediction, size_t variant, const Cell
         }
     } else {
         for (size_t i = 0; i < block->count * width; i++) {
-            out[i] = block->sums[i] / trees * grove->unit;
+            out[i] = block->sums[i] / trees * ensemble->unit;
         }
     }
 }
 
-static void start_sums(const GroveJob *prediction, const CellBlock *block)
+static void start_sums(const EnsembleJob *prediction, const CellBlock *block)
 {
-    const double *starts = prediction->grove->starts;
+    const double *starts = prediction->ensemble->starts;
     const size_t width = prediction->sum_count;
     if (!starts || width == 1) {
         vector_fill(starts ? starts[0] : 0, block->sums, block->count * width);
@@ -267,23 +268,23 @@ static void start_sums(const GroveJob *prediction, const CellBlock *block)
     }
 }
 
-static bool predict_block(const GroveJob *prediction, const CellBlock *block, Error *error)
+static bool predict_block(const EnsembleJob *prediction, const CellBlock *block, Error *error)
 {
-    const Grove *grove = prediction->grove;
+    const TreeEnsemble *ensemble = prediction->ensemble;
     design_read_block(prediction->design, block->first, block->count, block->cells, block->stride);
     start_sums(prediction, block);
     for (size_t done = 0;;) {
         size_t next = SIZE_MAX;
-        for (size_t v = 0; v < grove->variants; v++) {
-            if (grove->ends[v] == done) {
+        for (size_t v = 0; v < ensemble->variants; v++) {
+            if (ensemble->ends[v] == done) {
                 write_variant(prediction, v, block);
             }
-            next = grove->ends[v] > done ? MIN(next, grove->ends[v]) : next;
+            next = ensemble->ends[v] > done ? MIN(next, ensemble->ends[v]) : next;
         }
         if (next == SIZE_MAX) {
             return true;
         }
-        if (grove->combine == COMBINE_NONE && done > 0) {
+        if (ensemble->combine == COMBINE_NONE && done > 0) {
             start_sums(prediction, block);
         }
         for (; done < next; done++) {
@@ -297,7 +298,7 @@ static bool predict_block(const GroveJob *prediction, const CellBlock *block, Er
 
 static bool predict_task(void *context, size_t index, Error *error)
 {
-    const GroveJob *prediction = context;
+    const EnsembleJob *prediction = context;
     const size_t rows = prediction->block_rows;
     const size_t start = index * prediction->task_rows;
     const size_t end = MIN(start + prediction->task_rows, prediction->design->sample.size);
@@ -309,7 +310,7 @@ static bool predict_task(void *context, size_t index, Error *error)
         .stride = stride,
         .cells = ARENA_ZEROED(&arena, double, MAX(prediction->design->columns, 1) * stride),
         .sums = ARENA_ARRAY(&arena, double,
-                            (prediction->sum_count + prediction->grove->label_count) * stride),
+                            (prediction->sum_count + prediction->ensemble->label_count) * stride),
         .leaves = ARENA_ARRAY(&arena, uint32_t, rows),
     };
     bool ok = arena_ok(&arena, error);
@@ -323,31 +324,31 @@ static bool predict_task(void *context, size_t index, Error *error)
 
 /* A block should stay in the cache as the trees pass by, yet have enough rows to repay fetching
  * each tree. No prediction depends on these sizes. */
-static void plan_blocks(GroveJob *prediction)
+static void plan_blocks(EnsembleJob *prediction)
 {
-    const Grove *grove = prediction->grove;
+    const TreeEnsemble *ensemble = prediction->ensemble;
     const Design *design = prediction->design;
     size_t wanted = LEAST_BLOCK;
-    for (size_t t = 0; grove->tree_count > 1 && t < grove->tree_count; t++) {
-        wanted = MAX(wanted, grove->trees[t].node_count);
+    for (size_t t = 0; ensemble->tree_count > 1 && t < ensemble->tree_count; t++) {
+        wanted = MAX(wanted, ensemble->trees[t].node_count);
     }
     wanted = MIN(wanted, BLOCK_CELLS / (design->columns + dataset_width(design->data)));
     const size_t rows = MAX(design->sample.size, 1);
     const size_t threads =
-        MIN(runner_threads(prediction->job->runner), rows * grove->tree_count / LEAST_TASK + 1);
+        MIN(runner_threads(prediction->job->runner), rows * ensemble->tree_count / LEAST_TASK + 1);
     const size_t blocks_each = divide_up(rows, wanted * threads);
     prediction->block_rows = divide_up(rows, blocks_each * threads * 16) * 16;
     prediction->task_rows = prediction->block_rows * MIN(divide_up(blocks_each, 4), TASK_BLOCKS);
 }
 
-bool grove_predict(const void *state, const Design *design, const Output *output, Job *job,
-                   Error *error)
+bool tree_ensemble_predict(const void *state, const Design *design, const Output *output, Job *job,
+                           Error *error)
 {
-    const Grove *grove = state;
+    const TreeEnsemble *ensemble = state;
     const size_t width = dataset_width(design->data);
-    GroveJob prediction = {grove, design, output, width == 2 ? 1 : width, .job = job};
-    if (grove->combine == COMBINE_SUM) {
-        prediction.sum_count = grove->sum_count;
+    EnsembleJob prediction = {ensemble, design, output, width == 2 ? 1 : width, .job = job};
+    if (ensemble->combine == COMBINE_SUM) {
+        prediction.sum_count = ensemble->sum_count;
     }
     plan_blocks(&prediction);
     const size_t tasks = divide_up(design->sample.size, prediction.task_rows);

@@ -8,7 +8,7 @@
 enum { MDL_PASSES = 20 };
 
 typedef struct {
-    const Draft *draft;
+    const GrownTree *grown;
     bool *kept;
     double *scores; /* [node]: whatever the method needs */
     double *totals; /* likewise, over its subtree */
@@ -23,26 +23,26 @@ typedef struct {
     size_t classes;
 } LeafFit;
 
-static LeafFit fit_as_leaf(const Pruner *pruner, const DraftNode *node)
+static LeafFit fit_as_leaf(const Pruner *pruner, const GrownNode *node)
 {
-    const Draft *draft = pruner->draft;
+    const GrownTree *grown = pruner->grown;
     LeafFit fit = {0};
-    if (draft->training->class_count) {
-        fit.classes = draft_classes(draft, node, pruner->places, pruner->classes);
+    if (grown->training->class_count) {
+        fit.classes = node_classes(grown, node, pruner->places, pruner->classes);
         for (size_t i = 0; i < fit.classes; i++) {
             const double rows = pruner->classes[i].rows;
             fit.deviance += rows * log(node->rows / rows);
         }
         return fit;
     }
-    return (LeafFit){.deviance = draft_squares(draft, node)};
+    return (LeafFit){.deviance = node_squares(grown, node)};
 }
 
 /* How much a split lowers the deviance. */
-static double deviance_saved(const Pruner *pruner, const DraftNode *node, const LeafFit *whole)
+static double deviance_saved(const Pruner *pruner, const GrownNode *node, const LeafFit *whole)
 {
-    const DraftNode *children = &pruner->draft->nodes[node->node.child];
-    if (!pruner->draft->training->class_count) {
+    const GrownNode *children = &pruner->grown->nodes[node->node.child];
+    if (!pruner->grown->training->class_count) {
         return node->gain;
     }
     const double parts =
@@ -51,15 +51,15 @@ static double deviance_saved(const Pruner *pruner, const DraftNode *node, const 
 }
 
 /* The number of ways to split the node on its column. */
-static double ways_to_split(const Draft *draft, const DraftNode *node)
+static double ways_to_split(const GrownTree *grown, const GrownNode *node)
 {
-    const RankedColumn *column = &draft->training->columns[node->node.column];
+    const RankedColumn *column = &grown->training->columns[node->node.column];
     if (!column->is_levels) {
         return MIN(column->count, node->rows) - 1;
     }
     uint64_t present = 0;
     for (size_t i = node->begin; i < node->end; i++) {
-        present |= UINT64_C(1) << column->keys[draft->order[i]];
+        present |= UINT64_C(1) << column->keys[grown->order[i]];
     }
     return ldexp(1, __builtin_popcountll(present) - 1) - 1;
 }
@@ -67,8 +67,8 @@ static double ways_to_split(const Draft *draft, const DraftNode *node)
 /* Keeps the subtree in which the splits' scores have the greatest sum, and the smallest such. */
 static void keep_profitable(Pruner *pruner)
 {
-    for (size_t i = pruner->draft->node_count; i-- > 0;) {
-        const uint32_t child = pruner->draft->nodes[i].node.child;
+    for (size_t i = pruner->grown->node_count; i-- > 0;) {
+        const uint32_t child = pruner->grown->nodes[i].node.child;
         const double total =
             pruner->kept[i] ? pruner->scores[i] + pruner->totals[child] + pruner->totals[child + 1]
                             : 0;
@@ -79,16 +79,16 @@ static void keep_profitable(Pruner *pruner)
 
 static void prune_by_cost_complexity(Pruner *pruner, double alpha)
 {
-    const Draft *draft = pruner->draft;
-    const double unit = draft->training->unit;
-    const double price = alpha / unit / unit * draft->nodes[0].rows;
-    for (size_t i = 0; i < draft->node_count; i++) {
-        pruner->scores[i] = draft->nodes[i].gain - price;
+    const GrownTree *grown = pruner->grown;
+    const double unit = grown->training->unit;
+    const double price = alpha / unit / unit * grown->nodes[0].rows;
+    for (size_t i = 0; i < grown->node_count; i++) {
+        pruner->scores[i] = grown->nodes[i].gain - price;
     }
     keep_profitable(pruner);
 }
 
-static double loss_at(const Training *training, const DraftNode *node, double response)
+static double loss_at(const Training *training, const GrownNode *node, double response)
 {
     if (!training->class_count) {
         return (response - node->value) * (response - node->value);
@@ -99,17 +99,17 @@ static double loss_at(const Training *training, const DraftNode *node, double re
 /* A split scores the error that it saves on the pruning set. */
 static bool prune_by_reduced_error(Pruner *pruner, const uint32_t *pruning_set, Error *error)
 {
-    const Draft *draft = pruner->draft;
-    const Training *training = draft->training;
+    const GrownTree *grown = pruner->grown;
+    const Training *training = grown->training;
     for (size_t row = 0; row < training->rows; row++) {
         const double response = training->responses[row];
         for (size_t at = 0; pruning_set[row] && pruner->kept[at];) {
-            const DraftNode *node = &draft->nodes[at];
+            const GrownNode *node = &grown->nodes[at];
             const RankedColumn *column = &training->columns[node->node.column];
             const size_t next =
                 node->node.child + node_goes_second(&node->node, column->values[column->keys[row]]);
             const double saved = loss_at(training, node, response) -
-                                 loss_at(training, &draft->nodes[next], response);
+                                 loss_at(training, &grown->nodes[next], response);
             pruner->scores[at] += saved * pruning_set[row];
             at = next;
         }
@@ -124,39 +124,39 @@ static bool prune_by_reduced_error(Pruner *pruner, const uint32_t *pruning_set, 
 /* The chance that the search finds as good a split in noise: the likelihood-ratio chi-square or F
  * test's p-value, times the number of tests. Neighbouring thresholds test much the same thing:
  * among n rows they act as about statistic * ln(n) tests (Miller and Siegmund, 1982). */
-static double adjusted_p(const Pruner *pruner, const DraftNode *node)
+static double adjusted_p(const Pruner *pruner, const GrownNode *node)
 {
     enum { SURE = 5000 }; /* keeps GSL's series within their range */
-    const Draft *draft = pruner->draft;
+    const GrownTree *grown = pruner->grown;
     const LeafFit whole = fit_as_leaf(pruner, node);
     const double saved = deviance_saved(pruner, node, &whole);
     const double freedom = node->rows - 2.0;
     double statistic = 2 * saved;
     double p = 1;
-    if (draft->training->class_count) {
+    if (grown->training->class_count) {
         p = gsl_cdf_chisq_Q(MIN(statistic, SURE), (double)whole.classes - 1);
     } else if (freedom > 0 && saved > 0) {
         statistic = MIN(saved * freedom / MAX(whole.deviance - saved, 0), SURE);
         p = 2 * gsl_cdf_tdist_Q(sqrt(statistic), freedom);
     }
-    double tests = ways_to_split(draft, node);
+    double tests = ways_to_split(grown, node);
     if (!node->node.on_levels) {
         tests = MIN(tests, 1 + statistic * log(node->rows));
     }
-    return p * tests * (double)draft->training->column_count;
+    return p * tests * (double)grown->training->column_count;
 }
 
 /* A split stays if it is significant, or if it leads to one that would be even allowing for every
  * split in the tree, as the first half of an interaction does. */
 static bool prune_by_significance(Pruner *pruner, Error *error)
 {
-    const Draft *draft = pruner->draft;
+    const GrownTree *grown = pruner->grown;
     double splits = 0;
-    for (size_t i = 0; i < draft->node_count; i++) {
+    for (size_t i = 0; i < grown->node_count; i++) {
         splits += pruner->kept[i];
     }
     double *least_p = pruner->totals;
-    for (size_t i = draft->node_count; i-- > 0;) {
+    for (size_t i = grown->node_count; i-- > 0;) {
         least_p[i] = 1;
         if (!pruner->kept[i]) {
             continue;
@@ -164,8 +164,8 @@ static bool prune_by_significance(Pruner *pruner, Error *error)
         if (!job_check(pruner->job, error)) {
             return false;
         }
-        const uint32_t child = draft->nodes[i].node.child;
-        const double p = adjusted_p(pruner, &draft->nodes[i]);
+        const uint32_t child = grown->nodes[i].node.child;
+        const double p = adjusted_p(pruner, &grown->nodes[i]);
         least_p[i] = MIN(p, MIN(least_p[child], least_p[child + 1]));
         pruner->kept[i] = p <= SIGNIFICANCE || least_p[i] * splits <= SIGNIFICANCE;
     }
@@ -174,27 +174,27 @@ static bool prune_by_significance(Pruner *pruner, Error *error)
 
 /* Nats to state a split: the shape of two nodes, its column, its place, and the numbers of one
  * more leaf to the precision that its rows support. */
-static double split_length(const Draft *draft, const DraftNode *node, const LeafFit *whole)
+static double split_length(const GrownTree *grown, const GrownNode *node, const LeafFit *whole)
 {
     const double numbers = whole->classes ? (double)whole->classes - 1 : 1;
-    const double first = draft->nodes[node->node.child].rows;
+    const double first = grown->nodes[node->node.child].rows;
     const double support = 1 + first * (node->rows - first) / node->rows;
-    return 2 * M_LN2 + log((double)draft->training->column_count * ways_to_split(draft, node)) +
+    return 2 * M_LN2 + log((double)grown->training->column_count * ways_to_split(grown, node)) +
            numbers * log(support) / 2;
 }
 
 /* The variance about the leaves that remain. */
 static double residual_variance(Pruner *pruner, const double *deviances)
 {
-    const Draft *draft = pruner->draft;
+    const GrownTree *grown = pruner->grown;
     double *leaves = pruner->scores;
-    for (size_t i = draft->node_count; i-- > 0;) {
-        const uint32_t child = draft->nodes[i].node.child;
+    for (size_t i = grown->node_count; i-- > 0;) {
+        const uint32_t child = grown->nodes[i].node.child;
         const bool kept = pruner->kept[i];
         pruner->totals[i] = kept ? pruner->totals[child] + pruner->totals[child + 1] : deviances[i];
         leaves[i] = kept ? leaves[child] + leaves[child + 1] : 1;
     }
-    return pruner->totals[0] / MAX(draft->nodes[0].rows - leaves[0], 1);
+    return pruner->totals[0] / MAX(grown->nodes[0].rows - leaves[0], 1);
 }
 
 /* A split scores the nats that it saves in stating the targets, less its own length. Numeric
@@ -202,8 +202,8 @@ static double residual_variance(Pruner *pruner, const double *deviances)
  * falls to that of the pruned tree until the two agree. */
 static bool prune_by_description_length(Pruner *pruner, Arena *arena, Error *error)
 {
-    const Draft *draft = pruner->draft;
-    const size_t count = draft->node_count;
+    const GrownTree *grown = pruner->grown;
+    const size_t count = grown->node_count;
     double *deviances = ARENA_ZEROED(arena, double, count);
     double *savings = ARENA_ZEROED(arena, double, count);
     double *lengths = ARENA_ZEROED(arena, double, count);
@@ -215,15 +215,15 @@ static bool prune_by_description_length(Pruner *pruner, Arena *arena, Error *err
         if (!job_check(pruner->job, error)) {
             return false;
         }
-        const LeafFit whole = fit_as_leaf(pruner, &draft->nodes[i]);
+        const LeafFit whole = fit_as_leaf(pruner, &grown->nodes[i]);
         deviances[i] = whole.deviance;
         if (allowed[i]) {
-            savings[i] = deviance_saved(pruner, &draft->nodes[i], &whole);
-            lengths[i] = split_length(draft, &draft->nodes[i], &whole);
+            savings[i] = deviance_saved(pruner, &grown->nodes[i], &whole);
+            lengths[i] = split_length(grown, &grown->nodes[i], &whole);
         }
     }
-    const bool classes = draft->training->class_count > 0;
-    double nat = classes ? 1 : 2 * deviances[0] / draft->nodes[0].rows; /* in deviance */
+    const bool classes = grown->training->class_count > 0;
+    double nat = classes ? 1 : 2 * deviances[0] / grown->nodes[0].rows; /* in deviance */
     for (size_t pass = 0; pass < MDL_PASSES; pass++) {
         for (size_t i = 0; i < count; i++) {
             pruner->kept[i] = allowed[i];
@@ -257,22 +257,22 @@ static bool prune_by_method(Pruner *pruner, const Pruning *pruning, Arena *arena
     return true;
 }
 
-bool draft_prune(const Draft *draft, const Pruning *pruning, bool *kept, Job *job, Error *error)
+bool tree_prune(const GrownTree *grown, const Pruning *pruning, bool *kept, Job *job, Error *error)
 {
-    for (size_t i = 0; i < draft->node_count; i++) {
-        kept[i] = (draft->nodes[i].node.child != 0) & (draft->nodes[i].depth < pruning->max_depth);
+    for (size_t i = 0; i < grown->node_count; i++) {
+        kept[i] = (grown->nodes[i].node.child != 0) & (grown->nodes[i].depth < pruning->max_depth);
     }
     if (pruning->method == PRUNE_NONE && pruning->ccp_alpha == 0) {
         return true;
     }
     Arena arena = {0};
     Pruner pruner = {
-        .draft = draft,
+        .grown = grown,
         .kept = kept,
-        .scores = ARENA_ZEROED(&arena, double, draft->node_count),
-        .totals = ARENA_ARRAY(&arena, double, draft->node_count),
-        .places = ARENA_ZEROED(&arena, uint32_t, draft->training->class_count),
-        .classes = ARENA_ARRAY(&arena, ClassRows, draft->training->class_count),
+        .scores = ARENA_ZEROED(&arena, double, grown->node_count),
+        .totals = ARENA_ARRAY(&arena, double, grown->node_count),
+        .places = ARENA_ZEROED(&arena, uint32_t, grown->training->class_count),
+        .classes = ARENA_ARRAY(&arena, ClassRows, grown->training->class_count),
         .job = job,
     };
     const bool ok = arena_ok(&arena, error) && prune_by_method(&pruner, pruning, &arena, error);

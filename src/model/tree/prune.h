@@ -1,7 +1,7 @@
-/* Choosing which of a draft's splits stay. */
+/* Choosing which of a grown tree's splits stay. */
 #pragma once
 
-#include "model/tree/grow.h"
+#include "model/tree/grown_tree.h"
 
 /* In the order of the parameter's words. */
 typedef enum { PRUNE_NONE, PRUNE_REDUCED_ERROR, PRUNE_CHI2, PRUNE_MDL } PruneMethod;
@@ -15,4 +15,4 @@ typedef struct {
 } Pruning;
 
 /* Sets kept[node] where the node stays a split. Below one that does not, it means nothing. */
-bool draft_prune(const Draft *draft, const Pruning *pruning, bool *kept, Job *job, Error *error);
+bool tree_prune(const GrownTree *grown, const Pruning *pruning, bool *kept, Job *job, Error *error);

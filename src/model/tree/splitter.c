@@ -12,16 +12,16 @@ enum {
 
 bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *error)
 {
-    const Training *training = splitter->draft->training;
-    const size_t padded = capacity + CUT_PADDING + 1;
+    const Training *training = splitter->grown->training;
+    const size_t padded = capacity + SPLIT_PADDING + 1;
     splitter->by_sums = training->class_count <= 2 && !training->entropies;
-    splitter->sums = (SumNode){.least_rows = splitter->limits->least_leaf};
+    splitter->sums = (SumNode){.min_rows = splitter->limits->min_leaf};
     splitter->classes = (ClassNode){
         .repeats = ARENA_ARRAY(arena, uint32_t, capacity),
-        .least_rows = splitter->limits->least_leaf,
+        .min_rows = splitter->limits->min_leaf,
         .entropies = training->entropies,
     };
-    splitter->scratch = (CutScratch){
+    splitter->scratch = (SplitScratch){
         .items = ARENA_ARRAY(arena, uint64_t, padded),
         .spare = ARENA_ARRAY(arena, uint64_t, padded),
         .keys = ARENA_ZEROED(arena, uint32_t, padded),
@@ -61,9 +61,9 @@ typedef struct {
 } RowSet;
 
 /* Gives the node its mean, and returns how far its responses spread. */
-ALWAYS_INLINE double read_sums(Splitter *splitter, DraftNode *node, RowSet set)
+ALWAYS_INLINE double read_sums(Splitter *splitter, GrownNode *node, RowSet set)
 {
-    const Draft *draft = splitter->draft;
+    const GrownTree *grown = splitter->grown;
     const uint32_t *rows = set.rows;
     const size_t count = set.count;
     const double *responses = set.responses;
@@ -80,7 +80,7 @@ ALWAYS_INLINE double read_sums(Splitter *splitter, DraftNode *node, RowSet set)
         least = MIN(least, response);
         most = MAX(most, response);
     }
-    node->value = draft->training->class_count ? (first * node->rows + sum) / node->rows
+    node->value = grown->training->class_count ? (first * node->rows + sum) / node->rows
                                                : first + sum / node->rows;
     return most - least;
 }
@@ -88,7 +88,7 @@ ALWAYS_INLINE double read_sums(Splitter *splitter, DraftNode *node, RowSet set)
 /* Each node has a fixed point of its own, so an outlier blurs only the nodes that hold it. In a
  * small node a sum times a count stays exact in a double, so that equal splits tie exactly.
  * Returns what a gain in those units is worth. */
-VECTORISED static double tally_responses(Splitter *splitter, const DraftNode *node, size_t count,
+VECTORISED static double tally_responses(Splitter *splitter, const GrownNode *node, size_t count,
                                          double spread)
 {
     const unsigned count_bits = tally_count_bits(node->rows);
@@ -107,14 +107,14 @@ VECTORISED static double tally_responses(Splitter *splitter, const DraftNode *no
     splitter->sums.total = total;
     splitter->sums.count_bits = count_bits;
     /* The Gini impurity of two classes is twice the variance. */
-    return (splitter->draft->training->class_count ? 2 : 1) / scale / scale;
+    return (splitter->grown->training->class_count ? 2 : 1) / scale / scale;
 }
 
 /* Numbers the node's classes in order of first appearance, and labels its rows so. Gives the node
  * its value, and returns whether it holds several classes. */
-ALWAYS_INLINE bool read_classes(Splitter *splitter, DraftNode *node, RowSet set)
+ALWAYS_INLINE bool read_classes(Splitter *splitter, GrownNode *node, RowSet set)
 {
-    const Draft *draft = splitter->draft;
+    const GrownTree *grown = splitter->grown;
     const uint32_t *rows = set.rows;
     const size_t count = set.count;
     const double *responses = set.responses;
@@ -141,7 +141,7 @@ ALWAYS_INLINE bool read_classes(Splitter *splitter, DraftNode *node, RowSet set)
     }
     const ClassRows commonest = {~(uint32_t)top, (uint32_t)(top >> 32)};
     const uint32_t second = commonest.label == 1 ? commonest.rows : node->rows - commonest.rows;
-    node->value = draft->training->class_count == 2 ? (double)second / node->rows : commonest.label;
+    node->value = grown->training->class_count == 2 ? (double)second / node->rows : commonest.label;
     classes->count = count;
     classes->rows = node->rows;
     classes->label_count = labels;
@@ -157,11 +157,11 @@ static void read_keys(const uint32_t *all, const uint32_t *rows, size_t count,
     }
 }
 
-static bool try_keys(Splitter *splitter, Cut *best)
+static bool try_keys(Splitter *splitter, SplitPoint *best)
 {
     uint32_t *keys = splitter->keys;
-    if (splitter->by_sums ? !cut_sums(&splitter->sums, keys, &splitter->scratch, best)
-                          : !cut_classes(&splitter->classes, keys, &splitter->scratch, best)) {
+    if (splitter->by_sums ? !split_sums(&splitter->sums, keys, &splitter->scratch, best)
+                          : !split_classes(&splitter->classes, keys, &splitter->scratch, best)) {
         return false;
     }
     splitter->keys = splitter->best_keys;
@@ -169,7 +169,7 @@ static bool try_keys(Splitter *splitter, Cut *best)
     return true;
 }
 
-static bool try_levels(Splitter *splitter, size_t count, Cut *best)
+static bool try_levels(Splitter *splitter, size_t count, SplitPoint *best)
 {
     uint32_t *levels = splitter->levels;
     LevelOrders orders;
@@ -186,25 +186,25 @@ static bool try_levels(Splitter *splitter, size_t count, Cut *best)
     return improved;
 }
 
-static bool try_column(Splitter *splitter, const DraftNode *node, size_t index, Cut *best)
+static bool try_column(Splitter *splitter, const GrownNode *node, size_t index, SplitPoint *best)
 {
-    const RankedColumn *column = &splitter->draft->training->columns[index];
+    const RankedColumn *column = &splitter->grown->training->columns[index];
     const size_t count = node->end - node->begin;
-    read_keys(column->keys, splitter->draft->order + node->begin, count,
+    read_keys(column->keys, splitter->grown->order + node->begin, count,
               column->is_levels ? splitter->levels : splitter->keys);
     return column->is_levels ? try_levels(splitter, count, best) : try_keys(splitter, best);
 }
 
 /* Makes a shortlist the rows that a search sees. Returns what a gain is worth. */
-static double read_shortlist(Splitter *splitter, CutIndex *index, const DraftNode *node,
+static double read_shortlist(Splitter *splitter, SplitIndex *index, const GrownNode *node,
                              size_t column, double bar)
 {
     ClassNode *classes = &splitter->classes;
-    const bool is_levels = splitter->draft->training->columns[column].is_levels;
+    const bool is_levels = splitter->grown->training->columns[column].is_levels;
     Shortlist list = {.keys = is_levels ? splitter->levels : splitter->keys,
                       .classes = splitter->best_keys,
                       .repeats = classes->repeats};
-    cut_index_shortlist(index, column, splitter->limits->least_leaf, bar, &list);
+    split_index_shortlist(index, column, splitter->limits->min_leaf, bar, &list);
     classes->count = list.count;
     if (splitter->by_sums) {
         for (size_t i = 0; i < list.count; i++) {
@@ -216,15 +216,15 @@ static double read_shortlist(Splitter *splitter, CutIndex *index, const DraftNod
     return 1;
 }
 
-/* The cuts at either end give a gain to beat, which rules out most of the column. */
-static bool try_indexed(Splitter *splitter, CutIndex *index, const DraftNode *node, size_t column,
-                        Cut *best)
+/* The splits at either end give a gain to beat, which rules out most of the column. */
+static bool try_indexed(Splitter *splitter, SplitIndex *index, const GrownNode *node, size_t column,
+                        SplitPoint *best)
 {
     const double worth = read_shortlist(splitter, index, node, column, -1);
-    if (splitter->draft->training->columns[column].is_levels) {
+    if (splitter->grown->training->columns[column].is_levels) {
         return try_levels(splitter, splitter->classes.count, best);
     }
-    Cut ends = *best;
+    SplitPoint ends = *best;
     try_keys(splitter, &ends);
     read_shortlist(splitter, index, node, column, MAX(ends.gain, 0) * worth);
     return try_keys(splitter, best);
@@ -238,23 +238,23 @@ static void swap_columns(uint32_t *columns, size_t a, size_t b)
 }
 
 /* Among many columns each is out of the cache, and a small node has too few misses to overlap. */
-ALWAYS_INLINE void fetch_keys(const Splitter *splitter, const DraftNode *node, size_t column)
+ALWAYS_INLINE void fetch_keys(const Splitter *splitter, const GrownNode *node, size_t column)
 {
-    const Draft *draft = splitter->draft;
-    const uint32_t *keys = draft->training->columns[column].keys;
+    const GrownTree *grown = splitter->grown;
+    const uint32_t *keys = grown->training->columns[column].keys;
     for (size_t i = node->begin; i < node->end; i++) {
-        __builtin_prefetch(keys + draft->order[i]);
+        __builtin_prefetch(keys + grown->order[i]);
     }
 }
 
 /* Tries columns in random order, so that ties favour none of them, and goes on past
- * `columns_tried` until one can be cut. Any cut of two rows is as good as another. */
-ALWAYS_INLINE bool search_columns(Splitter *splitter, CutIndex *index, DraftNode *node, Cut *best,
-                                  Error *error)
+ * `max_features` until one can be split. Any split of two rows is as good as another. */
+ALWAYS_INLINE bool search_columns(Splitter *splitter, SplitIndex *index, GrownNode *node,
+                                  SplitPoint *best, Error *error)
 {
-    const size_t columns = splitter->draft->training->column_count;
+    const size_t columns = splitter->grown->training->column_count;
     const size_t count = node->end - node->begin;
-    const size_t wanted = count == 2 ? 1 : splitter->limits->columns_tried;
+    const size_t wanted = count == 2 ? 1 : splitter->limits->max_features;
     Rng rng = {seed_derive(splitter->seed, (uint64_t)node->earlier << 32 | node->depth)};
     const size_t ahead = columns >= MANY_COLUMNS && count <= FEW_ROWS ? COLUMNS_AHEAD : 0;
     size_t drawn = 0;
@@ -285,10 +285,10 @@ ALWAYS_INLINE bool search_columns(Splitter *splitter, CutIndex *index, DraftNode
     return true;
 }
 
-/* Moves the rows at or below the cut to the front, or the others if `flipped`, keeping their
+/* Moves the rows at or below the split to the front, or the others if `flipped`, keeping their
  * order. Returns how many went there. */
-static uint32_t partition(Splitter *splitter, uint32_t *rows, size_t count, uint32_t key,
-                          bool flipped)
+static uint32_t partition_rows(Splitter *splitter, uint32_t *rows, size_t count, uint32_t key,
+                               bool flipped)
 {
     const uint32_t *keys = splitter->best_keys;
     uint32_t *restrict behind = splitter->keys;
@@ -303,66 +303,67 @@ static uint32_t partition(Splitter *splitter, uint32_t *rows, size_t count, uint
     return (uint32_t)front;
 }
 
-VECTORISED static void find_neighbours(DraftNode *node, const uint32_t *keys, uint32_t cut)
+VECTORISED static void find_neighbours(GrownNode *node, const uint32_t *keys, uint32_t split)
 {
     const size_t count = node->end - node->begin;
-    /* Distances from the cut wrap around for the keys on its other side. */
+    /* Distances from the split wrap around for the keys on its other side. */
     uint32_t below = UINT32_MAX;
     uint32_t above = UINT32_MAX;
     for (size_t i = 0; i < count; i++) {
-        below = MIN(below, cut - keys[i]);
-        above = MIN(above, keys[i] - cut - 1);
+        below = MIN(below, split - keys[i]);
+        above = MIN(above, keys[i] - split - 1);
     }
-    node->node.ranks[0] = cut - below;
-    node->node.ranks[1] = cut + 1 + above;
+    node->node.ranks[0] = split - below;
+    node->node.ranks[1] = split + 1 + above;
 }
 
 /* The first has `front` distinct rows, and `first_rows` with their repeats. */
-static void start_children(const DraftNode *node, uint32_t front, uint32_t first_rows,
-                           DraftNode *children)
+static void start_children(const GrownNode *node, uint32_t front, uint32_t first_rows,
+                           GrownNode *children)
 {
-    children[0] = (DraftNode){.begin = node->begin,
+    children[0] = (GrownNode){.begin = node->begin,
                               .end = node->begin + front,
                               .rows = first_rows,
                               .earlier = node->earlier,
                               .depth = node->depth + 1};
-    children[1] = (DraftNode){.begin = node->begin + front,
+    children[1] = (GrownNode){.begin = node->begin + front,
                               .end = node->end,
                               .rows = node->rows - first_rows,
                               .earlier = node->earlier + first_rows,
                               .depth = node->depth + 1};
 }
 
-static void make_split(Splitter *splitter, DraftNode *node, const Cut *cut, DraftNode *children)
+static void make_split(Splitter *splitter, GrownNode *node, const SplitPoint *split,
+                       GrownNode *children)
 {
-    const RankedColumn *column = &splitter->draft->training->columns[node->node.column];
-    uint32_t *rows = splitter->draft->order + node->begin;
+    const RankedColumn *column = &splitter->grown->training->columns[node->node.column];
+    uint32_t *rows = splitter->grown->order + node->begin;
     const size_t count = node->end - node->begin;
-    const bool flipped = column->is_levels && cut->rows < node->rows - cut->rows;
-    const uint32_t front = partition(splitter, rows, count, cut->key, flipped);
+    const bool flipped = column->is_levels && split->rows < node->rows - split->rows;
+    const uint32_t front = partition_rows(splitter, rows, count, split->key, flipped);
     node->node.on_levels = column->is_levels;
     if (column->is_levels) {
         for (size_t i = front; i < count; i++) {
             node->node.mask |= UINT64_C(1) << column->keys[rows[i]];
         }
     } else {
-        find_neighbours(node, splitter->best_keys, cut->key);
+        find_neighbours(node, splitter->best_keys, split->key);
     }
-    start_children(node, front, flipped ? node->rows - cut->rows : cut->rows, children);
+    start_children(node, front, flipped ? node->rows - split->rows : split->rows, children);
 }
 
-static bool may_split(const Limits *limits, const DraftNode *node)
+static bool may_split(const Limits *limits, const GrownNode *node)
 {
-    return node->depth < limits->max_depth && node->rows >= limits->least_split &&
-           node->rows / 2 >= limits->least_leaf;
+    return node->depth < limits->max_depth && node->rows >= limits->min_split &&
+           node->rows / 2 >= limits->min_leaf;
 }
 
-bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bool *made,
+bool splitter_split(Splitter *splitter, GrownNode *node, GrownNode *children, bool *made,
                     Error *error)
 {
-    const Draft *draft = splitter->draft;
-    const RowSet set = {draft->order + node->begin, node->end - node->begin,
-                        draft->training->responses, draft->repeats};
+    const GrownTree *grown = splitter->grown;
+    const RowSet set = {grown->order + node->begin, node->end - node->begin,
+                        grown->training->responses, grown->repeats};
     const double spread = splitter->by_sums ? read_sums(splitter, node, set) : 0;
     const bool mixed = splitter->by_sums ? spread > 0 : read_classes(splitter, node, set);
     *made = false;
@@ -370,7 +371,7 @@ bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bo
         return true;
     }
     const double worth = splitter->by_sums ? tally_responses(splitter, node, set.count, spread) : 1;
-    Cut best = {.gain = -1};
+    SplitPoint best = {.gain = -1};
     if (!search_columns(splitter, nullptr, node, &best, error)) {
         return false;
     }
@@ -383,12 +384,12 @@ bool splitter_split(Splitter *splitter, DraftNode *node, DraftNode *children, bo
 }
 
 /* Reads the node as one row a class, and returns what a gain is worth; 0 if it has one class. */
-static double read_indexed(Splitter *splitter, CutIndex *index, DraftNode *node)
+static double read_indexed(Splitter *splitter, SplitIndex *index, GrownNode *node)
 {
     uint32_t rows[CLASS_LIMIT];
     double responses[CLASS_LIMIT];
     Shortlist list = {splitter->keys, splitter->best_keys, splitter->levels, 0};
-    cut_index_classes(index, &splitter->scratch, &list);
+    split_index_classes(index, &splitter->scratch, &list);
     if (list.count < 2) {
         return 0;
     }
@@ -412,7 +413,7 @@ static void place_classes(Splitter *splitter, bool searching)
     }
 }
 
-bool splitter_peel(Splitter *splitter, CutIndex *index, DraftNode *node, DraftNode *children,
+bool splitter_peel(Splitter *splitter, SplitIndex *index, GrownNode *node, GrownNode *children,
                    bool *made, Error *error)
 {
     const double worth = read_indexed(splitter, index, node);
@@ -420,15 +421,15 @@ bool splitter_peel(Splitter *splitter, CutIndex *index, DraftNode *node, DraftNo
     if (worth == 0 || !may_split(splitter->limits, node)) {
         return true;
     }
-    Cut best = {.gain = -1};
+    SplitPoint best = {.gain = -1};
     place_classes(splitter, true);
     const bool ok = search_columns(splitter, index, node, &best, error);
     place_classes(splitter, false);
     if (ok && best.gain >= 0 && split_peels(node, best.rows) &&
-        !splitter->draft->training->columns[node->node.column].is_levels) {
+        !splitter->grown->training->columns[node->node.column].is_levels) {
         node->gain = best.gain * worth;
-        start_children(node, cut_index_peel(index, node, best.rows, &splitter->scratch), best.rows,
-                       children);
+        start_children(node, split_index_peel(index, node, best.rows, &splitter->scratch),
+                       best.rows, children);
         *made = true;
     }
     return ok;

@@ -1,12 +1,12 @@
 #include "model/tree/cart.h"
-#include "model/tree/grove.h"
+#include "model/tree/ensemble.h"
 #include "model/tree/repeats.h"
 
 typedef struct {
     const FitInput *input;
     Fitted *fitted;
-    Grove *grove;
-    Draft draft;
+    TreeEnsemble *ensemble;
+    GrownTree grown;
     const uint32_t *pruning_set;
 } Variants;
 
@@ -16,16 +16,16 @@ static bool finish_variant(const Variants *variants, size_t v, Error *error)
     Pruning pruning = cart_pruning(variants->input->specs[v]);
     pruning.pruning_set = variants->pruning_set;
     const TreeOutput output = {
-        .tree = &variants->grove->trees[v],
+        .tree = &variants->ensemble->trees[v],
         .arena = &fitted->arena,
-        .with_facts = v == 0,
+        .with_stats = v == 0,
         .importances = v == 0 ? fitted->importances : NULL,
         .squared_error = fitted->squared_errors ? &fitted->squared_errors[v] : NULL,
     };
-    return cart_finish(&variants->draft, &pruning, &output, variants->input->job, error);
+    return cart_finish(&variants->grown, &pruning, &output, variants->input->job, error);
 }
 
-/* One draft is grown, as deep as any variant asks, and each variant is a pruning of it. */
+/* One grown tree is grown, as deep as any variant asks, and each variant is a pruning of it. */
 static bool fit_variants(const FitInput *input, Fitted *fitted, Arena *arena, Error *error)
 {
     const Design *design = &input->design;
@@ -38,22 +38,23 @@ static bool fit_variants(const FitInput *input, Fitted *fitted, Arena *arena, Er
     if (design->data->task == TASK_REGRESSION && pruning.method != PRUNE_REDUCED_ERROR) {
         fitted->squared_errors = ARENA_ZEROED(&fitted->arena, double, input->variants);
     }
-    Variants variants = {input, fitted, .grove = grove_new(COMBINE_NONE, input, 1, fitted, error)};
+    Variants variants = {input, fitted,
+                         .ensemble = tree_ensemble_new(COMBINE_NONE, input, 1, fitted, error)};
     Training training;
-    const uint32_t *repeats = variants.grove ? repeats_of(design, arena, error) : NULL;
+    const uint32_t *repeats = variants.ensemble ? repeats_of(design, arena, error) : NULL;
     if (!repeats || !cart_read(&training, input, arena, error) ||
-        !cart_grow(&variants.draft, &training, repeats, &limits, &pruning, input->seed, input->job,
+        !cart_grow(&variants.grown, &training, repeats, &limits, &pruning, input->seed, input->job,
                    arena, error)) {
         return false;
     }
-    variants.grove->unit = training.unit;
+    variants.ensemble->unit = training.unit;
     variants.pruning_set = pruning.pruning_set;
     for (size_t v = 0; v < input->variants; v++) {
         if (!finish_variant(&variants, v, error)) {
             return false;
         }
     }
-    fitted->leaves = input->details ? tree_leaves(&variants.grove->trees[0]) : 0;
+    fitted->leaves = input->details ? tree_leaves(&variants.ensemble->trees[0]) : 0;
     return true;
 }
 
@@ -103,10 +104,10 @@ const ModelType tree_model = {
     .companion_values = "1,5,20",
     .path_params = PARAM_WORDS("max_depth", "ccp_alpha"),
     .fit = fit,
-    .predict = grove_predict,
-    .archive = grove_archive,
+    .predict = tree_ensemble_predict,
+    .archive = tree_ensemble_archive,
     .cost = cost,
-    .describe = grove_describe,
+    .describe = tree_ensemble_describe,
     .range = cart_range,
     .prepare = ranks_prepare,
 };

@@ -1,21 +1,21 @@
 /* The sort that a search makes in every node: of small integers, and with no allocation. */
-#include "model/tree/cut.h"
+#include "model/tree/split_search.h"
 
 enum { COUNTING_LIMIT = 48, LEAST_DIGIT_BITS = 8, MOST_DIGIT_BITS = 11 };
 
 /* Each item's place is the number of lesser ones: quadratic, but with no branch to mispredict. */
 ALWAYS_INLINE void sort_by_counting(uint64_t *items, size_t count, uint64_t *sorted)
 {
-    memset(items + count, 0, CUT_LANES * sizeof *items);
-    for (size_t first = 0; first < count; first += CUT_LANES) {
-        uint64_t places[CUT_LANES] = {0};
+    memset(items + count, 0, SPLIT_LANES * sizeof *items);
+    for (size_t first = 0; first < count; first += SPLIT_LANES) {
+        uint64_t places[SPLIT_LANES] = {0};
         for (size_t j = 0; j < count; j++) {
 #pragma omp simd
-            for (size_t lane = 0; lane < CUT_LANES; lane++) {
+            for (size_t lane = 0; lane < SPLIT_LANES; lane++) {
                 places[lane] += (int64_t)items[j] < (int64_t)items[first + lane];
             }
         }
-        for (size_t lane = 0; lane < MIN(CUT_LANES, count - first); lane++) {
+        for (size_t lane = 0; lane < MIN(SPLIT_LANES, count - first); lane++) {
             sorted[places[lane]] = items[first + lane];
         }
     }
@@ -42,7 +42,7 @@ ALWAYS_INLINE void sort_by_digit(const uint64_t *items, size_t count, uint64_t l
 }
 
 VECTORISED const uint64_t *sort_by_key(const uint32_t *keys, size_t count,
-                                       const CutScratch *scratch)
+                                       const SplitScratch *scratch)
 {
     uint64_t *items = scratch->items;
     uint64_t *spare = scratch->spare;

@@ -2,15 +2,15 @@
  * Each thread has its own. */
 #pragma once
 
-#include "model/tree/band.h"
 #include "model/tree/loss.h"
 #include "model/tree/nodes.h"
+#include "model/tree/row_partition.h"
 
 typedef struct {
     size_t max_leaves, max_depth;
-    uint32_t least_leaf;
+    uint32_t min_leaf;
     double l2, learning_rate;
-    double longest_step; /* before the learning rate */
+    double max_step; /* before the learning rate */
 } BoostLimits;
 
 /* The rows that one round learns from. */
@@ -28,19 +28,20 @@ typedef struct {
 
     size_t sum; /* of the loss, which the growing tree adds to */
     Gradients gradients;
-    Band *bands;
-    size_t band_count;
+    RowPartition *partitions;
+    size_t partition_count;
     struct BoostNode *nodes;
     size_t node_count;
     uint64_t *histograms; /* NULL where each leaf is counted afresh */
     uint32_t histograms_used;
     BinSplit *panel_splits; /* [panel][the smaller new leaf, then the larger] */
     uint32_t *sources;      /* [node of the finished tree]: its place in `nodes` */
-} Booster;
+} LeafwiseGrower;
 
 /* Completes one that has its first four members. */
-bool booster_start(Booster *booster, const Bins *bins, Arena *arena, Error *error);
+bool leafwise_start(LeafwiseGrower *grower, const Bins *bins, Arena *arena, Error *error);
 
 /* Grows a tree for one of the loss's sums. Adds its values to every row's score, and its gains to
  * `importances` unless NULL. */
-bool booster_grow(Booster *booster, size_t sum, Tree *tree, double *importances, Error *error);
+bool leafwise_grow(LeafwiseGrower *grower, size_t sum, Tree *tree, double *importances,
+                   Error *error);

@@ -1,4 +1,4 @@
-/* The exact search for the best place to cut one node's rows, ordered by one key. */
+/* The exact search for the best place to split one node's rows, ordered by one key. */
 #pragma once
 
 #include "model/tree/entropy.h"
@@ -7,22 +7,22 @@
 #include <stddef.h>
 
 /* Arrays that a search reads or writes need this many places beyond the node's rows. */
-enum { CUT_PADDING = 1024 };
+enum { SPLIT_PADDING = 1024 };
 
-enum { CUT_LANES = 8 }; /* rows that are compared at once */
+enum { SPLIT_LANES = 8 }; /* rows that are compared at once */
 
 /* Rows whose key is at most `key` go to one side. Of equal gains the earliest found stays. */
 typedef struct {
-    double gain; /* negative until a cut is found */
+    double gain; /* negative until a split is found */
     uint32_t key;
     uint32_t rows; /* on that side, with their repeats */
-} Cut;
+} SplitPoint;
 
 typedef struct {
     uint64_t *items, *spare;
     uint32_t *keys, *labels;
     Tally *tallies;
-} CutScratch;
+} SplitScratch;
 
 /* For squared error, and so for the Gini impurity of two classes. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     size_t count;
     Tally total;
     unsigned count_bits;
-    uint32_t least_rows; /* on either side */
+    uint32_t min_rows; /* on either side */
 } SumNode;
 
 /* For any classes and either criterion. */
@@ -39,18 +39,20 @@ typedef struct {
     size_t count;
     uint32_t *totals, *passed; /* [label]; the second is scratch */
     size_t label_count;
-    uint32_t rows, least_rows;
+    uint32_t rows, min_rows;
     const Entropies *entropies; /* NULL for Gini */
 } ClassNode;
 
 /* Each returns whether it found a greater gain than *best had. A gain is the fall in the sum over
  * the rows of their impurity. */
-bool cut_sums(const SumNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best);
-bool cut_classes(const ClassNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best);
+bool split_sums(const SumNode *node, const uint32_t *keys, const SplitScratch *scratch,
+                SplitPoint *best);
+bool split_classes(const ClassNode *node, const uint32_t *keys, const SplitScratch *scratch,
+                   SplitPoint *best);
 
 /* Each item is a key in the high half and its position in the low, in ascending order. They are
  * in one of the scratch's two arrays of items. */
-const uint64_t *sort_by_key(const uint32_t *keys, size_t count, const CutScratch *scratch);
+const uint64_t *sort_by_key(const uint32_t *keys, size_t count, const SplitScratch *scratch);
 
 typedef struct {
     uint32_t least, most;

@@ -1,4 +1,4 @@
-/* The searches for a node's best cut, against trying every cut. */
+/* The searches for a node's best split, against trying every split. */
 #include "base/random.h"
 #include "model/tree/level_order.h"
 
@@ -8,11 +8,11 @@
 
 #include <cmocka.h>
 
-enum { MOST_ROWS = 6000, MOST_REPEATS = 4, MOST_CLASSES = 7, ROOM = MOST_ROWS + CUT_PADDING };
+enum { MOST_ROWS = 6000, MOST_REPEATS = 4, MOST_CLASSES = 7, ROOM = MOST_ROWS + SPLIT_PADDING };
 
 typedef struct {
     size_t count;
-    uint32_t rows, least_rows;
+    uint32_t rows, min_rows;
     uint32_t keys[ROOM], repeats[ROOM], labels[ROOM];
     double responses[ROOM];
     Tally tallies[ROOM];
@@ -45,7 +45,7 @@ static void draw_case(Rng *rng, Case *c)
         c->repeats[i] = 1 + rng_below(rng, most_repeats);
         c->rows += c->repeats[i];
     }
-    c->least_rows = 1 + (rng_below(rng, 2) ? 0 : rng_below(rng, c->rows / 2));
+    c->min_rows = 1 + (rng_below(rng, 2) ? 0 : rng_below(rng, c->rows / 2));
 }
 
 static int compare_items(const void *a, const void *b)
@@ -61,7 +61,7 @@ typedef struct {
 
 typedef enum { SQUARED_ERROR, GINI, ENTROPY } Criterion;
 
-/* Squared error leaves out the sum of squares, which no cut changes. */
+/* Squared error leaves out the sum of squares, which no split changes. */
 static double impurity(const Side *side, Criterion criterion)
 {
     if (criterion == SQUARED_ERROR) {
@@ -84,8 +84,8 @@ static void add_row(Side *side, const Case *c, size_t row, double sign)
     side->classes[c->labels[row]] += sign * c->repeats[row];
 }
 
-/* The cut must gain what it claims, and no other may gain more. */
-static void check_cut(Case *c, Criterion criterion, const Cut *cut)
+/* The split must gain what it claims, and no other may gain more. */
+static void check_split(Case *c, Criterion criterion, const SplitPoint *split)
 {
     Side before = {0};
     Side after = {0};
@@ -95,36 +95,36 @@ static void check_cut(Case *c, Criterion criterion, const Cut *cut)
     }
     qsort(c->sorted, c->count, sizeof *c->sorted, compare_items);
     const double whole = impurity(&after, criterion);
-    const double tolerance = 1e-6 + 1e-9 * fabs(cut->gain);
+    const double tolerance = 1e-6 + 1e-9 * fabs(split->gain);
     bool found = false;
     for (size_t i = 0; i + 1 < c->count; i++) {
         const uint64_t key = c->sorted[i] >> 32;
         const uint64_t next = c->sorted[i + 1] >> 32;
         add_row(&before, c, (uint32_t)c->sorted[i], 1);
         add_row(&after, c, (uint32_t)c->sorted[i], -1);
-        if (key == next || MIN(before.rows, after.rows) < c->least_rows) {
+        if (key == next || MIN(before.rows, after.rows) < c->min_rows) {
             continue;
         }
         const double gain = whole - impurity(&before, criterion) - impurity(&after, criterion);
-        assert_true(gain <= cut->gain + tolerance);
-        if (key <= cut->key && cut->key < next) {
-            assert_true(gain >= cut->gain - tolerance);
-            assert_int_equal(cut->rows, (uint32_t)before.rows);
+        assert_true(gain <= split->gain + tolerance);
+        if (key <= split->key && split->key < next) {
+            assert_true(gain >= split->gain - tolerance);
+            assert_int_equal(split->rows, (uint32_t)before.rows);
             found = true;
         }
     }
-    assert_int_equal(found, cut->gain >= 0);
+    assert_int_equal(found, split->gain >= 0);
 }
 
-static void squared_error_finds_the_best_cut(void **state)
+static void squared_error_finds_the_best_split(void **state)
 {
     Case *c = *state;
-    const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_labels,
-                                c->spare_tallies};
+    const SplitScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_labels,
+                                  c->spare_tallies};
     Rng rng = {1};
     for (size_t trial = 0; trial < 1500; trial++) {
         draw_case(&rng, c);
-        SumNode node = {c->tallies, c->count, 0, tally_count_bits(c->rows), c->least_rows};
+        SumNode node = {c->tallies, c->count, 0, tally_count_bits(c->rows), c->min_rows};
         double mean = 0;
         for (size_t i = 0; i < c->count; i++) {
             mean += c->responses[i] * c->repeats[i] / c->rows;
@@ -134,23 +134,23 @@ static void squared_error_finds_the_best_cut(void **state)
             c->tallies[i] = tally_of(c->responses[i], c->repeats[i], node.count_bits);
             node.total += c->tallies[i];
         }
-        Cut cut = {.gain = -1};
-        const bool found = cut_sums(&node, c->keys, &scratch, &cut);
-        check_cut(c, SQUARED_ERROR, &cut);
+        SplitPoint split = {.gain = -1};
+        const bool found = split_sums(&node, c->keys, &scratch, &split);
+        check_split(c, SQUARED_ERROR, &split);
 
         /* Another column's gain changes nothing if it is less, and stands if it is as great. */
-        Cut lesser = {.gain = nextafter(cut.gain, -1)};
-        assert_int_equal(cut_sums(&node, c->keys, &scratch, &lesser), found);
-        assert_int_equal(lesser.rows, cut.rows);
-        assert_false(cut_sums(&node, c->keys, &scratch, &cut));
+        SplitPoint lesser = {.gain = nextafter(split.gain, -1)};
+        assert_int_equal(split_sums(&node, c->keys, &scratch, &lesser), found);
+        assert_int_equal(lesser.rows, split.rows);
+        assert_false(split_sums(&node, c->keys, &scratch, &split));
     }
 }
 
-static void gini_and_entropy_find_the_best_cut(void **state)
+static void gini_and_entropy_find_the_best_split(void **state)
 {
     Case *c = *state;
-    const CutScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_labels,
-                                c->spare_tallies};
+    const SplitScratch scratch = {c->items, c->spare, c->spare_keys, c->spare_labels,
+                                  c->spare_tallies};
     /* Short, so that larger nodes pass its end, as a bag of whole groups can. */
     const size_t tabulated = MOST_ROWS / 2;
     Entropies *entropies = calloc(1, sizeof *entropies + tabulated * sizeof(int64_t));
@@ -169,12 +169,12 @@ static void gini_and_entropy_find_the_best_cut(void **state)
             c->labels[i] = (uint32_t)fmod(fabs(c->responses[i]) / 300, classes);
             totals[c->labels[i]] += c->repeats[i];
         }
-        const ClassNode node = {c->labels, c->repeats,    c->count,
-                                totals,    passed,        classes,
-                                c->rows,   c->least_rows, trial % 2 ? entropies : NULL};
-        Cut cut = {.gain = -1};
-        cut_classes(&node, c->keys, &scratch, &cut);
-        check_cut(c, trial % 2 ? ENTROPY : GINI, &cut);
+        const ClassNode node = {c->labels, c->repeats,  c->count,
+                                totals,    passed,      classes,
+                                c->rows,   c->min_rows, trial % 2 ? entropies : NULL};
+        SplitPoint split = {.gain = -1};
+        split_classes(&node, c->keys, &scratch, &split);
+        check_split(c, trial % 2 ? ENTROPY : GINI, &split);
     }
     free(entropies);
 }
@@ -236,8 +236,8 @@ static int free_case(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(squared_error_finds_the_best_cut),
-        cmocka_unit_test(gini_and_entropy_find_the_best_cut),
+        cmocka_unit_test(squared_error_finds_the_best_split),
+        cmocka_unit_test(gini_and_entropy_find_the_best_split),
         cmocka_unit_test(levels_sort_stably),
         cmocka_unit_test(levels_are_ordered_by_the_commonest_classes),
     };

@@ -1,17 +1,17 @@
-/* Squared error. With s and n the sum and rows on one side, and S and N the node's, a cut gains
+/* Squared error. With s and n the sum and rows on one side, and S and N the node's, a split gains
  * (sN - Sn)^2 / (N n (N - n)).
  *
- * The best cut is found exactly, yet hardly anything is sorted. A small node compares every pair
+ * The best split is found exactly, yet hardly anything is sorted. A small node compares every pair
  * of rows in vector lanes. A large one deals its rows into buckets of neighbouring keys, bounds
  * the gain inside each bucket, and looks closer at just those that could hold the winner. */
-#include "model/tree/cut_pairwise.h"
+#include "model/tree/split_pairwise.h"
 
 enum { LEAST_BUCKET_BITS = 5, MOST_BUCKET_BITS = 10, BUCKET_LIMIT = 1 << MOST_BUCKET_BITS };
 
-static_assert((int)BUCKET_LIMIT <= (int)CUT_PADDING, "the scratch must hold every bucket");
+static_assert((int)BUCKET_LIMIT <= (int)SPLIT_PADDING, "the scratch must hold every bucket");
 
 typedef struct {
-    double sum, rows, least_rows;
+    double sum, rows, min_rows;
     unsigned count_bits;
 } NodeTotals;
 
@@ -30,7 +30,7 @@ ALWAYS_INLINE double gain_of(const NodeTotals *whole, Tally side)
     const double rest = whole->rows - rows;
     const double excess = tally_sum(side, whole->count_bits) * whole->rows - whole->sum * rows;
     const double gain = excess * excess / (rows * rest * whole->rows);
-    return MIN(rows, rest) >= whole->least_rows ? gain : -1;
+    return MIN(rows, rest) >= whole->min_rows ? gain : -1;
 }
 
 /* Gains are compared by their bits, whose maximum vectorises where that of doubles does not. */
@@ -45,8 +45,8 @@ ALWAYS_INLINE double greatest_gain(const NodeTotals *whole, const Tally *sides, 
     return double_of((uint64_t)greatest);
 }
 
-ALWAYS_INLINE bool cut_sorted(const NodeTotals *whole, size_t count, const CutScratch *scratch,
-                              Cut *best)
+ALWAYS_INLINE bool split_sorted(const NodeTotals *whole, size_t count, const SplitScratch *scratch,
+                                SplitPoint *best)
 {
     const uint64_t *items = sort_by_key(scratch->keys, count, scratch);
     const double before = best->gain;
@@ -56,7 +56,7 @@ ALWAYS_INLINE bool cut_sorted(const NodeTotals *whole, size_t count, const CutSc
         const uint32_t key = (uint32_t)(items[i] >> 32);
         const double gain = gain_of(whole, side);
         if ((gain > best->gain) & (key != items[i + 1] >> 32)) {
-            *best = (Cut){gain, key, (uint32_t)tally_count(side, whole->count_bits)};
+            *best = (SplitPoint){gain, key, (uint32_t)tally_count(side, whole->count_bits)};
         }
     }
     return best->gain > before;
@@ -99,8 +99,8 @@ ALWAYS_INLINE double bound_buckets(const NodeTotals *whole, Buckets *buckets)
         const double high = tally_sum(start + buckets->signs[2 * b], bits);
         const double low = tally_sum(start + buckets->signs[2 * b + 1], bits);
         const double excess = (MAX(high, -low) + fabs(whole->sum) + 1) * all;
-        const double fewest = MAX(tally_rows(start, bits) + 1, whole->least_rows);
-        const double most = MIN(tally_rows(buckets->passed[b + 1], bits), all - whole->least_rows);
+        const double fewest = MAX(tally_rows(start, bits) + 1, whole->min_rows);
+        const double most = MIN(tally_rows(buckets->passed[b + 1], bits), all - whole->min_rows);
         const double balance = MIN(fewest * (all - fewest), most * (all - most));
         const double bound = excess * excess / (balance * all);
         buckets->bounds[b] = fewest <= most ? bound : -1;
@@ -109,10 +109,10 @@ ALWAYS_INLINE double bound_buckets(const NodeTotals *whole, Buckets *buckets)
     return double_of((uint64_t)greatest);
 }
 
-/* Lists the rows of the buckets whose bound reaches `bar`, and one stand-in for each stretch of
+/* Lists the rows of the buckets whose bound reaches `bar`, and one stand-in for each range of
  * other buckets. The scratch's keys start as each row's slot. Returns the length of the list. */
 ALWAYS_INLINE size_t shortlist(const SumNode *node, const uint32_t *keys, const Buckets *buckets,
-                               double bar, const CutScratch *scratch)
+                               double bar, const SplitScratch *scratch)
 {
     uint8_t open[BUCKET_LIMIT + 1];
     for (size_t b = 0; b < buckets->count; b++) {
@@ -145,18 +145,19 @@ ALWAYS_INLINE size_t shortlist(const SumNode *node, const uint32_t *keys, const 
     return count;
 }
 
-VECTORISED static bool cut_few(const NodeTotals *whole, const uint32_t *keys, const Tally *tallies,
-                               size_t count, Cut *best)
+VECTORISED static bool split_few(const NodeTotals *whole, const uint32_t *keys,
+                                 const Tally *tallies, size_t count, SplitPoint *best)
 {
     Tally sides[PAIRWISE_LIMIT];
     double gains[PAIRWISE_LIMIT];
     const size_t padded = sum_up_to_keys(keys, tallies, count, sides);
     const double greatest = greatest_gain(whole, sides, padded, gains);
-    return choose_cut(keys, sides, whole->count_bits, gains, padded, greatest, best);
+    return choose_split(keys, sides, whole->count_bits, gains, padded, greatest, best);
 }
 
-VECTORISED static bool cut_many(const NodeTotals *whole, const SumNode *node, const uint32_t *keys,
-                                const CutScratch *scratch, Cut *best)
+VECTORISED static bool split_many(const NodeTotals *whole, const SumNode *node,
+                                  const uint32_t *keys, const SplitScratch *scratch,
+                                  SplitPoint *best)
 {
     const KeyRange range = key_range(keys, node->count);
     if (range.least == range.most) {
@@ -177,26 +178,27 @@ VECTORISED static bool cut_many(const NodeTotals *whole, const SumNode *node, co
         for (uint32_t b = 0; b < buckets.count; b++) {
             scratch->keys[b] = range.least + b;
         }
-        return choose_cut(scratch->keys, ends, whole->count_bits, gains, buckets.count, reached,
-                          best);
+        return choose_split(scratch->keys, ends, whole->count_bits, gains, buckets.count, reached,
+                            best);
     }
     const double bar = MAX(MAX(reached, best->gain), 0);
     size_t count = shortlist(node, keys, &buckets, bar, scratch);
     /* The rows after the last open bucket need a stand-in too, to end the list. */
     scratch->keys[count] = range.most + 1;
     scratch->tallies[count++] = 0;
-    return count <= PAIRWISE_LIMIT ? cut_few(whole, scratch->keys, scratch->tallies, count, best)
-                                   : cut_sorted(whole, count, scratch, best);
+    return count <= PAIRWISE_LIMIT ? split_few(whole, scratch->keys, scratch->tallies, count, best)
+                                   : split_sorted(whole, count, scratch, best);
 }
 
-bool cut_sums(const SumNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best)
+bool split_sums(const SumNode *node, const uint32_t *keys, const SplitScratch *scratch,
+                SplitPoint *best)
 {
     const NodeTotals whole = {
         .sum = tally_sum(node->total, node->count_bits),
         .rows = tally_rows(node->total, node->count_bits),
-        .least_rows = node->least_rows,
+        .min_rows = node->min_rows,
         .count_bits = node->count_bits,
     };
-    return node->count <= PAIRWISE_LIMIT ? cut_few(&whole, keys, node->tallies, node->count, best)
-                                         : cut_many(&whole, node, keys, scratch, best);
+    return node->count <= PAIRWISE_LIMIT ? split_few(&whole, keys, node->tallies, node->count, best)
+                                         : split_many(&whole, node, keys, scratch, best);
 }

@@ -1,7 +1,7 @@
 /* Both criteria are functions of each side's sum over the classes of phi(rows), where phi(n) is
  * n^2 for Gini and n log2(n) for entropy. Moving a row across changes one term of each sum, so the
  * number of classes costs nothing. The sums are integers, so equal splits tie exactly. */
-#include "model/tree/cut_pairwise.h"
+#include "model/tree/split_pairwise.h"
 
 /* In a small node a word has room for a count of this many bits, and two sums of products of two
  * such counts. */
@@ -28,7 +28,7 @@ ALWAYS_INLINE bool falls_short(int64_t before, double rows, int64_t after, doubl
 }
 
 ALWAYS_INLINE bool scan(const ClassNode node, const Entropies *entropies, const uint64_t *items,
-                        Cut *best)
+                        SplitPoint *best)
 {
     const double leeway = 1 - 1e-12;
     int64_t before = 0;
@@ -38,7 +38,7 @@ ALWAYS_INLINE bool scan(const ClassNode node, const Entropies *entropies, const 
         after += phi(entropies, node.totals[label]);
     }
     const double whole = purity(entropies, after, node.rows);
-    Cut found = *best;
+    SplitPoint found = *best;
     double bar = (whole + found.gain) * leeway;
     uint32_t rows = 0;
     for (size_t i = 0; i + 1 < node.count; i++) {
@@ -58,9 +58,9 @@ ALWAYS_INLINE bool scan(const ClassNode node, const Entropies *entropies, const 
         const uint32_t key = (uint32_t)(items[i] >> 32);
         const double parts = purity(entropies, before, rows) + purity(entropies, after, rest);
         const double gain = fabs(parts - whole);
-        const bool allowed = (key != items[i + 1] >> 32) & (MIN(rows, rest) >= node.least_rows);
+        const bool allowed = (key != items[i + 1] >> 32) & (MIN(rows, rest) >= node.min_rows);
         if (allowed & (gain > found.gain)) {
-            found = (Cut){gain, key, rows};
+            found = (SplitPoint){gain, key, rows};
             bar = parts * leeway;
         }
     }
@@ -71,45 +71,46 @@ ALWAYS_INLINE bool scan(const ClassNode node, const Entropies *entropies, const 
 
 /* For each row, the rows of its class with a lesser key plus those with no greater one. Times its
  * own repeats, that is what it adds to the sum of squares of any side that it is on. */
-ALWAYS_INLINE void count_fellows(const ClassNode *node, const int32_t *keys, int32_t *fellows)
+ALWAYS_INLINE void count_same_class(const ClassNode *node, const int32_t *keys, int32_t *same_class)
 {
     const uint32_t *labels = node->labels;
-    for (size_t first = 0; first < node->count; first += CUT_LANES) {
-        int32_t lanes[CUT_LANES] = {0};
+    for (size_t first = 0; first < node->count; first += SPLIT_LANES) {
+        int32_t lanes[SPLIT_LANES] = {0};
         for (size_t j = 0; j < node->count; j++) {
             const int32_t repeats = (int32_t)node->repeats[j];
 #pragma omp simd
-            for (size_t lane = 0; lane < CUT_LANES; lane++) {
+            for (size_t lane = 0; lane < SPLIT_LANES; lane++) {
                 const int32_t weight =
                     (keys[j] < keys[first + lane]) + (keys[j] <= keys[first + lane]);
                 lanes[lane] += weight * (repeats & -(int32_t)(labels[j] == labels[first + lane]));
             }
         }
-        memcpy(fellows + first, lanes, sizeof lanes);
+        memcpy(same_class + first, lanes, sizeof lanes);
     }
 }
 
 /* Gini without a sort or a branch, by comparing every pair of rows. With t and n a class's rows in
  * the node and on the first side, the second side's sum is that of t^2 - 2tn + n^2. */
-VECTORISED static bool cut_few_by_gini(const ClassNode *node, const uint32_t *keys, Cut *best)
+VECTORISED static bool split_few_by_gini(const ClassNode *node, const uint32_t *keys,
+                                         SplitPoint *best)
 {
     const int32_t *signed_keys = (const int32_t *)keys;
-    int32_t fellows[PAIRWISE_LIMIT];
+    int32_t same_class[PAIRWISE_LIMIT];
     uint64_t
         words[PAIRWISE_LIMIT]; /* each row's repeats, and its parts of the sums of n^2 and tn */
-    count_fellows(node, signed_keys, fellows);
+    count_same_class(node, signed_keys, same_class);
     uint32_t squares = 0;
     for (size_t i = 0; i < node->count; i++) {
         const uint64_t total = node->totals[node->labels[i]];
-        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): every row has its fellows */
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): every row has its count */
         words[i] =
-            node->repeats[i] * (1 | (uint64_t)fellows[i] << ROW_BITS | total << 3 * ROW_BITS);
+            node->repeats[i] * (1 | (uint64_t)same_class[i] << ROW_BITS | total << 3 * ROW_BITS);
         squares += node->repeats[i] * (uint32_t)total;
     }
     Tally sides[PAIRWISE_LIMIT];
     const size_t padded = sum_up_to_keys(keys, words, node->count, sides);
     const double all = node->rows;
-    const double least_rows = node->least_rows;
+    const double min_rows = node->min_rows;
     const double whole = squares / all;
     double gains[PAIRWISE_LIMIT];
     int64_t greatest = signed_bits_of(-1);
@@ -118,15 +119,15 @@ VECTORISED static bool cut_few_by_gini(const ClassNode *node, const uint32_t *ke
         const double before = tally_rows(sides[i] >> ROW_BITS, 2 * ROW_BITS);
         const double after = squares - 2 * real_of(sides[i] >> 3 * ROW_BITS) + before;
         const double gain = fabs(before / rows + after / (all - rows) - whole);
-        gains[i] = MIN(rows, all - rows) >= least_rows ? gain : -1;
+        gains[i] = MIN(rows, all - rows) >= min_rows ? gain : -1;
         greatest = MAX(greatest, signed_bits_of(gains[i]));
     }
-    return choose_cut(keys, sides, ROW_BITS, gains, padded, double_of((uint64_t)greatest), best);
+    return choose_split(keys, sides, ROW_BITS, gains, padded, double_of((uint64_t)greatest), best);
 }
 
 /* Where keys are few, the rows with the same key and class become one. That also sorts them. */
 ALWAYS_INLINE ClassNode merge_rows(const ClassNode *node, const uint32_t *keys, KeyRange range,
-                                   const CutScratch *scratch)
+                                   const SplitScratch *scratch)
 {
     const size_t labels = node->label_count;
     const size_t rows = node->count;
@@ -149,8 +150,8 @@ ALWAYS_INLINE ClassNode merge_rows(const ClassNode *node, const uint32_t *keys, 
     return merged;
 }
 
-VECTORISED static bool cut_in_order(const ClassNode *node, const uint32_t *keys,
-                                    const CutScratch *scratch, Cut *best)
+VECTORISED static bool split_in_order(const ClassNode *node, const uint32_t *keys,
+                                      const SplitScratch *scratch, SplitPoint *best)
 {
     const KeyRange range = key_range(keys, node->count);
     if (range.least == range.most) {
@@ -162,9 +163,10 @@ VECTORISED static bool cut_in_order(const ClassNode *node, const uint32_t *keys,
     return rows.entropies ? scan(rows, rows.entropies, items, best) : scan(rows, NULL, items, best);
 }
 
-bool cut_classes(const ClassNode *node, const uint32_t *keys, const CutScratch *scratch, Cut *best)
+bool split_classes(const ClassNode *node, const uint32_t *keys, const SplitScratch *scratch,
+                   SplitPoint *best)
 {
     const bool few = node->count <= PAIRWISE_LIMIT && node->rows < 1 << ROW_BITS;
-    return few && !node->entropies ? cut_few_by_gini(node, keys, best)
-                                   : cut_in_order(node, keys, scratch, best);
+    return few && !node->entropies ? split_few_by_gini(node, keys, best)
+                                   : split_in_order(node, keys, scratch, best);
 }

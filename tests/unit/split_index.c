@@ -12,7 +12,7 @@ typedef struct {
     uint32_t classes;
     uint32_t run;  /* of rows with one class */
     uint32_t ties; /* rows with one key */
-    uint32_t least_leaf;
+    uint32_t min_leaf;
     uint32_t columns;
     bool entropy, repeated, flawed;
 } Pattern;
@@ -51,14 +51,14 @@ static Training make_training(Pattern pattern, uint32_t *repeats, Arena *arena)
     return training;
 }
 
-static void check_same(const Draft *found, const Draft *expected)
+static void check_same(const GrownTree *found, const GrownTree *expected)
 {
     assert_int_equal(found->node_count, expected->node_count);
     assert_memory_equal(found->order, expected->order, ROWS * sizeof *found->order);
     uint32_t *partners = mem_small(found->node_count, sizeof *partners);
     for (size_t i = 0; i < found->node_count; i++) {
-        const DraftNode *a = &found->nodes[i];
-        const DraftNode *b = &expected->nodes[partners[i]];
+        const GrownNode *a = &found->nodes[i];
+        const GrownNode *b = &expected->nodes[partners[i]];
         assert_true(a->begin == b->begin && a->end == b->end && a->rows == b->rows);
         assert_true(a->value == b->value && a->gain == b->gain && a->margin == b->margin);
         assert_true(a->node.mask == b->node.mask && a->node.column == b->node.column);
@@ -70,10 +70,10 @@ static void check_same(const Draft *found, const Draft *expected)
     free(partners);
 }
 
-static bool has_large_deep_node(const Draft *draft)
+static bool has_large_deep_node(const GrownTree *grown)
 {
     bool found = false;
-    for (const DraftNode *node = draft->nodes; node < draft->nodes + draft->node_count; node++) {
+    for (const GrownNode *node = grown->nodes; node < grown->nodes + grown->node_count; node++) {
         found |= node->depth > 70 && node->end - node->begin > 1100;
     }
     return found;
@@ -103,17 +103,16 @@ static void the_index_changes_no_node(void **)
         Error error;
         uint32_t repeats[ROWS];
         const Training training = make_training(patterns[p], repeats, &arena);
-        Draft drafts[2];
+        GrownTree trees[2];
         for (size_t i = 0; i < 2; i++) {
-            const Limits limits = {SIZE_MAX, 2, patterns[p].least_leaf, patterns[p].columns,
-                                   i == 1};
+            const Limits limits = {SIZE_MAX, 2, patterns[p].min_leaf, patterns[p].columns, i == 1};
             assert_true(
-                draft_grow(&drafts[i], &training, repeats, &limits, p, &(Job){}, &arena, &error));
+                tree_grow(&trees[i], &training, repeats, &limits, p, &(Job){}, &arena, &error));
         }
-        if (!has_large_deep_node(&drafts[1])) {
+        if (!has_large_deep_node(&trees[1])) {
             fail_msg("pattern %zu would never be indexed", p);
         }
-        check_same(&drafts[0], &drafts[1]);
+        check_same(&trees[0], &trees[1]);
         arena_free(&arena);
     }
 }

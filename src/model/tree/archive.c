@@ -1,7 +1,7 @@
-/* A grove's saved form. A node takes ten bytes there: a word that says whether it
+/* An ensemble's saved form. A node takes ten bytes there: a word that says whether it
  * splits and on what, and its threshold, mask or value. Breadth-first order implies the children,
  * so no file can describe a cycle. */
-#include "model/tree/grove.h"
+#include "model/tree/ensemble.h"
 
 #include <math.h>
 
@@ -105,58 +105,59 @@ static void archive_tree(Tree *tree, Combine combine, const Design *design, Arch
     }
     arena_free(&scratch);
     if (combine == COMBINE_NONE &&
-        archive_structs(archive, arena, (void *)&tree->facts, count, sizeof *tree->facts)) {
-        archive_numbers(archive, tree->facts, 2 * count, sizeof(uint32_t));
+        archive_structs(archive, arena, (void *)&tree->stats, count, sizeof *tree->stats)) {
+        archive_numbers(archive, tree->stats, 2 * count, sizeof(uint32_t));
     }
 }
 
-static void archive_sums(Grove *grove, size_t class_count, Archive *archive, Arena *arena)
+static void archive_sums(TreeEnsemble *ensemble, size_t class_count, Archive *archive, Arena *arena)
 {
-    archive_size(archive, &grove->label_count);
-    const size_t labels = grove->label_count;
+    archive_size(archive, &ensemble->label_count);
+    const size_t labels = ensemble->label_count;
     if (!archive_require(archive, labels <= class_count && (labels > 0) == (class_count > 0))) {
         return;
     }
-    grove->sum_count = labels > 2 ? labels : 1;
-    ARCHIVE_ARRAY(archive, arena, grove->starts, grove->sum_count);
+    ensemble->sum_count = labels > 2 ? labels : 1;
+    ARCHIVE_ARRAY(archive, arena, ensemble->starts, ensemble->sum_count);
     if (labels > 0) {
-        ARCHIVE_ARRAY(archive, arena, grove->labels, labels);
+        ARCHIVE_ARRAY(archive, arena, ensemble->labels, labels);
     }
-    bool sound = archive_require(archive, grove->starts && (labels == 0 || grove->labels));
+    bool sound = archive_require(archive, ensemble->starts && (labels == 0 || ensemble->labels));
     for (size_t i = 0; sound && i < labels; i++) {
-        sound = grove->labels[i] < class_count;
+        sound = ensemble->labels[i] < class_count;
     }
     archive_require(archive, sound);
 }
 
-void grove_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
-                   Arena *arena)
+void tree_ensemble_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
+                           Arena *arena)
 {
     (void)spec;
-    if (!archive_structs(archive, arena, (void *)state, 1, sizeof(Grove))) {
+    if (!archive_structs(archive, arena, (void *)state, 1, sizeof(TreeEnsemble))) {
         return;
     }
-    Grove *grove = *state;
-    uint32_t combine = grove->combine;
-    size_t count = archive->reading ? 0 : grove->ends[0];
+    TreeEnsemble *ensemble = *state;
+    uint32_t combine = ensemble->combine;
+    size_t count = archive->reading ? 0 : ensemble->ends[0];
     archive_u32(archive, &combine);
     archive_size(archive, &count);
-    archive_double(archive, &grove->unit);
+    archive_double(archive, &ensemble->unit);
     const bool counted = combine == COMBINE_NONE ? count == 1 : count > 0 || combine == COMBINE_SUM;
-    if (!archive_require(archive, combine <= COMBINE_SUM && counted && isfinite(grove->unit)) ||
-        !archive_structs(archive, arena, (void *)&grove->trees, count, sizeof *grove->trees)) {
+    if (!archive_require(archive, combine <= COMBINE_SUM && counted && isfinite(ensemble->unit)) ||
+        !archive_structs(archive, arena, (void *)&ensemble->trees, count,
+                         sizeof *ensemble->trees)) {
         return;
     }
     if (archive->reading) {
-        grove->combine = (Combine)combine;
-        grove->tree_count = count;
-        grove->ends = &grove->tree_count;
-        grove->variants = 1;
+        ensemble->combine = (Combine)combine;
+        ensemble->tree_count = count;
+        ensemble->ends = &ensemble->tree_count;
+        ensemble->variants = 1;
     }
-    if (grove->combine == COMBINE_SUM) {
-        archive_sums(grove, design->data->class_count, archive, arena);
+    if (ensemble->combine == COMBINE_SUM) {
+        archive_sums(ensemble, design->data->class_count, archive, arena);
     }
     for (size_t t = 0; t < count && archive_require(archive, true); t++) {
-        archive_tree(&grove->trees[t], grove->combine, design, archive, arena);
+        archive_tree(&ensemble->trees[t], ensemble->combine, design, archive, arena);
     }
 }

@@ -1,4 +1,4 @@
-#include "model/tree/cut_index.h"
+#include "model/tree/split_index.h"
 
 enum { LEAST_LEAF_ENTRIES = 16 };
 
@@ -23,8 +23,8 @@ typedef struct {
 } IndexedColumn;
 
 /* Members are the node's distinct rows, numbered in order. */
-struct CutIndex {
-    const Draft *draft;
+struct SplitIndex {
+    const GrownTree *grown;
     size_t member_count, class_count;
     uint32_t *rows, *classes, *repeats; /* [member]; one that was removed has no repeats */
     uint32_t *next_of_class;            /* [member] */
@@ -45,7 +45,7 @@ static bool has_one_key(const IndexedColumn *column, const Segment *segment)
     return key_of(column->entries[segment->begin]) == key_of(column->entries[segment->end - 1]);
 }
 
-static Excess *excesses_of(const CutIndex *index, const IndexedColumn *column, size_t segment)
+static Excess *excesses_of(const SplitIndex *index, const IndexedColumn *column, size_t segment)
 {
     return column->excesses + segment * index->class_count;
 }
@@ -58,7 +58,7 @@ static void widen(Excess *excess, double value)
 
 /* A class's excess turns only at its own rows. A leaf of one key may be of any length, so it is
  * counted just once, and removals keep its counts. */
-static void measure_leaf(const CutIndex *index, IndexedColumn *column, size_t at, bool counted)
+static void measure_leaf(const SplitIndex *index, IndexedColumn *column, size_t at, bool counted)
 {
     Segment *leaf = &column->segments[at];
     Excess *excesses = excesses_of(index, column, at);
@@ -82,7 +82,7 @@ static void measure_leaf(const CutIndex *index, IndexedColumn *column, size_t at
     }
 }
 
-static void refresh(const CutIndex *index, IndexedColumn *column, size_t at, bool counted)
+static void refresh(const SplitIndex *index, IndexedColumn *column, size_t at, bool counted)
 {
     Segment *segment = &column->segments[at];
     if (!segment->stale) {
@@ -136,10 +136,10 @@ static size_t find_leaves(const uint64_t *entries, size_t count, size_t room, ui
     return leaves;
 }
 
-static bool index_column(CutIndex *index, size_t c, const CutScratch *scratch, Arena *arena,
+static bool index_column(SplitIndex *index, size_t c, const SplitScratch *scratch, Arena *arena,
                          Error *error)
 {
-    const RankedColumn *ranked = &index->draft->training->columns[c];
+    const RankedColumn *ranked = &index->grown->training->columns[c];
     const size_t count = index->member_count;
     uint32_t *keys = scratch->keys;
     for (size_t member = 0; member < count; member++) {
@@ -164,17 +164,17 @@ static bool index_column(CutIndex *index, size_t c, const CutScratch *scratch, A
     return true;
 }
 
-CutIndex *cut_index_new(const Draft *draft, const DraftNode *node, const CutScratch *scratch,
-                        Job *job, Arena *arena, Error *error)
+SplitIndex *split_index_new(const GrownTree *grown, const GrownNode *node,
+                            const SplitScratch *scratch, Job *job, Arena *arena, Error *error)
 {
-    const Training *training = draft->training;
+    const Training *training = grown->training;
     const size_t count = node->end - node->begin;
     const size_t classes = training->class_count;
-    const CutIndex fresh = {
-        .draft = draft,
+    const SplitIndex fresh = {
+        .grown = grown,
         .member_count = count,
         .class_count = classes,
-        .rows = arena_copy(arena, draft->order + node->begin, count, sizeof(uint32_t)),
+        .rows = arena_copy(arena, grown->order + node->begin, count, sizeof(uint32_t)),
         .classes = ARENA_ARRAY(arena, uint32_t, count),
         .repeats = ARENA_ARRAY(arena, uint32_t, count),
         .next_of_class = ARENA_ARRAY(arena, uint32_t, count),
@@ -185,7 +185,7 @@ CutIndex *cut_index_new(const Draft *draft, const DraftNode *node, const CutScra
         .peeled = ARENA_ARRAY(arena, uint32_t, count),
         .columns = ARENA_ARRAY(arena, IndexedColumn, training->column_count),
     };
-    CutIndex *index = arena_copy(arena, &fresh, 1, sizeof fresh);
+    SplitIndex *index = arena_copy(arena, &fresh, 1, sizeof fresh);
     if (!arena_ok(arena, error)) {
         return nullptr;
     }
@@ -195,7 +195,7 @@ CutIndex *cut_index_new(const Draft *draft, const DraftNode *node, const CutScra
     for (uint32_t member = (uint32_t)count; member-- > 0;) {
         const uint32_t k = (uint32_t)training->responses[index->rows[member]];
         index->classes[member] = k;
-        index->repeats[member] = draft->repeats[index->rows[member]];
+        index->repeats[member] = grown->repeats[index->rows[member]];
         index->shares[k] += (double)index->repeats[member] / node->rows;
         index->next_of_class[member] = index->first_of_class[k];
         index->first_of_class[k] = member;
@@ -217,7 +217,7 @@ static void list_add(Shortlist *list, uint32_t key, size_t class_number, uint32_
     }
 }
 
-void cut_index_classes(CutIndex *index, const CutScratch *scratch, Shortlist *list)
+void split_index_classes(SplitIndex *index, const SplitScratch *scratch, Shortlist *list)
 {
     size_t present = 0;
     for (size_t k = 0; k < index->class_count; k++) {
@@ -238,9 +238,9 @@ void cut_index_classes(CutIndex *index, const CutScratch *scratch, Shortlist *li
 
 /* One pass over a column, from its lowest key. */
 typedef struct {
-    const CutIndex *index;
+    const SplitIndex *index;
     const IndexedColumn *column;
-    double least_rows, bar;
+    double min_rows, bar;
     bool opens_all;
     double rows_passed;
     uint32_t last_key; /* of the segments passed */
@@ -249,20 +249,20 @@ typedef struct {
 
 /* With d a class's excess over its share p among the first n of N rows, Gini gains the sum of
  * d^2 N / (n (N - n)). Entropy gains no more than that with d^2 / p, which is chi-square. */
-static bool may_hold_cut(const Listing *listing, size_t at)
+static bool may_hold_split(const Listing *listing, size_t at)
 {
-    const CutIndex *index = listing->index;
+    const SplitIndex *index = listing->index;
     const double all = listing->column->segments->rows;
     const double rows = listing->column->segments[at].rows;
-    const double fewest = MAX(listing->rows_passed + 1, listing->least_rows);
-    const double most = MIN(listing->rows_passed + rows, all - listing->least_rows);
+    const double fewest = MAX(listing->rows_passed + 1, listing->min_rows);
+    const double most = MIN(listing->rows_passed + rows, all - listing->min_rows);
     if (fewest > most) {
         return false;
     }
     if (listing->bar < 0) {
-        return fewest == listing->least_rows || most == all - listing->least_rows;
+        return fewest == listing->min_rows || most == all - listing->min_rows;
     }
-    const bool entropy = index->draft->training->entropies != nullptr;
+    const bool entropy = index->grown->training->entropies != nullptr;
     const Excess *excesses = excesses_of(index, listing->column, at);
     double squares = 0;
     for (size_t k = 0; k < index->class_count; k++) {
@@ -289,13 +289,13 @@ static void list_pending(const Listing *listing)
 
 static void list_segment(Listing *listing, size_t at)
 {
-    const CutIndex *index = listing->index;
+    const SplitIndex *index = listing->index;
     const IndexedColumn *column = listing->column;
     const Segment *segment = &column->segments[at];
     if (segment->rows == 0) {
         return;
     }
-    const bool open = listing->opens_all || may_hold_cut(listing, at);
+    const bool open = listing->opens_all || may_hold_split(listing, at);
     if (open && segment->second) {
         list_segment(listing, at + 1);
         list_segment(listing, segment->second);
@@ -322,14 +322,14 @@ static void list_segment(Listing *listing, size_t at)
     }
 }
 
-void cut_index_shortlist(CutIndex *index, size_t column, uint32_t least_rows, double bar,
-                         Shortlist *list)
+void split_index_shortlist(SplitIndex *index, size_t column, uint32_t min_rows, double bar,
+                           Shortlist *list)
 {
     Listing listing = {.index = index,
                        .column = &index->columns[column],
-                       .least_rows = least_rows,
+                       .min_rows = min_rows,
                        .bar = bar,
-                       .opens_all = index->draft->training->columns[column].is_levels,
+                       .opens_all = index->grown->training->columns[column].is_levels,
                        .list = list};
     memset(index->passed, 0, index->class_count * sizeof *index->passed);
     list->count = 0;
@@ -337,9 +337,9 @@ void cut_index_shortlist(CutIndex *index, size_t column, uint32_t least_rows, do
     list_pending(&listing);
 }
 
-static void remove_member(CutIndex *index, uint32_t member)
+static void remove_member(SplitIndex *index, uint32_t member)
 {
-    const Training *training = index->draft->training;
+    const Training *training = index->grown->training;
     for (size_t c = 0; c < training->column_count; c++) {
         IndexedColumn *column = &index->columns[c];
         Segment *segments = column->segments;
@@ -358,7 +358,7 @@ static void remove_member(CutIndex *index, uint32_t member)
 }
 
 /* The entry of the first or last member that is left. */
-static uint64_t outermost(const CutIndex *index, IndexedColumn *column, bool first)
+static uint64_t outermost(const SplitIndex *index, IndexedColumn *column, bool first)
 {
     while (index->repeats[(uint32_t)column->entries[column->head]] == 0) {
         column->head++;
@@ -369,8 +369,8 @@ static uint64_t outermost(const CutIndex *index, IndexedColumn *column, bool fir
     return column->entries[first ? column->head : column->tail - 1];
 }
 
-uint32_t cut_index_peel(CutIndex *index, DraftNode *node, uint32_t first_rows,
-                        const CutScratch *scratch)
+uint32_t split_index_peel(SplitIndex *index, GrownNode *node, uint32_t first_rows,
+                          const SplitScratch *scratch)
 {
     IndexedColumn *column = &index->columns[node->node.column];
     const bool first = first_rows <= node->rows - first_rows;
@@ -383,23 +383,23 @@ uint32_t cut_index_peel(CutIndex *index, DraftNode *node, uint32_t first_rows,
         remove_member(index, (uint32_t)entry);
     }
     node->node.ranks[first ? 1 : 0] = key_of(outermost(index, column, first));
-    for (size_t c = 0; c < index->draft->training->column_count; c++) {
+    for (size_t c = 0; c < index->grown->training->column_count; c++) {
         refresh(index, &index->columns[c], 0, true);
     }
     const uint64_t *sorted = sort_by_key(index->peeled, count, scratch);
-    uint32_t *stretch = index->draft->order + (first ? node->begin : node->end - count);
+    uint32_t *range = index->grown->order + (first ? node->begin : node->end - count);
     for (size_t i = 0; i < count; i++) {
-        stretch[i] = key_of(sorted[i]);
+        range[i] = key_of(sorted[i]);
     }
     return first ? count : node->end - node->begin - count;
 }
 
-void cut_index_finish(const CutIndex *index, const DraftNode *node)
+void split_index_finish(const SplitIndex *index, const GrownNode *node)
 {
-    uint32_t *stretch = index->draft->order + node->begin;
+    uint32_t *range = index->grown->order + node->begin;
     for (size_t member = 0; member < index->member_count; member++) {
         if (index->repeats[member] > 0) {
-            *stretch++ = index->rows[member];
+            *range++ = index->rows[member];
         }
     }
 }

@@ -1,26 +1,26 @@
 /* What the searches of small nodes share: they compare every pair of rows, in vector lanes. */
 #pragma once
 
-#include "model/tree/cut.h"
+#include "model/tree/split_search.h"
 
 enum { PAIRWISE_LIMIT = 48 };
 
 /* sides[i] becomes the sum of the words of the rows with keys up to keys[i]. Returns `count`
- * rounded up to whole vectors. The lanes beyond it hold stale keys. Each is a cut like any other,
+ * rounded up to whole vectors. The lanes beyond it hold stale keys. Each is a split like any other,
  * at or above a true key that gains the same, so they do no harm. */
 ALWAYS_INLINE size_t sum_up_to_keys(const uint32_t *keys, const uint64_t *words, size_t count,
                                     uint64_t *sides)
 {
-    const size_t padded = divide_up(count, CUT_LANES) * CUT_LANES;
+    const size_t padded = divide_up(count, SPLIT_LANES) * SPLIT_LANES;
     int64_t wide[PAIRWISE_LIMIT];
     for (size_t i = 0; i < padded; i++) {
         wide[i] = keys[i];
     }
-    for (size_t first = 0; first < padded; first += CUT_LANES) {
-        uint64_t lanes[CUT_LANES] = {0};
+    for (size_t first = 0; first < padded; first += SPLIT_LANES) {
+        uint64_t lanes[SPLIT_LANES] = {0};
         for (size_t j = 0; j < count; j++) {
 #pragma omp simd
-            for (size_t lane = 0; lane < CUT_LANES; lane++) {
+            for (size_t lane = 0; lane < SPLIT_LANES; lane++) {
                 /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): `padded` covers every lane */
                 lanes[lane] += words[j] & (0 - (uint64_t)(wide[j] <= wide[first + lane]));
             }
@@ -32,8 +32,9 @@ ALWAYS_INLINE size_t sum_up_to_keys(const uint32_t *keys, const uint64_t *words,
 
 /* Takes the greatest of the gains if it beats *best. sides[i] tallies the rows with keys up to
  * keys[i]. Of equal gains, the lowest key wins. */
-ALWAYS_INLINE bool choose_cut(const uint32_t *keys, const Tally *sides, unsigned count_bits,
-                              const double *gains, size_t count, double greatest, Cut *best)
+ALWAYS_INLINE bool choose_split(const uint32_t *keys, const Tally *sides, unsigned count_bits,
+                                const double *gains, size_t count, double greatest,
+                                SplitPoint *best)
 {
     if (!(greatest > best->gain)) {
         return false;
@@ -45,6 +46,6 @@ ALWAYS_INLINE bool choose_cut(const uint32_t *keys, const Tally *sides, unsigned
             0 - (uint64_t)(signed_bits_of(gains[i]) != signed_bits_of(greatest));
         first = MIN(first, place | lesser);
     }
-    *best = (Cut){greatest, (uint32_t)(first >> 32), (uint32_t)first};
+    *best = (SplitPoint){greatest, (uint32_t)(first >> 32), (uint32_t)first};
     return true;
 }

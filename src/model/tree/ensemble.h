@@ -23,16 +23,16 @@ typedef struct {
     size_t sum_count;
     uint32_t *labels; /* the classes that the training rows had */
     size_t label_count;
-} Grove;
+} TreeEnsemble;
 
 /* Makes it the state of `fitted`, with blank trees, and room for importances if they are wanted.
  * A variant of an ensemble has `round_trees` for each of its n_estimators. */
-Grove *grove_new(Combine combine, const FitInput *input, size_t round_trees, Fitted *fitted,
-                 Error *error);
+TreeEnsemble *tree_ensemble_new(Combine combine, const FitInput *input, size_t round_trees,
+                                Fitted *fitted, Error *error);
 
 /* Hooks of ModelType. */
-bool grove_predict(const void *state, const Design *design, const Output *output, Job *job,
-                   Error *error);
-void grove_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
-                   Arena *arena);
-void grove_describe(const void *state, const Design *design, Report *report);
+bool tree_ensemble_predict(const void *state, const Design *design, const Output *output, Job *job,
+                           Error *error);
+void tree_ensemble_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
+                           Arena *arena);
+void tree_ensemble_describe(const void *state, const Design *design, Report *report);
