@@ -179,6 +179,15 @@ const Pipeline *call_model(Call *call)
     return call_memo(call, &kind);
 }
 
+bool call_trained_model(Call *call, TrainedModel *trained)
+{
+    *trained = (TrainedModel){0};
+    const Pipeline *pipeline = call_model(call);
+    const Dataset *data = pipeline ? call_dataset(call) : NULL;
+    return data && trained_model_init(trained, pipeline, data, call->state->table,
+                                      call->state->target.column, call->error);
+}
+
 static bool admit_command(void *self, double seconds, Error *error)
 {
     (void)error;

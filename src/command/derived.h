@@ -4,11 +4,15 @@
 
 #include "command/command.h"
 #include "eval/study.h"
+#include "pipeline/io/trained_model.h"
 
 const Dataset *call_dataset(Call *call);       /* the rows in use */
 const SplitPlan *call_plan(Call *call);        /* the scheme's splits of them */
 const Pipeline *call_model(Call *call);        /* fitted to all of them, with details */
 const Evaluation *call_evaluation(Call *call); /* on every metric, with held-out predictions */
+
+/* call_model() with its schema. It borrows from the call. Free it either way. */
+bool call_trained_model(Call *call, TrainedModel *trained);
 
 bool state_same_splits(const State *a, const State *b);
 

@@ -9,7 +9,6 @@
 #include "pipeline/catalog.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 /* The last usable column, or NO_COLUMN. */
 static size_t default_target(const Table *table)
@@ -169,31 +168,6 @@ void selection_weigh_classes(State *state)
         }
     }
     state->rare_class = rows > 0 && (double)led >= lopsided * (double)rows;
-}
-
-static bool is_among_ignoring_case(const char *name, const char *const *words)
-{
-    while (*words && strcasecmp(name, *words) != 0) {
-        words++;
-    }
-    return *words != NULL;
-}
-
-/* 1 says yes only beside a no: of 1 and 2, either may be meant. */
-size_t selection_default_positive(char *const names[2], const size_t sizes[2])
-{
-    int votes[2];
-    for (size_t k = 0; k < 2; k++) {
-        votes[k] =
-            is_among_ignoring_case(names[k], PARAM_WORDS("true", "yes", "positive", "pos", "+")) -
-            is_among_ignoring_case(
-                names[k], PARAM_WORDS("0", "-1", "false", "no", "negative", "neg", "none", "-")) +
-            (is_among_ignoring_case(names[k], PARAM_WORDS("y")) &&
-             is_among_ignoring_case(names[!k], PARAM_WORDS("n"))) +
-            (is_among_ignoring_case(names[k], PARAM_WORDS("t")) &&
-             is_among_ignoring_case(names[!k], PARAM_WORDS("f")));
-    }
-    return votes[0] != votes[1] ? votes[1] > votes[0] : sizes[1] <= sizes[0];
 }
 
 static void set_target(State *state, Target target, bool untouched_model, Strings *notes)
@@ -385,4 +359,61 @@ bool selection_visible_rows(const State *state, Arena *arena, Sample *rows, Erro
     }
     *rows = (Sample){.rows = count < total ? visible : NULL, .size = count};
     return true;
+}
+
+/* Fills is_feature[column], or explains why there is none. */
+static bool mark_features(const State *state, bool *is_feature, Strings *notes, Error *error)
+{
+    const Table *table = state->table;
+    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
+    selection_columns(state, uses);
+    size_t excluded = NO_COLUMN;
+    bool any = false, any_usable = false;
+    for (size_t c = 0; c < table->column_count; c++) {
+        any |= is_feature[c] = uses[c].selected;
+        any_usable |= !uses[c].reason;
+        if (uses[c].reason && c != state->target.column && excluded == NO_COLUMN) {
+            excluded = c;
+        }
+        if (uses[c].selected && uses[c].leaks) {
+            strings_add(
+                notes,
+                "the feature '%s' is tied to the target by `derive`, so scores may be optimistic",
+                table->columns[c]->name);
+        }
+    }
+    if (!any && excluded != NO_COLUMN && !any_usable) {
+        error_set(error,
+                  "no features are selected ('%s' is left out: %s); choose some with `features`",
+                  table->columns[excluded]->name, uses[excluded].reason);
+    } else if (!any) {
+        error_set(error, "no features are selected; %s",
+                  table->column_count > 1 ? "choose some with `features all` or `features A B`"
+                                          : "the table has one column, so check `load`'s sep=");
+    }
+    free(uses);
+    return any;
+}
+
+Dataset *selection_dataset(const State *state, Strings *notes, Job *job, Error *error)
+{
+    if (state->target.column == NO_COLUMN) {
+        error_set(error, "no column is usable as a target; name one with `target`, or see why "
+                         "with `describe`");
+        return NULL;
+    }
+    bool *is_feature = mem_small(state->table->column_count, sizeof *is_feature);
+    const DatasetRequest request = {.table = state->table,
+                                    .is_feature = is_feature,
+                                    .target = &state->target,
+                                    .filter = state->filter,
+                                    .sealed = state->sealed,
+                                    .drop_incomplete = spec_drops_rows(state->spec),
+                                    .structure = state->structure,
+                                    .part_column = state->scheme.column};
+    Dataset *data = mark_features(state, is_feature, notes, error)
+                        ? dataset_build(&request, notes, job, error)
+                        : NULL;
+    free(is_feature);
+    return data;
 }

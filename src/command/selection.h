@@ -30,9 +30,6 @@ Structure selection_auto_structure(const State *state);
 /* Sets `rare_class`. */
 void selection_weigh_classes(State *state);
 
-/* Of two classes with these names and sizes, the one that says yes; else the rarer. */
-size_t selection_default_positive(char *const names[2], const size_t sizes[2]);
-
 /* Takes over `target.positive`. A model that does not do the task gives way to the default, and
  * so does a scheme or structure that splits by the new target. */
 void selection_set_target(State *state, Target target, Strings *notes);

@@ -109,12 +109,6 @@ const Metric *state_metric(const State *state)
                : metric_default(state->target.task);
 }
 
-bool target_equal(const Target *a, const Target *b)
-{
-    return a->column == b->column && a->task == b->task && a->log == b->log &&
-           text_equal(a->positive, b->positive);
-}
-
 bool state_same_data(const State *a, const State *b)
 {
     return a->table == b->table && a->filter == b->filter && a->sealed == b->sealed &&

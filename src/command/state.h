@@ -2,19 +2,10 @@
  * returned it, so undo, past runs and background jobs just hold on to one. */
 #pragma once
 
+#include "data/dataset_build.h"
 #include "data/split.h"
-#include "data/structure.h"
 #include "eval/metric.h"
 #include "model/spec.h"
-
-typedef struct {
-    size_t column; /* NO_COLUMN if the table has no usable one */
-    Task task;
-    char *positive; /* NULL for the class that says yes, or else the rarer */
-    bool log;
-} Target;
-
-bool target_equal(const Target *a, const Target *b);
 
 typedef enum {
     PICK_AUTO, /* a feature if it is usable */

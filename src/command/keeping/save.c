@@ -1,15 +1,33 @@
+#include "command/derived.h"
 #include "command/keeping/figures.h"
 #include "command/keeping/output_kind.h"
 #include "command/keeping/replay.h"
-#include "command/reading/model_file.h"
 #include "data/read/origin.h"
+#include "pipeline/io/model_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* A bad destination is refused before the fit, which may be long. */
+static bool write_model(Call *call, const char *path)
+{
+    OutFile file = {0};
+    TrainedModel trained = {0};
+    const bool ok = call_open_output(call, path, &file) &&
+                    (!isatty(fileno(file.stream)) ||
+                     FAIL(call->error, "a model is not text for a terminal; name a file")) &&
+                    call_trained_model(call, &trained) && job_check(call->job, call->error) &&
+                    model_file_write(&trained, file.stream, call->error) &&
+                    outfile_commit(&file, call->error);
+    trained_model_free(&trained);
+    outfile_discard(&file);
+    return ok;
+}
 
 static bool save_model(Call *call, const char *path)
 {
-    if (!model_file_save(call, path)) {
+    if (!write_model(call, path)) {
         return false;
     }
     Text model = {0}, file = {0};

@@ -1,10 +1,11 @@
-#include "command/reading/forecast.h"
-#include "command/reading/missing_shift.h"
-#include "command/reading/model_file.h"
+#include "command/derived.h"
 #include "command/reading/options.h"
 #include "command/resampling/scores.h"
 #include "data/read/infer.h"
 #include "data/read/number.h"
+#include "eval/predict_file.h"
+#include "pipeline/io/missing_shift.h"
+#include "pipeline/io/model_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,22 +20,22 @@ static const ParamSpec out_option = {
     .name = "out", .kind = PARAM_PATH, .help = "where to write the rows with their predictions"};
 
 /* As in training, a few odd cells are missing. Many mean that the column is not what it was. */
-static bool check_odd_cells(Call *call, const Intake *intake, const Forecast *forecast)
+static bool check_odd_cells(Call *call, const SchemaMatch *match, const FilePredictions *result)
 {
     size_t noted = 0;
-    for (size_t c = 0; c < forecast->column_count; c++) {
-        const TrainedColumn *column = &intake->trained->columns[c];
-        const Conversion *conversion = &forecast->conversions[c];
+    for (size_t c = 0; c < result->column_count; c++) {
+        const SchemaColumn *column = &match->trained->columns[c];
+        const Conversion *conversion = &result->conversions[c];
         if (conversion->odd == 0) {
             continue;
         }
-        const size_t fitting = forecast->rows - forecast->missing[c];
+        const size_t fitting = result->rows - result->missing[c];
         const bool tolerated = !column->needed || fitting >= 9 * conversion->odd ||
                                (column->like.format.forced && column->like.type == COLUMN_NUMBER);
         char *odd = describe_odd(conversion, column->like.type);
         if (!tolerated) {
             error_set(call->error, "%s: in '%s', %s; %s, or mark them as missing with na=",
-                      origin_name(intake->reader->origin), column->like.name, odd,
+                      origin_name(match->reader->origin), column->like.name, odd,
                       column->like.type == COLUMN_DATE ? "write them as 2024-01-31"
                                                        : "mend such cells");
         } else if (noted++ < COLUMNS_NOTED) {
@@ -48,17 +49,18 @@ static bool check_odd_cells(Call *call, const Intake *intake, const Forecast *fo
     return true;
 }
 
-static void note_novel(Report *report, const Dataset *shape, const Forecast *forecast, bool levels)
+static void note_novel(Report *report, const Dataset *shape, const FilePredictions *result,
+                       bool levels)
 {
-    const size_t rows = levels ? forecast->unseen : forecast->outside;
+    const size_t rows = levels ? result->unseen : result->outside;
     report_field(report, levels ? "unseen" : "outside", value_integer(rows));
     size_t total = 0;
     for (size_t f = 0; f < shape->feature_count; f++) {
-        total += forecast->novel[f] > 0 && !shape->features[f].values == levels;
+        total += result->novel[f] > 0 && !shape->features[f].values == levels;
     }
     Text list = {0};
     for (size_t f = 0, position = 0; f < shape->feature_count; f++) {
-        if (forecast->novel[f] > 0 && !shape->features[f].values == levels) {
+        if (result->novel[f] > 0 && !shape->features[f].values == levels) {
             text_add_listed(&list, shape->features[f].name, position++, total);
         }
     }
@@ -71,91 +73,92 @@ static void note_novel(Report *report, const Dataset *shape, const Forecast *for
     text_free(&list);
 }
 
-static void note_empty_columns(Report *report, const Trained *trained, const Forecast *forecast)
+static void note_empty_columns(Report *report, const TrainedModel *trained,
+                               const FilePredictions *result)
 {
     size_t noted = 0;
-    for (size_t c = 0; c < forecast->column_count && forecast->rows > 0; c++) {
-        if (trained->columns[c].needed && forecast->missing[c] == forecast->rows &&
+    for (size_t c = 0; c < result->column_count && result->rows > 0; c++) {
+        if (trained->columns[c].needed && result->missing[c] == result->rows &&
             noted++ < COLUMNS_NOTED) {
             report_note(report, "'%s' is missing on every row", trained->columns[c].like.name);
         }
     }
 }
 
-static void note_imputed(Report *report, const Intake *intake, const Forecast *forecast)
+static void note_imputed(Report *report, const SchemaMatch *match, const FilePredictions *result)
 {
-    const Dataset *shape = &intake->trained->shape;
+    const Dataset *shape = &match->trained->shape;
     Strings risen = {};
     for (size_t f = 0; f < shape->feature_count; f++) {
-        const size_t missing = forecast->missing[shape->features[f].column];
-        if (missing_has_risen(intake->missing_shares[f], missing, forecast->rows)) {
+        const size_t missing = result->missing[shape->features[f].column];
+        if (missing_has_risen(match->missing_shares[f], missing, result->rows)) {
             strings_add(&risen, "%s (%s%%)", shape->features[f].name,
-                        number_rounded(100 * (double)missing / (double)forecast->rows, 3).chars);
+                        number_rounded(100 * (double)missing / (double)result->rows, 3).chars);
         }
     }
     Text list = {};
     for (size_t i = 0; i < risen.count; i++) {
         text_add_listed(&list, risen.items[i], i, risen.count);
     }
-    report_field(report, "imputed", value_integer(forecast->imputed));
-    if (forecast->imputed > 0) {
+    report_field(report, "imputed", value_integer(result->imputed));
+    if (result->imputed > 0) {
         report_note(report, "%s row%s imputed values where training seldom needed them, in %s",
-                    number_grouped(forecast->imputed).chars,
-                    forecast->imputed == 1 ? " has" : "s have", text_chars(&list));
+                    number_grouped(result->imputed).chars, result->imputed == 1 ? " has" : "s have",
+                    text_chars(&list));
     }
     text_free(&list);
     strings_free(&risen);
 }
 
-static void note_marks(Report *report, const Intake *intake, const Forecast *forecast)
+static void note_marks(Report *report, const SchemaMatch *match, const FilePredictions *result)
 {
-    const FileLayout *layout = &intake->reader->layout;
+    const FileLayout *layout = &match->reader->layout;
     size_t noted = 0;
-    for (size_t c = 0; c < forecast->column_count && !layout->hints.given; c++) {
-        const size_t field = intake->fields[c];
-        if (field == NO_COLUMN || intake->reader->plan.fields[field].as != READ_NUMBER) {
+    for (size_t c = 0; c < result->column_count && !layout->hints.given; c++) {
+        const size_t field = match->fields[c];
+        if (field == NO_COLUMN || match->reader->plan.fields[field].as != READ_NUMBER) {
             continue;
         }
         const Evidence *head = &layout->fields[field].head;
         const bool doubtful =
             evidence_judge_numbers(head, &layout->hints).doubtful ||
-            (forecast->conversions[c].dress & NUMBER_GROUPED && !evidence_mark(head));
+            (result->conversions[c].dress & NUMBER_GROUPED && !evidence_mark(head));
         if (doubtful && noted++ < COLUMNS_NOTED) {
             report_note(report, "'%s' is read with a decimal %s; decimal= overrules that",
                         layout->fields[field].name,
-                        intake->reader->plan.fields[field].format.decimal == ',' ? "comma"
-                                                                                 : "point");
+                        match->reader->plan.fields[field].format.decimal == ',' ? "comma"
+                                                                                : "point");
         }
     }
 }
 
-static void report_metrics(Report *report, const Dataset *shape, const Forecast *forecast)
+static void report_metrics(Report *report, const Dataset *shape, const FilePredictions *result)
 {
     static const GridColumn columns[] = {{.key = "metric", .title = ""},
                                          {.key = "test", .title = "test"}};
     Grid *grid = report_grid(report, "metrics", GRID_KEYED, columns, COUNT_OF(columns));
     for (size_t m = 0; metrics[m]; m++) {
         if (metrics[m]->task == shape->task) {
-            grid_add_row(
-                grid, (Value[]){value_text(metrics[m]->name), value_number(forecast->scores[m])});
+            grid_add_row(grid,
+                         (Value[]){value_text(metrics[m]->name), value_number(result->scores[m])});
         }
     }
     if (shape->class_count == 2) {
         report_line(report, "The positive class is %s.", shape->classes[shape->positive]);
     }
-    report_field(report, "scored", value_integer(forecast->scored));
-    const size_t unknown = forecast->rows - forecast->scored - forecast->new_classes;
+    report_field(report, "scored", value_integer(result->scored));
+    const size_t unknown = result->rows - result->scored - result->new_classes;
     if (unknown > 0) {
         report_note(report, "the scores leave out %s row%s without a value of '%s'",
                     number_grouped(unknown).chars, text_plural(unknown), shape->target_name);
     }
-    if (forecast->ranks_dropped) {
+    if (result->ranks_dropped) {
         report_note(report,
                     "with so many rows, scores that need all of them in memory are left out");
     }
 }
 
-static void report_preview(Report *report, const Dataset *shape, const Forecast *forecast)
+static void report_preview(Report *report, const Dataset *shape, const FilePredictions *result)
 {
     static const GridColumn columns[] = {
         {.key = "line", .title = "line"},
@@ -165,8 +168,8 @@ static void report_preview(Report *report, const Dataset *shape, const Forecast 
         {.key = "high", .title = "high"},
     };
     Grid *grid = report_grid(report, "preview", GRID_RECORDS, columns, COUNT_OF(columns));
-    for (size_t row = 0; row < MIN(forecast->rows, PREVIEW_ROWS); row++) {
-        const PreviewRow *at = &forecast->preview[row];
+    for (size_t row = 0; row < MIN(result->rows, PREVIEW_ROWS); row++) {
+        const PreviewRow *at = &result->preview[row];
         const Value prediction = shape->class_count > 0
                                      ? value_text(shape->classes[(size_t)at->prediction])
                                      : value_number(at->prediction);
@@ -174,28 +177,28 @@ static void report_preview(Report *report, const Dataset *shape, const Forecast 
                      (Value[]){value_integer(at->line), prediction, value_number(at->probability),
                                value_number(at->low), value_number(at->high)});
     }
-    if (forecast->rows > PREVIEW_ROWS) {
+    if (result->rows > PREVIEW_ROWS) {
         report_line(report, "those are the first %d; out=FILE writes them all", PREVIEW_ROWS);
     }
 }
 
-static void report_forecast(Call *call, const Intake *intake, const Forecast *forecast)
+static void report_predictions(Call *call, const SchemaMatch *match, const FilePredictions *result)
 {
     Report *report = call->report;
-    const Trained *trained = intake->trained;
+    const TrainedModel *trained = match->trained;
     const Dataset *shape = &trained->shape;
     const char *out = call_option(call, "out")->text;
-    char *model = spec_text(trained->model->spec);
+    char *model = spec_text(trained->pipeline->spec);
     Text line = {0};
     text_add(&line, "predicted %s for %s row%s with %s", shape->target_name,
-             number_grouped(forecast->rows).chars, text_plural(forecast->rows), model);
-    if (forecast->scored > 0) {
+             number_grouped(result->rows).chars, text_plural(result->rows), model);
+    if (result->scored > 0) {
         const Metric *metric = metric_default(shape->task);
-        text_add(&line, ": %s %s", metric->name, score_text(forecast->scores[metric->id]).chars);
+        text_add(&line, ": %s %s", metric->name, score_text(result->scores[metric->id]).chars);
     }
     report_line(report, "%s%s%s", text_chars(&line), out ? "; wrote " : "",
                 out ? outfile_name(out) : "");
-    report_field(report, "rows", value_integer(forecast->rows));
+    report_field(report, "rows", value_integer(result->rows));
     report_field(report, "model", value_text(model));
     report_field(report, "model_file", value_text(call_option(call, "model")->text));
     report_field(report, "target", value_text(shape->target_name));
@@ -208,22 +211,22 @@ static void report_forecast(Call *call, const Intake *intake, const Forecast *fo
     text_free(&line);
     free(model);
 
-    reader_add_notes(intake->reader, &report->notes);
-    note_marks(report, intake, forecast);
-    note_novel(report, shape, forecast, true);
-    note_novel(report, shape, forecast, false);
-    note_imputed(report, intake, forecast);
-    note_empty_columns(report, trained, forecast);
-    if (forecast->new_classes > 0) {
-        report_note(
-            report, "the scores leave out %s row%s of a class that the model cannot predict",
-            number_grouped(forecast->new_classes).chars, text_plural(forecast->new_classes));
+    reader_add_notes(match->reader, &report->notes);
+    note_marks(report, match, result);
+    note_novel(report, shape, result, true);
+    note_novel(report, shape, result, false);
+    note_imputed(report, match, result);
+    note_empty_columns(report, trained, result);
+    if (result->new_classes > 0) {
+        report_note(report,
+                    "the scores leave out %s row%s of a class that the model cannot predict",
+                    number_grouped(result->new_classes).chars, text_plural(result->new_classes));
     }
-    if (forecast->scored > 0) {
-        report_metrics(report, shape, forecast);
+    if (result->scored > 0) {
+        report_metrics(report, shape, result);
     }
-    if (!out && forecast->rows > 0) {
-        report_preview(report, shape, forecast);
+    if (!out && result->rows > 0) {
+        report_preview(report, shape, result);
     }
 }
 
@@ -260,29 +263,29 @@ static void note_known_rows(Call *call, const Reader *reader)
                                     : "`kfold` scores it on held-out rows");
 }
 
-static bool predict_rows(Call *call, const Trained *trained, Reader *reader)
+static bool predict_rows(Call *call, const TrainedModel *trained, Reader *reader)
 {
-    Intake intake;
-    Forecast forecast = {0};
+    SchemaMatch match;
+    FilePredictions result = {0};
     OutFile file = {0};
     Strings *notes = &call->report->notes;
     layout_drop_padding(&reader->layout);
     const bool ok =
-        intake_start(&intake, trained, reader, call->error) && open_output(call, &file) &&
-        forecast_run(&forecast, &intake, reader, file.stream, notes, call->job, call->error) &&
-        check_odd_cells(call, &intake, &forecast) &&
+        schema_match(&match, trained, reader, call->error) && open_output(call, &file) &&
+        predict_file(&result, &match, reader, file.stream, notes, call->job, call->error) &&
+        check_odd_cells(call, &match, &result) &&
         (!file.stream || outfile_commit(&file, call->error));
     if (ok) {
-        report_forecast(call, &intake, &forecast);
+        report_predictions(call, &match, &result);
         note_known_rows(call, reader);
     }
     outfile_discard(&file);
-    forecast_free(&forecast);
-    intake_free(&intake);
+    file_predictions_free(&result);
+    schema_match_free(&match);
     return ok;
 }
 
-static bool predict_file(Call *call, const Trained *trained, ReadOptions options)
+static bool open_and_predict(Call *call, const TrainedModel *trained, ReadOptions options)
 {
     const char *path = call->words.items[0].text;
     char *markers = text_format("%s%s%s", trained->markers ? trained->markers : "",
@@ -290,7 +293,7 @@ static bool predict_file(Call *call, const Trained *trained, ReadOptions options
                                 options.markers ? options.markers : "");
     options.markers = markers;
     Origin *origin = origin_new(path, &options);
-    Strings names = intake_names(trained);
+    Strings names = schema_required_names(trained);
     job_begin(call->job, "predicting");
     Reader *reader = reader_open(origin, &names, call->job, call->error);
     if (reader) {
@@ -315,11 +318,11 @@ static bool run_predict(Call *call)
         return FAIL(call->error,
                     "there is no model; give model=FILE, or `load` a table to fit one");
     }
-    Trained trained;
+    TrainedModel trained;
     const bool ok = (model ? model_file_open(model, &trained, call->error)
-                           : trained_from_call(&trained, call)) &&
-                    predict_file(call, &trained, options);
-    trained_free(&trained);
+                           : call_trained_model(call, &trained)) &&
+                    open_and_predict(call, &trained, options);
+    trained_model_free(&trained);
     return ok;
 }
 

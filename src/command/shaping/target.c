@@ -107,7 +107,7 @@ static bool survey_classes(Call *call, const Column *column, const Sample *rows,
             total++;
         }
     }
-    positive = !wanted && classes.count == 2 ? selection_default_positive(names, counts) : positive;
+    positive = !wanted && classes.count == 2 ? target_default_positive(names, counts) : positive;
     for (size_t k = 0; k < classes.count; k++) {
         char *entry =
             text_format("%s %.3g%%%s", names[k], 100.0 * (double)counts[k] / (double)total,

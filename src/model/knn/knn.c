@@ -1,6 +1,7 @@
 /* k nearest neighbours as a kind of model. */
 #include "model/knn/knn.h"
 
+#include "model/loo/loo.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
@@ -182,6 +183,6 @@ const ModelType knn_model = {
     .cost = cost,
     .describe = describe,
     .range = range,
-    .leave_one_out = knn_leave_one_out,
-    .leave_one_out_cost = knn_leave_one_out_cost,
+    .leave_one_out = loo_knn,
+    .leave_one_out_cost = loo_knn_cost,
 };

@@ -36,5 +36,3 @@ void knn_poll(const Knn *knn, const Neighbour *found, size_t count, size_t class
 
 bool knn_predict(const void *state, const Design *design, const Output *output, Job *job,
                  Error *error);
-bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error);
-double knn_leave_one_out_cost(const Spec *spec, const Workload *load, double variants);

@@ -4,7 +4,7 @@
 #include "model/linear/blocks.h"
 #include "model/linear/folds.h"
 #include "model/linear/normal.h"
-#include "model/linear/resolve.h"
+#include "model/loo/loo.h"
 #include "num/triangle.h"
 #include "num/vector.h"
 
@@ -104,7 +104,7 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 
 static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
 {
-    return resolve_leave_one_out(input, solve, output, done, error);
+    return loo_by_gram(input, solve, output, done, error);
 }
 
 typedef struct {
@@ -219,5 +219,5 @@ const ModelType bayes_model = {
     .predict_sd = predict_sd,
     .prepare = folds_prepare,
     .leave_one_out = leave_one_out,
-    .leave_one_out_cost = resolve_cost,
+    .leave_one_out_cost = loo_by_gram_cost,
 };

@@ -3,7 +3,7 @@
 #include "num/lasso.h"
 #include "model/linear/folds.h"
 #include "model/linear/normal.h"
-#include "model/linear/resolve.h"
+#include "model/loo/loo.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
@@ -256,7 +256,7 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 
 static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
 {
-    return resolve_leave_one_out(input, solve, output, done, error);
+    return loo_by_gram(input, solve, output, done, error);
 }
 
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
@@ -307,7 +307,7 @@ const ModelType lasso_model = {
     .range = range,
     .prepare = folds_prepare,
     .leave_one_out = leave_one_out,
-    .leave_one_out_cost = resolve_cost,
+    .leave_one_out_cost = loo_by_gram_cost,
     .held_out_squares = folds_held_out_squares,
 };
 
@@ -335,6 +335,6 @@ const ModelType elasticnet_model = {
     .range = range,
     .prepare = folds_prepare,
     .leave_one_out = leave_one_out,
-    .leave_one_out_cost = resolve_cost,
+    .leave_one_out_cost = loo_by_gram_cost,
     .held_out_squares = folds_held_out_squares,
 };

@@ -1,7 +1,7 @@
 /* Ordinary least squares. */
 #include "model/linear/folds.h"
-#include "model/linear/leverage.h"
 #include "model/linear/normal.h"
+#include "model/loo/loo.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,7 +68,7 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
 {
     const double no_penalty = 0;
-    return leverage_leave_one_out(input, &no_penalty, output, done, error);
+    return loo_by_leverage(input, &no_penalty, output, done, error);
 }
 
 static double cost(const Spec *spec, const Workload *load)
@@ -98,5 +98,5 @@ const ModelType linear_model = {
     .cost = cost,
     .prepare = folds_prepare,
     .leave_one_out = leave_one_out,
-    .leave_one_out_cost = leverage_cost,
+    .leave_one_out_cost = loo_by_leverage_cost,
 };

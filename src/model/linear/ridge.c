@@ -1,7 +1,7 @@
 /* Least squares with a penalty on the squares of the coefficients. */
 #include "model/linear/folds.h"
-#include "model/linear/leverage.h"
 #include "model/linear/normal.h"
+#include "model/loo/loo.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
 {
     double *alphas = read_alphas(input);
-    const bool ok = leverage_leave_one_out(input, alphas, output, done, error);
+    const bool ok = loo_by_leverage(input, alphas, output, done, error);
     free(alphas);
     return ok;
 }
@@ -100,5 +100,5 @@ const ModelType ridge_model = {
     .prepare = folds_prepare,
     .held_out_squares = folds_held_out_squares,
     .leave_one_out = leave_one_out,
-    .leave_one_out_cost = leverage_cost,
+    .leave_one_out_cost = loo_by_leverage_cost,
 };

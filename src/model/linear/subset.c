@@ -1,7 +1,7 @@
 /* Least squares on the best few columns. */
 #include "model/linear/folds.h"
-#include "model/linear/resolve.h"
 #include "model/linear/stepwise.h"
+#include "model/loo/loo.h"
 #include "num/best_subset.h"
 #include "num/triangle.h"
 #include "num/vector.h"
@@ -195,7 +195,7 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 
 static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
 {
-    return resolve_leave_one_out(input, solve, output, done, error);
+    return loo_by_gram(input, solve, output, done, error);
 }
 
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
@@ -248,6 +248,6 @@ const ModelType subset_model = {
     .range = range,
     .prepare = folds_prepare,
     .leave_one_out = leave_one_out,
-    .leave_one_out_cost = resolve_cost,
+    .leave_one_out_cost = loo_by_gram_cost,
     .held_out_squares = folds_held_out_squares,
 };

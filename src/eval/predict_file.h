@@ -2,9 +2,9 @@
  * and scored in order. */
 #pragma once
 
-#include "command/reading/intake.h"
 #include "data/read/spelt.h"
 #include "eval/metric.h"
+#include "pipeline/io/schema.h"
 
 enum { PREVIEW_ROWS = 10 };
 
@@ -30,9 +30,9 @@ typedef struct {
     bool ranks_dropped;
 
     PreviewRow preview[PREVIEW_ROWS];
-} Forecast;
+} FilePredictions;
 
-/* `stream` may be NULL. Free the forecast either way. */
-bool forecast_run(Forecast *forecast, const Intake *intake, Reader *reader, FILE *stream,
+/* `stream` may be NULL. Free the result either way. */
+bool predict_file(FilePredictions *result, const SchemaMatch *match, Reader *reader, FILE *stream,
                   Strings *notes, Job *job, Error *error);
-void forecast_free(Forecast *forecast);
+void file_predictions_free(FilePredictions *result);

@@ -1,10 +1,10 @@
-/* Leave-one-out for the rows whose absence changes a fill, or which levels are kept: the row
- * comes off the moments, the change is made to them, and the system is solved afresh. */
+/* Leave-one-out for the rows whose absence changes an imputed value, or which levels are kept: the
+ * row comes off the moments, the change is made to them, and the system is solved afresh. */
 #pragma once
 
 #include "model/linear/gather.h"
 #include "model/linear/normal.h"
-#include "model/prep/refill.h"
+#include "model/loo/imputation.h"
 
 /* A category's indicator of its rarer levels. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     Reading reading;
     Moments moments;
     bool standardised;
-    Refill *fills; /* [gap] */
+    LooImputer *imputers; /* [gap] */
     Pool *pools;
     size_t pool_count;
     const bool *hard;
@@ -39,7 +39,7 @@ typedef struct {
     size_t row;      /* of the design */
     Matrix gram;     /* of the other rows: [X y], then the marks */
     double *centred; /* the row, less the others' means */
-    double *shifts;  /* [gap]: how far each fill moves */
+    double *shifts;  /* [gap]: how far each imputed value moves */
 } Others;
 
 typedef bool OthersVisitor(void *context, const Others *others, Error *error);

@@ -1,8 +1,8 @@
 /* A block of another file as the dataset that a trained model takes. */
 #pragma once
 
-#include "command/reading/intake.h"
 #include "data/read/spelt.h"
+#include "pipeline/io/schema.h"
 
 typedef struct {
     Dataset data;
@@ -17,6 +17,6 @@ typedef struct {
 } NewRows;
 
 /* Safe from several threads. Free the rows either way. */
-bool new_rows_read(const Intake *intake, const RowBlock *block, NewRows *rows, Job *job,
+bool new_rows_read(const SchemaMatch *match, const RowBlock *block, NewRows *rows, Job *job,
                    Error *error);
 void new_rows_free(NewRows *rows);

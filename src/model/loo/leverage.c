@@ -5,13 +5,13 @@
  *
  * Under scale=standard it also takes c x^2 / (n - 1) off each column's variance, which multiplies
  * the penalty. With E the diagonal of those changes, (M - E) u = x, which a few rounds of
- * substitution solve. Substitution that change fills or levels too are downdated, and the few that
- * change more are refitted. */
-#include "model/linear/leverage.h"
+ * substitution solve. Rows that also change imputed values or levels are downdated, and the few
+ * that change more are refitted. */
+#include "model/loo/loo.h"
 
-#include "model/linear/downdate.h"
 #include "model/linear/normal.h"
-#include "model/linear/refits.h"
+#include "model/loo/downdate.h"
+#include "model/loo/refit.h"
 #include "num/triangle.h"
 #include "num/vector.h"
 
@@ -39,7 +39,7 @@ static bool follow_scaling(Leverage *leverage, Error *error)
     const Spec *spec = leverage->input->specs[0];
     Squares *squares = &leverage->squares;
     if (!spec_is(spec, "scale", "standard")) {
-        return refits_mark_extremes(leverage->input, leverage->hard, error);
+        return refit_mark_extremes(leverage->input, leverage->hard, error);
     }
     double *penalties = ARENA_ARRAY(&squares->arena, double, squares->columns);
     leverage->standardised = ARENA_ARRAY(&squares->arena, double, squares->columns);
@@ -197,11 +197,11 @@ static bool predict_all(Leverage *leverage, const double *alphas, bool *done, Er
             return false;
         }
     }
-    return !*done || refits_predict(input, leverage->hard, leverage->output, error);
+    return !*done || refit_predict(input, leverage->hard, leverage->output, error);
 }
 
-bool leverage_leave_one_out(const FitInput *input, const double *alphas, const Output *output,
-                            bool *done, Error *error)
+bool loo_by_leverage(const FitInput *input, const double *alphas, const Output *output, bool *done,
+                     Error *error)
 {
     *done = false;
     if (!downdate_applies(&input->design)) {
@@ -214,7 +214,7 @@ bool leverage_leave_one_out(const FitInput *input, const double *alphas, const O
     return ok;
 }
 
-double leverage_cost(const Spec *spec, const Workload *load, double variants)
+double loo_by_leverage_cost(const Spec *spec, const Workload *load, double variants)
 {
     (void)spec;
     const double solving = 1e-9 * load->rows * load->columns * (10 + load->columns / 8);

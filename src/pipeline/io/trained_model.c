@@ -1,6 +1,5 @@
-#include "command/reading/trained.h"
+#include "pipeline/io/trained_model.h"
 
-#include "command/derived.h"
 #include "data/expr.h"
 #include "data/read/date.h"
 #include "data/read/origin.h"
@@ -21,28 +20,27 @@ static bool mark_sources(const Table *table, bool *marked, Error *error)
     return true;
 }
 
-static TrainedColumn describe_column(const Column *column, bool is_feature, bool needed)
+static SchemaColumn describe_column(const Column *column, bool is_feature, bool needed)
 {
     const bool keeps_levels = is_feature || column->type == COLUMN_CATEGORY;
-    return (TrainedColumn){.like = {.name = column->name,
-                                    .type = column->type,
-                                    .format = column->format,
-                                    .formula = column->formula,
-                                    .levels = keeps_levels ? column->levels : NULL,
-                                    .level_count = keeps_levels ? column->level_count : 0},
-                           .needed = needed};
+    return (SchemaColumn){.like = {.name = column->name,
+                                   .type = column->type,
+                                   .format = column->format,
+                                   .formula = column->formula,
+                                   .levels = keeps_levels ? column->levels : NULL,
+                                   .level_count = keeps_levels ? column->level_count : 0},
+                          .needed = needed};
 }
 
-static bool choose_columns(Trained *trained, const State *state, const Dataset *data,
-                           Feature *features, Error *error)
+static bool choose_columns(TrainedModel *trained, const Table *table, size_t target,
+                           const Dataset *data, Feature *features, Error *error)
 {
-    const Table *table = state->table;
     bool *needed = mem_small(table->column_count, sizeof *needed);
     bool *for_target = mem_small(table->column_count, sizeof *for_target);
     for (size_t f = 0; f < data->feature_count; f++) {
         needed[data->features[f].column] = true;
     }
-    for_target[state->target.column] = true;
+    for_target[target] = true;
     const bool ok = mark_sources(table, needed, error) && mark_sources(table, for_target, error);
     for (size_t c = 0, f = 0; ok && c < table->column_count; c++) {
         const bool is_feature = f < data->feature_count && data->features[f].column == c;
@@ -50,7 +48,7 @@ static bool choose_columns(Trained *trained, const State *state, const Dataset *
             features[f] = data->features[f];
             features[f++].column = trained->column_count;
         }
-        if (c == state->target.column) {
+        if (c == target) {
             trained->target = trained->column_count;
         }
         if (needed[c] || for_target[c]) {
@@ -63,50 +61,46 @@ static bool choose_columns(Trained *trained, const State *state, const Dataset *
     return ok;
 }
 
-static bool measure_range(TrainedRange *range, const Feature *feature, size_t rows, Arena *arena,
-                          Error *error)
+static bool measure_domain(FeatureDomain *domain, const Feature *feature, size_t rows, Arena *arena,
+                           Error *error)
 {
-    *range = (TrainedRange){.low = INFINITY, .high = -INFINITY};
+    *domain = (FeatureDomain){.low = INFINITY, .high = -INFINITY};
     if (feature->values) {
         for (size_t row = 0; row < rows; row++) {
             const double value = feature->values[row];
-            range->low = value < range->low ? value : range->low;
-            range->high = value > range->high ? value : range->high;
+            domain->low = value < domain->low ? value : domain->low;
+            domain->high = value > domain->high ? value : domain->high;
         }
         return true;
     }
-    range->seen = ARENA_ZEROED(arena, uint8_t, feature->level_count);
+    domain->seen = ARENA_ZEROED(arena, uint8_t, feature->level_count);
     if (!arena_ok(arena, error)) {
         return false;
     }
     for (size_t row = 0; row < rows; row++) {
         if (feature->codes[row] >= 0) {
-            range->seen[feature->codes[row]] = 1;
+            domain->seen[feature->codes[row]] = 1;
         }
     }
     return true;
 }
 
-bool trained_from_call(Trained *trained, Call *call)
+bool trained_model_init(TrainedModel *trained, const Pipeline *pipeline, const Dataset *data,
+                        const Table *table, size_t target, Error *error)
 {
-    *trained = (Trained){.model = call_model(call)};
-    const Dataset *data = trained->model ? call_dataset(call) : NULL;
-    if (!data) {
-        return false;
-    }
-    const Table *table = call->state->table;
+    *trained = (TrainedModel){.pipeline = pipeline};
     Arena *arena = &trained->arena;
     Feature *features = ARENA_ARRAY(arena, Feature, data->feature_count);
-    trained->ranges = ARENA_ARRAY(arena, TrainedRange, data->feature_count);
-    trained->columns = ARENA_ARRAY(arena, TrainedColumn, table->column_count);
+    trained->domains = ARENA_ARRAY(arena, FeatureDomain, data->feature_count);
+    trained->columns = ARENA_ARRAY(arena, SchemaColumn, table->column_count);
     trained->markers = table->origin ? table->origin->markers : NULL;
     trained->training_rows = data->rows;
     trained->shape = dataset_blank(data, 0);
     trained->shape.features = features;
-    bool ok = arena_ok(arena, call->error) &&
-              choose_columns(trained, call->state, data, features, call->error);
+    bool ok =
+        arena_ok(arena, error) && choose_columns(trained, table, target, data, features, error);
     for (size_t f = 0; ok && f < data->feature_count; f++) {
-        ok = measure_range(&trained->ranges[f], &data->features[f], data->rows, arena, call->error);
+        ok = measure_domain(&trained->domains[f], &data->features[f], data->rows, arena, error);
     }
     return ok;
 }
@@ -133,7 +127,7 @@ static void archive_unit(CellFormat *format, Archive *archive, Arena *arena)
     }
 }
 
-static void archive_column(TrainedColumn *column, Archive *archive, Arena *arena)
+static void archive_column(SchemaColumn *column, Archive *archive, Arena *arena)
 {
     Column *like = &column->like;
     CellFormat *format = &like->format;
@@ -158,7 +152,7 @@ static void archive_column(TrainedColumn *column, Archive *archive, Arena *arena
 }
 
 /* Models tell numbers from categories by which of a feature's arrays is there. */
-static void archive_feature(const Trained *trained, Feature *feature, TrainedRange *range,
+static void archive_feature(const TrainedModel *trained, Feature *feature, FeatureDomain *domain,
                             Archive *archive, Arena *arena)
 {
     static const double no_values[1];
@@ -173,18 +167,18 @@ static void archive_feature(const Trained *trained, Feature *feature, TrainedRan
     feature->name = like->name;
     if (like->type == COLUMN_NUMBER || like->type == COLUMN_DATE) {
         feature->values = no_values;
-        archive_double(archive, &range->low);
-        archive_double(archive, &range->high);
+        archive_double(archive, &domain->low);
+        archive_double(archive, &domain->high);
     } else {
         feature->codes = no_codes;
         feature->levels = like->levels;
         feature->level_count = like->level_count;
-        ARCHIVE_ARRAY(archive, arena, range->seen, like->level_count);
-        archive_require(archive, range->seen != NULL);
+        ARCHIVE_ARRAY(archive, arena, domain->seen, like->level_count);
+        archive_require(archive, domain->seen != NULL);
     }
 }
 
-static void archive_features(Trained *trained, Archive *archive)
+static void archive_features(TrainedModel *trained, Archive *archive)
 {
     Dataset *shape = &trained->shape;
     Arena *arena = &trained->arena;
@@ -193,18 +187,18 @@ static void archive_features(Trained *trained, Archive *archive)
     Feature *features = NULL;
     if (!archive_require(archive, count > 0 && count <= trained->column_count) ||
         !archive_structs(archive, arena, &features, count, sizeof *features) ||
-        !archive_structs(archive, arena, &trained->ranges, count, sizeof *trained->ranges)) {
+        !archive_structs(archive, arena, &trained->domains, count, sizeof *trained->domains)) {
         return;
     }
     for (size_t f = 0; f < count; f++) {
         Feature copy = features ? features[f] : shape->features[f];
-        archive_feature(trained, features ? &features[f] : &copy, &trained->ranges[f], archive,
+        archive_feature(trained, features ? &features[f] : &copy, &trained->domains[f], archive,
                         arena);
     }
     shape->features = features ? features : shape->features;
 }
 
-static void archive_target(Trained *trained, Archive *archive)
+static void archive_target(TrainedModel *trained, Archive *archive)
 {
     Dataset *shape = &trained->shape;
     char **classes;
@@ -225,14 +219,13 @@ static void archive_target(Trained *trained, Archive *archive)
     }
 }
 
-void trained_archive(Trained *trained, Archive *archive)
+void trained_model_archive(TrainedModel *trained, Archive *archive)
 {
     Arena *arena = &trained->arena;
     archive_string(archive, arena, &trained->markers);
     archive_size(archive, &trained->training_rows);
     archive_size(archive, &trained->column_count);
-    archive_structs(archive, arena, &trained->columns, trained->column_count,
-                    sizeof(TrainedColumn));
+    archive_structs(archive, arena, &trained->columns, trained->column_count, sizeof(SchemaColumn));
     for (size_t c = 0; c < trained->column_count && archive_require(archive, true); c++) {
         archive_column(&trained->columns[c], archive, arena);
         if (archive_since(archive, 2)) {
@@ -244,17 +237,17 @@ void trained_archive(Trained *trained, Archive *archive)
     if (!archive_require(archive, true)) {
         return;
     }
-    Pipeline *model;
-    memcpy(&model, &trained->model, sizeof model); /* writing leaves it as it is */
-    pipeline_archive(&model, &trained->shape, archive);
+    Pipeline *pipeline;
+    memcpy(&pipeline, &trained->pipeline, sizeof pipeline); /* writing leaves it as it is */
+    pipeline_archive(&pipeline, &trained->shape, archive);
     if (archive->reading) {
-        trained->model = trained->own_model = model;
+        trained->pipeline = trained->own_pipeline = pipeline;
     }
 }
 
-void trained_free(Trained *trained)
+void trained_model_free(TrainedModel *trained)
 {
-    pipeline_free(trained->own_model);
+    pipeline_free(trained->own_pipeline);
     arena_free(&trained->arena);
-    *trained = (Trained){0};
+    *trained = (TrainedModel){0};
 }

@@ -1,4 +1,4 @@
-#include "command/reading/missing_shift.h"
+#include "pipeline/io/missing_shift.h"
 
 #include <math.h>
 
@@ -15,13 +15,13 @@ static double share_of(const Feature *feature, size_t rows)
     return (double)missing / (double)rows;
 }
 
-double *missing_shares(const Trained *trained)
+double *missing_shares(const TrainedModel *trained)
 {
     double *shares = mem_small(trained->shape.feature_count, sizeof *shares);
     for (size_t f = 0; f < trained->shape.feature_count; f++) {
         const Feature *feature = &trained->shape.features[f];
         if (feature->has_missing) {
-            shares[f] = trained->own_model ? NAN : share_of(feature, trained->training_rows);
+            shares[f] = trained->own_pipeline ? NAN : share_of(feature, trained->training_rows);
         }
     }
     return shares;

@@ -1,7 +1,7 @@
-#include "model/linear/resolve.h"
+#include "model/loo/loo.h"
 
-#include "model/linear/downdate.h"
-#include "model/linear/refits.h"
+#include "model/loo/downdate.h"
+#include "model/loo/refit.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -114,17 +114,17 @@ static bool predict_all(Resolving *work, bool *done, Error *error)
 {
     const FitInput *input = work->input;
     work->hard = ARENA_ZEROED(&work->all.arena, bool, input->design.sample.size);
-    if (!arena_ok(&work->all.arena, error) || !refits_mark_extremes(input, work->hard, error) ||
+    if (!arena_ok(&work->all.arena, error) || !refit_mark_extremes(input, work->hard, error) ||
         !downdate_start(input, &work->all, work->hard, true, &work->downdate, error) ||
         !downdate_visit(&work->downdate, predict_row, work, 1, error)) {
         return false;
     }
-    *done = refits_count(input, work->hard) <= MOST_REFITS;
-    return !*done || refits_predict(input, work->hard, work->output, error);
+    *done = refit_count(input, work->hard) <= MOST_REFITS;
+    return !*done || refit_predict(input, work->hard, work->output, error);
 }
 
-bool resolve_leave_one_out(const FitInput *input, SquaresSolver *solve, const Output *output,
-                           bool *done, Error *error)
+bool loo_by_gram(const FitInput *input, SquaresSolver *solve, const Output *output, bool *done,
+                 Error *error)
 {
     *done = false;
     if (!downdate_applies(&input->design)) {
@@ -139,7 +139,7 @@ bool resolve_leave_one_out(const FitInput *input, SquaresSolver *solve, const Ou
     return ok;
 }
 
-double resolve_cost(const Spec *spec, const Workload *load, double variants)
+double loo_by_gram_cost(const Spec *spec, const Workload *load, double variants)
 {
     Workload each = *load;
     each.rows = MIN(2 * load->columns, load->rows);

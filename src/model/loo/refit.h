@@ -4,9 +4,9 @@
 #include "model/type.h"
 
 /* Under scale=minmax, a row at an end of a column's range may be what sets its scale. */
-bool refits_mark_extremes(const FitInput *input, bool *hard, Error *error);
+bool refit_mark_extremes(const FitInput *input, bool *hard, Error *error);
 
-size_t refits_count(const FitInput *input, const bool *hard);
+size_t refit_count(const FitInput *input, const bool *hard);
 
 /* Replaces every variant's predictions of the rows that are marked. */
-bool refits_predict(const FitInput *input, const bool *hard, const Output *output, Error *error);
+bool refit_predict(const FitInput *input, const bool *hard, const Output *output, Error *error);

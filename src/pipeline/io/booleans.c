@@ -1,4 +1,4 @@
-#include "command/reading/booleans.h"
+#include "pipeline/io/booleans.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
-#include "command/reading/new_rows.h"
+#include "pipeline/io/new_rows.h"
 
 #include "base/digits.h"
-#include "command/reading/booleans.h"
-#include "command/reading/missing_shift.h"
 #include "data/calendar.h"
 #include "data/read/collect.h"
 #include "data/read/levels.h"
 #include "data/read/retype.h"
+#include "pipeline/io/booleans.h"
+#include "pipeline/io/missing_shift.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,14 +35,14 @@ static bool respell_levels(Column *column, const Column *like, const LevelIndex 
     return ok && (like->type != COLUMN_CATEGORY || levels_make_category(column, error));
 }
 
-static Column *read_column(const Intake *intake, const RowBlock *block, size_t c,
+static Column *read_column(const SchemaMatch *match, const RowBlock *block, size_t c,
                            Conversion *booleans, Error *error)
 {
-    const Column *like = &intake->trained->columns[c].like;
-    const LevelIndex *index = &intake->indexes[c];
-    const size_t field = intake->fields[c];
+    const Column *like = &match->trained->columns[c].like;
+    const LevelIndex *index = &match->indexes[c];
+    const size_t field = match->fields[c];
     Column *column = NULL;
-    if (intake->reader->plan.fields[field].as != READ_TEXT) {
+    if (match->reader->plan.fields[field].as != READ_TEXT) {
         column = column_new(like->name, like->type, block->rows, error);
         if (column) {
             memcpy(column->values, block_field(block, field), block->rows * sizeof(double));
@@ -50,7 +50,7 @@ static Column *read_column(const Intake *intake, const RowBlock *block, size_t c
     } else {
         const bool keeps_na = spellings_find(&index->exact, "NA", 2) >= 0;
         Spelt spelt = {0};
-        const Markers *markers = &intake->reader->markers;
+        const Markers *markers = &match->reader->markers;
         const bool collected = collect_texts(&spelt, block, field, error);
         if (collected && like->type == COLUMN_NUMBER) {
             booleans_to_digits(&spelt);
@@ -71,19 +71,19 @@ static Column *read_column(const Intake *intake, const RowBlock *block, size_t c
 
 /* Leaves out the target's own columns if the file lacks any of them. places[c] is where each of
  * the others went. */
-static Table *read_table(const Intake *intake, const RowBlock *block, size_t *places,
+static Table *read_table(const SchemaMatch *match, const RowBlock *block, size_t *places,
                          Conversion *booleans, Job *job, Error *error)
 {
-    const Trained *trained = intake->trained;
+    const TrainedModel *trained = match->trained;
     Table *table = table_new("", block->rows, trained->column_count);
     table->column_count = 0;
     for (size_t c = 0; c < trained->column_count; c++) {
         const Column *like = &trained->columns[c].like;
-        if (!trained->columns[c].needed && !intake->has_target) {
+        if (!trained->columns[c].needed && !match->has_target) {
             continue;
         }
         Column *column = like->formula ? retype_derive(table, like, job, error)
-                                       : read_column(intake, block, c, &booleans[c], error);
+                                       : read_column(match, block, c, &booleans[c], error);
         if (column &&
             !column->values == (like->type == COLUMN_NUMBER || like->type == COLUMN_DATE)) {
             error_set(error, "the formula of '%s' no longer gives a %s; save the model again",
@@ -151,7 +151,8 @@ static void mark_missing(const Column *column, uint8_t *marks)
     }
 }
 
-static bool fill_features(const Intake *intake, const size_t *places, NewRows *rows, Error *error)
+static bool fill_features(const SchemaMatch *match, const size_t *places, NewRows *rows,
+                          Error *error)
 {
     Dataset *data = &rows->data;
     Feature *features =
@@ -164,24 +165,24 @@ static bool fill_features(const Intake *intake, const size_t *places, NewRows *r
     data->features = features;
     for (size_t f = 0; f < data->feature_count; f++) {
         Feature *feature = &features[f];
-        const TrainedRange *range = &intake->trained->ranges[f];
+        const FeatureDomain *domain = &match->trained->domains[f];
         const Column *column = rows->table->columns[places[feature->column]];
         feature->values = column->values;
         feature->has_missing = column->missing > 0 || !column->values;
-        if (missing_has_risen(intake->missing_shares[f], column->missing, data->rows)) {
+        if (missing_has_risen(match->missing_shares[f], column->missing, data->rows)) {
             mark_missing(column, marks);
         }
         if (column->values) {
             rows->novel[f] =
-                mark_outside(column->values, data->rows, range->low, range->high, marks);
+                mark_outside(column->values, data->rows, domain->low, domain->high, marks);
             continue;
         }
         feature->codes =
-            match_levels(column, &intake->indexes[feature->column], &data->arena, error);
+            match_levels(column, &match->indexes[feature->column], &data->arena, error);
         if (!feature->codes) {
             return false;
         }
-        rows->novel[f] = mark_unseen(feature->codes, data->rows, range->seen, marks);
+        rows->novel[f] = mark_unseen(feature->codes, data->rows, domain->seen, marks);
     }
     for (size_t row = 0; row < data->rows; row++) {
         rows->unseen += (marks[row] & ROW_UNSEEN) != 0;
@@ -192,13 +193,14 @@ static bool fill_features(const Intake *intake, const size_t *places, NewRows *r
 }
 
 /* Classes that are numbers or dates are matched by how they are written. */
-static bool fill_classes(const Intake *intake, const Column *target, NewRows *rows, Error *error)
+static bool fill_classes(const SchemaMatch *match, const Column *target, NewRows *rows,
+                         Error *error)
 {
     Arena *arena = &rows->data.arena;
     double last_value = NAN;
     int32_t code = CODE_MISSING;
     const int32_t *codes =
-        target->codes ? match_levels(target, &intake->classes, arena, error) : NULL;
+        target->codes ? match_levels(target, &match->classes, arena, error) : NULL;
     rows->targets = ARENA_ARRAY(arena, double, target->rows);
     if (!arena_ok(arena, error)) {
         return false;
@@ -214,8 +216,7 @@ static bool fill_classes(const Intake *intake, const Column *target, NewRows *ro
             } else {
                 digits_write(last_value, &text);
             }
-            code =
-                isnan(last_value) ? CODE_MISSING : level_index_find(&intake->classes, text.chars);
+            code = isnan(last_value) ? CODE_MISSING : level_index_find(&match->classes, text.chars);
         }
         rows->targets[row] = code < 0 ? (double)NAN : code;
         rows->new_classes += code == CODE_UNSEEN;
@@ -223,21 +224,21 @@ static bool fill_classes(const Intake *intake, const Column *target, NewRows *ro
     return true;
 }
 
-bool new_rows_read(const Intake *intake, const RowBlock *block, NewRows *rows, Job *job,
+bool new_rows_read(const SchemaMatch *match, const RowBlock *block, NewRows *rows, Job *job,
                    Error *error)
 {
-    const Trained *trained = intake->trained;
+    const TrainedModel *trained = match->trained;
     size_t *places = mem_small(trained->column_count, sizeof *places);
     *rows = (NewRows){.data = trained->shape,
                       .booleans = mem_small(trained->column_count, sizeof *rows->booleans),
                       .column_count = trained->column_count};
-    rows->table = read_table(intake, block, places, rows->booleans, job, error);
+    rows->table = read_table(match, block, places, rows->booleans, job, error);
     rows->data.rows = block->rows;
-    bool ok = rows->table && fill_features(intake, places, rows, error);
-    if (ok && intake->has_target) {
+    bool ok = rows->table && fill_features(match, places, rows, error);
+    if (ok && match->has_target) {
         const Column *target = rows->table->columns[places[trained->target]];
         rows->targets = target->values;
-        ok = trained->shape.task == TASK_REGRESSION || fill_classes(intake, target, rows, error);
+        ok = trained->shape.task == TASK_REGRESSION || fill_classes(match, target, rows, error);
     }
     free(places);
     return ok;

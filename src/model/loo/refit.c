@@ -1,4 +1,4 @@
-#include "model/linear/refits.h"
+#include "model/loo/refit.h"
 
 #include "base/tasks.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     Row *rows;
 } Refits;
 
-bool refits_mark_extremes(const FitInput *input, bool *hard, Error *error)
+bool refit_mark_extremes(const FitInput *input, bool *hard, Error *error)
 {
     if (!spec_is(input->specs[0], "scale", "minmax")) {
         return true;
@@ -34,7 +34,7 @@ bool refits_mark_extremes(const FitInput *input, bool *hard, Error *error)
     return ok;
 }
 
-size_t refits_count(const FitInput *input, const bool *hard)
+size_t refit_count(const FitInput *input, const bool *hard)
 {
     size_t count = 0;
     for (size_t i = 0; i < input->design.sample.size; i++) {
@@ -50,9 +50,9 @@ static bool refit_without(void *context, size_t index, Error *error)
                                         &JOB_PART(refits->input->job, 0), error);
 }
 
-bool refits_predict(const FitInput *input, const bool *hard, const Output *output, Error *error)
+bool refit_predict(const FitInput *input, const bool *hard, const Output *output, Error *error)
 {
-    Refits refits = {input, output, mem_array(refits_count(input, hard) + 1, sizeof(Row), error)};
+    Refits refits = {input, output, mem_array(refit_count(input, hard) + 1, sizeof(Row), error)};
     size_t count = 0;
     for (size_t i = 0; refits.rows && i < input->design.sample.size; i++) {
         refits.rows[count] = (Row)i;

@@ -1,10 +1,11 @@
-/* Leave-one-out from one search. Leaving a row out changes each column's scale and fill a little,
- * so its nearest candidates are measured again. A row for which that settles nothing is refitted.
- */
-#include "model/knn/knn.h"
+/* Leave-one-out from one search. Leaving a row out changes each column's scale and imputed
+ * value a little, so its nearest candidates are measured again. A row for which that settles
+ * nothing is refitted. */
+#include "model/loo/loo.h"
 
 #include "base/tasks.h"
-#include "model/prep/refill.h"
+#include "model/knn/knn.h"
+#include "model/loo/imputation.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 /* What a column's preprocessing takes from single rows. */
 typedef struct {
     const double *values; /* the feature's, if it has missing cells */
-    Refill refill;
+    LooImputer imputer;
     size_t lowest, highest; /* points, which set the scale under minmax */
 } LooColumn;
 
@@ -55,29 +56,30 @@ static bool study_column(void *context, size_t c, Error *error)
         return job_check(loo->job, error);
     }
     facts->values = design->data->features[column->feature].values;
-    return refill_start(design, loo->input->specs[0], facts->values, &facts->refill, error);
+    return loo_imputer_init(design, loo->input->specs[0], facts->values, &facts->imputer, error);
 }
 
-/* What leaving a row out does to a column's filled cells, in the column's units. */
+/* What leaving a row out does to a column's imputed cells, in the column's units. */
 typedef struct {
-    double move; /* NaN if no cell is left to fill them from */
+    double move; /* NaN if no cell is left to impute them from */
     double gap;  /* from them to the row's own value */
-} FillChange;
+} ImputedChange;
 
-static FillChange change_fill(const Loo *loo, size_t row, size_t c)
+static ImputedChange change_imputed(const Loo *loo, size_t row, size_t c)
 {
     const Design *design = &loo->input->design;
     const DesignColumn *column = design_column(design, c);
     const LooColumn *facts = &loo->facts[c];
     if (!facts->values) {
-        return (FillChange){0};
+        return (ImputedChange){0};
     }
-    if (facts->refill.count == 1 && row == facts->refill.last) {
-        return (FillChange){.move = NAN};
+    if (facts->imputer.count == 1 && row == facts->imputer.last) {
+        return (ImputedChange){.move = NAN};
     }
     const double value = facts->values[sample_row(&design->sample, row)];
-    const double fill = refill_without(&facts->refill, column->fill, value);
-    return (FillChange){(fill - column->fill) / column->scale, (value - fill) / column->scale};
+    const double imputed = loo_imputed_value(&facts->imputer, column->fill, value);
+    return (ImputedChange){(imputed - column->fill) / column->scale,
+                           (value - imputed) / column->scale};
 }
 
 /* The column's variance without the row, as a share of that with it. */
@@ -91,10 +93,10 @@ static double variance_left(const Loo *loo, size_t row, size_t c, double move)
     double sum = -z;
     double squares = rows - z * z;
     if (move != 0) {
-        const double filled = rows - (double)loo->facts[c].refill.count;
-        const double fill = (column->fill - column->shift) / column->scale - column->mean;
-        sum += filled * move / column->sd;
-        squares += filled * (move / column->sd) * ((2 * fill + move) / column->sd);
+        const double missing = rows - (double)loo->facts[c].imputer.count;
+        const double imputed = (column->fill - column->shift) / column->scale - column->mean;
+        sum += missing * move / column->sd;
+        squares += missing * (move / column->sd) * ((2 * imputed + move) / column->sd);
     }
     return (squares - sum * sum / (rows - 1)) / (rows - 1);
 }
@@ -121,8 +123,8 @@ static double stretch(const Loo *loo, size_t row, size_t c, double move)
 /* How a row's absence changes all distances from it. */
 typedef struct {
     double least, most; /* of the columns' stretches */
-    double moved;       /* the squared length of the fills' move */
-    bool meets;         /* a fill has moved onto the row's own value */
+    double moved;       /* the squared length of the imputed values' move */
+    bool meets;         /* an imputed value has moved onto the row's own value */
 } Distortion;
 
 /* False if only a refit can tell the distances. */
@@ -134,22 +136,22 @@ static bool measure_again(const Loo *loo, size_t row, Neighbour *found, size_t c
     const Sample *sample = &loo->input->design.sample;
     *distortion = (Distortion){.least = INFINITY};
     for (size_t c = 0; c < columns; c++) {
-        const FillChange fill = change_fill(loo, row, c);
-        const double factor = stretch(loo, row, c, fill.move);
-        if (isnan(fill.move + factor)) {
+        const ImputedChange imputed = change_imputed(loo, row, c);
+        const double factor = stretch(loo, row, c, imputed.move);
+        if (isnan(imputed.move + factor)) {
             return false;
         }
         distortion->least = fmin(distortion->least, factor);
         distortion->most = fmax(distortion->most, factor);
-        distortion->moved += (fill.move * knn->unit) * (fill.move * knn->unit);
-        distortion->meets |= fill.move != 0 && fill.gap == 0;
+        distortion->moved += (imputed.move * knn->unit) * (imputed.move * knn->unit);
+        distortion->meets |= imputed.move != 0 && imputed.gap == 0;
         const double *cells = knn->points + c;
         for (size_t i = 0; i < count; i++) {
             const size_t other = found[i].point;
-            const bool refilled =
-                fill.move != 0 && isnan(loo->facts[c].values[sample_row(sample, other)]);
+            const bool reimputed =
+                imputed.move != 0 && isnan(loo->facts[c].values[sample_row(sample, other)]);
             const double gap =
-                refilled ? fill.gap * knn->unit : cells[row * columns] - cells[other * columns];
+                reimputed ? imputed.gap * knn->unit : cells[row * columns] - cells[other * columns];
             found[i].distance += factor * gap * gap;
         }
     }
@@ -207,7 +209,7 @@ static bool refit_row(void *context, size_t row, Error *error)
            loo->input->refit_without(loo->input, row, loo->output, &job, error);
 }
 
-bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
+bool loo_knn(const FitInput *input, const Output *output, bool *done, Error *error)
 {
     enum { SPARE = 12 };
     const Design *design = &input->design;
@@ -238,7 +240,7 @@ bool knn_leave_one_out(const FitInput *input, const Output *output, bool *done, 
     return *done;
 }
 
-double knn_leave_one_out_cost(const Spec *spec, const Workload *load, double variants)
+double loo_knn_cost(const Spec *spec, const Workload *load, double variants)
 {
     (void)variants;
     const double refit = 2e-5 + 6e-9 * load->rows * load->columns;

@@ -1,4 +1,4 @@
-#include "model/linear/downdate.h"
+#include "model/loo/downdate.h"
 
 #include "num/sort.h"
 #include "num/triangle.h"
@@ -6,16 +6,16 @@
 
 #include <stdlib.h>
 
-static bool find_fill(const Downdate *downdate, const Spec *spec, size_t gap, bool *hard,
-                      Error *error)
+static bool find_imputer(const Downdate *downdate, const Spec *spec, size_t gap, bool *hard,
+                         Error *error)
 {
     const Design *design = downdate->reading.design;
-    Refill *fill = &downdate->fills[gap];
-    if (!refill_start(design, spec, gaps_values(&downdate->reading.gaps, design, gap), fill,
-                      error)) {
+    LooImputer *imputer = &downdate->imputers[gap];
+    if (!loo_imputer_init(design, spec, gaps_values(&downdate->reading.gaps, design, gap), imputer,
+                          error)) {
         return false;
     }
-    hard[fill->last] |= fill->count == 1;
+    hard[imputer->last] |= imputer->count == 1;
     return true;
 }
 
@@ -100,13 +100,13 @@ bool downdate_start(const FitInput *input, Squares *squares, bool *hard, bool ev
     *downdate = (Downdate){.reading = {design, squares->unit, gaps, NULL, input->job,
                                        .levels = ARENA_ARRAY(arena, LevelMark, design->columns)},
                            .standardised = spec_is(input->specs[0], "scale", "standard"),
-                           .fills = ARENA_ZEROED(arena, Refill, gaps.count),
+                           .imputers = ARENA_ZEROED(arena, LooImputer, gaps.count),
                            .pools = ARENA_ZEROED(arena, Pool, design->columns),
                            .every_row = every_row,
                            .hard = hard};
     bool ok = arena_ok(arena, error);
     for (size_t g = 0; ok && g < gaps.count; g++) {
-        ok = find_fill(downdate, input->specs[0], g, hard, error);
+        ok = find_imputer(downdate, input->specs[0], g, hard, error);
     }
     for (size_t j = 0; ok && j < design->columns; j++) {
         const DesignColumn *column = design_column(design, j);
@@ -140,8 +140,8 @@ static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
     for (size_t g = 0; g < reading->gaps.count; g++) {
         const DesignColumn *column = design_column(reading->design, reading->gaps.columns[g]);
         const double value = gaps_values(&reading->gaps, reading->design, g)[row];
-        const double fill = refill_without(&downdate->fills[g], column->fill, value);
-        shifts[g] = (fill - column->fill) / column->scale;
+        const double imputed = loo_imputed_value(&downdate->imputers[g], column->fill, value);
+        shifts[g] = (imputed - column->fill) / column->scale;
         changes |= shifts[g] != 0;
     }
     for (size_t k = 0; k < downdate->pool_count; k++) {
@@ -152,7 +152,7 @@ static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
 }
 
 /* Adds its shift times its mark to each column with gaps. */
-static void refill(const Reading *reading, const Others *others)
+static void imputer(const Reading *reading, const Others *others)
 {
     const Matrix gram = others->gram;
     const size_t first_mark = reading->design->columns + 1;
@@ -219,7 +219,7 @@ static bool take_out(const Downdate *downdate, const double *cells, size_t strid
             promote_rival(downdate->reading.design, &downdate->pools[k], row, others);
         }
     }
-    refill(&downdate->reading, others);
+    imputer(&downdate->reading, others);
     for (size_t k = 0; k < downdate->pool_count; k++) {
         const Pool *pool = &downdate->pools[k];
         others->centred[pool->column] -= *level_count(pool, row) == 1;

@@ -1,13 +1,45 @@
-/* The rows in use, as a dataset. */
-#include "command/selection.h"
+#include "data/dataset_build.h"
 
+#include "base/param.h"
 #include "base/tasks.h"
 #include "data/distinct.h"
 
 #include <stdlib.h>
+#include <strings.h>
+
+bool target_equal(const Target *a, const Target *b)
+{
+    return a->column == b->column && a->task == b->task && a->log == b->log &&
+           text_equal(a->positive, b->positive);
+}
+
+static bool is_among_ignoring_case(const char *name, const char *const *words)
+{
+    while (*words && strcasecmp(name, *words) != 0) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+/* 1 says yes only beside a no: of 1 and 2, either may be meant. */
+size_t target_default_positive(char *const names[2], const size_t sizes[2])
+{
+    int votes[2];
+    for (size_t k = 0; k < 2; k++) {
+        votes[k] =
+            is_among_ignoring_case(names[k], PARAM_WORDS("true", "yes", "positive", "pos", "+")) -
+            is_among_ignoring_case(
+                names[k], PARAM_WORDS("0", "-1", "false", "no", "negative", "neg", "none", "-")) +
+            (is_among_ignoring_case(names[k], PARAM_WORDS("y")) &&
+             is_among_ignoring_case(names[!k], PARAM_WORDS("n"))) +
+            (is_among_ignoring_case(names[k], PARAM_WORDS("t")) &&
+             is_among_ignoring_case(names[!k], PARAM_WORDS("f")));
+    }
+    return votes[0] != votes[1] ? votes[1] > votes[0] : sizes[1] <= sizes[0];
+}
 
 typedef struct {
-    const State *state;
+    const DatasetRequest *request;
     const Column *target;
     Dataset *data;
     Feature *features;
@@ -19,20 +51,15 @@ typedef struct {
 
 static bool choose_features(DatasetBuilder *builder)
 {
-    const State *state = builder->state;
-    const Table *table = state->table;
+    const Table *table = builder->request->table;
     Dataset *data = builder->data;
-    builder->features = ARENA_ARRAY(&data->arena, Feature, table->column_count);
+    data->features = builder->features = ARENA_ARRAY(&data->arena, Feature, table->column_count);
     if (!arena_ok(&data->arena, builder->error)) {
         return false;
     }
-    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
-    selection_columns(state, uses);
-    size_t excluded = NO_COLUMN;
-    bool any_usable = false;
     for (size_t c = 0; c < table->column_count; c++) {
         const Column *column = table->columns[c];
-        if (uses[c].selected) {
+        if (builder->request->is_feature[c]) {
             builder->features[data->feature_count++] =
                 (Feature){.name = column->name,
                           .column = c,
@@ -42,29 +69,9 @@ static bool choose_features(DatasetBuilder *builder)
                           .level_count = column->level_count,
                           .has_missing = column->missing > 0,
                           .is_date = column->type == COLUMN_DATE};
-        } else if (uses[c].reason && column != builder->target && excluded == NO_COLUMN) {
-            excluded = c;
-        }
-        any_usable |= !uses[c].reason && column != builder->target;
-        if (uses[c].selected && uses[c].leaks) {
-            strings_add(
-                builder->notes,
-                "the feature '%s' is tied to the target by `derive`, so scores may be optimistic",
-                column->name);
         }
     }
-    data->features = builder->features;
-    if (data->feature_count == 0 && excluded != NO_COLUMN && !any_usable) {
-        error_set(builder->error,
-                  "no features are selected ('%s' is left out: %s); choose some with `features`",
-                  table->columns[excluded]->name, uses[excluded].reason);
-    } else if (data->feature_count == 0) {
-        error_set(builder->error, "no features are selected; %s",
-                  table->column_count > 1 ? "choose some with `features all` or `features A B`"
-                                          : "the table has one column, so check `load`'s sep=");
-    }
-    free(uses);
-    return data->feature_count > 0;
+    return true;
 }
 
 /* Drops the rows where `column` is missing, and returns how many there were. */
@@ -90,8 +97,8 @@ static void add_cause(Text *causes, size_t count, const char *cause)
 
 static bool choose_rows(DatasetBuilder *builder)
 {
-    const State *state = builder->state;
-    const size_t total = state->table->rows;
+    const DatasetRequest *request = builder->request;
+    const size_t total = request->table->rows;
     Dataset *data = builder->data;
     Row *rows = ARENA_ARRAY(&data->arena, Row, total);
     if (!arena_ok(&data->arena, builder->error)) {
@@ -99,25 +106,24 @@ static bool choose_rows(DatasetBuilder *builder)
     }
     size_t count = 0, sealed = 0, incomplete = 0;
     for (size_t row = 0; row < total; row++) {
-        const bool hidden = selection_is_sealed(state, row);
+        const bool hidden = request->sealed && request->sealed->values[row] == 1;
         sealed += hidden;
         rows[count] = (Row)row;
-        count += !hidden && selection_passes(state, row);
+        count += !hidden && (!request->filter || request->filter->values[row] == 1);
     }
     Text causes = {0};
     add_cause(&causes, sealed, "sealed");
     add_cause(&causes, total - sealed - count, "filtered out");
     add_cause(&causes, drop_missing(builder->target, rows, &count), "without a target");
-    if (state->structure.kind == STRUCTURE_TIME) {
+    if (request->structure.kind == STRUCTURE_TIME) {
         add_cause(&causes,
-                  drop_missing(state->table->columns[state->structure.column], rows, &count),
+                  drop_missing(request->table->columns[request->structure.column], rows, &count),
                   "without a time");
     }
-    const bool drops_incomplete = spec_drops_rows(state->spec);
-    for (size_t f = 0; drops_incomplete && f < data->feature_count; f++) {
+    for (size_t f = 0; request->drop_incomplete && f < data->feature_count; f++) {
         if (data->features[f].values) {
             incomplete +=
-                drop_missing(state->table->columns[data->features[f].column], rows, &count);
+                drop_missing(request->table->columns[data->features[f].column], rows, &count);
         }
     }
     add_cause(&causes, incomplete, "incomplete (impute=drop)");
@@ -233,17 +239,17 @@ static bool fill_numbers(DatasetBuilder *builder)
                     "the target '%s' is constant, %s on every row in use; choose another with "
                     "`target`%s",
                     data->target_name, number_exact(data->target[0]).chars,
-                    builder->state->filter ? ", or widen the filter" : "");
+                    builder->request->filter ? ", or widen the filter" : "");
     }
-    return !builder->state->target.log || take_logarithm(builder);
+    return !builder->request->target->log || take_logarithm(builder);
 }
 
 static bool find_positive(DatasetBuilder *builder)
 {
     Dataset *data = builder->data;
-    const char *wanted = builder->state->target.positive;
+    const char *wanted = builder->request->target->positive;
     size_t *sizes = dataset_class_sizes(data);
-    data->positive = data->class_count == 2 ? selection_default_positive(data->classes, sizes)
+    data->positive = data->class_count == 2 ? target_default_positive(data->classes, sizes)
                                             : data->class_count - 1;
     free(sizes);
     for (size_t k = 0; wanted && k < data->class_count; k++) {
@@ -284,7 +290,7 @@ static bool fill_classes(DatasetBuilder *builder)
             "the target '%s' has only one class, '%s', among the rows in use; choose another "
             "with `target`%s",
             data->target_name, data->classes[0],
-            builder->state->filter ? ", or widen the filter" : "");
+            builder->request->filter ? ", or widen the filter" : "");
     }
     for (size_t i = 0; i < data->rows; i++) {
         numbers[i] = classes.codes[i];
@@ -296,9 +302,9 @@ static bool fill_classes(DatasetBuilder *builder)
 
 static bool fill_structure(DatasetBuilder *builder)
 {
-    const State *state = builder->state;
-    if (state->structure.kind == STRUCTURE_GROUP) {
-        const Column *column = state->table->columns[state->structure.column];
+    const DatasetRequest *request = builder->request;
+    if (request->structure.kind == STRUCTURE_GROUP) {
+        const Column *column = request->table->columns[request->structure.column];
         size_t unknown = 0;
         for (size_t i = 0; column->missing > 0 && i < builder->rows.size; i++) {
             unknown += column_is_missing(column, sample_row(&builder->rows, i));
@@ -308,17 +314,17 @@ static bool fill_structure(DatasetBuilder *builder)
                         number_grouped(unknown).chars, column->name);
         }
     }
-    return structure_apply(&state->structure, state->table, state->target.column, &builder->rows,
-                           builder->data, builder->error);
+    return structure_apply(&request->structure, request->table, request->target->column,
+                           &builder->rows, builder->data, builder->error);
 }
 
 static bool fill_parts(DatasetBuilder *builder)
 {
-    if (builder->state->scheme.column == NO_COLUMN) {
+    if (builder->request->part_column == NO_COLUMN) {
         return true;
     }
     Dataset *data = builder->data;
-    const Column *column = builder->state->table->columns[builder->state->scheme.column];
+    const Column *column = builder->request->table->columns[builder->request->part_column];
     Distinct parts;
     if (!distinct_values(column, &builder->rows, SIZE_MAX, &data->arena, &parts, builder->error)) {
         return false;
@@ -329,21 +335,16 @@ static bool fill_parts(DatasetBuilder *builder)
     return data->part_names != NULL;
 }
 
-Dataset *selection_dataset(const State *state, Strings *notes, Job *job, Error *error)
+Dataset *dataset_build(const DatasetRequest *request, Strings *notes, Job *job, Error *error)
 {
-    if (state->target.column == NO_COLUMN) {
-        error_set(error, "no column is usable as a target; name one with `target`, or see why "
-                         "with `describe`");
-        return NULL;
-    }
     Dataset *data = mem_small(1, sizeof *data);
-    DatasetBuilder builder = {.state = state,
-                              .target = state->table->columns[state->target.column],
+    DatasetBuilder builder = {.request = request,
+                              .target = request->table->columns[request->target->column],
                               .data = data,
                               .notes = notes,
                               .job = job,
                               .error = error};
-    data->task = state->target.task;
+    data->task = request->target->task;
     data->target_name = builder.target->name;
     if (choose_features(&builder) && choose_rows(&builder) &&
         (data->task == TASK_REGRESSION ? fill_numbers(&builder) : fill_classes(&builder)) &&

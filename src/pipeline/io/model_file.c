@@ -1,4 +1,4 @@
-#include "command/reading/model_file.h"
+#include "pipeline/io/model_file.h"
 
 #include "base/gzip_stream.h"
 
@@ -36,42 +36,22 @@ static uint32_t checksum_of(const unsigned char *bytes, size_t size)
     return (uint32_t)crc32_z(0, bytes, size);
 }
 
-static bool write_contents(const Archive *contents, OutFile *file, Error *error)
+bool model_file_write(TrainedModel *trained, FILE *stream, Error *error)
 {
+    Archive start = {0}, contents = {0};
+    trained_model_archive(trained, &contents);
     Header header = {.version = MODEL_FILE_VERSION,
-                     .size = contents->size,
-                     .checksum = checksum_of(contents->bytes, contents->size)};
+                     .size = contents.size,
+                     .checksum = checksum_of(contents.bytes, contents.size)};
     memcpy(header.signature, signature, SIGNATURE_SIZE);
-    Archive start = {0};
     archive_header(&header, &start);
-    const bool ok = archive_ok(&start, error);
+    const bool ok = archive_ok(&contents, error) && archive_ok(&start, error);
     if (ok) {
-        fwrite(start.bytes, 1, start.size, file->stream);
-        fwrite(contents->bytes, 1, contents->size, file->stream);
+        fwrite(start.bytes, 1, start.size, stream);
+        fwrite(contents.bytes, 1, contents.size, stream);
     }
     archive_release(&start);
-    return ok && outfile_commit(file, error);
-}
-
-bool model_file_save(Call *call, const char *path)
-{
-    OutFile file = {0};
-    Trained trained = {0};
-    Archive contents = {0};
-
-    /* A bad destination is refused before the fit, which may be long. */
-    bool ok = call_open_output(call, path, &file) &&
-              (!isatty(fileno(file.stream)) ||
-               FAIL(call->error, "a model is not text for a terminal; name a file")) &&
-              trained_from_call(&trained, call);
-    if (ok) {
-        trained_archive(&trained, &contents);
-        ok = archive_ok(&contents, call->error) && job_check(call->job, call->error) &&
-             write_contents(&contents, &file, call->error);
-    }
     archive_release(&contents);
-    trained_free(&trained);
-    outfile_discard(&file);
     return ok;
 }
 
@@ -116,7 +96,7 @@ static bool read_header(FILE *file, const char *path, Header *header, Error *err
 }
 
 static bool read_contents(FILE *file, const char *path, const Header *header, unsigned char *bytes,
-                          Trained *trained, Error *error)
+                          TrainedModel *trained, Error *error)
 {
     if (fread(bytes, 1, header->size, file) < header->size) {
         return refuse_short(path, error);
@@ -126,7 +106,7 @@ static bool read_contents(FILE *file, const char *path, const Header *header, un
     }
     Archive archive = archive_reader(bytes, header->size);
     archive.version = header->version;
-    trained_archive(trained, &archive);
+    trained_model_archive(trained, &archive);
     if (archive.out_of_memory) {
         return FAIL(error, "not enough memory to open the model file '%s'", path);
     }
@@ -134,9 +114,9 @@ static bool read_contents(FILE *file, const char *path, const Header *header, un
            refuse_altered(path, error);
 }
 
-bool model_file_open(const char *path, Trained *trained, Error *error)
+bool model_file_open(const char *path, TrainedModel *trained, Error *error)
 {
-    *trained = (Trained){0};
+    *trained = (TrainedModel){0};
     FILE *file = gzip_stream(open(path, O_RDONLY | O_CLOEXEC), path, "r");
     if (!file) {
         return FAIL(error, "cannot open the model file '%s': %s; check the path", path,

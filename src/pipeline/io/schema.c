@@ -1,12 +1,12 @@
-#include "command/reading/intake.h"
+#include "pipeline/io/schema.h"
 
 #include "base/suggest.h"
-#include "command/reading/booleans.h"
-#include "command/reading/missing_shift.h"
+#include "pipeline/io/booleans.h"
+#include "pipeline/io/missing_shift.h"
 
 #include <stdlib.h>
 
-Strings intake_names(const Trained *trained)
+Strings schema_required_names(const TrainedModel *trained)
 {
     Strings names = {0};
     for (size_t c = 0; c < trained->column_count; c++) {
@@ -18,10 +18,10 @@ Strings intake_names(const Trained *trained)
 }
 
 /* Exact names first, so that a looser match cannot take another column's field. */
-static bool match_fields(Intake *intake, Error *error)
+static bool match_fields(SchemaMatch *match, Error *error)
 {
-    const Trained *trained = intake->trained;
-    const FileLayout *layout = &intake->reader->layout;
+    const TrainedModel *trained = match->trained;
+    const FileLayout *layout = &match->reader->layout;
     char **names = mem_small(layout->width, sizeof *names);
     bool *taken = mem_small(layout->width, sizeof *taken);
     for (size_t f = 0; f < layout->width; f++) {
@@ -34,7 +34,7 @@ static bool match_fields(Intake *intake, Error *error)
         const Column *like = &trained->columns[c].like;
         const int32_t f = like->formula ? CODE_UNSEEN : level_index_find(&index, like->name);
         if (f >= 0 && !taken[f] && (step > c || text_equal(names[f], like->name))) {
-            intake->fields[c] = (size_t)f;
+            match->fields[c] = (size_t)f;
             taken[f] = true;
         }
     }
@@ -44,20 +44,20 @@ static bool match_fields(Intake *intake, Error *error)
     return ok;
 }
 
-static bool is_absent(const Intake *intake, size_t c)
+static bool is_absent(const SchemaMatch *match, size_t c)
 {
-    return intake->fields[c] == NO_COLUMN && !intake->trained->columns[c].like.formula;
+    return match->fields[c] == NO_COLUMN && !match->trained->columns[c].like.formula;
 }
 
-static bool check_fields(Intake *intake, Error *error)
+static bool check_fields(SchemaMatch *match, Error *error)
 {
-    const Trained *trained = intake->trained;
-    const FileLayout *layout = &intake->reader->layout;
+    const TrainedModel *trained = match->trained;
+    const FileLayout *layout = &match->reader->layout;
     size_t lacking = 0;
-    intake->has_target = true;
+    match->has_target = true;
     for (size_t c = 0; c < trained->column_count; c++) {
-        lacking += is_absent(intake, c) && trained->columns[c].needed;
-        intake->has_target = intake->has_target && !is_absent(intake, c);
+        lacking += is_absent(match, c) && trained->columns[c].needed;
+        match->has_target = match->has_target && !is_absent(match, c);
     }
     if (lacking == 0) {
         return true;
@@ -65,7 +65,7 @@ static bool check_fields(Intake *intake, Error *error)
     Text list = {0};
     Suggestion suggestion = {0};
     for (size_t c = 0, position = 0; c < trained->column_count; c++) {
-        if (is_absent(intake, c) && trained->columns[c].needed) {
+        if (is_absent(match, c) && trained->columns[c].needed) {
             suggestion.typed = trained->columns[c].like.name;
             text_add_listed(&list, suggestion.typed, position++, lacking);
         }
@@ -73,7 +73,7 @@ static bool check_fields(Intake *intake, Error *error)
     for (size_t f = 0; lacking == 1 && f < layout->width; f++) {
         bool used = false;
         for (size_t c = 0; c < trained->column_count; c++) {
-            used = used || intake->fields[c] == f;
+            used = used || match->fields[c] == f;
         }
         if (!used) {
             suggest_offer(&suggestion, layout->fields[f].name);
@@ -84,8 +84,7 @@ static bool check_fields(Intake *intake, Error *error)
                         ? text_format("if that is '%s', rename it", suggestion.nearest)
                         : text_format("add %s, empty if need be", lacking > 1 ? "them" : "it");
     error_set(error, "%s lacks the column%s %s, which the model needs; %s",
-              origin_name(intake->reader->origin), text_plural(lacking), text_chars(&list),
-              way_out);
+              origin_name(match->reader->origin), text_plural(lacking), text_chars(&list), way_out);
     free(way_out);
     text_free(&list);
     return false;
@@ -128,7 +127,7 @@ static FieldPlan plan_numbers(const Column *like, const FileLayout *layout, size
 
 /* Whether words may stand for a trained column's 1 and 0. Of one that is neither a feature nor the
  * classes nothing is known, so the file must show no numbers in it. */
-static bool may_hold_booleans(const Trained *trained, size_t c, const Evidence *head)
+static bool may_hold_booleans(const TrainedModel *trained, size_t c, const Evidence *head)
 {
     const Dataset *shape = &trained->shape;
     if (head->words == 0 || head->by_point != head->by_comma) {
@@ -139,14 +138,16 @@ static bool may_hold_booleans(const Trained *trained, size_t c, const Evidence *
     }
     for (size_t f = 0; f < shape->feature_count; f++) {
         if (shape->features[f].column == c) {
-            const TrainedRange *range = &trained->ranges[f];
-            return (range->low == 0 || range->low == 1) && (range->high == 0 || range->high == 1);
+            const FeatureDomain *domain = &trained->domains[f];
+            return (domain->low == 0 || domain->low == 1) &&
+                   (domain->high == 0 || domain->high == 1);
         }
     }
     return head->by_point == 0;
 }
 
-static bool plan_field(Reader *reader, const Trained *trained, size_t c, size_t field, Error *error)
+static bool plan_field(Reader *reader, const TrainedModel *trained, size_t c, size_t field,
+                       Error *error)
 {
     const Column *like = &trained->columns[c].like;
     const Evidence *head = &reader->layout.fields[field].head;
@@ -179,40 +180,40 @@ static bool index_levels(LevelIndex *index, char *const *levels, size_t count, E
            booleans_add_aliases(index, levels, count, error);
 }
 
-bool intake_start(Intake *intake, const Trained *trained, Reader *reader, Error *error)
+bool schema_match(SchemaMatch *match, const TrainedModel *trained, Reader *reader, Error *error)
 {
-    *intake = (Intake){.trained = trained,
-                       .reader = reader,
-                       .fields = mem_small(trained->column_count, sizeof *intake->fields),
-                       .indexes = mem_small(trained->column_count, sizeof *intake->indexes),
-                       .missing_shares = missing_shares(trained)};
+    *match = (SchemaMatch){.trained = trained,
+                           .reader = reader,
+                           .fields = mem_small(trained->column_count, sizeof *match->fields),
+                           .indexes = mem_small(trained->column_count, sizeof *match->indexes),
+                           .missing_shares = missing_shares(trained)};
     for (size_t c = 0; c < trained->column_count; c++) {
-        intake->fields[c] = NO_COLUMN;
+        match->fields[c] = NO_COLUMN;
     }
     bool ok =
-        match_fields(intake, error) && check_fields(intake, error) &&
-        index_levels(&intake->classes, trained->shape.classes, trained->shape.class_count, error);
+        match_fields(match, error) && check_fields(match, error) &&
+        index_levels(&match->classes, trained->shape.classes, trained->shape.class_count, error);
     for (size_t c = 0; ok && c < trained->column_count; c++) {
         const Column *like = &trained->columns[c].like;
-        if (!trained->columns[c].needed && !intake->has_target) {
-            intake->fields[c] = NO_COLUMN;
+        if (!trained->columns[c].needed && !match->has_target) {
+            match->fields[c] = NO_COLUMN;
         }
-        const size_t field = intake->fields[c];
+        const size_t field = match->fields[c];
         ok = (field == NO_COLUMN || plan_field(reader, trained, c, field, error)) &&
-             index_levels(&intake->indexes[c], like->levels, like->level_count, error);
+             index_levels(&match->indexes[c], like->levels, like->level_count, error);
     }
     reader->plan.mark_open = mark_is_open(reader);
     return ok;
 }
 
-void intake_free(Intake *intake)
+void schema_match_free(SchemaMatch *match)
 {
-    for (size_t c = 0; intake->indexes && c < intake->trained->column_count; c++) {
-        level_index_free(&intake->indexes[c]);
+    for (size_t c = 0; match->indexes && c < match->trained->column_count; c++) {
+        level_index_free(&match->indexes[c]);
     }
-    level_index_free(&intake->classes);
-    free(intake->indexes);
-    free(intake->fields);
-    free(intake->missing_shares);
-    *intake = (Intake){0};
+    level_index_free(&match->classes);
+    free(match->indexes);
+    free(match->fields);
+    free(match->missing_shares);
+    *match = (SchemaMatch){0};
 }

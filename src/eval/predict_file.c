@@ -1,9 +1,9 @@
-#include "command/reading/forecast.h"
+#include "eval/predict_file.h"
 
-#include "command/reading/missing_shift.h"
-#include "command/reading/new_rows.h"
 #include "data/read/collect.h"
 #include "eval/scorer.h"
+#include "pipeline/io/missing_shift.h"
+#include "pipeline/io/new_rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,11 +17,11 @@ typedef struct {
 } BlockResult;
 
 typedef struct {
-    Forecast *forecast;
-    const Intake *intake;
+    FilePredictions *result;
+    const SchemaMatch *match;
     const Pipeline *model;
     FILE *stream;
-    BlockResult *outcomes; /* [slot] */
+    BlockResult *blocks; /* [slot] */
     Scorer *sums, *ranks;
     bool planned_mark; /* the first rows, or a later cell, went by the planned decimal mark */
     size_t other_mark_line, other_mark_field; /* of the first cell with the other; or 0 */
@@ -61,8 +61,8 @@ static void add_name(CsvOut *out, const FileLayout *layout, const char *prefix, 
 
 static bool write_header(const Streaming *streaming, Strings *notes, Error *error)
 {
-    const FileLayout *layout = &streaming->intake->reader->layout;
-    const Dataset *shape = &streaming->intake->trained->shape;
+    const FileLayout *layout = &streaming->match->reader->layout;
+    const Dataset *shape = &streaming->match->trained->shape;
     CsvOut out = {0};
     for (size_t f = 0; f < layout->width; f++) {
         csv_out_text(&out, layout->fields[f].unnamed ? "" : layout->fields[f].name);
@@ -81,12 +81,12 @@ static bool write_header(const Streaming *streaming, Strings *notes, Error *erro
     return ok;
 }
 
-static void format_rows(const Pipeline *model, const RowBlock *block, BlockResult *outcome)
+static void format_rows(const Pipeline *model, const RowBlock *block, BlockResult *done)
 {
-    const Dataset *data = &outcome->rows.data;
-    CsvOut *out = &outcome->text;
+    const Dataset *data = &done->rows.data;
+    CsvOut *out = &done->text;
     for (size_t row = 0, start = 0; row < block->rows; start = block->echo_ends[row++]) {
-        const double *scores = outcome->predictions + row * model->width;
+        const double *scores = done->predictions + row * model->width;
         csv_out_plain(out, block->echo.bytes + start, block->echo_ends[row] - start);
         if (data->task == TASK_REGRESSION) {
             csv_out_number(out, scores[0]);
@@ -96,9 +96,9 @@ static void format_rows(const Pipeline *model, const RowBlock *block, BlockResul
         for (size_t k = 0; model->probabilities && k < model->width; k++) {
             csv_out_number(out, scores[k]);
         }
-        if (outcome->low) {
-            csv_out_number(out, outcome->low[row]);
-            csv_out_number(out, outcome->high[row]);
+        if (done->low) {
+            csv_out_number(out, done->low[row]);
+            csv_out_number(out, done->high[row]);
         }
         csv_out_end_row(out);
     }
@@ -108,52 +108,52 @@ static bool predict_block(void *context, const RowBlock *block, size_t slot, Err
 {
     const Streaming *streaming = context;
     const Pipeline *model = streaming->model;
-    BlockResult *outcome = &streaming->outcomes[slot];
+    BlockResult *done = &streaming->blocks[slot];
     Job job = JOB_PART(streaming->job, 0);
-    new_rows_free(&outcome->rows);
+    new_rows_free(&done->rows);
     if (block->rows == 0) {
         return true;
     }
-    if (!new_rows_read(streaming->intake, block, &outcome->rows, &job, error)) {
+    if (!new_rows_read(streaming->match, block, &done->rows, &job, error)) {
         return false;
     }
-    Dataset *data = &outcome->rows.data;
+    Dataset *data = &done->rows.data;
     const Sample all = dataset_all(data);
     const size_t size = block->rows * model->width;
-    outcome->predictions = ARENA_ARRAY(&data->arena, double, size);
-    outcome->low = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
-    outcome->high = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
+    done->predictions = ARENA_ARRAY(&data->arena, double, size);
+    done->low = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
+    done->high = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
     if (!arena_ok(&data->arena, error) ||
-        !pipeline_predict(model, data, &all, &(Output){outcome->predictions, size}, &job, error) ||
-        (outcome->low &&
-         !pipeline_predict_interval(model, data, &all, outcome->low, outcome->high, &job, error))) {
+        !pipeline_predict(model, data, &all, &(Output){done->predictions, size}, &job, error) ||
+        (done->low &&
+         !pipeline_predict_interval(model, data, &all, done->low, done->high, &job, error))) {
         return false;
     }
     if (streaming->stream) {
-        format_rows(model, block, outcome);
+        format_rows(model, block, done);
     }
     return true;
 }
 
-static void add_preview(Forecast *forecast, const Pipeline *model, const RowBlock *block,
-                        const BlockResult *outcome)
+static void add_preview(FilePredictions *result, const Pipeline *model, const RowBlock *block,
+                        const BlockResult *done)
 {
-    for (size_t row = 0; row < block->rows && forecast->rows + row < PREVIEW_ROWS; row++) {
-        const double *scores = outcome->predictions + row * model->width;
+    for (size_t row = 0; row < block->rows && result->rows + row < PREVIEW_ROWS; row++) {
+        const double *scores = done->predictions + row * model->width;
         const size_t best = predicted_class(scores, model->width);
-        forecast->preview[forecast->rows + row] =
+        result->preview[result->rows + row] =
             (PreviewRow){.line = block->lines[row],
                          .prediction = model->width > 1 ? (double)best : scores[0],
                          .probability = model->probabilities ? scores[best] : NAN,
-                         .low = outcome->low ? outcome->low[row] : NAN,
-                         .high = outcome->low ? outcome->high[row] : NAN};
+                         .low = done->low ? done->low[row] : NAN,
+                         .high = done->low ? done->high[row] : NAN};
     }
 }
 
 /* A stream cannot be read again, so the other mark is welcome only if no cell needs this one. */
 static bool check_marks(Streaming *streaming, const RowBlock *block, Error *error)
 {
-    const FileLayout *layout = &streaming->intake->reader->layout;
+    const FileLayout *layout = &streaming->match->reader->layout;
     for (size_t f = 0; f < layout->width && !layout->hints.given; f++) {
         const FieldTally *tally = &block->tallies[f];
         streaming->planned_mark |= tally->planned_mark;
@@ -179,66 +179,66 @@ static void add_odd_cells(Conversion *total, const Conversion *more)
     total->odd += more->odd;
 }
 
-static void add_counts(Forecast *forecast, const Intake *intake, const RowBlock *block,
+static void add_counts(FilePredictions *result, const SchemaMatch *match, const RowBlock *block,
                        const NewRows *rows)
 {
-    for (size_t c = 0, place = 0; c < forecast->column_count; c++) {
-        const size_t field = intake->fields[c];
-        if (intake->has_target || intake->trained->columns[c].needed) {
-            forecast->missing[c] += rows->table->columns[place++]->missing;
+    for (size_t c = 0, place = 0; c < result->column_count; c++) {
+        const size_t field = match->fields[c];
+        if (match->has_target || match->trained->columns[c].needed) {
+            result->missing[c] += rows->table->columns[place++]->missing;
         }
         if (field != NO_COLUMN) {
-            collect_tally(&forecast->conversions[c], block, field);
-            add_odd_cells(&forecast->conversions[c], &rows->booleans[c]);
+            collect_tally(&result->conversions[c], block, field);
+            add_odd_cells(&result->conversions[c], &rows->booleans[c]);
         }
     }
     for (size_t f = 0; f < rows->data.feature_count; f++) {
-        forecast->novel[f] += rows->novel[f];
+        result->novel[f] += rows->novel[f];
     }
-    forecast->rows += block->rows;
-    forecast->unseen += rows->unseen;
-    forecast->outside += rows->outside;
-    forecast->imputed += rows->imputed;
-    forecast->new_classes += rows->new_classes;
+    result->rows += block->rows;
+    result->unseen += rows->unseen;
+    result->outside += rows->outside;
+    result->imputed += rows->imputed;
+    result->new_classes += rows->new_classes;
 }
 
 /* Each block could judge only by its own rows. The whole file settles which features count, and
  * their missing cells bound the number of rows. */
-static void settle_imputed(Forecast *forecast, const Intake *intake)
+static void settle_imputed(FilePredictions *result, const SchemaMatch *match)
 {
-    const Dataset *shape = &intake->trained->shape;
+    const Dataset *shape = &match->trained->shape;
     size_t least = 0;
     size_t most = 0;
     for (size_t f = 0; f < shape->feature_count; f++) {
-        const size_t missing = forecast->missing[shape->features[f].column];
-        if (missing_has_risen(intake->missing_shares[f], missing, forecast->rows)) {
+        const size_t missing = result->missing[shape->features[f].column];
+        if (missing_has_risen(match->missing_shares[f], missing, result->rows)) {
             least = MAX(least, missing);
             most += missing;
         }
     }
-    forecast->imputed = MIN(MAX(forecast->imputed, least), most);
+    result->imputed = MIN(MAX(result->imputed, least), most);
 }
 
-/* Closes up the outcome's rows around those without a target. */
-static bool add_scores(Streaming *streaming, BlockResult *outcome, Error *error)
+/* Closes up the block's rows around those without a target. */
+static bool add_scores(Streaming *streaming, BlockResult *done, Error *error)
 {
-    Forecast *forecast = streaming->forecast;
+    FilePredictions *result = streaming->result;
     const size_t width = streaming->model->width;
-    double *targets = outcome->rows.targets;
-    double *predictions = outcome->predictions;
+    double *targets = done->rows.targets;
+    double *predictions = done->predictions;
     size_t kept = 0;
-    for (size_t row = 0; row < outcome->rows.data.rows; row++) {
+    for (size_t row = 0; row < done->rows.data.rows; row++) {
         if (kept < row) {
             targets[kept] = targets[row];
             memcpy(predictions + kept * width, predictions + row * width, width * sizeof(double));
         }
         kept += isnan(targets[kept]) == 0;
     }
-    forecast->scored += kept;
-    if (streaming->ranks && forecast->scored * width > RANKED_CELL_LIMIT) {
+    result->scored += kept;
+    if (streaming->ranks && result->scored * width > RANKED_CELL_LIMIT) {
         scorer_free(streaming->ranks);
         streaming->ranks = NULL;
-        forecast->ranks_dropped = true;
+        result->ranks_dropped = true;
     }
     return scorer_add(streaming->sums, targets, predictions, kept, error) &&
            (!streaming->ranks || scorer_add(streaming->ranks, targets, predictions, kept, error));
@@ -250,32 +250,32 @@ static bool gather(void *context, const Batch *batch, size_t part, Error *error)
     Streaming *streaming = context;
     for (size_t b = 0; b < batch->count; b++) {
         const RowBlock *block = &batch->blocks[b];
-        BlockResult *outcome = &streaming->outcomes[batch->first_slot + b];
+        BlockResult *done = &streaming->blocks[batch->first_slot + b];
         if (block->rows == 0) {
             continue;
         }
-        add_preview(streaming->forecast, streaming->model, block, outcome);
-        add_counts(streaming->forecast, streaming->intake, block, &outcome->rows);
+        add_preview(streaming->result, streaming->model, block, done);
+        add_counts(streaming->result, streaming->match, block, &done->rows);
         if (!check_marks(streaming, block, error) ||
-            (outcome->rows.targets && !add_scores(streaming, outcome, error)) ||
-            (streaming->stream && !csv_out_flush(&outcome->text, streaming->stream, error))) {
+            (done->rows.targets && !add_scores(streaming, done, error)) ||
+            (streaming->stream && !csv_out_flush(&done->text, streaming->stream, error))) {
             return false;
         }
     }
     return true;
 }
 
-static Scorer *start_scorer(const Trained *trained, MetricSet wanted)
+static Scorer *start_scorer(const TrainedModel *trained, MetricSet wanted)
 {
     const Scoring scoring =
         scoring_of(&trained->shape, metrics_of_task(trained->shape.task) & wanted,
-                   trained->model->probabilities);
+                   trained->pipeline->probabilities);
     return scorer_new(&scoring);
 }
 
 static bool finish_scores(const Streaming *streaming, Error *error)
 {
-    double *scores = streaming->forecast->scores;
+    double *scores = streaming->result->scores;
     double ranked[METRIC_LIMIT];
     if (!scorer_finish(streaming->sums, scores, error) ||
         (streaming->ranks && !scorer_finish(streaming->ranks, ranked, error))) {
@@ -287,20 +287,20 @@ static bool finish_scores(const Streaming *streaming, Error *error)
     return true;
 }
 
-bool forecast_run(Forecast *forecast, const Intake *intake, Reader *reader, FILE *stream,
+bool predict_file(FilePredictions *result, const SchemaMatch *match, Reader *reader, FILE *stream,
                   Strings *notes, Job *job, Error *error)
 {
-    const Trained *trained = intake->trained;
+    const TrainedModel *trained = match->trained;
     const size_t slots = reader_slots(job);
-    *forecast = (Forecast){.novel = mem_small(trained->shape.feature_count, sizeof(size_t)),
-                           .conversions = mem_small(trained->column_count, sizeof(Conversion)),
-                           .missing = mem_small(trained->column_count, sizeof(size_t)),
-                           .column_count = trained->column_count};
-    Streaming streaming = {.forecast = forecast,
-                           .intake = intake,
-                           .model = trained->model,
+    *result = (FilePredictions){.novel = mem_small(trained->shape.feature_count, sizeof(size_t)),
+                                .conversions = mem_small(trained->column_count, sizeof(Conversion)),
+                                .missing = mem_small(trained->column_count, sizeof(size_t)),
+                                .column_count = trained->column_count};
+    Streaming streaming = {.result = result,
+                           .match = match,
+                           .model = trained->pipeline,
                            .stream = stream,
-                           .outcomes = mem_small(slots, sizeof(BlockResult)),
+                           .blocks = mem_small(slots, sizeof(BlockResult)),
                            .sums = start_scorer(trained, ~metrics_keeping_rows()),
                            .ranks = start_scorer(trained, metrics_keeping_rows()),
                            .planned_mark = !reader->plan.mark_open,
@@ -310,25 +310,25 @@ bool forecast_run(Forecast *forecast, const Intake *intake, Reader *reader, FILE
     reader->plan.echo = stream != NULL;
     const bool ok = (!stream || write_header(&streaming, notes, error)) &&
                     reader_run(reader, &consumer, job, error) &&
-                    (forecast->scored == 0 || finish_scores(&streaming, error));
-    settle_imputed(forecast, intake);
+                    (result->scored == 0 || finish_scores(&streaming, error));
+    settle_imputed(result, match);
     for (size_t slot = 0; slot < slots; slot++) {
-        new_rows_free(&streaming.outcomes[slot].rows);
-        csv_out_free(&streaming.outcomes[slot].text);
+        new_rows_free(&streaming.blocks[slot].rows);
+        csv_out_free(&streaming.blocks[slot].text);
     }
-    free(streaming.outcomes);
+    free(streaming.blocks);
     scorer_free(streaming.sums);
     scorer_free(streaming.ranks);
     return ok;
 }
 
-void forecast_free(Forecast *forecast)
+void file_predictions_free(FilePredictions *result)
 {
-    for (size_t c = 0; c < forecast->column_count; c++) {
-        free(forecast->conversions[c].first_odd);
+    for (size_t c = 0; c < result->column_count; c++) {
+        free(result->conversions[c].first_odd);
     }
-    free(forecast->conversions);
-    free(forecast->missing);
-    free(forecast->novel);
-    *forecast = (Forecast){0};
+    free(result->conversions);
+    free(result->missing);
+    free(result->novel);
+    *result = (FilePredictions){0};
 }
