@@ -12,6 +12,17 @@ const DesignColumn *design_column(const Design *design, size_t column)
     return prep->component_count > 0 ? &prep->components[column] : &prep->terms[column].column;
 }
 
+bool design_keeps_missing(const Design *design, size_t column)
+{
+    const DesignColumn *about = design_column(design, column);
+    bool keeps = about->kind == DESIGN_NUMBER && isnan(about->fill);
+    const Term *term = &design->prep->terms[column];
+    for (size_t k = 0; about->kind == DESIGN_PRODUCT && k < term->degree; k++) {
+        keeps |= isnan(design->prep->encoders[term->factors[k]].fill);
+    }
+    return keeps;
+}
+
 RowRun run_widened(const RowRun *run)
 {
     if (!run->rows || run->count == 0) {

@@ -35,7 +35,7 @@ typedef enum {
 typedef struct {
     DesignKind kind;
     size_t feature;     /* for the first three kinds */
-    double fill;        /* the raw value of a missing number */
+    double fill;        /* the raw value of a missing number; NaN where trees route it */
     size_t level_count; /* for DESIGN_LEVELS */
     int32_t level;      /* of an indicator: a code of the feature, CODE_MISSING or LEVEL_POOLED */
     double shift, scale;
@@ -43,6 +43,9 @@ typedef struct {
 } DesignColumn;
 
 const DesignColumn *design_column(const Design *design, size_t column);
+
+/* Whether its missing cells read as NaN, as they may under ENCODE_LEVELS. */
+bool design_keeps_missing(const Design *design, size_t column);
 
 /* Each writes design rows first to first+count-1, without regard to their counts. */
 void design_read_column(const Design *design, size_t column, size_t first, size_t count,

@@ -61,7 +61,7 @@ parameters() {
 | alpha                                              < 7 > #
 | degree                                                 1 #
 | scale                                           standard #
-| impute                                            median #
+| impute                                              auto #
 | interactions                                         yes |
 | select                                              none |
 +----------------------------------------------------------+

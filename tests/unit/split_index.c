@@ -14,7 +14,7 @@ typedef struct {
     uint32_t ties; /* rows with one key */
     uint32_t min_leaf;
     uint32_t columns;
-    bool entropy, repeated, flawed;
+    bool entropy, repeated, flawed, missing;
 } Pattern;
 
 /* The rows are shuffled. After the column that the classes follow come its mirror, a coarse copy,
@@ -29,8 +29,8 @@ static Training make_training(Pattern pattern, uint32_t *repeats, Arena *arena)
                          .unit = 1};
     double *values = ARENA_ARRAY(arena, double, ROWS);
     for (size_t c = 0; c < COLUMNS; c++) {
-        training.columns[c] =
-            (RankedColumn){ARENA_ARRAY(arena, uint32_t, ROWS), values, ROWS, c == 3};
+        training.columns[c] = (RankedColumn){
+            ARENA_ARRAY(arena, uint32_t, ROWS), {values}, ROWS, c == 3, pattern.missing && c < 3};
     }
     Rng rng = {pattern.classes};
     for (uint32_t row = 0; row < ROWS; row++) {
@@ -38,12 +38,14 @@ static Training make_training(Pattern pattern, uint32_t *repeats, Arena *arena)
         const uint32_t key = place / pattern.ties;
         const uint32_t keys[COLUMNS] = {key, ROWS - 1 - key, place / 120, place / 60 % LEVELS, 0};
         for (size_t c = 0; c < COLUMNS; c++) {
-            training.columns[c].keys[row] = keys[c];
+            const bool lacks =
+                pattern.missing && c < 3 && (place + 400 * c) % 800 < 2 * pattern.classes;
+            training.columns[c].keys[row] = lacks ? MISSING_RANK : keys[c];
         }
         const bool flaw = pattern.flawed && rng_below(&rng, 400) == 0;
         training.responses[row] = (place / pattern.run + flaw) % pattern.classes;
         repeats[row] = pattern.repeated ? 1 + (place / pattern.classes + 1) % 2 : 1;
-        values[row] = row;
+        values[row] = pattern.missing && row == MISSING_RANK ? NAN : (double)row;
     }
     if (pattern.entropy) {
         training.entropies = arena_zeroed(arena, 1, sizeof(Entropies));
@@ -62,6 +64,7 @@ static void check_same(const GrownTree *found, const GrownTree *expected)
         assert_true(a->begin == b->begin && a->end == b->end && a->rows == b->rows);
         assert_true(a->value == b->value && a->gain == b->gain && a->margin == b->margin);
         assert_true(a->node.mask == b->node.mask && a->node.column == b->node.column);
+        assert_int_equal(a->node.missing_second, b->node.missing_second);
         assert_int_equal(a->node.child == 0, b->node.child == 0);
         for (uint32_t side = 0; a->node.child && side < 2; side++) {
             partners[a->node.child + side] = b->node.child + side;
@@ -95,6 +98,9 @@ static void the_index_changes_no_node(void **)
         {3, 2, 1, 1, 5, .entropy = true, .repeated = true},
         {5, 1, 1, 2, 5, .flawed = true},
         {5, 2, 3, 1, 4},
+        {2, 1, 1, 1, 1, .missing = true},
+        {2, 1, 1, 1, 5, .missing = true},
+        {3, 1, 1, 2, 3, .missing = true},
         {20, 1, 1, 1, 5},
         {20, 1, 1, 1, 2, .entropy = true},
     };

@@ -7,9 +7,10 @@
 static const ParamSpec impute = {
     .name = "impute",
     .kind = PARAM_CHOICE,
-    .initial = "median",
-    .words = PARAM_WORDS("median", "mean", "drop"),
-    .help = "what fills a missing number; drop removes incomplete rows before splitting",
+    .initial = "auto",
+    .words = PARAM_WORDS("auto", "median", "mean", "drop"),
+    .help = "what fills a missing number; auto is the median, but trees learn where to send it; "
+            "drop removes incomplete rows before splitting",
 };
 
 static const ParamSpec augment = {

@@ -3,6 +3,8 @@
 
 #include "base/random.h"
 
+#include <math.h>
+
 static const uint64_t augment_stream = UINT64_C(0x6175676d656e74);
 
 Design prep_design(const Prep *prep, const Dataset *data, const Sample *sample, Job *job)
@@ -39,6 +41,27 @@ static bool reduce(const PrepRequest *request, Prep *prep, Arena *arena, Design 
         design->columns = prep->component_count;
     }
     return true;
+}
+
+/* A number that some training rows lack loses its fill, once the steps that need one are done. */
+static void keep_missing(const Design *design, Prep *prep)
+{
+    for (size_t f = 0; f < prep->feature_count; f++) {
+        const Feature *feature = &design->data->features[f];
+        for (size_t i = 0; feature->values && feature->has_missing && i < design->sample.size;
+             i++) {
+            if (isnan(feature->values[sample_row(&design->sample, i)])) {
+                prep->encoders[f].fill = NAN;
+                break;
+            }
+        }
+    }
+    for (size_t t = 0; t < prep->term_count; t++) {
+        DesignColumn *column = &prep->terms[t].column;
+        if (column->kind == DESIGN_NUMBER) {
+            column->fill = prep->encoders[column->feature].fill;
+        }
+    }
 }
 
 bool prep_learn(const PrepRequest *request, Arena *arena, Arena *scratch, Design *design,
@@ -83,7 +106,11 @@ bool prep_learn(const PrepRequest *request, Arena *arena, Arena *scratch, Design
     const bool trees = encoding == ENCODE_LEVELS;
     const bool measured = !trees || !prep_keeps_shape(spec) || spec_count(spec, "degree", 1) > 1;
     const Scaling scaling = trees ? SCALE_NONE : (Scaling)spec_number(spec, "scale");
-    return (request->unmeasured || !measured ||
-            learn_scales(design, scaling, known, prep, error)) &&
-           reduce(request, prep, arena, design, error);
+    const bool ok =
+        (request->unmeasured || !measured || learn_scales(design, scaling, known, prep, error)) &&
+        reduce(request, prep, arena, design, error);
+    if (ok && trees && copies == 0 && spec_is(spec, "impute", "auto")) {
+        keep_missing(design, prep);
+    }
+    return ok;
 }

@@ -5,7 +5,9 @@
 
 #include <math.h>
 
-/* tests[node] is 0 for a leaf, else its column plus 1. */
+enum { MISSING_SECOND = 1 << 15 };
+
+/* tests[node] is 0 for a leaf, else its column plus 1, and since version 3 perhaps that flag. */
 typedef struct {
     uint16_t *tests;
     uint64_t *numbers;
@@ -15,7 +17,8 @@ static void flatten(const Tree *tree, const SavedNodes *saved)
 {
     for (size_t i = 0; i < tree->node_count; i++) {
         const Node *node = &tree->nodes[i];
-        saved->tests[i] = node->child ? (uint16_t)(node->column + 1) : 0;
+        saved->tests[i] =
+            node->child ? (uint16_t)(node->column + 1 + MISSING_SECOND * node->missing_second) : 0;
         saved->numbers[i] = !node->child && tree->classes ? node->count : node->mask;
     }
 }
@@ -31,12 +34,13 @@ static bool restore_leaf(Tree *tree, Node *leaf, uint64_t number, size_t *entrie
     return leaf->count > 0 && *entries <= tree->class_entries;
 }
 
-static bool restore(Tree *tree, const SavedNodes *saved, const Design *design, bool has_shares)
+static bool restore(Tree *tree, const SavedNodes *saved, const Design *design, bool has_shares,
+                    size_t flags)
 {
     size_t next_child = 1;
     size_t entries = 0;
     for (size_t i = 0; i < tree->node_count; i++) {
-        const size_t test = saved->tests[i];
+        const size_t test = saved->tests[i] & ~flags;
         if (i >= next_child || test > design->columns) {
             return false;
         }
@@ -46,13 +50,14 @@ static bool restore(Tree *tree, const SavedNodes *saved, const Design *design, b
             }
             continue;
         }
-        tree->nodes[i] = (Node){
+        const Node split = {
             .mask = saved->numbers[i],
             .child = (uint32_t)next_child,
             .column = (uint16_t)(test - 1),
             .on_levels = design_column(design, test - 1)->kind == DESIGN_LEVELS,
+            .missing_second = saved->tests[i] & flags,
         };
-        tree->has_levels |= tree->nodes[i].on_levels;
+        tree_set_split(tree, i, split);
         next_child += 2;
     }
     return next_child == tree->node_count;
@@ -101,7 +106,8 @@ static void archive_tree(Tree *tree, Combine combine, const Design *design, Arch
     archive_numbers(archive, saved.tests, count, sizeof *saved.tests);
     archive_numbers(archive, saved.numbers, count, sizeof *saved.numbers);
     if (archive->reading) {
-        archive_require(archive, restore(tree, &saved, design, class_count > 0));
+        const size_t flags = archive_since(archive, 3) ? MISSING_SECOND : 0;
+        archive_require(archive, restore(tree, &saved, design, class_count > 0, flags));
     }
     arena_free(&scratch);
     if (combine == COMBINE_NONE &&

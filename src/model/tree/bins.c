@@ -18,14 +18,15 @@ static void place_edges(const RankedColumn *ranked, const uint32_t *rows_at, Bin
 {
     size_t rows_left = 0;
     size_t values_left = 0;
-    for (size_t rank = 0; rank < ranked->count; rank++) {
+    for (size_t rank = ranked->has_missing; rank < ranked->count; rank++) {
         rows_left += rows_at[rank];
         values_left += rows_at[rank] > 0;
     }
     size_t held = 0; /* by the open bin, whose rows are among those left */
     double last = 0;
-    column->count = 1;
-    for (size_t rank = 0; rank < ranked->count; rank++) {
+    column->edges[0] = -INFINITY;
+    column->count = 1 + ranked->has_missing;
+    for (size_t rank = ranked->has_missing; rank < ranked->count; rank++) {
         if (rows_at[rank] == 0) {
             continue;
         }
@@ -50,8 +51,11 @@ static void bin_column(const Binning *binning, size_t index, const RankedColumn 
     const size_t rows = binning->bins->rows;
     BinnedColumn *column = &binning->bins->columns[index];
     column->is_levels = ranked->is_levels;
+    column->has_missing = ranked->has_missing;
     column->count = ranked->count;
-    if (!ranked->is_levels) {
+    if (ranked->is_levels) {
+        memcpy(column->weights, ranked->weights, ranked->count * sizeof *column->weights);
+    } else {
         memset(by_rank, 0, ranked->count * sizeof *by_rank);
         for (size_t row = 0; row < rows; row++) {
             by_rank[ranked->keys[row]] += binning->repeats[row];

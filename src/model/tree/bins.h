@@ -7,9 +7,13 @@
 enum { BIN_LIMIT = 256, PANEL_COLUMNS = 4 };
 
 typedef struct {
-    double *edges; /* [bin]: the threshold between it and the next; unused for levels */
+    union {
+        double *edges;   /* [bin]: the threshold between it and the next */
+        double *weights; /* [level], as in RankedColumn */
+    };
     uint32_t count;
     bool is_levels;
+    bool has_missing; /* which have the first bin to themselves */
 } BinnedColumn;
 
 typedef struct {

@@ -338,11 +338,10 @@ const ModelType boost_model = {
         "overfits as the rounds go on: lower n_estimators, or turn on early_stopping.\n\n"
         "early_stopping=yes sets validation_fraction of the training rows aside, stops once "
         "patience rounds have not lowered the loss on them, and keeps the best round.\n\n"
-        "A category's levels are split into two sets directly, and a level that a node never saw "
-        "goes with its larger side.\n\n"
+        "A category's levels are split into two sets directly. Missing cells and unseen levels are "
+ "routed as in `tree`.\n\n"
         "Unlike scikit-learn's HistGradientBoosting, it runs 200 rounds, not 100; stops early only "
-        "when asked, and then drops the rounds after the best; takes subsample; and fills missing "
-        "numbers as impute says. A class's step is at most 10 in log odds before learning_rate, so "
+        "when asked, and then drops the rounds after the best; and takes subsample. A class's step is at most 10 in log odds before learning_rate, so "
         "that rare classes do not make it diverge.",
     .regression = true,
     .classification = true,

@@ -13,16 +13,18 @@ typedef struct {
 
 typedef struct {
     size_t column;
-    double low, high;
+    double low, high; /* of the cells that are not missing */
+    bool has_missing;
 } CellRange;
 
 static CellRange range_of(const double *cells, size_t column, const Walker *walkers, size_t count)
 {
-    CellRange range = {column, INFINITY, -INFINITY};
+    CellRange range = {column, INFINITY, -INFINITY, false};
     for (size_t i = 0; i < count; i++) {
-        const double cell = isnan(cells[walkers[i].row]) ? -INFINITY : cells[walkers[i].row];
-        range.low = MIN(range.low, cell);
-        range.high = MAX(range.high, cell);
+        const double cell = cells[walkers[i].row];
+        range.low = cell < range.low ? cell : range.low;
+        range.high = cell > range.high ? cell : range.high;
+        range.has_missing |= isnan(cell);
     }
     return range;
 }
@@ -53,8 +55,12 @@ static void descend(const Walk *walk, uint32_t at, Walker *walkers, size_t count
             *range = range_of(cells, node->column, walkers, count);
             known |= UINT64_C(1) << slot;
         }
-        if (!node->on_levels && (range->high <= node->threshold || range->low > node->threshold)) {
-            at = node->child + (range->low > node->threshold);
+        const bool some_first =
+            range->low <= node->threshold || (range->has_missing && !node->missing_second);
+        const bool some_second =
+            range->high > node->threshold || (range->has_missing && node->missing_second);
+        if (!node->on_levels && some_first != some_second) {
+            at = node->child + some_second;
             continue;
         }
         /* Only the smaller part recurs, which keeps the stack short. */

@@ -90,7 +90,7 @@ static bool is_opened(const Outline *outline, size_t node)
 static void add_levels(const Design *design, const Node *node, bool second, Text *text)
 {
     const size_t levels = design_column(design, node->column)->level_count;
-    const bool several = (node->mask & (node->mask - 1)) != 0;
+    const bool several = __builtin_popcountll(node->mask & ~(UINT64_C(1) << MASK_LEVELS)) > 1;
     text_add(text, " is %s%s", second ? "" : "not ", several ? "in {" : "");
     size_t count = 0;
     for (size_t level = 0; level < levels; level++) {
@@ -134,6 +134,11 @@ static void add_condition(const Outline *outline, size_t index, bool second, Tex
         add_levels(design, node, second, text);
         return;
     }
+    const bool takes_missing = second == node->missing_second;
+    if (isinf(node->threshold)) {
+        text_add(text, " is %smissing", takes_missing ? "" : "not ");
+        return;
+    }
     const DesignColumn *column = design_column(design, node->column);
     const double threshold = node->threshold * column->scale + column->shift;
     const double margin = outline->tree->stats[index].margin * column->scale;
@@ -141,7 +146,8 @@ static void add_condition(const Outline *outline, size_t index, bool second, Tex
         column->kind == DESIGN_NUMBER && design->data->features[column->feature].is_date;
     const NumberText shown =
         is_date ? date_text(threshold, margin) : threshold_text(threshold, margin);
-    text_add(text, " %s %s", second ? ">" : "<=", shown.chars);
+    text_add(text, " %s %s%s", second ? ">" : "<=", shown.chars,
+             takes_missing && design_keeps_missing(design, node->column) ? " or missing" : "");
 }
 
 /* Adds each leaf's rows to its classes' totals, or to totals[0] times its value. */

@@ -33,9 +33,8 @@ static void copy_nodes(const GrownTree *grown, const bool *kept, const uint32_t 
             }
             continue;
         }
-        tree->nodes[i] = source->node;
+        tree_set_split(tree, i, source->node);
         tree->nodes[i].child = child;
-        tree->has_levels |= source->node.on_levels;
         child += 2;
         if (output->importances) {
             output->importances[source->node.column] += source->gain;

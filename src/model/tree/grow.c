@@ -138,7 +138,8 @@ static void place_thresholds(GrownTree *grown)
             const double *values = grown->training->columns[node->node.column].values;
             const double low = values[node->node.ranks[0]];
             node->node.threshold = threshold_between(low, values[node->node.ranks[1]]);
-            node->margin = (float)MIN(node->node.threshold - low, FLT_MAX);
+            node->margin =
+                (float)(isinf(node->node.threshold) ? 0 : MIN(node->node.threshold - low, FLT_MAX));
         }
     }
 }

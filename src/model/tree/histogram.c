@@ -161,29 +161,37 @@ VECTORISED void histogram_finish(const Gradients *gradients, Panels panels, uint
     }
 }
 
-/* The part of a split's gain that varies with the split, times the whole Hessian. */
-ALWAYS_INLINE double score_of(const BinnedNode *whole, const uint64_t *side, size_t words)
+ALWAYS_INLINE BinSums sums_at(const uint64_t *column, size_t bin, size_t words)
 {
-    const double rows = tally_rows(side[0], whole->count_bits);
-    const double first = (words == 1 ? rows : real_of(side[1]) * whole->hessian_unit) + whole->l2;
+    return (BinSums){{column[bin * words], words == 2 ? column[bin * words + 1] : 0}};
+}
+
+/* The part of a split's gain that varies with the split, times the whole Hessian. */
+ALWAYS_INLINE double score_of(const BinnedNode *whole, BinSums side, size_t words)
+{
+    const double rows = tally_rows(side.words[0], whole->count_bits);
+    const double first =
+        (words == 1 ? rows : real_of(side.words[1]) * whole->hessian_unit) + whole->l2;
     const double second = whole->hessian - first;
     const double excess =
-        tally_sum(side[0], whole->count_bits) * whole->hessian - whole->gradient * first;
+        tally_sum(side.words[0], whole->count_bits) * whole->hessian - whole->gradient * first;
     const double score = excess * excess / (first * second);
     const bool enough_rows = MIN(rows, whole->rows - rows) >= whole->min_rows;
     const bool enough_hessian = words == 1 || MIN(first, second) >= whole->min_hessian;
     return (enough_rows & enough_hessian) ? score : 0;
 }
 
-/* Finds the best of `count` first sides, and returns its place if it beats best->gain. Scores are
- * compared by their bits, whose maximum vectorises where that of doubles does not. */
+/* Finds the best of `count` first sides, each less `without`, and returns its place if it beats
+ * best->gain. Scores are compared by their bits, whose maximum vectorises where that of doubles
+ * does not. */
 ALWAYS_INLINE size_t scan(const BinnedNode *whole, const uint64_t *sides, size_t count,
-                          size_t words, BinSplit *best)
+                          size_t words, BinSums without, BinSplit *best)
 {
     int64_t scores[BIN_LIMIT];
     int64_t greatest = 0;
     for (size_t i = 0; i < count; i++) {
-        scores[i] = signed_bits_of(score_of(whole, sides + i * words, words));
+        scores[i] =
+            signed_bits_of(score_of(whole, sums_less(sums_at(sides, i, words), without), words));
         greatest = MAX(greatest, scores[i]);
     }
     if (greatest <= signed_bits_of(best->gain)) {
@@ -194,17 +202,42 @@ ALWAYS_INLINE size_t scan(const BinnedNode *whole, const uint64_t *sides, size_t
         place = MIN(place, i | (0 - (size_t)(scores[i] != greatest)));
     }
     best->gain = double_of((uint64_t)greatest);
-    best->first = (BinSums){{sides[place * words], words == 2 ? sides[place * words + 1] : 0}};
+    best->first = sums_less(sums_at(sides, place, words), without);
     return place;
+}
+
+/* Tries each threshold with the missing cells on the first side, and then on the second. If the
+ * node has none, they go to the larger child. Returns whether that beats *best. */
+ALWAYS_INLINE bool split_numbers(const BinnedNode *whole, const BinnedColumn *binned,
+                                 const uint64_t *column, size_t words, BinSplit *best)
+{
+    const BinSums missing = sums_at(column, 0, words);
+    const bool meets_missing =
+        binned->has_missing && tally_count(missing.words[0], whole->count_bits) > 0;
+    const size_t bin = scan(whole, column, binned->count, words, (BinSums){}, best);
+    if (bin < binned->count) {
+        best->bin = (uint32_t)bin;
+        best->missing_second =
+            binned->has_missing && !meets_missing &&
+            2 * tally_rows(best->first.words[0], whole->count_bits) < whole->rows;
+    }
+    /* From the last bin with rows on, the split of missing from present would come again. */
+    size_t end = meets_missing ? binned->count : 0;
+    while (end > 0 && tally_rows(column[(end - 1) * words], whole->count_bits) == whole->rows) {
+        end--;
+    }
+    const size_t other = end > 0 ? scan(whole, column, end, words, missing, best) : end;
+    if (other < end) {
+        best->bin = (uint32_t)other;
+        best->missing_second = true;
+    }
+    return bin < binned->count || other < end;
 }
 
 static BinSums bin_sums(const uint64_t *column, size_t bin, size_t words)
 {
-    BinSums sums = {{0}};
-    for (size_t w = 0; w < words; w++) {
-        sums.words[w] = column[bin * words + w] - (bin ? column[(bin - 1) * words + w] : 0);
-    }
-    return sums;
+    return sums_less(sums_at(column, bin, words),
+                     bin ? sums_at(column, bin - 1, words) : (BinSums){});
 }
 
 /* Orders the levels by their Newton steps, and tries taking some from either end of that order.
@@ -242,12 +275,13 @@ static bool split_levels(const Gradients *gradients, const BinnedNode *whole, Bi
             const uint32_t level = ranked[downwards ? count - 1 - i : i];
             rest = sums_less(rest, bin_sums(column, level, words));
             taken |= UINT64_C(1) << level;
-            const double score = score_of(whole, rest.words, words);
+            const double score = score_of(whole, rest, words);
             if (score > best->gain) {
                 const bool most = 2 * tally_rows(rest.words[0], whole->count_bits) < whole->rows;
                 *best = (BinSplit){.gain = score,
                                    .first = most ? sums_less(all, rest) : rest,
-                                   .mask = most ? present & ~taken : taken};
+                                   .mask = most ? present & ~taken : taken,
+                                   .present = present};
                 improved = true;
             }
         }
@@ -278,18 +312,11 @@ VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
     const size_t end = MIN((panel + 1) * PANEL_COLUMNS, bins->column_count);
     for (size_t c = panel * PANEL_COLUMNS; c < end; c++) {
         const uint64_t *column = histogram + c * BIN_LIMIT * words;
-        const size_t count = bins->columns[c].count;
-        if (bins->columns[c].is_levels) {
-            if (split_levels(gradients, &whole, all, column, count, &best)) {
-                best.column = (uint32_t)c;
-            }
-            continue;
-        }
-        const size_t bin = words == 1 ? scan(&whole, column, count, 1, &best)
-                                      : scan(&whole, column, count, 2, &best);
-        if (bin < count) {
+        const BinnedColumn *binned = &bins->columns[c];
+        if (binned->is_levels ? split_levels(gradients, &whole, all, column, binned->count, &best)
+            : words == 1      ? split_numbers(&whole, binned, column, 1, &best)
+                              : split_numbers(&whole, binned, column, 2, &best)) {
             best.column = (uint32_t)c;
-            best.bin = (uint32_t)bin;
         }
     }
     if (best.gain > 0) {

@@ -26,7 +26,12 @@ typedef struct {
     double gain; /* 0 if there is no split */
     BinSums first;
     uint64_t mask;
-    uint32_t column, bin;
+    union {
+        uint64_t present; /* the node's levels */
+        uint32_t bin;
+    };
+    uint32_t column;
+    bool missing_second; /* so the first side lacks the first bin */
 } BinSplit;
 
 static inline BinSums sums_less(BinSums whole, BinSums part)

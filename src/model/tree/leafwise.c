@@ -341,13 +341,16 @@ static void make_tree(const LeafwiseGrower *grower, Tree *tree, double *importan
         }
         const BinSplit *split = &source->split;
         const BinnedColumn *column = &grower->gradients.bins->columns[split->column];
-        tree->nodes[i] = (Node){
-            .mask = column->is_levels ? split->mask : bits_of(column->edges[split->bin]),
+        const Node node = {
+            .mask = column->is_levels ? mask_with_unseen(column->weights,
+                                                         split->present & ~split->mask, split->mask)
+                                      : bits_of(column->edges[split->bin]),
             .child = count,
             .column = (uint16_t)split->column,
             .on_levels = column->is_levels,
+            .missing_second = split->missing_second,
         };
-        tree->has_levels |= column->is_levels;
+        tree_set_split(tree, i, node);
         sources[count++] = source->child;
         sources[count++] = source->child + 1;
         if (importances) {

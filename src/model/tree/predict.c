@@ -84,6 +84,15 @@ ALWAYS_INLINE void test_numbers(const SplitTest *test, const double *cells, size
     }
 }
 
+ALWAYS_INLINE void test_numbers_or_missing(const SplitTest *test, const double *cells, size_t count,
+                                           uint64_t *ruled_out)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        ruled_out[i] |= cells[i] <= test->node.threshold ? 0 : test->rules_out;
+    }
+}
+
 ALWAYS_INLINE void test_levels(const SplitTest *test, const double *cells, size_t count,
                                uint64_t *ruled_out)
 {
@@ -109,6 +118,8 @@ VECTORISED static void sweep(const Tree *tree, const CellBlock *block)
             const double *cells = test.cells + first;
             if (test.node.on_levels) {
                 test_levels(&test, cells, count, ruled_out);
+            } else if (test.node.missing_second) {
+                test_numbers_or_missing(&test, cells, count, ruled_out);
             } else {
                 test_numbers(&test, cells, count, ruled_out);
             }
@@ -121,7 +132,7 @@ VECTORISED static void sweep(const Tree *tree, const CellBlock *block)
 
 /* Takes some rows down one level at a time, and every few levels drops those that have arrived. */
 ALWAYS_INLINE void walk_rows(const Tree *tree, const CellBlock *block, size_t first, size_t count,
-                             bool has_levels)
+                             bool levels, bool missing)
 {
     const Node *nodes = tree->nodes;
     const double *cells = block->cells;
@@ -135,8 +146,7 @@ ALWAYS_INLINE void walk_rows(const Tree *tree, const CellBlock *block, size_t fi
             const uint32_t at = walkers[i].node;
             const Node *node = &nodes[at];
             const double cell = cells[node->column * stride + walkers[i].row];
-            const bool second = has_levels ? node_goes_second(node, cell) : cell > node->threshold;
-            const uint32_t next = node->child + second;
+            const uint32_t next = node->child + node_test(node, cell, levels, missing);
             walkers[i].node = MAX(next, at); /* a leaf keeps its rows */
         }
         if (depth % WALK_STEPS == 0 && depth > WALK_STEPS) {
@@ -175,10 +185,12 @@ VECTORISED static void walk(const Tree *tree, const CellBlock *block)
     for (size_t first = 0; first < block->count; first += WALKERS) {
         const size_t count = MIN(WALKERS, block->count - first);
         fetch_cells(block, first, count);
-        if (tree->has_levels) {
-            walk_rows(tree, block, first, count, true);
+        if (tree->has_missing_second) {
+            walk_rows(tree, block, first, count, true, true);
+        } else if (tree->has_levels) {
+            walk_rows(tree, block, first, count, true, false);
         } else {
-            walk_rows(tree, block, first, count, false);
+            walk_rows(tree, block, first, count, false, false);
         }
     }
 }

@@ -50,12 +50,24 @@ static double deviance_saved(const Pruner *pruner, const GrownNode *node, const 
     return MAX(whole->deviance - parts, 0);
 }
 
+/* Each threshold is tried twice if some of the node's cells are missing. */
+static double missing_directions(const GrownTree *grown, const GrownNode *node)
+{
+    const RankedColumn *column = &grown->training->columns[node->node.column];
+    for (size_t i = node->begin; column->has_missing && i < node->end; i++) {
+        if (isnan(ranked_cell(column, grown->order[i]))) {
+            return 2;
+        }
+    }
+    return 1;
+}
+
 /* The number of ways to split the node on its column. */
 static double ways_to_split(const GrownTree *grown, const GrownNode *node)
 {
     const RankedColumn *column = &grown->training->columns[node->node.column];
     if (!column->is_levels) {
-        return MIN(column->count, node->rows) - 1;
+        return 1 + (MIN(column->count, node->rows) - 2) * missing_directions(grown, node);
     }
     uint64_t present = 0;
     for (size_t i = node->begin; i < node->end; i++) {
@@ -107,7 +119,7 @@ static bool prune_by_reduced_error(Pruner *pruner, const uint32_t *pruning_set, 
             const GrownNode *node = &grown->nodes[at];
             const RankedColumn *column = &training->columns[node->node.column];
             const size_t next =
-                node->node.child + node_goes_second(&node->node, column->values[column->keys[row]]);
+                node->node.child + node_goes_second(&node->node, ranked_cell(column, row));
             const double saved = loss_at(training, node, response) -
                                  loss_at(training, &grown->nodes[next], response);
             pruner->scores[at] += saved * pruning_set[row];
@@ -141,7 +153,7 @@ static double adjusted_p(const Pruner *pruner, const GrownNode *node)
     }
     double tests = ways_to_split(grown, node);
     if (!node->node.on_levels) {
-        tests = MIN(tests, 1 + statistic * log(node->rows));
+        tests = MIN(tests, 1 + statistic * log(node->rows) * missing_directions(grown, node));
     }
     return p * tests * (double)grown->training->column_count;
 }

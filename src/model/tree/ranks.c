@@ -1,6 +1,7 @@
 #include "model/tree/ranks.h"
 
 #include "base/tasks.h"
+#include "model/tree/nodes.h"
 #include "num/sort.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 #define NO_PLACE UINT32_MAX
 
 /* Only order is shared between splits. Each fit ranks its own rows from it, and puts the rows with
- * a missing cell where its own fill belongs. */
+ * a missing cell where its own fill belongs, if it has one. */
 typedef struct SortedFeatures {
     const Feature *features;
     size_t rows;
@@ -109,9 +110,15 @@ static bool rank_numbers(const Ranker *ranker, size_t column, const double *cell
         free(order);
         return false;
     }
-    uint32_t rank = 0;
+    size_t present = rows;
+    for (; present > 0 && isnan(cells[order[present - 1]]); present--) {
+        ranked->keys[order[present - 1]] = MISSING_RANK;
+    }
+    ranked->has_missing = present < rows;
+    ranked->values[MISSING_RANK] = NAN;
+    uint32_t rank = ranked->has_missing && present > 0;
     double last = cells[order[0]];
-    for (size_t i = 0; i < rows; i++) {
+    for (size_t i = 0; i < present; i++) {
         const double cell = cells[order[i]];
         rank += cell > last;
         last = cell;
@@ -129,6 +136,40 @@ size_t rank_capacity(const Design *design, size_t column)
     return about->kind == DESIGN_LEVELS ? MAX(about->level_count, 1) : design->sample.size;
 }
 
+/* A level of n rows weighs n / (n + 20)^2, so that a typical rare one has most say. The weights are
+ * whole numbers, whose sums do not depend on the order of the levels. */
+static void rank_levels(const Design *design, size_t column, const double *cells,
+                        RankedColumn *ranked)
+{
+    enum { TYPICAL_ROWS = 20 };
+    ranked->count = (uint32_t)rank_capacity(design, column);
+    ranked->has_missing = false;
+    uint64_t rows[MASK_LEVELS] = {};
+    for (size_t i = 0; i < design->sample.size; i++) {
+        ranked->keys[i] = (uint32_t)MAX(cells[i], 0);
+        rows[ranked->keys[i]] += sample_count(&design->sample, i);
+    }
+    for (size_t level = 0; level < ranked->count; level++) {
+        const double n = (double)rows[level];
+        ranked->weights[level] = ceil(0x1p48 * n / ((n + TYPICAL_ROWS) * (n + TYPICAL_ROWS)));
+    }
+}
+
+static double sum_weights(const double *weights, uint64_t levels)
+{
+    double sum = 0;
+    for (; levels; levels &= levels - 1) {
+        sum += weights[__builtin_ctzll(levels)];
+    }
+    return sum;
+}
+
+uint64_t mask_with_unseen(const double *weights, uint64_t first, uint64_t second)
+{
+    return second | (uint64_t)(sum_weights(weights, second) > sum_weights(weights, first))
+                        << MASK_LEVELS;
+}
+
 bool rank_column(const Ranker *ranker, size_t column, RankedColumn *ranked, Error *error)
 {
     const Design *design = ranker->design;
@@ -140,13 +181,7 @@ bool rank_column(const Ranker *ranker, size_t column, RankedColumn *ranked, Erro
     design_read_column(design, column, 0, rows, cells);
     ranked->is_levels = design_column(design, column)->kind == DESIGN_LEVELS;
     if (ranked->is_levels) {
-        ranked->count = (uint32_t)rank_capacity(design, column);
-        for (uint32_t level = 0; level < ranked->count; level++) {
-            ranked->values[level] = level;
-        }
-        for (size_t i = 0; i < rows; i++) {
-            ranked->keys[i] = (uint32_t)MAX(cells[i], 0);
-        }
+        rank_levels(design, column, cells, ranked);
     }
     const bool ok = ranked->is_levels || rank_numbers(ranker, column, cells, ranked, error);
     free(cells);

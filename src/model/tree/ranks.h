@@ -3,12 +3,27 @@
 
 #include "model/type.h"
 
+/* In a column with missing cells this is their key, whose value is NaN. */
+enum { MISSING_RANK = 0 };
+
 typedef struct {
     uint32_t *keys; /* [design row]: its rank among the distinct values, or its level */
-    double *values; /* [key] */
+    union {
+        double *values;  /* [key] */
+        double *weights; /* [level]: its say in where an unseen level goes */
+    };
     uint32_t count; /* of keys */
-    bool is_levels;
+    bool is_levels, has_missing;
 } RankedColumn;
+
+/* A row's cell, as the design has it. */
+static inline double ranked_cell(const RankedColumn *column, size_t row)
+{
+    return column->is_levels ? column->keys[row] : column->values[column->keys[row]];
+}
+
+/* The mask of a split's second side. An unseen level joins the side of the greater weight. */
+uint64_t mask_with_unseen(const double *weights, uint64_t first, uint64_t second);
 
 /* The `prepare` hook of all three models: it sorts each column of numbers once. */
 bool ranks_prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error);

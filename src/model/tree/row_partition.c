@@ -66,7 +66,7 @@ VECTORISED void partition_quantise(RowPartition *partition, const uint32_t *repe
 
 /* Moves the first side's rows to the front, keeping their order, and returns where they end. */
 ALWAYS_INLINE uint32_t partition_rows(RowPartition *partition, RowRange range, const uint8_t *cells,
-                                      const BinSplit *split, bool on_levels)
+                                      const BinSplit *split, bool on_levels, uint32_t first_bin)
 {
     const uint64_t mask = split->mask;
     const uint32_t last_bin = split->bin;
@@ -80,7 +80,7 @@ ALWAYS_INLINE uint32_t partition_rows(RowPartition *partition, RowRange range, c
         const uint32_t bin = cells[(size_t)row * PANEL_COLUMNS];
         rows[front] = row;
         behind[i - front] = row;
-        front += on_levels ? ~mask >> bin & 1 : (size_t)(bin <= last_bin);
+        front += on_levels ? ~mask >> bin & 1 : (size_t)(bin - first_bin <= last_bin - first_bin);
     }
     memcpy(rows + front, behind, (count - front) * sizeof *rows);
     return range.begin + (uint32_t)front;
@@ -90,9 +90,11 @@ static uint32_t divide(RowPartition *partition, RowRange range, const Bins *bins
                        const BinSplit *split)
 {
     const uint8_t *cells = bins_column(bins, split->column);
-    return bins->columns[split->column].is_levels
-               ? partition_rows(partition, range, cells, split, true)
-               : partition_rows(partition, range, cells, split, false);
+    if (bins->columns[split->column].is_levels) {
+        return partition_rows(partition, range, cells, split, true, 0);
+    }
+    return split->missing_second ? partition_rows(partition, range, cells, split, false, 1)
+                                 : partition_rows(partition, range, cells, split, false, 0);
 }
 
 void partition_split(RowPartition *partition, const Bins *bins, const BinSplit *split, size_t node,

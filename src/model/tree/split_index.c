@@ -16,6 +16,8 @@ typedef struct {
 } Segment;
 
 typedef struct {
+    const RankedColumn *ranked;
+    uint32_t missing_key;
     uint64_t *entries; /* ascending: a key in the high half, and a member in the low */
     size_t head, tail; /* no member is left outside these entries */
     Segment *segments;
@@ -32,12 +34,25 @@ struct SplitIndex {
     double *shares;                     /* [class], when the index was built */
     double *passed, *pending;           /* [class]: scratch */
     uint32_t *peeled;                   /* scratch */
-    IndexedColumn *columns;
+    IndexedColumn *columns;             /* each column, and its second order if it has one */
+    size_t order_count;
+    uint32_t *places; /* [column of the design]: in `columns` */
 };
 
 static uint32_t key_of(uint64_t entry)
 {
     return (uint32_t)(entry >> 32);
+}
+
+static uint32_t member_key(const SplitIndex *index, const IndexedColumn *column, size_t member)
+{
+    const uint32_t key = column->ranked->keys[index->rows[member]];
+    return key == MISSING_RANK ? column->missing_key : key;
+}
+
+static IndexedColumn *column_in(const SplitIndex *index, ColumnOrder order)
+{
+    return &index->columns[index->places[order.column] + order.missing_last];
 }
 
 static bool has_one_key(const IndexedColumn *column, const Segment *segment)
@@ -136,26 +151,26 @@ static size_t find_leaves(const uint64_t *entries, size_t count, size_t room, ui
     return leaves;
 }
 
-static bool index_column(SplitIndex *index, size_t c, const SplitScratch *scratch, Arena *arena,
-                         Error *error)
+static bool index_column(SplitIndex *index, ColumnOrder order, const SplitScratch *scratch,
+                         Arena *arena, Error *error)
 {
-    const RankedColumn *ranked = &index->grown->training->columns[c];
+    const RankedColumn *ranked = &index->grown->training->columns[order.column];
+    IndexedColumn *column = &index->columns[index->order_count++];
+    *column = (IndexedColumn){.ranked = ranked,
+                              .missing_key = order.missing_last ? ranked->count : MISSING_RANK};
     const size_t count = index->member_count;
     uint32_t *keys = scratch->keys;
     for (size_t member = 0; member < count; member++) {
-        keys[member] = ranked->keys[index->rows[member]];
+        keys[member] = member_key(index, column, member);
     }
     const uint64_t *entries = sort_by_key(keys, count, scratch);
     uint32_t *starts = keys;
     const size_t room = ranked->is_levels ? 0 : MAX(LEAST_LEAF_ENTRIES, index->class_count);
     const size_t leaves = find_leaves(entries, count, room, starts);
-    IndexedColumn *column = &index->columns[c];
-    *column = (IndexedColumn){
-        .entries = arena_copy(arena, entries, count, sizeof *entries),
-        .tail = count,
-        .segments = ARENA_ARRAY(arena, Segment, 2 * leaves),
-        .excesses = ARENA_ARRAY(arena, Excess, 2 * leaves * index->class_count),
-    };
+    column->entries = arena_copy(arena, entries, count, sizeof *entries);
+    column->tail = count;
+    column->segments = ARENA_ARRAY(arena, Segment, 2 * leaves);
+    column->excesses = ARENA_ARRAY(arena, Excess, 2 * leaves * index->class_count);
     if (!arena_ok(arena, error)) {
         return false;
     }
@@ -183,7 +198,8 @@ SplitIndex *split_index_new(const GrownTree *grown, const GrownNode *node,
         .passed = ARENA_ARRAY(arena, double, classes),
         .pending = ARENA_ZEROED(arena, double, classes),
         .peeled = ARENA_ARRAY(arena, uint32_t, count),
-        .columns = ARENA_ARRAY(arena, IndexedColumn, training->column_count),
+        .columns = ARENA_ARRAY(arena, IndexedColumn, 2 * training->column_count),
+        .places = ARENA_ARRAY(arena, uint32_t, training->column_count),
     };
     SplitIndex *index = arena_copy(arena, &fresh, 1, sizeof fresh);
     if (!arena_ok(arena, error)) {
@@ -201,7 +217,11 @@ SplitIndex *split_index_new(const GrownTree *grown, const GrownNode *node,
         index->first_of_class[k] = member;
     }
     for (size_t c = 0; c < training->column_count; c++) {
-        if (!job_check(job, error) || !index_column(index, c, scratch, arena, error)) {
+        index->places[c] = (uint32_t)index->order_count;
+        if (!job_check(job, error) ||
+            !index_column(index, (ColumnOrder){c, false}, scratch, arena, error) ||
+            (training->columns[c].has_missing &&
+             !index_column(index, (ColumnOrder){c, true}, scratch, arena, error))) {
             return nullptr;
         }
     }
@@ -322,14 +342,14 @@ static void list_segment(Listing *listing, size_t at)
     }
 }
 
-void split_index_shortlist(SplitIndex *index, size_t column, uint32_t min_rows, double bar,
+void split_index_shortlist(SplitIndex *index, ColumnOrder order, uint32_t min_rows, double bar,
                            Shortlist *list)
 {
     Listing listing = {.index = index,
-                       .column = &index->columns[column],
+                       .column = column_in(index, order),
                        .min_rows = min_rows,
                        .bar = bar,
-                       .opens_all = index->grown->training->columns[column].is_levels,
+                       .opens_all = column_in(index, order)->ranked->is_levels,
                        .list = list};
     memset(index->passed, 0, index->class_count * sizeof *index->passed);
     list->count = 0;
@@ -339,11 +359,10 @@ void split_index_shortlist(SplitIndex *index, size_t column, uint32_t min_rows, 
 
 static void remove_member(SplitIndex *index, uint32_t member)
 {
-    const Training *training = index->grown->training;
-    for (size_t c = 0; c < training->column_count; c++) {
+    for (size_t c = 0; c < index->order_count; c++) {
         IndexedColumn *column = &index->columns[c];
         Segment *segments = column->segments;
-        const uint32_t key = training->columns[c].keys[index->rows[member]];
+        const uint32_t key = member_key(index, column, member);
         size_t at = 0;
         while (segments[at].second) {
             segments[at].stale = true;
@@ -369,10 +388,17 @@ static uint64_t outermost(const SplitIndex *index, IndexedColumn *column, bool f
     return column->entries[first ? column->head : column->tail - 1];
 }
 
-uint32_t split_index_peel(SplitIndex *index, GrownNode *node, uint32_t first_rows,
-                          const SplitScratch *scratch)
+bool split_index_has_missing(SplitIndex *index, size_t column)
 {
-    IndexedColumn *column = &index->columns[node->node.column];
+    IndexedColumn *missing_first = column_in(index, (ColumnOrder){column, false});
+    return missing_first->ranked->has_missing &&
+           key_of(outermost(index, missing_first, true)) == MISSING_RANK;
+}
+
+uint32_t split_index_peel(SplitIndex *index, GrownNode *node, bool missing_last,
+                          uint32_t first_rows, const SplitScratch *scratch)
+{
+    IndexedColumn *column = column_in(index, (ColumnOrder){node->node.column, missing_last});
     const bool first = first_rows <= node->rows - first_rows;
     uint32_t count = 0;
     for (uint32_t rows = MIN(first_rows, node->rows - first_rows); rows > 0;) {
@@ -383,7 +409,7 @@ uint32_t split_index_peel(SplitIndex *index, GrownNode *node, uint32_t first_row
         remove_member(index, (uint32_t)entry);
     }
     node->node.ranks[first ? 1 : 0] = key_of(outermost(index, column, first));
-    for (size_t c = 0; c < index->grown->training->column_count; c++) {
+    for (size_t c = 0; c < index->order_count; c++) {
         refresh(index, &index->columns[c], 0, true);
     }
     const uint64_t *sorted = sort_by_key(index->peeled, count, scratch);

@@ -11,6 +11,12 @@
 
 typedef struct SplitIndex SplitIndex;
 
+/* A column with missing cells has a second order, in which their key is its count of keys. */
+typedef struct {
+    size_t column;
+    bool missing_last;
+} ColumnOrder;
+
 /* A column's rows in order, where each range that holds no candidate is one row a class. The
  * caller gives room for the node's distinct rows. */
 typedef struct {
@@ -25,16 +31,19 @@ SplitIndex *split_index_new(const GrownTree *grown, const GrownNode *node,
 /* Lists the classes that are left, in order of first appearance, each with all its rows. */
 void split_index_classes(SplitIndex *index, const SplitScratch *scratch, Shortlist *list);
 
+/* Whether any row that is left lacks the column. */
+bool split_index_has_missing(SplitIndex *index, size_t column);
+
 /* Lists the candidates that may gain `bar`, in the units of GrownNode.gain. If that is negative,
  * lists the first and last splits that leave `min_rows`. A category's levels are all listed. */
-void split_index_shortlist(SplitIndex *index, size_t column, uint32_t min_rows, double bar,
+void split_index_shortlist(SplitIndex *index, ColumnOrder order, uint32_t min_rows, double bar,
                            Shortlist *list);
 
 /* Removes the smaller side of the node's split, which has `first_rows` on its first side, and
  * writes it at that end of the node's range. Gives the node its `ranks`, and returns how many
  * distinct rows the first side has. */
-uint32_t split_index_peel(SplitIndex *index, GrownNode *node, uint32_t first_rows,
-                          const SplitScratch *scratch);
+uint32_t split_index_peel(SplitIndex *index, GrownNode *node, bool missing_last,
+                          uint32_t first_rows, const SplitScratch *scratch);
 
 /* Writes the rows that are left into the range of their node, which is stale until then. */
 void split_index_finish(const SplitIndex *index, const GrownNode *node);

@@ -10,6 +10,8 @@ enum {
     FEW_ROWS = 32,
 };
 
+#define NO_KEY UINT32_MAX
+
 bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *error)
 {
     const Training *training = splitter->grown->training;
@@ -186,25 +188,59 @@ static bool try_levels(Splitter *splitter, size_t count, SplitPoint *best)
     return improved;
 }
 
+/* Missing cells are tried just below the node's values, and then just above them. Each order
+ * includes the split between them and all the rest. */
+VECTORISED static bool try_missing_both_ways(Splitter *splitter, size_t count, SplitPoint *best)
+{
+    const uint32_t *ranks = splitter->levels;
+    uint32_t below = UINT32_MAX;
+    uint32_t most = 0;
+    uint32_t missing = 0;
+    for (size_t i = 0; i < count; i++) {
+        below = MIN(below, ranks[i] - 1); /* MISSING_RANK wraps around */
+        most = MAX(most, ranks[i]);
+        missing += ranks[i] == MISSING_RANK;
+    }
+    const uint32_t stand_ins[] = {missing ? below : NO_KEY, most + 1};
+    const size_t orders = missing == count ? 0 : missing > 0 && most > below + 1 ? 2 : 1;
+    bool improved = false;
+    for (size_t order = 0; order < orders; order++) {
+        uint32_t *restrict keys = splitter->keys;
+        for (size_t i = 0; i < count; i++) {
+            keys[i] = ranks[i] == MISSING_RANK ? stand_ins[order] : ranks[i];
+        }
+        if (try_keys(splitter, best)) {
+            splitter->missing_key = stand_ins[order];
+            improved = true;
+        }
+    }
+    return improved;
+}
+
 static bool try_column(Splitter *splitter, const GrownNode *node, size_t index, SplitPoint *best)
 {
     const RankedColumn *column = &splitter->grown->training->columns[index];
     const size_t count = node->end - node->begin;
-    read_keys(column->keys, splitter->grown->order + node->begin, count,
-              column->is_levels ? splitter->levels : splitter->keys);
-    return column->is_levels ? try_levels(splitter, count, best) : try_keys(splitter, best);
+    const uint32_t *rows = splitter->grown->order + node->begin;
+    if (!column->is_levels && !column->has_missing) {
+        read_keys(column->keys, rows, count, splitter->keys);
+        return try_keys(splitter, best);
+    }
+    read_keys(column->keys, rows, count, splitter->levels);
+    return column->is_levels ? try_levels(splitter, count, best)
+                             : try_missing_both_ways(splitter, count, best);
 }
 
 /* Makes a shortlist the rows that a search sees. Returns what a gain is worth. */
 static double read_shortlist(Splitter *splitter, SplitIndex *index, const GrownNode *node,
-                             size_t column, double bar)
+                             ColumnOrder order, double bar)
 {
     ClassNode *classes = &splitter->classes;
-    const bool is_levels = splitter->grown->training->columns[column].is_levels;
+    const bool is_levels = splitter->grown->training->columns[order.column].is_levels;
     Shortlist list = {.keys = is_levels ? splitter->levels : splitter->keys,
                       .classes = splitter->best_keys,
                       .repeats = classes->repeats};
-    split_index_shortlist(index, column, splitter->limits->min_leaf, bar, &list);
+    split_index_shortlist(index, order, splitter->limits->min_leaf, bar, &list);
     classes->count = list.count;
     if (splitter->by_sums) {
         for (size_t i = 0; i < list.count; i++) {
@@ -217,17 +253,33 @@ static double read_shortlist(Splitter *splitter, SplitIndex *index, const GrownN
 }
 
 /* The splits at either end give a gain to beat, which rules out most of the column. */
-static bool try_indexed(Splitter *splitter, SplitIndex *index, const GrownNode *node, size_t column,
-                        SplitPoint *best)
+static bool try_order(Splitter *splitter, SplitIndex *index, const GrownNode *node,
+                      ColumnOrder order, SplitPoint *best)
 {
-    const double worth = read_shortlist(splitter, index, node, column, -1);
-    if (splitter->grown->training->columns[column].is_levels) {
+    const double worth = read_shortlist(splitter, index, node, order, -1);
+    if (splitter->grown->training->columns[order.column].is_levels) {
         return try_levels(splitter, splitter->classes.count, best);
     }
     SplitPoint ends = *best;
     try_keys(splitter, &ends);
-    read_shortlist(splitter, index, node, column, MAX(ends.gain, 0) * worth);
+    read_shortlist(splitter, index, node, order, MAX(ends.gain, 0) * worth);
     return try_keys(splitter, best);
+}
+
+static bool try_indexed(Splitter *splitter, SplitIndex *index, const GrownNode *node, size_t column,
+                        SplitPoint *best)
+{
+    const bool missing = split_index_has_missing(index, column);
+    bool improved = false;
+    if (try_order(splitter, index, node, (ColumnOrder){column, false}, best)) {
+        splitter->missing_key = missing ? MISSING_RANK : NO_KEY;
+        improved = true;
+    }
+    if (missing && try_order(splitter, index, node, (ColumnOrder){column, true}, best)) {
+        splitter->missing_key = splitter->grown->training->columns[column].count;
+        improved = true;
+    }
+    return improved;
 }
 
 static void swap_columns(uint32_t *columns, size_t a, size_t b)
@@ -333,6 +385,30 @@ static void start_children(const GrownNode *node, uint32_t front, uint32_t first
                               .depth = node->depth + 1};
 }
 
+/* Completes a split that has its ranks. If it met no missing cell, they go to the larger child. */
+static void route_missing(const Splitter *splitter, GrownNode *node, uint32_t first_rows)
+{
+    if (!splitter->grown->training->columns[node->node.column].has_missing) {
+        return;
+    }
+    const uint32_t key = splitter->missing_key;
+    uint32_t *ranks = node->node.ranks;
+    node->node.missing_second =
+        key == NO_KEY ? first_rows < node->rows - first_rows : key >= ranks[1];
+    for (size_t side = 0; side < 2; side++) {
+        ranks[side] = ranks[side] == key ? MISSING_RANK : ranks[side];
+    }
+}
+
+static uint64_t levels_of(const RankedColumn *column, const uint32_t *rows, size_t count)
+{
+    uint64_t levels = 0;
+    for (size_t i = 0; i < count; i++) {
+        levels |= UINT64_C(1) << column->keys[rows[i]];
+    }
+    return levels;
+}
+
 static void make_split(Splitter *splitter, GrownNode *node, const SplitPoint *split,
                        GrownNode *children)
 {
@@ -343,11 +419,11 @@ static void make_split(Splitter *splitter, GrownNode *node, const SplitPoint *sp
     const uint32_t front = partition_rows(splitter, rows, count, split->key, flipped);
     node->node.on_levels = column->is_levels;
     if (column->is_levels) {
-        for (size_t i = front; i < count; i++) {
-            node->node.mask |= UINT64_C(1) << column->keys[rows[i]];
-        }
+        node->node.mask = mask_with_unseen(column->weights, levels_of(column, rows, front),
+                                           levels_of(column, rows + front, count - front));
     } else {
         find_neighbours(node, splitter->best_keys, split->key);
+        route_missing(splitter, node, split->rows);
     }
     start_children(node, front, flipped ? node->rows - split->rows : split->rows, children);
 }
@@ -428,8 +504,12 @@ bool splitter_peel(Splitter *splitter, SplitIndex *index, GrownNode *node, Grown
     if (ok && best.gain >= 0 && split_peels(node, best.rows) &&
         !splitter->grown->training->columns[node->node.column].is_levels) {
         node->gain = best.gain * worth;
-        start_children(node, split_index_peel(index, node, best.rows, &splitter->scratch),
-                       best.rows, children);
+        const bool missing_last =
+            splitter->missing_key != NO_KEY && splitter->missing_key != MISSING_RANK;
+        const uint32_t front =
+            split_index_peel(index, node, missing_last, best.rows, &splitter->scratch);
+        route_missing(splitter, node, best.rows);
+        start_children(node, front, best.rows, children);
         *made = true;
     }
     return ok;

@@ -15,7 +15,8 @@ typedef struct {
     ClassNode classes;
     double *responses;          /* [row of the node] */
     uint32_t *keys, *best_keys; /* likewise, in the column being tried and in the best so far */
-    uint32_t *levels;           /* likewise, in a category being tried */
+    uint32_t *levels;           /* likewise, in a column whose keys are tried in several orders */
+    uint32_t missing_key;       /* what stands for a missing cell in `best_keys`, or NO_KEY */
     uint32_t *columns, *draws;  /* a shuffle, and the draws that undo it */
     uint32_t *class_places;     /* [class]: zeros, but while a node is read */
     uint32_t *present_classes;  /* [label] */

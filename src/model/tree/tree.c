@@ -90,10 +90,15 @@ const ModelType tree_model = {
         "split stays if it leads to an overwhelming one.\n\n"
         "prune=mdl keeps the subtree that states the targets most briefly, counting the length of "
         "each split's column, threshold and leaves. Numeric targets are coded as Gaussian.\n\n"
+        "Under impute=auto, each split tries a column's missing cells on either side, and alone "
+        "against all the rest. A node that met none sends them to its larger side. A column that "
+        "no training row lacks is filled with its median, as all are under pca or augment.\n\n"
+        "A level that a node never met goes with its larger side. One that training never saw, "
+        "or a blank where it had none, goes with the typical rare levels: to the side with the "
+        "greater sum of n / (n + 20)^2 over its levels, n being a level's training rows.\n\n"
         "Unlike scikit-learn's, the tree splits a category's levels into two sets directly. The "
         "best sets are found exactly for regression and two classes; with more, levels are ordered "
-        "by the share of each of the node's four commonest classes in turn. A level that a node "
-        "never saw goes with its larger side. Values are compared in double precision, not single, "
+        "by the share of each of the node's four commonest classes in turn. Values are compared in double precision, not single, "
         "so timestamps split correctly. The seed settles ties between columns.",
     .regression = true,
     .classification = true,
