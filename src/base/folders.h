@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-/* The path with a leading ~/ spelt out, as a shell would. The caller frees it. */
+/* The path with a leading ~/ written out, as a shell would. The caller frees it. */
 char *home_expanded(const char *path);
 
 /* $XDG_CONFIG_HOME/fitscope, or NULL without a home. The caller frees it. */

@@ -1,8 +1,8 @@
 #include "cli/batch.h"
 
 #include "cli/lookahead.h"
-#include "command/keeping/recovery.h"
 #include "command/printer.h"
+#include "command/recovery/recovery.h"
 
 #include <signal.h>
 #include <stdlib.h>

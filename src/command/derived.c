@@ -63,22 +63,22 @@ const Dataset *call_dataset(Call *call)
     return call_memo(call, &kind);
 }
 
-static void free_twins(void *value)
+static void free_duplicates(void *value)
 {
-    free(((Twins *)value)->numbers);
+    free(((Duplicates *)value)->numbers);
     free(value);
 }
 
-static void *make_twins(Call *call, Strings *notes)
+static void *make_duplicates(Call *call, Strings *notes)
 {
     (void)notes;
     const Dataset *data = call_dataset(call);
-    Twins *twins = mem_small(1, sizeof *twins);
-    if (!data || !twins_find(data, twins, call->error)) {
-        free_twins(twins);
+    Duplicates *duplicates = mem_small(1, sizeof *duplicates);
+    if (!data || !duplicates_find(data, duplicates, call->error)) {
+        free_duplicates(duplicates);
         return NULL;
     }
-    return twins;
+    return duplicates;
 }
 
 bool state_same_splits(const State *a, const State *b)
@@ -197,11 +197,11 @@ static bool admit_command(void *self, double seconds, Error *error)
 
 bool call_study(Call *call, Study *study)
 {
-    static const MemoKind twins_kind = {state_same_data, make_twins, free_twins};
+    static const MemoKind duplicates_kind = {state_same_data, make_duplicates, free_duplicates};
     const Dataset *data = call_dataset(call);
     const SplitPlan *plan = data ? call_plan(call) : NULL;
-    const Twins *twins = plan ? call_memo(call, &twins_kind) : NULL;
-    if (!twins) {
+    const Duplicates *duplicates = plan ? call_memo(call, &duplicates_kind) : NULL;
+    if (!duplicates) {
         return false;
     }
     *study = (Study){.data = data,
@@ -210,7 +210,7 @@ bool call_study(Call *call, Study *study)
                      .metrics = METRIC_BIT(state_metric(call->state)->id),
                      .training = true,
                      .intervals = true,
-                     .twins = *twins,
+                     .duplicates = *duplicates,
                      .hooks = {.self = call, .admit = admit_command}};
     return true;
 }

@@ -5,12 +5,12 @@
 
 #include <strings.h>
 
-extern const CommandFamily reading_family, shaping_family, modelling_family, resampling_family,
-    lab_family, plotting_family, keeping_family, screen_family, session_family;
+extern const CommandFamily io_family, data_family, modelling_family, resampling_family, lab_family,
+    plotting_family, results_family, screen_family, session_family;
 
 const CommandFamily *const command_families[] = {
-    &reading_family,  &shaping_family, &modelling_family, &resampling_family, &lab_family,
-    &plotting_family, &keeping_family, &screen_family,    &session_family,    NULL,
+    &io_family,       &data_family,    &modelling_family, &resampling_family, &lab_family,
+    &plotting_family, &results_family, &screen_family,    &session_family,    NULL,
 };
 
 const Command *command_at(size_t index)

@@ -1,7 +1,7 @@
 #include "command/sealing.h"
 
 #include "command/selection.h"
-#include "data/veil.h"
+#include "data/column_mask.h"
 
 bool sealing_open_rows(const State *state, Arena *arena, Sample *rows, Error *error)
 {
@@ -52,7 +52,7 @@ bool sealing_set(State *state, Column *sealed, const char *step, const Job *job,
     bool ok = sealing_open_rows(state, &arena, &open, error);
     for (size_t c = 0; ok && sealed && c < table->column_count; c++) {
         column_release(table->columns[c]);
-        table->columns[c] = column_veiled(whole->columns[c], &open, error);
+        table->columns[c] = column_masked(whole->columns[c], &open, error);
         ok = table->columns[c] && job_check(job, error);
     }
     arena_free(&arena);
@@ -68,14 +68,14 @@ bool sealing_put_column(State *state, size_t index, Column *column, Error *error
 {
     Arena arena = {0};
     Sample open;
-    Column *veiled =
-        sealing_open_rows(state, &arena, &open, error) ? column_veiled(column, &open, error) : NULL;
+    Column *masked =
+        sealing_open_rows(state, &arena, &open, error) ? column_masked(column, &open, error) : NULL;
     arena_free(&arena);
-    if (!veiled) {
+    if (!masked) {
         column_release(column);
         return false;
     }
     state_take_tables(state, table_with_column(state->whole, index, column),
-                      table_with_column(state->table, index, veiled));
+                      table_with_column(state->table, index, masked));
     return true;
 }

@@ -27,9 +27,9 @@ static bool is_number(const char *text, size_t length)
 {
     char copy[LONGEST_SIGNED_NUMBER] = {0};
     double value;
-    unsigned dress = 0;
+    unsigned notation = 0;
     return length < sizeof copy && memcpy(copy, text, length) &&
-           (number_read(copy, '.', &value, &dress) || number_read(copy, ',', &value, &dress));
+           (number_read(copy, '.', &value, &notation) || number_read(copy, ',', &value, &notation));
 }
 
 static bool is_formula(const char *text, size_t length)

@@ -139,4 +139,4 @@ Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error)
 
 /* Numbers the rows so that those with the same features and target, if there is one, share a
  * number. */
-bool dataset_twins(const Dataset *data, int32_t *numbers, size_t *distinct, Error *error);
+bool dataset_duplicates(const Dataset *data, int32_t *numbers, size_t *distinct, Error *error);

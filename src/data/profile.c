@@ -20,7 +20,8 @@ static const double *block_values(const double *values, const Sample *rows, size
 }
 
 /* Until the end, `mean` holds the sum of the values times `weight`, which cannot overflow. */
-VECTORISED static void extend(Extent *extent, const double *values, size_t count, double weight)
+VECTORISED static void extend(ColumnSummary *extent, const double *values, size_t count,
+                              double weight)
 {
     double sum = 0, known = 0, min = extent->min, max = extent->max;
 #pragma omp simd reduction(+ : sum, known) reduction(min : min) reduction(max : max)
@@ -32,12 +33,12 @@ VECTORISED static void extend(Extent *extent, const double *values, size_t count
         min = RUNNING_MIN(value, min);
         max = RUNNING_MAX(value, max);
     }
-    *extent = (Extent){extent->count + (size_t)known, 0, extent->mean + sum, min, max};
+    *extent = (ColumnSummary){extent->count + (size_t)known, 0, extent->mean + sum, min, max};
 }
 
-Extent profile_extent(const Column *column, const Sample *rows)
+ColumnSummary profile_summary(const Column *column, const Sample *rows)
 {
-    Extent extent = {.min = INFINITY, .max = -INFINITY};
+    ColumnSummary extent = {.min = INFINITY, .max = -INFINITY};
     const double weight = ldexp(1, -1 - ilogb((double)rows->size + 1));
     for (size_t first = 0; column->values && first < rows->size; first += BLOCK_ROWS) {
         double room[BLOCK_ROWS];
@@ -62,7 +63,7 @@ typedef struct {
     double centre, scale;
 } Frame;
 
-static Frame frame_of(const Extent *extent)
+static Frame frame_of(const ColumnSummary *extent)
 {
     const double reach = fmax(extent->max - extent->mean, extent->mean - extent->min);
     return (Frame){extent->mean, reach > 1e-300 ? 1 / reach : 1};
@@ -110,7 +111,7 @@ static PairSums moments(const double *xs, Frame x_frame, const double *ys, Frame
     return sums;
 }
 
-double profile_sd(const Column *column, const Sample *rows, const Extent *extent)
+double profile_sd(const Column *column, const Sample *rows, const ColumnSummary *extent)
 {
     if (!column->values || extent->count < 2) {
         return NAN;
@@ -171,7 +172,7 @@ bool profile_histogram(const Column *column, const Sample *rows, double *counts,
         free(levels);
         return true;
     }
-    const Extent extent = profile_extent(column, rows);
+    const ColumnSummary extent = profile_summary(column, rows);
     const double half_range = extent.max / 2 - extent.min / 2;
     const double scale = half_range > 1e-300 ? (double)bins / half_range : 0;
     for (size_t i = 0; bins > 0 && i < rows->size; i++) {
@@ -183,13 +184,13 @@ bool profile_histogram(const Column *column, const Sample *rows, double *counts,
     return true;
 }
 
-bool profile_outcome(const Column *target, Task task, const Sample *rows, Arena *arena,
-                     Outcome *outcome, Error *error)
+bool profile_target(const Column *target, Task task, const Sample *rows, Arena *arena,
+                    ProfiledTarget *outcome, Error *error)
 {
-    *outcome = (Outcome){.rows = *rows};
+    *outcome = (ProfiledTarget){.rows = *rows};
     if (task == TASK_REGRESSION) {
         outcome->values = target->values;
-        outcome->extent = profile_extent(target, rows);
+        outcome->extent = profile_summary(target, rows);
         return true;
     }
     Distinct classes;
@@ -203,9 +204,9 @@ bool profile_outcome(const Column *target, Task task, const Sample *rows, Arena 
     return true;
 }
 
-static double correlation(const Column *column, const Outcome *outcome)
+static double correlation(const Column *column, const ProfiledTarget *outcome)
 {
-    const Extent extent = profile_extent(column, &outcome->rows);
+    const ColumnSummary extent = profile_summary(column, &outcome->rows);
     const PairSums sums = moments(column->values, frame_of(&extent), outcome->values,
                                   frame_of(&outcome->extent), &outcome->rows);
     if (!(sums.count > 2 && sums.xx > 0 && sums.yy > 0)) {
@@ -216,9 +217,9 @@ static double correlation(const Column *column, const Outcome *outcome)
 
 /* The root of 1 - (variance within levels) / (variance overall), each with its own degrees of
  * freedom. The levels are `codes`, by row of the table, or else the outcome's classes. */
-static bool correlation_ratio(const double *values, const Extent *extent, const int32_t *codes,
-                              size_t level_count, const Outcome *outcome, double *ratio,
-                              Error *error)
+static bool correlation_ratio(const double *values, const ColumnSummary *extent,
+                              const int32_t *codes, size_t level_count,
+                              const ProfiledTarget *outcome, double *ratio, Error *error)
 {
     const Frame frame = frame_of(extent);
     struct {
@@ -265,7 +266,7 @@ static double count_occupied(const double *counts, size_t size)
 }
 
 /* With Bergsma's (2013) correction for bias. */
-static bool cramers_v(const Column *column, const Outcome *outcome, double *v, Error *error)
+static bool cramers_v(const Column *column, const ProfiledTarget *outcome, double *v, Error *error)
 {
     const size_t height = column->level_count, width = outcome->class_count;
     if (height * width > MOST_CROSS_CELLS) {
@@ -300,15 +301,15 @@ static bool cramers_v(const Column *column, const Outcome *outcome, double *v, E
     return true;
 }
 
-bool profile_association(const Column *column, const Outcome *outcome, Association *association,
-                         Error *error)
+bool profile_association(const Column *column, const ProfiledTarget *outcome,
+                         Association *association, Error *error)
 {
     *association = (Association){.value = NAN, .has_sign = column->values && outcome->values};
     const bool by_levels = column->codes && column->type == COLUMN_CATEGORY;
     if (column->values && outcome->values) {
         association->value = correlation(column, outcome);
     } else if (column->values && outcome->classes) {
-        const Extent extent = profile_extent(column, &outcome->rows);
+        const ColumnSummary extent = profile_summary(column, &outcome->rows);
         return correlation_ratio(column->values, &extent, NULL, outcome->class_count, outcome,
                                  &association->value, error);
     } else if (by_levels && outcome->values) {

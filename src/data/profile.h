@@ -8,12 +8,12 @@
 typedef struct {
     size_t count, missing; /* cells with a value, and without */
     double mean, min, max; /* of numbers and dates; NaN for text, or with no values */
-} Extent;
+} ColumnSummary;
 
-Extent profile_extent(const Column *column, const Sample *rows);
+ColumnSummary profile_summary(const Column *column, const Sample *rows);
 
 /* The sample sd of numbers or dates; NaN with fewer than two. */
-double profile_sd(const Column *column, const Sample *rows, const Extent *extent);
+double profile_sd(const Column *column, const Sample *rows, const ColumnSummary *extent);
 
 typedef struct {
     int32_t code;
@@ -32,13 +32,13 @@ bool profile_histogram(const Column *column, const Sample *rows, double *counts,
 typedef struct {
     Sample rows;
     const double *values;   /* [table row], for regression */
-    Extent extent;          /* of `values` */
+    ColumnSummary extent;   /* of `values` */
     const int32_t *classes; /* [row of the sample], for classification */
     size_t class_count;
-} Outcome;
+} ProfiledTarget;
 
-bool profile_outcome(const Column *target, Task task, const Sample *rows, Arena *arena,
-                     Outcome *outcome, Error *error);
+bool profile_target(const Column *target, Task task, const Sample *rows, Arena *arena,
+                    ProfiledTarget *outcome, Error *error);
 
 typedef struct {
     double value; /* NaN where it means nothing: free text, a constant, too few rows */
@@ -48,5 +48,5 @@ typedef struct {
 /* Numbers against numbers: Pearson's correlation, which has a sign. Numbers against levels: the
  * correlation ratio. Levels against levels: Cramer's V. The last two run from 0 to 1, and are
  * corrected for the number of levels. Rows where either is missing are left out. */
-bool profile_association(const Column *column, const Outcome *outcome, Association *association,
-                         Error *error);
+bool profile_association(const Column *column, const ProfiledTarget *outcome,
+                         Association *association, Error *error);

@@ -121,7 +121,7 @@ static bool same_number(const char *a, const char *b)
     return strtod(a, &end_a) == strtod(b, &end_b) && end_a != a && end_b != b && !*end_a && !*end_b;
 }
 
-/* Matches exactly, else ignoring case or how a number is spelt. An empty name gives no part. */
+/* Matches exactly, else ignoring case or how a number is written. An empty name gives no part. */
 static bool find_part(const Dataset *data, const char *name, int32_t *part, Error *error)
 {
     *part = CODE_UNSEEN;

@@ -36,7 +36,7 @@ bool structure_apply(const Structure *structure, const Table *table, size_t targ
 /* What a table looks like, for one target. A plain value. */
 typedef struct {
     Structure structure;
-    Structure rival;           /* another that the table could have; else rows */
+    Structure alternative;     /* another that the table could have; else rows */
     const char *reason, *sign; /* static: a few words, and one or two; the second may be NULL */
     bool copies;               /* it has them, whatever the structure */
 } Detection;

@@ -20,9 +20,9 @@ typedef struct {
     double trials; /* of a proportion: how many rows it is as certain as; else infinite */
     Losses losses;
 
-    double train, test, sd;             /* over the splits */
-    double novel;                       /* on held-out rows with no twin among the training rows */
-    double b632, b632plus;              /* of a bootstrap */
+    double train, test, sd; /* over the splits */
+    double novel;           /* on held-out rows with no duplicate among the training rows */
+    double b632, b632plus;  /* of a bootstrap */
     double *train_splits, *test_splits; /* [split]; NULL where they were not asked for */
     bool pooled;
 } Score;
@@ -39,12 +39,12 @@ typedef struct {
     int32_t *held_out_split; /* [dataset row]: that split, or -1 */
     bool probabilities;
 
-    char *failure;     /* why it has no scores, or NULL */
-    bool complete;     /* otherwise it was stopped, and `split_count` is how far it got */
-    size_t twin_rows;  /* held out while a twin was being trained on */
-    double train_rows; /* a mean over the splits */
-    double seconds;    /* spent on its fits and scores, over all threads */
-    double *inspected; /* [split][Study.inspected_count] */
+    char *failure;         /* why it has no scores, or NULL */
+    bool complete;         /* otherwise it was stopped, and `split_count` is how far it got */
+    size_t duplicate_rows; /* held out while a duplicate was being trained on */
+    double train_rows;     /* a mean over the splits */
+    double seconds;        /* spent on its fits and scores, over all threads */
+    double *inspected;     /* [split][Study.inspected_count] */
 
     /* Of a bootstrap: 95% of the replicates' values of each of the full fit's coefficients. */
     double (*coefficient_intervals)[2];

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "base/tasks.h"
 #include "eval/pass.h"
-#include "eval/subset.h"
+#include "eval/subsample.h"
 #include "pipeline/linear_update.h"
 
 #include <math.h>
@@ -137,8 +137,8 @@ static bool inspect(void *self, const Pipeline *model, size_t split, const Sampl
     Arena arena = {0};
     Sample rows = *test;
     const bool chosen =
-        test->size <= ROW_LIMIT || sample_shrink(study->data, test, ROW_LIMIT / (double)test->size,
-                                                 shuffles.seed, &arena, &rows, error);
+        test->size <= ROW_LIMIT || subsample(study->data, test, ROW_LIMIT / (double)test->size,
+                                             shuffles.seed, &arena, &rows, error);
     Dataset *data = chosen ? dataset_subset(study->data, &rows, error) : NULL;
     shuffles.data = data;
     /* Rounding in an update would break the ties that a ranking counts. */

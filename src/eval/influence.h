@@ -24,9 +24,9 @@ void ranks_free(RankInfluence *ranks);
 
 /* medae. Start from {0}. */
 typedef struct {
-    double *misses;
+    double *residuals;
     uint8_t *batches;
-    size_t size, miss_capacity, batch_capacity;
+    size_t size, residual_capacity, batch_capacity;
 } MedianInfluence;
 
 bool median_add(MedianInfluence *median, const BatchedRows *rows, Error *error);

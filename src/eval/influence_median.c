@@ -9,7 +9,7 @@
 bool median_add(MedianInfluence *median, const BatchedRows *rows, Error *error)
 {
     const size_t size = median->size + rows->size;
-    if (!mem_reserve((void *)&median->misses, &median->miss_capacity, size, sizeof(double),
+    if (!mem_reserve((void *)&median->residuals, &median->residual_capacity, size, sizeof(double),
                      error) ||
         !mem_reserve((void *)&median->batches, &median->batch_capacity, size, 1, error)) {
         return false;
@@ -17,7 +17,7 @@ bool median_add(MedianInfluence *median, const BatchedRows *rows, Error *error)
     for (size_t b = 0; b < BATCH_LIMIT; b++) {
         for (size_t i = rows->starts[b]; i < rows->starts[b + 1]; i++) {
             const double miss = fabs(rows->targets[i] - rows->predictions[i]);
-            median->misses[median->size] = isnan(miss) ? INFINITY : miss;
+            median->residuals[median->size] = isnan(miss) ? INFINITY : miss;
             median->batches[median->size++] = (uint8_t)b;
         }
     }
@@ -31,30 +31,30 @@ bool median_finish(const MedianInfluence *median, Influence *medae, Error *error
     enum { SLOPE_ROWS = 4096 };
     const size_t size = median->size;
     *medae = (Influence){.score = NAN};
-    double *misses = size > 0 ? mem_array(size, sizeof *misses, error) : NULL;
-    if (!misses) {
+    double *residuals = size > 0 ? mem_array(size, sizeof *residuals, error) : NULL;
+    if (!residuals) {
         return size == 0;
     }
     const size_t few = MIN(size, SLOPE_ROWS);
     for (size_t i = 0; i < few; i++) {
-        misses[i] = median->misses[i * size / few];
+        residuals[i] = median->residuals[i * size / few];
     }
     const double reach = fmin(fmax(1 / cbrt((double)few), 0.1), 0.5);
-    const double high = select_quantile(misses, few, 0.5 + reach);
-    const double slope = (high - select_quantile(misses, few, 0.5 - reach)) / (2 * reach);
+    const double high = select_quantile(residuals, few, 0.5 + reach);
+    const double slope = (high - select_quantile(residuals, few, 0.5 - reach)) / (2 * reach);
     const double middle = medae->score =
-        select_median(memcpy(misses, median->misses, size * sizeof *misses), size);
+        select_median(memcpy(residuals, median->residuals, size * sizeof *residuals), size);
     const double step = slope / 2 / (double)size;
     for (size_t i = 0; i < size; i++) {
-        const int side = (median->misses[i] > middle) - (median->misses[i] < middle);
+        const int side = (median->residuals[i] > middle) - (median->residuals[i] < middle);
         medae->batches[median->batches[i]] += side * step;
     }
-    free(misses);
+    free(residuals);
     return true;
 }
 
 void median_free(MedianInfluence *median)
 {
-    free(median->misses);
+    free(median->residuals);
     free(median->batches);
 }

@@ -53,9 +53,10 @@ static bool score_block(const PassBuffers *buffers, size_t first, size_t count, 
     bool ok = pipeline_predict(pass->model, pass->data, &block, &output, &part, error);
     for (size_t v = 0; ok && pass->wanted && v < variants; v++) {
         const double *values = output.values + v * output.stride;
-        ok = scorer_add(buffers->scorers[v], buffers->targets, values, count, error) &&
-             (!pass->twinned || scorer_add_rows(buffers->scorers[variants + v], pass->data, &block,
-                                                values, pass->twinned + first, error));
+        ok =
+            scorer_add(buffers->scorers[v], buffers->targets, values, count, error) &&
+            (!pass->duplicated || scorer_add_rows(buffers->scorers[variants + v], pass->data,
+                                                  &block, values, pass->duplicated + first, error));
     }
     job_finish(&part);
     return ok && job_check(job, error);
@@ -67,7 +68,7 @@ bool pass_run(const Pass *pass, Job *job, Error *error)
     const size_t per_row = variants * dataset_width(pass->data);
     const size_t size = pass->sample.size;
     const size_t block = MIN(MAX(BLOCK_VALUES / per_row / SCORER_RUN, 1) * SCORER_RUN, size);
-    const size_t scorer_count = pass->twinned ? 2 * variants : variants;
+    const size_t scorer_count = pass->duplicated ? 2 * variants : variants;
 
     Arena arena = {0};
     const PassBuffers buffers = {

@@ -15,8 +15,8 @@ typedef struct {
     ScoreRow *scores; /* [variant] */
 
     /* The rest may be NULL. */
-    double *predictions;    /* [variant][row of the sample][width] */
-    const uint8_t *twinned; /* [row of the sample]: those to leave out of `novel` */
+    double *predictions;       /* [variant][row of the sample][width] */
+    const uint8_t *duplicated; /* [row of the sample]: those to leave out of `novel` */
     ScoreRow *novel;
     ScoreTotals *totals; /* [variant]: empty ones, which get the sums */
 } Pass;

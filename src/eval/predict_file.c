@@ -170,13 +170,13 @@ static bool check_marks(Streaming *streaming, const RowBlock *block, Error *erro
                 streaming->other_mark_line, layout->fields[streaming->other_mark_field].name);
 }
 
-static void add_odd_cells(Conversion *total, const Conversion *more)
+static void add_invalid_cells(Conversion *total, const Conversion *more)
 {
-    if (total->odd == 0 && more->odd > 0) {
-        total->first_odd = mem_string(more->first_odd);
-        total->first_odd_line = more->first_odd_line;
+    if (total->invalid == 0 && more->invalid > 0) {
+        total->first_invalid = mem_string(more->first_invalid);
+        total->first_invalid_line = more->first_invalid_line;
     }
-    total->odd += more->odd;
+    total->invalid += more->invalid;
 }
 
 static void add_counts(FilePredictions *result, const SchemaMatch *match, const RowBlock *block,
@@ -189,7 +189,7 @@ static void add_counts(FilePredictions *result, const SchemaMatch *match, const 
         }
         if (field != NO_COLUMN) {
             collect_tally(&result->conversions[c], block, field);
-            add_odd_cells(&result->conversions[c], &rows->booleans[c]);
+            add_invalid_cells(&result->conversions[c], &rows->booleans[c]);
         }
     }
     for (size_t f = 0; f < rows->data.feature_count; f++) {
@@ -325,7 +325,7 @@ bool predict_file(FilePredictions *result, const SchemaMatch *match, Reader *rea
 void file_predictions_free(FilePredictions *result)
 {
     for (size_t c = 0; c < result->column_count; c++) {
-        free(result->conversions[c].first_odd);
+        free(result->conversions[c].first_invalid);
     }
     free(result->conversions);
     free(result->missing);

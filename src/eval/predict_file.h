@@ -2,7 +2,7 @@
  * and scored in order. */
 #pragma once
 
-#include "data/read/spelt.h"
+#include "data/read/raw_column.h"
 #include "eval/metric.h"
 #include "pipeline/io/schema.h"
 
@@ -22,7 +22,7 @@ typedef struct {
     size_t imputed;          /* rows that lack a feature which training lacked far less often */
     size_t *novel;           /* [feature]: unseen or outside cells */
     Conversion *conversions; /* [column] */
-    size_t *missing;         /* [column]: odd cells included */
+    size_t *missing;         /* [column]: invalid cells included */
     size_t column_count;
 
     size_t scored; /* rows with a target */

@@ -7,20 +7,22 @@
 typedef struct {
     Strings params;
     Strings *values;
-} Space;
+} SearchSpace;
 
-Strings *space_add(Space *space, const char *param); /* an empty list for the caller to fill */
-void space_free(Space *space);
+Strings *space_add(SearchSpace *space,
+                   const char *param); /* an empty list for the caller to fill */
+void space_free(SearchSpace *space);
 
 /* The complexity parameter, and the one that most often matters beside it. */
-bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job, Error *error);
+bool space_default(SearchSpace *space, const Spec *spec, const Dataset *data, Job *job,
+                   Error *error);
 
 /* Every combination or, unless it is 0, a random `sample` of them. */
-bool space_candidates(const Space *space, const Spec *base, size_t sample, uint64_t seed,
+bool space_candidates(const SearchSpace *space, const Spec *base, size_t sample, uint64_t seed,
                       Candidates *candidates, Error *error);
 
 typedef struct {
-    const Space *space;
+    const SearchSpace *space;
     const Candidates *candidates;
     const Metric *metric;
     bool simplest; /* the one-standard-error rule */

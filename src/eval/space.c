@@ -5,14 +5,14 @@
 #include <stdckdint.h>
 #include <stdlib.h>
 
-Strings *space_add(Space *space, const char *param)
+Strings *space_add(SearchSpace *space, const char *param)
 {
     size_t count = space->params.count;
     strings_add(&space->params, "%s", param);
     return PUSH(space->values, count);
 }
 
-void space_free(Space *space)
+void space_free(SearchSpace *space)
 {
     for (size_t p = 0; p < space->params.count; p++) {
         strings_free(&space->values[p]);
@@ -22,8 +22,9 @@ void space_free(Space *space)
 }
 
 /* The current value is always among them, so that a search cannot lose it. */
-static bool add_axis(Space *space, const Spec *spec, const Dataset *data, const ParamSpec *param,
-                     const char *values, size_t most, Job *job, Error *error)
+static bool add_axis(SearchSpace *space, const Spec *spec, const Dataset *data,
+                     const ParamSpec *param, const char *values, size_t most, Job *job,
+                     Error *error)
 {
     Strings *axis = space_add(space, param->name);
     if (!(values ? param_expand(param, values, axis, error)
@@ -35,7 +36,8 @@ static bool add_axis(Space *space, const Spec *spec, const Dataset *data, const 
     return true;
 }
 
-bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job, Error *error)
+bool space_default(SearchSpace *space, const Spec *spec, const Dataset *data, Job *job,
+                   Error *error)
 {
     enum { MANY = 24, SEVERAL = 8, FEW = 4 };
     const char *complexity = sweep_complexity(spec);
@@ -57,7 +59,7 @@ bool space_default(Space *space, const Spec *spec, const Dataset *data, Job *job
 
 /* Axes from the fastest varying to the slowest, so that candidates which can share a fit, and then
  * those that can share a cache, come together. */
-static size_t *order_axes(const Space *space, const Spec *spec)
+static size_t *order_axes(const SearchSpace *space, const Spec *spec)
 {
     enum { PATH, OWN, PREPROCESSING, RANKS };
     size_t *order = mem_small(space->params.count, sizeof *order);
@@ -76,7 +78,7 @@ static size_t *order_axes(const Space *space, const Spec *spec)
     return order;
 }
 
-bool space_candidates(const Space *space, const Spec *base, size_t sample, uint64_t seed,
+bool space_candidates(const SearchSpace *space, const Spec *base, size_t sample, uint64_t seed,
                       Candidates *candidates, Error *error)
 {
     uint64_t total = 1;

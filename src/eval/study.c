@@ -1,8 +1,8 @@
 #include "eval/study.h"
 
 #include "base/tasks.h"
-#include "eval/ledger.h"
-#include "eval/stand_in.h"
+#include "eval/accumulator.h"
+#include "eval/kfold_fallback.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ typedef struct {
     Evaluations *results;
     Job *job;
     Job refitting;
-    Needs needs;
+    TrialNeeds needs;
     Paths paths;
     size_t splits, per_path; /* a bootstrap has one task more, for its training scores */
     double cost, recorded_cost;
@@ -34,24 +34,25 @@ typedef struct {
     bool by_shortcut;
     Cache caches[WAVE_CACHE_LIMIT];
     size_t cache_count;
-    Ledger **ledgers;           /* [candidate]: open for one path at a time */
+    Accumulator **accumulators; /* [candidate]: open for one path at a time */
     _Atomic(const Path *) lost; /* all of whose variants have failed, so it need not go on */
 } StudyLoop;
 
-bool twins_find(const Dataset *data, Twins *twins, Error *error)
+bool duplicates_find(const Dataset *data, Duplicates *duplicates, Error *error)
 {
-    twins->numbers = mem_array(data->rows, sizeof *twins->numbers, error);
-    const bool ok = twins->numbers && dataset_twins(data, twins->numbers, &twins->distinct, error);
-    if (!ok || twins->distinct == data->rows) {
-        free(twins->numbers);
-        twins->numbers = NULL;
+    duplicates->numbers = mem_array(data->rows, sizeof *duplicates->numbers, error);
+    const bool ok = duplicates->numbers &&
+                    dataset_duplicates(data, duplicates->numbers, &duplicates->distinct, error);
+    if (!ok || duplicates->distinct == data->rows) {
+        free(duplicates->numbers);
+        duplicates->numbers = NULL;
     }
     return ok;
 }
 
 static StudyLoop loop_start(const Study *study)
 {
-    const Needs needs = study_needs(study);
+    const TrialNeeds needs = study_needs(study);
     const size_t splits = plan_count(study->plan);
     const bool keeps_rows = needs.predictions || (study->metrics & metrics_keeping_rows());
     return (StudyLoop){.study = study,
@@ -151,10 +152,12 @@ static bool record_trial(StudyLoop *loop, const Path *path, const Trial *trial, 
     for (size_t v = 0; v < trial->variants; v++) {
         const size_t index = path->members[v];
         Evaluation *evaluation = loop->results->items[index];
-        if (!loop->ledgers[index]) {
-            loop->ledgers[index] = ledger_open(study, &loop->needs, evaluation, loop->job, error);
+        if (!loop->accumulators[index]) {
+            loop->accumulators[index] =
+                accumulator_new(study, &loop->needs, evaluation, loop->job, error);
         }
-        if (!loop->ledgers[index] || !ledger_record(loop->ledgers[index], trial, v, split, error)) {
+        if (!loop->accumulators[index] ||
+            !accumulator_add(loop->accumulators[index], trial, v, split, error)) {
             return false;
         }
         failed += evaluation->failure != NULL;
@@ -175,8 +178,8 @@ static bool close_path(StudyLoop *loop, const Path *path, Error *error)
     bool ok = true;
     for (size_t v = 0; v < path->variants; v++) {
         Error later = {0};
-        ok = ledger_close(loop->ledgers[path->members[v]], ok ? error : &later) && ok;
-        loop->ledgers[path->members[v]] = NULL;
+        ok = accumulator_finish(loop->accumulators[path->members[v]], ok ? error : &later) && ok;
+        loop->accumulators[path->members[v]] = NULL;
     }
     return ok;
 }
@@ -354,16 +357,16 @@ bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
     loop.job = job;
     loop.cost = expected_cost(&loop);
     loop.wave = (Path **)mem_small(study->count, sizeof *loop.wave);
-    loop.ledgers = (Ledger **)mem_small(study->count, sizeof *loop.ledgers);
+    loop.accumulators = (Accumulator **)mem_small(study->count, sizeof *loop.accumulators);
 
     const bool ok = admit_time(&loop, error) && take_shortcuts(&loop, error) &&
                     plan_refits(&loop, error) && refit_paths(&loop, error) &&
-                    stand_in_for_splits(study, results, job, error);
+                    fall_back_to_kfold(study, results, job, error);
     for (size_t p = 0; !ok && p < loop.paths.count; p++) {
         Error ignored = {0};
         close_path(&loop, &loop.paths.items[p], &ignored);
     }
-    free((void *)loop.ledgers);
+    free((void *)loop.accumulators);
     free((void *)loop.wave);
     paths_free(&loop.paths);
     return ok;

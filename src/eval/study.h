@@ -14,9 +14,10 @@ typedef struct {
 typedef struct {
     int32_t *numbers; /* NULL where no two rows do */
     size_t distinct;
-} Twins;
+} Duplicates;
 
-bool twins_find(const Dataset *data, Twins *twins, Error *error); /* the caller frees `numbers` */
+bool duplicates_find(const Dataset *data, Duplicates *duplicates,
+                     Error *error); /* the caller frees `numbers` */
 
 /* Any may be NULL. Each is given `self`. */
 typedef struct {
@@ -52,7 +53,7 @@ typedef struct {
     bool held_out;     /* keep predictions */
     bool portable;     /* its models must be able to predict rows of another dataset */
     size_t own_splits; /* if not 0, later splits are repeats that count only towards `expect` */
-    Twins twins;
+    Duplicates duplicates;
     size_t inspected_count;
     StudyHooks hooks;
 } Study;

@@ -1,7 +1,7 @@
 #include "eval/trial.h"
 
 #include "base/random.h"
-#include "eval/subset.h"
+#include "eval/subsample.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -16,14 +16,14 @@ typedef struct {
     Sample test;
 } TrialWork;
 
-Needs study_needs(const Study *study)
+TrialNeeds study_needs(const Study *study)
 {
     const PlanFacts *facts = plan_facts(study->plan);
     const bool pool = facts->one_row_tests ||
                       (facts->narrow_tests && (study->metrics & metrics_needing_variety()));
-    return (Needs){.pool = pool,
-                   .predictions = pool || study->held_out || study->hooks.on_predictions,
-                   .batches = batches_of(study)};
+    return (TrialNeeds){.pool = pool,
+                        .predictions = pool || study->held_out || study->hooks.on_predictions,
+                        .batches = batches_of(study)};
 }
 
 static char *keep_text(Trial *trial, const char *text)
@@ -91,7 +91,7 @@ static bool score_held_out(const TrialWork *work, const Pass *pass, Job *job, Er
 {
     double *sums = mem_small(pass->model->variants, sizeof *sums);
     const bool scored =
-        wants_only_squares(work->study) && !pass->predictions && !pass->twinned &&
+        wants_only_squares(work->study) && !pass->predictions && !pass->duplicated &&
         pipeline_held_out_squares(pass->model, &work->request, &pass->sample, sums) &&
         score_from_squares(pass, sums);
     free(sums);
@@ -127,7 +127,7 @@ static bool score_model(const TrialWork *work, const Pipeline *model, size_t fir
                           .scores = trial->test + first,
                           .totals = trial->totals + first,
                           .predictions = keeps_all ? predictions : NULL,
-                          .twinned = trial->twinned,
+                          .duplicated = trial->duplicated,
                           .novel = trial->novel + first};
     ScoreRow *unused = mem_small(model->variants, sizeof *unused);
     const Pass on_batched = {
@@ -183,22 +183,22 @@ static bool try_variants(const TrialWork *work, size_t first, size_t count, Job 
            try_variants(work, first + count / 2, count - count / 2, &retry, error);
 }
 
-/* Leaves `twinned` NULL if no held-out row has a twin among the training rows. */
-static bool mark_twins(const TrialWork *work, Error *error)
+/* Leaves `duplicated` NULL if no held-out row has a duplicate among the training rows. */
+static bool mark_duplicates(const TrialWork *work, Error *error)
 {
-    const Twins *twins = &work->study->twins;
+    const Duplicates *duplicates = &work->study->duplicates;
     const Sample *train = &work->request.train;
-    uint8_t *trained = mem_zeroed(twins->distinct, sizeof *trained, error);
-    uint8_t *twinned = ARENA_ARRAY(&work->trial->arena, uint8_t, work->test.size);
+    uint8_t *trained = mem_zeroed(duplicates->distinct, sizeof *trained, error);
+    uint8_t *duplicated = ARENA_ARRAY(&work->trial->arena, uint8_t, work->test.size);
     const bool ok = trained && arena_ok(&work->trial->arena, error);
     for (size_t i = 0; ok && i < train->size; i++) {
-        uint8_t *count = &trained[twins->numbers[sample_row(train, i)]];
+        uint8_t *count = &trained[duplicates->numbers[sample_row(train, i)]];
         *count = (uint8_t)MIN(*count + 1, 2);
     }
     const uint8_t itself = work->split == TRIAL_EACH_ROW;
     for (size_t i = 0; ok && i < work->test.size; i++) {
-        twinned[i] = trained[twins->numbers[sample_row(&work->test, i)]] > itself;
-        work->trial->twinned = twinned[i] ? twinned : work->trial->twinned;
+        duplicated[i] = trained[duplicates->numbers[sample_row(&work->test, i)]] > itself;
+        work->trial->duplicated = duplicated[i] ? duplicated : work->trial->duplicated;
     }
     free(trained);
     return ok;
@@ -226,7 +226,7 @@ static bool make_totals(Trial *trial, const Dataset *data)
     return trial->totals && counts;
 }
 
-static void choose_predicted(const TrialWork *work, const Needs *needs)
+static void choose_predicted(const TrialWork *work, const TrialNeeds *needs)
 {
     Trial *trial = work->trial;
     if (!needs->predictions && work->split >= needs->batches.splits) {
@@ -243,7 +243,7 @@ static void choose_predicted(const TrialWork *work, const Needs *needs)
                      trial->variants * trial->predicted_size * dataset_width(work->study->data));
 }
 
-static bool make_room(const TrialWork *work, const Needs *needs, Error *error)
+static bool make_room(const TrialWork *work, const TrialNeeds *needs, Error *error)
 {
     const Study *study = work->study;
     Trial *trial = work->trial;
@@ -260,10 +260,10 @@ static bool make_room(const TrialWork *work, const Needs *needs, Error *error)
     }
     make_totals(trial, study->data);
     choose_predicted(work, needs);
-    if (study->twins.numbers && !study->hooks.fresh_data && !mark_twins(work, error)) {
+    if (study->duplicates.numbers && !study->hooks.fresh_data && !mark_duplicates(work, error)) {
         return false;
     }
-    if (trial->twinned) {
+    if (trial->duplicated) {
         trial->test_rows = ARENA_ARRAY(arena, Row, work->test.size);
     }
     for (size_t i = 0; trial->test_rows && i < work->test.size; i++) {
@@ -292,8 +292,8 @@ static bool choose_rows(TrialWork *work, const Path *path, Arena *arena, Error *
     work->test = split.test;
     if (path->first->share > 0 && path->first->share < 1) {
         request->split = NO_SPLIT;
-        return sample_shrink(study->data, &split.train, path->first->share, request->seed, arena,
-                             &request->train, error);
+        return subsample(study->data, &split.train, path->first->share, request->seed, arena,
+                         &request->train, error);
     }
     return true;
 }
@@ -312,8 +312,8 @@ static bool predict_each_row(const TrialWork *work, Job *job, Error *error)
     return job_check(job, error);
 }
 
-bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split, const Needs *needs,
-               Job *job, Error *error)
+bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
+               const TrialNeeds *needs, Job *job, Error *error)
 {
     const double start = clock_seconds();
     TrialWork work = {.trial = trial,
@@ -392,7 +392,7 @@ bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *er
     archive_size(archive, &trial->test_size);
     archive_string(archive, arena, &trial->notes);
     ARCHIVE_ARRAY(archive, arena, trial->test_rows, trial->test_size);
-    ARCHIVE_ARRAY(archive, arena, trial->twinned, trial->test_size);
+    ARCHIVE_ARRAY(archive, arena, trial->duplicated, trial->test_size);
     archive_size(archive, &trial->predicted_size);
     ARCHIVE_ARRAY(archive, arena, trial->predicted_rows, trial->predicted_size);
     ARCHIVE_ARRAY(archive, arena, trial->predictions,

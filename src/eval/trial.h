@@ -14,9 +14,9 @@ typedef struct {
     bool pool;        /* some metric may be undefined on some split */
     bool predictions; /* for every held-out row of every split */
     Batches batches;  /* the rows that need them in any case */
-} Needs;
+} TrialNeeds;
 
-Needs study_needs(const Study *study);
+TrialNeeds study_needs(const Study *study);
 
 /* Start from {0}. With no variants, it was not run. */
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
 
     /* Each is NULL unless it is needed. */
     Row *test_rows;
-    uint8_t *twinned; /* [test row] */
+    uint8_t *duplicated; /* [test row] */
     size_t predicted_size;
     Row *predicted_rows; /* all the test rows, or the batched ones */
     double *predictions; /* [variant][predicted row][width] */
@@ -40,8 +40,8 @@ typedef struct {
 } Trial;
 
 /* Fails only if it is stopped or memory runs out; a model's own failure is a result. */
-bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split, const Needs *needs,
-               Job *job, Error *error);
+bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
+               const TrialNeeds *needs, Job *job, Error *error);
 
 /* Writes it, or reads it into {0}. */
 bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *error);

@@ -17,11 +17,11 @@ static bool same_survey(const State *a, const State *b)
            a->target.task == b->target.task;
 }
 
-static void glance_at(const Column *column, const Sample *rows, const Outcome *outcome,
+static void glance_at(const Column *column, const Sample *rows, const ProfiledTarget *outcome,
                       Glance *glance)
 {
     Error unused;
-    *glance = (Glance){.extent = profile_extent(column, rows)};
+    *glance = (Glance){.extent = profile_summary(column, rows)};
     if (!outcome || !profile_association(column, outcome, &glance->association, &unused)) {
         glance->association.value = NAN;
     }
@@ -44,11 +44,11 @@ static void take_survey(Worker *worker, void *self)
     atomic_store(&survey->has_rows, true);
     worker_send(worker, (Mail){.kind = MAIL_PROGRESS});
 
-    Outcome outcome;
+    ProfiledTarget outcome;
     const bool has_outcome =
         state->target.column != NO_COLUMN &&
-        profile_outcome(table->columns[state->target.column], state->target.task, &survey->rows,
-                        &survey->arena, &outcome, &unused);
+        profile_target(table->columns[state->target.column], state->target.task, &survey->rows,
+                       &survey->arena, &outcome, &unused);
     double told = clock_seconds();
     for (size_t c = 0; c < table->column_count && !job_cancelled(&worker->job); c++) {
         glance_at(table->columns[c], &survey->rows, has_outcome ? &outcome : NULL,

@@ -9,7 +9,7 @@ enum { GLANCE_BINS = 8 };
 
 typedef struct {
     Association association; /* with the target */
-    Extent extent;
+    ColumnSummary extent;
     double histogram[GLANCE_BINS];
 } Glance;
 

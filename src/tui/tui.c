@@ -1,7 +1,7 @@
 #include "tui/tui.h"
 
-#include "command/keeping/recovery.h"
 #include "command/printer.h"
+#include "command/recovery/recovery.h"
 #include "tui/loop.h"
 #include "tui/plain.h"
 #include "tui/signals.h"

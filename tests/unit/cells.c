@@ -6,8 +6,8 @@
 #include "data/calendar.h"
 #include "data/csv_out.h"
 #include "data/read/date.h"
+#include "data/read/dictionary.h"
 #include "data/read/number.h"
-#include "data/read/spellings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -98,8 +98,9 @@ static void dressed_numbers_are_read(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double value = NAN;
-        unsigned dress = 0;
-        if (!number_read(cases[i].text, cases[i].mark, &value, &dress) || value != cases[i].value) {
+        unsigned notation = 0;
+        if (!number_read(cases[i].text, cases[i].mark, &value, &notation) ||
+            value != cases[i].value) {
             fail_msg("%s read as %.17g", cases[i].text, value);
         }
     }
@@ -114,8 +115,8 @@ static void look_alikes_are_not_numbers(void **state)
         ".-",   "(5",    "inf",    "12 kg", "2 k", "3 m",  "4 bn",  "720p", "5 (6)", "5 (p"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         double value;
-        unsigned dress = 0;
-        if (number_read(texts[i], '.', &value, &dress) ||
+        unsigned notation = 0;
+        if (number_read(texts[i], '.', &value, &notation) ||
             number_read_short(texts[i], strlen(texts[i]), '.', &value)) {
             fail_msg("'%s' read as a number", texts[i]);
         }

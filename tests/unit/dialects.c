@@ -165,9 +165,9 @@ static bool matches(const Design *design, const Table *table)
 static Table *read_file(const char *path, Job *job, Error *error)
 {
     Origin *origin = origin_new(path, &(ReadOptions){0});
-    LoadAccount account;
+    LoadSummary account;
     Table *table = load_table(origin, &account, job, error);
-    load_account_free(&account);
+    load_summary_free(&account);
     origin_release(origin);
     return table;
 }

@@ -2,9 +2,9 @@
 #include "support/fixture.h"
 
 #include "base/random.h"
-#include "command/keeping/journal.h"
-#include "command/keeping/recording.h"
-#include "command/keeping/report_archive.h"
+#include "command/recovery/journal.h"
+#include "command/recovery/recording.h"
+#include "command/recovery/report_archive.h"
 #include "command/selection.h"
 
 #include <fcntl.h>

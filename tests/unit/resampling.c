@@ -121,7 +121,7 @@ static void the_shortcut_to_leave_one_out_gives_precision_no_sd(void **state)
     assert_true(session_number(*state, "metrics/accuracy/sd") > 0);
 }
 
-static void twins_get_a_score_without_them(void **state)
+static void duplicates_get_a_score_without_them(void **state)
 {
     Text csv = {0};
     text_add(&csv, "x,y\n");
@@ -333,7 +333,7 @@ int main(void)
         DIABETES_TEST(a_holdout_by_time_allows_for_errors_that_persist),
         DIABETES_TEST(a_few_positives_give_a_wide_interval),
         DIABETES_TEST(the_shortcut_to_leave_one_out_gives_precision_no_sd),
-        DIABETES_TEST(twins_get_a_score_without_them),
+        DIABETES_TEST(duplicates_get_a_score_without_them),
         DIABETES_TEST(fit_scores_the_training_rows_and_the_bags),
         DIABETES_TEST(schemes_read_back_and_bad_ones_are_refused),
         DIABETES_TEST(a_live_refresh_does_not_start_a_long_job),

@@ -1,8 +1,8 @@
 /* The history lets go of large tables and filters, and loses nothing but old steps of undo. */
 #include "support/fixture.h"
 
-#include "command/keeping/recovery.h"
 #include "command/outline.h"
+#include "command/recovery/recovery.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -166,40 +166,40 @@ static void a_dataset_borrows_the_table_when_it_can(void **state)
     state_release(current);
 }
 
-enum { TWIN_ROWS = 300, TWIN_COLUMNS = 9 };
+enum { DUPLICATE_ROWS = 300, DUPLICATE_COLUMNS = 9 };
 
-static bool are_twins(double cells[][TWIN_ROWS], const int32_t *codes, size_t a, size_t b)
+static bool are_duplicates(double cells[][DUPLICATE_ROWS], const int32_t *codes, size_t a, size_t b)
 {
     bool same = codes[a] == codes[b];
-    for (size_t c = 0; c < TWIN_COLUMNS; c++) {
+    for (size_t c = 0; c < DUPLICATE_COLUMNS; c++) {
         same = same && (cells[c][a] == cells[c][b] || (isnan(cells[c][a]) && isnan(cells[c][b])));
     }
     return same;
 }
 
-static void twins_are_those_that_comparing_every_pair_finds(void **state)
+static void duplicates_are_those_that_comparing_every_pair_finds(void **state)
 {
     static const double rare[] = {-0.0, 1, NAN, -NAN};
     Rng rng = {7};
     for (uint32_t rarity = 4; rarity < 40; rarity += 5) {
-        double cells[TWIN_COLUMNS][TWIN_ROWS];
-        int32_t codes[TWIN_ROWS], numbers[TWIN_ROWS];
-        Feature features[TWIN_COLUMNS] = {{.codes = codes}};
-        for (size_t row = 0; row < TWIN_ROWS; row++) {
+        double cells[DUPLICATE_COLUMNS][DUPLICATE_ROWS];
+        int32_t codes[DUPLICATE_ROWS], numbers[DUPLICATE_ROWS];
+        Feature features[DUPLICATE_COLUMNS] = {{.codes = codes}};
+        for (size_t row = 0; row < DUPLICATE_ROWS; row++) {
             codes[row] = (int32_t)rng_below(&rng, 2) - 1;
-            for (size_t c = 0; c < TWIN_COLUMNS; c++) {
+            for (size_t c = 0; c < DUPLICATE_COLUMNS; c++) {
                 const uint32_t draw = rng_below(&rng, rarity);
                 cells[c][row] = draw < COUNT_OF(rare) ? rare[draw] : 0;
                 features[c].values = c > 0 ? cells[c] : NULL;
             }
         }
-        const Dataset data = {TWIN_ROWS, TWIN_COLUMNS, features, .target = cells[0]};
+        const Dataset data = {DUPLICATE_ROWS, DUPLICATE_COLUMNS, features, .target = cells[0]};
         size_t distinct = 0, next = 0;
         Error error;
-        assert_true(dataset_twins(&data, numbers, &distinct, &error));
-        for (size_t row = 0; row < TWIN_ROWS; row++) {
+        assert_true(dataset_duplicates(&data, numbers, &distinct, &error));
+        for (size_t row = 0; row < DUPLICATE_ROWS; row++) {
             size_t first = 0;
-            while (!are_twins(cells, codes, first, row)) {
+            while (!are_duplicates(cells, codes, first, row)) {
                 first++;
             }
             assert_int_equal(numbers[row], first == row ? (int32_t)next++ : numbers[first]);
@@ -222,7 +222,7 @@ int main(void)
         SESSION_TEST(hopeless_settings_say_why),
         SESSION_TEST(a_log_target_is_scored_in_its_own_units),
         SESSION_TEST(a_dataset_borrows_the_table_when_it_can),
-        SESSION_TEST(twins_are_those_that_comparing_every_pair_finds),
+        SESSION_TEST(duplicates_are_those_that_comparing_every_pair_finds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

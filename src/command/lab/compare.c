@@ -312,7 +312,7 @@ static bool report_contest(Report *report, const Contest *contest, const Evaluat
         test_placings(contest, metric, placings, scored);
         say_who_won(report, placings, scored, metric);
         ok = draw_bars(report, placings, scored, metric, error);
-        report_twins(report, contest->call->state, placings[0].evaluation);
+        report_duplicates(report, contest->call->state, placings[0].evaluation);
     }
     list_models(report, contest->call->state, placings, count);
     report_search(report, placings[0].searched);

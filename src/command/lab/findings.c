@@ -81,14 +81,14 @@ static void find_duplicates(const Findings *findings, const Diagnosis *diagnosis
 {
     const Evaluation *current =
         diagnosis->tried > 0 ? diagnosis->results.items[DIAGNOSED_CURRENT] : NULL;
-    if (current && current->twin_rows > 0 && novel_title(findings->call->state)) {
+    if (current && current->duplicate_rows > 0 && novel_title(findings->call->state)) {
         const Score *score = diagnosis_score(diagnosis, DIAGNOSED_CURRENT);
         add_finding(findings, "duplicates",
                     "%s held-out row%s had a copy in training. On the others, test %s is "
                     "%s, against %s on all. `structure duplicates` keeps copies together",
-                    number_grouped(current->twin_rows).chars, text_plural(current->twin_rows),
-                    diagnosis->metric->name, score_text(score->novel).chars,
-                    score_text(score->test).chars);
+                    number_grouped(current->duplicate_rows).chars,
+                    text_plural(current->duplicate_rows), diagnosis->metric->name,
+                    score_text(score->novel).chars, score_text(score->test).chars);
     }
 }
 
@@ -196,22 +196,22 @@ static void find_rival_structure(const Findings *findings, const Diagnosis *diag
 {
     Call *call = findings->call;
     const State *state = call->state;
-    const Structure *rival = &state->detected.rival;
-    const bool open = diagnosis->tried > 0 && rival->kind != STRUCTURE_ROWS &&
-                      structure_column(&state->structure) != rival->column;
-    Evaluation *unseen = open ? score_under(call, findings->data, rival) : NULL;
+    const Structure *alternative = &state->detected.alternative;
+    const bool open = diagnosis->tried > 0 && alternative->kind != STRUCTURE_ROWS &&
+                      structure_column(&state->structure) != alternative->column;
+    Evaluation *unseen = open ? score_under(call, findings->data, alternative) : NULL;
     if (!unseen) {
         return;
     }
-    const bool timed = rival->kind == STRUCTURE_TIME;
+    const bool timed = alternative->kind == STRUCTURE_TIME;
     const double expect = unseen->scores[diagnosis->metric->id].expect;
     Text option = {0};
-    structure_format(rival, state->table, &option);
+    structure_format(alternative, state->table, &option);
     report_field(call->report, "unseen", value_number(expect));
     add_finding(findings, timed ? "time" : "groups",
                 "for a %s %s, expect %s %s in place of %s. If that is what new rows will have, set "
                 "`structure%s`",
-                timed ? "later" : "new", state->table->columns[rival->column]->name,
+                timed ? "later" : "new", state->table->columns[alternative->column]->name,
                 diagnosis->metric->name, score_text(expect).chars,
                 score_text(diagnosis_score(diagnosis, DIAGNOSED_CURRENT)->expect).chars,
                 option.chars);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command/command.h"
-#include "eval/decomposition.h"
+#include "eval/bias_variance.h"
 
 /* Whether the truth behind the state's table still describes its target and rows. */
 bool fresh_is_possible(const State *state, const Dataset *data);

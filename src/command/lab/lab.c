@@ -84,7 +84,7 @@ void lab_score_cells(const Score *score, Value cells[SCORE_COLUMNS], double ends
 void lab_notes(const Call *call, const Evaluation *evaluation)
 {
     report_notes(call->report, &evaluation->notes);
-    report_twins(call->report, call->state, evaluation);
+    report_duplicates(call->report, call->state, evaluation);
 }
 
 void lab_note_gaps(Report *report, const Evaluations *results, const char *noun,

@@ -20,7 +20,7 @@ enum { SCORE_COLUMNS = 6 };
 void lab_score_columns(const State *state, GridColumn columns[SCORE_COLUMNS]);
 void lab_score_cells(const Score *score, Value cells[SCORE_COLUMNS], double ends[2]);
 
-/* Adds the notes of one candidate's fits, and that on twins. */
+/* Adds the notes of one candidate's fits, and that on duplicates. */
 void lab_notes(const Call *call, const Evaluation *evaluation);
 
 /* Notes what failed, and how far a stopped study got. `noun` names a label: "max_depth=". */

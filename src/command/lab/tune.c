@@ -22,7 +22,7 @@ static const ParamSpec random_option = {.name = "random",
 
 typedef struct {
     Call *call;
-    Space space;
+    SearchSpace space;
     bool usual; /* the space was not given */
     Candidates candidates;
     Search search;
@@ -47,7 +47,7 @@ static void tuning_free(Tuning *tuning)
 static bool read_space(Tuning *tuning)
 {
     Call *call = tuning->call;
-    Space *space = &tuning->space;
+    SearchSpace *space = &tuning->space;
     const Spec *spec = call->state->spec;
     for (size_t i = 0; i < call->options.count; i++) {
         const Word *word = &call->options.items[i];

@@ -150,10 +150,10 @@ static bool demerits_of(Call *call, const Dataset *data, Arena *arena, double *d
     for (size_t i = 0; i < spread.size; i++) {
         rows[i] = (Row)dataset_table_row(data, sample_row(&spread, i));
     }
-    Outcome outcome;
-    if (!profile_outcome(table->columns[call->state->target.column], data->task,
-                         &(Sample){.rows = rows, .size = spread.size}, arena, &outcome,
-                         call->error)) {
+    ProfiledTarget outcome;
+    if (!profile_target(table->columns[call->state->target.column], data->task,
+                        &(Sample){.rows = rows, .size = spread.size}, arena, &outcome,
+                        call->error)) {
         return false;
     }
     for (size_t i = 0; i < data->feature_count; i++) {

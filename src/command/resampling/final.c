@@ -1,4 +1,4 @@
-#include "command/keeping/replay.h"
+#include "command/recovery/replay.h"
 #include "command/resampling/scores.h"
 #include "command/sealing.h"
 #include "command/selection.h"
@@ -204,7 +204,7 @@ static bool score_sealed(Call *call, Dataset *data)
                    .intervals = true,
                    .portable = true};
     Job idle = JOB_PART(call->job, 0);
-    const bool ready = plan && twins_find(data, &study.twins, call->error) &&
+    const bool ready = plan && duplicates_find(data, &study.duplicates, call->error) &&
                        call_admit(call, study_cost(&study), "final");
     Evaluation *evaluation = ready ? study_run_one(&study, call->job, call->error) : NULL;
     Evaluation *baseline = evaluation ? study_baseline(&study, &idle, call->error) : NULL;
@@ -214,7 +214,7 @@ static bool score_sealed(Call *call, Dataset *data)
     }
     evaluation_free(baseline);
     evaluation_free(evaluation);
-    free(study.twins.numbers);
+    free(study.duplicates.numbers);
     plan_free(plan);
     return ok;
 }

@@ -1,6 +1,6 @@
 /* runs and use: the evaluations so far, and the way back to each. */
-#include "command/keeping/rebuild.h"
-#include "command/keeping/replay.h"
+#include "command/recovery/rebuild.h"
+#include "command/recovery/replay.h"
 #include "command/resampling/scores.h"
 #include "command/sealing.h"
 #include "command/selection.h"

@@ -54,9 +54,9 @@ const char *novel_title(const State *state)
     return state->detected.copies && state->structure.kind != STRUCTURE_DUPLICATES ? "novel" : NULL;
 }
 
-void report_twins(Report *report, const State *state, const Evaluation *evaluation)
+void report_duplicates(Report *report, const State *state, const Evaluation *evaluation)
 {
-    const size_t rows = evaluation->twin_rows;
+    const size_t rows = evaluation->duplicate_rows;
     if (rows > 0 && novel_title(state)) {
         report_note(report,
                     "%s held-out row%s had a copy in training, and novel is the test score on "
@@ -135,7 +135,7 @@ void report_scores(Call *call, const Dataset *data, const Evaluation *evaluation
                                   "each period's own mean, which no forecast knows.");
     }
     report_positive(call->report, data);
-    report_twins(call->report, call->state, evaluation);
+    report_duplicates(call->report, call->state, evaluation);
 }
 
 char *expectation_text(const Metric *metric, const Score *score)

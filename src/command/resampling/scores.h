@@ -23,7 +23,7 @@ void report_positive(Report *report, const Dataset *data);
 /* The title of a `novel` column: NULL, unless the table has copies that the splits divide. The
  * second explains that column. */
 const char *novel_title(const State *state);
-void report_twins(Report *report, const State *state, const Evaluation *evaluation);
+void report_duplicates(Report *report, const State *state, const Evaluation *evaluation);
 
 /* Says that `expect` allows for a search among so many settings, unless that is 0. */
 void report_search(Report *report, size_t searched);

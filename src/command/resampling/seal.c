@@ -1,4 +1,4 @@
-#include "command/keeping/replay.h"
+#include "command/recovery/replay.h"
 #include "command/resampling/options.h"
 #include "command/resampling/scores.h"
 #include "command/sealing.h"
@@ -52,7 +52,7 @@ static Column *choose_rows(const Table *table, const Scheme *scheme, Structure s
     return sealed;
 }
 
-/* All that decides the rows is spelt out, so that the recipe's step gives them again. */
+/* All that decides the rows is written out, so that the recipe's step gives them again. */
 static bool read_seal(Call *call, Scheme *scheme)
 {
     const State *state = call->state;

@@ -72,7 +72,7 @@ bool expr_inputs(const Table *table, const char *source, bool *reads, Error *err
     return expr_visit_names(source, mark_input, &inputs, error);
 }
 
-void expr_doubts(const Table *table, const char *source, Strings *notes)
+void expr_warnings(const Table *table, const char *source, Strings *notes)
 {
     Program program = {0};
     Error unused;

@@ -27,7 +27,7 @@ typedef struct {
     size_t nesting;
     Program *program;
     const Table *table;
-    Strings *doubts;
+    Strings *warnings;
     Error *error;
 } Parser;
 
@@ -46,7 +46,7 @@ static bool at_symbol(const Parser *parser, const char *symbol)
 
 static bool apply(Parser *parser, const char *name, size_t count, const char *place)
 {
-    return program_apply(parser->program, parser->table, name, count, parser->doubts,
+    return program_apply(parser->program, parser->table, name, count, parser->warnings,
                          parser->error) ||
            lexer_point(&parser->lexer, place, parser->error);
 }
@@ -260,7 +260,7 @@ static bool parse_from(Parser *parser, Precedence least)
     return true;
 }
 
-bool program_parse(Program *program, const Table *table, const char *source, Strings *doubts,
+bool program_parse(Program *program, const Table *table, const char *source, Strings *warnings,
                    Error *error)
 {
     source += strspn(source, " \t");
@@ -268,7 +268,7 @@ bool program_parse(Program *program, const Table *table, const char *source, Str
                      .copied = source,
                      .program = program,
                      .table = table,
-                     .doubts = doubts,
+                     .warnings = warnings,
                      .error = error};
     const bool ok = advance(&parser) && parse_from(&parser, LEVEL_OR) &&
                     (parser.lexer.kind == TOKEN_END || expect_operator(&parser, "the end"));

@@ -29,8 +29,8 @@ typedef struct {
     Arena arena;
 } Program;
 
-/* `doubts` may be NULL. */
-bool program_parse(Program *program, const Table *table, const char *source, Strings *doubts,
+/* `warnings` may be NULL. */
+bool program_parse(Program *program, const Table *table, const char *source, Strings *warnings,
                    Error *error);
 void program_free(Program *program);
 
@@ -39,7 +39,7 @@ void program_push(Program *program, Step step);
 
 /* Adds the operation called `name` that suits the top `count` values. */
 bool program_apply(Program *program, const Table *table, const char *name, size_t count,
-                   Strings *doubts, Error *error);
+                   Strings *warnings, Error *error);
 
 static inline char program_type(const Program *program)
 {

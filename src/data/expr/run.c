@@ -112,7 +112,7 @@ static bool fill_levels(Column *column, const char *const *texts, Arena *arena, 
         !distinct_keys(addresses, column->rows, SIZE_MAX, column->codes, &found, error)) {
         return false;
     }
-    ResultText *spellings = ARENA_ARRAY(arena, ResultText, found);
+    ResultText *dictionary = ARENA_ARRAY(arena, ResultText, found);
     int32_t *codes = ARENA_ARRAY(arena, int32_t, found);
     column->levels = mem_array(found, sizeof *column->levels, error);
     if (!column->levels || !arena_ok(arena, error)) {
@@ -120,18 +120,18 @@ static bool fill_levels(Column *column, const char *const *texts, Arena *arena, 
     }
     for (size_t row = 0, next = 0; next < found; row++) {
         if ((size_t)column->codes[row] == next) {
-            spellings[count] = (ResultText){texts[row], (int32_t)next};
+            dictionary[count] = (ResultText){texts[row], (int32_t)next};
             count += texts[row] && *texts[row];
             codes[next++] = CODE_MISSING;
         }
     }
-    qsort(spellings, count, sizeof *spellings, compare_spellings);
+    qsort(dictionary, count, sizeof *dictionary, compare_spellings);
     for (size_t i = 0; i < count; i++) {
-        if ((i == 0 || compare_spellings(&spellings[i - 1], &spellings[i]) != 0) &&
-            !column_add_level(column, spellings[i].text, error)) {
+        if ((i == 0 || compare_spellings(&dictionary[i - 1], &dictionary[i]) != 0) &&
+            !column_add_level(column, dictionary[i].text, error)) {
             return false;
         }
-        codes[spellings[i].number] = (int32_t)column->level_count - 1;
+        codes[dictionary[i].number] = (int32_t)column->level_count - 1;
     }
     for (size_t row = 0; row < column->rows; row++) {
         column->codes[row] = codes[column->codes[row]];

@@ -123,16 +123,17 @@ static void read_name(Lexer *lexer)
 static bool read_symbol(Lexer *lexer, Error *error)
 {
     /* Other languages' spellings are read as ours. The longer of two comes first. */
-    static const char *const spellings[][2] = {
+    static const char *const dictionary[][2] = {
         {"<=", "<="}, {">=", ">="},  {"==", "=="}, {"!=", "!="}, {"<>", "!="},
         {"**", "^"},  {"&&", "and"}, {"||", "or"}, {"=", "=="},  {"<", "<"},
         {">", ">"},   {"+", "+"},    {"-", "-"},   {"*", "*"},   {"/", "/"},
         {"^", "^"},   {"(", "("},    {")", ")"},   {",", ","}};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        if (*lexer->start == *spellings[i][0] && text_starts_with(lexer->start, spellings[i][0])) {
+    for (size_t i = 0; i < COUNT_OF(dictionary); i++) {
+        if (*lexer->start == *dictionary[i][0] &&
+            text_starts_with(lexer->start, dictionary[i][0])) {
             lexer->kind = TOKEN_SYMBOL;
-            lexer->end = lexer->start + strlen(spellings[i][0]);
-            text_add_bytes(&lexer->text, spellings[i][1], strlen(spellings[i][1]));
+            lexer->end = lexer->start + strlen(dictionary[i][0]);
+            text_add_bytes(&lexer->text, dictionary[i][1], strlen(dictionary[i][1]));
             return true;
         }
     }

@@ -140,7 +140,7 @@ static bool refuse(const Table *table, const char *name, Step *const *operands, 
     return false;
 }
 
-static void doubt_level(const Column *column, const char *text, Strings *doubts)
+static void doubt_level(const Column *column, const char *text, Strings *warnings)
 {
     Suggestion suggestion = {.typed = text};
     for (size_t level = 0; level < column->level_count; level++) {
@@ -153,15 +153,15 @@ static void doubt_level(const Column *column, const char *text, Strings *doubts)
         suggest_offer(&suggestion, column->levels[level]);
     }
     if (suggestion.nearest) {
-        strings_add(doubts, "%s is never \"%s\"; did you mean \"%s\"?", column->name, text,
+        strings_add(warnings, "%s is never \"%s\"; did you mean \"%s\"?", column->name, text,
                     suggestion.nearest);
     } else {
-        strings_add(doubts, "%s is never \"%s\"", column->name, text);
+        strings_add(warnings, "%s is never \"%s\"", column->name, text);
     }
 }
 
 bool program_apply(Program *program, const Table *table, const char *name, size_t count,
-                   Strings *doubts, Error *error)
+                   Strings *warnings, Error *error)
 {
     Step *operands[MOST_OPERANDS] = {0};
     bool all_quoted = true;
@@ -181,9 +181,9 @@ bool program_apply(Program *program, const Table *table, const char *name, size_
             return false;
         }
     }
-    for (size_t i = 0; doubts && count == 2 && is_equality(operation) && i < count; i++) {
+    for (size_t i = 0; warnings && count == 2 && is_equality(operation) && i < count; i++) {
         if (operands[i]->column && operands[1 - i]->text) {
-            doubt_level(operands[i]->column, operands[1 - i]->text, doubts);
+            doubt_level(operands[i]->column, operands[1 - i]->text, warnings);
         }
     }
     program_push(program, (Step){.operation = operation, .type = operation->gives});

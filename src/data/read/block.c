@@ -57,9 +57,9 @@ static double read_value(Parse *parse, size_t field, const char *text, size_t le
         text = unit_remove(text, plan->format.unit, &bare);
         length = strlen(text);
     } else if (!mark && zone_is_assumed(text)) {
-        tally->dress |= DATE_ZONE_ASSUMED;
+        tally->notation |= DATE_ZONE_ASSUMED;
     }
-    if (length == 0 || (mark ? number_read(text, mark, &value, &tally->dress)
+    if (length == 0 || (mark ? number_read(text, mark, &value, &tally->notation)
                              : date_read(text, plan->format.dates, &value))) {
         const bool is_marker = parse->plan->markers->words.count > 0 &&
                                missing_among_numbers(parse->plan->markers, text);
@@ -68,8 +68,8 @@ static double read_value(Parse *parse, size_t field, const char *text, size_t le
     }
     if (!missing_among_numbers(parse->plan->markers, text) &&
         !markers_match(parse->plan->markers, text)) {
-        unsigned dress = 0;
-        if (mark && number_read(text, number_other_mark(mark), &value, &dress)) {
+        unsigned notation = 0;
+        if (mark && number_read(text, number_other_mark(mark), &value, &notation)) {
             if (!tally->other_mark) {
                 tally->other_mark_row = (uint32_t)parse->block->rows;
             }
@@ -78,9 +78,9 @@ static double read_value(Parse *parse, size_t field, const char *text, size_t le
                 return value;
             }
         }
-        if (tally->odd++ == 0) {
-            tally->first_odd_row = (uint32_t)parse->block->rows;
-            tally->first_odd_offset = keep_text(parse, text, length).text.offset;
+        if (tally->invalid++ == 0) {
+            tally->first_invalid_row = (uint32_t)parse->block->rows;
+            tally->first_invalid_offset = keep_text(parse, text, length).text.offset;
         }
     }
     return NAN;

@@ -22,7 +22,7 @@ typedef struct {
 } ReadPlan;
 
 typedef union {
-    double value; /* NaN if it is missing or odd */
+    double value; /* NaN if it is missing or invalid */
     struct {
         uint32_t offset, length; /* in the pool, where a NUL follows it */
     } text;
@@ -30,9 +30,9 @@ typedef union {
 
 /* Of a field's cells that were to be numbers or dates. */
 typedef struct {
-    uint32_t odd; /* those that were not, nor missing */
-    uint32_t first_odd_row, first_odd_offset;
-    unsigned dress;          /* NUMBER_PERCENT and its kin */
+    uint32_t invalid; /* those that were not, nor missing */
+    uint32_t first_invalid_row, first_invalid_offset;
+    unsigned notation;       /* NUMBER_PERCENT and its kin */
     bool other_mark;         /* one is a number only under the other decimal mark */
     uint32_t other_mark_row; /* the first such */
     bool planned_mark;       /* while the mark is open: one with a mark was read as planned */

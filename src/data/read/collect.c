@@ -113,12 +113,12 @@ static bool grow_values(Collected *field, size_t rows, Error *error)
 void collect_tally(Conversion *conversion, const RowBlock *block, size_t field)
 {
     const FieldTally *tally = &block->tallies[field];
-    if (tally->odd > 0 && conversion->odd == 0) {
-        conversion->first_odd = mem_string(block->pool.bytes + tally->first_odd_offset);
-        conversion->first_odd_line = block->lines[tally->first_odd_row];
+    if (tally->invalid > 0 && conversion->invalid == 0) {
+        conversion->first_invalid = mem_string(block->pool.bytes + tally->first_invalid_offset);
+        conversion->first_invalid_line = block->lines[tally->first_invalid_row];
     }
-    conversion->odd += tally->odd;
-    conversion->dress |= tally->dress;
+    conversion->invalid += tally->invalid;
+    conversion->notation |= tally->notation;
 }
 
 static void add_values(Collected *field, const RowBlock *block, size_t f)
@@ -130,17 +130,17 @@ static void add_values(Collected *field, const RowBlock *block, size_t f)
     field->other_mark |= block->tallies[f].other_mark;
 }
 
-bool collect_texts(Spelt *spelt, const RowBlock *block, size_t field, Error *error)
+bool collect_texts(RawColumn *raw, const RowBlock *block, size_t field, Error *error)
 {
     const BlockCell *cells = block_field(block, field);
-    for (size_t first = 0; first < block->rows; first += SPELLINGS_RUN) {
-        CellText run[SPELLINGS_RUN];
-        const size_t count = MIN(SPELLINGS_RUN, block->rows - first);
+    for (size_t first = 0; first < block->rows; first += DICTIONARY_RUN) {
+        CellText run[DICTIONARY_RUN];
+        const size_t count = MIN(DICTIONARY_RUN, block->rows - first);
         for (size_t i = 0; i < count; i++) {
             const BlockCell cell = cells[first + i];
             run[i] = (CellText){block_text(block, cell), cell.text.length, block->lines[first + i]};
         }
-        if (!spelt_add(spelt, run, count, error)) {
+        if (!raw_column_add(raw, run, count, error)) {
             return false;
         }
     }
@@ -167,7 +167,7 @@ static bool gather(void *context, const Batch *batch, size_t part, Error *error)
         for (size_t b = 0; b < batch->count; b++) {
             if (as != READ_TEXT) {
                 add_values(field, &batch->blocks[b], f);
-            } else if (!collect_texts(&field->spelt, &batch->blocks[b], f, error)) {
+            } else if (!collect_texts(&field->raw, &batch->blocks[b], f, error)) {
                 return false;
             }
         }
@@ -188,14 +188,14 @@ bool collect_fields(Reader *reader, Collected *collected, size_t *rows, Job *job
 
 void collected_free(Collected *collected)
 {
-    spelt_free(&collected->spelt);
+    raw_column_free(&collected->raw);
     column_release(collected->column);
-    free(collected->conversion.first_odd);
+    free(collected->conversion.first_invalid);
     *collected = (Collected){0};
 }
 
-bool collect_spelt(Origin *origin, uint32_t checksum, const bool *wanted, size_t width,
-                   Collected *collected, Job *job, Error *error)
+bool collect_raw(Origin *origin, uint32_t checksum, const bool *wanted, size_t width,
+                 Collected *collected, Job *job, Error *error)
 {
     Reader *reader = reader_open(origin, NULL, job, error);
     if (!reader) {

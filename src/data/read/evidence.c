@@ -11,11 +11,11 @@ static bool add_number(Evidence *evidence, const char *text, size_t count)
 {
     double by_point = NAN;
     double by_comma = NAN;
-    unsigned dress = 0;
-    const bool point = number_read(text, '.', &by_point, &dress);
-    const bool comma = number_read(text, ',', &by_comma, &dress);
-    evidence->dress |= dress;
-    evidence->flagged += dress & NUMBER_FLAGGED ? count : 0;
+    unsigned notation = 0;
+    const bool point = number_read(text, '.', &by_point, &notation);
+    const bool comma = number_read(text, ',', &by_comma, &notation);
+    evidence->notation |= notation;
+    evidence->flagged += notation & NUMBER_FLAGGED ? count : 0;
     evidence->by_point += point ? count : 0;
     evidence->by_comma += comma ? count : 0;
     if (point && comma && by_point != by_comma) {
@@ -93,9 +93,9 @@ void evidence_add_measure(Evidence *evidence, const Markers *markers, const char
     BareNumber bare;
     if (unit && !number_is_flag(unit) && !date_is_evident(text)) {
         double value;
-        unsigned dress = 0;
+        unsigned notation = 0;
         const bool in_currency =
-            number_read(text, '.', &value, &dress) || number_read(text, ',', &value, &dress);
+            number_read(text, '.', &value, &notation) || number_read(text, ',', &value, &notation);
         evidence->with_unit += !in_currency;
         text = in_currency ? text : unit_remove(text, unit, &bare);
     }
@@ -148,7 +148,7 @@ TypeVerdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hi
     return (TypeVerdict){
         .type = COLUMN_NUMBER,
         .format = {.decimal = mark},
-        .odd = evidence->cells - (mark == '.' ? evidence->by_point : evidence->by_comma),
+        .invalid = evidence->cells - (mark == '.' ? evidence->by_point : evidence->by_comma),
         .doubtful = !settled && (evidence->doubtful_commas > 0 ||
                                  (evidence->doubtful_points > 0 && !points_usual)),
     };
@@ -160,8 +160,8 @@ TypeVerdict evidence_judge_dates(const Evidence *evidence)
     const bool month_proven = evidence->month_first > evidence->either_first;
     TypeVerdict verdict = {
         .type = COLUMN_DATE,
-        .odd = evidence->cells - evidence->plain_dates -
-               (evidence->day_first + evidence->month_first - evidence->either_first),
+        .invalid = evidence->cells - evidence->plain_dates -
+                   (evidence->day_first + evidence->month_first - evidence->either_first),
         .doubtful = day_proven == month_proven && evidence->day_first > 0,
     };
     if (day_proven != month_proven) {
@@ -183,14 +183,14 @@ TypeVerdict evidence_judge(const Evidence *evidence, const MarkHints *hints)
     if (10 * evidence->flagged > 9 * evidence->cells) {
         return (TypeVerdict){.type = COLUMN_TEXT};
     }
-    if (numbers.odd == 0 || 2 * numbers.odd < evidence->cells) {
+    if (numbers.invalid == 0 || 2 * numbers.invalid < evidence->cells) {
         return numbers;
     }
     const TypeVerdict dates = evidence_judge_dates(evidence);
-    return 2 * dates.odd < evidence->cells ? dates : (TypeVerdict){.type = COLUMN_TEXT};
+    return 2 * dates.invalid < evidence->cells ? dates : (TypeVerdict){.type = COLUMN_TEXT};
 }
 
-bool odd_cells_are_few(const double *values, size_t rows, size_t odd)
+bool invalid_cells_are_few(const double *values, size_t rows, size_t invalid)
 {
     double distinct[DISTINCT_NEEDED + 1];
     size_t distinct_count = 0;
@@ -208,5 +208,5 @@ bool odd_cells_are_few(const double *values, size_t rows, size_t odd)
             distinct[distinct_count++] = values[row];
         }
     }
-    return distinct_count > DISTINCT_NEEDED && fitting >= 9 * odd;
+    return distinct_count > DISTINCT_NEEDED && fitting >= 9 * invalid;
 }

@@ -19,10 +19,10 @@ typedef struct {
     size_t plain_dates;            /* that need no format */
     size_t day_first, month_first; /* the other dates, by the orders that they fit */
     size_t either_first;           /* ...and those that fit both */
-    unsigned dress;                /* of the numbers */
+    unsigned notation;             /* of the numbers */
 } Evidence;
 
-/* Weighs `count` cells that are spelt alike. */
+/* Weighs `count` cells that are written alike. */
 void evidence_add(Evidence *evidence, const Markers *markers, const char *text, size_t count);
 
 /* The same for one cell, but a number with any unit counts as a number. */
@@ -47,9 +47,9 @@ bool evidence_doubts_choices(const Evidence *evidence, const MarkHints *hints);
 typedef struct {
     ColumnType type; /* of most cells: number, date or text */
     CellFormat format;
-    size_t odd;    /* cells that are neither of that type nor missing */
-    bool doubtful; /* the decimal mark or the order of dates is a guess */
-    bool choices;  /* it is text because 3,4 is taken for a multiple choice */
+    size_t invalid; /* cells that are neither of that type nor missing */
+    bool doubtful;  /* the decimal mark or the order of dates is a guess */
+    bool choices;   /* it is text because 3,4 is taken for a multiple choice */
 } TypeVerdict;
 
 TypeVerdict evidence_judge(const Evidence *evidence, const MarkHints *hints);
@@ -58,7 +58,7 @@ TypeVerdict evidence_judge(const Evidence *evidence, const MarkHints *hints);
 TypeVerdict evidence_judge_numbers(const Evidence *evidence, const MarkHints *hints);
 TypeVerdict evidence_judge_dates(const Evidence *evidence);
 
-/* Whether a column may lose its odd cells and keep its type: 90% of its cells must fit, with more
- * than DISTINCT_NEEDED different values. */
+/* Whether a column may lose its invalid cells and keep its type: 90% of its cells must fit, with
+ * more than DISTINCT_NEEDED different values. */
 enum { DISTINCT_NEEDED = 20 };
-bool odd_cells_are_few(const double *values, size_t rows, size_t odd);
+bool invalid_cells_are_few(const double *values, size_t rows, size_t invalid);

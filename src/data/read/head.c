@@ -20,11 +20,11 @@ typedef struct {
 static CellKind kind_of(const char *text, const Markers *markers)
 {
     double value;
-    unsigned dress = 0;
+    unsigned notation = 0;
     if (!*text) {
         return CELL_EMPTY;
     }
-    if (number_read(text, '.', &value, &dress) || number_read(text, ',', &value, &dress)) {
+    if (number_read(text, '.', &value, &notation) || number_read(text, ',', &value, &notation)) {
         return CELL_VALUE;
     }
     if (missing_among_numbers(markers, text)) {

@@ -23,19 +23,19 @@ static char *retype_advice(const char *name, const char *rest)
     return text_take(&text);
 }
 
-char *describe_odd(const Conversion *conversion, ColumnType type)
+char *describe_invalid(const Conversion *conversion, ColumnType type)
 {
     const char *noun = column_type_name(type);
-    char *cell = unicode_clip(conversion->first_odd, CELL_WIDTH_SHOWN);
+    char *cell = unicode_clip(conversion->first_invalid, CELL_WIDTH_SHOWN);
     Text text = {0};
     text_add(&text, "'%s'", cell);
-    if (conversion->first_odd_line > 0) {
-        text_add(&text, " on line %zu", conversion->first_odd_line);
+    if (conversion->first_invalid_line > 0) {
+        text_add(&text, " on line %zu", conversion->first_invalid_line);
     }
-    if (conversion->odd == 1) {
+    if (conversion->invalid == 1) {
         text_add(&text, " is not a %s", noun);
     } else {
-        text_add(&text, " and %s more are not %ss", number_grouped(conversion->odd - 1).chars,
+        text_add(&text, " and %s more are not %ss", number_grouped(conversion->invalid - 1).chars,
                  noun);
     }
     free(cell);
@@ -45,12 +45,13 @@ char *describe_odd(const Conversion *conversion, ColumnType type)
 void remark_on_values(Remarks *remarks, const Column *column, const Conversion *conversion)
 {
     const char *name = column->name;
-    if (conversion->odd > 0) {
-        char *odd = describe_odd(conversion, column->type);
-        remarks->texts[REMARK_ODD_CELLS] = text_format("in '%s', %s; read as missing", name, odd);
-        free(odd);
+    if (conversion->invalid > 0) {
+        char *invalid = describe_invalid(conversion, column->type);
+        remarks->texts[REMARK_INVALID_CELLS] =
+            text_format("in '%s', %s; read as missing", name, invalid);
+        free(invalid);
     }
-    if (conversion->dress & NUMBER_PERCENT) {
+    if (conversion->notation & NUMBER_PERCENT) {
         remarks->texts[REMARK_PERCENT] =
             text_format("'%s' holds percentages: 12%% is read as 0.12", name);
     }
@@ -58,35 +59,35 @@ void remark_on_values(Remarks *remarks, const Column *column, const Conversion *
         remarks->texts[REMARK_UNITS] = text_format(
             "'%s' is read as numbers, without their unit '%s'", name, column->format.unit);
     }
-    if (conversion->dress & NUMBER_FLAGGED) {
+    if (conversion->notation & NUMBER_FLAGGED) {
         remarks->texts[REMARK_FLAGS] =
             text_format("in '%s', flags after numbers, such as p or *, are left out", name);
     }
-    if (conversion->dress & NUMBER_LONG) {
+    if (conversion->notation & NUMBER_LONG) {
         remarks->texts[REMARK_ROUNDED] =
             text_format("in '%s', numbers are rounded to about 16 digits", name);
     }
-    if (conversion->dress & DATE_ZONE_ASSUMED) {
+    if (conversion->notation & DATE_ZONE_ASSUMED) {
         remarks->texts[REMARK_ZONES] = text_format("in '%s', %s", name, zone_assumptions);
     }
-    const unsigned currencies = conversion->dress & NUMBER_CURRENCIES;
+    const unsigned currencies = conversion->notation & NUMBER_CURRENCIES;
     if (currencies & (currencies - 1)) {
         remarks->texts[REMARK_CURRENCIES] =
             text_format("'%s' mixes currencies, whose amounts are read as they stand", name);
     }
 }
 
-void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column)
+void remark_on_mark(Remarks *remarks, const RawColumn *raw, const Column *column)
 {
     const char mark = column->format.decimal;
-    for (size_t i = 0; i < spelt->spellings.count; i++) {
+    for (size_t i = 0; i < raw->dictionary.count; i++) {
         BareNumber bare;
-        const char *text = unit_remove(spelt->spellings.items[i].text, column->format.unit, &bare);
+        const char *text = unit_remove(raw->dictionary.items[i].text, column->format.unit, &bare);
         double taken;
         double other;
-        unsigned dress = 0;
-        if (number_read(text, mark, &taken, &dress) &&
-            number_read(text, number_other_mark(mark), &other, &dress) && taken != other) {
+        unsigned notation = 0;
+        if (number_read(text, mark, &taken, &notation) &&
+            number_read(text, number_other_mark(mark), &other, &notation) && taken != other) {
             remarks->texts[REMARK_DECIMAL_MARK] =
                 text_format("in '%s', %s is read as %s; decimal=%s would read it as %s",
                             column->name, text, number_exact(taken).chars,
@@ -108,21 +109,22 @@ static void remark_on_order(Remarks *remarks, const char *name, const Evidence *
     free(command);
 }
 
-static void remark_on_text(Remarks *remarks, const Spelt *spelt, const Column *column,
+static void remark_on_text(Remarks *remarks, const RawColumn *raw, const Column *column,
                            const Conversion *conversion)
 {
-    char *odd = describe_odd(conversion, column->type);
+    char *invalid = describe_invalid(conversion, column->type);
     char *command = retype_advice(column->name, column_type_name(column->type));
     Text text = {0};
-    text_add(&text, "'%s' is read as text, since %s; ", column->name, odd);
-    if (conversion->odd == 1 && conversion->first_odd_line == spelt->spellings.items[0].line) {
+    text_add(&text, "'%s' is read as text, since %s; ", column->name, invalid);
+    if (conversion->invalid == 1 &&
+        conversion->first_invalid_line == raw->dictionary.items[0].line) {
         text_add(&text, "if that line is the header, give skip=%zu; ",
-                 conversion->first_odd_line - 1);
+                 conversion->first_invalid_line - 1);
     }
     text_add(&text, "%s makes such cells missing", command);
     remarks->texts[REMARK_LEFT_AS_TEXT] = text_take(&text);
     free(command);
-    free(odd);
+    free(invalid);
 }
 
 /* Many different numbers that mostly end alike are measurements, not levels. */
@@ -170,14 +172,14 @@ bool remark_on_levels(Remarks *remarks, const Column *column, const Job *job, Er
 }
 
 /* Stops once so many cells are words, or the job is cancelled. */
-static Evidence weigh(const Spelt *spelt, const char *unit, const Markers *markers,
+static Evidence weigh(const RawColumn *raw, const char *unit, const Markers *markers,
                       size_t enough_words, const Job *job)
 {
-    const Spellings *spellings = &spelt->spellings;
+    const Dictionary *dictionary = &raw->dictionary;
     Evidence evidence = {0};
-    for (size_t i = 0; i < spellings->count && evidence.words < enough_words && !job_cancelled(job);
-         i++) {
-        const Spelling *spelling = &spellings->items[i];
+    for (size_t i = 0;
+         i < dictionary->count && evidence.words < enough_words && !job_cancelled(job); i++) {
+        const DictionaryEntry *spelling = &dictionary->items[i];
         BareNumber bare;
         if (!markers_match(markers, spelling->text)) {
             evidence_add(&evidence, markers, unit_remove(spelling->text, unit, &bare),
@@ -187,10 +189,10 @@ static Evidence weigh(const Spelt *spelt, const char *unit, const Markers *marke
     return evidence;
 }
 
-Evidence infer_evidence(const Spelt *spelt, const char *unit, const Markers *markers,
+Evidence infer_evidence(const RawColumn *raw, const char *unit, const Markers *markers,
                         const Job *job)
 {
-    return weigh(spelt, unit, markers, SIZE_MAX, job);
+    return weigh(raw, unit, markers, SIZE_MAX, job);
 }
 
 static size_t significant_digits(const char *whole)
@@ -205,26 +207,28 @@ static size_t significant_digits(const char *whole)
 
 /* Codes have digits that a double does not hold. A few vast amounts among others are not codes,
  * unless rounding would merge them or the name says so. */
-static bool remark_on_rounding(Remarks *remarks, const Spelt *spelt, const char *name, Error *error)
+static bool remark_on_rounding(Remarks *remarks, const RawColumn *raw, const char *name,
+                               Error *error)
 {
-    const Spellings *spellings = &spelt->spellings;
+    const Dictionary *dictionary = &raw->dictionary;
     Arena arena = {0};
-    uint64_t *keys = ARENA_ARRAY(&arena, uint64_t, spellings->count);
-    int32_t *numbers = ARENA_ARRAY(&arena, int32_t, spellings->count);
+    uint64_t *keys = ARENA_ARRAY(&arena, uint64_t, dictionary->count);
+    int32_t *numbers = ARENA_ARRAY(&arena, int32_t, dictionary->count);
     size_t count = 0;
     size_t distinct = 0;
     size_t rounded = 0;
     bool ok = arena_ok(&arena, error);
-    for (size_t i = 0; ok && i < spellings->count; i++) {
+    for (size_t i = 0; ok && i < dictionary->count; i++) {
         double value;
-        unsigned dress = 0;
-        if (number_read(spellings->items[i].text, '.', &value, &dress) && dress & NUMBER_LONG) {
+        unsigned notation = 0;
+        if (number_read(dictionary->items[i].text, '.', &value, &notation) &&
+            notation & NUMBER_LONG) {
             keys[count++] = distinct_key(value);
-            rounded += significant_digits(spellings->items[i].text) > DBL_DIG;
+            rounded += significant_digits(dictionary->items[i].text) > DBL_DIG;
         }
     }
     ok = ok && distinct_keys(keys, count, SIZE_MAX, numbers, &distinct, error);
-    if (ok && (distinct < count || 2 * rounded > spellings->count ||
+    if (ok && (distinct < count || 2 * rounded > dictionary->count ||
                (rounded > 0 && usable_is_id_name(name)))) {
         char *command = retype_advice(name, "number");
         remarks->texts[REMARK_LEFT_AS_TEXT] = text_format(
@@ -236,38 +240,39 @@ static bool remark_on_rounding(Remarks *remarks, const Spelt *spelt, const char 
     return ok;
 }
 
-/* Leaves *column NULL if too many cells are odd, or for a tick box, whose blanks are a level. */
-static bool try_values(const Spelt *spelt, const char *name, const TypeVerdict *verdict,
+/* Leaves *column NULL if too many cells are invalid, or for a tick box, whose blanks are a level.
+ */
+static bool try_values(const RawColumn *raw, const char *name, const TypeVerdict *verdict,
                        const Markers *markers, Remarks *remarks, Column **column, Error *error)
 {
     Conversion conversion;
-    Column *values =
-        spelt_to_values(spelt, name, verdict->type, &verdict->format, markers, &conversion, error);
+    Column *values = raw_column_to_values(raw, name, verdict->type, &verdict->format, markers,
+                                          &conversion, error);
     if (!values) {
         return false;
     }
-    if (conversion.odd == 0 && spelt->spellings.count <= 2 && usable_is_tick_box(values)) {
+    if (conversion.invalid == 0 && raw->dictionary.count <= 2 && usable_is_tick_box(values)) {
         column_release(values);
-    } else if (conversion.odd == 0 ||
-               odd_cells_are_few(values->values, values->rows, conversion.odd)) {
+    } else if (conversion.invalid == 0 ||
+               invalid_cells_are_few(values->values, values->rows, conversion.invalid)) {
         remark_on_values(remarks, values, &conversion);
         if (verdict->doubtful) {
-            remark_on_mark(remarks, spelt, values);
+            remark_on_mark(remarks, raw, values);
         }
         *column = values;
     } else {
-        remark_on_text(remarks, spelt, values, &conversion);
+        remark_on_text(remarks, raw, values, &conversion);
         column_release(values);
     }
-    free(conversion.first_odd);
+    free(conversion.first_invalid);
     return true;
 }
 
 /* None, a dash and stars are missing only among numbers, and so need a number to be among. */
-static bool has_levels(const Spelt *spelt, const Markers *markers)
+static bool has_levels(const RawColumn *raw, const Markers *markers)
 {
-    for (size_t i = 0; i < spelt->spellings.count; i++) {
-        const char *text = spelt->spellings.items[i].text;
+    for (size_t i = 0; i < raw->dictionary.count; i++) {
+        const char *text = raw->dictionary.items[i].text;
         if (text_equal(text, "None") || text_equal(text, "none") || text_equal(text, "-") ||
             *text == '*') {
             return !markers_match(markers, text);
@@ -276,10 +281,11 @@ static bool has_levels(const Spelt *spelt, const Markers *markers)
     return false;
 }
 
-Column *infer_category(Spelt *spelt, const char *name, bool fold, const Markers *markers,
+Column *infer_category(RawColumn *raw, const char *name, bool fold, const Markers *markers,
                        const Job *job, Error *error)
 {
-    Column *column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
+    Column *column =
+        raw_column_to_text(raw, name, markers, raw_column_keeps_na(raw, markers), error);
     if (column &&
         !((!fold || levels_fold(column, job, error)) && levels_make_category(column, error))) {
         column_release(column);
@@ -288,15 +294,15 @@ Column *infer_category(Spelt *spelt, const char *name, bool fold, const Markers 
     return column;
 }
 
-Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
-                     Remarks *remarks, const Job *job, Error *error)
+Column *infer_column(RawColumn *raw, const char *name, const Markers *markers,
+                     const MarkHints *hints, Remarks *remarks, const Job *job, Error *error)
 {
-    Evidence evidence = weigh(spelt, "", markers, spelt->rows / 2 + 1, job);
+    Evidence evidence = weigh(raw, "", markers, raw->rows / 2 + 1, job);
     TypeVerdict verdict = evidence_judge(&evidence, hints);
     const UnitSurvey survey =
-        verdict.type == COLUMN_TEXT ? unit_survey(&spelt->spellings, markers) : (UnitSurvey){0};
+        verdict.type == COLUMN_TEXT ? unit_survey(&raw->dictionary, markers) : (UnitSurvey){0};
     if (unit_is_evident(&survey)) {
-        evidence = infer_evidence(spelt, survey.unit, markers, job);
+        evidence = infer_evidence(raw, survey.unit, markers, job);
         verdict = evidence_judge_numbers(&evidence, hints);
         memcpy(verdict.format.unit, survey.unit, sizeof survey.unit);
     } else if (verdict.choices ||
@@ -307,22 +313,22 @@ Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, con
         return NULL;
     }
     const bool unordered_dates = verdict.type == COLUMN_DATE && verdict.doubtful;
-    if (verdict.type == COLUMN_NUMBER && evidence.dress & NUMBER_LONG &&
-        !remark_on_rounding(remarks, spelt, name, error)) {
+    if (verdict.type == COLUMN_NUMBER && evidence.notation & NUMBER_LONG &&
+        !remark_on_rounding(remarks, raw, name, error)) {
         return NULL;
     }
     Column *column = NULL;
     if (unordered_dates) {
         remark_on_order(remarks, name, &evidence);
     } else if (verdict.type != COLUMN_TEXT && !remarks->texts[REMARK_LEFT_AS_TEXT] &&
-               (evidence.cells > 0 || !has_levels(spelt, markers))) {
-        if (!try_values(spelt, name, &verdict, markers, remarks, &column, error) || column) {
-            spelt_free(spelt);
+               (evidence.cells > 0 || !has_levels(raw, markers))) {
+        if (!try_values(raw, name, &verdict, markers, remarks, &column, error) || column) {
+            raw_column_free(raw);
             return column;
         }
     }
     remark_on_units(remarks, &survey, name);
-    column = spelt_to_text(spelt, name, markers, spelt_keeps_na(spelt, markers), error);
+    column = raw_column_to_text(raw, name, markers, raw_column_keeps_na(raw, markers), error);
     if (column && !unordered_dates && !levels_are_free_text(column) &&
         !(levels_make_category(column, error) && remark_on_levels(remarks, column, job, error))) {
         column_release(column);

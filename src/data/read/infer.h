@@ -3,10 +3,10 @@
 
 #include "base/job.h"
 #include "data/read/evidence.h"
-#include "data/read/spelt.h"
+#include "data/read/raw_column.h"
 
 typedef enum {
-    REMARK_ODD_CELLS,
+    REMARK_INVALID_CELLS,
     REMARK_LEFT_AS_TEXT,
     REMARK_DECIMAL_MARK,
     REMARK_DATE_ORDER,
@@ -27,24 +27,24 @@ typedef struct {
     char *texts[REMARK_KINDS];
 } Remarks;
 
-/* Uses up `spelt`. The column still needs column_finish(). */
-Column *infer_column(Spelt *spelt, const char *name, const Markers *markers, const MarkHints *hints,
-                     Remarks *remarks, const Job *job, Error *error);
+/* Uses up `raw`. The column still needs column_finish(). */
+Column *infer_column(RawColumn *raw, const char *name, const Markers *markers,
+                     const MarkHints *hints, Remarks *remarks, const Job *job, Error *error);
 
 /* The same, for a column that is known to be a category. */
-Column *infer_category(Spelt *spelt, const char *name, bool fold, const Markers *markers,
+Column *infer_category(RawColumn *raw, const char *name, bool fold, const Markers *markers,
                        const Job *job, Error *error);
 
 /* Of the cells without `unit`. Stops short if the job is cancelled. */
-Evidence infer_evidence(const Spelt *spelt, const char *unit, const Markers *markers,
+Evidence infer_evidence(const RawColumn *raw, const char *unit, const Markers *markers,
                         const Job *job);
 
 void remark_on_values(Remarks *remarks, const Column *column, const Conversion *conversion);
-void remark_on_mark(Remarks *remarks, const Spelt *spelt, const Column *column);
+void remark_on_mark(Remarks *remarks, const RawColumn *raw, const Column *column);
 bool remark_on_levels(Remarks *remarks, const Column *column, const Job *job, Error *error);
 
 /* "'n.d.' on line 7 is not a number". The caller frees it. */
-char *describe_odd(const Conversion *conversion, ColumnType type);
+char *describe_invalid(const Conversion *conversion, ColumnType type);
 
 /* Moves the remarks on `count` columns into `notes`, only the first few of each kind. */
 void remarks_to_notes(Remarks *remarks, size_t count, Strings *notes);

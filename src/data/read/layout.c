@@ -1,9 +1,9 @@
 #include "data/read/layout.h"
 
 #include "data/read/dialect.h"
+#include "data/read/dictionary.h"
 #include "data/read/footnotes.h"
 #include "data/read/header.h"
-#include "data/read/spellings.h"
 #include "data/read/subheader.h"
 #include "data/read/tokens.h"
 #include "data/read/total.h"
@@ -199,13 +199,13 @@ static char *tidy_name(const char *text)
 /* The names as written are reserved first, so that none is taken by a made-up one. */
 static bool make_names_distinct(FileLayout *layout, Error *error)
 {
-    Spellings taken = {0};
+    Dictionary taken = {0};
     int32_t *codes = mem_small(layout->width, sizeof *codes);
     size_t *uses = mem_small(layout->width, sizeof *uses);
     bool ok = true;
     for (size_t f = 0; ok && f < layout->width; f++) {
         const char *name = layout->fields[f].name;
-        ok = spellings_add(&taken, name, strlen(name), 0, &codes[f], error);
+        ok = dictionary_add(&taken, name, strlen(name), 0, &codes[f], error);
     }
     size_t renamed = 0;
     for (size_t f = 0; ok && f < layout->width; f++) {
@@ -217,7 +217,7 @@ static bool make_names_distinct(FileLayout *layout, Error *error)
         size_t own_count = 1;
         size_t *count = *field->name ? &uses[codes[f]] : &own_count;
         char *name = mem_string(stem);
-        for (; spellings_find(&taken, name, strlen(name)) >= 0; ++*count) {
+        for (; dictionary_find(&taken, name, strlen(name)) >= 0; ++*count) {
             free(name);
             name = text_format("%s.%zu", stem, *count - (*field->name != '\0'));
         }
@@ -226,14 +226,14 @@ static bool make_names_distinct(FileLayout *layout, Error *error)
                         name);
         }
         int32_t code;
-        ok = spellings_add(&taken, name, strlen(name), 0, &code, error);
+        ok = dictionary_add(&taken, name, strlen(name), 0, &code, error);
         free(field->name);
         free(stem);
         field->name = name;
     }
     free(uses);
     free(codes);
-    spellings_free(&taken);
+    dictionary_free(&taken);
     return ok;
 }
 

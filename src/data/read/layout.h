@@ -20,7 +20,7 @@ typedef struct {
     bool ragged;        /* or of any */
     bool merges;        /* a run of separators counts as one */
     size_t header_line; /* 0 if there is none */
-    char *header_text;  /* as spelt, if no row of data could be spelt the same; or NULL */
+    char *header_text;  /* as written, if no row of data could be written the same; or NULL */
     size_t body_offset, body_line;
     bool total_is_data; /* the first rows already have one labelled Total */
     Strings notes;

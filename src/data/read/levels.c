@@ -1,8 +1,8 @@
 #include "data/read/levels.h"
 
 #include "base/memory.h"
+#include "data/read/dictionary.h"
 #include "data/read/number.h"
-#include "data/read/spellings.h"
 
 #include <stdlib.h>
 
@@ -90,17 +90,17 @@ bool levels_make_category(Column *column, Error *error)
 static int32_t *group_alike(const Column *column, const Job *job, Error *error)
 {
     int32_t *groups = mem_array(column->level_count, sizeof *groups, error);
-    Spellings forms = {0};
+    Dictionary forms = {0};
     for (size_t level = 0; groups && level < column->level_count; level++) {
         char *folded = spelling_folded(column->levels[level]);
         if (!job_check(job, error) ||
-            !spellings_first(&forms, folded, level, &groups[level], error)) {
+            !dictionary_first(&forms, folded, level, &groups[level], error)) {
             free(groups);
             groups = NULL;
         }
         free(folded);
     }
-    spellings_free(&forms);
+    dictionary_free(&forms);
     return groups;
 }
 

@@ -27,7 +27,7 @@ static FieldPlan guess_plan(const LayoutField *field, const MarkHints *hints)
     const Evidence *head = &field->head;
     const TypeVerdict verdict = evidence_judge(head, hints);
     if (verdict.type == COLUMN_TEXT || verdict.doubtful || head->cells == 0 ||
-        10 * verdict.odd > head->cells || head->dress & (NUMBER_LONG | NUMBER_FLAGGED) ||
+        10 * verdict.invalid > head->cells || head->notation & (NUMBER_LONG | NUMBER_FLAGGED) ||
         head->with_unit > 0 || field->nominal || evidence_doubts_choices(head, hints)) {
         return (FieldPlan){.as = READ_TEXT};
     }
@@ -50,14 +50,14 @@ static bool guess_held(const Collected *field, const Evidence *head, const MarkH
     const Conversion *conversion = &field->conversion;
     const bool mark_settled = hints->given || evidence_mark(head);
     const bool comma_assumed = column->format.decimal == ',' && !mark_settled && !hints->proven;
-    if (field->other_mark || conversion->dress & NUMBER_LONG || usable_is_tick_box(column) ||
-        (conversion->dress & NUMBER_GROUPED && !mark_settled) ||
+    if (field->other_mark || conversion->notation & NUMBER_LONG || usable_is_tick_box(column) ||
+        (conversion->notation & NUMBER_GROUPED && !mark_settled) ||
         (comma_assumed && has_fractions(column))) {
         return false;
     }
-    return conversion->odd == 0 ||
+    return conversion->invalid == 0 ||
            (column->type == COLUMN_NUMBER &&
-            odd_cells_are_few(column->values, column->rows, conversion->odd));
+            invalid_cells_are_few(column->values, column->rows, conversion->invalid));
 }
 
 static bool read_wrong_guesses(Loading *loading, Job *job, Error *error)
@@ -76,8 +76,8 @@ static bool read_wrong_guesses(Loading *loading, Job *job, Error *error)
     if (any) {
         job_begin(job, "reading again");
     }
-    const bool ok = !any || collect_spelt(reader->origin, input_checksum(reader->chunker.input),
-                                          wrong, layout->width, loading->fields, job, error);
+    const bool ok = !any || collect_raw(reader->origin, input_checksum(reader->chunker.input),
+                                        wrong, layout->width, loading->fields, job, error);
     free(wrong);
     return ok;
 }
@@ -91,11 +91,11 @@ static bool finish_field(void *context, size_t f, Error *error)
     if (field->column) {
         remark_on_values(&loading->remarks[f], field->column, &field->conversion);
     } else if (source->nominal) {
-        field->column = infer_category(&field->spelt, source->name, false, &reader->markers,
-                                       loading->job, error);
+        field->column =
+            infer_category(&field->raw, source->name, false, &reader->markers, loading->job, error);
     } else {
         field->column =
-            infer_column(&field->spelt, source->name, &reader->markers, &reader->layout.hints,
+            infer_column(&field->raw, source->name, &reader->markers, &reader->layout.hints,
                          &loading->remarks[f], loading->job, error);
     }
     if (!field->column) {
@@ -114,7 +114,7 @@ static bool is_padding(const Loading *loading, size_t f)
            (column->unnamed || f >= loading->reader->layout.least_width);
 }
 
-static Table *assemble(const Loading *loading, Origin *origin, LoadAccount *account)
+static Table *assemble(const Loading *loading, Origin *origin, LoadSummary *summary)
 {
     const FileLayout *layout = &loading->reader->layout;
     size_t count = 0;
@@ -125,26 +125,26 @@ static Table *assemble(const Loading *loading, Origin *origin, LoadAccount *acco
     table->origin = origin_retain(origin);
     table->checksum = input_checksum(loading->reader->chunker.input);
     const Container *container = input_container(loading->reader->chunker.input);
-    account->format = container->format;
-    account->sheet = container->sheet ? mem_string(container->sheet) : NULL;
-    account->member = container->member ? mem_string(container->member) : NULL;
-    account->separator = layout->hints.separator;
-    account->header_line = layout->header_line;
+    summary->format = container->format;
+    summary->sheet = container->sheet ? mem_string(container->sheet) : NULL;
+    summary->member = container->member ? mem_string(container->member) : NULL;
+    summary->separator = layout->hints.separator;
+    summary->header_line = layout->header_line;
     for (size_t f = 0, c = 0; f < layout->width; f++) {
         Column *column = loading->fields[f].column;
         if (!is_padding(loading, f)) {
             table->columns[c++] = column_retain(column);
-            account->decimal_commas |=
+            summary->decimal_commas |=
                 column->format.decimal == ',' &&
                 layout->fields[f].head.by_point < layout->fields[f].head.by_comma;
-            account->day_first |= text_equal(column->format.dates, "dmy");
-            account->month_first |= text_equal(column->format.dates, "mdy");
+            summary->day_first |= text_equal(column->format.dates, "dmy");
+            summary->month_first |= text_equal(column->format.dates, "mdy");
         }
     }
     usable_mark_row_numbers(table);
-    reader_add_notes(loading->reader, &account->notes);
-    remarks_to_notes(loading->remarks, layout->width, &account->notes);
-    sentinels_note(table, &account->notes);
+    reader_add_notes(loading->reader, &summary->notes);
+    remarks_to_notes(loading->remarks, layout->width, &summary->notes);
+    sentinels_note(table, &summary->notes);
     return table;
 }
 
@@ -168,9 +168,9 @@ static bool read_fields(Loading *loading, Job *job, Error *error)
                      layout->width, finish_field, loading, error);
 }
 
-Table *load_table(Origin *origin, LoadAccount *account, Job *job, Error *error)
+Table *load_table(Origin *origin, LoadSummary *summary, Job *job, Error *error)
 {
-    *account = (LoadAccount){0};
+    *summary = (LoadSummary){0};
     job_begin(job, "reading");
     origin->keeps = true;
     Reader *reader = reader_open(origin, NULL, job, error);
@@ -182,7 +182,7 @@ Table *load_table(Origin *origin, LoadAccount *account, Job *job, Error *error)
                        .job = job,
                        .fields = mem_small(width, sizeof *loading.fields),
                        .remarks = mem_small(width, sizeof *loading.remarks)};
-    Table *table = read_fields(&loading, job, error) ? assemble(&loading, origin, account) : NULL;
+    Table *table = read_fields(&loading, job, error) ? assemble(&loading, origin, summary) : NULL;
     for (size_t f = 0; f < width; f++) {
         collected_free(&loading.fields[f]);
         remarks_free(&loading.remarks[f]);
@@ -193,9 +193,9 @@ Table *load_table(Origin *origin, LoadAccount *account, Job *job, Error *error)
     return table;
 }
 
-void load_account_free(LoadAccount *account)
+void load_summary_free(LoadSummary *summary)
 {
-    free(account->sheet);
-    free(account->member);
-    strings_free(&account->notes);
+    free(summary->sheet);
+    free(summary->member);
+    strings_free(&summary->notes);
 }

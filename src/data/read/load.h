@@ -11,8 +11,8 @@ typedef struct {
     size_t header_line; /* 0 if there is none */
     bool decimal_commas, day_first, month_first;
     Strings notes;
-} LoadAccount;
+} LoadSummary;
 
-/* The table keeps a reference to the origin. Free the account if it succeeds. */
-Table *load_table(Origin *origin, LoadAccount *account, Job *job, Error *error);
-void load_account_free(LoadAccount *account);
+/* The table keeps a reference to the origin. Free the summary if it succeeds. */
+Table *load_table(Origin *origin, LoadSummary *summary, Job *job, Error *error);
+void load_summary_free(LoadSummary *summary);

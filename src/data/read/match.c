@@ -28,9 +28,9 @@ bool level_index_fill(LevelIndex *index, char *const *levels, size_t count, Erro
     for (size_t level = 0; ok && level < count; level++) {
         char *loose = loose_form(levels[level]);
         int32_t code;
-        ok = spellings_add(&index->exact, levels[level], strlen(levels[level]), level, &code,
-                           error) &&
-             spellings_add(&index->loose, loose, strlen(loose), level, &code, error);
+        ok = dictionary_add(&index->exact, levels[level], strlen(levels[level]), level, &code,
+                            error) &&
+             dictionary_add(&index->loose, loose, strlen(loose), level, &code, error);
         free(loose);
     }
     return ok;
@@ -38,18 +38,18 @@ bool level_index_fill(LevelIndex *index, char *const *levels, size_t count, Erro
 
 void level_index_free(LevelIndex *index)
 {
-    spellings_free(&index->exact);
-    spellings_free(&index->loose);
+    dictionary_free(&index->exact);
+    dictionary_free(&index->loose);
 }
 
 int32_t level_index_find(const LevelIndex *index, const char *text)
 {
-    const int32_t exact = spellings_find(&index->exact, text, strlen(text));
+    const int32_t exact = dictionary_find(&index->exact, text, strlen(text));
     if (exact >= 0) {
         return (int32_t)index->exact.items[exact].line;
     }
     char *form = loose_form(text);
-    const int32_t loose = spellings_find(&index->loose, form, strlen(form));
+    const int32_t loose = dictionary_find(&index->loose, form, strlen(form));
     free(form);
     return loose >= 0 ? (int32_t)index->loose.items[loose].line : CODE_UNSEEN;
 }

@@ -165,33 +165,33 @@ static const char *const currencies[] = {"$",    "€",    "£",    "¥",    "�
 
 /* What stands around the digits. */
 typedef struct {
-    unsigned dress;
+    unsigned notation;
     bool has_sign, negative, open_bracket;
-} Trappings;
+} Affixes;
 
-static bool take_unit(const char **at, Trappings *trappings)
+static bool take_unit(const char **at, Affixes *affixes)
 {
-    if (trappings->dress & (NUMBER_CURRENCIES | NUMBER_PERCENT)) {
+    if (affixes->notation & (NUMBER_CURRENCIES | NUMBER_PERCENT)) {
         return false;
     }
     const unsigned currency = take(at, currencies);
-    trappings->dress |= currency ? (unsigned)NUMBER_CURRENCY << (currency - 1) : 0;
+    affixes->notation |= currency ? (unsigned)NUMBER_CURRENCY << (currency - 1) : 0;
     return currency;
 }
 
-static bool take_sign(const char **at, Trappings *trappings)
+static bool take_sign(const char **at, Affixes *affixes)
 {
-    if (trappings->has_sign) {
+    if (affixes->has_sign) {
         return false;
     }
-    trappings->open_bracket = **at == '(';
+    affixes->open_bracket = **at == '(';
     if (**at == '+' || **at == '(') {
-        trappings->has_sign = true;
-        trappings->negative = *(*at)++ == '(';
+        affixes->has_sign = true;
+        affixes->negative = *(*at)++ == '(';
     } else {
-        trappings->has_sign = trappings->negative = take(at, minuses);
+        affixes->has_sign = affixes->negative = take(at, minuses);
     }
-    return trappings->has_sign;
+    return affixes->has_sign;
 }
 
 /* The letters are Eurostat's. k, m and bn are not among them, as they change the number. */
@@ -215,25 +215,25 @@ bool number_is_flag(const char *text)
     return rest > text && !*rest;
 }
 
-static bool take_suffix(const char *at, Trappings *trappings)
+static bool take_suffix(const char *at, Affixes *affixes)
 {
     while (*at) {
-        if (*at == ')' && trappings->open_bracket) {
-            trappings->open_bracket = false;
+        if (*at == ')' && affixes->open_bracket) {
+            affixes->open_bracket = false;
             at++;
-        } else if (*at == '%' && !(trappings->dress & (NUMBER_CURRENCIES | NUMBER_PERCENT))) {
-            trappings->dress |= NUMBER_PERCENT;
+        } else if (*at == '%' && !(affixes->notation & (NUMBER_CURRENCIES | NUMBER_PERCENT))) {
+            affixes->notation |= NUMBER_PERCENT;
             at++;
-        } else if (*at == '-' && !trappings->has_sign) {
-            trappings->has_sign = trappings->negative = true;
+        } else if (*at == '-' && !affixes->has_sign) {
+            affixes->has_sign = affixes->negative = true;
             at++;
-        } else if (!take(&at, spaces) && !take_unit(&at, trappings)) {
-            trappings->dress |= NUMBER_FLAGGED;
+        } else if (!take(&at, spaces) && !take_unit(&at, affixes)) {
+            affixes->notation |= NUMBER_FLAGGED;
             const bool attached = isalpha((unsigned char)*at) && at[-1] != ' '; /* 3d, 720p */
-            return !trappings->open_bracket && !attached && number_is_flag(at);
+            return !affixes->open_bracket && !attached && number_is_flag(at);
         }
     }
-    return !trappings->open_bracket;
+    return !affixes->open_bracket;
 }
 
 static size_t digit_run(const char *at)
@@ -246,7 +246,7 @@ static size_t digit_run(const char *at)
 }
 
 /* Copies the whole part without what groups its digits: in threes, or as in 12,34,567. */
-static bool take_whole_part(const char **at, char mark, char **out, Trappings *trappings)
+static bool take_whole_part(const char **at, char mark, char **out, Affixes *affixes)
 {
     size_t run = digit_run(*at);
     const bool may_group = run >= 1 && run <= 3 && **at != '0';
@@ -263,15 +263,15 @@ static bool take_whole_part(const char **at, char mark, char **out, Trappings *t
         if (!may_group || !(run == 3 || (run == 2 && **at == ','))) {
             return false;
         }
-        trappings->dress |= by_mark ? NUMBER_GROUPED : 0;
+        affixes->notation |= by_mark ? NUMBER_GROUPED : 0;
         *at = next;
     }
 }
 
 /* A spreadsheet's accounting format shows zero as a dash beside the currency. */
-static bool is_accounting_zero(const Trappings *trappings)
+static bool is_accounting_zero(const Affixes *affixes)
 {
-    return trappings->dress & NUMBER_CURRENCIES && trappings->negative && !trappings->open_bracket;
+    return affixes->notation & NUMBER_CURRENCIES && affixes->negative && !affixes->open_bracket;
 }
 
 /* In the price 12,- the dash stands for no cents, and is not a sign. */
@@ -290,18 +290,19 @@ static bool is_full_width(const char *text)
     return text[0] == '\xef' && text[1] == '\xbc';
 }
 
-static bool read_full_width(const char *text, char mark, double *value, unsigned *dress)
+static bool read_full_width(const char *text, char mark, double *value, unsigned *notation)
 {
     char *narrow = (char *)utf8proc_NFKC((const utf8proc_uint8_t *)text);
-    const bool ok = narrow && !strchr(narrow, '\xef') && number_read(narrow, mark, value, dress);
+    const bool ok = narrow && !strchr(narrow, '\xef') && number_read(narrow, mark, value, notation);
     free(narrow);
     return ok;
 }
 
-bool number_read(const char *text, char mark, double *value, unsigned *dress)
+bool number_read(const char *text, char mark, double *value, unsigned *notation)
 {
     if (number_read_plain(text, mark, value)) {
-        *dress |= number_is_vast(*value) && !text[strspn(text, "+-0123456789")] ? NUMBER_LONG : 0;
+        *notation |=
+            number_is_vast(*value) && !text[strspn(text, "+-0123456789")] ? NUMBER_LONG : 0;
         return true;
     }
     const char *after_currency = text;
@@ -309,22 +310,22 @@ bool number_read(const char *text, char mark, double *value, unsigned *dress)
         return false;
     }
     if (is_full_width(text + (*text == '-'))) {
-        return read_full_width(text, mark, value, dress);
+        return read_full_width(text, mark, value, notation);
     }
-    Trappings trappings = {0};
-    while (!is_digit(*text) && (take_sign(&text, &trappings) || take_unit(&text, &trappings))) {
+    Affixes affixes = {0};
+    while (!is_digit(*text) && (take_sign(&text, &affixes) || take_unit(&text, &affixes))) {
         while (take(&text, spaces)) {
         }
     }
-    if (!*text && is_accounting_zero(&trappings)) {
+    if (!*text && is_accounting_zero(&affixes)) {
         *value = 0;
-        *dress |= trappings.dress;
+        *notation |= affixes.notation;
         return true;
     }
     char plain[LONGEST_NUMBER];
     char *out = plain;
     if ((!is_digit(*text) && *text != mark) || strlen(text) >= sizeof plain ||
-        !take_whole_part(&text, mark, &out, &trappings)) {
+        !take_whole_part(&text, mark, &out, &affixes)) {
         return false;
     }
     take_dash_for_cents(&text, mark);
@@ -332,11 +333,11 @@ bool number_read(const char *text, char mark, double *value, unsigned *dress)
     const char *end = add_exponent(*text == mark ? text + 1 + digit_run(text + 1) : text, &unused);
     out = mempcpy(out, text, (size_t)(end - text));
     *out = '\0';
-    if (!take_suffix(end, &trappings) ||
-        !read_magnitude(plain, out, mark, trappings.dress & NUMBER_PERCENT ? -2 : 0, value)) {
+    if (!take_suffix(end, &affixes) ||
+        !read_magnitude(plain, out, mark, affixes.notation & NUMBER_PERCENT ? -2 : 0, value)) {
         return false;
     }
-    *value = trappings.negative ? -*value : *value;
-    *dress |= trappings.dress;
+    *value = affixes.negative ? -*value : *value;
+    *notation |= affixes.notation;
     return true;
 }

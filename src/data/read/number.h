@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* How a number was dressed. */
+/* The flags of a number's notation. */
 enum {
     NUMBER_GROUPED = 1 << 0, /* by the other mark, as in 1,234.5 */
     NUMBER_PERCENT = 1 << 1,
@@ -30,8 +30,8 @@ static inline char number_other_mark(char mark)
 }
 
 /* Reads 12, -1.5e3, 1,234.5, 1 234, 12% (as 0.12), $12, 12 €, 12,-, $ - (as 0), (12) or 12-.
- * A flag may follow. Adds to *dress. */
-bool number_read(const char *text, char mark, double *value, unsigned *dress);
+ * A flag may follow. Adds to *notation. */
+bool number_read(const char *text, char mark, double *value, unsigned *notation);
 
 /* Whether the text is one of those flags, and nothing else. */
 bool number_is_flag(const char *text);

@@ -1,5 +1,5 @@
 /* Where a table's bytes come from and how the user asked for them to be read. A table keeps its
- * origin, so that a column can be read again as it was spelt. */
+ * origin, so that a column can be read again as it was written. */
 #pragma once
 
 #include "base/job.h"

@@ -8,5 +8,5 @@ typedef struct {
     size_t count, first_line;
 } HeaderRepeats;
 
-/* Turns each row that is spelt just as the header is into a blank one. */
+/* Turns each row that is written just as the header is into a blank one. */
 HeaderRepeats repeats_blank_out(Chunk *chunk, const FileLayout *layout);

@@ -8,20 +8,19 @@
 #include <stdlib.h>
 
 /* Values and folded levels have lost their spelling, so they are read from the file again. */
-static bool recover_spelling(const Table *table, const Column *column, Spelt *spelt, Job *job,
+static bool recover_spelling(const Table *table, const Column *column, RawColumn *raw, Job *job,
                              Error *error)
 {
     if (column->field == NO_COLUMN || !(column->values || column->format.fold)) {
-        return spelt_from_column(spelt, column, error);
+        return raw_column_from_column(raw, column, error);
     }
     const size_t width = column->field + 1;
     bool *wanted = mem_small(width, sizeof *wanted);
     Collected *fields = mem_small(width, sizeof *fields);
     wanted[column->field] = true;
     job_begin(job, "reading again");
-    const bool ok =
-        collect_spelt(table->origin, table->checksum, wanted, width, fields, job, error);
-    *spelt = fields[column->field].spelt;
+    const bool ok = collect_raw(table->origin, table->checksum, wanted, width, fields, job, error);
+    *raw = fields[column->field].raw;
     free(fields);
     free(wanted);
     return ok;
@@ -38,19 +37,20 @@ static bool settle_dates(const Evidence *evidence, const char *name, CellFormat 
                     name);
     }
     /* With no evident date, they may be written as 20240131. */
-    const bool compact = verdict.odd == evidence->cells && evidence->by_point > 0;
+    const bool compact = verdict.invalid == evidence->cells && evidence->by_point > 0;
     memcpy(format->dates, compact ? "ymd" : verdict.format.dates, sizeof "ymd");
     return true;
 }
 
-static Column *to_values(const Spelt *spelt, const Column *old, ColumnType type, CellFormat format,
-                         const Markers *markers, Remarks *remarks, const Job *job, Error *error)
+static Column *to_values(const RawColumn *raw, const Column *old, ColumnType type,
+                         CellFormat format, const Markers *markers, Remarks *remarks,
+                         const Job *job, Error *error)
 {
-    const UnitSurvey survey = unit_survey(&spelt->spellings, markers);
+    const UnitSurvey survey = unit_survey(&raw->dictionary, markers);
     if (type == COLUMN_NUMBER && !format.forced && survey.with > survey.bare) {
         memcpy(format.unit, survey.unit, sizeof format.unit);
     }
-    const Evidence evidence = infer_evidence(spelt, format.unit, markers, job);
+    const Evidence evidence = infer_evidence(raw, format.unit, markers, job);
     if (!job_check(job, error)) {
         return NULL;
     }
@@ -62,31 +62,32 @@ static Column *to_values(const Spelt *spelt, const Column *old, ColumnType type,
         return NULL;
     }
     Conversion conversion;
-    Column *column = spelt_to_values(spelt, old->name, type, &format, markers, &conversion, error);
-    if (column && conversion.odd > 0 && conversion.odd == evidence.cells) {
-        char *odd = describe_odd(&conversion, type);
-        error_set(error, "no cell of '%s' fits: %s; %s", old->name, odd,
+    Column *column =
+        raw_column_to_values(raw, old->name, type, &format, markers, &conversion, error);
+    if (column && conversion.invalid > 0 && conversion.invalid == evidence.cells) {
+        char *invalid = describe_invalid(&conversion, type);
+        error_set(error, "no cell of '%s' fits: %s; %s", old->name, invalid,
                   type == COLUMN_DATE ? "say how they are written, as in format=%d/%m/%Y"
                                       : "keep it as a category");
-        free(odd);
+        free(invalid);
         column_release(column);
         column = NULL;
     } else if (column) {
         remark_on_values(remarks, column, &conversion);
         if (type == COLUMN_NUMBER && verdict.doubtful) {
-            remark_on_mark(remarks, spelt, column);
+            remark_on_mark(remarks, raw, column);
         }
     }
-    free(conversion.first_odd);
+    free(conversion.first_invalid);
     return column;
 }
 
-static Column *convert(Spelt *spelt, const Column *old, ColumnType type, const CellFormat *format,
+static Column *convert(RawColumn *raw, const Column *old, ColumnType type, const CellFormat *format,
                        const Markers *markers, Remarks *remarks, const Job *job, Error *error)
 {
     Column *column = type == COLUMN_CATEGORY
-                         ? infer_category(spelt, old->name, format->fold, markers, job, error)
-                         : to_values(spelt, old, type, *format, markers, remarks, job, error);
+                         ? infer_category(raw, old->name, format->fold, markers, job, error)
+                         : to_values(raw, old, type, *format, markers, remarks, job, error);
     if (!column) {
         return NULL;
     }
@@ -102,14 +103,15 @@ static Column *convert(Spelt *spelt, const Column *old, ColumnType type, const C
 }
 
 /* Without lines, as a spelling's first may be that of a row that is not shown. */
-static bool copy_rows(Spelt *part, const Spelt *spelt, const Sample *rows, const Job *job,
+static bool copy_rows(RawColumn *part, const RawColumn *raw, const Sample *rows, const Job *job,
                       Error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < rows->size; i++) {
-        const int32_t code = spelt->codes[sample_row(rows, i)];
-        const char *text = code < 0 ? "" : spelt->spellings.items[code].text;
-        ok = spelt_add(part, &(CellText){text, strlen(text), 0}, 1, error) && job_check(job, error);
+        const int32_t code = raw->codes[sample_row(rows, i)];
+        const char *text = code < 0 ? "" : raw->dictionary.items[code].text;
+        ok = raw_column_add(part, &(CellText){text, strlen(text), 0}, 1, error) &&
+             job_check(job, error);
     }
     return ok;
 }
@@ -126,12 +128,12 @@ Column *retype_column(const Table *table, size_t index, ColumnType type, const C
     }
     Markers markers = markers_parse(given.markers);
     Remarks remarks = {0};
-    Spelt spelt = {0}, part = {0};
+    RawColumn raw = {0}, part = {0};
     const bool hides = shown->size < table->rows;
     Column *column =
-        recover_spelling(table, old, &spelt, job, error) &&
-                (!hides || copy_rows(&part, &spelt, shown, job, error))
-            ? convert(hides ? &part : &spelt, old, type, &wanted, &markers, &remarks, job, error)
+        recover_spelling(table, old, &raw, job, error) &&
+                (!hides || copy_rows(&part, &raw, shown, job, error))
+            ? convert(hides ? &part : &raw, old, type, &wanted, &markers, &remarks, job, error)
             : NULL;
     if (column && type == COLUMN_CATEGORY && !remark_on_levels(&remarks, column, job, error)) {
         column_release(column);
@@ -142,11 +144,11 @@ Column *retype_column(const Table *table, size_t index, ColumnType type, const C
         Remarks untold = {0};
         wanted = column->format;
         column_release(column);
-        column = convert(&spelt, old, type, &wanted, &markers, &untold, job, error);
+        column = convert(&raw, old, type, &wanted, &markers, &untold, job, error);
         remarks_free(&untold);
     }
-    spelt_free(&part);
-    spelt_free(&spelt);
+    raw_column_free(&part);
+    raw_column_free(&raw);
     markers_free(&markers);
     return column;
 }
@@ -157,14 +159,14 @@ Column *retype_derive(const Table *table, const Column *like, Job *job, Error *e
     if (!plain || !like->format.forced) {
         return plain;
     }
-    Spelt spelt = {0};
+    RawColumn raw = {0};
     Remarks remarks = {0};
     Column *column =
-        spelt_from_column(&spelt, plain, error)
-            ? convert(&spelt, plain, like->type, &like->format, &(Markers){0}, &remarks, job, error)
+        raw_column_from_column(&raw, plain, error)
+            ? convert(&raw, plain, like->type, &like->format, &(Markers){0}, &remarks, job, error)
             : NULL;
     remarks_free(&remarks);
-    spelt_free(&spelt);
+    raw_column_free(&raw);
     column_release(plain);
     return column;
 }

@@ -4,7 +4,7 @@
 #include "base/job.h"
 #include "data/dataset.h"
 
-/* Starts from the cells as the file spelt them. Whatever `format` leaves open is worked out from
+/* Starts from the cells as the file wrote them. Whatever `format` leaves open is worked out from
  * the `shown` rows, and the notes tell of those alone. */
 Column *retype_column(const Table *table, size_t index, ColumnType type, const CellFormat *format,
                       const Sample *shown, Strings *notes, Job *job, Error *error);

@@ -20,9 +20,9 @@ typedef struct {
 static bool number_at(const Head *head, size_t row, size_t field, double *value)
 {
     const char *text = head_text(head, row, field);
-    unsigned dress = 0;
+    unsigned notation = 0;
     return head_kind(head, row, field) == CELL_VALUE &&
-           (number_read(text, '.', value, &dress) || number_read(text, ',', value, &dress));
+           (number_read(text, '.', value, &notation) || number_read(text, ',', value, &notation));
 }
 
 /* In the columns where `model` has values. */

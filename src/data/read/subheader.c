@@ -135,7 +135,7 @@ const char *subheader_name(const Head *head, size_t upper, size_t names, size_t 
     return !*above || spans ? below : head_text(head, names, field);
 }
 
-/* One odd word in a first row is a cell, not a unit, unless it reads like one. */
+/* One stray word in a first row is a cell, not a unit, unless it reads like one. */
 static bool is_subheader(const Shape *shape, size_t row)
 {
     return shape_fits(shape, row) && shape_count(shape, row, CELL_VALUE) == 0 &&

@@ -71,12 +71,12 @@ const char *unit_remove(const char *text, const char *unit, BareNumber *bare)
 }
 
 /* Boyer and Moore's majority vote. */
-static const Spelling *poll(const Spellings *spellings)
+static const DictionaryEntry *poll(const Dictionary *dictionary)
 {
-    const Spelling *leader = NULL;
+    const DictionaryEntry *leader = NULL;
     size_t lead = 0;
-    for (size_t i = 0; i < MIN(spellings->count, SPELLINGS_POLLED); i++) {
-        const Spelling *spelling = &spellings->items[i];
+    for (size_t i = 0; i < MIN(dictionary->count, SPELLINGS_POLLED); i++) {
+        const DictionaryEntry *spelling = &dictionary->items[i];
         const char *unit = unit_of(spelling->text);
         if (unit) {
             leader = lead == 0 ? spelling : leader;
@@ -86,24 +86,25 @@ static const Spelling *poll(const Spellings *spellings)
     return leader;
 }
 
-UnitSurvey unit_survey(const Spellings *spellings, const Markers *markers)
+UnitSurvey unit_survey(const Dictionary *dictionary, const Markers *markers)
 {
-    UnitSurvey survey = {.example = poll(spellings)};
+    UnitSurvey survey = {.example = poll(dictionary)};
     if (!survey.example) {
         return survey;
     }
     const char *unit = unit_of(survey.example->text);
     memcpy(survey.unit, unit, strlen(unit) + 1);
-    for (size_t i = 0; i < spellings->count; i++) {
-        const Spelling *spelling = &spellings->items[i];
+    for (size_t i = 0; i < dictionary->count; i++) {
+        const DictionaryEntry *spelling = &dictionary->items[i];
         BareNumber bare;
         const char *text = unit_remove(spelling->text, unit, &bare);
         double value;
-        unsigned dress = 0;
+        unsigned notation = 0;
         if (missing_among_numbers(markers, text) || markers_match(markers, spelling->text)) {
             continue;
         }
-        if (!number_read(text, '.', &value, &dress) && !number_read(text, ',', &value, &dress)) {
+        if (!number_read(text, '.', &value, &notation) &&
+            !number_read(text, ',', &value, &notation)) {
             survey.others += spelling->count;
         } else if (text == spelling->text) {
             survey.bare += value != 0 ? spelling->count : 0;

@@ -1,8 +1,8 @@
 /* Numbers that carry a unit, such as 74 bhp or 268.7平米. */
 #pragma once
 
+#include "data/read/dictionary.h"
 #include "data/read/missing.h"
-#include "data/read/spellings.h"
 #include "data/table.h"
 
 typedef struct {
@@ -17,14 +17,14 @@ const char *unit_remove(const char *text, const char *unit, BareNumber *bare);
 
 /* The commonest unit of a column, and how its cells stand to that. */
 typedef struct {
-    char unit[UNIT_SIZE];    /* "" if there is none */
-    const Spelling *example; /* that has it */
-    size_t with, distinct;   /* cells that have it, and their spellings */
+    char unit[UNIT_SIZE];           /* "" if there is none */
+    const DictionaryEntry *example; /* that has it */
+    size_t with, distinct;          /* cells that have it, and their spellings */
     size_t bare, others; /* numbers without one, 0 aside; any other cells that are not missing */
     bool padded;         /* some start with a needless 0, as codes do */
 } UnitSurvey;
 
-UnitSurvey unit_survey(const Spellings *spellings, const Markers *markers);
+UnitSurvey unit_survey(const Dictionary *dictionary, const Markers *markers);
 
 /* Whether the cells are plainly measurements in that unit, and not labels. */
 bool unit_is_evident(const UnitSurvey *survey);

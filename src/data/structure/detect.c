@@ -41,7 +41,7 @@ static bool weigh_signs(const RowSample *sample, Detection *found, Error *error)
     Subjects subjects;
     Dependency time;
     double copies = 0;
-    if (!sample_find_copies(sample, &copies, error) ||
+    if (!sample_find_duplicates(sample, &copies, error) ||
         !sample_find_subjects(sample, copies > 0, &subjects, error) ||
         !sample_find_time(sample, &time, error)) {
         return false;
@@ -65,7 +65,7 @@ static bool weigh_signs(const RowSample *sample, Detection *found, Error *error)
                              "many repeat",
                              false};
     } else {
-        found->rival = doubtful;
+        found->alternative = doubtful;
     }
     found->copies = copies > 0;
     return true;

@@ -35,7 +35,7 @@ typedef enum {
 NameSign name_sign(const char *name);
 
 /* The share of the rows that are copies; 0 where chance could explain them. */
-bool sample_find_copies(const RowSample *sample, double *share, Error *error);
+bool sample_find_duplicates(const RowSample *sample, double *share, Error *error);
 
 /* A column that the target is not independent along or within, and about how much of the target's
  * variance random splits would leak by it. */

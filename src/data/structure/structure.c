@@ -72,7 +72,7 @@ static bool group_copies(const Table *table, size_t target, const Sample *rows, 
         }
     }
     bool ok = arena_ok(&arena, error) && arena_ok(&data->arena, error) &&
-              dataset_twins(&whole, numbers, &data->group_count, error);
+              dataset_duplicates(&whole, numbers, &data->group_count, error);
     for (size_t i = 0; ok && i < rows->size; i++) {
         keys[i] = (uint64_t)numbers[sample_row(rows, i)];
     }

@@ -45,16 +45,16 @@ bool booleans_add_aliases(LevelIndex *index, char *const *levels, size_t count, 
         for (size_t i = 0; ok && value != BOOLEAN_NEITHER && spellings[value][i]; i++) {
             const char *alias = spellings[value][i];
             int32_t unused;
-            ok = spellings_add(&index->loose, alias, strlen(alias), level, &unused, error);
+            ok = dictionary_add(&index->loose, alias, strlen(alias), level, &unused, error);
         }
     }
     return ok;
 }
 
-void booleans_to_digits(Spelt *spelt)
+void booleans_to_digits(RawColumn *raw)
 {
-    for (size_t i = 0; i < spelt->spellings.count; i++) {
-        Spelling *item = &spelt->spellings.items[i];
+    for (size_t i = 0; i < raw->dictionary.count; i++) {
+        DictionaryEntry *item = &raw->dictionary.items[i];
         const Boolean value = boolean_of(item->text);
         if (value != BOOLEAN_NEITHER) {
             memcpy(item->text, spellings[value][0], sizeof "0");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "data/read/match.h"
-#include "data/read/spelt.h"
+#include "data/read/raw_column.h"
 
 /* If every level is a truth value, lets the index find it under its other spellings too. */
 bool booleans_add_aliases(LevelIndex *index, char *const *levels, size_t count, Error *error);
@@ -11,4 +11,4 @@ bool booleans_add_aliases(LevelIndex *index, char *const *levels, size_t count, 
 bool booleans_are(char *const *levels, size_t count);
 
 /* Respells True as 1 and False as 0. */
-void booleans_to_digits(Spelt *spelt);
+void booleans_to_digits(RawColumn *raw);

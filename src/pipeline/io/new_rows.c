@@ -19,18 +19,18 @@ static bool respell_levels(Column *column, const Column *like, const LevelIndex 
                            Error *error)
 {
     int32_t *groups = mem_array(column->level_count, sizeof *groups, error);
-    Spellings respelt = {0};
+    Dictionary canonical = {0};
     bool ok = groups != NULL;
     for (size_t level = 0; ok && level < column->level_count; level++) {
         char **text = &column->levels[level];
         const int32_t known = level_index_find(index, *text);
         *text = known >= 0 ? like->levels[known] : *text;
-        ok = spellings_first(&respelt, *text, level, &groups[level], error);
+        ok = dictionary_first(&canonical, *text, level, &groups[level], error);
     }
     if (ok) {
         levels_merge(column, groups);
     }
-    spellings_free(&respelt);
+    dictionary_free(&canonical);
     free(groups);
     return ok && (like->type != COLUMN_CATEGORY || levels_make_category(column, error));
 }
@@ -48,18 +48,18 @@ static Column *read_column(const SchemaMatch *match, const RowBlock *block, size
             memcpy(column->values, block_field(block, field), block->rows * sizeof(double));
         }
     } else {
-        const bool keeps_na = spellings_find(&index->exact, "NA", 2) >= 0;
-        Spelt spelt = {0};
+        const bool keeps_na = dictionary_find(&index->exact, "NA", 2) >= 0;
+        RawColumn raw = {0};
         const Markers *markers = &match->reader->markers;
-        const bool collected = collect_texts(&spelt, block, field, error);
+        const bool collected = collect_texts(&raw, block, field, error);
         if (collected && like->type == COLUMN_NUMBER) {
-            booleans_to_digits(&spelt);
-            column = spelt_to_values(&spelt, like->name, like->type, &like->format, markers,
-                                     booleans, error);
+            booleans_to_digits(&raw);
+            column = raw_column_to_values(&raw, like->name, like->type, &like->format, markers,
+                                          booleans, error);
         } else if (collected) {
-            column = spelt_to_text(&spelt, like->name, markers, keeps_na, error);
+            column = raw_column_to_text(&raw, like->name, markers, keeps_na, error);
         }
-        spelt_free(&spelt);
+        raw_column_free(&raw);
     }
     if (column && !((column->values || respell_levels(column, like, index, error)) &&
                     column_finish(column, error))) {
@@ -247,7 +247,7 @@ bool new_rows_read(const SchemaMatch *match, const RowBlock *block, NewRows *row
 void new_rows_free(NewRows *rows)
 {
     for (size_t c = 0; c < rows->column_count; c++) {
-        free(rows->booleans[c].first_odd);
+        free(rows->booleans[c].first_invalid);
     }
     free(rows->booleans);
     table_release(rows->table);

@@ -1,7 +1,7 @@
 /* A block of another file as the dataset that a trained model takes. */
 #pragma once
 
-#include "data/read/spelt.h"
+#include "data/read/raw_column.h"
 #include "pipeline/io/schema.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "data/read/formats/workbook.h"
 
+#include "data/read/dictionary.h"
 #include "data/read/formats/foreign.h"
-#include "data/read/spellings.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -14,23 +14,23 @@ enum { MOST_PARTS = 100000 };
 /* The state of the parsers below. In each index, a spelling's `line` holds what it stands for. */
 typedef struct {
     Workbook *book;
-    Spellings members; /* by name, in lower case */
-    char *folder;      /* of the part whose relationships are being read */
+    Dictionary members; /* by name, in lower case */
+    char *folder;       /* of the part whose relationships are being read */
     size_t main_part, strings_part, styles_part;
-    Spellings worksheets;     /* members, by the id of their relationship */
-    Spellings number_formats; /* styles, by id */
+    Dictionary worksheets;     /* members, by the id of their relationship */
+    Dictionary number_formats; /* styles, by id */
     bool in_cell_styles, phonetic;
 } Parts;
 
-static bool index_add(Spellings *index, const char *key, size_t value, Error *error)
+static bool index_add(Dictionary *index, const char *key, size_t value, Error *error)
 {
     int32_t code;
-    return spellings_add(index, key, strlen(key), value, &code, error);
+    return dictionary_add(index, key, strlen(key), value, &code, error);
 }
 
-static size_t index_find(const Spellings *index, const char *key, size_t otherwise)
+static size_t index_find(const Dictionary *index, const char *key, size_t otherwise)
 {
-    const int32_t code = spellings_find(index, key, strlen(key));
+    const int32_t code = dictionary_find(index, key, strlen(key));
     return code < 0 || !index->items ? otherwise : index->items[code].line;
 }
 
@@ -248,9 +248,9 @@ bool workbook_open(Workbook *book, Source *source, const Container *container, E
         .book = book, .main_part = NO_MEMBER, .strings_part = NO_MEMBER, .styles_part = NO_MEMBER};
     const bool ok =
         zip_open(&book->zip, source, container->job, error) && read_parts(&parts, container, error);
-    spellings_free(&parts.members);
-    spellings_free(&parts.worksheets);
-    spellings_free(&parts.number_formats);
+    dictionary_free(&parts.members);
+    dictionary_free(&parts.worksheets);
+    dictionary_free(&parts.number_formats);
     free(parts.folder);
     return ok;
 }

@@ -1,0 +1,203 @@
+#include "base/suggest.h"
+#include "command/data/columns.h"
+#include "command/selection.h"
+#include "data/distinct.h"
+#include "data/profile.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+static bool choose_task(Call *call, const Column *column, Target *target)
+{
+    target->log = text_equal(call_option(call, "transform")->word, "log");
+    if (call_given(call, "task")) {
+        const bool classes = text_equal(call_option(call, "task")->word, "classification");
+        target->task = classes ? TASK_CLASSIFICATION : TASK_REGRESSION;
+    } else {
+        target->task = target->log ? selection_plain_task(column)
+                                   : selection_default_task(call->state, target->column);
+    }
+    if (column->codes && (target->task == TASK_REGRESSION || target->log)) {
+        return FAIL(call->error,
+                    "%s needs numbers, but '%s' holds text; try `type %s number` first",
+                    target->log ? "transform=log" : "regression", column->name, column->name);
+    }
+    if (target->log && target->task != TASK_REGRESSION) {
+        return FAIL(call->error, "transform=log is for regression; use `task=regression` with it");
+    }
+    if (call_given(call, "positive") && target->task == TASK_REGRESSION) {
+        return FAIL(call->error,
+                    "positive= names a class, but '%s' is a number to regress on; use "
+                    "`task=classification` with it",
+                    column->name);
+    }
+    return true;
+}
+
+static bool check_logarithm(Call *call, const Column *column, const Sample *rows)
+{
+    const double least = profile_summary(column, rows).min;
+    return !(least <= 0) ||
+           FAIL(call->error,
+                "transform=log needs a positive target, but '%s' goes down to %s; `filter` those "
+                "rows out first, or `derive` a shifted target",
+                column->name, number_rounded(least, 4).chars);
+}
+
+/* Exactly, else as the same number or in another letter case. */
+static bool find_class(const char *typed, char *const *names, size_t count, bool numbers,
+                       size_t *found, Error *error)
+{
+    char *end = NULL;
+    const double number = strtod(typed, &end);
+    const bool numeric = numbers && end != typed && *end == '\0';
+    Suggestion suggestion = {.typed = typed};
+    Text all = {0};
+    *found = count;
+    for (size_t k = 0; k < count; k++) {
+        const bool alike =
+            numeric ? strtod(names[k], NULL) == number : strcasecmp(names[k], typed) == 0;
+        if (text_equal(names[k], typed) || (alike && *found == count)) {
+            *found = k;
+        }
+        suggest_offer(&suggestion, names[k]);
+        text_add(&all, "%s", k ? "" : "the classes are ");
+        text_add_listed(&all, names[k], k, count);
+    }
+    if (*found == count) {
+        suggest_error(&suggestion, "class", count ? text_chars(&all) : "the column is empty",
+                      error);
+    }
+    text_free(&all);
+    return *found < count;
+}
+
+/* Settles the positive class, and appends each class's share of the rows. */
+static bool survey_classes(Call *call, const Column *column, const Sample *rows, Arena *arena,
+                           Target *target, Text *shares)
+{
+    Distinct classes;
+    if (!distinct_values(column, rows, CLASS_LIMIT, arena, &classes, call->error)) {
+        return false;
+    }
+    if (classes.count > CLASS_LIMIT) {
+        return FAIL(call->error, "'%s' has more classes than the limit of %s; %s", column->name,
+                    number_grouped(CLASS_LIMIT).chars,
+                    column->values ? "use `task=regression`" : "choose another target");
+    }
+    size_t *counts = ARENA_ZEROED(arena, size_t, classes.count);
+    char **names = distinct_names(&classes, column, arena, call->error);
+    size_t positive = classes.count - 1, total = 0;
+    const char *wanted = call_option(call, "positive")->text;
+    if (!names || (wanted && !find_class(wanted, names, classes.count, column->values != NULL,
+                                         &positive, call->error))) {
+        return false;
+    }
+    if (wanted && classes.count > 2) {
+        return FAIL(
+            call->error,
+            "positive= needs two classes, but '%s' has %zu; `derive` a column that is 1 for "
+            "that class, and make it the target",
+            column->name, classes.count);
+    }
+    target->positive = wanted ? mem_string(names[positive]) : NULL;
+    for (size_t i = 0; i < rows->size; i++) {
+        if (classes.codes[i] >= 0) {
+            counts[classes.codes[i]]++;
+            total++;
+        }
+    }
+    positive = !wanted && classes.count == 2 ? target_default_positive(names, counts) : positive;
+    for (size_t k = 0; k < classes.count; k++) {
+        char *entry =
+            text_format("%s %.3g%%%s", names[k], 100.0 * (double)counts[k] / (double)total,
+                        classes.count == 2 && k == positive ? " (positive)" : "");
+        text_add_listed(shares, entry, k, classes.count);
+        free(entry);
+    }
+    return true;
+}
+
+static void report_target(Call *call)
+{
+    const State *state = call->state;
+    columns_report_target(call);
+    if (state->target.column != NO_COLUMN) {
+        report_field(call->report, "target",
+                     value_text(state->table->columns[state->target.column]->name));
+        report_field(call->report, "task", value_text(selection_task_name(state->target.task)));
+    }
+}
+
+static bool run_target(Call *call)
+{
+    if (call->words.count == 0 && call->options.count == 0) {
+        report_target(call);
+        return true;
+    }
+    const Table *table = call->state->table;
+    Target target = {.column = call->state->target.column};
+    if (call->words.count > 0 &&
+        !table_find(table, call->words.items[0].text, &target.column, call->error)) {
+        return false;
+    }
+    if (target.column == NO_COLUMN) {
+        return FAIL(call->error, "there is no target yet; name a column, as in `target COL`");
+    }
+    const Column *column = table->columns[target.column];
+    Arena arena = {0};
+    Sample rows;
+    Text shares = {0};
+    const bool ok = choose_task(call, column, &target) &&
+                    selection_visible_rows(call->state, &arena, &rows, call->error) &&
+                    (!target.log || check_logarithm(call, column, &rows)) &&
+                    (target.task == TASK_REGRESSION ||
+                     survey_classes(call, column, &rows, &arena, &target, &shares));
+    if (ok) {
+        selection_set_target(call_edit(call), target, &call->report->notes);
+        report_target(call);
+        if (shares.length > 0) {
+            report_line(call->report, "classes: %s", text_chars(&shares));
+        }
+        if (!call_given(call, "task")) {
+            columns_report_codes(call);
+        }
+        columns_report_left_out(call, true);
+    }
+    text_free(&shares);
+    arena_free(&arena);
+    return ok;
+}
+
+const Command target_command = {
+    .name = "target",
+    .usage = "[COL]",
+    .summary = "choose the column to predict",
+    .details =
+        "It starts as the last usable column. Text and two-valued columns are classes. So are "
+        "whole numbers that look like codes, by the column's name (class, type, digit) or because "
+        "rows with neighbouring codes are no more alike than any others. "
+        "Ratings, counts and other numbers are for regression, and `task=` overrules the guess. "
+        "The former target rejoins the features unless "
+        "they were named one by one, and a "
+        "model that does not do the new task gives way to linear or logistic.\n\n"
+        "With `transform=log`, models fit the logarithm; predictions and scores stay in the "
+        "target's own units.\n\n"
+        "  target price transform=log\n"
+        "  target quality task=classification\n"
+        "  target outcome positive=relapse",
+    .options = PARAM_SPECS(
+        &(const ParamSpec){"task", PARAM_CHOICE,
+                           .words = PARAM_WORDS("regression", "classification"),
+                           .help = "overrides what the column suggests"},
+        &(const ParamSpec){
+            "positive", PARAM_TEXT,
+            .help = "the positive class of two; else the one that says yes, or the rarer"},
+        &(const ParamSpec){"transform", PARAM_CHOICE, "none", .words = PARAM_WORDS("none", "log"),
+                           .help = "what models fit in place of the target"}),
+    .most_words = 1,
+    .takes = TAKES_COLUMNS,
+    .needs_table = true,
+    .sets = true,
+    .run = run_target,
+};

@@ -1,9 +1,0 @@
-#include "command/command.h"
-
-#define COMMANDS(ENTRY)                                                                            \
-    ENTRY(save_command)                                                                            \
-    ENTRY(export_command)                                                                          \
-    ENTRY(assert_command)                                                                          \
-    ENTRY(checksum_command)
-
-COMMAND_FAMILY(keeping_family, "Keep the work", COMMANDS);

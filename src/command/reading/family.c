@@ -1,8 +1,0 @@
-#include "command/command.h"
-
-#define COMMANDS(ENTRY)                                                                            \
-    ENTRY(load_command)                                                                            \
-    ENTRY(type_command)                                                                            \
-    ENTRY(predict_command)
-
-COMMAND_FAMILY(reading_family, "Read files", COMMANDS);

@@ -1,9 +1,0 @@
-/* Some schemes cannot say what to expect, and K-fold stands in for them. Leaving out one row or
- * group leaves nothing to rank it against, and under time it looks only one step ahead, while a
- * bootstrap trains on the future. */
-#pragma once
-
-#include "eval/study.h"
-
-/* Replaces `expect` and all that goes with it, where the study's own splits cannot give it. */
-bool stand_in_for_splits(const Study *study, Evaluations *results, Job *job, Error *error);
