@@ -26,14 +26,15 @@ typedef enum { FOR_ANY_TARGET, FOR_NUMBERS, FOR_CLASSES } Relevance;
 typedef struct {
     const char *name;
     ParamKind kind;
-    const char *initial;      /* the default as a user would type it; NULL for "not given" */
-    double low, high;         /* the allowed numbers (counts, for an amount), both included */
-    bool above_low;           /* `low` itself is not allowed */
-    bool below_high;          /* nor is `high` */
-    bool logarithmic;         /* steps go 1, 2, 5, 10 and ranges are log-spaced */
-    double step;              /* of other numbers; 0 means 1 */
-    const char *const *words; /* NULL-ended: the choices, or a number's stand-ins (auto, none) */
-    const char *help;         /* one line */
+    const char *initial; /* the default as a user would type it; NULL for "not given" */
+    double low, high;    /* the allowed numbers (counts, for an amount), both included */
+    bool above_low;      /* `low` itself is not allowed */
+    bool below_high;     /* nor is `high` */
+    bool logarithmic;    /* steps go 1, 2, 5, 10 and ranges are log-spaced */
+    double step;         /* of other numbers; 0 means 1 */
+    const char *const
+        *words;       /* NULL-ended: the choices, or a number's special values (auto, none) */
+    const char *help; /* one line */
     Richer richer;
     Relevance relevance;
 } ParamSpec;
@@ -42,8 +43,8 @@ typedef struct {
 #define PARAM_SPECS(...) ((const ParamSpec *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
-    double number;    /* NaN for a stand-in or text; the position of a choice; 1 for yes */
-    const char *word; /* the spec's own choice or stand-in, else NULL */
+    double number;    /* NaN for a special value or text; the position of a choice; 1 for yes */
+    const char *word; /* the spec's own choice or special value, else NULL */
     bool fraction;    /* an amount given as a fraction */
     char *text;       /* owned, and in its usual spelling; NULL while not given */
 } ParamValue;
@@ -71,7 +72,7 @@ size_t param_amount(const ParamValue *value, size_t total);
 size_t param_list(const ParamValue *value, double *numbers, size_t capacity);
 
 /* The text of the next value up (direction 1) or down (-1); false at the end of the range.
- * From a stand-in, the step goes to `entry`. */
+ * From a special value, the step goes to `entry`. */
 bool param_step(const ParamSpec *spec, const ParamValue *value, int direction, double entry,
                 NumberText *next);
 

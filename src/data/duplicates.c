@@ -15,7 +15,7 @@ typedef struct {
     uint64_t *marks; /* pairs of bit sets: hashes seen, and seen again */
     int32_t *numbers;
     Row *firsts; /* [number]: the first row that has it */
-} Suspects;
+} Candidates;
 
 enum { ROWS_PER_MARK_WORD = 4, FIRST_COLUMNS = 3 };
 
@@ -33,77 +33,77 @@ static inline uint64_t cell_key(const Feature *column, size_t row)
     return column->codes ? (uint64_t)column->codes[row] : 0;
 }
 
-VECTORISED static void hash_column(Suspects *suspects, Feature column)
+VECTORISED static void hash_column(Candidates *candidates, Feature column)
 {
-    const Row *rows = suspects->rows;
-    uint64_t *hashes = suspects->hashes;
-    for (size_t i = 0, count = suspects->count; i < count; i++) {
+    const Row *rows = candidates->rows;
+    uint64_t *hashes = candidates->hashes;
+    for (size_t i = 0, count = candidates->count; i < count; i++) {
         Rng mixer = {hashes[i] ^ cell_key(&column, rows[i])};
         hashes[i] = rng_next(&mixer);
     }
 }
 
-static void drop_loners(Suspects *suspects)
+static void drop_loners(Candidates *candidates)
 {
-    const size_t count = suspects->count, words = count / ROWS_PER_MARK_WORD + 1;
-    memset(suspects->marks, 0, 2 * words * sizeof *suspects->marks);
+    const size_t count = candidates->count, words = count / ROWS_PER_MARK_WORD + 1;
+    memset(candidates->marks, 0, 2 * words * sizeof *candidates->marks);
     for (size_t i = 0; i < count; i++) {
-        const uint64_t hash = suspects->hashes[i], bit = UINT64_C(1) << (hash & 63);
-        uint64_t *pair = suspects->marks + 2 * (((hash >> 32) * words) >> 32);
+        const uint64_t hash = candidates->hashes[i], bit = UINT64_C(1) << (hash & 63);
+        uint64_t *pair = candidates->marks + 2 * (((hash >> 32) * words) >> 32);
         pair[1] |= pair[0] & bit;
         pair[0] |= bit;
     }
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint64_t hash = suspects->hashes[i];
-        suspects->rows[kept] = suspects->rows[i];
-        suspects->hashes[kept] = hash;
-        kept += (suspects->marks[2 * (((hash >> 32) * words) >> 32) + 1] >> (hash & 63)) & 1;
+        const uint64_t hash = candidates->hashes[i];
+        candidates->rows[kept] = candidates->rows[i];
+        candidates->hashes[kept] = hash;
+        kept += (candidates->marks[2 * (((hash >> 32) * words) >> 32) + 1] >> (hash & 63)) & 1;
     }
-    suspects->count = kept;
+    candidates->count = kept;
 }
 
-static void narrow_down(Suspects *suspects, uint64_t salt)
+static void narrow_down(Candidates *candidates, uint64_t salt)
 {
-    const Dataset *data = suspects->data;
-    suspects->count = data->rows;
+    const Dataset *data = candidates->data;
+    candidates->count = data->rows;
     for (size_t row = 0; row < data->rows; row++) {
-        suspects->rows[row] = (Row)row;
-        suspects->hashes[row] = salt;
+        candidates->rows[row] = (Row)row;
+        candidates->hashes[row] = salt;
     }
-    for (size_t done = 0, due = FIRST_COLUMNS; done <= data->feature_count && suspects->count;) {
-        hash_column(suspects, column_at(data, done++));
+    for (size_t done = 0, due = FIRST_COLUMNS; done <= data->feature_count && candidates->count;) {
+        hash_column(candidates, column_at(data, done++));
         if (done == due || done > data->feature_count) {
-            drop_loners(suspects);
+            drop_loners(candidates);
             due *= 2;
         }
     }
 }
 
 /* Whether rows that share a hash really are the same. */
-static bool confirm(Suspects *suspects)
+static bool confirm(Candidates *candidates)
 {
-    for (size_t i = suspects->count; i-- > 0;) {
-        suspects->firsts[suspects->numbers[i]] = suspects->rows[i];
+    for (size_t i = candidates->count; i-- > 0;) {
+        candidates->firsts[candidates->numbers[i]] = candidates->rows[i];
     }
     uint64_t difference = 0;
-    for (size_t c = 0; c <= suspects->data->feature_count && suspects->count; c++) {
-        const Feature column = column_at(suspects->data, c);
-        for (size_t i = 0; i < suspects->count; i++) {
-            difference |= cell_key(&column, suspects->rows[i]) ^
-                          cell_key(&column, suspects->firsts[suspects->numbers[i]]);
+    for (size_t c = 0; c <= candidates->data->feature_count && candidates->count; c++) {
+        const Feature column = column_at(candidates->data, c);
+        for (size_t i = 0; i < candidates->count; i++) {
+            difference |= cell_key(&column, candidates->rows[i]) ^
+                          cell_key(&column, candidates->firsts[candidates->numbers[i]]);
         }
     }
     return difference == 0;
 }
 
-static size_t number_rows(const Suspects *suspects, int32_t *numbers)
+static size_t number_rows(const Candidates *candidates, int32_t *numbers)
 {
     size_t distinct = 0;
-    for (size_t row = 0, i = 0; row < suspects->data->rows; row++) {
+    for (size_t row = 0, i = 0; row < candidates->data->rows; row++) {
         size_t first = row;
-        if (i < suspects->count && suspects->rows[i] == row) {
-            first = suspects->firsts[suspects->numbers[i++]];
+        if (i < candidates->count && candidates->rows[i] == row) {
+            first = candidates->firsts[candidates->numbers[i++]];
         }
         numbers[row] = first == row ? (int32_t)distinct++ : numbers[first];
     }
@@ -113,7 +113,7 @@ static size_t number_rows(const Suspects *suspects, int32_t *numbers)
 bool dataset_duplicates(const Dataset *data, int32_t *numbers, size_t *distinct, Error *error)
 {
     Arena arena = {0};
-    Suspects suspects = {
+    Candidates candidates = {
         .data = data,
         .rows = ARENA_ARRAY(&arena, Row, data->rows),
         .hashes = ARENA_ARRAY(&arena, uint64_t, data->rows),
@@ -122,12 +122,12 @@ bool dataset_duplicates(const Dataset *data, int32_t *numbers, size_t *distinct,
         .firsts = ARENA_ARRAY(&arena, Row, data->rows)};
     bool ok = arena_ok(&arena, error);
     for (uint64_t attempt = 0; ok; attempt++) {
-        narrow_down(&suspects, seed_derive(0, attempt));
+        narrow_down(&candidates, seed_derive(0, attempt));
         size_t found = 0;
-        ok = distinct_keys(suspects.hashes, suspects.count, SIZE_MAX, suspects.numbers, &found,
-                           error);
-        if (ok && confirm(&suspects)) {
-            *distinct = number_rows(&suspects, numbers);
+        ok = distinct_keys(candidates.hashes, candidates.count, SIZE_MAX, candidates.numbers,
+                           &found, error);
+        if (ok && confirm(&candidates)) {
+            *distinct = number_rows(&candidates, numbers);
             break;
         }
     }

@@ -20,7 +20,7 @@ typedef struct {
 
 static Variation variation_of(const double *deviations, const double *weights, size_t count)
 {
-    const double largest = vector_largest_size(deviations, count);
+    const double largest = vector_max_abs(deviations, count);
     double filled = 0, squares = 0, cubes = 0, fourths = 0;
     for (size_t b = 0; b < count; b++) {
         /* A batch pulls the mean towards itself by its weight. */

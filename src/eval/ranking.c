@@ -19,14 +19,14 @@ typedef struct {
     double *scores; /* [row] */
     size_t capacity;
     Separation separation;
-} Rivalry;
+} OneVsRest;
 
 struct RankedRows {
-    size_t class_count, rivalry_count;
+    size_t class_count, problem_count;
     size_t rows, expected_rows, capacity;
     uint32_t *classes; /* [row] */
     size_t *sizes;     /* [class] */
-    Rivalry *rivalries;
+    OneVsRest *problems;
 };
 
 RankedRows *ranked_new(size_t class_count, size_t positive, size_t expected_rows)
@@ -34,12 +34,12 @@ RankedRows *ranked_new(size_t class_count, size_t positive, size_t expected_rows
     RankedRows *ranked = mem_small(1, sizeof *ranked);
     const size_t count = class_count == 2 ? 1 : class_count;
     *ranked = (RankedRows){.class_count = class_count,
-                           .rivalry_count = count,
+                           .problem_count = count,
                            .expected_rows = expected_rows,
                            .sizes = mem_small(class_count, sizeof(size_t)),
-                           .rivalries = mem_small(count, sizeof(Rivalry))};
+                           .problems = mem_small(count, sizeof(OneVsRest))};
     for (size_t r = 0; r < count; r++) {
-        ranked->rivalries[r].class = (uint32_t)(class_count == 2 ? positive : r);
+        ranked->problems[r].class = (uint32_t)(class_count == 2 ? positive : r);
     }
     return ranked;
 }
@@ -49,10 +49,10 @@ void ranked_free(RankedRows *ranked)
     if (!ranked) {
         return;
     }
-    for (size_t r = 0; r < ranked->rivalry_count; r++) {
-        free(ranked->rivalries[r].scores);
+    for (size_t r = 0; r < ranked->problem_count; r++) {
+        free(ranked->problems[r].scores);
     }
-    free(ranked->rivalries);
+    free(ranked->problems);
     free(ranked->sizes);
     free(ranked->classes);
     free(ranked);
@@ -64,20 +64,20 @@ bool ranked_add(RankedRows *ranked, const double *targets, const double *predict
     const size_t needed = MAX(ranked->rows + rows, ranked->expected_rows);
     const size_t width = ranked->class_count;
     if (needed > ranked->capacity &&
-        (!mem_admit((double)needed * (double)ranked->rivalry_count * sizeof(double), "auc and ks",
+        (!mem_admit((double)needed * (double)ranked->problem_count * sizeof(double), "auc and ks",
                     error) ||
          !mem_reserve((void *)&ranked->classes, &ranked->capacity, needed, sizeof(uint32_t),
                       error))) {
         return false;
     }
-    for (size_t r = 0; r < ranked->rivalry_count; r++) {
-        Rivalry *rivalry = &ranked->rivalries[r];
-        if (!mem_reserve((void *)&rivalry->scores, &rivalry->capacity, needed, sizeof(double),
+    for (size_t r = 0; r < ranked->problem_count; r++) {
+        OneVsRest *problem = &ranked->problems[r];
+        if (!mem_reserve((void *)&problem->scores, &problem->capacity, needed, sizeof(double),
                          error)) {
             return false;
         }
         for (size_t i = 0; i < rows; i++) {
-            rivalry->scores[ranked->rows + i] = predictions[i * width + rivalry->class];
+            problem->scores[ranked->rows + i] = predictions[i * width + problem->class];
         }
     }
     for (size_t i = 0; i < rows; i++) {
@@ -90,22 +90,23 @@ bool ranked_add(RankedRows *ranked, const double *targets, const double *predict
 
 /* The distinct scores of one side, and an index that narrows a search among them. */
 typedef struct {
-    double *rungs;     /* rising, then padded with infinity for a search to run into */
-    uint32_t *repeats; /* [rung] */
-    uint32_t *between; /* the other side's: [2 r] just below rung r, and [2 r + 1] level with it */
+    double *levels;    /* rising, then padded with infinity for a search to run into */
+    uint32_t *repeats; /* [level] */
+    uint32_t *between; /* the other side's: [2 r] just below level r, and [2 r + 1] equal to it */
     size_t count;
-    uint32_t *starts;          /* [bucket]: the rungs in earlier buckets */
-    double scale, last_bucket; /* the buckets are equal stretches from the first rung to the last */
-    uint32_t first_stride;     /* of a binary search that covers the fullest bucket */
-} Ladder;
+    uint32_t *starts; /* [bucket]: the levels in earlier buckets */
+    double scale,
+        last_bucket;       /* the buckets are equal stretches from the first level to the last */
+    uint32_t first_stride; /* of a binary search that covers the fullest bucket */
+} SortedScores;
 
-ALWAYS_INLINE int32_t bucket_of(const Ladder *ladder, double lowest, double score)
+ALWAYS_INLINE int32_t bucket_of(const SortedScores *sorted_side, double lowest, double score)
 {
-    const double place = MAX((score - lowest) * ladder->scale, 0); /* 0 for NaN */
-    return (int32_t)MIN(place, ladder->last_bucket);
+    const double place = MAX((score - lowest) * sorted_side->scale, 0); /* 0 for NaN */
+    return (int32_t)MIN(place, sorted_side->last_bucket);
 }
 
-static bool build_ladder(Ladder *ladder, const double *sorted, size_t size, Arena *arena,
+static bool index_scores(SortedScores *sorted_side, const double *sorted, size_t size, Arena *arena,
                          Error *error)
 {
     size_t count = 1;
@@ -113,71 +114,72 @@ static bool build_ladder(Ladder *ladder, const double *sorted, size_t size, Aren
         count += sorted[i] != sorted[i - 1];
     }
     const size_t buckets = MIN(2 * count + 256, 1 << 20);
-    *ladder = (Ladder){.rungs = ARENA_ARRAY(arena, double, 3 * count + 1),
-                       .repeats = ARENA_ZEROED(arena, uint32_t, count),
-                       .between = ARENA_ZEROED(arena, uint32_t, 2 * count + 2),
-                       .count = count,
-                       .starts = ARENA_ZEROED(arena, uint32_t, buckets),
-                       .scale = (double)buckets / (sorted[size - 1] - sorted[0]),
-                       .last_bucket = (double)buckets - 1};
+    *sorted_side = (SortedScores){.levels = ARENA_ARRAY(arena, double, 3 * count + 1),
+                                  .repeats = ARENA_ZEROED(arena, uint32_t, count),
+                                  .between = ARENA_ZEROED(arena, uint32_t, 2 * count + 2),
+                                  .count = count,
+                                  .starts = ARENA_ZEROED(arena, uint32_t, buckets),
+                                  .scale = (double)buckets / (sorted[size - 1] - sorted[0]),
+                                  .last_bucket = (double)buckets - 1};
     if (!arena_ok(arena, error)) {
         return false;
     }
-    for (size_t i = 0, rung = 0; i < size; i++) {
-        rung += i > 0 && sorted[i] != sorted[i - 1];
-        ladder->rungs[rung] = sorted[i];
-        ladder->repeats[rung]++;
+    for (size_t i = 0, level = 0; i < size; i++) {
+        level += i > 0 && sorted[i] != sorted[i - 1];
+        sorted_side->levels[level] = sorted[i];
+        sorted_side->repeats[level]++;
     }
-    for (size_t rung = 0; rung < count; rung++) {
-        ladder->starts[bucket_of(ladder, sorted[0], ladder->rungs[rung])]++;
+    for (size_t level = 0; level < count; level++) {
+        sorted_side->starts[bucket_of(sorted_side, sorted[0], sorted_side->levels[level])]++;
     }
     uint32_t fullest = 0;
     for (uint32_t bucket = 0, before = 0; bucket < buckets; bucket++) {
-        const uint32_t inside = ladder->starts[bucket];
+        const uint32_t inside = sorted_side->starts[bucket];
         fullest = MAX(fullest, inside);
-        ladder->starts[bucket] = before;
+        sorted_side->starts[bucket] = before;
         before += inside;
     }
-    ladder->first_stride = (uint32_t)1 << (bit_length(fullest) - 1);
-    vector_fill(INFINITY, ladder->rungs + count, 2 * (size_t)ladder->first_stride + 1);
+    sorted_side->first_stride = (uint32_t)1 << (bit_length(fullest) - 1);
+    vector_fill(INFINITY, sorted_side->levels + count, 2 * (size_t)sorted_side->first_stride + 1);
     return true;
 }
 
 /* Many searches go step by step together, so that none waits for memory or a branch. */
-VECTORISED static void place_scores(const Ladder *ladder, const double *scores, size_t count)
+VECTORISED static void place_scores(const SortedScores *sorted_side, const double *scores,
+                                    size_t count)
 {
-    const double *rungs = ladder->rungs;
-    const Ladder index = *ladder;
+    const double *levels = sorted_side->levels;
+    const SortedScores index = *sorted_side;
     uint32_t below[LOOKUPS_ABREAST];
     for (size_t i = 0; i < count; i++) {
-        below[i] = index.starts[bucket_of(&index, rungs[0], scores[i])];
+        below[i] = index.starts[bucket_of(&index, levels[0], scores[i])];
     }
     for (uint32_t stride = index.first_stride; stride > 0; stride /= 2) {
-        const double *ahead = rungs + stride - 1;
+        const double *ahead = levels + stride - 1;
         for (size_t i = 0; i < count; i++) {
             below[i] += stride & -(uint32_t)(ahead[below[i]] < scores[i]);
         }
     }
     for (size_t i = 0; i < count; i++) {
-        index.between[2 * (size_t)below[i] + (rungs[below[i]] <= scores[i])]++;
+        index.between[2 * (size_t)below[i] + (levels[below[i]] <= scores[i])]++;
     }
 }
 
 /* Counted in pairs of one row from each side, which is exact. The gap between the two
- * distributions is widest just before or just after some rung. */
-static Separation climb(const Ladder *ladder, double few, double many, bool of_the_few)
+ * distributions is widest just before or just after some level. */
+static Separation climb(const SortedScores *sorted_side, double few, double many, bool of_the_few)
 {
-    const uint32_t *between = ladder->between;
+    const uint32_t *between = sorted_side->between;
     double wins = 0;
     double widest = 0;
     double climbed = 0;
     double passed = 0;
-    for (size_t rung = 0; rung < ladder->count; rung++) {
-        passed += between[2 * rung];
-        wins += ladder->repeats[rung] * (passed + between[2 * rung + 1] / 2.0);
+    for (size_t level = 0; level < sorted_side->count; level++) {
+        passed += between[2 * level];
+        wins += sorted_side->repeats[level] * (passed + between[2 * level + 1] / 2.0);
         const double before = fabs(passed * few - climbed * many);
-        passed += between[2 * rung + 1];
-        climbed += ladder->repeats[rung];
+        passed += between[2 * level + 1];
+        climbed += sorted_side->repeats[level];
         const double after = fabs(passed * few - climbed * many);
         widest = MAX(widest, MAX(before, after));
     }
@@ -187,12 +189,12 @@ static Separation climb(const Ladder *ladder, double few, double many, bool of_t
 
 /* Copies the scores of the class's members, or else of the rest, among `count` rows from `first`.
  * `side` has one spare place, so that every score can be written and only some be kept. */
-static size_t take_side(const RankedRows *ranked, const Rivalry *rivalry, bool members,
+static size_t take_side(const RankedRows *ranked, const OneVsRest *problem, bool members,
                         size_t first, size_t count, double *side)
 {
     const uint32_t *classes = ranked->classes + first;
-    const double *scores = rivalry->scores + first;
-    const uint32_t class = rivalry->class;
+    const double *scores = problem->scores + first;
+    const uint32_t class = problem->class;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
         side[size] = scores[i];
@@ -201,36 +203,36 @@ static size_t take_side(const RankedRows *ranked, const Rivalry *rivalry, bool m
     return size;
 }
 
-static bool separate(const RankedRows *ranked, Rivalry *rivalry, Arena *arena, Error *error)
+static bool separate(const RankedRows *ranked, OneVsRest *problem, Arena *arena, Error *error)
 {
     const size_t rows = ranked->rows;
-    const size_t members = ranked->sizes[rivalry->class];
+    const size_t members = ranked->sizes[problem->class];
     const size_t few_count = MIN(members, rows - members);
     const bool members_few = few_count == members;
     double *few = ARENA_ARRAY(arena, double, few_count + 1);
     if (!arena_ok(arena, error)) {
         return false;
     }
-    take_side(ranked, rivalry, members_few, 0, rows, few);
-    Ladder ladder;
+    take_side(ranked, problem, members_few, 0, rows, few);
+    SortedScores sorted_side;
     if (!sort_doubles(few, few_count, error) ||
-        !build_ladder(&ladder, few, few_count, arena, error)) {
+        !index_scores(&sorted_side, few, few_count, arena, error)) {
         return false;
     }
     for (size_t first = 0; first < rows; first += LOOKUPS_ABREAST) {
         double many[LOOKUPS_ABREAST + 1];
-        const size_t count = take_side(ranked, rivalry, !members_few, first,
+        const size_t count = take_side(ranked, problem, !members_few, first,
                                        MIN(rows - first, LOOKUPS_ABREAST), many);
-        place_scores(&ladder, many, count);
+        place_scores(&sorted_side, many, count);
     }
-    rivalry->separation =
-        climb(&ladder, (double)few_count, (double)(rows - few_count), members_few);
+    problem->separation =
+        climb(&sorted_side, (double)few_count, (double)(rows - few_count), members_few);
     return true;
 }
 
-static bool has_both_sides(const RankedRows *ranked, const Rivalry *rivalry)
+static bool has_both_sides(const RankedRows *ranked, const OneVsRest *problem)
 {
-    const size_t members = ranked->sizes[rivalry->class];
+    const size_t members = ranked->sizes[problem->class];
     return members > 0 && members < ranked->rows;
 }
 
@@ -246,27 +248,27 @@ VECTORISED static bool any_undefined(const double *scores, size_t count)
 static bool separate_class(void *context, size_t index, Error *error)
 {
     const RankedRows *ranked = context;
-    Rivalry *rivalry = &ranked->rivalries[index];
-    rivalry->separation = (Separation){NAN, NAN};
+    OneVsRest *problem = &ranked->problems[index];
+    problem->separation = (Separation){NAN, NAN};
     Arena arena = {0};
-    const bool ok = !has_both_sides(ranked, rivalry) ||
-                    any_undefined(rivalry->scores, ranked->rows) ||
-                    separate(ranked, rivalry, &arena, error);
+    const bool ok = !has_both_sides(ranked, problem) ||
+                    any_undefined(problem->scores, ranked->rows) ||
+                    separate(ranked, problem, &arena, error);
     arena_free(&arena);
     return ok;
 }
 
 bool ranked_finish(RankedRows *ranked, bool every_class, Separation *mean, Job *job, Error *error)
 {
-    const size_t count = ranked->rivalry_count;
+    const size_t count = ranked->problem_count;
     const bool ok = tasks_run(ranked->rows >= SHARED_OUT_FROM_ROWS ? job : NULL, count,
                               separate_class, ranked, error);
     Separation total = {0};
     size_t counted = 0;
     for (size_t r = 0; ok && r < count; r++) {
-        if (has_both_sides(ranked, &ranked->rivalries[r])) {
-            total.auc += ranked->rivalries[r].separation.auc;
-            total.ks += ranked->rivalries[r].separation.ks;
+        if (has_both_sides(ranked, &ranked->problems[r])) {
+            total.auc += ranked->problems[r].separation.auc;
+            total.ks += ranked->problems[r].separation.ks;
             counted++;
         }
     }

@@ -109,7 +109,7 @@ static bool add_regression(Scorer *scorer, const double *targets, const double *
 {
     const size_t before = (size_t)scorer->totals.rows;
     if (before == 0) {
-        const double size = vector_largest_size(targets, rows);
+        const double size = vector_max_abs(targets, rows);
         const bool extreme = size > 1e100 || (size < 1e-100 && size >= DBL_MIN);
         scorer->totals.scale = extreme ? ldexp(1, -ilogb(size)) : 1;
         scorer->first_target = targets[0];

@@ -134,7 +134,7 @@ static void find_joint_leak(const Dataset *data, const Correlations *found, Stri
                     weights, found->count);
     }
     const bool is_exact = vector_dot(weights, found->with_target, found->count) >= exact;
-    const double largest = vector_largest_size(weights, found->count);
+    const double largest = vector_max_abs(weights, found->count);
     for (size_t f = 0; is_exact && f < found->count; f++) {
         if (fabs(weights[f]) >= largest / 50) {
             strings_add(names, "%s", data->features[found->features[f]].name);

@@ -268,7 +268,7 @@ ResponseScale design_standardise_response(const Design *design, double *out)
     design_read_response(design, 0, sample->size, out);
     const double pivot = out[0];
     vector_shift(-pivot, out, sample->size);
-    const double unit = vector_largest_size(out, sample->size);
+    const double unit = vector_max_abs(out, sample->size);
     if (unit == 0) {
         return (ResponseScale){pivot, 0};
     }

@@ -251,10 +251,10 @@ double spec_number(const Spec *spec, const char *name)
     return spec_value(spec, name)->number;
 }
 
-size_t spec_count(const Spec *spec, const char *name, size_t stand_in)
+size_t spec_count(const Spec *spec, const char *name, size_t fallback)
 {
     const double number = spec_number(spec, name);
-    return isnan(number) ? stand_in : (size_t)number;
+    return isnan(number) ? fallback : (size_t)number;
 }
 
 bool spec_is(const Spec *spec, const char *name, const char *word)

@@ -45,8 +45,8 @@ bool spec_set(Spec *spec, const char *name, const char *text, Error *error);
 
 /* These take the name of a parameter that it has. */
 const ParamValue *spec_value(const Spec *spec, const char *name);
-double spec_number(const Spec *spec, const char *name); /* NaN for a stand-in */
-size_t spec_count(const Spec *spec, const char *name, size_t stand_in);
+double spec_number(const Spec *spec, const char *name); /* NaN for a special value */
+size_t spec_count(const Spec *spec, const char *name, size_t fallback);
 bool spec_is(const Spec *spec, const char *name, const char *word); /* "yes" for a switch */
 
 /* The spec whose type names the complexity parameter: itself or its member. NULL if none does. */

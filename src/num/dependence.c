@@ -1,16 +1,16 @@
 #include "num/dependence.h"
 
 #include "num/blas.h"
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 #include <string.h>
 
-bool dependence_of_triangle(Matrix r, Arena *arena, Dependence *dependence, Job *job, Error *error)
+bool dependence_of_factor(Matrix r, Arena *arena, Dependence *dependence, Job *job, Error *error)
 {
     size_t rank = 0;
     for (size_t j = 0; j < r.columns; j++) {
-        rank += !triangle_lacks(r, j);
+        rank += !triangular_lacks(r, j);
     }
     size_t *order = ARENA_ARRAY(arena, size_t, r.columns);
     const Matrix ties = matrix_zeroed(arena, r.columns, r.columns - rank);
@@ -18,14 +18,14 @@ bool dependence_of_triangle(Matrix r, Arena *arena, Dependence *dependence, Job 
         return false;
     }
     for (size_t j = 0, kept = 0; j < r.columns; j++) {
-        if (triangle_lacks(r, j)) {
+        if (triangular_lacks(r, j)) {
             order[rank + j - kept] = j;
             memcpy(matrix_column(ties, j - kept), matrix_column(r, j), j * sizeof *r.at);
         } else {
             order[kept++] = j;
         }
     }
-    if (!triangle_solve_all(r, SOLVE_R, ties, job, error)) {
+    if (!triangular_solve_all(r, SOLVE_R, ties, job, error)) {
         return false;
     }
     for (size_t d = 0; d < ties.columns; d++) {
@@ -104,7 +104,7 @@ bool dependence_solve(Matrix system, const double *noise, double *weights, Arena
     }
     const size_t rank = dependence->rank;
     const Matrix rest = matrix_part(system, 0, rank, rank, system.columns - rank);
-    if (!triangle_solve_all(matrix_part(system, 0, 0, rank, rank), SOLVE_R, rest, job, error)) {
+    if (!triangular_solve_all(matrix_part(system, 0, 0, rank, rank), SOLVE_R, rest, job, error)) {
         return false;
     }
     dependence->ties = matrix_left(rest, columns - rank);
@@ -134,15 +134,15 @@ static bool share_out(Matrix ties, Matrix kept, Matrix shares, Arena *arena, Job
         matrix_column(system, j)[j] = 1;
     }
     return matrix_add_square(few ? PRODUCT_AT_B : PRODUCT_A_BT, 1, ties, system, job, error) &&
-           triangle_factor(system, 1e-15, job, error) &&
-           (few || triangle_solve_all(system, SOLVE_GRAM, s, job, error)) &&
+           cholesky_factor(system, 1e-15, job, error) &&
+           (few || triangular_solve_all(system, SOLVE_GRAM, s, job, error)) &&
            matrix_add_product(PRODUCT_AT_B, 1, ties, s, shares, job, error) &&
-           (!few || triangle_solve_all(system, SOLVE_GRAM, shares, job, error)) &&
+           (!few || triangular_solve_all(system, SOLVE_GRAM, shares, job, error)) &&
            matrix_add_product(PRODUCT_AB, -1, ties, shares, kept, job, error);
 }
 
-bool dependence_shorten(const Dependence *dependence, const double *sizes, double *weights,
-                        Job *job, Error *error)
+bool dependence_minimum_norm(const Dependence *dependence, const double *sizes, double *weights,
+                             Job *job, Error *error)
 {
     const size_t rank = dependence->rank;
     const size_t spare = dependence->columns - rank;

@@ -10,8 +10,8 @@ typedef struct {
     Matrix ties;
 } Dependence;
 
-/* Of the columns that triangle_factor() left out. */
-bool dependence_of_triangle(Matrix r, Arena *arena, Dependence *dependence, Job *job, Error *error);
+/* Of the columns that cholesky_factor() left out. */
+bool dependence_of_factor(Matrix r, Arena *arena, Dependence *dependence, Job *job, Error *error);
 
 /* Fits the last column of `system` from the others by QR with column pivoting, and destroys it.
  * A column is dependent, and gets no weight, once what is left of it is no longer than its
@@ -21,5 +21,5 @@ bool dependence_solve(Matrix system, const double *noise, double *weights, Arena
 
 /* Replaces weights that are 0 for the dependent columns with those of the same fit that make the
  * sum of (sizes * weights)^2 least. */
-bool dependence_shorten(const Dependence *dependence, const double *sizes, double *weights,
-                        Job *job, Error *error);
+bool dependence_minimum_norm(const Dependence *dependence, const double *sizes, double *weights,
+                             Job *job, Error *error);

@@ -37,8 +37,8 @@ static bool find_values(const Eigen *eigen, size_t first, size_t count, Error *e
     lapack_int found = 0;
     lapack_int blocks = 0;
     if (BLAS(LAPACKE_dstebz_work('I', 'E', (int)size, 0, 0, last - (int)count + 1, last, 0,
-                                 eigen->form.diagonal, eigen->form.beside, &found, &blocks, rising,
-                                 eigen->marks, eigen->marks + size, rising + size,
+                                 eigen->form.diagonal, eigen->form.off_diagonal, &found, &blocks,
+                                 rising, eigen->marks, eigen->marks + size, rising + size,
                                  eigen->marks + 2 * size)) != 0 ||
         (size_t)found != count) {
         return FAIL(error, "%s", TOO_EXTREME);
@@ -54,8 +54,8 @@ static bool solve_shifted(const Eigen *eigen, double shift, double *vector)
 {
     const size_t size = eigen->form.size;
     double *diagonal = memcpy(eigen->work, eigen->form.diagonal, size * sizeof *vector);
-    double *below = memcpy(diagonal + size, eigen->form.beside, size * sizeof *vector);
-    double *above = memcpy(below + size, eigen->form.beside, size * sizeof *vector);
+    double *below = memcpy(diagonal + size, eigen->form.off_diagonal, size * sizeof *vector);
+    double *above = memcpy(below + size, eigen->form.off_diagonal, size * sizeof *vector);
     vector_shift(-shift, diagonal, size);
     return BLAS(LAPACKE_dgtsv_work(LAPACK_COL_MAJOR, (int)size, 1, below, diagonal, above, vector,
                                    (int)size)) == 0;
@@ -88,8 +88,9 @@ static bool solve_tridiagonal(const Eigen *eigen, Job *job, Error *error)
     const size_t wanted = eigen->vectors.columns;
     const double bound = fmax(tridiagonal_bound(form), DBL_MIN);
     vector_scale(1 / bound, form->diagonal, form->size);
-    vector_scale(1 / bound, form->beside, form->size);
-    if (!isfinite(vector_sum(form->diagonal, form->size) + vector_sum(form->beside, form->size))) {
+    vector_scale(1 / bound, form->off_diagonal, form->size);
+    if (!isfinite(vector_sum(form->diagonal, form->size) +
+                  vector_sum(form->off_diagonal, form->size))) {
         return FAIL(error, "%s", TOO_EXTREME);
     }
     for (size_t k = 0; k < wanted; k++) {

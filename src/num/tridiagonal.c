@@ -29,7 +29,7 @@ static void reflect_column(const Tridiagonal *form, size_t first, size_t j, doub
     double *v = column + 1;
     double *w = updates + (j - first) * form->size + j + 1;
     BLAS(LAPACKE_dlarfg_work(rest, v, v + 1, 1, &form->tau[j]));
-    form->beside[j] = v[0];
+    form->off_diagonal[j] = v[0];
     v[0] = 1;
 
     double overlap[PANEL];
@@ -69,7 +69,7 @@ bool tridiagonal_reduce(double *matrix, size_t size, Arena *arena, Tridiagonal *
 {
     *form = (Tridiagonal){.size = size,
                           .diagonal = ARENA_ZEROED(arena, double, size),
-                          .beside = ARENA_ZEROED(arena, double, size),
+                          .off_diagonal = ARENA_ZEROED(arena, double, size),
                           .reflectors = matrix,
                           .tau = ARENA_ZEROED(arena, double, size)};
     double *updates = ARENA_ZEROED(arena, double, size *PANEL);
@@ -150,8 +150,8 @@ bool tridiagonal_rotate(const Tridiagonal *form, bool transposed, Matrix vectors
 
 double tridiagonal_bound(const Tridiagonal *form)
 {
-    return vector_largest_size(form->diagonal, form->size) +
-           2 * vector_largest_size(form->beside, form->size);
+    return vector_max_abs(form->diagonal, form->size) +
+           2 * vector_max_abs(form->off_diagonal, form->size);
 }
 
 /* The trace is the derivative by the shift of the log determinant, the sum of the log pivots. */
@@ -161,13 +161,14 @@ double tridiagonal_inverse_trace(const Tridiagonal *form, double shift)
     double ratio = 0;
     double slope = 0;
     for (size_t i = 0; i < form->size; i++) {
-        const double pivot = form->diagonal[i] + shift - (i ? ratio * form->beside[i - 1] : 0);
+        const double pivot =
+            form->diagonal[i] + shift - (i ? ratio * form->off_diagonal[i - 1] : 0);
         if (!(pivot > 0)) {
             return NAN;
         }
         slope = 1 + ratio * ratio * slope;
         trace += slope / pivot;
-        ratio = form->beside[i] / pivot;
+        ratio = form->off_diagonal[i] / pivot;
     }
     return trace;
 }
@@ -177,7 +178,7 @@ void tridiagonal_solve(const Tridiagonal *form, double shift, double *b)
     double *copy = mem_small(2 * form->size + 1, sizeof *copy);
     for (size_t i = 0; i < form->size; i++) {
         copy[i] = form->diagonal[i] + shift;
-        copy[form->size + i] = form->beside[i];
+        copy[form->size + i] = form->off_diagonal[i];
     }
     BLAS(LAPACKE_dptsv_work(LAPACK_COL_MAJOR, (int)form->size, 1, copy, copy + form->size, b,
                             (int)MAX(form->size, 1)));

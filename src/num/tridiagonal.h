@@ -6,8 +6,8 @@
 
 typedef struct {
     size_t size;
-    double *diagonal, *beside; /* T */
-    double *reflectors, *tau;  /* Q */
+    double *diagonal, *off_diagonal; /* T */
+    double *reflectors, *tau;        /* Q */
 } Tridiagonal;
 
 /* Reads the lower triangle of a column-major matrix, and keeps its memory for the reflectors. */

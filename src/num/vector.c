@@ -44,7 +44,7 @@ VECTORISED double vector_dot(const double *x, const double *y, size_t count)
     return sum_products(x, y, true, count);
 }
 
-VECTORISED double vector_largest_size(const double *x, size_t count)
+VECTORISED double vector_max_abs(const double *x, size_t count)
 {
     double largest = 0;
 #pragma omp simd reduction(max : largest)

@@ -5,7 +5,7 @@
 
 double vector_sum(const double *x, size_t count);
 double vector_dot(const double *x, const double *y, size_t count);
-double vector_largest_size(const double *x, size_t count); /* max |x|; 0 of nothing */
+double vector_max_abs(const double *x, size_t count); /* max |x|; 0 of nothing */
 
 void vector_axpy(double factor, const double *x, double *y, size_t count); /* y += factor x */
 void vector_scale(double factor, double *x, size_t count);

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "num/best_subset.h"
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -263,7 +263,7 @@ static double error_of(Matrix gram, uint32_t members)
         cells[k] = matrix_column(gram, columns[k / count])[columns[k % count]];
     }
     const double whole = cells[count * count - 1];
-    assert_true(triangle_factor(matrix_of(cells, count, count), 1e-11, &(Job){0}, &(Error){0}));
+    assert_true(cholesky_factor(matrix_of(cells, count, count), 1e-11, &(Job){0}, &(Error){0}));
     return pow(cells[count * count - 1], 2) / whole;
 }
 

@@ -39,7 +39,7 @@ static void expect_nearest(const NeighbourIndex *index, const double *query, con
         }
     }
     for (size_t i = 0; i < POINTS; i++) {
-        distances[i] = (double)neighbour_grade((Neighbour){distances[i]});
+        distances[i] = (double)neighbour_sort_key((Neighbour){distances[i]});
     }
     Error error;
     assert_true(sort_order(distances, POINTS, order, &error));

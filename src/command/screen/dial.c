@@ -13,7 +13,7 @@ static void report_equivalent(Call *call, const char *command)
     report_line(call->report, "%s", command);
 }
 
-/* A stand-in such as max_depth=none lies above every number. */
+/* A special value such as max_depth=none lies above every number. */
 static bool means_no_limit(const char *word)
 {
     return text_equal(word, "none") || text_equal(word, "all");
@@ -43,7 +43,7 @@ static bool useful_range(Call *call, const ParamSpec *param, double *low, double
     return job_check(call->job, call->error);
 }
 
-/* The number that a step from a stand-in lands on. */
+/* The number that a step from a special value lands on. */
 static double entry_point(const ParamSpec *param, const char *word, int direction, double low,
                           double high)
 {
@@ -64,15 +64,15 @@ static double entry_point(const ParamSpec *param, const char *word, int directio
 static bool next_value(Call *call, const ParamSpec *param, int direction, NumberText *next)
 {
     const ParamValue *value = spec_value(call->state->spec, param->name);
-    const bool stand_in = param_is_numeric(param) && isnan(value->number);
+    const bool special = param_is_numeric(param) && isnan(value->number);
     const char *no_limit = direction > 0 ? no_limit_word(param) : NULL;
     double low = NAN;
     double high = NAN;
     *next = (NumberText){""};
-    if (stand_in && direction > 0 && means_no_limit(value->word)) {
+    if (special && direction > 0 && means_no_limit(value->word)) {
         return true;
     }
-    if ((stand_in || no_limit) && !useful_range(call, param, &low, &high)) {
+    if ((special || no_limit) && !useful_range(call, param, &low, &high)) {
         return false;
     }
     const double entry = entry_point(param, value->word, direction, low, high);

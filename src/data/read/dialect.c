@@ -88,9 +88,9 @@ typedef struct {
     double steady; /* the share of rows that have that width */
     double values; /* the share of cells that are numbers or dates */
     size_t lone;   /* rows that it does not split */
-} Merit;
+} DialectScore;
 
-static Merit merit_of(const Head *head)
+static DialectScore merit_of(const Head *head)
 {
     size_t values = 0;
     size_t filled = 0;
@@ -103,12 +103,13 @@ static Merit merit_of(const Head *head)
         lone += head->rows[row].count <= 1;
     }
     const size_t width = dialect_width(head);
-    return (Merit){width, (double)rows_that_fit(head, width) / (double)MAX(head->row_count, 1),
-                   (double)values / (double)MAX(filled, 1), lone};
+    return (DialectScore){width,
+                          (double)rows_that_fit(head, width) / (double)MAX(head->row_count, 1),
+                          (double)values / (double)MAX(filled, 1), lone};
 }
 
 /* Most prose holds blanks, so they separate only where that uncovers values. */
-static bool blanks_are_better(const Merit *blanks, const Merit *rival)
+static bool blanks_are_better(const DialectScore *blanks, const DialectScore *rival)
 {
     if (rival->width == 1) {
         return blanks->steady >= 0.5 &&
@@ -122,7 +123,7 @@ static bool blanks_are_better(const Merit *blanks, const Merit *rival)
            (blanks->steady == rival->steady && rival->values == 0);
 }
 
-static bool is_better(const Head *head, const Merit *merit, const Merit *rival)
+static bool is_better(const Head *head, const DialectScore *merit, const DialectScore *rival)
 {
     if (merit->width == 1) {
         return false;
@@ -146,7 +147,7 @@ static bool is_one_column(const Head *whole)
 }
 
 /* Blanks tear a column of names apart more often than they hold a table under a one-word title. */
-static bool tears_words(const Head *head, const Merit *merit)
+static bool tears_words(const Head *head, const DialectScore *merit)
 {
     if (head->separator != SEPARATOR_BLANKS || merit->values >= 0.6) {
         return false;
@@ -173,13 +174,13 @@ static bool split_by_best(Head *head, const HeadSource *source, Error *error)
 {
     const size_t size = (size_t)(source->text->end - source->text->start);
     Error refusal = {0};
-    Merit best = {.width = 1};
+    DialectScore best = {.width = 1};
     for (size_t i = 0; separators[i].separator != SEPARATOR_NONE; i++) {
         const char separator = separators[i].separator;
         Head candidate = {0};
         if (memchr(source->text->start, separator, size) &&
             split_by(&candidate, source, separator, &refusal)) {
-            const Merit merit = merit_of(&candidate);
+            const DialectScore merit = merit_of(&candidate);
             if (is_better(&candidate, &merit, &best) && !tears_words(&candidate, &merit)) {
                 head_swap(head, &candidate);
                 best = merit;
@@ -198,12 +199,12 @@ static bool split_by_best(Head *head, const HeadSource *source, Error *error)
 static void try_merging_tabs(Head *head, const HeadSource *source)
 {
     const RawRows rows = {source->text->start, source->text->end, '\t', .merges = true};
-    const Merit plain = merit_of(head);
+    const DialectScore plain = merit_of(head);
     Head merged = {0};
     Error ignored;
     if (plain.steady < 1 &&
         head_split(&merged, &rows, source->first_line, source->markers, &ignored)) {
-        const Merit merit = merit_of(&merged);
+        const DialectScore merit = merit_of(&merged);
         if (merit.width > 1 && merit.steady > plain.steady && merit.steady >= 0.9) {
             head_swap(head, &merged);
         }

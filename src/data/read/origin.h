@@ -6,7 +6,7 @@
 #include "data/read/buffer.h"
 #include "data/table.h"
 
-/* Stand-ins for a separator character. */
+/* Special values of a separator character. */
 enum { SEPARATOR_DETECT = 0, SEPARATOR_BLANKS = ' ', SEPARATOR_NONE = '\x1f' };
 
 typedef enum { HEADER_DETECT, HEADER_YES, HEADER_NO } HeaderChoice;

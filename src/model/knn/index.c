@@ -19,10 +19,10 @@ typedef struct {
 } IndexBuilder;
 
 VECTORISED static void take_in(const IndexBuilder *builder, const double *point,
-                               const double *pivot, const Region *region)
+                               const double *pivot, const KdNode *node)
 {
-    double *low = region->low;
-    double *high = region->high;
+    double *low = node->low;
+    double *high = node->high;
     double *sums = builder->sums;
     double *squares = builder->squares;
     const size_t columns = builder->index->columns;
@@ -36,40 +36,40 @@ VECTORISED static void take_in(const IndexBuilder *builder, const double *point,
     }
 }
 
-static bool measure(const IndexBuilder *builder, Region *region, Error *error)
+static bool measure(const IndexBuilder *builder, KdNode *node, Error *error)
 {
     const NeighbourIndex *index = builder->index;
     const size_t columns = index->columns;
-    const uint32_t *order = index->order + region->first;
+    const uint32_t *order = index->order + node->first;
     const double *pivot = index->points + order[0] * columns;
-    region->low = arena_copy(builder->arena, pivot, columns, sizeof *pivot);
-    region->high = arena_copy(builder->arena, pivot, columns, sizeof *pivot);
+    node->low = arena_copy(builder->arena, pivot, columns, sizeof *pivot);
+    node->high = arena_copy(builder->arena, pivot, columns, sizeof *pivot);
     if (!arena_ok(builder->arena, error)) {
         return false;
     }
     vector_fill(0, builder->sums, columns);
     vector_fill(0, builder->squares, columns);
-    for (size_t i = 0; i < region->count; i++) {
+    for (size_t i = 0; i < node->count; i++) {
         if (i % TILE_POINTS == 0 && !job_check(builder->job, error)) {
             return false;
         }
-        take_in(builder, index->points + order[i] * columns, pivot, region);
+        take_in(builder, index->points + order[i] * columns, pivot, node);
     }
-    for (size_t c = 0; region == index->root && c < columns; c++) {
-        index->centre[c] = pivot[c] + builder->sums[c] / (double)region->count;
+    for (size_t c = 0; node == index->root && c < columns; c++) {
+        index->centre[c] = pivot[c] + builder->sums[c] / (double)node->count;
     }
     return true;
 }
 
 /* The column with the most variance; `columns` if all the points are the same. */
-static size_t widest_column(const IndexBuilder *builder, const Region *region)
+static size_t widest_column(const IndexBuilder *builder, const KdNode *node)
 {
     size_t best = builder->index->columns;
     double most = -INFINITY;
     for (size_t c = 0; c < builder->index->columns; c++) {
         const double spread =
-            builder->squares[c] - builder->sums[c] * builder->sums[c] / (double)region->count;
-        if (region->high[c] > region->low[c] && !(spread <= most)) {
+            builder->squares[c] - builder->sums[c] * builder->sums[c] / (double)node->count;
+        if (node->high[c] > node->low[c] && !(spread <= most)) {
             most = spread;
             best = c;
         }
@@ -78,51 +78,51 @@ static size_t widest_column(const IndexBuilder *builder, const Region *region)
 }
 
 /* Moves the `left` lowest points to the front. */
-static void partition(const IndexBuilder *builder, const Region *region, size_t left)
+static void partition(const IndexBuilder *builder, const KdNode *node, size_t left)
 {
     const NeighbourIndex *index = builder->index;
-    uint32_t *order = index->order + region->first;
-    for (size_t i = 0; i < region->count; i++) {
-        builder->keys[i] = index->points[order[i] * index->columns + region->column];
+    uint32_t *order = index->order + node->first;
+    for (size_t i = 0; i < node->count; i++) {
+        builder->keys[i] = index->points[order[i] * index->columns + node->column];
     }
-    memcpy(builder->spare_keys, builder->keys, region->count * sizeof(double));
-    memcpy(builder->spare_order, order, region->count * sizeof *order);
-    const double pivot = select_kth(builder->spare_keys, region->count, left);
+    memcpy(builder->spare_keys, builder->keys, node->count * sizeof(double));
+    memcpy(builder->spare_order, order, node->count * sizeof *order);
+    const double pivot = select_kth(builder->spare_keys, node->count, left);
     size_t next[3] = {0};
-    for (size_t i = 0; i < region->count; i++) {
+    for (size_t i = 0; i < node->count; i++) {
         next[1] += builder->keys[i] < pivot;
         next[2] += builder->keys[i] <= pivot;
     }
-    for (size_t i = 0; i < region->count; i++) {
+    for (size_t i = 0; i < node->count; i++) {
         const int side = (builder->keys[i] >= pivot) + (builder->keys[i] > pivot);
         order[next[side]++] = builder->spare_order[i];
     }
 }
 
 /* Every region starts on a tile. */
-static bool grow(const IndexBuilder *builder, Region *region, Error *error)
+static bool grow(const IndexBuilder *builder, KdNode *node, Error *error)
 {
-    if (!measure(builder, region, error)) {
+    if (!measure(builder, node, error)) {
         return false;
     }
-    region->column = widest_column(builder, region);
-    if (region->column == builder->index->columns || region->count <= TILE_POINTS) {
+    node->column = widest_column(builder, node);
+    if (node->column == builder->index->columns || node->count <= TILE_POINTS) {
         return true;
     }
-    const size_t left = divide_up(region->count, TILE_POINTS) / 2 * TILE_POINTS;
-    Region *halves = ARENA_ARRAY(builder->arena, Region, 2);
+    const size_t left = divide_up(node->count, TILE_POINTS) / 2 * TILE_POINTS;
+    KdNode *children = ARENA_ARRAY(builder->arena, KdNode, 2);
     if (!arena_ok(builder->arena, error)) {
         return false;
     }
-    partition(builder, region, left);
-    halves[0] = (Region){.first = region->first, .count = left};
-    halves[1] = (Region){.first = region->first + left, .count = region->count - left};
-    region->halves = halves;
-    return grow(builder, &halves[0], error) && grow(builder, &halves[1], error);
+    partition(builder, node, left);
+    children[0] = (KdNode){.first = node->first, .count = left};
+    children[1] = (KdNode){.first = node->first + left, .count = node->count - left};
+    node->children = children;
+    return grow(builder, &children[0], error) && grow(builder, &children[1], error);
 }
 
-double neighbours_shorten(const NeighbourIndex *index, const double *point, float *out,
-                          size_t stride)
+double neighbours_to_float(const NeighbourIndex *index, const double *point, float *out,
+                           size_t stride)
 {
     double length = 0;
     for (size_t c = 0; c < index->columns; c++) {
@@ -150,8 +150,8 @@ static bool fill_tiles(const NeighbourIndex *index, Job *job, Error *error)
         float *out = index->tiles + (place - within) * (columns + 1) + within;
         double length = INFINITY;
         if (place < index->root->count) {
-            length = neighbours_shorten(index, index->points + index->order[place] * columns, out,
-                                        PANEL_POINTS);
+            length = neighbours_to_float(index, index->points + index->order[place] * columns, out,
+                                         PANEL_POINTS);
         }
         out[columns * PANEL_POINTS] = (float)length;
     }
@@ -204,7 +204,7 @@ static bool list_contenders(const NeighbourIndex *index, Arena *scratch, Job *jo
 bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *error)
 {
     index->order = ARENA_ARRAY(arena, uint32_t, index->count);
-    index->root = ARENA_ZEROED(arena, Region, 1);
+    index->root = ARENA_ZEROED(arena, KdNode, 1);
     index->centre = ARENA_ARRAY(arena, double, index->columns);
     index->tiles = ARENA_ZEROED(arena, float, (index->columns + 1) * whole_tiles(index->count));
     Arena scratch = {0};
@@ -227,9 +227,9 @@ bool neighbours_build(NeighbourIndex *index, Arena *arena, Job *job, Error *erro
 
 size_t neighbours_place(const NeighbourIndex *index, const double *query)
 {
-    const Region *region = index->root;
-    while (region->halves) {
-        region = &region->halves[region_side(region, query)];
+    const KdNode *node = index->root;
+    while (node->children) {
+        node = &node->children[kd_node_side(node, query)];
     }
-    return region->first;
+    return node->first;
 }

@@ -41,7 +41,7 @@ static bool complete(Knn *knn, const Spec *const *specs, size_t variants, size_t
     for (size_t v = 0; v < variants; v++) {
         knn->sizes[v] = spec_number(specs[v], "n_neighbors");
     }
-    const size_t largest = (size_t)vector_largest_size(knn->sizes, variants);
+    const size_t largest = (size_t)vector_max_abs(knn->sizes, variants);
     const size_t total = sample_total(&(Sample){.counts = knn->repeats, .size = knn->count});
     if (largest > total) {
         return FAIL(error, "n_neighbors=%zu is more than the %zu training row%s; lower it", largest,

@@ -31,7 +31,7 @@ bool knn_search(const Knn *knn, const Design *design, NeighbourTaker *take, void
                 Error *error);
 
 /* Writes every variant's prediction for a design row, from its `count` nearest neighbours. */
-void knn_poll(const Knn *knn, const Neighbour *found, size_t count, size_t classes,
+void knn_vote(const Knn *knn, const Neighbour *found, size_t count, size_t classes,
               const Output *output, size_t row);
 
 bool knn_predict(const void *state, const Design *design, const Output *output, Job *job,

@@ -12,18 +12,18 @@
 #define NO_POINT UINT32_MAX
 
 /* The points at places `first` to `first + count - 1` of the index's order. */
-typedef struct Region {
+typedef struct KdNode {
     size_t first, count;
-    double *low, *high;    /* their bounding box */
-    struct Region *halves; /* two, or NULL in a leaf */
-    size_t column;         /* that parts the halves */
-} Region;
+    double *low, *high;      /* their bounding box */
+    struct KdNode *children; /* two, or NULL in a leaf */
+    size_t column;           /* that parts the children */
+} KdNode;
 
-/* Which half a query is nearer to. */
-static inline size_t region_side(const Region *region, const double *query)
+/* Which child a query is nearer to. */
+static inline size_t kd_node_side(const KdNode *node, const double *query)
 {
-    const size_t c = region->column;
-    return query[c] - region->halves[0].high[c] > region->halves[1].low[c] - query[c];
+    const size_t c = node->column;
+    return query[c] - node->children[0].high[c] > node->children[1].low[c] - query[c];
 }
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     const double *points; /* [point][column], of about unit spread */
     size_t wanted;        /* neighbours of each query */
     uint32_t *order;      /* [place]: a point */
-    Region *root;
+    KdNode *root;
     double *centre;
     float *tiles; /* the points in that order, about the centre */
 } NeighbourIndex;
@@ -47,8 +47,8 @@ static inline double neighbours_slack(const NeighbourIndex *index)
 
 /* Writes a point as the tiles hold it, `stride` apart. Returns its squared length less the slack,
  * so that scores err on the low side. */
-double neighbours_shorten(const NeighbourIndex *index, const double *point, float *out,
-                          size_t stride);
+double neighbours_to_float(const NeighbourIndex *index, const double *point, float *out,
+                           size_t stride);
 
 /* The first place of the leaf that a query falls in. Queries of one leaf are best found together.
  */
@@ -63,7 +63,7 @@ typedef struct {
  * near stay tied whatever scaling and summing round off. Tied distances are within TIE_MARGIN. */
 #define TIE_MARGIN 1e-9
 
-static inline uint64_t neighbour_grade(Neighbour neighbour)
+static inline uint64_t neighbour_sort_key(Neighbour neighbour)
 {
     enum { DROPPED_BITS = 20 };
     return (bits_of(neighbour.distance) + (1U << (DROPPED_BITS - 1))) >> DROPPED_BITS;
@@ -71,7 +71,7 @@ static inline uint64_t neighbour_grade(Neighbour neighbour)
 
 static inline bool neighbour_is_farther(Neighbour a, Neighbour b)
 {
-    return neighbour_grade(a) + (a.point > b.point) > neighbour_grade(b);
+    return neighbour_sort_key(a) + (a.point > b.point) > neighbour_sort_key(b);
 }
 
 /* Sorts different points, nearest first, into one of the two arrays, and returns that one. */

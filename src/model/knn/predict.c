@@ -39,7 +39,7 @@ typedef struct {
 } QueryChunk;
 
 /* Nearer neighbours are added once, for all the variants that include them. */
-void knn_poll(const Knn *knn, const Neighbour *found, size_t count, size_t classes,
+void knn_vote(const Knn *knn, const Neighbour *found, size_t count, size_t classes,
               const Output *output, size_t row)
 {
     const size_t width = MAX(classes, 1);
@@ -128,17 +128,17 @@ typedef struct {
     const Knn *knn;
     size_t classes;
     const Output *output;
-} Poll;
+} Vote;
 
 static void poll_row(void *context, size_t row, Neighbour *found)
 {
-    const Poll *poll = context;
-    knn_poll(poll->knn, found, poll->knn->index.wanted, poll->classes, poll->output, row);
+    const Vote *vote = context;
+    knn_vote(vote->knn, found, vote->knn->index.wanted, vote->classes, vote->output, row);
 }
 
 bool knn_predict(const void *state, const Design *design, const Output *output, Job *job,
                  Error *error)
 {
-    Poll poll = {state, design->data->class_count, output};
-    return knn_search(state, design, poll_row, &poll, job, error);
+    Vote vote = {state, design->data->class_count, output};
+    return knn_search(state, design, poll_row, &vote, job, error);
 }

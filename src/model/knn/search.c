@@ -14,13 +14,13 @@ typedef struct {
 } BlockSearch;
 
 /* Lists the queries that the region's box is not too far from. */
-VECTORISED static size_t list_near(const BlockSearch *search, const Region *region, uint8_t *near)
+VECTORISED static size_t list_near(const BlockSearch *search, const KdNode *node, uint8_t *near)
 {
     double distances[QUERY_BLOCK] = {0};
     for (size_t c = 0; c < search->index->columns; c++) {
         const double *values = search->by_column + c * QUERY_BLOCK;
-        const double low = region->low[c];
-        const double high = region->high[c];
+        const double low = node->low[c];
+        const double high = node->high[c];
 #pragma GCC unroll 6
         for (size_t q = 0; q < QUERY_BLOCK; q++) {
             const double raised = values[q] > low ? values[q] : low;
@@ -70,21 +70,21 @@ static void search_tile(BlockSearch *search, size_t place, size_t size, const ui
 }
 
 /* The nearer half goes first, so that the radii shrink early. */
-static void visit(BlockSearch *search, const Region *region)
+static void visit(BlockSearch *search, const KdNode *node)
 {
     uint8_t near[QUERY_BLOCK];
-    const size_t count = list_near(search, region, near);
+    const size_t count = list_near(search, node, near);
     if (count == 0 || job_cancelled(search->job)) {
         return;
     }
-    if (region->halves) {
-        const size_t side = region_side(region, search->lists[near[count / 2]].query);
-        visit(search, &region->halves[side]);
-        visit(search, &region->halves[1 - side]);
+    if (node->children) {
+        const size_t side = kd_node_side(node, search->lists[near[count / 2]].query);
+        visit(search, &node->children[side]);
+        visit(search, &node->children[1 - side]);
         return;
     }
-    for (size_t at = 0; at < region->count && !job_cancelled(search->job); at += TILE_POINTS) {
-        search_tile(search, region->first + at, MIN(TILE_POINTS, region->count - at), near, count);
+    for (size_t at = 0; at < node->count && !job_cancelled(search->job); at += TILE_POINTS) {
+        search_tile(search, node->first + at, MIN(TILE_POINTS, node->count - at), near, count);
     }
 }
 
@@ -93,7 +93,7 @@ static void start_query(BlockSearch *search, size_t query)
     const NeighbourIndex *index = search->index;
     Shortlist *list = &search->lists[query];
     float *shortened = search->shortened + query * index->columns;
-    list->length = neighbours_shorten(index, list->query, shortened, 1);
+    list->length = neighbours_to_float(index, list->query, shortened, 1);
     for (size_t c = 0; c < index->columns; c++) {
         shortened[c] *= -2;
         search->by_column[c * QUERY_BLOCK + query] = list->query[c];

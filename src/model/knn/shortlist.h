@@ -7,7 +7,8 @@
 typedef struct {
     const NeighbourIndex *index;
     const double *query;
-    double length; /* of the query, as shortened; -infinity if single precision cannot hold it */
+    double length; /* of the query, in single precision; -infinity if single precision cannot hold
+                      it */
     double radius; /* no neighbour's squared distance is more */
     float limit;   /* every neighbour's score is less */
     size_t measured, waiting;

@@ -13,7 +13,7 @@ VECTORISED static void sort_run(const Neighbour *from, size_t count, Neighbour *
     uint64_t points[RUN] = {0};
     uint64_t ranks[RUN] = {0};
     for (size_t i = 0; i < count; i++) {
-        grades[i] = neighbour_grade(from[i]);
+        grades[i] = neighbour_sort_key(from[i]);
         points[i] = from[i].point;
     }
     for (size_t other = 0; other < count; other++) {

@@ -5,7 +5,7 @@
 #include "model/linear/folds.h"
 #include "model/linear/normal.h"
 #include "model/loo/loo.h"
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 enum { MOST_UPDATES = 1000 };
@@ -25,17 +25,17 @@ typedef struct {
     Matrix spread; /* B */
 } Posterior;
 
-static bool maximise_evidence(Normal *normal, Matrix slopes, Posterior *posterior, Strings *notes,
-                              Error *error)
+static bool maximise_evidence(NormalEquations *normal, Matrix slopes, Posterior *posterior,
+                              Strings *notes, Error *error)
 {
-    const Squares *squares = normal->squares;
+    const LeastSquares *squares = normal->squares;
     const double variance = fmax(squares->cross[squares->columns] / squares->total, 1e-100);
     double change = INFINITY;
     posterior->alpha = 1;
     bool settled = false;
     for (int round = 0; round < MOST_UPDATES && !settled; round++) {
         if (!normal_solve(normal, &posterior->alpha, slopes, error) ||
-            !normal_freedom(normal, posterior->alpha, &posterior->freedom, error) ||
+            !normal_degrees_of_freedom(normal, posterior->alpha, &posterior->freedom, error) ||
             !job_check(squares->job, error)) {
             return false;
         }
@@ -59,9 +59,9 @@ static bool maximise_evidence(Normal *normal, Matrix slopes, Posterior *posterio
     return normal_solve(normal, &posterior->alpha, slopes, error);
 }
 
-static bool find_spread(Normal *normal, Posterior *posterior, Arena *arena, Error *error)
+static bool find_spread(NormalEquations *normal, Posterior *posterior, Arena *arena, Error *error)
 {
-    const Squares *squares = normal->squares;
+    const LeastSquares *squares = normal->squares;
     const Matrix spread = posterior->spread = matrix_zeroed(arena, normal->size, squares->columns);
     posterior->means = arena_copy(arena, squares->means, squares->columns, sizeof(double));
     if (!arena_ok(arena, error) || !normal_factor(normal, posterior->alpha, error)) {
@@ -81,15 +81,15 @@ static bool find_spread(Normal *normal, Posterior *posterior, Arena *arena, Erro
             matrix_column(spread, j)[j] = posterior->noise;
         }
     }
-    return triangle_solve_all(normal->factor, SOLVE_RT, spread, squares->job, error);
+    return triangular_solve_all(normal->factor, SOLVE_RT, spread, squares->job, error);
 }
 
-static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, Fitted *fitted,
                   Error *error)
 {
     const Posterior fresh = {.predictor = *(const Predictor *)fitted->state};
     Posterior *posterior = fitted->state = arena_copy(&fitted->arena, &fresh, 1, sizeof fresh);
-    Normal normal;
+    NormalEquations normal;
     return arena_ok(&fitted->arena, error) &&
            normal_start(squares, input->details, &normal, error) &&
            normal_expect_many(&normal, error) &&
@@ -112,20 +112,20 @@ typedef struct {
     const Design *design;
     double *sds;
     Job *job;
-} Spreading;
+} PredictiveSds;
 
 static bool spread_block(void *context, const DesignBlock *block, Error *error)
 {
-    const Spreading *spreading = context;
-    const Posterior *posterior = spreading->posterior;
-    const Matrix x = matrix_of(block->scratch, spreading->design->columns, block->rows);
+    const PredictiveSds *work = context;
+    const Posterior *posterior = work->posterior;
+    const Matrix x = matrix_of(block->scratch, work->design->columns, block->rows);
     const Matrix images = matrix_of(matrix_column(x, x.columns), posterior->spread.rows, x.columns);
-    design_read_rows(spreading->design, block->first, block->rows, x.at);
+    design_read_rows(work->design, block->first, block->rows, x.at);
     for (size_t i = 0; i < block->rows; i++) {
         vector_axpy(-1, posterior->means, matrix_column(x, i), x.rows);
     }
     matrix_clear(images);
-    if (!matrix_add_product(PRODUCT_AB, 1, posterior->spread, x, images, spreading->job, error)) {
+    if (!matrix_add_product(PRODUCT_AB, 1, posterior->spread, x, images, work->job, error)) {
         return false;
     }
     for (size_t i = 0; i < block->rows; i++) {
@@ -133,7 +133,7 @@ static bool spread_block(void *context, const DesignBlock *block, Error *error)
         const double *image = matrix_column(images, i);
         const double doubt = posterior->prior * posterior->prior * vector_dot(row, row, x.rows) +
                              posterior->sign * vector_dot(image, image, images.rows);
-        spreading->sds[block->first + i] =
+        work->sds[block->first + i] =
             posterior->unit * sqrt(posterior->noise * posterior->noise + fmax(doubt, 0));
     }
     return true;
@@ -142,11 +142,11 @@ static bool spread_block(void *context, const DesignBlock *block, Error *error)
 static bool predict_sd(const void *state, const Design *design, double *sds, Error *error)
 {
     Job alone = {0};
-    Spreading spreading = {state, design, NULL, design->job ? design->job : &alone};
-    spreading.sds = sds;
-    const size_t columns = design->columns + spreading.posterior->spread.rows;
+    PredictiveSds work = {state, design, NULL, design->job ? design->job : &alone};
+    work.sds = sds;
+    const size_t columns = design->columns + work.posterior->spread.rows;
     const Blocks blocks = blocks_plan(design->sample.size, columns, 0);
-    return blocks_visit(&blocks, columns, spread_block, &spreading, 0, spreading.job, error);
+    return blocks_visit(&blocks, columns, spread_block, &work, 0, work.job, error);
 }
 
 static void archive_posterior(void **state, const Spec *spec, const Design *design,

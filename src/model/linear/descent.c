@@ -11,7 +11,7 @@ bool descent_start(const LogLoss *loss, Arena *arena, Descent *descent, Error *e
 {
     *descent = (Descent){.loss = loss,
                          .arena = arena,
-                         .here = logloss_point(loss, arena),
+                         .current = logloss_point(loss, arena),
                          .before = logloss_point(loss, arena),
                          .step = ARENA_ZEROED(arena, double, loss->size)};
     return arena_ok(arena, error);
@@ -23,7 +23,7 @@ void descent_free(Descent *descent)
     descent->newton = NULL;
 }
 
-static double objective(const Descent *descent, const Point *point)
+static double objective(const Descent *descent, const Iterate *point)
 {
     const size_t width = descent->loss->width;
     double sum = point->loss;
@@ -39,7 +39,7 @@ static double objective(const Descent *descent, const Point *point)
 
 static void take_step(const Descent *descent, double length, double *parameters)
 {
-    const double *from = descent->here.parameters;
+    const double *from = descent->current.parameters;
     memcpy(parameters, from, descent->loss->size * sizeof *from);
     vector_axpy(length, descent->step, parameters, descent->loss->size);
     for (size_t j = 0; descent->keeps_signs && j < descent->loss->size; j++) {
@@ -56,7 +56,7 @@ static bool search_line(Descent *descent, double start, Error *error)
     double length = 1;
     descent->moved = false;
     for (int trial = 0; !descent->moved && trial < MOST_TRIALS; trial++) {
-        Point there = descent->before;
+        Iterate there = descent->before;
         if (!job_check(descent->loss->job, error)) {
             return false;
         }
@@ -70,19 +70,19 @@ static bool search_line(Descent *descent, double start, Error *error)
         descent->moved = rise <= rounding - 1e-4 * promised;
         descent->overshot = trial > 0;
         if (descent->moved) {
-            descent->before = descent->here;
-            descent->here = there;
+            descent->before = descent->current;
+            descent->current = there;
         }
         length *= fmin(fmax(promised / (2 * (rise + promised)), 0.05), 0.5);
     }
     return true;
 }
 
-static bool steer(Descent *descent, Error *error)
+static bool find_direction(Descent *descent, Error *error)
 {
-    bool steered = false;
-    return (descent->lbfgs || newton_steer(descent, &steered, error)) &&
-           (steered || lbfgs_steer(descent, error));
+    bool found = false;
+    return (descent->lbfgs || newton_direction(descent, &found, error)) &&
+           (found || lbfgs_direction(descent, error));
 }
 
 /* The share of the objective that is not worth another step. Newton's last digits come cheaply,
@@ -103,7 +103,7 @@ bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *p
     descent->l2 = l2;
     descent->moved = false;
     descent->steps_left = INFINITY;
-    if (!descent->evaluated && !logloss_evaluate(loss, &descent->here, error)) {
+    if (!descent->evaluated && !logloss_evaluate(loss, &descent->current, error)) {
         return false;
     }
     descent->evaluated = true;
@@ -112,13 +112,13 @@ bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *p
     double head_start = 0;
     Job part = JOB_PART(loss->job, descent->progress);
     for (int count = 0; count < MOST_STEPS; count++) {
-        const double start = objective(descent, &descent->here);
+        const double start = objective(descent, &descent->current);
         const double scale = start + 1e-3 * loss->total;
         if (l1 == 0 && l2 == 0 && start < MIN(1e-5 * loss->total, 0.01)) {
             *outcome = DESCENT_SEPARATED;
             break;
         }
-        if (!steer(descent, error)) {
+        if (!find_direction(descent, error)) {
             return false;
         }
         if (fabs(descent->gain) <= tolerance(descent, roughly) * scale) {

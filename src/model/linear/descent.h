@@ -1,5 +1,5 @@
-/* Minimises the log loss + l1 |w|_1 + l2 |w|^2 / 2, where w is the slopes. Each step is steered by
- * a dense Hessian where that is affordable, and by the last few steps otherwise. */
+/* Minimises the log loss + l1 |w|_1 + l2 |w|^2 / 2, where w is the slopes. Each direction comes
+ * from a dense Hessian where that is affordable, and from the last few steps otherwise. */
 #pragma once
 
 #include "model/linear/logloss.h"
@@ -13,14 +13,14 @@ typedef struct {
     size_t hessians;       /* taken so far */
     Arena *arena;
     double l1, l2;
-    Point here;
-    Point before; /* the point that the last step left, while `moved` */
+    Iterate current;
+    Iterate before; /* the point that the last step left, while `moved` */
     bool evaluated, moved;
     bool overshot;     /* the last step had to be shortened */
     double steps_left; /* at the pace of this run so far */
     double progress;   /* of the job, that each run counts for */
 
-    /* What steering sets. */
+    /* The search direction. */
     double *step;
     double gain;      /* how fast the objective falls at the start of the step */
     bool keeps_signs; /* a slope that the step takes past zero stops there */
@@ -35,7 +35,7 @@ static inline bool descent_is_slope(const Descent *descent, size_t parameter)
 }
 
 /* What to take the next Hessian from. Only the gradient decides where the descent ends. */
-static inline const LogLoss *descent_next_curvature(Descent *descent)
+static inline const LogLoss *descent_hessian_source(Descent *descent)
 {
     return descent->hessians++ == 0 && descent->sketch ? descent->sketch : descent->loss;
 }
@@ -50,7 +50,7 @@ typedef enum { DESCENT_CONVERGED, DESCENT_SEPARATED, DESCENT_UNFINISHED } Descen
 bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *parameters,
                  DescentEnd *outcome, Error *error);
 
-/* The two ways to steer. The first gives up, unsetting *steered, on too many parameters. */
-bool newton_steer(Descent *descent, bool *steered, Error *error);
+/* The two kinds of direction. The first gives up, unsetting *found, on too many parameters. */
+bool newton_direction(Descent *descent, bool *found, Error *error);
 void newton_free(Newton *newton); /* NULL is allowed */
-bool lbfgs_steer(Descent *descent, Error *error);
+bool lbfgs_direction(Descent *descent, Error *error);

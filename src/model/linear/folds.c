@@ -1,6 +1,6 @@
 /* A fold's moments are in the columns' own units, so they owe nothing to any other fold, and each
- * training set applies its own shifts and scales to them. Its own fills too: a column with missing
- * cells is kept with a stand-in for them, beside a column that marks them. */
+ * training set applies its own shifts and scales to them. Its own imputed values too: a column with
+ * missing cells is kept with a placeholder for them, beside their indicator. */
 #include "model/linear/folds.h"
 
 #include "base/tasks.h"
@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define NO_MARK SIZE_MAX
+#define NO_INDICATOR SIZE_MAX
 #define CANCELLATION_LIMIT 1e-4
 
 /* A merger costs about as much as reading so many rows. */
@@ -25,15 +25,16 @@ enum { MOST_FLAT_FOLDS = 20 };
 enum { STRETCH_CELLS = 1 << 18, MOST_STRETCHED_COLUMNS = 160, LEAST_PIECE_ROWS = 128 };
 
 typedef struct {
-    Moments moments;   /* of the design's columns, the response, and each gappy column's mark */
-    double *stand_ins; /* [gappy column] */
+    Moments moments; /* of the design's columns, the response, and each incomplete column's missing
+                        indicator */
+    double *placeholders; /* [incomplete column] */
 } Fold;
 
 typedef struct {
     size_t folds_per_round, columns;
     DesignColumn *sources; /* [column] */
-    size_t *marks;         /* [column]: which gappy column it is, or NO_MARK */
-    Gaps gaps;
+    size_t *indicators;    /* [column]: which incomplete column it is, or NO_INDICATOR */
+    IncompleteColumns incomplete;
     Fold *folds; /* [split]: the rows that it holds out */
 
     /* [split], or NULL: each round's binary tree, in which node i merges nodes 2i and 2i+1, and the
@@ -62,19 +63,20 @@ typedef struct {
 static bool list_fold(void *context, size_t index, Error *error)
 {
     const FoldRound *round = context;
-    const Gaps *gaps = &round->folds->gaps;
+    const IncompleteColumns *incomplete = &round->folds->incomplete;
     Arena arena = {0};
     Split split;
     if (!plan_split(round->input->plan, round->first + index, &arena, &split, error)) {
         arena_free(&arena);
         return false;
     }
-    for (size_t g = 0; g < gaps->count; g++) {
+    for (size_t g = 0; g < incomplete->count; g++) {
         double value = NAN;
         for (size_t i = 0; isnan(value) && i < split.test.size; i++) {
-            value = gaps_values(gaps, &round->input->design, g)[sample_row(&split.test, i)];
+            value =
+                incomplete_values(incomplete, &round->input->design, g)[sample_row(&split.test, i)];
         }
-        round->folds->folds[round->first + index].stand_ins[g] = isnan(value) ? 0 : value;
+        round->folds->folds[round->first + index].placeholders[g] = isnan(value) ? 0 : value;
     }
     round->tests[index] = (Sample){
         .rows = arena_copy(&round->arenas[index], split.test.rows, split.test.size, sizeof(Row)),
@@ -93,8 +95,9 @@ static bool gather_stretch(void *context, size_t index, Error *error)
     const size_t end = test->size * (round->stretch + 1) / round->stretches;
     Design design = input->design;
     design.sample = (Sample){.rows = test->rows + start, .size = end - start};
-    const Reading reading = {&design, 1, round->folds->gaps, fold->stand_ins, .job = input->job};
-    return gather_moments(&reading, &fold->moments,
+    const MomentSource source = {&design, 1, round->folds->incomplete, fold->placeholders,
+                                 .job = input->job};
+    return gather_moments(&source, &fold->moments,
                           1 / (double)(plan_count(input->plan) * round->stretches), error);
 }
 
@@ -133,25 +136,25 @@ static bool can_share(const Design *design)
             return false;
         }
     }
-    return !gaps_reach_products(design);
+    return !incomplete_reach_products(design);
 }
 
 static void describe_columns(const Design *design, const Folds *folds)
 {
     for (size_t j = 0; j < design->columns; j++) {
         folds->sources[j] = *design_column(design, j);
-        folds->marks[j] = NO_MARK;
+        folds->indicators[j] = NO_INDICATOR;
     }
-    for (size_t g = 0; g < folds->gaps.count; g++) {
-        folds->marks[folds->gaps.columns[g]] = g;
+    for (size_t g = 0; g < folds->incomplete.count; g++) {
+        folds->indicators[folds->incomplete.columns[g]] = g;
     }
 }
 
-/* One of a training set's columns: (source + filler * mark - shift) / scale. */
+/* One of a training set's columns: (source + imputed * indicator - shift) / scale. */
 typedef struct {
-    size_t source, mark;
-    double filler, shift, scale;
-} Recipe;
+    size_t source, indicator;
+    double imputed, shift, scale;
+} ColumnMap;
 
 static bool same_column(const DesignColumn *a, const DesignColumn *b)
 {
@@ -160,7 +163,7 @@ static bool same_column(const DesignColumn *a, const DesignColumn *b)
 }
 
 /* A training set has the same columns in the same order, less the levels that it never saw. */
-static bool match_columns(const Folds *folds, const Design *design, double unit, Recipe *recipes)
+static bool match_columns(const Folds *folds, const Design *design, double unit, ColumnMap *maps)
 {
     size_t source = 0;
     for (size_t j = 0; j < design->columns; j++, source++) {
@@ -172,9 +175,9 @@ static bool match_columns(const Folds *folds, const Design *design, double unit,
         if (source == folds->columns || !same_column(&folds->sources[source], column)) {
             return false;
         }
-        recipes[j] = (Recipe){source, source, 0, column->shift, column->scale};
+        maps[j] = (ColumnMap){source, source, 0, column->shift, column->scale};
     }
-    recipes[design->columns] = (Recipe){folds->columns, folds->columns, 0, 0, unit};
+    maps[design->columns] = (ColumnMap){folds->columns, folds->columns, 0, 0, unit};
     return source == folds->columns || folds->sources[folds->columns - 1].kind != DESIGN_PRODUCT;
 }
 
@@ -183,21 +186,22 @@ static double scatter_at(const Moments *moments, size_t i, size_t j)
     return matrix_column(moments->scatter, MAX(i, j))[MIN(i, j)];
 }
 
-static void apply_recipes(const Moments *from, const Recipe *recipes, Moments *to)
+static void apply_recipes(const Moments *from, const ColumnMap *maps, Moments *to)
 {
     to->total = from->total;
     for (size_t j = 0; j < to->scatter.columns; j++) {
-        const Recipe *b = &recipes[j];
+        const ColumnMap *b = &maps[j];
         to->origin[j] =
-            (from->origin[b->source] - b->shift + b->filler * from->origin[b->mark]) / b->scale;
-        to->mean[j] = (from->mean[b->source] + b->filler * from->mean[b->mark]) / b->scale;
+            (from->origin[b->source] - b->shift + b->imputed * from->origin[b->indicator]) /
+            b->scale;
+        to->mean[j] = (from->mean[b->source] + b->imputed * from->mean[b->indicator]) / b->scale;
         for (size_t i = 0; i <= j; i++) {
-            const Recipe *a = &recipes[i];
+            const ColumnMap *a = &maps[i];
             double sum = scatter_at(from, a->source, b->source);
-            if (a->filler != 0 || b->filler != 0) {
-                sum += a->filler * scatter_at(from, a->mark, b->source) +
-                       b->filler * (scatter_at(from, a->source, b->mark) +
-                                    a->filler * scatter_at(from, a->mark, b->mark));
+            if (a->imputed != 0 || b->imputed != 0) {
+                sum += a->imputed * scatter_at(from, a->indicator, b->source) +
+                       b->imputed * (scatter_at(from, a->source, b->indicator) +
+                                     a->imputed * scatter_at(from, a->indicator, b->indicator));
             }
             matrix_column(to->scatter, j)[i] = sum / (a->scale * b->scale);
         }
@@ -206,53 +210,54 @@ static void apply_recipes(const Moments *from, const Recipe *recipes, Moments *t
 
 static bool is_all_missing(const Folds *folds, const Fold *fold, size_t gap)
 {
-    const size_t mark = folds->columns + 1 + gap;
-    return fold->moments.origin[mark] == 1 && scatter_at(&fold->moments, mark, mark) == 0;
+    const size_t indicator = folds->columns + 1 + gap;
+    return fold->moments.origin[indicator] == 1 &&
+           scatter_at(&fold->moments, indicator, indicator) == 0;
 }
 
-/* Both children are restated with one stand-in, which is a real value if either has any. */
-static void merge_children(const Folds *folds, size_t first, size_t node, Recipe *recipes,
+/* Both children are restated with one placeholder, which is a real value if either has any. */
+static void merge_children(const Folds *folds, size_t first, size_t node, ColumnMap *maps,
                            Moments *part)
 {
     Fold *parent = node_at(folds, first, node);
     const Fold *children[] = {node_at(folds, first, 2 * node), node_at(folds, first, 2 * node + 1)};
-    for (size_t g = 0; g < folds->gaps.count; g++) {
-        parent->stand_ins[g] = children[is_all_missing(folds, children[0], g)]->stand_ins[g];
+    for (size_t g = 0; g < folds->incomplete.count; g++) {
+        parent->placeholders[g] = children[is_all_missing(folds, children[0], g)]->placeholders[g];
     }
     for (size_t side = 0; side < 2; side++) {
         for (size_t j = 0; j < part->scatter.columns; j++) {
-            recipes[j] = (Recipe){j, j, .scale = 1};
+            maps[j] = (ColumnMap){j, j, .scale = 1};
         }
-        for (size_t g = 0; g < folds->gaps.count; g++) {
-            Recipe *recipe = &recipes[folds->gaps.columns[g]];
-            recipe->mark = folds->columns + 1 + g;
-            recipe->filler = parent->stand_ins[g] - children[side]->stand_ins[g];
+        for (size_t g = 0; g < folds->incomplete.count; g++) {
+            ColumnMap *recipe = &maps[folds->incomplete.columns[g]];
+            recipe->indicator = folds->columns + 1 + g;
+            recipe->imputed = parent->placeholders[g] - children[side]->placeholders[g];
         }
-        apply_recipes(&children[side]->moments, recipes, part);
+        apply_recipes(&children[side]->moments, maps, part);
         moments_merge(&parent->moments, part);
     }
 }
 
 static bool grow_tree(const Folds *folds, size_t first, const Job *job, Error *error)
 {
-    const size_t size = folds->columns + 1 + folds->gaps.count;
+    const size_t size = folds->columns + 1 + folds->incomplete.count;
     Arena arena = {0};
-    Recipe *recipes = ARENA_ARRAY(&arena, Recipe, size);
+    ColumnMap *maps = ARENA_ARRAY(&arena, ColumnMap, size);
     Moments part = moments_new(&arena, size);
     bool ok = arena_ok(&arena, error);
     for (size_t node = folds->folds_per_round - 1; ok && node > 1; node--) {
-        merge_children(folds, first, node, recipes, &part);
+        merge_children(folds, first, node, maps, &part);
         ok = job_check(job, error);
     }
     arena_free(&arena);
     return ok;
 }
 
-static Fold *new_folds(size_t count, size_t size, size_t gaps, Arena *arena)
+static Fold *new_folds(size_t count, size_t size, size_t incomplete, Arena *arena)
 {
     Fold *folds = ARENA_ARRAY(arena, Fold, count);
     for (size_t s = 0; folds && s < count; s++) {
-        folds[s] = (Fold){moments_new(arena, size), ARENA_ARRAY(arena, double, gaps)};
+        folds[s] = (Fold){moments_new(arena, size), ARENA_ARRAY(arena, double, incomplete)};
     }
     return folds;
 }
@@ -266,19 +271,20 @@ bool folds_prepare(const PrepareInput *input, Arena *arena, const void **shared,
         !can_share(design)) {
         return true;
     }
-    Folds shape = {
-        .folds_per_round = count, .columns = design->columns, .gaps = gaps_find(design, arena)};
+    Folds shape = {.folds_per_round = count,
+                   .columns = design->columns,
+                   .incomplete = incomplete_find(design, arena)};
     const size_t splits = plan_count(input->plan);
-    const size_t size = design->columns + 1 + shape.gaps.count;
+    const size_t size = design->columns + 1 + shape.incomplete.count;
     const size_t bytes = splits * (size + 3) * size * sizeof(double);
     const bool tree = count > MOST_FLAT_FOLDS && 2 * bytes <= input->budget;
     if (!tree && (bytes > input->budget || rows < MERGER_ROWS * count)) {
         return arena_ok(arena, error);
     }
     shape.sources = ARENA_ARRAY(arena, DesignColumn, design->columns);
-    shape.marks = ARENA_ARRAY(arena, size_t, design->columns);
-    shape.folds = new_folds(splits, size, shape.gaps.count, arena);
-    shape.nodes = tree ? new_folds(splits, size, shape.gaps.count, arena) : NULL;
+    shape.indicators = ARENA_ARRAY(arena, size_t, design->columns);
+    shape.folds = new_folds(splits, size, shape.incomplete.count, arena);
+    shape.nodes = tree ? new_folds(splits, size, shape.incomplete.count, arena) : NULL;
     Folds *folds = arena_copy(arena, &shape, 1, sizeof shape);
     if (!arena_ok(arena, error)) {
         return false;
@@ -294,11 +300,11 @@ bool folds_prepare(const PrepareInput *input, Arena *arena, const void **shared,
 }
 
 /* Whether squares in the columns' own units kept their digits. */
-static bool in_range(const Design *design, const Recipe *recipes, const Moments *moments)
+static bool in_range(const Design *design, const ColumnMap *maps, const Moments *moments)
 {
     for (size_t j = 0; j <= design->columns; j++) {
         const double squares = scatter_at(moments, j, j);
-        const double own = squares * recipes[j].scale * recipes[j].scale;
+        const double own = squares * maps[j].scale * maps[j].scale;
         const bool constant = j < design->columns && design_column(design, j)->sd == 0;
         if (constant ? squares != 0 : !(own > 1e-200 && own < 1e200)) {
             return false;
@@ -307,21 +313,21 @@ static bool in_range(const Design *design, const Recipe *recipes, const Moments 
     return true;
 }
 
-/* A fold's moments in the design's own fills, shifts and scales. */
-static void view_fold(const Folds *folds, const Fold *fold, const Design *design, Recipe *recipes,
+/* A fold's moments in the design's own imputed values, shifts and scales. */
+static void view_fold(const Folds *folds, const Fold *fold, const Design *design, ColumnMap *maps,
                       Moments *view)
 {
     for (size_t j = 0; j < design->columns; j++) {
-        const size_t g = folds->marks[recipes[j].source];
-        if (g != NO_MARK) {
-            recipes[j].mark = folds->columns + 1 + g;
-            recipes[j].filler = design_column(design, j)->fill - fold->stand_ins[g];
+        const size_t g = folds->indicators[maps[j].source];
+        if (g != NO_INDICATOR) {
+            maps[j].indicator = folds->columns + 1 + g;
+            maps[j].imputed = design_column(design, j)->fill - fold->placeholders[g];
         }
     }
-    apply_recipes(&fold->moments, recipes, view);
+    apply_recipes(&fold->moments, maps, view);
 }
 
-static bool merge_folds(const FitInput *input, Recipe *recipes, Moments *part, Moments *moments,
+static bool merge_folds(const FitInput *input, ColumnMap *maps, Moments *part, Moments *moments,
                         Error *error)
 {
     const Folds *folds = input->shared;
@@ -336,7 +342,7 @@ static bool merge_folds(const FitInput *input, Recipe *recipes, Moments *part, M
         if (!job_check(input->job, error)) {
             return false;
         }
-        view_fold(folds, fold, &input->design, recipes, part);
+        view_fold(folds, fold, &input->design, maps, part);
         moments_merge(moments, part);
     }
     return true;
@@ -349,13 +355,13 @@ bool folds_merge(const FitInput *input, double unit, Moments *moments, Error *er
     }
     const Design *design = &input->design;
     Arena arena = {0};
-    Recipe *recipes = ARENA_ARRAY(&arena, Recipe, design->columns + 1);
+    ColumnMap *maps = ARENA_ARRAY(&arena, ColumnMap, design->columns + 1);
     Moments part = moments_new(&arena, design->columns + 1);
     bool ok = arena_ok(&arena, error);
-    if (ok && match_columns(input->shared, design, unit, recipes)) {
-        ok = merge_folds(input, recipes, &part, moments, error);
+    if (ok && match_columns(input->shared, design, unit, maps)) {
+        ok = merge_folds(input, maps, &part, moments, error);
         if (moments->total != (double)sample_total(&design->sample) ||
-            !in_range(design, recipes, moments)) {
+            !in_range(design, maps, moments)) {
             moments->total = 0;
             vector_fill(0, moments->mean, design->columns + 1);
             matrix_clear(moments->scatter);
@@ -390,14 +396,14 @@ bool folds_held_out_squares(const void *state, const Design *design, const void 
     const Folds *folds = shared;
     Arena arena = {0};
     Error ignored;
-    Recipe *recipes = ARENA_ARRAY(&arena, Recipe, design->columns + 1);
+    ColumnMap *maps = ARENA_ARRAY(&arena, ColumnMap, design->columns + 1);
     double *scratch = ARENA_ARRAY(&arena, double, design->columns + 1);
     Moments view = moments_new(&arena, design->columns + 1);
     bool ok = design->sample.size > design->columns && arena_ok(&arena, &ignored) &&
-              match_columns(shared, design, 1, recipes);
+              match_columns(shared, design, 1, maps);
     if (ok) {
-        view_fold(folds, &folds->folds[split], design, recipes, &view);
-        ok = view.total == (double)design->sample.size && in_range(design, recipes, &view);
+        view_fold(folds, &folds->folds[split], design, maps, &view);
+        ok = view.total == (double)design->sample.size && in_range(design, maps, &view);
     }
     for (size_t v = 0; ok && v < predictor->variants; v++) {
         sums[v] = squared_error(&view, predictor_weights(predictor, v, 0), scratch);

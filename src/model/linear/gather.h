@@ -5,47 +5,49 @@
 #include "model/linear/blocks.h"
 #include "num/moments.h"
 
-/* The columns that have missing cells. Another fill for one adds a multiple of its mark, a column
- * that is 1 at those cells, so moments that include the marks serve any fills. */
+/* The columns that have missing cells. Another imputed value for one adds a multiple of its
+ * missing indicator, so moments that include the indicators serve any imputation. */
 typedef struct {
     size_t count;
     size_t *columns;
-} Gaps;
+} IncompleteColumns;
 
 /* Check the arena before using them. */
-Gaps gaps_find(const Design *design, Arena *arena);
+IncompleteColumns incomplete_find(const Design *design, Arena *arena);
 
 /* The feature's cells, by row of the dataset. */
-const double *gaps_values(const Gaps *gaps, const Design *design, size_t gap);
+const double *incomplete_values(const IncompleteColumns *incomplete, const Design *design,
+                                size_t index);
 
-/* Whether filled cells are multiplied, which marks cannot follow. */
-bool gaps_reach_products(const Design *design);
+/* Whether imputed cells are multiplied, which indicators cannot follow. */
+bool incomplete_reach_products(const Design *design);
 
 /* A column that is 1 where a category has this level. */
 typedef struct {
     const int32_t *codes;
     int32_t code;
-} LevelMark;
+} LevelIndicator;
 
-/* What is read: the design's columns, the response divided by `unit`, a mark for each gap, and
- * any marks of levels. */
+/* What is read: the design's columns, the response divided by `unit`, the missing indicators, and
+ * any indicators of levels. */
 typedef struct {
     const Design *design;
     double unit;
-    Gaps gaps;
-    const double *stand_ins; /* [gap]: fills in place of an unscaled design's own; or NULL */
+    IncompleteColumns incomplete;
+    const double *placeholders; /* [incomplete column]: values in place of an unscaled design's own;
+                                   or NULL */
     Job *job;
-    LevelMark *levels;
+    LevelIndicator *levels;
     size_t level_count;
-} Reading;
+} MomentSource;
 
-static inline size_t reading_width(const Reading *reading)
+static inline size_t moment_source_width(const MomentSource *source)
 {
-    return reading->design->columns + 1 + reading->gaps.count + reading->level_count;
+    return source->design->columns + 1 + source->incomplete.count + source->level_count;
 }
 
 /* Reads into the start of the block's scratch. */
-Matrix gather_block(const Reading *reading, const DesignBlock *block);
+Matrix gather_block(const MomentSource *source, const DesignBlock *block);
 
 /* Adds the rows to the moments, and advances the job's progress by so much. */
-bool gather_moments(const Reading *reading, Moments *moments, double progress, Error *error);
+bool gather_moments(const MomentSource *source, Moments *moments, double progress, Error *error);

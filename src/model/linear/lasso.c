@@ -46,34 +46,34 @@ static double l1_ratio(const Spec *spec)
 
 /* The least alpha that zeroes every coefficient. None does without L1, so that counts as a little.
  */
-static double greatest_alpha(const Squares *squares, const Spec *spec)
+static double greatest_alpha(const LeastSquares *squares, const Spec *spec)
 {
-    return vector_largest_size(squares->cross, squares->columns) * squares->unit /
+    return vector_max_abs(squares->cross, squares->columns) * squares->unit /
            (squares->total * MAX(l1_ratio(spec), 1e-3));
 }
 
-static double alpha_of(const Squares *squares, const Spec *spec)
+static double alpha_of(const LeastSquares *squares, const Spec *spec)
 {
     const double alpha = spec_number(spec, "alpha");
     return isnan(alpha) ? AUTO_SHARE * greatest_alpha(squares, spec) : alpha;
 }
 
 typedef struct {
-    Squares *squares;
+    LeastSquares *squares;
     double l1;        /* that `weights` were last solved for */
     double *weights;  /* [column], like the rest */
     double last_drop; /* of l1, in the step that led there */
     double *earlier;  /* the weights before that step */
-    double *penalties, *urgency, *side, *chosen_weights;
+    double *penalties, *violation, *rhs, *chosen_weights;
     size_t *chosen;
     bool converged;
 } LassoPath;
 
-static bool solve_gram(LassoPath *path, Matrix gram, const double *side, double l2, double *weights,
+static bool solve_gram(LassoPath *path, Matrix gram, const double *rhs, double l2, double *weights,
                        Error *error)
 {
-    const Squares *squares = path->squares;
-    const Lasso lasso = {gram, l2, side, path->penalties,
+    const LeastSquares *squares = path->squares;
+    const Lasso lasso = {gram, l2, rhs, path->penalties,
                          TOLERANCE * squares->lengths[squares->columns]};
     vector_fill(path->l1, path->penalties, gram.columns);
     return lasso_solve(&lasso, weights, &path->converged, squares->job, error);
@@ -81,7 +81,7 @@ static bool solve_gram(LassoPath *path, Matrix gram, const double *side, double 
 
 static bool solve_chosen(LassoPath *path, size_t count, double l2, Error *error)
 {
-    const Squares *squares = path->squares;
+    const LeastSquares *squares = path->squares;
     Arena arena = {0};
     const Matrix x = matrix_zeroed(&arena, squares->rows.rows, count);
     const Matrix gram = matrix_zeroed(&arena, count, count);
@@ -89,12 +89,12 @@ static bool solve_chosen(LassoPath *path, size_t count, double l2, Error *error)
     for (size_t c = 0; ok && c < count; c++) {
         const size_t j = path->chosen[c];
         memcpy(matrix_column(x, c), matrix_column(squares->rows, j), x.rows * sizeof *x.at);
-        path->side[c] = squares->cross[j];
+        path->rhs[c] = squares->cross[j];
         path->chosen_weights[c] = path->weights[j];
     }
     ok = ok && matrix_add_square(PRODUCT_AT_B, 1, x, gram, squares->job, error) &&
          matrix_mirror(gram, squares->job, error) &&
-         solve_gram(path, gram, path->side, l2, path->chosen_weights, error);
+         solve_gram(path, gram, path->rhs, l2, path->chosen_weights, error);
     for (size_t c = 0; ok && c < count; c++) {
         path->weights[path->chosen[c]] = path->chosen_weights[c];
     }
@@ -105,26 +105,26 @@ static bool solve_chosen(LassoPath *path, size_t count, double l2, Error *error)
 /* Solves for the columns in use and those nearest to joining them, until no other would join. */
 static bool solve_wide(LassoPath *path, double l2, Error *error)
 {
-    const Squares *squares = path->squares;
+    const LeastSquares *squares = path->squares;
     const double slack = 10 * TOLERANCE * squares->lengths[squares->columns];
     for (int round = 0; round < MOST_WORKING_SETS; round++) {
-        if (!squares_correlations(squares, path->weights, path->urgency, error)) {
+        if (!squares_correlations(squares, path->weights, path->violation, error)) {
             return false;
         }
         size_t used = 0;
         size_t joining = 0;
         for (size_t j = 0; j < squares->columns; j++) {
-            const double pull = fabs(path->urgency[j]);
+            const double pull = fabs(path->violation[j]);
             used += path->weights[j] != 0;
             joining += path->weights[j] == 0 && pull > path->l1 + slack * squares->lengths[j];
-            path->urgency[j] = path->weights[j] != 0 ? INFINITY : pull;
+            path->violation[j] = path->weights[j] != 0 ? INFINITY : pull;
         }
         if (round > 0 && joining == 0) {
             return true;
         }
         const size_t room = LEAST_ROOM + MIN(joining, used / 2);
         const size_t count =
-            lasso_choose(path->urgency, squares->columns, room, path->side, path->chosen);
+            lasso_working_set(path->violation, squares->columns, room, path->rhs, path->chosen);
         if (!solve_chosen(path, count, l2, error)) {
             return false;
         }
@@ -155,7 +155,7 @@ static void step_to(LassoPath *path, double l1)
 /* A long way down is quicker in steps, each of which lets few columns in. */
 static bool descend_to(LassoPath *path, double l1, double l2, Error *error)
 {
-    const Squares *squares = path->squares;
+    const LeastSquares *squares = path->squares;
     const Matrix gram = {squares->gram.at, squares->columns, squares->columns,
                          squares->gram.stride};
     const double lowest_step = 1e-6 * path->l1;
@@ -169,16 +169,16 @@ static bool descend_to(LassoPath *path, double l1, double l2, Error *error)
     return ok;
 }
 
-static bool path_start(Squares *squares, LassoPath *path, Error *error)
+static bool path_start(LeastSquares *squares, LassoPath *path, Error *error)
 {
     const size_t size = squares->columns + 1;
     *path = (LassoPath){.squares = squares,
-                        .l1 = vector_largest_size(squares->cross, squares->columns),
+                        .l1 = vector_max_abs(squares->cross, squares->columns),
                         .weights = ARENA_ZEROED(&squares->arena, double, size),
                         .earlier = ARENA_ZEROED(&squares->arena, double, size),
                         .penalties = ARENA_ARRAY(&squares->arena, double, size),
-                        .urgency = ARENA_ARRAY(&squares->arena, double, size),
-                        .side = ARENA_ARRAY(&squares->arena, double, size),
+                        .violation = ARENA_ARRAY(&squares->arena, double, size),
+                        .rhs = ARENA_ARRAY(&squares->arena, double, size),
                         .chosen_weights = ARENA_ARRAY(&squares->arena, double, size),
                         .chosen = ARENA_ARRAY(&squares->arena, size_t, size),
                         .converged = true};
@@ -196,7 +196,7 @@ static double halving_alpha(const Design *design, const Spec *spec)
     return l1_ratio(spec) < 1 ? least / (1 - l1_ratio(spec)) : INFINITY;
 }
 
-static void note_automatic(const FitInput *input, const Squares *squares, Strings *notes)
+static void note_automatic(const FitInput *input, const LeastSquares *squares, Strings *notes)
 {
     const double alpha = alpha_of(squares, input->specs[0]);
     if (input->details) {
@@ -208,7 +208,7 @@ static void note_automatic(const FitInput *input, const Squares *squares, String
     }
 }
 
-static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, Fitted *fitted,
                   Error *error)
 {
     double *l1s = ARENA_ARRAY(&squares->arena, double, input->variants);
@@ -221,7 +221,7 @@ static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted
         const Spec *spec = input->specs[v];
         l1s[v] = squares->total * l1_ratio(spec) * (alpha_of(squares, spec) / squares->unit);
     }
-    Normal normal = {0};
+    NormalEquations normal = {0};
     bool converged = true;
     bool ok = sort_order(l1s, input->variants, order, error);
     for (size_t k = input->variants; ok && k-- > 0;) {
@@ -264,7 +264,7 @@ static bool range(const FitInput *input, const char *param, double *low, double 
     if (!text_equal(param, "alpha")) {
         return true;
     }
-    Squares squares;
+    LeastSquares squares;
     const bool ok = squares_start(input, &squares, error);
     if (ok) {
         const double greatest = greatest_alpha(&squares, input->specs[0]);

@@ -2,7 +2,7 @@
  * the Hessian's diagonal, and from each set's own Hessian where that pays. */
 #include "model/linear/descent.h"
 
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -15,11 +15,11 @@ enum {
 };
 
 struct Lbfgs {
-    Matrix moves, changes;    /* of the parameters and the gradient: a ring of pairs */
-    double bends[MOST_PAIRS]; /* the product of each pair */
+    Matrix moves, changes;             /* of the parameters and the gradient: a ring of pairs */
+    double inner_products[MOST_PAIRS]; /* the product of each pair */
     size_t pairs, next;
     double *variances; /* [1 + column] */
-    double *uphill, *spare;
+    double *pseudo_gradient, *spare;
     Matrix factors; /* of each set's Hessian, once there are any */
     size_t age;     /* steps since they were worked out */
 };
@@ -32,7 +32,7 @@ static bool start(Descent *descent, Error *error)
     const Lbfgs fresh = {.moves = matrix_zeroed(descent->arena, loss->size, room),
                          .changes = matrix_zeroed(descent->arena, loss->size, room),
                          .variances = ARENA_ARRAY(descent->arena, double, loss->width),
-                         .uphill = ARENA_ARRAY(descent->arena, double, loss->size),
+                         .pseudo_gradient = ARENA_ARRAY(descent->arena, double, loss->size),
                          .spare = ARENA_ARRAY(descent->arena, double, loss->size)};
     descent->lbfgs = arena_copy(descent->arena, &fresh, 1, sizeof fresh);
     if (!arena_ok(descent->arena, error)) {
@@ -57,14 +57,15 @@ static bool remember(const Descent *descent, Error *error)
             return false;
         }
         for (size_t j = first; j < first + loss->width; j++) {
-            move[j] = descent->here.parameters[j] - descent->before.parameters[j];
-            /* What L1 holds at zero has no say in the curvature of the rest. */
-            change[j] = move[j] != 0 ? descent->here.gradient[j] - descent->before.gradient[j] : 0;
+            move[j] = descent->current.parameters[j] - descent->before.parameters[j];
+            /* What L1 holds at zero has no say in the Hessian of the rest. */
+            change[j] =
+                move[j] != 0 ? descent->current.gradient[j] - descent->before.gradient[j] : 0;
         }
         vector_axpy(descent->l2, move + first + 1, change + first + 1, loss->width - 1);
         bend += vector_dot(move + first, change + first, loss->width);
     }
-    lbfgs->bends[lbfgs->next] = bend;
+    lbfgs->inner_products[lbfgs->next] = bend;
     lbfgs->next = (lbfgs->next + 1) % lbfgs->moves.columns;
     lbfgs->pairs = bend > 0 ? MIN(lbfgs->pairs + 1, lbfgs->moves.columns) : 0;
     lbfgs->age++;
@@ -96,11 +97,11 @@ static bool factors_are_due(const Descent *descent)
 static double damping(const Descent *descent, size_t set)
 {
     const Lbfgs *lbfgs = descent->lbfgs;
-    const double *uphill = lbfgs->uphill + set * descent->loss->width;
+    const double *pseudo_gradient = lbfgs->pseudo_gradient + set * descent->loss->width;
     double steepest = 0;
     for (size_t j = 0; j < descent->loss->width; j++) {
         if (lbfgs->variances[j] > 0) {
-            steepest = fmax(steepest, fabs(uphill[j]) / sqrt(lbfgs->variances[j]));
+            steepest = fmax(steepest, fabs(pseudo_gradient[j]) / sqrt(lbfgs->variances[j]));
         }
     }
     return 0.1 * steepest;
@@ -117,8 +118,8 @@ static bool factor_sets(Descent *descent, Error *error)
         return false;
     }
     matrix_clear(lbfgs->factors);
-    bool ok = logloss_set_hessians(descent_next_curvature(descent), &descent->here, lbfgs->factors,
-                                   error);
+    bool ok = logloss_set_hessians(descent_hessian_source(descent), &descent->current,
+                                   lbfgs->factors, error);
     for (size_t k = 0; ok && k < loss->sets; k++) {
         const Matrix factor = set_factor(lbfgs, k);
         const double damped = damping(descent, k);
@@ -127,7 +128,7 @@ static bool factor_sets(Descent *descent, Error *error)
             *diagonal =
                 *diagonal * (1 + 1e-10) + damped * lbfgs->variances[j] + (j > 0 ? descent->l2 : 0);
         }
-        ok = triangle_factor(factor, 1e-12, loss->job, error);
+        ok = cholesky_factor(factor, 1e-12, loss->job, error);
     }
     lbfgs->age = 0;
     lbfgs->pairs = loss->sets == 1 ? 0 : lbfgs->pairs;
@@ -142,14 +143,14 @@ static void precondition(const Descent *descent, double *vector)
     for (size_t k = 0; k < loss->sets; k++) {
         double *part = vector + k * loss->width;
         if (lbfgs->factors.at) {
-            triangle_solve(set_factor(lbfgs, k), SOLVE_GRAM, part);
+            triangular_solve(set_factor(lbfgs, k), SOLVE_GRAM, part);
             continue;
         }
-        const double intercept = part[0] / descent->here.curvatures[k];
+        const double intercept = part[0] / descent->current.intercept_hessians[k];
         for (size_t j = 0; j < loss->width; j++) {
-            const double curvature =
-                descent->here.curvatures[k] * lbfgs->variances[j] + descent->l2;
-            part[j] = curvature > 0 ? part[j] / curvature : 0;
+            const double hessian =
+                descent->current.intercept_hessians[k] * lbfgs->variances[j] + descent->l2;
+            part[j] = hessian > 0 ? part[j] / hessian : 0;
         }
         part[0] = intercept;
     }
@@ -158,25 +159,25 @@ static void precondition(const Descent *descent, double *vector)
     }
 }
 
-/* The steepest way up, which at the corners of L1 is the least slope that they allow. The step
+/* The pseudo-gradient, which at the corners of L1 is the least slope that they allow. The step
  * starts as its opposite. */
-static bool find_uphill(const Descent *descent, Error *error)
+static bool find_pseudo_gradient(const Descent *descent, Error *error)
 {
     const LogLoss *loss = descent->loss;
-    double *uphill = descent->lbfgs->uphill;
+    double *pseudo_gradient = descent->lbfgs->pseudo_gradient;
     for (size_t first = 0; first < loss->size; first += loss->width) {
         if (!job_check(loss->job, error)) {
             return false;
         }
-        uphill[first] = descent->here.gradient[first];
-        descent->step[first] = -uphill[first];
+        pseudo_gradient[first] = descent->current.gradient[first];
+        descent->step[first] = -pseudo_gradient[first];
         for (size_t j = first + 1; j < first + loss->width; j++) {
-            const double parameter = descent->here.parameters[j];
-            const double smooth = descent->here.gradient[j] + descent->l2 * parameter;
+            const double parameter = descent->current.parameters[j];
+            const double smooth = descent->current.gradient[j] + descent->l2 * parameter;
             const double surplus = MAX(fabs(smooth) - descent->l1, 0);
-            uphill[j] = parameter != 0 ? smooth + copysign(descent->l1, parameter)
-                                       : copysign(surplus, smooth);
-            descent->step[j] = -uphill[j];
+            pseudo_gradient[j] = parameter != 0 ? smooth + copysign(descent->l1, parameter)
+                                                : copysign(surplus, smooth);
+            descent->step[j] = -pseudo_gradient[j];
         }
     }
     return true;
@@ -193,7 +194,7 @@ static bool find_scale(const Descent *descent, size_t latest, double *scale, Err
         return false;
     }
     precondition(descent, lbfgs->spare);
-    *scale = lbfgs->bends[latest] / vector_dot(change, lbfgs->spare, loss->size);
+    *scale = lbfgs->inner_products[latest] / vector_dot(change, lbfgs->spare, loss->size);
     return job_check(loss->job, error);
 }
 
@@ -208,7 +209,8 @@ static bool apply_pairs(const Descent *descent, Error *error)
     double shares[MOST_PAIRS] = {0};
     for (size_t back = 0; back < lbfgs->pairs; back++) {
         const size_t at = (latest - back) % room;
-        shares[at] = vector_dot(matrix_column(lbfgs->moves, at), step, size) / lbfgs->bends[at];
+        shares[at] =
+            vector_dot(matrix_column(lbfgs->moves, at), step, size) / lbfgs->inner_products[at];
         vector_axpy(-shares[at], matrix_column(lbfgs->changes, at), step, size);
         if (!job_check(descent->loss->job, error)) {
             return false;
@@ -223,8 +225,8 @@ static bool apply_pairs(const Descent *descent, Error *error)
     for (size_t back = lbfgs->pairs; back-- > 0;) {
         const size_t at = (latest - back) % room;
         const double taken = vector_dot(matrix_column(lbfgs->changes, at), step, size);
-        vector_axpy(shares[at] - taken / lbfgs->bends[at], matrix_column(lbfgs->moves, at), step,
-                    size);
+        vector_axpy(shares[at] - taken / lbfgs->inner_products[at], matrix_column(lbfgs->moves, at),
+                    step, size);
         if (!job_check(descent->loss->job, error)) {
             return false;
         }
@@ -232,7 +234,7 @@ static bool apply_pairs(const Descent *descent, Error *error)
     return job_check(descent->loss->job, error);
 }
 
-bool lbfgs_steer(Descent *descent, Error *error)
+bool lbfgs_direction(Descent *descent, Error *error)
 {
     if (!descent->lbfgs && !start(descent, error)) {
         return false;
@@ -240,17 +242,18 @@ bool lbfgs_steer(Descent *descent, Error *error)
     Lbfgs *lbfgs = descent->lbfgs;
     const size_t size = descent->loss->size;
     lbfgs->pairs = descent->moved ? lbfgs->pairs : 0;
-    if ((descent->moved && !remember(descent, error)) || !find_uphill(descent, error) ||
+    if ((descent->moved && !remember(descent, error)) || !find_pseudo_gradient(descent, error) ||
         (factors_are_due(descent) && !factor_sets(descent, error)) ||
         !apply_pairs(descent, error)) {
         return false;
     }
     descent->keeps_signs = descent->l1 > 0;
     for (size_t j = 0; descent->keeps_signs && j < size; j++) {
-        if (descent->here.parameters[j] == 0 && descent->step[j] * lbfgs->uphill[j] >= 0) {
+        if (descent->current.parameters[j] == 0 &&
+            descent->step[j] * lbfgs->pseudo_gradient[j] >= 0) {
             descent->step[j] = 0;
         }
     }
-    descent->gain = -vector_dot(descent->step, lbfgs->uphill, size);
+    descent->gain = -vector_dot(descent->step, lbfgs->pseudo_gradient, size);
     return true;
 }

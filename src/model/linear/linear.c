@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 /* Names, in the design's order, the columns that take part in some dependence. */
-static void note_collinear(const Squares *squares, const Dependence *dependence, Strings *notes)
+static void note_collinear(const LeastSquares *squares, const Dependence *dependence,
+                           Strings *notes)
 {
     const size_t *order = dependence->order;
     bool *involved = mem_small(squares->columns + 1, sizeof *involved);
@@ -42,10 +43,10 @@ static void note_collinear(const Squares *squares, const Dependence *dependence,
     free(involved);
 }
 
-static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, Fitted *fitted,
                   Error *error)
 {
-    Normal normal;
+    NormalEquations normal;
     const double no_penalty = 0;
     if (!normal_start(squares, input->details, &normal, error) ||
         !normal_solve(&normal, &no_penalty, slopes, error)) {

@@ -108,7 +108,7 @@ static bool first_guess(Fit *fit, Descent *descent, double strength, Error *erro
     const size_t enough = MAX(LEAST_THIN_ROWS, THIN_ROWS_PER_COLUMN * MAX(loss->width, loss->sets));
     if (loss->design->sample.size / THINNING < enough) {
         for (size_t k = 0; k < loss->sets; k++) {
-            descent->here.parameters[k * loss->width] =
+            descent->current.parameters[k * loss->width] =
                 log(fit->totals[k + loss->classes - loss->sets] / fit->totals[0]);
         }
         return true;
@@ -124,7 +124,7 @@ static bool first_guess(Fit *fit, Descent *descent, double strength, Error *erro
                     descent_start(thin, &arena, &first, error) &&
                     first_guess(fit, &first, rough, error) &&
                     descent_run(&first, fit->sparse ? rough : 0, fit->sparse ? 0 : rough, true,
-                                descent->here.parameters, &outcome, error);
+                                descent->current.parameters, &outcome, error);
     descent->sketch = thin;
     descent_free(&first);
     arena_free(&arena);
@@ -169,7 +169,7 @@ static bool note_outcome(const Fit *fit, const Descent *descent, DescentEnd outc
 {
     double reach = 0;
     if (outcome == DESCENT_CONVERGED && !fit->penalised &&
-        !logloss_reach(descent->loss, &(Point){.parameters = descent->step}, &reach, error)) {
+        !logloss_reach(descent->loss, &(Iterate){.parameters = descent->step}, &reach, error)) {
         return false;
     }
     if (outcome == DESCENT_UNFINISHED) {
@@ -236,7 +236,7 @@ static bool fit_logistic(const FitInput *input, Fitted *fitted, Error *error)
     return ok;
 }
 
-/* 1 / C acts against a curvature of about rows * variance under L2, and under L1 against a gradient
+/* 1 / C acts against a Hessian of about rows * variance under L2, and under L1 against a gradient
  * of at most rows * sd / 2. */
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
 {

@@ -9,7 +9,7 @@
 /* A design with more cells is read afresh on each pass. */
 enum { MOST_KEPT_CELLS = 4 << 20 };
 
-/* Keeps a row that is badly wrong from seeming to have no curvature. */
+/* Keeps a row that is badly wrong from seeming to have a Hessian of 0. */
 static const double LEAST_VARIANCE = 1e-14;
 
 static Matrix read_block(const LogLoss *loss, const DesignBlock *block, double *room)
@@ -77,11 +77,11 @@ bool logloss_start(const Design *design, const Classes *classes, Arena *arena, L
     return !loss->kept || blocks_visit(&loss->blocks, 0, keep_block, loss, 0, job, error);
 }
 
-Point logloss_point(const LogLoss *loss, Arena *arena)
+Iterate logloss_point(const LogLoss *loss, Arena *arena)
 {
-    return (Point){.parameters = ARENA_ZEROED(arena, double, loss->size),
-                   .gradient = ARENA_ZEROED(arena, double, loss->size),
-                   .curvatures = ARENA_ZEROED(arena, double, loss->sets)};
+    return (Iterate){.parameters = ARENA_ZEROED(arena, double, loss->size),
+                     .gradient = ARENA_ZEROED(arena, double, loss->size),
+                     .intercept_hessians = ARENA_ZEROED(arena, double, loss->sets)};
 }
 
 /* A block of rows under some parameters. */
@@ -99,7 +99,7 @@ static size_t scratch_columns(const LogLoss *loss, size_t more)
     return (loss->kept ? 0 : loss->width) + loss->classes + 2 + more;
 }
 
-static bool score_block(const LogLoss *loss, const Point *point, const DesignBlock *block,
+static bool score_block(const LogLoss *loss, const Iterate *point, const DesignBlock *block,
                         Scored *scored, Error *error)
 {
     const Matrix scratch = {block->scratch, block->rows, 0, block->stride};
@@ -168,14 +168,14 @@ VECTORISED static void weigh_variances(const Scored *scored, size_t set, double 
 
 typedef struct {
     const LogLoss *loss;
-    const Point *point;
+    const Iterate *point;
 
     /* For Hessians. */
     const size_t *members; /* NULL for each set's own */
     Matrix *hessians;      /* [chunk] */
 } LossPass;
 
-/* A chunk's sums are the gradient, the curvatures and the loss. */
+/* A chunk's sums are the gradient, the intercepts' Hessians and the loss. */
 static bool add_gradient(void *context, const DesignBlock *block, Error *error)
 {
     const LossPass *pass = context;
@@ -201,7 +201,7 @@ static bool add_gradient(void *context, const DesignBlock *block, Error *error)
                               matrix_of(sums, loss->width, loss->sets), loss->job, error);
 }
 
-bool logloss_evaluate(const LogLoss *loss, Point *point, Error *error)
+bool logloss_evaluate(const LogLoss *loss, Iterate *point, Error *error)
 {
     LossPass pass = {.loss = loss, .point = point};
     double *sums = loss->sums.at;
@@ -213,7 +213,7 @@ bool logloss_evaluate(const LogLoss *loss, Point *point, Error *error)
     for (size_t c = 1; c < loss->sums.columns; c++) {
         vector_axpy(1, matrix_column(loss->sums, c), sums, loss->sums.rows);
     }
-    memcpy(point->curvatures, sums + loss->size, loss->sets * sizeof *sums);
+    memcpy(point->intercept_hessians, sums + loss->size, loss->sets * sizeof *sums);
     point->loss = sums[loss->size + loss->sets];
     return matrix_copy_large(matrix_of(sums, loss->width, loss->sets),
                              matrix_of(point->gradient, loss->width, loss->sets), loss->job, error);
@@ -301,8 +301,8 @@ static bool add_hessian(void *context, const DesignBlock *block, Error *error)
     return !pass->members || loss->sets == 1 || add_between_sets(pass, &scored, z, hessian, error);
 }
 
-bool logloss_hessian(const LogLoss *loss, const Point *point, const size_t *members, Matrix hessian,
-                     Error *error)
+bool logloss_hessian(const LogLoss *loss, const Iterate *point, const size_t *members,
+                     Matrix hessian, Error *error)
 {
     const size_t cells = hessian.rows * hessian.columns;
     const Blocks blocks = blocks_plan(loss->blocks.rows, loss->width + loss->classes, 4 * cells);
@@ -322,7 +322,7 @@ bool logloss_hessian(const LogLoss *loss, const Point *point, const size_t *memb
     return ok;
 }
 
-bool logloss_set_hessians(const LogLoss *loss, const Point *point, Matrix hessians, Error *error)
+bool logloss_set_hessians(const LogLoss *loss, const Iterate *point, Matrix hessians, Error *error)
 {
     return logloss_hessian(loss, point, NULL, hessians, error);
 }
@@ -338,18 +338,18 @@ static bool find_reach(void *context, const DesignBlock *block, Error *error)
     for (size_t k = 1; k < scored.by_class.columns; k++) {
         double *odds = matrix_column(scored.by_class, k);
         vector_axpy(-1, scored.by_class.at, odds, block->rows);
-        *reach = fmax(*reach, vector_largest_size(odds, block->rows));
+        *reach = fmax(*reach, vector_max_abs(odds, block->rows));
     }
     return true;
 }
 
-bool logloss_reach(const LogLoss *loss, const Point *step, double *reach, Error *error)
+bool logloss_reach(const LogLoss *loss, const Iterate *step, double *reach, Error *error)
 {
     LossPass pass = {.loss = loss, .point = step};
     matrix_clear(loss->sums);
     const bool ok = blocks_visit(&loss->blocks, scratch_columns(loss, 0), find_reach, &pass, 0,
                                  loss->job, error);
-    *reach = vector_largest_size(loss->sums.at, loss->sums.rows * loss->sums.columns);
+    *reach = vector_max_abs(loss->sums.at, loss->sums.rows * loss->sums.columns);
     return ok;
 }
 

@@ -33,24 +33,24 @@ bool logloss_start(const Design *design, const Classes *classes, Arena *arena, L
 /* The loss at some parameters. */
 typedef struct {
     double *parameters, *gradient;
-    double *curvatures; /* [set]: the Hessian's entry for its intercept */
+    double *intercept_hessians; /* [set]: the Hessian's entry for its intercept */
     double loss;
-} Point;
+} Iterate;
 
-Point logloss_point(const LogLoss *loss, Arena *arena);
+Iterate logloss_point(const LogLoss *loss, Arena *arena);
 
 /* Fills in the rest of the point from its parameters. */
-bool logloss_evaluate(const LogLoss *loss, Point *point, Error *error);
+bool logloss_evaluate(const LogLoss *loss, Iterate *point, Error *error);
 
 /* Adds to the upper triangle of the Hessian for some of the parameters, given in order. */
-bool logloss_hessian(const LogLoss *loss, const Point *point, const size_t *members, Matrix hessian,
-                     Error *error);
+bool logloss_hessian(const LogLoss *loss, const Iterate *point, const size_t *members,
+                     Matrix hessian, Error *error);
 
 /* Adds to the upper triangles of each set's own Hessian, one beside another. */
-bool logloss_set_hessians(const LogLoss *loss, const Point *point, Matrix hessians, Error *error);
+bool logloss_set_hessians(const LogLoss *loss, const Iterate *point, Matrix hessians, Error *error);
 
 /* The most that a step would move any row's log odds. */
-bool logloss_reach(const LogLoss *loss, const Point *step, double *reach, Error *error);
+bool logloss_reach(const LogLoss *loss, const Iterate *step, double *reach, Error *error);
 
 /* Adding one number to a column's weight in every set changes no probability. This makes each of
  * the first `columns` sum to zero over the sets, which is also where L2 is least. */

@@ -4,7 +4,7 @@
 #include "model/linear/descent.h"
 
 #include "num/lasso.h"
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 #include <stdlib.h>
@@ -49,7 +49,7 @@ static size_t count_waiting(const Descent *descent)
     for (size_t j = 0, m = 0; j < descent->loss->size; j++) {
         const bool member = m < newton->hessian.columns && newton->members[m] == j;
         m += member;
-        waiting += !member && fabs(descent->here.gradient[j]) > descent->l1 * (1 + 1e-8);
+        waiting += !member && fabs(descent->current.gradient[j]) > descent->l1 * (1 + 1e-8);
     }
     return waiting;
 }
@@ -58,18 +58,18 @@ static size_t choose_members(const Descent *descent, size_t waiting)
 {
     const Newton *newton = descent->newton;
     const size_t size = descent->loss->size;
-    double *urgency = newton->vectors;
+    double *violation = newton->vectors;
     size_t used = 0;
     for (size_t j = 0; j < size; j++) {
         const bool needed = descent->l1 == 0 || size <= ALWAYS_DENSE ||
-                            descent->here.parameters[j] != 0 || !descent_is_slope(descent, j);
-        urgency[j] = needed ? INFINITY : fabs(descent->here.gradient[j]);
+                            descent->current.parameters[j] != 0 || !descent_is_slope(descent, j);
+        violation[j] = needed ? INFINITY : fabs(descent->current.gradient[j]);
         used += needed;
     }
     /* More room pays where rows are many, and each Hessian dear. */
     const size_t most = MAX(used / 2, MIN(descent->loss->blocks.rows / 16, MOST_DENSE));
-    return lasso_choose(urgency, size, LEAST_ROOM + MIN(waiting, most), urgency + size,
-                        newton->members);
+    return lasso_working_set(violation, size, LEAST_ROOM + MIN(waiting, most), violation + size,
+                             newton->members);
 }
 
 static bool refresh(Descent *descent, size_t count, Error *error)
@@ -78,7 +78,7 @@ static bool refresh(Descent *descent, size_t count, Error *error)
     free(newton->hessian.at);
     newton->hessian = matrix_of(mem_zeroed(2 * count * count, sizeof(double), error), count, count);
     if (!newton->hessian.at ||
-        !logloss_hessian(descent_next_curvature(descent), &descent->here, newton->members,
+        !logloss_hessian(descent_hessian_source(descent), &descent->current, newton->members,
                          newton->hessian, error) ||
         !matrix_mirror(newton->hessian, descent->loss->job, error)) {
         return false;
@@ -99,8 +99,8 @@ static void update(const Descent *descent)
     double *expected = change + count;
     for (size_t m = 0; m < count; m++) {
         const size_t j = newton->members[m];
-        move[m] = descent->here.parameters[j] - descent->before.parameters[j];
-        change[m] = descent->here.gradient[j] - descent->before.gradient[j];
+        move[m] = descent->current.parameters[j] - descent->before.parameters[j];
+        change[m] = descent->current.gradient[j] - descent->before.gradient[j];
     }
     for (size_t m = 0; m < count; m++) {
         expected[m] = vector_dot(matrix_column(newton->hessian, m), move, count);
@@ -122,12 +122,12 @@ static bool step_smooth(Descent *descent, double *step, Error *error)
     for (size_t j = 0; j < count; j++) {
         const double l2 = descent_is_slope(descent, j) ? descent->l2 : 0;
         matrix_column(newton->system, j)[j] += l2;
-        step[j] = downhill[j] = -descent->here.gradient[j] - l2 * descent->here.parameters[j];
+        step[j] = downhill[j] = -descent->current.gradient[j] - l2 * descent->current.parameters[j];
     }
-    if (!triangle_factor(newton->system, DAMPING / 4, descent->loss->job, error)) {
+    if (!cholesky_factor(newton->system, DAMPING / 4, descent->loss->job, error)) {
         return false;
     }
-    triangle_solve(newton->system, SOLVE_GRAM, step);
+    triangular_solve(newton->system, SOLVE_GRAM, step);
     descent->gain = vector_dot(step, downhill, count);
     return true;
 }
@@ -138,24 +138,24 @@ static bool step_sparse(Descent *descent, double *step, Error *error)
     const Newton *newton = descent->newton;
     const size_t count = newton->system.columns;
     double *old = step + count;
-    double *side = old + count;
-    double *penalties = side + count;
+    double *rhs = old + count;
+    double *penalties = rhs + count;
     for (size_t m = 0; m < count; m++) {
-        step[m] = old[m] = descent->here.parameters[newton->members[m]];
+        step[m] = old[m] = descent->current.parameters[newton->members[m]];
         penalties[m] = descent_is_slope(descent, newton->members[m]) ? descent->l1 : 0;
     }
     for (size_t m = 0; m < count; m++) {
-        side[m] = vector_dot(matrix_column(newton->system, m), old, count) -
-                  descent->here.gradient[newton->members[m]];
+        rhs[m] = vector_dot(matrix_column(newton->system, m), old, count) -
+                 descent->current.gradient[newton->members[m]];
     }
-    const Lasso lasso = {newton->system, 0, side, penalties, 1e-9};
+    const Lasso lasso = {newton->system, 0, rhs, penalties, 1e-9};
     bool converged;
     if (!lasso_solve(&lasso, step, &converged, descent->loss->job, error)) {
         return false;
     }
     descent->gain = 0;
     for (size_t m = 0; m < count; m++) {
-        descent->gain -= descent->here.gradient[newton->members[m]] * (step[m] - old[m]) +
+        descent->gain -= descent->current.gradient[newton->members[m]] * (step[m] - old[m]) +
                          penalties[m] * (fabs(step[m]) - fabs(old[m]));
         step[m] -= old[m];
     }
@@ -194,7 +194,7 @@ static bool is_stale(const Descent *descent)
            !(descent->gain < 0.05 * newton->last_gain);
 }
 
-bool newton_steer(Descent *descent, bool *steered, Error *error)
+bool newton_direction(Descent *descent, bool *found, Error *error)
 {
     if (!descent->newton) {
         if (!is_affordable(descent)) {
@@ -232,6 +232,6 @@ bool newton_steer(Descent *descent, bool *steered, Error *error)
         }
     }
     newton->last_gain = descent->gain;
-    *steered = true;
+    *found = true;
     return true;
 }

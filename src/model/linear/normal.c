@@ -1,7 +1,7 @@
 #include "model/linear/normal.h"
 
 #include "model/linear/blocks.h"
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 #include <float.h>
@@ -22,10 +22,10 @@ static const double GRAM_NOISE = 1e-11;
 /* The share of a column's length that arithmetic on it may blur. */
 static const double ROWS_NOISE = 1e-12;
 
-bool normal_start(Squares *squares, bool careful, Normal *normal, Error *error)
+bool normal_start(LeastSquares *squares, bool careful, NormalEquations *normal, Error *error)
 {
     const size_t size = squares->wide ? squares->rows.rows : squares->columns;
-    *normal = (Normal){.squares = squares, .careful = careful, .size = size};
+    *normal = (NormalEquations){.squares = squares, .careful = careful, .size = size};
     normal->bordered = matrix_zeroed(&squares->arena, size + 1, size + 1);
     normal->system = squares->wide ? matrix_zeroed(&squares->arena, size, size)
                                    : matrix_part(squares->gram, 0, 0, size, size);
@@ -33,38 +33,38 @@ bool normal_start(Squares *squares, bool careful, Normal *normal, Error *error)
         return false;
     }
     normal->factor = matrix_part(normal->bordered, 0, 0, size, size);
-    normal->side = squares->wide ? matrix_column(squares->rows, squares->columns) : squares->cross;
+    normal->rhs = squares->wide ? matrix_column(squares->rows, squares->columns) : squares->cross;
     return !squares->wide ||
            matrix_add_square(PRODUCT_A_BT, 1, matrix_left(squares->rows, squares->columns),
                              normal->system, squares->job, error);
 }
 
-bool normal_expect_many(Normal *normal, Error *error)
+bool normal_expect_many(NormalEquations *normal, Error *error)
 {
-    Squares *squares = normal->squares;
+    LeastSquares *squares = normal->squares;
     const size_t size = normal->size;
     const Matrix copy = matrix_zeroed(&squares->arena, size, size);
-    normal->rotated_side = arena_copy(&squares->arena, normal->side, size, sizeof(double));
+    normal->rotated_rhs = arena_copy(&squares->arena, normal->rhs, size, sizeof(double));
     if (!arena_ok(&squares->arena, error)) {
         return false;
     }
     return matrix_copy_large(normal->system, copy, squares->job, error) &&
            matrix_mirror(copy, squares->job, error) &&
            tridiagonal_reduce(copy.at, size, &squares->arena, &normal->form, squares->job, error) &&
-           tridiagonal_rotate(&normal->form, true, matrix_of(normal->rotated_side, size, 1),
+           tridiagonal_rotate(&normal->form, true, matrix_of(normal->rotated_rhs, size, 1),
                               squares->job, error);
 }
 
-static bool form_serves(const Normal *normal, double alpha)
+static bool form_serves(const NormalEquations *normal, double alpha)
 {
     const double margin = FORM_WEAKEST * tridiagonal_bound(&normal->form);
-    return normal->rotated_side && alpha > 0 &&
+    return normal->rotated_rhs && alpha > 0 &&
            !isnan(tridiagonal_inverse_trace(&normal->form, alpha - margin));
 }
 
 /* How much of a column's length may be rounding: ours, and that of the numbers as they were
  * written, which counts where a large offset has been taken off. */
-static double column_noise(const Squares *squares, size_t j)
+static double column_noise(const LeastSquares *squares, size_t j)
 {
     const DesignColumn *column = design_column(squares->design, j);
     const double offset = column->kind == DESIGN_NUMBER ? column->shift / column->scale : 0;
@@ -73,22 +73,22 @@ static double column_noise(const Squares *squares, size_t j)
                                    : MAX(size, 1);
 }
 
-static bool strong_enough(const Normal *normal, double alpha, double least)
+static bool strong_enough(const NormalEquations *normal, double alpha, double least)
 {
-    const Squares *squares = normal->squares;
+    const LeastSquares *squares = normal->squares;
     for (size_t j = 0; alpha == 0 && j < squares->columns; j++) {
         if (squares->lengths[j] > 0) {
             least = MAX(least, 4 * column_noise(squares, j) / squares->lengths[j]);
         }
     }
-    return triangle_weakest(normal->factor) > least;
+    return triangular_least_singular_value(normal->factor) > least;
 }
 
 /* The Gram matrix cannot tell dependent columns from nearly dependent ones, but the rows can: a
  * blend of all the supposed dependences must vanish on each. */
-static bool confirm_dependence(const Normal *normal, bool *confirmed, Error *error)
+static bool confirm_dependence(const NormalEquations *normal, bool *confirmed, Error *error)
 {
-    const Squares *squares = normal->squares;
+    const LeastSquares *squares = normal->squares;
     const Dependence *dependence = &normal->dependence;
     const size_t rows = squares->design->sample.size;
     double *blend = mem_zeroed(1 + squares->columns + rows, sizeof *blend, error);
@@ -115,26 +115,26 @@ static bool confirm_dependence(const Normal *normal, bool *confirmed, Error *err
     return ok;
 }
 
-static double penalty_of(const Normal *normal, double alpha, size_t column)
+static double penalty_of(const NormalEquations *normal, double alpha, size_t column)
 {
     return normal->penalties ? alpha * normal->penalties[column] : alpha;
 }
 
-static bool factor_system(Normal *normal, double alpha, Error *error)
+static bool factor_system(NormalEquations *normal, double alpha, Error *error)
 {
-    Squares *squares = normal->squares;
+    LeastSquares *squares = normal->squares;
     if (!matrix_copy_large(normal->system, normal->factor, squares->job, error)) {
         return false;
     }
     for (size_t j = 0; j < normal->size; j++) {
         matrix_column(normal->factor, j)[j] += penalty_of(normal, alpha, j);
     }
-    if (!triangle_factor(normal->factor, GRAM_NOISE, squares->job, error)) {
+    if (!cholesky_factor(normal->factor, GRAM_NOISE, squares->job, error)) {
         return false;
     }
     bool complete = true;
     for (size_t j = 0; j < normal->size; j++) {
-        complete &= !triangle_lacks(normal->factor, j);
+        complete &= !triangular_lacks(normal->factor, j);
     }
     const double least = normal->careful && alpha == 0 ? CAREFUL_GRAM_WEAKEST : GRAM_WEAKEST;
     normal->sound =
@@ -143,13 +143,13 @@ static bool factor_system(Normal *normal, double alpha, Error *error)
         return FAIL(error, "the columns are too nearly dependent to solve without their rows");
     }
     return complete || !normal->sound ||
-           (dependence_of_triangle(normal->factor, &squares->arena, &normal->dependence,
-                                   squares->job, error) &&
+           (dependence_of_factor(normal->factor, &squares->arena, &normal->dependence, squares->job,
+                                 error) &&
             confirm_dependence(normal, &normal->sound, error));
 }
 
 typedef struct {
-    const Squares *squares;
+    const LeastSquares *squares;
     Matrix factors; /* of [1 X y], one beside another for each chunk */
 } RowPass;
 
@@ -162,7 +162,7 @@ static Matrix chunk_factor(const RowPass *pass, size_t chunk)
 static bool absorb_block(void *context, const DesignBlock *block, Error *error)
 {
     const RowPass *pass = context;
-    const Squares *squares = pass->squares;
+    const LeastSquares *squares = pass->squares;
     const Matrix x = {block->scratch, block->rows, squares->columns + 2, block->stride};
     double *response = matrix_column(x, x.columns - 1);
     design_read_block(squares->design, block->first, x.rows, matrix_column(x, 1), x.stride);
@@ -177,20 +177,20 @@ static bool absorb_block(void *context, const DesignBlock *block, Error *error)
                      x.rows);
         vector_multiply(matrix_column(x, j), x.at, matrix_column(x, j), x.rows);
     }
-    return triangle_absorb(chunk_factor(pass, block->chunk), x, squares->job, error);
+    return qr_add_rows(chunk_factor(pass, block->chunk), x, squares->job, error);
 }
 
 /* The column of ones takes up whatever rounding left of the means. */
-static bool factor_tall_rows(Normal *normal, Error *error)
+static bool factor_tall_rows(NormalEquations *normal, Error *error)
 {
-    Squares *squares = normal->squares;
+    LeastSquares *squares = normal->squares;
     const size_t size = squares->columns + 2;
     const Blocks blocks = blocks_plan(squares->design->sample.size, size, 4 * size * size);
     RowPass pass = {squares, matrix_zeroed(&squares->arena, size, size * blocks.chunks)};
     bool ok = arena_ok(&squares->arena, error) &&
               blocks_visit(&blocks, size, absorb_block, &pass, 0.25, squares->job, error);
     for (size_t c = 1; ok && c < blocks.chunks; c++) {
-        ok = triangle_absorb(chunk_factor(&pass, 0), chunk_factor(&pass, c), squares->job, error);
+        ok = qr_add_rows(chunk_factor(&pass, 0), chunk_factor(&pass, c), squares->job, error);
     }
     if (!ok) {
         return false;
@@ -202,9 +202,9 @@ static bool factor_tall_rows(Normal *normal, Error *error)
     return true;
 }
 
-static bool factor_wide_rows(Normal *normal, Error *error)
+static bool factor_wide_rows(NormalEquations *normal, Error *error)
 {
-    Squares *squares = normal->squares;
+    LeastSquares *squares = normal->squares;
     const size_t size = normal->size;
     const Matrix turned = matrix_zeroed(&squares->arena, 256, size);
     normal->row_factor = matrix_zeroed(&squares->arena, size + 1, size + 1);
@@ -216,16 +216,16 @@ static bool factor_wide_rows(Normal *normal, Error *error)
                 matrix_column(turned, i)[j] = matrix_column(squares->rows, first + j)[i];
             }
         }
-        ok = triangle_absorb(matrix_part(normal->row_factor, 0, 0, size, size),
-                             matrix_part(turned, 0, 0, count, size), squares->job, error);
+        ok = qr_add_rows(matrix_part(normal->row_factor, 0, 0, size, size),
+                         matrix_part(turned, 0, 0, count, size), squares->job, error);
     }
     return ok;
 }
 
 /* The penalty is so many more rows, the root of alpha times the identity. */
-static bool factor_rows(Normal *normal, double alpha, Error *error)
+static bool factor_rows(NormalEquations *normal, double alpha, Error *error)
 {
-    Squares *squares = normal->squares;
+    LeastSquares *squares = normal->squares;
     if (!normal->row_factor.at &&
         !(squares->wide ? factor_wide_rows(normal, error) : factor_tall_rows(normal, error))) {
         return false;
@@ -238,14 +238,14 @@ static bool factor_rows(Normal *normal, double alpha, Error *error)
         for (size_t j = 0; ok && j < normal->size; j++) {
             matrix_column(penalty, j)[j] = sqrt(penalty_of(normal, alpha, j));
         }
-        ok = ok && triangle_absorb(normal->bordered, penalty, squares->job, error);
+        ok = ok && qr_add_rows(normal->bordered, penalty, squares->job, error);
         arena_free(&arena);
     }
     normal->sound = ok && strong_enough(normal, alpha, ROWS_WEAKEST);
     return ok;
 }
 
-bool normal_factor(Normal *normal, double alpha, Error *error)
+bool normal_factor(NormalEquations *normal, double alpha, Error *error)
 {
     normal->dependence = (Dependence){0};
     if (!factor_system(normal, alpha, error)) {
@@ -261,10 +261,10 @@ bool normal_factor(Normal *normal, double alpha, Error *error)
 
 /* Shortest in the design's units, as scikit-learn's are, unless those are so unlike that the
  * smaller columns would be lost in rounding. */
-static bool shorten(const Normal *normal, double *weights, Error *error)
+static bool shorten(const NormalEquations *normal, double *weights, Error *error)
 {
-    const Squares *squares = normal->squares;
-    const double longest = vector_largest_size(squares->lengths, squares->columns);
+    const LeastSquares *squares = normal->squares;
+    const double longest = vector_max_abs(squares->lengths, squares->columns);
     double *sizes = mem_small(squares->columns + 1, sizeof *sizes);
     double shortest = longest;
     for (size_t j = 0; j < squares->columns; j++) {
@@ -273,15 +273,16 @@ static bool shorten(const Normal *normal, double *weights, Error *error)
     for (size_t j = 0; j < squares->columns; j++) {
         sizes[j] = longest > 1e6 * shortest && squares->lengths[j] > 0 ? squares->lengths[j] : 1;
     }
-    const bool ok = dependence_shorten(&normal->dependence, sizes, weights, squares->job, error);
+    const bool ok =
+        dependence_minimum_norm(&normal->dependence, sizes, weights, squares->job, error);
     free(sizes);
     return ok;
 }
 
 /* A wide problem comes here only with an alpha too small to matter. */
-static bool solve_by_pivoting(Normal *normal, double *weights, Error *error)
+static bool solve_by_pivoting(NormalEquations *normal, double *weights, Error *error)
 {
-    Squares *squares = normal->squares;
+    LeastSquares *squares = normal->squares;
     const Matrix source = squares->wide ? squares->rows : normal->bordered;
     Arena arena = {0};
     const Matrix system =
@@ -303,7 +304,7 @@ static bool solve_by_pivoting(Normal *normal, double *weights, Error *error)
 }
 
 /* Adds to the weights those that solutions of the system stand for. */
-static bool add_weights(const Squares *squares, Matrix solutions, Matrix weights, Error *error)
+static bool add_weights(const LeastSquares *squares, Matrix solutions, Matrix weights, Error *error)
 {
     if (squares->wide) {
         return matrix_add_product(PRODUCT_AT_B, 1, matrix_left(squares->rows, squares->columns),
@@ -315,7 +316,7 @@ static bool add_weights(const Squares *squares, Matrix solutions, Matrix weights
     return true;
 }
 
-static bool solve_by_factor(Normal *normal, double alpha, Matrix weights, Error *error)
+static bool solve_by_factor(NormalEquations *normal, double alpha, Matrix weights, Error *error)
 {
     if (!normal_factor(normal, alpha, error)) {
         return false;
@@ -326,15 +327,15 @@ static bool solve_by_factor(Normal *normal, double alpha, Matrix weights, Error 
     /* A factor of [X y] has R^-T X'y for its last column already. */
     double *solution = matrix_column(normal->bordered, normal->size);
     if (!normal->from_rows || normal->squares->wide) {
-        memcpy(solution, normal->side, normal->size * sizeof *solution);
-        triangle_solve(normal->factor, SOLVE_RT, solution);
+        memcpy(solution, normal->rhs, normal->size * sizeof *solution);
+        triangular_solve(normal->factor, SOLVE_RT, solution);
     }
-    triangle_solve(normal->factor, SOLVE_R, solution);
+    triangular_solve(normal->factor, SOLVE_R, solution);
     return add_weights(normal->squares, matrix_of(solution, normal->size, 1), weights, error) &&
            (!normal->dependence.order || shorten(normal, weights.at, error));
 }
 
-bool normal_solve(Normal *normal, const double *alphas, Matrix weights, Error *error)
+bool normal_solve(NormalEquations *normal, const double *alphas, Matrix weights, Error *error)
 {
     Arena arena = {0};
     const Matrix solutions = matrix_zeroed(&arena, normal->size, weights.columns);
@@ -344,8 +345,7 @@ bool normal_solve(Normal *normal, const double *alphas, Matrix weights, Error *e
     for (size_t v = 0; ok && v < weights.columns; v++) {
         if (form_serves(normal, alphas[v])) {
             by_form = true;
-            memcpy(matrix_column(solutions, v), normal->rotated_side,
-                   normal->size * sizeof(double));
+            memcpy(matrix_column(solutions, v), normal->rotated_rhs, normal->size * sizeof(double));
             tridiagonal_solve(&normal->form, alphas[v], matrix_column(solutions, v));
         } else {
             ok = solve_by_factor(normal, alphas[v], matrix_part(weights, 0, v, weights.rows, 1),
@@ -360,7 +360,7 @@ bool normal_solve(Normal *normal, const double *alphas, Matrix weights, Error *e
     return ok;
 }
 
-bool normal_factor_kept(Normal *normal, Error *error)
+bool normal_factor_kept(NormalEquations *normal, Error *error)
 {
     const Dependence *dependence = &normal->dependence;
     Arena arena = {0};
@@ -372,7 +372,7 @@ bool normal_factor_kept(Normal *normal, Error *error)
                     matrix_part(kept, 0, j, j + 1, 1));
     }
     matrix_clear(normal->factor);
-    ok = ok && triangle_absorb(normal->factor, kept, normal->squares->job, error);
+    ok = ok && qr_add_rows(normal->factor, kept, normal->squares->job, error);
     for (size_t k = dependence->rank; k < dependence->columns; k++) {
         matrix_column(normal->factor, dependence->order[k])[dependence->order[k]] = INFINITY;
     }
@@ -382,7 +382,7 @@ bool normal_factor_kept(Normal *normal, Error *error)
 }
 
 /* It is the system's size, less alpha times the trace of (system + alpha I)^-1. */
-bool normal_freedom(Normal *normal, double alpha, double *freedom, Error *error)
+bool normal_degrees_of_freedom(NormalEquations *normal, double alpha, double *freedom, Error *error)
 {
     const size_t size = normal->size;
     if (form_serves(normal, alpha)) {
@@ -395,7 +395,7 @@ bool normal_freedom(Normal *normal, double alpha, double *freedom, Error *error)
     for (size_t j = 0; ok && j < size; j++) {
         matrix_column(inverse, j)[j] = sqrt(alpha);
     }
-    ok = ok && triangle_solve_all(normal->factor, SOLVE_RT, inverse, normal->squares->job, error);
+    ok = ok && triangular_solve_all(normal->factor, SOLVE_RT, inverse, normal->squares->job, error);
     *freedom = ok ? (double)size - vector_dot(inverse.at, inverse.at, size * size) : 0;
     arena_free(&arena);
     return ok;

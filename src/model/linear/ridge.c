@@ -29,12 +29,12 @@ static double *read_alphas(const FitInput *input)
     return alphas;
 }
 
-static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, Fitted *fitted,
                   Error *error)
 {
     (void)fitted;
     double *alphas = read_alphas(input);
-    Normal normal;
+    NormalEquations normal;
     const bool ok = normal_start(squares, input->details, &normal, error) &&
                     (input->variants < MANY_ALPHAS || normal_expect_many(&normal, error)) &&
                     normal_solve(&normal, alphas, slopes, error);

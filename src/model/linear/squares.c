@@ -27,7 +27,7 @@ static double response_unit(const Design *design)
     return ldexp(1, ilogb(largest));
 }
 
-static bool start_tall(const FitInput *input, Squares *squares, Error *error)
+static bool start_tall(const FitInput *input, LeastSquares *squares, Error *error)
 {
     const size_t size = squares->columns + 1;
     const double bytes = 3.0 * sizeof(double) * (double)(size * size);
@@ -35,9 +35,10 @@ static bool start_tall(const FitInput *input, Squares *squares, Error *error)
         return false;
     }
     Moments moments = moments_new(&squares->arena, size);
-    const Reading reading = {.design = squares->design, .unit = squares->unit, .job = input->job};
+    const MomentSource source = {
+        .design = squares->design, .unit = squares->unit, .job = input->job};
     if (!arena_ok(&squares->arena, error) || !folds_merge(input, squares->unit, &moments, error) ||
-        (moments.total == 0 && !gather_moments(&reading, &moments, 0.7, error)) ||
+        (moments.total == 0 && !gather_moments(&source, &moments, 0.7, error)) ||
         !matrix_mirror(moments.scatter, input->job, error)) {
         return false;
     }
@@ -52,7 +53,7 @@ static bool start_tall(const FitInput *input, Squares *squares, Error *error)
 
 /* Centred columns are orthogonal to the roots of the counts, so the reflection that turns those
  * onto the last row leaves that row zero. */
-static bool start_wide(Squares *squares, Error *error)
+static bool start_wide(LeastSquares *squares, Error *error)
 {
     const Design *design = squares->design;
     const size_t count = design->sample.size;
@@ -87,14 +88,14 @@ static bool start_wide(Squares *squares, Error *error)
     return true;
 }
 
-bool squares_start(const FitInput *input, Squares *squares, Error *error)
+bool squares_start(const FitInput *input, LeastSquares *squares, Error *error)
 {
     const Design *design = &input->design;
-    *squares = (Squares){.design = design,
-                         .job = input->job,
-                         .columns = design->columns,
-                         .total = (double)sample_total(&design->sample),
-                         .unit = response_unit(design)};
+    *squares = (LeastSquares){.design = design,
+                              .job = input->job,
+                              .columns = design->columns,
+                              .total = (double)sample_total(&design->sample),
+                              .unit = response_unit(design)};
     squares->wide = squares_is_wide((double)design->sample.size, (double)design->columns);
     squares->means = ARENA_ARRAY(&squares->arena, double, design->columns + 1);
     squares->lengths = ARENA_ARRAY(&squares->arena, double, design->columns + 1);
@@ -107,13 +108,13 @@ bool squares_start(const FitInput *input, Squares *squares, Error *error)
            FAIL(error, "the columns' values are too large to square; use scale=standard");
 }
 
-void squares_free(Squares *squares)
+void squares_free(LeastSquares *squares)
 {
     arena_free(&squares->arena);
 }
 
 /* out = [X y]'vector, of a wide problem. */
-static bool correlate(const Squares *squares, double *vector, double *out, Error *error)
+static bool correlate(const LeastSquares *squares, double *vector, double *out, Error *error)
 {
     const Matrix products = matrix_of(out, squares->columns + 1, 1);
     matrix_clear(products);
@@ -122,7 +123,7 @@ static bool correlate(const Squares *squares, double *vector, double *out, Error
                               error);
 }
 
-bool squares_products(const Squares *squares, size_t column, double *out, Error *error)
+bool squares_products(const LeastSquares *squares, size_t column, double *out, Error *error)
 {
     if (squares->wide) {
         return correlate(squares, matrix_column(squares->rows, column), out, error);
@@ -133,7 +134,7 @@ bool squares_products(const Squares *squares, size_t column, double *out, Error 
 
 /* The last column of what the problem keeps, less the others times their weights: the residuals of
  * a wide problem, and their correlations for a tall one. The caller frees it. */
-static double *take_off(const Squares *squares, const double *weights)
+static double *take_off(const LeastSquares *squares, const double *weights)
 {
     const Matrix kept = squares->wide ? squares->rows : squares->gram;
     double *rest = mem_small(kept.rows + 1, sizeof *rest);
@@ -146,7 +147,8 @@ static double *take_off(const Squares *squares, const double *weights)
     return rest;
 }
 
-bool squares_correlations(const Squares *squares, const double *weights, double *out, Error *error)
+bool squares_correlations(const LeastSquares *squares, const double *weights, double *out,
+                          Error *error)
 {
     double *rest = take_off(squares, weights);
     const bool ok = !squares->wide || correlate(squares, rest, out, error);
@@ -157,7 +159,7 @@ bool squares_correlations(const Squares *squares, const double *weights, double 
     return ok;
 }
 
-double squares_error(const Squares *squares, const double *weights, double *rounding)
+double squares_error(const LeastSquares *squares, const double *weights, double *rounding)
 {
     const size_t last = squares->columns;
     double *rest = take_off(squares, weights);
@@ -172,7 +174,8 @@ double squares_error(const Squares *squares, const double *weights, double *roun
     return sum;
 }
 
-static bool finish(const Squares *squares, const Predictor *predictor, Fitted *fitted, Error *error)
+static bool finish(const LeastSquares *squares, const Predictor *predictor, Fitted *fitted,
+                   Error *error)
 {
     const size_t last = squares->columns;
     double *errors = ARENA_ARRAY(&fitted->arena, double, predictor->variants);
@@ -204,7 +207,7 @@ bool squares_fit(const FitInput *input, SquaresSolver *solve, Fitted *fitted, Er
     if (!predictor) {
         return false;
     }
-    Squares squares;
+    LeastSquares squares;
     const bool ok = squares_start(input, &squares, error) &&
                     solve(input, &squares, predictor_slopes(predictor), fitted, error) &&
                     finish(&squares, predictor, fitted, error);

@@ -23,26 +23,27 @@ typedef struct {
     bool wide;
     bool gram_only; /* the design's rows are not this problem's, and must not be read */
     Matrix gram, rows;
-} Squares;
+} LeastSquares;
 
 bool squares_is_wide(double rows, double columns);
 
 /* Free it even after a failure. */
-bool squares_start(const FitInput *input, Squares *squares, Error *error);
-void squares_free(Squares *squares);
+bool squares_start(const FitInput *input, LeastSquares *squares, Error *error);
+void squares_free(LeastSquares *squares);
 
 /* The products of one column with every column and then the response. */
-bool squares_products(const Squares *squares, size_t column, double *out, Error *error);
+bool squares_products(const LeastSquares *squares, size_t column, double *out, Error *error);
 
 /* out = [X y]'(y - X weights). */
-bool squares_correlations(const Squares *squares, const double *weights, double *out, Error *error);
+bool squares_correlations(const LeastSquares *squares, const double *weights, double *out,
+                          Error *error);
 
 /* |y - X weights|^2, and about how much of that may be rounding. */
-double squares_error(const Squares *squares, const double *weights, double *rounding);
+double squares_error(const LeastSquares *squares, const double *weights, double *rounding);
 
 /* Sets the slopes of every variant, in the problem's units. */
-typedef bool SquaresSolver(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
-                           Error *error);
+typedef bool SquaresSolver(const FitInput *input, LeastSquares *squares, Matrix slopes,
+                           Fitted *fitted, Error *error);
 
 /* A whole fit: adds the intercepts and the training errors to what the solver finds. */
 bool squares_fit(const FitInput *input, SquaresSolver *solve, Fitted *fitted, Error *error);

@@ -14,7 +14,7 @@ static const double DEPENDENT = 1e-8;
 /* A smaller gain, as a share of the response's squares, is a tie. */
 static const double MARGIN = 1e-11;
 
-bool stepwise_start(Squares *squares, size_t most, Stepwise *stepwise, Error *error)
+bool stepwise_start(LeastSquares *squares, size_t most, Stepwise *stepwise, Error *error)
 {
     const size_t size = squares->columns + 1;
     Arena *arena = &squares->arena;
@@ -124,7 +124,7 @@ VECTORISED static void consider(const Stepwise *stepwise, size_t place, Move *be
         gains[j] = own > stepwise->floors[j] ? gain : 0;
     }
     const double loss = pull * fit[last];
-    if (vector_largest_size(gains, last) - loss <= best->gain + margin) {
+    if (vector_max_abs(gains, last) - loss <= best->gain + margin) {
         return;
     }
     for (size_t j = 0; j < last; j++) {

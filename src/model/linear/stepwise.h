@@ -6,7 +6,7 @@
 
 /* Arrays by column have the response last. */
 typedef struct {
-    const Squares *squares;
+    const LeastSquares *squares;
     size_t count;
     size_t *chosen;
     Matrix fits;    /* (column, a): its coefficient on chosen[a], when fitted from the chosen */
@@ -18,7 +18,7 @@ typedef struct {
 } Stepwise;
 
 /* It allocates from the problem's arena. */
-bool stepwise_start(Squares *squares, size_t most, Stepwise *stepwise, Error *error);
+bool stepwise_start(LeastSquares *squares, size_t most, Stepwise *stepwise, Error *error);
 
 /* Chooses one more column, unless none would help. */
 bool stepwise_grow(Stepwise *stepwise, Error *error);

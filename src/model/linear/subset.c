@@ -3,7 +3,7 @@
 #include "model/linear/stepwise.h"
 #include "model/loo/loo.h"
 #include "num/best_subset.h"
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 #include <string.h>
@@ -27,7 +27,7 @@ static const ParamSpec k_param = {
 
 typedef struct {
     const FitInput *input;
-    Squares *squares;
+    LeastSquares *squares;
     Matrix slopes;
     size_t *sizes; /* [variant], at most the columns' count; or AUTOMATIC */
     size_t largest;
@@ -36,15 +36,15 @@ typedef struct {
     size_t best_size, best_count, *best_columns;
 } SubsetSearch;
 
-static double product_of(const Squares *squares, size_t a, size_t b)
+static double product_of(const LeastSquares *squares, size_t a, size_t b)
 {
     return squares->wide ? vector_dot(matrix_column(squares->rows, a),
                                       matrix_column(squares->rows, b), squares->rows.rows)
                          : matrix_column(squares->gram, a)[b];
 }
 
-static bool fit_columns(const Squares *squares, const size_t *columns, size_t count, double *slopes,
-                        Error *error)
+static bool fit_columns(const LeastSquares *squares, const size_t *columns, size_t count,
+                        double *slopes, Error *error)
 {
     Arena arena = {0};
     const Matrix r = matrix_zeroed(&arena, count, count);
@@ -57,9 +57,9 @@ static bool fit_columns(const Squares *squares, const size_t *columns, size_t co
         }
         ok = job_check(squares->job, error);
     }
-    ok = ok && triangle_factor(r, 1e-13, squares->job, error);
+    ok = ok && cholesky_factor(r, 1e-13, squares->job, error);
     if (ok) {
-        triangle_solve(r, SOLVE_GRAM, side);
+        triangular_solve(r, SOLVE_GRAM, side);
         vector_fill(0, slopes, squares->columns);
         for (size_t a = 0; a < count; a++) {
             slopes[columns[a]] = side[a];
@@ -70,7 +70,7 @@ static bool fit_columns(const Squares *squares, const size_t *columns, size_t co
 }
 
 /* More columns than this could fit too much of the rows for the criterion to judge. */
-static size_t most_automatic(const Squares *squares)
+static size_t most_automatic(const LeastSquares *squares)
 {
     return MAX(squares->design->sample.size / 2, 1);
 }
@@ -80,9 +80,9 @@ static size_t most_automatic(const Squares *squares)
 static bool offer(SubsetSearch *search, size_t size, const size_t *columns, size_t count,
                   double share, Error *error)
 {
-    const Squares *squares = search->squares;
-    const double price = fmax(log(squares->total), 2 * log((double)squares->columns));
-    const double criterion = squares->total * log(fmax(share, 1e-10)) + (double)size * price;
+    const LeastSquares *squares = search->squares;
+    const double penalty = fmax(log(squares->total), 2 * log((double)squares->columns));
+    const double criterion = squares->total * log(fmax(share, 1e-10)) + (double)size * penalty;
     const bool best = size <= most_automatic(squares) && size <= search->best_size + PATIENCE &&
                       criterion < search->best_criterion;
     if (best) {
@@ -104,7 +104,7 @@ static bool offer(SubsetSearch *search, size_t size, const size_t *columns, size
 
 static bool search_exactly(SubsetSearch *search, Error *error)
 {
-    const Squares *squares = search->squares;
+    const LeastSquares *squares = search->squares;
     Subsets subsets = {0};
     for (size_t size = 1; size <= squares->columns; size++) {
         subsets.wanted[size] = search->automatic;
@@ -128,7 +128,7 @@ static bool search_exactly(SubsetSearch *search, Error *error)
 
 static bool search_stepwise(SubsetSearch *search, Error *error)
 {
-    Squares *squares = search->squares;
+    LeastSquares *squares = search->squares;
     const size_t automatic = search->automatic ? most_automatic(squares) : 0;
     const size_t last = MIN(MAX(search->largest, automatic), squares->columns);
     const size_t room = MIN(last, squares->design->sample.size);
@@ -160,7 +160,7 @@ static void note_search(const SubsetSearch *search, Strings *notes)
     }
 }
 
-static bool solve(const FitInput *input, Squares *squares, Matrix slopes, Fitted *fitted,
+static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, Fitted *fitted,
                   Error *error)
 {
     SubsetSearch search = {.input = input,

@@ -1,17 +1,18 @@
 #include "model/loo/downdate.h"
 
 #include "num/sort.h"
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 #include <stdlib.h>
 
-static bool find_imputer(const Downdate *downdate, const Spec *spec, size_t gap, bool *hard,
+static bool find_imputer(const Downdate *downdate, const Spec *spec, size_t index, bool *hard,
                          Error *error)
 {
-    const Design *design = downdate->reading.design;
-    LooImputer *imputer = &downdate->imputers[gap];
-    if (!loo_imputer_init(design, spec, gaps_values(&downdate->reading.gaps, design, gap), imputer,
+    const Design *design = downdate->source.design;
+    LooImputer *imputer = &downdate->imputers[index];
+    if (!loo_imputer_init(design, spec,
+                          incomplete_values(&downdate->source.incomplete, design, index), imputer,
                           error)) {
         return false;
     }
@@ -36,9 +37,9 @@ static bool outranks(int32_t code, size_t count, int32_t other, size_t other_cou
 }
 
 /* Finds the rival, and the kept levels that would lose their place to it. */
-static void find_risks(Reading *reading, Pool *pool, const double *pooled, bool *hard)
+static void find_risks(MomentSource *source, Pool *pool, const double *pooled, bool *hard)
 {
-    const Sample *sample = &reading->design->sample;
+    const Sample *sample = &source->design->sample;
     int32_t rival = 0;
     size_t commonest = 0;
     for (size_t i = 0; i < sample->size; i++) {
@@ -55,17 +56,17 @@ static void find_risks(Reading *reading, Pool *pool, const double *pooled, bool 
         if (pooled[i] == 0 && outranks(rival, commonest, pool->codes[row], left)) {
             hard[i] |= left == 0;
             pool->at_risk[pool->codes[row] - CODE_UNSEEN] = true;
-            pool->rival = reading_width(reading);
+            pool->rival = moment_source_width(source);
         }
     }
     if (pool->rival) {
-        reading->levels[reading->level_count++] = (LevelMark){pool->codes, rival};
+        source->levels[source->level_count++] = (LevelIndicator){pool->codes, rival};
     }
 }
 
-static bool find_pool(Reading *reading, Pool *pool, Arena *arena, bool *hard, Error *error)
+static bool find_pool(MomentSource *source, Pool *pool, Arena *arena, bool *hard, Error *error)
 {
-    const Design *design = reading->design;
+    const Design *design = source->design;
     const Feature *feature = &design->data->features[design_column(design, pool->column)->feature];
     const Sample *sample = &design->sample;
     const size_t codes = feature->level_count + (size_t)-CODE_UNSEEN;
@@ -80,32 +81,34 @@ static bool find_pool(Reading *reading, Pool *pool, Arena *arena, bool *hard, Er
     for (size_t i = 0; i < sample->size; i++) {
         ++*level_count(pool, sample_row(sample, i));
     }
-    find_risks(reading, pool, pooled, hard);
+    find_risks(source, pool, pooled, hard);
     free(pooled);
     return true;
 }
 
 bool downdate_applies(const Design *design)
 {
-    return !design->sample.counts && design->sample.size > 2 && !gaps_reach_products(design) &&
+    return !design->sample.counts && design->sample.size > 2 &&
+           !incomplete_reach_products(design) &&
            !squares_is_wide((double)design->sample.size, (double)design->columns);
 }
 
-bool downdate_start(const FitInput *input, Squares *squares, bool *hard, bool every_row,
+bool downdate_start(const FitInput *input, LeastSquares *squares, bool *hard, bool every_row,
                     Downdate *downdate, Error *error)
 {
     const Design *design = &input->design;
     Arena *arena = &squares->arena;
-    const Gaps gaps = gaps_find(design, arena);
-    *downdate = (Downdate){.reading = {design, squares->unit, gaps, NULL, input->job,
-                                       .levels = ARENA_ARRAY(arena, LevelMark, design->columns)},
-                           .standardised = spec_is(input->specs[0], "scale", "standard"),
-                           .imputers = ARENA_ZEROED(arena, LooImputer, gaps.count),
-                           .pools = ARENA_ZEROED(arena, Pool, design->columns),
-                           .every_row = every_row,
-                           .hard = hard};
+    const IncompleteColumns incomplete = incomplete_find(design, arena);
+    *downdate =
+        (Downdate){.source = {design, squares->unit, incomplete, NULL, input->job,
+                              .levels = ARENA_ARRAY(arena, LevelIndicator, design->columns)},
+                   .standardised = spec_is(input->specs[0], "scale", "standard"),
+                   .imputers = ARENA_ZEROED(arena, LooImputer, incomplete.count),
+                   .pools = ARENA_ZEROED(arena, Pool, design->columns),
+                   .every_row = every_row,
+                   .hard = hard};
     bool ok = arena_ok(arena, error);
-    for (size_t g = 0; ok && g < gaps.count; g++) {
+    for (size_t g = 0; ok && g < incomplete.count; g++) {
         ok = find_imputer(downdate, input->specs[0], g, hard, error);
     }
     for (size_t j = 0; ok && j < design->columns; j++) {
@@ -113,20 +116,20 @@ bool downdate_start(const FitInput *input, Squares *squares, bool *hard, bool ev
         if (column->kind == DESIGN_INDICATOR && column->level == LEVEL_POOLED) {
             Pool *pool = &downdate->pools[downdate->pool_count++];
             pool->column = j;
-            ok = find_pool(&downdate->reading, pool, arena, hard, error);
+            ok = find_pool(&downdate->source, pool, arena, hard, error);
         }
     }
-    downdate->needed = every_row || gaps.count + downdate->pool_count > 0;
+    downdate->needed = every_row || incomplete.count + downdate->pool_count > 0;
     if (ok && downdate->needed) {
-        downdate->moments = moments_new(arena, reading_width(&downdate->reading));
+        downdate->moments = moments_new(arena, moment_source_width(&downdate->source));
         ok = arena_ok(arena, error) &&
-             gather_moments(&downdate->reading, &downdate->moments, 0, error);
+             gather_moments(&downdate->source, &downdate->moments, 0, error);
     }
     return ok;
 }
 
 /* An unseen level may break a dependence, and then it matters which of the equal fits is taken. */
-bool downdate_serves(const Downdate *downdate, const Normal *normal)
+bool downdate_serves(const Downdate *downdate, const NormalEquations *normal)
 {
     return !downdate->needed ||
            (!normal->from_rows && (downdate->pool_count == 0 || !normal->dependence.order));
@@ -135,11 +138,11 @@ bool downdate_serves(const Downdate *downdate, const Normal *normal)
 /* Returns whether anything but the scales changes. */
 static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
 {
-    const Reading *reading = &downdate->reading;
+    const MomentSource *source = &downdate->source;
     bool changes = false;
-    for (size_t g = 0; g < reading->gaps.count; g++) {
-        const DesignColumn *column = design_column(reading->design, reading->gaps.columns[g]);
-        const double value = gaps_values(&reading->gaps, reading->design, g)[row];
+    for (size_t g = 0; g < source->incomplete.count; g++) {
+        const DesignColumn *column = design_column(source->design, source->incomplete.columns[g]);
+        const double value = incomplete_values(&source->incomplete, source->design, g)[row];
         const double imputed = loo_imputed_value(&downdate->imputers[g], column->fill, value);
         shifts[g] = (imputed - column->fill) / column->scale;
         changes |= shifts[g] != 0;
@@ -151,21 +154,22 @@ static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
     return changes;
 }
 
-/* Adds its shift times its mark to each column with gaps. */
-static void imputer(const Reading *reading, const Others *others)
+/* Adds its shift times its indicator to each incomplete column. */
+static void imputer(const MomentSource *source, const Others *others)
 {
     const Matrix gram = others->gram;
-    const size_t first_mark = reading->design->columns + 1;
-    for (size_t g = 0; g < reading->gaps.count; g++) {
-        const size_t j = reading->gaps.columns[g];
-        others->centred[j] += others->shifts[g] * others->centred[first_mark + g];
-        vector_axpy(others->shifts[g], matrix_column(gram, first_mark + g), matrix_column(gram, j),
-                    gram.rows);
+    const size_t first_indicator = source->design->columns + 1;
+    for (size_t g = 0; g < source->incomplete.count; g++) {
+        const size_t j = source->incomplete.columns[g];
+        others->centred[j] += others->shifts[g] * others->centred[first_indicator + g];
+        vector_axpy(others->shifts[g], matrix_column(gram, first_indicator + g),
+                    matrix_column(gram, j), gram.rows);
     }
-    for (size_t j = 0; j < first_mark; j++) {
+    for (size_t j = 0; j < first_indicator; j++) {
         double *column = matrix_column(gram, j);
-        for (size_t g = 0; g < reading->gaps.count; g++) {
-            column[reading->gaps.columns[g]] += others->shifts[g] * column[first_mark + g];
+        for (size_t g = 0; g < source->incomplete.count; g++) {
+            column[source->incomplete.columns[g]] +=
+                others->shifts[g] * column[first_indicator + g];
         }
     }
 }
@@ -211,15 +215,15 @@ static bool take_out(const Downdate *downdate, const double *cells, size_t strid
         vector_axpy(-others->centred[j] / c, others->centred, matrix_column(others->gram, j),
                     j + 1);
     }
-    if (!matrix_mirror(others->gram, downdate->reading.job, error)) {
+    if (!matrix_mirror(others->gram, downdate->source.job, error)) {
         return false;
     }
     for (size_t k = 0; k < downdate->pool_count; k++) {
         if (is_at_risk(&downdate->pools[k], row)) {
-            promote_rival(downdate->reading.design, &downdate->pools[k], row, others);
+            promote_rival(downdate->source.design, &downdate->pools[k], row, others);
         }
     }
-    imputer(&downdate->reading, others);
+    imputer(&downdate->source, others);
     for (size_t k = 0; k < downdate->pool_count; k++) {
         const Pool *pool = &downdate->pools[k];
         others->centred[pool->column] -= *level_count(pool, row) == 1;
@@ -237,15 +241,15 @@ static bool visit_block(void *context, const DesignBlock *block, Error *error)
 {
     const Visit *visit = context;
     const Downdate *downdate = visit->downdate;
-    const Matrix x = gather_block(&downdate->reading, block);
+    const Matrix x = gather_block(&downdate->source, block);
     Arena arena = {0};
     Others others = {.gram = matrix_zeroed(&arena, x.columns, x.columns),
                      .centred = ARENA_ARRAY(&arena, double, x.columns),
-                     .shifts = ARENA_ARRAY(&arena, double, downdate->reading.gaps.count)};
+                     .shifts = ARENA_ARRAY(&arena, double, downdate->source.incomplete.count)};
     bool ok = arena_ok(&arena, error);
     for (size_t i = 0; ok && i < block->rows; i++) {
         others.row = block->first + i;
-        const size_t row = sample_row(&downdate->reading.design->sample, others.row);
+        const size_t row = sample_row(&downdate->source.design->sample, others.row);
         if (!downdate->hard[others.row] &&
             (find_shifts(downdate, row, others.shifts) || downdate->every_row)) {
             ok = take_out(downdate, x.at + i, x.stride, row, &others, error) &&
@@ -260,10 +264,10 @@ bool downdate_visit(const Downdate *downdate, OthersVisitor *visit, void *contex
                     Error *error)
 {
     const size_t size = downdate->moments.scatter.columns;
-    const Blocks blocks = blocks_plan(downdate->reading.design->sample.size, size * size, 0);
+    const Blocks blocks = blocks_plan(downdate->source.design->sample.size, size * size, 0);
     return !downdate->needed ||
            blocks_visit(&blocks, size, visit_block, &(Visit){downdate, visit, context}, progress,
-                        downdate->reading.job, error);
+                        downdate->source.job, error);
 }
 
 typedef struct {
@@ -277,7 +281,7 @@ static bool predict_row(void *context, const Others *others, Error *error)
 {
     const Omission *omission = context;
     const Downdate *downdate = omission->downdate;
-    const Design *design = downdate->reading.design;
+    const Design *design = downdate->source.design;
     const size_t size = design->columns;
     for (size_t j = 0; j < size; j++) {
         double *diagonal = matrix_column(others->gram, j) + j;
@@ -285,16 +289,16 @@ static bool predict_row(void *context, const Others *others, Error *error)
             downdate->standardised && design_column(design, j)->kind != DESIGN_INDICATOR;
         *diagonal += omission->alpha * (scaled ? *diagonal / (downdate->moments.total - 1) : 1);
     }
-    if (!triangle_factor(matrix_part(others->gram, 0, 0, size + 1, size + 1), 1e-11,
-                         downdate->reading.job, error)) {
+    if (!cholesky_factor(matrix_part(others->gram, 0, 0, size + 1, size + 1), 1e-11,
+                         downdate->source.job, error)) {
         return false;
     }
-    triangle_solve(matrix_part(others->gram, 0, 0, size, size), SOLVE_RT, others->centred);
+    triangular_solve(matrix_part(others->gram, 0, 0, size, size), SOLVE_RT, others->centred);
     const double residual = others->centred[size] -
                             vector_dot(others->centred, matrix_column(others->gram, size), size);
     omission->predictions[others->row] =
         design->data->response[sample_row(&design->sample, others->row)] -
-        residual * downdate->reading.unit;
+        residual * downdate->source.unit;
     return true;
 }
 

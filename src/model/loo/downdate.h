@@ -12,15 +12,15 @@ typedef struct {
     const int32_t *codes;
     size_t *counts; /* [code - CODE_UNSEEN] */
     bool *at_risk; /* likewise: with a row fewer, this level would be pooled in its rival's place */
-    size_t rival;  /* the mark of the commonest pooled level, if any level is at risk */
+    size_t rival;  /* the indicator of the commonest pooled level, if any level is at risk */
 } Pool;
 
 typedef struct {
     bool needed, every_row;
-    Reading reading;
+    MomentSource source;
     Moments moments;
     bool standardised;
-    LooImputer *imputers; /* [gap] */
+    LooImputer *imputers; /* [incomplete column] */
     Pool *pools;
     size_t pool_count;
     const bool *hard;
@@ -31,15 +31,15 @@ bool downdate_applies(const Design *design);
 
 /* Marks as hard the rows that change more than it can follow. Unless it is for `every_row`, it
  * passes over those that change only the scales. It allocates from the problem's arena. */
-bool downdate_start(const FitInput *input, Squares *squares, bool *hard, bool every_row,
+bool downdate_start(const FitInput *input, LeastSquares *squares, bool *hard, bool every_row,
                     Downdate *downdate, Error *error);
 
 /* What leaving out one row leaves, in the scales of all the rows. A visitor may overwrite it. */
 typedef struct {
     size_t row;      /* of the design */
-    Matrix gram;     /* of the other rows: [X y], then the marks */
+    Matrix gram;     /* of the other rows: [X y], then the indicators */
     double *centred; /* the row, less the others' means */
-    double *shifts;  /* [gap]: how far each imputed value moves */
+    double *shifts;  /* [incomplete column]: how far each imputed value moves */
 } Others;
 
 typedef bool OthersVisitor(void *context, const Others *others, Error *error);
@@ -49,7 +49,7 @@ bool downdate_visit(const Downdate *downdate, OthersVisitor *visit, void *contex
                     Error *error);
 
 /* Whether it would be exact for the problem as it was last factored. */
-bool downdate_serves(const Downdate *downdate, const Normal *normal);
+bool downdate_serves(const Downdate *downdate, const NormalEquations *normal);
 
 /* Replaces the predictions of the rows that need it. */
 bool downdate_predict(const Downdate *downdate, double alpha, double *predictions, double progress,

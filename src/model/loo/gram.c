@@ -16,13 +16,13 @@ typedef struct {
     const FitInput *input;
     SquaresSolver *solve;
     const Output *output;
-    Squares all;
+    LeastSquares all;
     Design fewer; /* for its columns and its count of rows */
     Downdate downdate;
     bool *hard;
-} Resolving;
+} GramLoo;
 
-static bool keeps_digits(const Squares *all, const Others *others)
+static bool keeps_digits(const LeastSquares *all, const Others *others)
 {
     for (size_t j = 0; j <= all->columns; j++) {
         const double before = all->lengths[j] * all->lengths[j];
@@ -34,7 +34,7 @@ static bool keeps_digits(const Squares *all, const Others *others)
 }
 
 /* Gives the standardised columns a variance of 1 over the other rows. */
-static void rescale(const Resolving *work, const Others *others, double *factors)
+static void rescale(const GramLoo *work, const Others *others, double *factors)
 {
     const size_t size = work->all.columns + 1;
     vector_fill(1, factors, size);
@@ -52,7 +52,7 @@ static void rescale(const Resolving *work, const Others *others, double *factors
     vector_multiply(others->centred, factors, others->centred, size);
 }
 
-static bool pose_problem(const Resolving *work, const Others *others, Squares *squares,
+static bool pose_problem(const GramLoo *work, const Others *others, LeastSquares *squares,
                          Error *error)
 {
     const size_t size = work->all.columns + 1;
@@ -70,17 +70,17 @@ static bool pose_problem(const Resolving *work, const Others *others, Squares *s
     return true;
 }
 
-static bool solve_others(const Resolving *work, const Others *others, Error *error)
+static bool solve_others(const GramLoo *work, const Others *others, Error *error)
 {
     const size_t columns = work->all.columns;
     FitInput input = *work->input;
     input.job = &JOB_PART(work->input->job, 0);
-    Squares squares = {.design = &work->fewer,
-                       .job = input.job,
-                       .columns = columns,
-                       .total = work->all.total - 1,
-                       .unit = work->all.unit,
-                       .gram_only = true};
+    LeastSquares squares = {.design = &work->fewer,
+                            .job = input.job,
+                            .columns = columns,
+                            .total = work->all.total - 1,
+                            .unit = work->all.unit,
+                            .gram_only = true};
     Fitted fitted = {0};
     const Predictor *predictor = predictor_new(&input, &fitted, error);
     const bool ok = predictor && pose_problem(work, others, &squares, error) &&
@@ -103,14 +103,14 @@ static bool solve_others(const Resolving *work, const Others *others, Error *err
 /* Whatever stops the solver here is left to a refit, which has the rows and can report it. */
 static bool predict_row(void *context, const Others *others, Error *error)
 {
-    const Resolving *work = context;
+    const GramLoo *work = context;
     Error ignored = {0};
     work->hard[others->row] =
         !keeps_digits(&work->all, others) || !solve_others(work, others, &ignored);
     return job_check(work->input->job, error);
 }
 
-static bool predict_all(Resolving *work, bool *done, Error *error)
+static bool predict_all(GramLoo *work, bool *done, Error *error)
 {
     const FitInput *input = work->input;
     work->hard = ARENA_ZEROED(&work->all.arena, bool, input->design.sample.size);
@@ -132,7 +132,7 @@ bool loo_by_gram(const FitInput *input, SquaresSolver *solve, const Output *outp
     }
     FitInput unwatched = *input;
     unwatched.job = &JOB_PART(input->job, 0);
-    Resolving work = {.input = input, .solve = solve, .output = output, .fewer = input->design};
+    GramLoo work = {.input = input, .solve = solve, .output = output, .fewer = input->design};
     work.fewer.sample.size--;
     const bool ok = squares_start(&unwatched, &work.all, error) && predict_all(&work, done, error);
     squares_free(&work.all);

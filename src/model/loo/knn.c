@@ -196,7 +196,7 @@ static void settle_row(void *context, size_t row, Neighbour *found)
     }
     qsort(found, count, sizeof *found, compare_neighbours);
     if (is_clear_cut(found[largest - 1].distance, horizon, distortion)) {
-        knn_poll(knn, found, count, loo->input->design.data->class_count, loo->output, row);
+        knn_vote(knn, found, count, loo->input->design.data->class_count, loo->output, row);
         loo->settled[row] = true;
     }
 }

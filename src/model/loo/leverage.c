@@ -12,7 +12,7 @@
 #include "model/linear/normal.h"
 #include "model/loo/downdate.h"
 #include "model/loo/refit.h"
-#include "num/triangle.h"
+#include "num/triangular.h"
 #include "num/vector.h"
 
 enum { MOST_ROUNDS = 24, MOST_REFITS = 1000 };
@@ -23,8 +23,8 @@ static const double LEAST_REMAINDER = 1e-5;
 typedef struct {
     const FitInput *input;
     const Output *output;
-    Squares squares;
-    Normal normal;
+    LeastSquares squares;
+    NormalEquations normal;
     Downdate downdate;
     double *standardised; /* [column]: 1 or 0; NULL if no penalty follows a variance */
     bool *hard;           /* [row]: to be refitted */
@@ -37,7 +37,7 @@ typedef struct {
 static bool follow_scaling(Leverage *leverage, Error *error)
 {
     const Spec *spec = leverage->input->specs[0];
-    Squares *squares = &leverage->squares;
+    LeastSquares *squares = &leverage->squares;
     if (!spec_is(spec, "scale", "standard")) {
         return refit_mark_extremes(leverage->input, leverage->hard, error);
     }
@@ -80,7 +80,7 @@ static bool substitute(const Leverage *leverage, const Substitution *rows, Error
     Job *job = leverage->input->job;
     matrix_copy(rows->extra, rows->earlier);
     vector_axpy(1, rows->plain.at, rows->extra.at, cells);
-    if (!triangle_solve_all(leverage->normal.factor, SOLVE_R, rows->extra, job, error)) {
+    if (!triangular_solve_all(leverage->normal.factor, SOLVE_R, rows->extra, job, error)) {
         return false;
     }
     vector_multiply(rows->extra.at, rows->x.at, rows->extra.at, cells);
@@ -91,7 +91,8 @@ static bool substitute(const Leverage *leverage, const Substitution *rows, Error
         vector_multiply(pull, leverage->standardised, pull, size);
         rows->fitted[i] = vector_dot(leverage->weights, pull, size);
     }
-    const bool ok = triangle_solve_all(leverage->normal.factor, SOLVE_RT, rows->extra, job, error);
+    const bool ok =
+        triangular_solve_all(leverage->normal.factor, SOLVE_RT, rows->extra, job, error);
     vector_axpy(-1, rows->extra.at, rows->earlier.at, cells);
     return ok;
 }
@@ -116,7 +117,7 @@ static bool settle(const Leverage *leverage, const Substitution *rows, bool *har
 static bool predict_block(void *context, const DesignBlock *block, Error *error)
 {
     const Leverage *leverage = context;
-    const Squares *squares = &leverage->squares;
+    const LeastSquares *squares = &leverage->squares;
     const size_t size = squares->columns;
     const size_t cells = size * block->rows;
     const Substitution rows = {matrix_of(block->scratch, size, block->rows),
@@ -134,7 +135,7 @@ static bool predict_block(void *context, const DesignBlock *block, Error *error)
     }
     matrix_copy(rows.x, rows.plain);
     matrix_clear(rows.extra);
-    if (!triangle_solve_all(leverage->normal.factor, SOLVE_RT, rows.plain, squares->job, error) ||
+    if (!triangular_solve_all(leverage->normal.factor, SOLVE_RT, rows.plain, squares->job, error) ||
         (leverage->standardised && leverage->alpha > 0 && !settle(leverage, &rows, hard, error))) {
         return false;
     }
@@ -153,7 +154,7 @@ static bool predict_block(void *context, const DesignBlock *block, Error *error)
 
 static bool predict_variant(Leverage *leverage, bool *done, Error *error)
 {
-    const Squares *squares = &leverage->squares;
+    const LeastSquares *squares = &leverage->squares;
     const Blocks blocks = blocks_plan(squares->design->sample.size, 2 * squares->columns, 0);
     if (!normal_solve(&leverage->normal, &leverage->alpha,
                       matrix_of(leverage->weights, squares->columns, 1), error)) {
@@ -161,7 +162,7 @@ static bool predict_variant(Leverage *leverage, bool *done, Error *error)
     }
     /* Where columns are dependent to within rounding, rounding also decides which of them a refit
      * keeps. With many rows, those that all the rows keep serve as well. */
-    Normal *normal = &leverage->normal;
+    NormalEquations *normal = &leverage->normal;
     if (!normal->sound && leverage->alpha == 0 &&
         (blocks.rows > MOST_REFITS || normal->dependence.rank == normal->size) &&
         !normal_factor_kept(normal, error)) {

@@ -15,10 +15,10 @@ typedef struct {
     Arena *arenas; /* [batch] */
 } SvmFit;
 
-static bool copy_vectors(const SvmProblem *problem, double price, Machine *machine, Arena *arena,
+static bool copy_vectors(const SvmProblem *problem, double c, Machine *machine, Arena *arena,
                          Error *error)
 {
-    const Supports *supports = &machine->supports;
+    const SupportVectors *supports = &machine->supports;
     const size_t columns = problem->rows.columns;
     double *values = ARENA_ARRAY(arena, double, (supports->count * columns));
     if (!arena_ok(arena, error)) {
@@ -28,11 +28,11 @@ static bool copy_vectors(const SvmProblem *problem, double price, Machine *machi
         const size_t row = problem->sources[supports->sources[i]];
         memcpy(values + i * columns, problem->rows.values + row * columns,
                columns * sizeof *values);
-        bool pays = false;
+        bool bounded = false;
         for (size_t k = 0; k < supports_coefficients(supports->groups); k++) {
-            pays |= fabs(supports->coefficients[k * supports->count + i]) >= price;
+            bounded |= fabs(supports->coefficients[k * supports->count + i]) >= c;
         }
-        machine->at_bound += pays;
+        machine->at_bound += bounded;
     }
     machine->vectors = (Vectors){supports->count, columns, values, NULL};
     return vectors_measure(&machine->vectors, arena, error);
@@ -44,20 +44,20 @@ static bool solve_batch(void *context, size_t index, Error *error)
     const FitInput *input = work->input;
     const size_t first = index * work->batch;
     Arena *arena = &work->arenas[index];
-    SolverOrder order = {.problem = &work->problem,
-                         .width = dataset_width(input->design.data),
-                         .count = MIN(work->batch, input->variants - first)};
-    for (size_t i = 0; i < order.count; i++) {
-        order.prices[i] = spec_number(input->specs[first + i], "C");
+    SolverRequest request = {.problem = &work->problem,
+                             .width = dataset_width(input->design.data),
+                             .count = MIN(work->batch, input->variants - first)};
+    for (size_t i = 0; i < request.count; i++) {
+        request.c_values[i] = spec_number(input->specs[first + i], "C");
     }
-    Supports found[SOLVER_BATCH];
-    bool ok = supports_find(&order, found, arena, input->job, error);
-    for (size_t i = 0; ok && i < order.count; i++) {
+    SupportVectors found[SOLVER_BATCH];
+    bool ok = svm_solve(&request, found, arena, input->job, error);
+    for (size_t i = 0; ok && i < request.count; i++) {
         Machine *machine = &work->machines[first + i];
         machine->supports = found[i];
-        ok = copy_vectors(&work->problem, order.prices[i], machine, arena, error);
+        ok = copy_vectors(&work->problem, request.c_values[i], machine, arena, error);
     }
-    job_advance(input->job, (double)order.count / (double)input->variants);
+    job_advance(input->job, (double)request.count / (double)input->variants);
     return ok;
 }
 
@@ -80,7 +80,7 @@ static bool solve_all(SvmFit *work, Fitted *fitted, Arena *scratch, Error *error
 /* The plane of a linear kernel: of the regression, or towards the second of two classes. */
 static void find_plane(const Svm *svm, const Machine *machine, const Design *design, double *plane)
 {
-    const Supports *supports = &machine->supports;
+    const SupportVectors *supports = &machine->supports;
     const size_t columns = design->columns;
     for (size_t i = 0; i < supports->count; i++) {
         vector_axpy(supports->coefficients[i], machine->vectors.values + i * columns, plane + 1,
@@ -122,7 +122,7 @@ bool machine_fit(const FitInput *input, Fitted *fitted, Error *error)
                    .machines = ARENA_ZEROED(&fitted->arena, Machine, input->variants)};
     Arena scratch = {0};
     const bool ok = arena_ok(&fitted->arena, error) &&
-                    svm_pose(input, &work.problem, &scratch, error) &&
+                    svm_problem_init(input, &work.problem, &scratch, error) &&
                     solve_all(&work, fitted, &scratch, error);
     arena_free(&scratch);
     if (ok) {

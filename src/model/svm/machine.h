@@ -4,9 +4,9 @@
 #include "model/svm/solver.h"
 
 typedef struct {
-    Supports supports;
+    SupportVectors supports;
     Vectors vectors;
-    size_t at_bound; /* support vectors that pay for slack */
+    size_t at_bound; /* support vectors whose coefficient is C */
 } Machine;
 
 typedef struct {

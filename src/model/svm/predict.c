@@ -26,7 +26,7 @@ typedef struct {
 static bool sum_kernels(const SvmPrediction *work, const Machine *machine, const KernelSums *block,
                         Error *error)
 {
-    const Supports *supports = &machine->supports;
+    const SupportVectors *supports = &machine->supports;
     const size_t coefficients = supports_coefficients(supports->groups);
     vector_fill(0, block->sums, block->rows.count * supports->groups * coefficients);
     for (size_t group = 0, first = 0; group < supports->groups; group++) {
@@ -50,7 +50,8 @@ static bool sum_kernels(const SvmPrediction *work, const Machine *machine, const
 
 /* Two classes score their margins. More score the pairs that they win, with the margins to break
  * ties, as scikit-learn's decision function does. A class that was not trained on comes last. */
-static void score_classes(const Supports *supports, const double *sums, size_t width, double *out)
+static void score_classes(const SupportVectors *supports, const double *sums, size_t width,
+                          double *out)
 {
     const size_t groups = supports->groups;
     double margins[CLASS_LIMIT];
@@ -74,7 +75,7 @@ static void score_classes(const Supports *supports, const double *sums, size_t w
     }
 }
 
-static void write_scores(const SvmPrediction *work, const Supports *supports,
+static void write_scores(const SvmPrediction *work, const SupportVectors *supports,
                          const KernelSums *block, double *out)
 {
     const ResponseScale response = work->svm->response;

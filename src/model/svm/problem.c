@@ -9,7 +9,7 @@
 enum { CACHE_MEGABYTES = 200 };
 
 /* 1 / (columns times the variance of all cells together), as scikit-learn has it. */
-double svm_usual_gamma(const Design *design)
+double svm_gamma_scale(const Design *design)
 {
     double mean = 0;
     for (size_t c = 0; c < design->columns; c++) {
@@ -29,7 +29,7 @@ static struct svm_parameter choose_parameter(const Spec *spec, const Design *des
     double gamma = spec_number(spec, "gamma");
     if (isnan(gamma)) {
         gamma =
-            spec_is(spec, "gamma", "scale") ? svm_usual_gamma(design) : 1 / (double)design->columns;
+            spec_is(spec, "gamma", "scale") ? svm_gamma_scale(design) : 1 / (double)design->columns;
     }
     const int kernel = linear ? LINEAR : RBF;
     return (struct svm_parameter){
@@ -104,7 +104,7 @@ static bool list_examples(const Design *design, struct svm_node *const *lists, S
     examples->x = ARENA_ARRAY(arena, struct svm_node *, total);
     problem->sources = ARENA_ARRAY(arena, uint32_t, total);
     double *targets = ARENA_ARRAY(arena, double, rows);
-    uint32_t *order = ARENA_ARRAY(arena, uint32_t, rows);
+    uint32_t *request = ARENA_ARRAY(arena, uint32_t, rows);
     if (!arena_ok(arena, error)) {
         return false;
     }
@@ -113,11 +113,11 @@ static bool list_examples(const Design *design, struct svm_node *const *lists, S
     } else {
         problem->response = design_standardise_response(design, targets);
     }
-    if (classes && !sort_order(targets, rows, order, error)) {
+    if (classes && !sort_order(targets, rows, request, error)) {
         return false;
     }
     for (uint32_t i = 0; i < rows; i++) {
-        const uint32_t row = classes ? order[i] : i;
+        const uint32_t row = classes ? request[i] : i;
         for (size_t copy = sample_count(&design->sample, row); copy > 0; copy--) {
             problem->sources[examples->l] = row;
             examples->y[examples->l] = targets[row];
@@ -127,7 +127,7 @@ static bool list_examples(const Design *design, struct svm_node *const *lists, S
     return true;
 }
 
-bool svm_pose(const FitInput *input, SvmProblem *problem, Arena *arena, Error *error)
+bool svm_problem_init(const FitInput *input, SvmProblem *problem, Arena *arena, Error *error)
 {
     const Design *design = &input->design;
     const size_t rows = design->sample.size;
@@ -140,7 +140,7 @@ bool svm_pose(const FitInput *input, SvmProblem *problem, Arena *arena, Error *e
         return false;
     }
     /* libsvm keeps kernels in single precision. */
-    if (vector_largest_size(problem->rows.values, rows * design->columns) > 1e15) {
+    if (vector_max_abs(problem->rows.values, rows * design->columns) > 1e15) {
         return FAIL(error, "the columns' values are too large for svm; try `set scale=standard`");
     }
     const bool listed =

@@ -23,7 +23,7 @@ typedef struct {
     ResponseScale response;
 } SvmProblem;
 
-bool svm_pose(const FitInput *input, SvmProblem *problem, Arena *arena, Error *error);
+bool svm_problem_init(const FitInput *input, SvmProblem *problem, Arena *arena, Error *error);
 
 /* What gamma=scale stands for. */
-double svm_usual_gamma(const Design *design);
+double svm_gamma_scale(const Design *design);

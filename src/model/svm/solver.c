@@ -20,36 +20,37 @@ enum { POLL_MILLISECONDS = 20, STUCK_POLLS = 3, MOST_ATTEMPTS = 20 };
 typedef struct {
     atomic_bool finished;
     bool gave_up;
-    Supports supports[SOLVER_BATCH];
+    SupportVectors supports[SOLVER_BATCH];
     double room[];
 } Mailbox;
 
-static Mailbox *mailbox_new(const SolverOrder *order, size_t *bytes, Error *error)
+static Mailbox *mailbox_new(const SolverRequest *request, size_t *bytes, Error *error)
 {
-    const size_t rows = (size_t)order->problem->examples.l;
-    const size_t width = order->width;
+    const size_t rows = (size_t)request->problem->examples.l;
+    const size_t width = request->width;
     const size_t doubles = supports_coefficients(width) * rows + supports_pairs(width);
     const size_t words = 2 * width + rows;
-    *bytes = sizeof(Mailbox) + order->count * (doubles * sizeof(double) + words * sizeof(uint32_t));
+    *bytes =
+        sizeof(Mailbox) + request->count * (doubles * sizeof(double) + words * sizeof(uint32_t));
     Mailbox *box = mmap(NULL, *bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (box == MAP_FAILED) {
         error_set(error, "svm needs %s more memory; use fewer rows",
                   number_bytes((double)*bytes).chars);
         return NULL;
     }
-    for (size_t i = 0; i < order->count; i++) {
+    for (size_t i = 0; i < request->count; i++) {
         double *offsets = box->room + i * doubles;
-        uint32_t *labels = (uint32_t *)(box->room + order->count * doubles) + i * words;
-        box->supports[i] = (Supports){.labels = labels,
-                                      .sizes = labels + width,
-                                      .sources = labels + 2 * width,
-                                      .coefficients = offsets + supports_pairs(width),
-                                      .offsets = offsets};
+        uint32_t *labels = (uint32_t *)(box->room + request->count * doubles) + i * words;
+        box->supports[i] = (SupportVectors){.labels = labels,
+                                            .sizes = labels + width,
+                                            .sources = labels + 2 * width,
+                                            .coefficients = offsets + supports_pairs(width),
+                                            .offsets = offsets};
     }
     return box;
 }
 
-static void write_supports(const struct svm_model *model, Supports *supports)
+static void write_supports(const struct svm_model *model, SupportVectors *supports)
 {
     const bool classes = model->label != NULL;
     supports->groups = classes ? (size_t)model->nr_class : 1;
@@ -78,7 +79,7 @@ static void print_nothing(const char *text)
 /* All that libsvm writes to standard error is that it gave up. A last byte wakes the parent.
  * Only the forking thread lives on here, so nothing may be called that takes a lock, BLAS included,
  * but for malloc and stdio, whose locks the C library resets. */
-[[noreturn]] static void run_child(const SolverOrder *order, Mailbox *box, pid_t parent,
+[[noreturn]] static void run_child(const SolverRequest *request, Mailbox *box, pid_t parent,
                                    int pipe_end)
 {
     sigset_t suspend;
@@ -93,10 +94,10 @@ static void print_nothing(const char *text)
         _exit(1);
     }
     svm_set_print_string_function(print_nothing);
-    struct svm_parameter parameter = order->problem->parameter;
-    for (size_t i = 0; i < order->count; i++) {
-        parameter.C = order->prices[i];
-        struct svm_model *model = svm_train(&order->problem->examples, &parameter);
+    struct svm_parameter parameter = request->problem->parameter;
+    for (size_t i = 0; i < request->count; i++) {
+        parameter.C = request->c_values[i];
+        struct svm_model *model = svm_train(&request->problem->examples, &parameter);
         write_supports(model, &box->supports[i]);
         svm_free_and_destroy_model(&model);
     }
@@ -146,7 +147,7 @@ static bool await_child(pid_t child, int pipe_end, Mailbox *box, Job *job, Error
                   FAIL(error, "libsvm was killed, probably for want of memory; use fewer rows"));
 }
 
-static bool solve_in_child(const SolverOrder *order, Mailbox *box, Job *job, Error *error)
+static bool solve_in_child(const SolverRequest *request, Mailbox *box, Job *job, Error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) {
@@ -160,7 +161,7 @@ static bool solve_in_child(const SolverOrder *order, Mailbox *box, Job *job, Err
     const pid_t parent = getpid();
     const pid_t child = fork();
     if (child == 0) {
-        run_child(order, box, parent, ends[1]);
+        run_child(request, box, parent, ends[1]);
     }
     const int reason = errno;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -173,10 +174,10 @@ static bool solve_in_child(const SolverOrder *order, Mailbox *box, Job *job, Err
     return ok;
 }
 
-static Supports copy_supports(const Supports *own, bool converged, Arena *arena)
+static SupportVectors copy_supports(const SupportVectors *own, bool converged, Arena *arena)
 {
     const size_t coefficients = supports_coefficients(own->groups) * own->count;
-    return (Supports){
+    return (SupportVectors){
         .groups = own->groups,
         .count = own->count,
         .labels = arena_copy(arena, own->labels, own->groups, sizeof(uint32_t)),
@@ -188,27 +189,27 @@ static Supports copy_supports(const Supports *own, bool converged, Arena *arena)
     };
 }
 
-bool supports_find(const SolverOrder *order, Supports *supports, Arena *arena, Job *job,
-                   Error *error)
+bool svm_solve(const SolverRequest *request, SupportVectors *supports, Arena *arena, Job *job,
+               Error *error)
 {
-    struct svm_parameter parameter = order->problem->parameter;
-    parameter.C = order->prices[0];
-    const char *objection = svm_check_parameter(&order->problem->examples, &parameter);
+    struct svm_parameter parameter = request->problem->parameter;
+    parameter.C = request->c_values[0];
+    const char *objection = svm_check_parameter(&request->problem->examples, &parameter);
     if (objection) {
         return FAIL(error, "libsvm refuses these parameters: %s", objection);
     }
     size_t bytes;
-    Mailbox *box = mailbox_new(order, &bytes, error);
+    Mailbox *box = mailbox_new(request, &bytes, error);
     if (!box) {
         return false;
     }
     bool ok = true;
     for (int attempt = 0; ok && !atomic_load(&box->finished); attempt++) {
         ok = attempt < MOST_ATTEMPTS
-                 ? solve_in_child(order, box, job, error)
+                 ? solve_in_child(request, box, job, error)
                  : FAIL(error, "libsvm's process hangs; try `option threads=1`");
     }
-    for (size_t i = 0; ok && i < order->count; i++) {
+    for (size_t i = 0; ok && i < request->count; i++) {
         supports[i] = copy_supports(&box->supports[i], !box->gave_up, arena);
     }
     munmap(box, bytes);

@@ -14,7 +14,7 @@ typedef struct {
     double *coefficients;     /* [coefficient][vector] */
     double *offsets;          /* [pair] */
     bool converged;           /* as did the others of its batch */
-} Supports;
+} SupportVectors;
 
 static inline size_t supports_coefficients(size_t groups)
 {
@@ -32,9 +32,9 @@ typedef struct {
     const SvmProblem *problem;
     size_t width; /* the most classes that there can be */
     size_t count;
-    double prices[SOLVER_BATCH]; /* values of C */
-} SolverOrder;
+    double c_values[SOLVER_BATCH];
+} SolverRequest;
 
-/* Solves the problem at each price, from scratch. */
-bool supports_find(const SolverOrder *order, Supports *supports, Arena *arena, Job *job,
-                   Error *error);
+/* Solves the problem at each C, from scratch. */
+bool svm_solve(const SolverRequest *request, SupportVectors *supports, Arena *arena, Job *job,
+               Error *error);

@@ -14,7 +14,7 @@ static const ParamSpec slack_price = {
     .high = 1e12,
     .logarithmic = true,
     .richer = RICHER_HIGHER,
-    .help = "the price of slack; higher fits the training rows more closely",
+    .help = "the penalty on slack; higher fits the training rows more closely",
 };
 
 static const ParamSpec kernel = {
@@ -52,7 +52,7 @@ static const ParamSpec epsilon = {
 
 static bool is_sound(const Machine *machine, size_t width)
 {
-    const Supports *supports = &machine->supports;
+    const SupportVectors *supports = &machine->supports;
     bool sound = supports->labels && supports->sizes && supports->coefficients &&
                  supports->offsets && machine->vectors.values;
     size_t count = 0;
@@ -78,7 +78,7 @@ static void archive(void **state, const Spec *spec, const Design *design, Archiv
         return;
     }
     Machine *machine = svm->machines;
-    Supports *supports = &machine->supports;
+    SupportVectors *supports = &machine->supports;
     const size_t width = dataset_width(design->data);
     archive_double(bytes, &svm->gamma);
     archive_double(bytes, &svm->response.mean);
@@ -120,7 +120,7 @@ static bool range(const FitInput *input, const char *param, double *low, double 
         *low = linear ? 1e-4 : 0.01;
         *high = linear ? 10 : 100;
     } else if (strcmp(param, gamma_param.name) == 0) {
-        const double usual = fmin(svm_usual_gamma(&input->design), gamma_param.high / 100);
+        const double usual = fmin(svm_gamma_scale(&input->design), gamma_param.high / 100);
         *low = usual / 100;
         *high = usual * 100;
     } else if (strcmp(param, epsilon.name) == 0) {
@@ -142,10 +142,10 @@ static void describe(const void *state, const Design *design, Report *report)
                                          {.key = "support_vectors", .title = "support vectors"}};
     const Svm *svm = state;
     const Machine *machine = svm->machines;
-    const Supports *supports = &machine->supports;
+    const SupportVectors *supports = &machine->supports;
     const bool classes = design->data->task == TASK_CLASSIFICATION;
     report_field(report, "support_vectors", value_integer(supports->count));
-    report_line(report, "%s of %s rows are support vectors; %s of them pay for lying %s",
+    report_line(report, "%s of %s rows are support vectors; %s of them lie %s",
                 number_grouped(supports->count).chars, number_grouped(svm->rows).chars,
                 number_grouped(machine->at_bound).chars,
                 classes ? "inside the margin or beyond" : "more than epsilon from the fit");

@@ -13,7 +13,7 @@ double *read_responses(const Design *design, double *unit, Arena *arena, Error *
     design_read_response(design, 0, rows, responses);
     *unit = 1;
     if (design->data->task == TASK_REGRESSION) {
-        const double scale = scale_to_bits(vector_largest_size(responses, rows), 0);
+        const double scale = scale_to_bits(vector_max_abs(responses, rows), 0);
         vector_scale(scale, responses, rows);
         *unit = 1 / scale;
     }

@@ -1,4 +1,4 @@
-#include "num/triangle.h"
+#include "num/triangular.h"
 
 #include "base/random.h"
 #include "base/tasks.h"
@@ -28,7 +28,7 @@ static void factor_corner(Matrix corner, const double *floors)
     }
 }
 
-bool triangle_factor(Matrix gram, double tolerance, Job *job, Error *error)
+bool cholesky_factor(Matrix gram, double tolerance, Job *job, Error *error)
 {
     const size_t size = gram.columns;
     const size_t panel = size > 4 * LARGE_PANEL ? LARGE_PANEL : SMALL_PANEL;
@@ -43,7 +43,7 @@ bool triangle_factor(Matrix gram, double tolerance, Job *job, Error *error)
         factor_corner(corner, floors + first);
         if (end < size) {
             const Matrix beside = matrix_part(gram, first, end, panel, size - end);
-            ok = triangle_solve_all(corner, SOLVE_RT, beside, job, error) &&
+            ok = triangular_solve_all(corner, SOLVE_RT, beside, job, error) &&
                  matrix_add_square(PRODUCT_AT_B, -1, beside,
                                    matrix_part(gram, end, end, size - end, size - end), job, error);
         }
@@ -75,7 +75,7 @@ static bool reflect_slice(void *context, size_t index, Error *error)
     return true;
 }
 
-bool triangle_absorb(Matrix r, Matrix rows, Job *job, Error *error)
+bool qr_add_rows(Matrix r, Matrix rows, Job *job, Error *error)
 {
     const size_t width = r.columns > 8 * REFLECTORS ? REFLECTORS : REFLECTORS / 4;
     Reflectors panel = {.r = r};
@@ -98,7 +98,7 @@ bool triangle_absorb(Matrix r, Matrix rows, Job *job, Error *error)
 }
 
 /* Later columns move left, and Givens rotations clear what that puts below the diagonal. */
-void triangle_remove(Matrix *r, size_t column)
+void triangular_delete_column(Matrix *r, size_t column)
 {
     const size_t size = r->columns - 1;
     for (size_t j = column; j < size; j++) {
@@ -134,7 +134,7 @@ static void solve_columns(Matrix r, Solve solve, Matrix b)
     }
 }
 
-void triangle_solve(Matrix r, Solve solve, double *b)
+void triangular_solve(Matrix r, Solve solve, double *b)
 {
     solve_columns(r, solve, matrix_of(b, r.rows, 1));
 }
@@ -159,7 +159,7 @@ static bool solve_slice(void *context, size_t index, Error *error)
     return true;
 }
 
-bool triangle_solve_all(Matrix r, Solve solve, Matrix b, Job *job, Error *error)
+bool triangular_solve_all(Matrix r, Solve solve, Matrix b, Job *job, Error *error)
 {
     const size_t affordable = 500000000 / (r.rows * r.rows + 1);
     Slices slices = {r, b, solve, MAX(MIN(affordable, 2 * SLICE), 4), job};
@@ -167,7 +167,7 @@ bool triangle_solve_all(Matrix r, Solve solve, Matrix b, Job *job, Error *error)
 }
 
 /* By inverse iteration. */
-double triangle_weakest(Matrix r)
+double triangular_least_singular_value(Matrix r)
 {
     const size_t size = r.columns;
     double *lengths = mem_small(2 * size + 1, sizeof *lengths);
@@ -175,13 +175,13 @@ double triangle_weakest(Matrix r)
     Rng rng = {size};
     for (size_t j = 0; j < size; j++) {
         lengths[j] =
-            triangle_lacks(r, j) ? 0 : BLAS(cblas_dnrm2((int)j + 1, matrix_column(r, j), 1));
+            triangular_lacks(r, j) ? 0 : BLAS(cblas_dnrm2((int)j + 1, matrix_column(r, j), 1));
         probe[j] = rng_uniform(&rng) - 0.5;
     }
     double growth = 1;
     for (int round = 0; round < 3 && growth > 0; round++) {
         vector_multiply(probe, lengths, probe, size);
-        triangle_solve(r, SOLVE_GRAM, probe);
+        triangular_solve(r, SOLVE_GRAM, probe);
         vector_multiply(probe, lengths, probe, size);
         growth = sqrt(vector_dot(probe, probe, size));
         vector_scale(1 / growth, probe, size);

@@ -8,16 +8,16 @@
 
 /* Cholesky's method, in place. It leaves out each column that keeps at most `tolerance` of its
  * sum of squares once the earlier columns are taken off. */
-bool triangle_factor(Matrix gram, double tolerance, Job *job, Error *error);
+bool cholesky_factor(Matrix gram, double tolerance, Job *job, Error *error);
 
 /* Householder's method: makes `r`, which starts as zeros, the factor of X with these rows added.
  * It never squares the condition number. The rows are destroyed. */
-bool triangle_absorb(Matrix r, Matrix rows, Job *job, Error *error);
+bool qr_add_rows(Matrix r, Matrix rows, Job *job, Error *error);
 
 /* Makes it the factor without one column, one size smaller. */
-void triangle_remove(Matrix *r, size_t column);
+void triangular_delete_column(Matrix *r, size_t column);
 
-static inline bool triangle_lacks(Matrix r, size_t column)
+static inline bool triangular_lacks(Matrix r, size_t column)
 {
     return isinf(matrix_column(r, column)[column]);
 }
@@ -29,9 +29,9 @@ typedef enum {
 } Solve;
 
 /* Each replaces b with x. */
-void triangle_solve(Matrix r, Solve solve, double *b);
-bool triangle_solve_all(Matrix r, Solve solve, Matrix b, Job *job, Error *error);
+void triangular_solve(Matrix r, Solve solve, double *b);
+bool triangular_solve_all(Matrix r, Solve solve, Matrix b, Job *job, Error *error);
 
 /* An estimate of the least singular value that X would have with columns of length 1: the nearer
  * to 0, the nearer they are to dependent. */
-double triangle_weakest(Matrix r);
+double triangular_least_singular_value(Matrix r);
