@@ -19,6 +19,9 @@ bool mem_admit(double bytes, const char *purpose, Error *error);
 /* The bytes that `ulimit -v` or `-d` allows; infinite without either. */
 double mem_limit(void);
 
+/* Whether that limit leaves room for bookkeeping once so many more bytes are taken. */
+bool mem_leaves_headroom(double bytes);
+
 /* Bookkeeping: structs, names, short lists. Zeroed, never NULL. Release with free(). */
 void *mem_small(size_t count, size_t size) __attribute__((returns_nonnull));
 void *mem_resize_small(void *memory, size_t bytes) __attribute__((returns_nonnull));

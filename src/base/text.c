@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -253,4 +254,23 @@ NumberText number_duration(double seconds)
         return with_unit(round(seconds / 60), "min");
     }
     return seconds < 172800 ? with_unit(seconds / 3600, "h") : with_unit(seconds / 86400, "days");
+}
+
+Strings text_name_words(const char *name)
+{
+    Strings words = {0};
+    Text word = {0};
+    for (const unsigned char *at = (const unsigned char *)name;; at++) {
+        const bool letter = *at >= 0x80 || isalpha(*at);
+        if (word.length > 0 && (!letter || (isupper(*at) && islower(at[-1])))) {
+            strings_add(&words, "%s", word.chars);
+            text_free(&word);
+        }
+        if (!*at) {
+            return words;
+        }
+        if (letter) {
+            text_add(&word, "%c", tolower(*at));
+        }
+    }
 }

@@ -41,6 +41,9 @@ size_t strings_find(const Strings *list, const char *text); /* the count, if it 
 Strings strings_copy(const Strings *list);
 void strings_free(Strings *list);
 
+/* "PatientID_2" gives patient and id. Letters beyond ASCII stay as they are. */
+Strings text_name_words(const char *name);
+
 /* A formatted number, by value: printf("%s", number_exact(x).chars). */
 typedef struct {
     char chars[40];

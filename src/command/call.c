@@ -235,15 +235,3 @@ void call_show_partial(Call *call, Report *partial)
     }
     report_release(partial);
 }
-
-bool call_run_commands(Call *call, const char *commands, const char *origin)
-{
-    if (call->workspace->depth > NESTING_LIMIT) {
-        return FAIL(call->error, "command files nest more than %d deep; does one source itself?",
-                    NESTING_LIMIT);
-    }
-    call->error->kind =
-        workspace_run(call->workspace, commands, origin, call->hidden->host, call->job);
-    call->hidden->reported = call->error->kind != ERROR_NONE;
-    return !call->hidden->reported;
-}

@@ -3,12 +3,6 @@
 #include "command/selection.h"
 #include "data/column_mask.h"
 
-bool sealing_open_rows(const State *state, Arena *arena, Sample *rows, Error *error)
-{
-    const State unfiltered = {.table = state->table, .sealed = state->sealed};
-    return selection_visible_rows(&unfiltered, arena, rows, error);
-}
-
 const char *sealing_step(const State *state)
 {
     for (size_t i = 0; i < state->recipe.count; i++) {
@@ -49,7 +43,7 @@ bool sealing_set(State *state, Column *sealed, const char *step, const Job *job,
                : table_retain(whole);
     Arena arena = {0};
     Sample open;
-    bool ok = sealing_open_rows(state, &arena, &open, error);
+    bool ok = selection_open_rows(state, &arena, &open, error);
     for (size_t c = 0; ok && sealed && c < table->column_count; c++) {
         column_release(table->columns[c]);
         table->columns[c] = column_masked(whole->columns[c], &open, error);
@@ -68,8 +62,9 @@ bool sealing_put_column(State *state, size_t index, Column *column, Error *error
 {
     Arena arena = {0};
     Sample open;
-    Column *masked =
-        sealing_open_rows(state, &arena, &open, error) ? column_masked(column, &open, error) : NULL;
+    Column *masked = selection_open_rows(state, &arena, &open, error)
+                         ? column_masked(column, &open, error)
+                         : NULL;
     arena_free(&arena);
     if (!masked) {
         column_release(column);

@@ -5,9 +5,6 @@
 #include "base/job.h"
 #include "command/state.h"
 
-/* The rows that are not sealed, whatever the filter. */
-bool sealing_open_rows(const State *state, Arena *arena, Sample *rows, Error *error);
-
 /* Replaces the seal, and the recipe's step for it; NULL for both unseals. */
 bool sealing_set(State *state, Column *sealed, const char *step, const Job *job, Error *error);
 

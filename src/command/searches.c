@@ -1,6 +1,7 @@
 #include "command/searches.h"
 
 #include "base/random.h"
+#include "command/internal.h"
 #include "command/sealing.h"
 #include "eval/batches.h"
 #include "eval/optimism.h"
@@ -47,6 +48,11 @@ Searches *searches_new(void)
     searches->logs = mem_small(MOST_SEARCHES, sizeof *searches->logs);
     pthread_mutex_init(&searches->lock, NULL);
     return searches;
+}
+
+Searches *workspace_searches(const Workspace *workspace)
+{
+    return workspace->root->searches;
 }
 
 void searches_free(Searches *searches)

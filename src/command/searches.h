@@ -8,6 +8,9 @@
 Searches *searches_new(void);
 void searches_free(Searches *searches);
 
+/* Those of the workspace and its forks. Safe from any thread. */
+Searches *workspace_searches(const Workspace *workspace);
+
 /* Keeps the study's scores on the chosen metric. */
 void searches_record(const Call *call, const Study *study, const Evaluation *const *results);
 

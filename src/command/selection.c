@@ -1,7 +1,6 @@
 /* The target, the features and the visible rows. */
 #include "command/selection.h"
 
-#include "command/sealing.h"
 #include "data/class_codes.h"
 #include "data/distinct.h"
 #include "data/expr.h"
@@ -34,7 +33,7 @@ Task selection_default_task(const State *state, size_t column)
     Sample open;
     const bool classes =
         selection_plain_task(state->table->columns[column]) == TASK_CLASSIFICATION ||
-        (sealing_open_rows(state, &arena, &open, &(Error){0}) &&
+        (selection_open_rows(state, &arena, &open, &(Error){0}) &&
          class_codes_detect(state->table, column, &open));
     arena_free(&arena);
     return classes ? TASK_CLASSIFICATION : TASK_REGRESSION;
@@ -124,7 +123,7 @@ void selection_detect(State *state, Strings *notes)
     Arena arena = {0};
     Sample open;
     Error why;
-    if (!sealing_open_rows(state, &arena, &open, &why) ||
+    if (!selection_open_rows(state, &arena, &open, &why) ||
         !structure_detect(state->table, &open, state->target.column, state->target.task,
                           &state->detected, &why)) {
         state->detected = (Detection){.reason = "it could not be looked into"};
@@ -359,6 +358,12 @@ bool selection_visible_rows(const State *state, Arena *arena, Sample *rows, Erro
     }
     *rows = (Sample){.rows = count < total ? visible : NULL, .size = count};
     return true;
+}
+
+bool selection_open_rows(const State *state, Arena *arena, Sample *rows, Error *error)
+{
+    const State unfiltered = {.table = state->table, .sealed = state->sealed};
+    return selection_visible_rows(&unfiltered, arena, rows, error);
 }
 
 /* Fills is_feature[column], or explains why there is none. */

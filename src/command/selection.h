@@ -61,6 +61,9 @@ static inline bool selection_is_sealed(const State *state, size_t row)
 /* The rows that pass the filter and are not sealed: all that any view or profile may show. */
 bool selection_visible_rows(const State *state, Arena *arena, Sample *rows, Error *error);
 
+/* The rows that are not sealed, whatever the filter. */
+bool selection_open_rows(const State *state, Arena *arena, Sample *rows, Error *error);
+
 /* The rows in use. `notes` learns how many were left out, and why. The dataset borrows from the
  * state's table. */
 Dataset *selection_dataset(const State *state, Strings *notes, Job *job, Error *error);

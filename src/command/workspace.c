@@ -251,11 +251,6 @@ ErrorKind workspace_run(Workspace *workspace, const char *commands, const char *
     return outcome;
 }
 
-Searches *workspace_searches(const Workspace *workspace)
-{
-    return workspace->root->searches;
-}
-
 void workspace_quit(Workspace *workspace)
 {
     atomic_store(&workspace->quitting, true);
@@ -311,4 +306,16 @@ void workspace_set_last_plot(Workspace *workspace, Report *report)
 const Report *workspace_last_plot(const Workspace *workspace)
 {
     return workspace->last_plot;
+}
+
+bool call_run_commands(Call *call, const char *commands, const char *origin)
+{
+    if (call->workspace->depth > NESTING_LIMIT) {
+        return FAIL(call->error, "command files nest more than %d deep; does one source itself?",
+                    NESTING_LIMIT);
+    }
+    call->error->kind =
+        workspace_run(call->workspace, commands, origin, call->hidden->host, call->job);
+    call->hidden->reported = call->error->kind != ERROR_NONE;
+    return !call->hidden->reported;
 }

@@ -42,9 +42,6 @@ ErrorKind workspace_run(Workspace *workspace, const char *commands, const char *
 /* The current state, from any thread. The caller releases it. */
 State *workspace_state(Workspace *workspace);
 
-/* The settings that it and its forks have scored. Safe from any thread. */
-Searches *workspace_searches(const Workspace *workspace);
-
 /* Whether `quit` has been run. */
 bool workspace_quitting(const Workspace *workspace);
 

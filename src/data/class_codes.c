@@ -4,8 +4,6 @@
 #include "base/random.h"
 #include "data/distinct.h"
 
-#include <ctype.h>
-
 enum {
     SAMPLE_ROWS = 1500,
     SAMPLE_COLUMNS = 64,
@@ -30,38 +28,22 @@ static const char *const class_words[] = {
     "klasse",  "letter",    "segment",  "species", "subtype", "tipo",   "topic",
     "typ",     "type",      "variety",  "类别",    "类型",    NULL};
 
-/* Moves past the next word of a name such as "coverType_2", and gives it in lower case. */
-static bool next_word(const char **at, Text *word)
-{
-    text_free(word);
-    for (; **at; ++*at) {
-        const int c = (unsigned char)**at;
-        const bool letter = isalpha(c) || c >= 0x80;
-        if (word->length > 0 && (!letter || (isupper(c) && islower((unsigned char)(*at)[-1])))) {
-            break;
-        }
-        if (letter) {
-            text_add(word, "%c", tolower(c));
-        }
-    }
-    return word->length > 0;
-}
-
 /* The noun is the last word, or the one before "of" or "id": class_size and type_of_glass. */
 static NameHint hint_of(const char *name)
 {
     NameHint noun = NAME_NEUTRAL;
     bool amount = false;
-    Text word = {0};
-    while (next_word(&name, &word) && !text_equal(word.chars, "of")) {
-        amount |= text_is_among(word.chars, amount_words);
-        if (!text_equal(word.chars, "id")) {
-            noun = text_is_among(word.chars, class_words)                      ? NAME_CLASS
-                   : text_is_among(word.chars, PARAM_WORDS("label", "labels")) ? NAME_LABEL
-                                                                               : NAME_NEUTRAL;
+    Strings words = text_name_words(name);
+    for (size_t i = 0; i < words.count && !text_equal(words.items[i], "of"); i++) {
+        const char *word = words.items[i];
+        amount |= text_is_among(word, amount_words);
+        if (!text_equal(word, "id")) {
+            noun = text_is_among(word, class_words)                      ? NAME_CLASS
+                   : text_is_among(word, PARAM_WORDS("label", "labels")) ? NAME_LABEL
+                                                                         : NAME_NEUTRAL;
         }
     }
-    text_free(&word);
+    strings_free(&words);
     return amount ? NAME_AMOUNT : noun;
 }
 

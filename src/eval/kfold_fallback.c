@@ -38,8 +38,33 @@ static size_t count_folds(const Dataset *data)
     return folds;
 }
 
-static void replace(Evaluation *evaluation, Evaluation *folded, MetricSet wanted, bool all)
+SplitPlan *kfold_fallback_plan(const Study *study, const Evaluations *results, Study *folded,
+                               Job *job)
 {
+    const MetricSet wanted = metrics_to_replace(study, results);
+    const size_t folds = wanted ? count_folds(study->data) : 0;
+    if (folds < 2 || (!misleads_by_time(study) && plan_count(study->plan) <= folds)) {
+        return NULL;
+    }
+    const Scheme kfold = scheme_as_kfold(plan_scheme(study->plan), folds);
+    Error too_few_times = {0};
+    SplitPlan *plan = plan_new(&kfold, study->data, kfold.seed, job, &too_few_times);
+    *folded = (Study){.data = study->data,
+                      .plan = plan,
+                      .candidates = study->candidates,
+                      .count = study->count,
+                      .metrics = wanted,
+                      .training = study->training,
+                      .intervals = study->intervals,
+                      .signal = study->signal};
+    return plan;
+}
+
+void kfold_fallback_merge(Evaluation *evaluation, Evaluation *folded, MetricSet wanted, bool all)
+{
+    if (!evaluation->complete || !folded->complete) {
+        return;
+    }
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
         if (wanted & METRIC_BIT(m)) {
             score_take_expectation(&evaluation->scores[m], &folded->scores[m]);
@@ -47,35 +72,4 @@ static void replace(Evaluation *evaluation, Evaluation *folded, MetricSet wanted
     }
     evaluation->signal = all ? folded->signal : evaluation->signal;
     arena_absorb(&evaluation->arena, &folded->arena);
-}
-
-bool fall_back_to_kfold(const Study *study, Evaluations *results, Job *job, Error *error)
-{
-    const MetricSet wanted = metrics_to_replace(study, results);
-    const size_t folds = wanted ? count_folds(study->data) : 0;
-    if (folds < 2 || (!misleads_by_time(study) && plan_count(study->plan) <= folds)) {
-        return true;
-    }
-    const Scheme kfold = scheme_as_kfold(plan_scheme(study->plan), folds);
-    Job idle = JOB_PART(job, 0);
-    Error too_few_times = {0};
-    SplitPlan *plan = plan_new(&kfold, study->data, kfold.seed, &idle, &too_few_times);
-    const Study folded = {.data = study->data,
-                          .plan = plan,
-                          .candidates = study->candidates,
-                          .count = study->count,
-                          .metrics = wanted,
-                          .training = study->training,
-                          .intervals = study->intervals,
-                          .signal = study->signal};
-    Evaluations by_folds = {0};
-    const bool ok = plan ? study_run(&folded, &by_folds, &idle, error) : job_check(job, error);
-    for (size_t i = 0; ok && i < by_folds.count; i++) {
-        if (results->items[i]->complete && by_folds.items[i]->complete) {
-            replace(results->items[i], by_folds.items[i], wanted, wanted == study->metrics);
-        }
-    }
-    evaluations_free(&by_folds);
-    plan_free(plan);
-    return ok;
 }

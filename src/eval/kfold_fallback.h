@@ -5,5 +5,10 @@
 
 #include "eval/study.h"
 
-/* Replaces `expect` and all that goes with it, where the study's own splits cannot give it. */
-bool fall_back_to_kfold(const Study *study, Evaluations *results, Job *job, Error *error);
+/* Where the study's own splits cannot give `expect`, fills in the study that can, and returns its
+ * plan for the caller to free. Else NULL. */
+SplitPlan *kfold_fallback_plan(const Study *study, const Evaluations *results, Study *folded,
+                               Job *job);
+
+/* Replaces `expect` and all that goes with it; and the signal, if those are `all` the metrics. */
+void kfold_fallback_merge(Evaluation *evaluation, Evaluation *folded, MetricSet wanted, bool all);

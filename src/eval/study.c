@@ -341,6 +341,23 @@ static bool admit_predictions(const Study *study, const Job *job, Error *error)
                                      "a score for each row and class", error);
 }
 
+static bool fall_back_to_kfold(const Study *study, Evaluations *results, Job *job, Error *error)
+{
+    Job idle = JOB_PART(job, 0);
+    Study folded = {0};
+    SplitPlan *plan = kfold_fallback_plan(study, results, &folded, &idle);
+    Evaluations by_folds = {0};
+    const bool ok = plan ? study_run(&folded, &by_folds, &idle, error)
+                         : !folded.metrics || job_check(job, error);
+    for (size_t i = 0; ok && i < by_folds.count; i++) {
+        kfold_fallback_merge(results->items[i], by_folds.items[i], folded.metrics,
+                             folded.metrics == study->metrics);
+    }
+    evaluations_free(&by_folds);
+    plan_free(plan);
+    return ok;
+}
+
 bool study_run(const Study *study, Evaluations *results, Job *job, Error *error)
 {
     *results = (Evaluations){0};

@@ -53,14 +53,6 @@ static NumberText log_label(double value)
     return text;
 }
 
-void axis_add_tick(Axis *axis, double value, NumberText number, const char *name)
-{
-    const double position = axis_position(axis, value);
-    if (axis->tick_count < TICK_LIMIT && axis_holds(axis, position)) {
-        axis->ticks[axis->tick_count++] = (Tick){position, number, name};
-    }
-}
-
 size_t axis_label_width(const Axis *axis)
 {
     size_t width = 0;

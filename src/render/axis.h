@@ -76,7 +76,13 @@ static inline const char *tick_label(const Tick *tick)
 size_t axis_label_width(const Axis *axis); /* of the widest, in letters */
 
 /* Adds a tick, unless it is off the axis or there are too many. */
-void axis_add_tick(Axis *axis, double value, NumberText number, const char *name);
+static inline void axis_add_tick(Axis *axis, double value, NumberText number, const char *name)
+{
+    const double position = axis_position(axis, value);
+    if (axis->tick_count < TICK_LIMIT && axis_holds(axis, position)) {
+        axis->ticks[axis->tick_count++] = (Tick){position, number, name};
+    }
+}
 
 /* Calendar ticks for an axis whose scale is set. False if no calendar step suits it. */
 bool axis_tick_dates(Axis *axis, const Domain *domain, const AxisRoom *room);

@@ -3,46 +3,6 @@
 
 #include <stdlib.h>
 
-void figure_put(Figure *figure, long column, long row, char glyph, Style style)
-{
-    const long rows = (long)figure->y.cells;
-    if (column >= 0 && column < (long)figure->x.cells && row >= 0 && row < rows) {
-        canvas_put(&figure->canvas, figure->left + column, figure->top + rows - 1 - row, glyph,
-                   style);
-    }
-}
-
-void figure_dot(Figure *figure, double x, double y, const Pen *pen, const void *painter)
-{
-    const long across = (long)floor((x + 0.5) * DOTS_ACROSS);
-    const long down = (long)figure->y.cells * DOTS_DOWN - 1 - (long)floor((y + 0.5) * DOTS_DOWN);
-    if (across >= 0 && across < (long)figure->x.cells * DOTS_ACROSS && down >= 0 &&
-        down < (long)figure->y.cells * DOTS_DOWN) {
-        canvas_dots(&figure->canvas, figure->left + across / DOTS_ACROSS,
-                    figure->top + down / DOTS_DOWN,
-                    braille_dot(across % DOTS_ACROSS, down % DOTS_DOWN), pen->style, painter);
-    }
-}
-
-static long nearest_inside(const Axis *axis, double position)
-{
-    return MIN(MAX(nearest(position), 0), (long)axis->cells - 1);
-}
-
-bool figure_mark_outside(Figure *figure, double x, double y, Style style)
-{
-    if (!axis_holds(&figure->y, y)) {
-        figure->off_scale = y > 0 ? '^' : 'v';
-    } else if (!axis_holds(&figure->x, x)) {
-        figure->off_scale = x > 0 ? '>' : '<';
-    } else {
-        return false;
-    }
-    figure_put(figure, nearest_inside(&figure->x, x), nearest_inside(&figure->y, y),
-               figure->off_scale, style);
-    return true;
-}
-
 static void fit_y(Figure *figure, long rows)
 {
     enum { ROOM_FOR_OUTLIERS = 8 };

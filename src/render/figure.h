@@ -60,3 +60,8 @@ static inline long nearest(double position)
 {
     return (long)floor(fmin(fmax(position, -1e9), 1e9) + 0.5);
 }
+
+static inline long nearest_inside(const Axis *axis, double position)
+{
+    return MIN(MAX(nearest(position), 0), (long)axis->cells - 1);
+}

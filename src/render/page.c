@@ -137,3 +137,36 @@ void page_free(Page *page)
     free(page->lines);
     *page = (Page){0};
 }
+
+/* Later lines hang under the text, clear of its lead and its own indent. */
+static void add_wrapped(Page *page, const char *lead, const char *text, Style style, size_t width)
+{
+    const size_t blanks = strspn(text, " ");
+    const size_t indent = MIN(strlen(lead) + blanks, width / 2);
+    text += blanks;
+    do {
+        Line *line = page_add_line(page);
+        line_pad(line, indent - line_add_clipped(line, style, lead, indent));
+        char *piece = wrap_next(&text, width - indent);
+        line_add(line, style, piece);
+        line_trim(line);
+        free(piece);
+        lead = "";
+    } while (*text != '\0');
+}
+
+void render_sentence(Page *page, const char *text, Style style, const Layout *layout)
+{
+    const char *bullet = text_starts_with(text, "* ") ? "* " : "";
+    add_wrapped(page, bullet, text + strlen(bullet), style, layout->width);
+}
+
+void render_notes(Page *page, const Report *report, const Layout *layout)
+{
+    for (size_t i = 0; i < report->notes.count; i++) {
+        add_wrapped(page, "note: ", report->notes.items[i], STYLE_NOTE, layout->width);
+    }
+    if (report->error.kind != ERROR_NONE) {
+        add_wrapped(page, "error: ", report->error.message, STYLE_ERROR, layout->width);
+    }
+}

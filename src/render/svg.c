@@ -10,33 +10,6 @@ enum { CHART_HEIGHT = 380, LABEL_ROOM = 200, LEGEND_NAME = 300, MOST_LEGEND_ENTR
 static const char CENTRED[] = " text-anchor=\"middle\"";
 static const char ENDING[] = " text-anchor=\"end\"";
 
-void svg_text(const Drawing *drawing, double x, double y, const char *attributes, const char *text,
-              double room)
-{
-    FILE *stream = drawing->stream;
-    char *clipped = unicode_clip(text, (size_t)fmax(room / SVG_LETTER, 1));
-    fprintf(stream, "<text x=\"%.1f\" y=\"%.1f\" dy=\".35em\"%s>", x, y, attributes);
-    for (const char *at = clipped; *at != '\0';) {
-        const int32_t code = unicode_next(&at).code;
-        if (code < 0x80 && code != '<' && code != '>' && code != '&') {
-            fputc(code, stream);
-        } else { /* XML forbids U+FFFE and U+FFFF, even as references */
-            fprintf(stream, "&#%d;", (code | 1) == 0xffff ? 0xfffd : (int)code);
-        }
-    }
-    fputs("</text>\n", stream);
-    free(clipped);
-}
-
-void svg_rectangle(const Drawing *drawing, double x, double y, double width, double height,
-                   const char *colour, double opacity)
-{
-    fprintf(drawing->stream,
-            "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\" "
-            "fill-opacity=\"%.2f\"/>\n",
-            fmin(x, x + width), fmin(y, y + height), fabs(width), fabs(height), colour, opacity);
-}
-
 static void rule(const Drawing *drawing, double x, double y, char direction, double length,
                  const char *colour)
 {

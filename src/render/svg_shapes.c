@@ -1,10 +1,38 @@
-/* The series of a plot as SVG shapes. */
+/* Text, and the series of a plot, as SVG shapes. */
+#include "base/unicode.h"
 #include "render/cell.h"
 #include "render/svg.h"
 
 #include <stdlib.h>
 
 enum { MOST_MARKERS = 4000, TILE = 4, SHADES = 8, PALETTE = 8 };
+
+void svg_text(const Drawing *drawing, double x, double y, const char *attributes, const char *text,
+              double room)
+{
+    FILE *stream = drawing->stream;
+    char *clipped = unicode_clip(text, (size_t)fmax(room / SVG_LETTER, 1));
+    fprintf(stream, "<text x=\"%.1f\" y=\"%.1f\" dy=\".35em\"%s>", x, y, attributes);
+    for (const char *at = clipped; *at != '\0';) {
+        const int32_t code = unicode_next(&at).code;
+        if (code < 0x80 && code != '<' && code != '>' && code != '&') {
+            fputc(code, stream);
+        } else { /* XML forbids U+FFFE and U+FFFF, even as references */
+            fprintf(stream, "&#%d;", (code | 1) == 0xffff ? 0xfffd : (int)code);
+        }
+    }
+    fputs("</text>\n", stream);
+    free(clipped);
+}
+
+void svg_rectangle(const Drawing *drawing, double x, double y, double width, double height,
+                   const char *colour, double opacity)
+{
+    fprintf(drawing->stream,
+            "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\" "
+            "fill-opacity=\"%.2f\"/>\n",
+            fmin(x, x + width), fmin(y, y + height), fabs(width), fabs(height), colour, opacity);
+}
 
 /* Colours that the colour-blind can tell apart, after Okabe and Ito. */
 static const char *group_colour(size_t group)

@@ -60,6 +60,7 @@ struct App {
     PaneId former_focus, former_tab;
     bool row_came_from_log;
     bool zoomed;
+    bool scores_in_sight; /* in the frame that is being drawn */
     Cursor cursors[PANE_COUNT];
     Pager pagers[PANE_COUNT];
     Pager plots[SLOT_COUNT];
@@ -73,7 +74,8 @@ struct App {
     Log log;
     Opening *openings;
     size_t opening_count;
-    char *remedy; /* the last report's action */
+    char *remedy;    /* the last report's action */
+    char *requested; /* by a pane's hook */
 
     Mode mode;
     Text search;
@@ -85,6 +87,40 @@ struct App {
     bool fine_lines;
     bool quitting;
 };
+
+/* app.c */
+
+/* The pane that keys go to. Without a table, most panes give way to the start list. */
+PaneId app_focused(const App *app);
+
+/* The worker whose progress is on show, or NULL. */
+const Worker *app_slow_worker(const App *app);
+
+/* For a pane's `choose` or `sideways`: a command to run once that returns. NULL is none. */
+void app_request(App *app, const char *command);
+
+/* The command that scores a state that has a table. The caller frees it. */
+char *scoring_command(const State *state);
+
+/* The look of a list's line, whose background it draws. */
+attr_t list_line_look(const App *app, PaneId pane, size_t index, int y, Rect inside);
+
+/* focus.c */
+
+void focus_pane(App *app, PaneId pane);
+void focus_output(App *app, size_t log_entry);
+void focus_leave_output(App *app);
+
+/* question.c */
+
+void question_ask_to_stop(App *app, QuestionKind reason);
+void question_answer(App *app, bool yes);
+
+/* Stops the running command in order to quit or retrace; asks first if much would be lost. */
+void question_stop_job(App *app, QuestionKind reason);
+
+/* The command has ended, so a question about stopping it needs no answer. */
+void question_job_ended(App *app);
 
 /* layout.c */
 
@@ -100,9 +136,6 @@ Arrangement layout_arrange(const App *app);
 
 void frame_draw(App *app);
 
-/* The worker whose progress is on show, or NULL. */
-const Worker *frame_slow_worker(const App *app);
-
 /* hints.c */
 
 void hints_draw(const App *app, int y);
@@ -112,25 +145,13 @@ void hints_draw(const App *app, int y);
 void dispatch_key(App *app, const Key *key);
 void dispatch_interrupt(App *app);
 
-/* Stops the running command in order to quit or retrace; asks first if much would be lost. */
-void dispatch_stop_job(App *app, QuestionKind reason);
-
-/* The command has ended, so a question about stopping it needs no answer. */
-void dispatch_job_ended(App *app);
-
-/* Runs a command for a key: at once if it only moves about the screen, else in its turn. */
-void dispatch_command(App *app, const char *command);
-
 /* actions.c */
 
+/* Runs a command for a key: at once if it only moves about the screen, else in its turn. */
+void action_run_key(App *app, const char *command);
+void action_run_line(App *app, const char *line); /* the same, from the prompt */
 void action_perform(App *app, const ViewRequest *request);
-void action_focus(App *app, PaneId pane);
-void action_show_output(App *app, size_t log_entry);
-void action_leave_output(App *app);
 bool action_search(App *app, int direction, bool again);
-
-/* The pane that keys go to. Without a table, most panes give way to the start list. */
-PaneId action_focused(const App *app);
 
 /* results.c */
 
@@ -140,9 +161,6 @@ void results_adopt_state(App *app, const State *state);
 bool results_collect(App *app);
 
 /* schedule.c */
-
-/* The command that scores a state that has a table. The caller frees it. */
-char *scoring_command(const State *state);
 
 /* Starts whatever work is due, and cancels what is no longer wanted. */
 void schedule_work(App *app);
@@ -161,11 +179,7 @@ void result_draw_report(App *app, Slot slot, PaneId pane, Rect inside);
 void result_draw_plot(App *app, Slot slot, Rect inside, bool titled);
 bool result_draw_absence(App *app, Slot slot, Rect inside);
 bool result_mark_stale(const App *app, Slot slot, Rect inside); /* returns whether it is */
-void result_run_now(App *app, Slot slot);
 Layout result_layout(const App *app, Rect inside);
-
-/* The look of a list's line, whose background it draws. */
-attr_t list_line_look(const App *app, PaneId pane, size_t index, int y, Rect inside);
 
 /* Orders the feature list afresh, for other columns or a finished survey. */
 void features_arrange(App *app);

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-#define SLOW_SECONDS 0.25
-
 const Pane *const panes[PANE_COUNT] = {
     [PANE_FEATURES] = &features_pane,
     [PANE_MODELS] = &models_pane,
@@ -144,7 +142,7 @@ static Rect list_area(PaneId pane, Rect inside)
 
 static void draw_panes(App *app, const Arrangement *arrangement)
 {
-    const PaneId focus = action_focused(app);
+    const PaneId focus = app_focused(app);
     for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
         if (arrangement->panes[pane].width > 0) {
             draw_box(arrangement->panes[pane], app->fine_lines);
@@ -176,15 +174,6 @@ static void draw_panes(App *app, const Arrangement *arrangement)
                            panes[pane]->count(app), pane == focus, app->fine_lines);
         }
     }
-}
-
-attr_t list_line_look(const App *app, PaneId pane, size_t index, int y, Rect inside)
-{
-    if (action_focused(app) != pane || index != app->cursors[pane].at || app->mode == MODE_PROMPT) {
-        return A_NORMAL;
-    }
-    draw_fill(y, inside.left, inside.width, A_REVERSE);
-    return A_REVERSE;
 }
 
 /* In columns above the prompt, over whatever is there. */
@@ -247,26 +236,16 @@ static int draw_prompt(const App *app, int y)
     return active ? x : -1;
 }
 
-const Worker *frame_slow_worker(const App *app)
-{
-    const Worker *const workers[] = {&app->foreground.worker, &app->live.worker};
-    for (size_t i = 0; i < COUNT_OF(workers) && !app->question; i++) {
-        if (workers[i]->busy && clock_seconds() - workers[i]->started > SLOW_SECONDS) {
-            return workers[i];
-        }
-    }
-    return NULL;
-}
-
 void frame_draw(App *app)
 {
     const Arrangement arrangement = layout_arrange(app);
+    app->scores_in_sight = arrangement.panes[PANE_SCORES].width > 0;
     erase();
     draw_title_bar(app);
     draw_panes(app, &arrangement);
     status_draw(&app->status, arrangement.status);
 
-    const Worker *slow = frame_slow_worker(app);
+    const Worker *slow = app_slow_worker(app);
     if (slow && arrangement.hint_line >= 0) {
         const bool asked = slow == &app->foreground.worker;
         progress_draw(&app->pace, slow,

@@ -41,7 +41,7 @@ static int draw_hints(int y, int x, const char *hints, attr_t look)
 /* The most useful first. */
 static char *pane_hints(const App *app)
 {
-    const PaneId focus = action_focused(app);
+    const PaneId focus = app_focused(app);
     const Pane *pane = panes[focus];
     if (!app->state->table || focus >= PANE_START) {
         return mem_string(pane->hints);

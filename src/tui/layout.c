@@ -74,7 +74,7 @@ Arrangement layout_arrange(const App *app)
     arrangement.status = (Rect){arrangement.prompt_line - status_lines, 0, status_lines, COLS};
 
     const Rect inside = {2, 1, arrangement.status.top - 3, COLS - 2};
-    const PaneId focus = action_focused(app);
+    const PaneId focus = app_focused(app);
     if (inside.height < 1 || inside.width < 8) {
         return arrangement;
     }

@@ -97,7 +97,7 @@ static void draw_if_due(Loop *loop)
                              !live_is_fresh(&app->live, SLOT_SCORES, app->state);
     const bool news_near = schedule_is_brief(app) || scores_near;
     const bool changed = loop->changed > 0 && !(news_near && now - loop->changed < FRAME_PATIENCE);
-    if (changed || (frame_slow_worker(app) && now - loop->last_frame >= PROGRESS_TICK)) {
+    if (changed || (app_slow_worker(app) && now - loop->last_frame >= PROGRESS_TICK)) {
         frame_draw(app);
         loop->changed = 0;
         loop->last_frame = now;

@@ -137,7 +137,7 @@ static void take_comparison(App *app, const Mail *mail)
 {
     if (!app->comparing) {
         app->pagers[PANE_COMPARE].top = app->pagers[PANE_COMPARE].chosen = 0;
-        action_focus(app, PANE_COMPARE);
+        focus_pane(app, PANE_COMPARE);
     }
     app->comparing = mail->kind == MAIL_PARTIAL;
     keep_result(&app->comparison, mail);
@@ -153,7 +153,7 @@ static void take_into_tab(App *app, const Mail *mail, Slot slot, PaneId tab, cha
     retry_failures(app);
     live_store(&app->live, slot, choice ? *choice : mail->report->command, mail->report,
                mail->state);
-    action_focus(app, tab);
+    focus_pane(app, tab);
 }
 
 /* Returns whether the report is on show somewhere. */
@@ -170,7 +170,7 @@ static bool place_report(App *app, const Mail *mail, bool changed)
     } else if (command->shown == SHOWN_IN_STATUS || is_brief(report) ||
                (changed && command->sets)) {
         if (changed) {
-            action_leave_output(app);
+            focus_leave_output(app);
         }
         return false;
     }
@@ -184,10 +184,10 @@ static bool place_report(App *app, const Mail *mail, bool changed)
     } else if (command->shown == SHOWN_AS_MODEL) {
         take_into_tab(app, mail, SLOT_MODEL, PANE_MODEL, NULL);
     } else {
-        action_show_output(app, app->log.count - 1);
+        focus_output(app, app->log.count - 1);
     }
     if (app->outputs > 1) {
-        action_show_output(app, app->first_output);
+        focus_output(app, app->first_output);
     }
     return true;
 }
@@ -199,7 +199,7 @@ static void take_failure(App *app, const Mail *mail)
     if (!is_brief(report) && shown(report) == SHOWN_AS_COMPARISON) {
         take_comparison(app, mail);
     } else if (!is_brief(report)) {
-        action_show_output(app, app->log.count - 1);
+        focus_output(app, app->log.count - 1);
     }
     const size_t dropped = app->dropped;
     if (report->error.kind == ERROR_CANCELLED && dropped > 0) {
@@ -283,7 +283,7 @@ static void take_foreground(App *app, const Mail *mail)
         app->outputs = app->dropped = 0;
         app->keyed = app->comparing = app->retracing = false;
         app->quitting |= workspace_quitting(app->workspace);
-        dispatch_job_ended(app);
+        question_job_ended(app);
     }
 }
 

@@ -20,13 +20,6 @@ bool schedule_is_starting_up(const App *app)
     return app->foreground.worker.busy && app->foreground.running.source == FROM_STARTUP;
 }
 
-char *scoring_command(const State *state)
-{
-    Text text = {0};
-    scheme_format(&state->scheme, state->table, &text);
-    return text_take(&text);
-}
-
 static char *curve_command(const App *app)
 {
     if (app->curve_command) {
@@ -89,11 +82,11 @@ static void look_ahead(App *app)
 
 bool schedule_make_way(App *app)
 {
-    if (!app->retracing || frame_slow_worker(app) != &app->foreground.worker) {
+    if (!app->retracing || app_slow_worker(app) != &app->foreground.worker) {
         return false;
     }
     app->retracing = false;
-    dispatch_stop_job(app, QUESTION_RETRACE);
+    question_stop_job(app, QUESTION_RETRACE);
     return true;
 }
 

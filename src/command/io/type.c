@@ -132,7 +132,7 @@ static bool run_type(Call *call)
     Arena arena = {0};
     Sample open;
     Column *column =
-        sealing_open_rows(call->state, &arena, &open, call->error)
+        selection_open_rows(call->state, &arena, &open, call->error)
             ? retype_column(table, index, type, &format, &open, notes, call->job, call->error)
             : NULL;
     arena_free(&arena);

@@ -21,7 +21,7 @@ void structure_describe(const State *state, Text *text)
     }
 }
 
-const char *structure_reason(const State *state)
+static const char *structure_reason(const State *state)
 {
     return state->structure_chosen ? "as you set it"
            : structure_equal(&state->structure, &state->detected.structure)

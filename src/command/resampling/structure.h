@@ -5,7 +5,6 @@
 
 /* Appends what scores are for: "new rows", "new patient_id", "later date". */
 void structure_describe(const State *state, Text *text);
-const char *structure_reason(const State *state); /* static, and a few words */
 
-/* Adds a line with both. */
+/* Adds a line with that, and the reason. */
 void report_structure(Call *call);

@@ -19,36 +19,6 @@ static const char *const categories[] = {
     "region", "sector",       "shop",          "sku",        "state",    "status",   "store",
     "town",   "type",         "zip",           "zipcode",    "zone",     NULL};
 
-static bool is_lower(char c)
-{
-    return c >= 'a' && c <= 'z';
-}
-
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
-/* "PatientID_2" gives patient and id. Letters beyond ASCII stay as they are. */
-static Strings words_of(const char *name)
-{
-    Strings words = {0};
-    Text word = {0};
-    for (const char *at = name;; at++) {
-        const bool letter = is_lower(*at) || is_upper(*at) || (unsigned char)*at >= 0x80;
-        if (word.length > 0 && (!letter || (is_upper(*at) && is_lower(at[-1])))) {
-            strings_add(&words, "%s", word.chars);
-            text_free(&word);
-        }
-        if (!*at) {
-            return words;
-        }
-        if (letter) {
-            text_add(&word, "%c", is_upper(*at) ? *at - 'A' + 'a' : *at);
-        }
-    }
-}
-
 /* The word itself, or with one of the endings run on: "userid". */
 static bool is_among(const char *word, const char *const *list, const char *const *endings)
 {
@@ -118,7 +88,7 @@ static NameSign sign_of_words(const Strings *words)
 
 NameSign name_sign(const char *name)
 {
-    Strings words = words_of(name);
+    Strings words = text_name_words(name);
     const NameSign sign = words.count > 0 ? sign_of_words(&words) : NAMES_NOTHING;
     strings_free(&words);
     return sign;

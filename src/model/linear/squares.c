@@ -9,14 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Below so many columns a Gram matrix is cheap however few the rows. */
-enum { ALWAYS_TALL = 128 };
-
-bool squares_is_wide(double rows, double columns)
-{
-    return columns > rows && columns > ALWAYS_TALL;
-}
-
 static double response_unit(const Design *design)
 {
     double largest = DBL_MIN;

@@ -25,7 +25,11 @@ typedef struct {
     Matrix gram, rows;
 } LeastSquares;
 
-bool squares_is_wide(double rows, double columns);
+static inline bool squares_is_wide(double rows, double columns)
+{
+    enum { ALWAYS_TALL = 128 }; /* up to here a Gram matrix is cheap however few the rows */
+    return columns > rows && columns > ALWAYS_TALL;
+}
 
 /* Free it even after a failure. */
 bool squares_start(const FitInput *input, LeastSquares *squares, Error *error);

@@ -32,13 +32,13 @@ static void draw(App *app, Rect inside)
     if (stale) {
         draw_badge(inside, "stale", A_BOLD | draw_style(STYLE_NOTE));
     }
-    pager_draw(pager, inside, action_focused(app) == PANE_COMPARE, stale, app->fine_lines);
+    pager_draw(pager, inside, app_focused(app) == PANE_COMPARE, stale, app->fine_lines);
 }
 
 static void choose(App *app)
 {
     if (!app->comparison.report) {
-        dispatch_command(app, "compare");
+        app_request(app, "compare");
     }
 }
 

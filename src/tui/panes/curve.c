@@ -16,7 +16,7 @@ static void draw(App *app, Rect inside)
 
 static void choose(App *app)
 {
-    result_run_now(app, SLOT_CURVE);
+    app_request(app, app->live.wanted[SLOT_CURVE]);
 }
 
 const Pane curve_pane = {

@@ -83,7 +83,7 @@ static void draw_cells(const App *app, size_t index, Rect area)
     const Column *column = app->state->table->columns[index];
     const Cursor *cursor = &app->cursors[PANE_DATA];
     const Sample *rows = visible_rows(app);
-    const bool focused = action_focused(app) == PANE_DATA;
+    const bool focused = app_focused(app) == PANE_DATA;
     const bool current = focused && index == column_at_cursor(app);
     int (*const draw_cell)(int, int, int, const char *, attr_t) =
         column->type == COLUMN_NUMBER ? draw_right : draw_text;
@@ -109,7 +109,7 @@ static int draw_row_numbers(const App *app, Rect inside)
     draw_right(inside.top, inside.left, width, "row", A_DIM);
     for (size_t i = cursor->top; i < MIN(rows->size, cursor->top + cursor->height); i++) {
         const int y = inside.top + 1 + (int)(i - cursor->top);
-        const bool current = action_focused(app) == PANE_DATA && i == cursor->at;
+        const bool current = app_focused(app) == PANE_DATA && i == cursor->at;
         draw_fill(y, inside.left, inside.width, current ? A_REVERSE : A_NORMAL);
         draw_format(y, inside.left, width, current ? A_REVERSE : A_DIM, "%*zu", width,
                     sample_row(rows, i) + 1);

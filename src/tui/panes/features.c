@@ -102,7 +102,7 @@ void features_sort_next(App *app)
     app->feature_sort = (app->feature_sort + 1) % SORT_COUNT;
     features_arrange(app);
     app->cursors[PANE_FEATURES].at = 0;
-    action_focus(app, PANE_FEATURES);
+    focus_pane(app, PANE_FEATURES);
     status_say(&app->status, STYLE_PLAIN, "columns %s", orders[app->feature_sort]);
     text_add(&app->status.echo, "view sort");
 }
@@ -248,7 +248,7 @@ static void explain(const App *app, Text *text)
 
 static void choose(App *app)
 {
-    action_perform(app, &(ViewRequest){.action = VIEW_TOGGLE});
+    app_request(app, "view toggle");
 }
 
 const Pane features_pane = {

@@ -136,7 +136,7 @@ static void choose_command(App *app, char *command)
         const bool side_stays =
             app->focus < PANE_SCORES && layout_arrange(app).panes[app->tab].width;
         const PaneId focus = side_stays ? app->focus : PANE_FIT;
-        action_focus(app, PANE_FIT);
+        focus_pane(app, PANE_FIT);
         app->focus = focus;
     }
 }
@@ -177,7 +177,7 @@ void fit_choose_column(App *app, size_t column)
 
 static void choose(App *app)
 {
-    result_run_now(app, SLOT_PLOT);
+    app_request(app, app->live.wanted[SLOT_PLOT]);
 }
 
 const Pane fit_pane = {

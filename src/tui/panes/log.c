@@ -101,7 +101,7 @@ static void draw(App *app, Rect inside)
         pager->reach = log->at_top ? pager->top : pager->reach;
         log->opening = 0;
     }
-    pager_draw(pager, inside, action_focused(app) == PANE_LOG, false, app->fine_lines);
+    pager_draw(pager, inside, app_focused(app) == PANE_LOG, false, app->fine_lines);
 }
 
 void log_free(Log *log)

@@ -8,7 +8,7 @@ static void draw(App *app, Rect inside)
 
 static void choose(App *app)
 {
-    result_run_now(app, SLOT_MODEL);
+    app_request(app, app->live.wanted[SLOT_MODEL]);
 }
 
 const Pane model_pane = {

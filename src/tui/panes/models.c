@@ -67,7 +67,7 @@ static void choose(App *app)
     const size_t index = app->cursors[PANE_MODELS].at;
     if (inspect_model(app->state, index, &model)) {
         char *command = text_format("model %s", model.name);
-        dispatch_command(app, command);
+        app_request(app, command);
         free(command);
     }
 }

@@ -88,7 +88,7 @@ static void step(App *app, int direction)
     ParamFacts param;
     if (param_at_cursor(app, &param)) {
         char *command = text_format("step %s %s", param.spec->name, direction > 0 ? "up" : "down");
-        dispatch_command(app, command);
+        app_request(app, command);
         free(command);
     }
 }

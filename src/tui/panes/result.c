@@ -32,9 +32,8 @@ static bool is_told_elsewhere(const App *app, Slot slot, const char *message)
     static const Slot order[] = {SLOT_PLOT, SLOT_MODEL, SLOT_CURVE, SLOT_SCORES, SLOT_CHECK};
     for (size_t i = 0; order[i] != slot; i++) {
         const Slot other = order[i];
-        const bool in_sight = other == SLOT_SCORES
-                                  ? layout_arrange(app).panes[PANE_SCORES].width > 0
-                                  : app->live.wanted[other] != NULL;
+        const bool in_sight =
+            other == SLOT_SCORES ? app->scores_in_sight : app->live.wanted[other] != NULL;
         if (in_sight && live_is_fresh(&app->live, other, app->state) &&
             text_equal(app->live.results[other].report->error.message, message)) {
             return true;
@@ -91,7 +90,7 @@ void result_draw_report(App *app, Slot slot, PaneId pane, Rect inside)
     if (pager_renew(pager, app->live.results[slot].report, &layout)) {
         pager_add_report(pager, pager->source, slot == SLOT_MODEL ? is_scores : NULL);
     }
-    pager_draw(pager, inside, action_focused(app) == pane, result_mark_stale(app, slot, inside),
+    pager_draw(pager, inside, app_focused(app) == pane, result_mark_stale(app, slot, inside),
                app->fine_lines);
 }
 
@@ -122,11 +121,4 @@ void result_draw_plot(App *app, Slot slot, Rect inside, bool titled)
         draw_title(inside, plot ? plot->title : report->statement, A_BOLD);
     }
     pager_draw(pager, inside, false, result_mark_stale(app, slot, inside), app->fine_lines);
-}
-
-void result_run_now(App *app, Slot slot)
-{
-    if (app->live.wanted[slot]) {
-        dispatch_command(app, app->live.wanted[slot]);
-    }
 }

@@ -123,7 +123,7 @@ static char *caution(const Report *report)
 static void draw(App *app, Rect inside)
 {
     Pager *pager = &app->pagers[PANE_SCORES];
-    if (action_focused(app) == PANE_SCORES) {
+    if (app_focused(app) == PANE_SCORES) {
         result_draw_report(app, SLOT_SCORES, PANE_SCORES, inside);
         return;
     }
@@ -148,7 +148,7 @@ static void draw(App *app, Rect inside)
 
 static void choose(App *app)
 {
-    result_run_now(app, SLOT_SCORES);
+    app_request(app, app->live.wanted[SLOT_SCORES]);
 }
 
 const Pane scores_pane = {

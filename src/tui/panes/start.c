@@ -131,7 +131,7 @@ static void explain(const App *app, Text *text)
 static void choose(App *app)
 {
     if (chosen_command(app)) {
-        dispatch_command(app, chosen_command(app));
+        app_request(app, chosen_command(app));
         app->focus = PANE_FEATURES;
     }
 }
