@@ -63,6 +63,18 @@ static void missing_cells_join_either_side_or_stand_alone(void **state)
     }
 }
 
+static void random_thresholds_route_missing_cells_too(void **state)
+{
+    Session *session = *state;
+    for (int y = 1; y <= 9; y += 4) {
+        load_step(session, 1, 5, number_exact(y).chars);
+        char *rows = text_format("x,y\n,%d\n2,1\n3,5\n", y);
+        check_predictions(session, "forest splitter=random n_estimators=5", rows);
+        check_predictions(session, "boost splitter=random learning_rate=1", rows);
+        free(rows);
+    }
+}
+
 static void a_fill_is_still_there_for_the_asking(void **state)
 {
     static const char *const fills[] = {"impute=median", "impute=mean", "pca=1",
@@ -101,12 +113,15 @@ static void a_node_that_met_none_sends_them_to_its_larger_child(void **state)
 /* Fully grown, so that the predictor for large trees must put each row where growing did. */
 static void a_full_tree_recalls_rows_with_missing_cells(void **)
 {
-    static const char *const models[] = {"tree", "tree criterion=entropy"};
+    static const char *const models[] = {"tree", "tree criterion=entropy", "tree splitter=random",
+                                         "forest splitter=random bootstrap=no n_estimators=2"};
     for (size_t classes = 0; classes <= 4; classes += 2) {
         Toy toy = toy_new((ToyShape){3000, 9, classes, 4, 0.2, 1, 5});
         for (size_t i = 0; i < COUNT_OF(models); i++) {
             Spec *spec = toy_spec("%s", models[i]);
-            Pipeline *model = toy_fit((const Spec *[]){spec}, 1, (FitRequest){.data = &toy.data, .train = {.size = toy.data.rows}});
+            Pipeline *model =
+                toy_fit((const Spec *[]){spec}, 1,
+                        (FitRequest){.data = &toy.data, .train = {.size = toy.data.rows}});
             double *predictions = toy_predict(model, &toy.data, nullptr);
             assert_near(toy_score(&toy.data, predictions, 0), 1, 1e-12);
             free(predictions);
@@ -127,7 +142,8 @@ static void a_deep_tree_routes_missing_cells(void **state)
         for (size_t row = 0; row < 3000; row++) {
             text_add(&text, "%zu.5,%c\n", row, "ab"[row % 2]);
         }
-        session_run(session, "load %s; model tree; fit", session_file(session, "deep.csv", text_chars(&text)));
+        session_run(session, "load %s; model tree; fit",
+                    session_file(session, "deep.csv", text_chars(&text)));
         text_free(&text);
         assert_true(session_number(session, "depth") > 2900);
         assert_near(session_number(session, "metrics/accuracy/train"), 1, 0);
@@ -152,15 +168,18 @@ static void splits_with_missing_cells_match_scikit_learn(void **state)
         const size_t b = row * 53 % 89;
         const size_t y = a * b / 40 + row * row % 97;
         text_add(&text, "%s,", a > 60 && row % 3 ? "" : number_exact((double)a).chars);
-        text_add(&text, "%s,%zu,k%zu\n", row % 7 ? number_exact((double)b).chars : "", y, MIN(y / 70, 2));
+        text_add(&text, "%s,%zu,k%zu\n", row % 7 ? number_exact((double)b).chars : "", y,
+                 MIN(y / 70, 2));
     }
-    session_run(session, "load %s; target y; features a b", session_file(session, "rows.csv", text_chars(&text)));
+    session_run(session, "load %s; target y; features a b",
+                session_file(session, "rows.csv", text_chars(&text)));
     text_free(&text);
     assert_near(fitted(session, "tree max_depth=4", r2), 0.643130297160, 1e-10);
     assert_near(fitted(session, "boost n_estimators=20 max_depth=3", r2), 0.64616034, 1e-7);
     session_run(session, "target kind; features a b");
     assert_near(fitted(session, "tree max_depth=3", logloss), 0.704048074221, 1e-10);
-    assert_near(fitted(session, "tree max_depth=3 criterion=entropy", logloss), 0.705505190680, 1e-10);
+    assert_near(fitted(session, "tree max_depth=3 criterion=entropy", logloss), 0.705505190680,
+                1e-10);
     assert_near(fitted(session, "boost n_estimators=20 max_depth=2", logloss), 0.66914540, 1e-7);
 }
 
@@ -194,7 +213,8 @@ static double error_with_names(Session *session, const char *model, uint32_t mul
     for (size_t row = 0; row < 200; row++) {
         const uint32_t level = (uint32_t)(pow(rng_uniform(&rng), 4) * 47);
         const double x = rng_normal(&rng);
-        text_add(&text, "%.4f,v%02u,%.6f\n", x, level * multiplier % 47, x + sin(level) + rng_normal(&rng) / 4);
+        text_add(&text, "%.4f,v%02u,%.6f\n", x, level * multiplier % 47,
+                 x + sin(level) + rng_normal(&rng) / 4);
     }
     session_run(session, "load %s; structure none; features x shop; model %s; kfold 3",
                 session_file(session, "rows.csv", text_chars(&text)), model);
@@ -204,7 +224,9 @@ static double error_with_names(Session *session, const char *model, uint32_t mul
 
 static void the_names_of_levels_change_nothing(void **state)
 {
-    static const char *const models[] = {"tree", "forest n_estimators=10", "boost min_samples_leaf=2 n_estimators=20"};
+    static const char *const models[] = {"tree", "forest n_estimators=10",
+                                         "forest n_estimators=10 splitter=random",
+                                         "boost min_samples_leaf=2 n_estimators=20"};
     for (size_t i = 0; i < COUNT_OF(models); i++) {
         const double error = error_with_names(*state, models[i], 1);
         assert_near(error_with_names(*state, models[i], 46), error, 0);
@@ -216,6 +238,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(missing_cells_join_either_side_or_stand_alone),
+        SESSION_TEST(random_thresholds_route_missing_cells_too),
         SESSION_TEST(a_fill_is_still_there_for_the_asking),
         SESSION_TEST(a_node_that_met_none_sends_them_to_its_larger_child),
         cmocka_unit_test(a_full_tree_recalls_rows_with_missing_cells),

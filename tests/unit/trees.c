@@ -328,9 +328,10 @@ static void write_large(Text *text, size_t row, Rng *rng)
 /* Enough rows that one fit is shared between threads. */
 static void threads_change_nothing_in_a_large_fit(void **state)
 {
-    static const char *const models[] = {"tree min_samples_leaf=3",
-                                         "forest n_estimators=2 prune=reduced_error",
-                                         "boost n_estimators=4 subsample=0.8"};
+    static const char *const models[] = {
+        "tree min_samples_leaf=3", "forest n_estimators=2 prune=reduced_error",
+        "boost n_estimators=4 subsample=0.8", "tree splitter=random",
+        "boost n_estimators=4 splitter=random max_features=3"};
     Session *session = *state;
     load_rows(session, "a,b,c,d,e,y", 12000, write_large);
     for (size_t i = 0; i < COUNT_OF(models); i++) {
@@ -362,6 +363,72 @@ static void boosting_adds_up_all_its_partitions(void **state)
                 variance / 16, 1e-6);
     session_run(session, "target y task=classification");
     assert_near(fitted(session, "boost n_estimators=1", "metrics/accuracy/train"), 1, 0);
+}
+
+/* A threshold drawn evenly between 0 and 10 is below x with chance x / 10. */
+static void random_thresholds_interpolate(void **state)
+{
+    Session *session = *state;
+    session_run(session, "load %s; target y task=regression",
+                session_file(session, "ends.csv", "x,y\n0,0\n10,1\n0,0\n10,1\n"));
+    session_run(session, "model forest splitter=random bootstrap=no n_estimators=4000; predict %s",
+                session_file(session, "new.csv", "x,y\n0,0\n1,0.1\n3,0.3\n8,0.8\n10,1\n"));
+    assert_near(session_number(session, "metrics/rmse/test"), 0, 0.015);
+}
+
+/* A split that is drawn gains what it would if it were found. */
+static void random_splits_of_two_valued_columns_are_the_best(void **state)
+{
+    static const char *const models[] = {"tree max_depth=2", "tree max_depth=2 criterion=entropy",
+                                         "tree ccp_alpha=0.004",
+                                         "boost n_estimators=5 max_depth=2"};
+    Session *session = *state;
+    session_run(session, "load sample:diabetes; " THREE_GRADES
+                         "; derive a = if(bmi > 26, 2, 0); derive b = if(hdl > 50, 2, 0); derive c "
+                         "= if(glucose > 90, 2, 0); derive d = if(pressure > 99, 2, 0)");
+    for (size_t i = 0; i < 2 * COUNT_OF(models); i++) {
+        const char *path = i % 2 ? "metrics/mse/train" : "metrics/logloss/train";
+        session_run(session, "target %s; features a b c d",
+                    i % 2 ? "progression" : "grade task=classification");
+        const double best = fitted(session, models[i / 2], path);
+        session_run(session, "set splitter=random; fit");
+        assert_near(session_number(session, path), best, 1e-9);
+    }
+}
+
+static void random_thresholds_smooth_a_noisy_fit(void **state)
+{
+    Session *session = *state;
+    session_run(session, "load sample:diabetes");
+    assert_true(held_out_r2(session, "boost splitter=random") >
+                held_out_r2(session, "boost") + 0.02);
+}
+
+static void write_two_signals(Text *text, size_t row, Rng *)
+{
+    text_add(text, "%zu,%zu,%zu", row % 2, row / 2 % 2, 10 * (row % 2) + row / 2 % 2);
+}
+
+/* The two columns explain variances of 25 and 0.25. */
+static void boosting_samples_columns_and_smooths_paths(void **state)
+{
+    Session *session = *state;
+    const char *mse = "metrics/mse/train";
+    load_rows(session, "a,b,y", 400, write_two_signals);
+    session_run(session, "structure none; target y task=regression");
+    size_t strong = 0;
+    for (size_t seed = 0; seed < 40; seed++) {
+        session_run(session, "option seed=%zu", seed);
+        const double left =
+            fitted(session, "boost n_estimators=1 learning_rate=1 max_depth=1 max_features=1", mse);
+        assert_near(left, left < 1 ? 0.25 : 25, 1e-9);
+        strong += left < 1;
+    }
+    assert_in_range(strong, 10, 30);
+
+    /* A half has 2/3 of its step of 5. A quarter is midway between that and its own 5 +- 0.5. */
+    assert_near(fitted(session, "boost n_estimators=1 learning_rate=1 path_smooth=100", mse),
+                25.0 / 36 + 1.0 / 16, 1e-9);
 }
 
 enum { FILLER_COLUMNS = 597 };
@@ -421,6 +488,8 @@ static void paths_equal_refitting_under_every_cure(void **state)
     check_path(session, "tree prune=reduced_error", "max_depth", "2,5,30");
     check_path(session, "tree prune=chi2", "max_depth", "1,3,30");
     check_path(session, "tree prune=mdl", "max_depth", "1,3,30");
+    check_path(session, "tree splitter=random prune=reduced_error", "max_depth", "2,5,30");
+    check_path(session, "boost splitter=random max_features=2", "n_estimators", "3,25,60");
     check_path(session, "tree max_depth=9", "ccp_alpha", "0,0.003,0.02");
     check_path(session, "boost early_stopping=yes subsample=0.5", "n_estimators", "3,25,200");
 }
@@ -445,6 +514,10 @@ int main(void)
         SESSION_TEST(a_tree_may_be_as_deep_as_its_rows),
         SESSION_TEST(threads_change_nothing_in_a_large_fit),
         SESSION_TEST(boosting_adds_up_all_its_partitions),
+        SESSION_TEST(random_thresholds_interpolate),
+        SESSION_TEST(random_splits_of_two_valued_columns_are_the_best),
+        SESSION_TEST(random_thresholds_smooth_a_noisy_fit),
+        SESSION_TEST(boosting_samples_columns_and_smooths_paths),
         SESSION_TEST(useless_columns_do_not_change_boosting),
         SESSION_TEST(paths_equal_refitting_under_every_cure),
     };

@@ -78,6 +78,28 @@ static const ParamSpec subsample = {
     .help = "the chance that a row is learned from in each round",
 };
 
+static const ParamSpec max_features = {
+    .name = "max_features",
+    .kind = PARAM_AMOUNT,
+    .initial = "all",
+    .low = 1,
+    .high = DESIGN_COLUMN_LIMIT,
+    .words = PARAM_WORDS("sqrt", "log2", "all"),
+    .richer = RICHER_HIGHER,
+    .help = "columns tried in each node, or that fraction of all",
+};
+
+static const ParamSpec path_smooth = {
+    .name = "path_smooth",
+    .kind = PARAM_REAL,
+    .initial = "0",
+    .low = 0,
+    .high = 1e9,
+    .logarithmic = true,
+    .richer = RICHER_LOWER,
+    .help = "draws each node's value towards its parent's, which counts as so many rows",
+};
+
 typedef struct {
     const FitInput *input;
     Fitted *fitted;
@@ -93,7 +115,7 @@ typedef struct {
     double *gains; /* [sum][column], since the last round that is sure to be kept; or NULL */
 } Boosting;
 
-static BoostLimits read_limits(const Spec *spec, size_t rows, bool classes)
+static BoostLimits read_limits(const Spec *spec, size_t rows, double columns, bool classes)
 {
     const size_t min_leaf = MAX(param_amount(spec_value(spec, "min_samples_leaf"), rows), 1);
     const size_t depth = spec_count(spec, "max_depth", SIZE_MAX);
@@ -102,8 +124,11 @@ static BoostLimits read_limits(const Spec *spec, size_t rows, bool classes)
     return (BoostLimits){
         .max_leaves = MIN(leaves, possible),
         .max_depth = depth,
+        .max_features = cart_max_features(spec, columns, classes),
+        .at_random = cart_splits_at_random(spec),
         .min_leaf = (uint32_t)min_leaf,
         .l2 = spec_number(spec, "l2_regularization"),
+        .path_smooth = spec_number(spec, "path_smooth"),
         .learning_rate = spec_number(spec, "learning_rate"),
         .max_step = classes ? MAX_CLASS_STEP : INFINITY,
     };
@@ -134,7 +159,9 @@ static bool grow_trees(void *context, size_t index, Error *error)
         Tree *tree = &boosting->ensemble->trees[boosting->round * loss->sum_count + sum];
         double *gains =
             boosting->gains ? boosting->gains + sum * boosting->bins.column_count : NULL;
-        if (!leafwise_grow(grower, sum, tree, gains, error)) {
+        const uint64_t seed =
+            seed_derive(boosting->input->seed, ~(uint64_t)(tree - boosting->ensemble->trees));
+        if (!leafwise_grow(grower, sum, seed, tree, gains, error)) {
             return false;
         }
     }
@@ -268,7 +295,7 @@ static bool start(Boosting *boosting, Arena *arena, Error *error)
     ensemble->label_count = loss->label_count;
     const bool classes = loss->label_count > 0;
     const size_t rows = sample_total(&input->design.sample);
-    boosting->limits = read_limits(input->specs[0], rows, classes);
+    boosting->limits = read_limits(input->specs[0], rows, (double)input->design.columns, classes);
     if (boosting->limits.max_leaves < 2) {
         strings_add(
             &fitted->notes,
@@ -304,6 +331,7 @@ static bool range(const FitInput *input, const char *param, double *low, double 
     } ranges[] = {
         {"n_estimators", 1, 500}, {"learning_rate", 0.01, 0.5}, {"max_leaf_nodes", 2, 128},
         {"max_depth", 1, 12},     {"subsample", 0.3, 1},        {"l2_regularization", 0.01, 1000},
+        {"path_smooth", 1, 500},
     };
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (text_equal(param, ranges[i].param)) {
@@ -317,7 +345,8 @@ static bool range(const FitInput *input, const char *param, double *low, double 
 
 static double cost(const Spec *spec, const Workload *load)
 {
-    const double leaves = (double)read_limits(spec, (size_t)load->rows, false).max_leaves;
+    const double leaves =
+        (double)read_limits(spec, (size_t)load->rows, load->columns, false).max_leaves;
     const double cells = load->rows * load->columns * spec_number(spec, "subsample");
     const double filling = cells * (1 + log2(leaves) / 3) * 4e-10;
     const double scanning = leaves * load->columns * fmin(load->rows, BIN_LIMIT) * 1e-9;
@@ -338,15 +367,21 @@ const ModelType boost_model = {
         "overfits as the rounds go on: lower n_estimators, or turn on early_stopping.\n\n"
         "early_stopping=yes sets validation_fraction of the training rows aside, stops once "
         "patience rounds have not lowered the loss on them, and keeps the best round.\n\n"
+        "splitter=random tries one threshold of each column in each node, as LightGBM's "
+        "extra_trees does, and max_features tries only some of the columns. Both make a smoother "
+        "model, which needs more rounds. With path_smooth=S, a node of n rows takes n / (n + S) of "
+        "its own step and the rest from its parent, so that small leaves are safe.\n\n"
         "A category's levels are split into two sets directly. Missing cells and unseen levels are "
- "routed as in `tree`.\n\n"
+        "routed as in `tree`.\n\n"
         "Unlike scikit-learn's HistGradientBoosting, it runs 200 rounds, not 100; stops early only "
-        "when asked, and then drops the rounds after the best; and takes subsample. A class's step is at most 10 in log odds before learning_rate, so "
+        "when asked, and then drops the rounds after the best; and takes subsample. A class's step "
+        "is at most 10 in log odds before learning_rate, so "
         "that rare classes do not make it diverge.",
     .regression = true,
     .classification = true,
     .params = PARAM_SPECS(&n_estimators, &learning_rate, &max_leaf_nodes, &cart_max_depth,
-                          &min_samples_leaf, &l2_regularization, &subsample, STOPPING_PARAMS),
+                          &min_samples_leaf, &l2_regularization, &subsample, &max_features,
+                          &cart_splitter, &path_smooth, STOPPING_PARAMS),
     .encoding = ENCODE_LEVELS,
     .complexity = "n_estimators",
     .companion = "max_leaf_nodes",

@@ -19,6 +19,14 @@ const ParamSpec cart_criterion = {
     .relevance = FOR_CLASSES,
 };
 
+const ParamSpec cart_splitter = {
+    .name = "splitter",
+    .kind = PARAM_CHOICE,
+    .initial = "best",
+    .words = PARAM_WORDS("best", "random"),
+    .help = "try every threshold of a column, or one drawn at random",
+};
+
 const ParamSpec cart_max_depth = {
     .name = "max_depth",
     .kind = PARAM_INTEGER,
@@ -74,7 +82,18 @@ const ParamSpec cart_prune = {
 bool cart_read(Training *training, const FitInput *input, Arena *arena, Error *error)
 {
     const bool entropy = spec_is(input->specs[0], "criterion", "entropy");
-    return training_read(training, input, entropy, arena, error);
+    return training_read(training, input, entropy, cart_splits_at_random(input->specs[0]), arena,
+                         error);
+}
+
+bool cart_splits_at_random(const Spec *spec)
+{
+    return spec_is(spec, "splitter", "random");
+}
+
+bool cart_prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error)
+{
+    return cart_splits_at_random(input->spec) || ranks_prepare(input, arena, shared, error);
 }
 
 Limits cart_limits(const Spec *spec, const Design *design)
@@ -88,6 +107,20 @@ Limits cart_limits(const Spec *spec, const Design *design)
         .min_leaf = (uint32_t)MAX(min_leaf, 1),
         .max_features = design->columns,
     };
+}
+
+size_t cart_max_features(const Spec *spec, double columns, bool classes)
+{
+    const ParamValue *value = spec_value(spec, "max_features");
+    double tried = value->fraction ? value->number * columns * (1 + 1e-12) : value->number;
+    if (spec_is(spec, "max_features", "auto")) {
+        tried = classes ? sqrt(columns) : columns / 3;
+    } else if (spec_is(spec, "max_features", "sqrt")) {
+        tried = sqrt(columns);
+    } else if (spec_is(spec, "max_features", "log2")) {
+        tried = log2(columns);
+    }
+    return (size_t)fmax(fmin(tried, columns), 1); /* "all" is NaN */
 }
 
 Pruning cart_pruning(const Spec *spec)

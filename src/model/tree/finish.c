@@ -1,5 +1,6 @@
 #include "model/tree/finish.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 /* Lists the grown tree's nodes that remain, breadth first, and returns how many. */
@@ -15,6 +16,20 @@ static size_t list_nodes(const GrownTree *grown, const bool *kept, uint32_t *sou
     return count;
 }
 
+/* A random threshold's is measured only here, since few trees are ever shown. */
+static float margin_of(const GrownTree *grown, const GrownNode *node)
+{
+    if (!grown->training->at_random || !node->node.child || node->node.on_levels) {
+        return node->margin;
+    }
+    const double *cells = grown->training->columns[node->node.column].values;
+    double margin = FLT_MAX;
+    for (size_t i = node->begin; i < node->end; i++) {
+        margin = fmin(margin, fabs(cells[grown->order[i]] - node->node.threshold));
+    }
+    return (float)margin;
+}
+
 static void copy_nodes(const GrownTree *grown, const bool *kept, const uint32_t *sources,
                        const TreeOutput *output)
 {
@@ -24,7 +39,7 @@ static void copy_nodes(const GrownTree *grown, const bool *kept, const uint32_t 
     for (size_t i = 0; i < tree->node_count; i++) {
         const GrownNode *source = &grown->nodes[sources[i]];
         if (tree->stats) {
-            tree->stats[i] = (NodeStats){source->rows, source->margin};
+            tree->stats[i] = (NodeStats){source->rows, margin_of(grown, source)};
         }
         if (!kept[sources[i]]) {
             tree->nodes[i] = (Node){.value = source->value};

@@ -3,6 +3,7 @@
 #include "model/tree/bags.h"
 #include "model/tree/cart.h"
 #include "model/tree/ensemble.h"
+#include "model/tree/repeats.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -23,7 +24,7 @@ static const ParamSpec n_estimators = {
     .help = "the number of trees; more only steady the result",
 };
 
-static const ParamSpec max_features_param = {
+static const ParamSpec max_features = {
     .name = "max_features",
     .kind = PARAM_AMOUNT,
     .initial = "auto",
@@ -34,28 +35,22 @@ static const ParamSpec max_features_param = {
     .help = "columns tried in each node; auto is sqrt for classes, a third for regression",
 };
 
+static const ParamSpec bootstrap = {
+    .name = "bootstrap",
+    .kind = PARAM_SWITCH,
+    .initial = "yes",
+    .help = "whether each tree has a bootstrap sample, or all the rows",
+};
+
 typedef struct {
     const FitInput *input;
+    const uint32_t *repeats; /* of every tree; NULL where each draws its own */
     Training training;
     Limits limits;
     TreeEnsemble *ensemble;
     Arena *arenas;       /* [tree] */
     double *importances; /* [tree][column], or NULL */
 } ForestFit;
-
-static size_t count_max_features(const Spec *spec, double columns, bool classes)
-{
-    const ParamValue *value = spec_value(spec, "max_features");
-    double tried = value->fraction ? value->number * columns * (1 + 1e-12) : value->number;
-    if (spec_is(spec, "max_features", "auto")) {
-        tried = classes ? sqrt(columns) : columns / 3;
-    } else if (spec_is(spec, "max_features", "sqrt")) {
-        tried = sqrt(columns);
-    } else if (spec_is(spec, "max_features", "log2")) {
-        tried = log2(columns);
-    }
-    return (size_t)fmax(fmin(tried, columns), 1); /* "all" is NaN */
-}
 
 /* One tree shows what the rest will take. Each is too small for its own allocation to be checked,
  * and other splits' forests may be growing too, so this is asked again now and then. */
@@ -88,12 +83,14 @@ static bool grow_tree(void *context, size_t tree, Error *error)
     };
     Arena arena = {0};
     GrownTree grown;
-    uint32_t *repeats = ARENA_ARRAY(&arena, uint32_t, forest->training.rows);
-    const bool ok = job_check(&part, error) && arena_ok(&arena, error) &&
-                    bags_draw(input, tree, repeats, error) &&
-                    cart_grow(&grown, &forest->training, repeats, &forest->limits, &pruning,
-                              seed_derive(input->seed, 2 * tree + 1), &part, &arena, error) &&
-                    cart_finish(&grown, &pruning, &output, &part, error);
+    uint32_t *bag =
+        forest->repeats ? nullptr : ARENA_ARRAY(&arena, uint32_t, forest->training.rows);
+    const bool ok =
+        job_check(&part, error) && arena_ok(&arena, error) &&
+        (!bag || bags_draw(input, tree, bag, error)) &&
+        cart_grow(&grown, &forest->training, bag ? bag : forest->repeats, &forest->limits, &pruning,
+                  seed_derive(input->seed, 2 * tree + 1), &part, &arena, error) &&
+        cart_finish(&grown, &pruning, &output, &part, error);
     arena_free(&arena);
     return ok && admit_later_trees(forest->ensemble, tree, error);
 }
@@ -116,7 +113,7 @@ static bool grow_forest(const FitInput *input, Fitted *fitted, Arena *arena, Err
     const Design *design = &input->design;
     ForestFit forest = {.input = input, .limits = cart_limits(input->specs[0], design)};
     forest.limits.max_features =
-        count_max_features(input->specs[0], (double)design->columns, design->data->class_count > 0);
+        cart_max_features(input->specs[0], (double)design->columns, design->data->class_count > 0);
     forest.ensemble = tree_ensemble_new(COMBINE_MEAN, input, 1, fitted, error);
     if (!forest.ensemble) {
         return false;
@@ -126,7 +123,9 @@ static bool grow_forest(const FitInput *input, Fitted *fitted, Arena *arena, Err
     if (input->details) {
         forest.importances = ARENA_ZEROED(arena, double, (design->columns * trees));
     }
-    if (!arena_ok(arena, error) || (input->details && !bags_admit(input, error)) ||
+    const bool bagged = spec_is(input->specs[0], "bootstrap", "yes");
+    forest.repeats = bagged ? nullptr : repeats_of(design, arena, error);
+    if (!arena_ok(arena, error) || (input->details && bagged && !bags_admit(input, error)) ||
         !cart_read(&forest.training, input, arena, error)) {
         return false;
     }
@@ -139,7 +138,7 @@ static bool grow_forest(const FitInput *input, Fitted *fitted, Arena *arena, Err
         return ok;
     }
     average_importances(&forest, fitted->importances);
-    return bags_score(input, forest.ensemble, fitted, arena, error);
+    return !bagged || bags_score(input, forest.ensemble, fitted, arena, error);
 }
 
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
@@ -164,8 +163,9 @@ static bool range(const FitInput *input, const char *param, double *low, double 
 
 static double cost(const Spec *spec, const Workload *load)
 {
-    const double tried = (double)count_max_features(spec, load->columns, load->width > 1);
-    const double each = cart_cost(spec, load, DISTINCT_SHARE * load->rows, tried);
+    const double tried = (double)cart_max_features(spec, load->columns, load->width > 1);
+    const double share = spec_is(spec, "bootstrap", "yes") ? DISTINCT_SHARE : 1;
+    const double each = cart_cost(spec, load, share * load->rows, tried);
     return ranks_cost(load) + spec_number(spec, "n_estimators") * each;
 }
 
@@ -180,6 +180,9 @@ const ModelType forest_model = {
         "predict beyond the range of the training targets.\n\n"
         "`fit` also scores each row by the trees whose samples left it out: the out-of-bag score. "
         "A group, and a row with its noisy copies, is drawn whole.\n\n"
+        "splitter=random bootstrap=no gives extremely randomised trees, which predict more "
+        "smoothly. They have no out-of-bag score, and in regression often gain from a higher "
+        "max_features.\n\n"
         "A full regression forest takes 2 kB for each training row; min_samples_leaf=5 cuts that "
         "to about a quarter.\n\n"
         "Unlike scikit-learn's, a regression forest tries a third of the columns in each node, not "
@@ -187,7 +190,7 @@ const ModelType forest_model = {
         "min_samples limits.",
     .regression = true,
     .classification = true,
-    .params = PARAM_SPECS(&n_estimators, &max_features_param, CART_PARAMS),
+    .params = PARAM_SPECS(&n_estimators, &max_features, &bootstrap, CART_PARAMS),
     .encoding = ENCODE_LEVELS,
     .complexity = "min_samples_leaf",
     .companion = "max_features",
@@ -200,5 +203,5 @@ const ModelType forest_model = {
     .cost = cost,
     .describe = tree_ensemble_describe,
     .range = range,
-    .prepare = ranks_prepare,
+    .prepare = cart_prepare,
 };

@@ -42,7 +42,7 @@ static bool deserves_index(const Growth *growth, const GrownNode *parent, const 
     const Training *training = growth->grown->training;
     return node->depth % INDEX_EVERY == 0 && size_of(node) >= LEAST_INDEXED_ROWS &&
            split_peels(parent, node->rows) && node->rows < MOST_INDEXED_ROWS &&
-           training->class_count > 0 && !growth->limits->unindexed &&
+           training->class_count > 0 && !training->at_random && !growth->limits->unindexed &&
            4 * growth->limits->max_features >= training->column_count;
 }
 
@@ -196,6 +196,8 @@ bool tree_grow(GrownTree *grown, const Training *training, const uint32_t *repea
         growth.next_round = done;
     }
     grown->node_count = growth.node_count;
-    place_thresholds(grown);
+    if (!training->at_random) {
+        place_thresholds(grown);
+    }
     return true;
 }

@@ -2,6 +2,7 @@
  * g^2 / (h + l2), less the node's own. */
 #include "model/tree/histogram.h"
 
+#include "base/random.h"
 #include "model/tree/level_order.h"
 
 /* A side needs this large a Hessian for its Newton step to mean anything. */
@@ -234,6 +235,54 @@ ALWAYS_INLINE bool split_numbers(const BinnedNode *whole, const BinnedColumn *bi
     return bin < binned->count || other < end;
 }
 
+/* The first bin that ends after so many rows, or more. */
+static size_t bin_reaching(const BinnedNode *whole, const uint64_t *column, size_t count,
+                           size_t words, double rows)
+{
+    size_t low = 0;
+    for (; count > 1; count -= count / 2) {
+        low += tally_rows(column[(low + count / 2 - 1) * words], whole->count_bits) < rows
+                   ? count / 2
+                   : 0;
+    }
+    return low;
+}
+
+static bool try_bin(const BinnedNode *whole, BinSums first, size_t words, size_t bin,
+                    bool missing_second, BinSplit *best)
+{
+    const double score = score_of(whole, first, words);
+    if (!(score > best->gain)) {
+        return false;
+    }
+    *best = (BinSplit){
+        .gain = score, .first = first, .bin = (uint32_t)bin, .missing_second = missing_second};
+    return true;
+}
+
+/* As split_numbers(), but with one threshold, drawn from those that leave enough rows. */
+static bool split_at_random(const BinnedNode *whole, const BinnedColumn *binned,
+                            const uint64_t *column, size_t words, Rng *rng, BinSplit *best)
+{
+    const BinSums missing = binned->has_missing ? sums_at(column, 0, words) : (BinSums){};
+    const double absent = tally_rows(missing.words[0], whole->count_bits);
+    bool improved = absent > 0 && try_bin(whole, missing, words, 0, false, best);
+    const size_t low =
+        bin_reaching(whole, column, binned->count, words, MAX(absent + 1, whole->min_rows));
+    const size_t high =
+        bin_reaching(whole, column, binned->count, words, whole->rows - whole->min_rows + 1);
+    if (low >= high) {
+        return improved;
+    }
+    const size_t bin = low + rng_below(rng, (uint32_t)(high - low));
+    const BinSums first = sums_at(column, bin, words);
+    const bool second_larger = 2 * tally_rows(first.words[0], whole->count_bits) < whole->rows;
+    improved |= try_bin(whole, first, words, bin,
+                        binned->has_missing && absent == 0 && second_larger, best);
+    improved |= absent > 0 && try_bin(whole, sums_less(first, missing), words, bin, true, best);
+    return improved;
+}
+
 static BinSums bin_sums(const uint64_t *column, size_t bin, size_t words)
 {
     return sums_less(sums_at(column, bin, words),
@@ -243,7 +292,7 @@ static BinSums bin_sums(const uint64_t *column, size_t bin, size_t words)
 /* Orders the levels by their Newton steps, and tries taking some from either end of that order.
  * Rare levels stay with the rest. Returns whether that beats *best. */
 static bool split_levels(const Gradients *gradients, const BinnedNode *whole, BinSums all,
-                         const uint64_t *column, size_t levels, BinSplit *best)
+                         const uint64_t *column, size_t levels, Rng *rng, BinSplit *best)
 {
     const size_t words = gradients->words;
     const double prior = LEVEL_SUPPORT * whole->hessian / whole->rows;
@@ -267,6 +316,7 @@ static bool split_levels(const Gradients *gradients, const BinnedNode *whole, Bi
     for (size_t i = 0; i < count; i++) {
         ranked[places[i]] = supported[i];
     }
+    const size_t drawn = gradients->at_random ? rng_below(rng, (uint32_t)MAX(count, 2) - 1) : 0;
     bool improved = false;
     for (size_t downwards = 0; downwards < 2; downwards++) {
         BinSums rest = all;
@@ -275,7 +325,8 @@ static bool split_levels(const Gradients *gradients, const BinnedNode *whole, Bi
             const uint32_t level = ranked[downwards ? count - 1 - i : i];
             rest = sums_less(rest, bin_sums(column, level, words));
             taken |= UINT64_C(1) << level;
-            const double score = score_of(whole, rest, words);
+            const double score =
+                gradients->at_random && i != drawn ? 0 : score_of(whole, rest, words);
             if (score > best->gain) {
                 const bool most = 2 * tally_rows(rest.words[0], whole->count_bits) < whole->rows;
                 *best = (BinSplit){.gain = score,
@@ -290,7 +341,7 @@ static bool split_levels(const Gradients *gradients, const BinnedNode *whole, Bi
 }
 
 VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
-                                    const uint64_t *histogram, BinSums all)
+                                    const uint64_t *histogram, BinSums all, NodeDraws draws)
 {
     const Bins *bins = gradients->bins;
     const size_t words = gradients->words;
@@ -313,9 +364,20 @@ VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
     for (size_t c = panel * PANEL_COLUMNS; c < end; c++) {
         const uint64_t *column = histogram + c * BIN_LIMIT * words;
         const BinnedColumn *binned = &bins->columns[c];
-        if (binned->is_levels ? split_levels(gradients, &whole, all, column, binned->count, &best)
-            : words == 1      ? split_numbers(&whole, binned, column, 1, &best)
-                              : split_numbers(&whole, binned, column, 2, &best)) {
+        if (draws.tried && !draws.tried[c]) {
+            continue;
+        }
+        Rng rng = {draws.seed + c};
+        bool improved;
+        if (binned->is_levels) {
+            improved = split_levels(gradients, &whole, all, column, binned->count, &rng, &best);
+        } else if (gradients->at_random) {
+            improved = split_at_random(&whole, binned, column, words, &rng, &best);
+        } else {
+            improved = words == 1 ? split_numbers(&whole, binned, column, 1, &best)
+                                  : split_numbers(&whole, binned, column, 2, &best);
+        }
+        if (improved) {
             best.column = (uint32_t)c;
         }
     }
@@ -327,7 +389,7 @@ VECTORISED BinSplit histogram_split(const Gradients *gradients, size_t panel,
 }
 
 BinSplit histogram_split_rows(const Gradients *gradients, size_t panel, const uint32_t *rows,
-                              size_t count, BinSums all)
+                              size_t count, BinSums all, NodeDraws draws)
 {
     const Bins bins = bins_panel(gradients->bins, panel);
     Gradients alone = *gradients;
@@ -335,7 +397,9 @@ BinSplit histogram_split_rows(const Gradients *gradients, size_t panel, const ui
     alignas(CACHE_LINE) uint64_t histogram[PANEL_COLUMNS * BIN_LIMIT * COUNT_OF(all.words)];
     histogram_count(&alone, (Panels){0, 1}, rows, count, histogram);
     histogram_finish(&alone, (Panels){0, 1}, histogram, NULL);
-    BinSplit split = histogram_split(&alone, 0, histogram, all);
-    split.column += (uint32_t)(panel * PANEL_COLUMNS);
+    const size_t first = panel * PANEL_COLUMNS;
+    const NodeDraws own = {draws.tried ? draws.tried + first : nullptr, draws.seed + first};
+    BinSplit split = histogram_split(&alone, 0, histogram, all, own);
+    split.column += (uint32_t)first;
     return split;
 }

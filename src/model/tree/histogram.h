@@ -19,7 +19,15 @@ typedef struct {
     double gradient_unit, hessian_unit; /* powers of two */
     double l2;
     uint32_t min_leaf;
+    bool at_random; /* one split is drawn for each column */
+
 } Gradients;
+
+/* A node's random choices. */
+typedef struct {
+    const bool *tried; /* [column]; NULL if all are */
+    uint64_t seed;     /* plus a column's number, it seeds that column's threshold */
+} NodeDraws;
 
 /* The first side has the bins up to `bin`, or the levels that are not in `mask`. */
 typedef struct {
@@ -67,8 +75,8 @@ void histogram_finish(const Gradients *gradients, Panels panels, uint64_t *histo
 
 /* The best split on one panel's columns. */
 BinSplit histogram_split(const Gradients *gradients, size_t panel, const uint64_t *histogram,
-                         BinSums all);
+                         BinSums all, NodeDraws draws);
 
 /* The same straight from a node's rows, through a histogram that never leaves the cache. */
 BinSplit histogram_split_rows(const Gradients *gradients, size_t panel, const uint32_t *rows,
-                              size_t count, BinSums all);
+                              size_t count, BinSums all, NodeDraws draws);

@@ -1,5 +1,6 @@
 #include "model/tree/leafwise.h"
 
+#include "base/random.h"
 #include "base/tasks.h"
 
 enum {
@@ -16,6 +17,8 @@ typedef struct BoostNode {
     BinSplit split;
     uint32_t histogram; /* which passes to its larger child */
     uint32_t child, depth;
+    NodeDraws draws;
+    double value;
 } BoostNode;
 
 /* The work on two new leaves, or on the root alone. The histogram of `small` is filled from its
@@ -70,7 +73,12 @@ bool leafwise_start(LeafwiseGrower *grower, const Bins *bins, Arena *arena, Erro
         .row_words = ARENA_ARRAY(arena, uint64_t, words * bins->rows),
         .l2 = grower->limits->l2,
         .min_leaf = grower->limits->min_leaf,
+        .at_random = grower->limits->at_random,
+
     };
+    if (grower->limits->max_features < bins->column_count) {
+        grower->tried = ARENA_ARRAY(arena, bool, 2 * bins->column_count);
+    }
     grower->partition_count = divide_up(bins->rows, PARTITION_ROWS);
     grower->partitions = ARENA_ZEROED(arena, RowPartition, grower->partition_count);
     grower->nodes = ARENA_ARRAY(arena, BoostNode, 2 * leaves);
@@ -172,12 +180,13 @@ static BinSplit find_split(const LeafwiseGrower *grower, const BoostNode *node, 
         return (BinSplit){0};
     }
     if (grower->histograms) {
-        return histogram_split(&grower->gradients, panel, histogram_of(grower, node), node->sums);
+        return histogram_split(&grower->gradients, panel, histogram_of(grower, node), node->sums,
+                               node->draws);
     }
     const RowPartition *partition = &grower->partitions[0];
     const RowRange rows = partition->nodes[node - grower->nodes].in_bag;
     return histogram_split_rows(&grower->gradients, panel, partition->order + rows.begin,
-                                rows.end - rows.begin, node->sums);
+                                rows.end - rows.begin, node->sums, node->draws);
 }
 
 static void find_splits(const LeafSearch *search, Panels panels)
@@ -240,6 +249,19 @@ static bool visit_partition(void *context, size_t index, Error *error)
                         error);
 }
 
+/* Knuth's selection sampling picks max_features columns. */
+static NodeDraws draw_for(const LeafwiseGrower *grower, const BoostNode *node, size_t side)
+{
+    const size_t columns = grower->gradients.bins->column_count;
+    Rng rng = {seed_derive(grower->seed, (uint64_t)(node - grower->nodes))};
+    bool *tried = grower->tried ? grower->tried + side * columns : nullptr;
+    for (size_t c = 0, wanted = grower->limits->max_features; tried && c < columns; c++) {
+        tried[c] = rng_below(&rng, (uint32_t)(columns - c)) < wanted;
+        wanted -= tried[c];
+    }
+    return (NodeDraws){tried, rng_next(&rng)};
+}
+
 /* Divides the parent's rows, and finds the best splits of the new leaves. */
 static bool search_leaves(LeafSearch *search, Error *error)
 {
@@ -253,6 +275,9 @@ static bool search_leaves(LeafSearch *search, Error *error)
     }
     if (!pair[0]) {
         return true;
+    }
+    for (size_t side = 0; side < 2 && pair[side]; side++) {
+        pair[side]->draws = draw_for(grower, pair[side], side);
     }
     const size_t partitions = grower->partition_count;
     const size_t work = partitions == 1 ? rows_in(grower, pair[0]) : partitions * BIN_LIMIT / 2;
@@ -303,15 +328,30 @@ static BoostNode *best_leaf(const LeafwiseGrower *grower)
     return best;
 }
 
-static double leaf_value(const LeafwiseGrower *grower, const BoostNode *leaf)
+static double newton_step(const LeafwiseGrower *grower, const BoostNode *node)
 {
     const BoostLimits *limits = grower->limits;
     const Gradients *gradients = &grower->gradients;
-    const double hessian = sums_hessian(gradients, leaf->sums) + limits->l2;
+    const double hessian = sums_hessian(gradients, node->sums) + limits->l2;
     const double residual =
-        tally_sum(leaf->sums.words[0], gradients->count_bits) * gradients->gradient_unit;
+        tally_sum(node->sums.words[0], gradients->count_bits) * gradients->gradient_unit;
     const double step = hessian > 0 ? residual / hessian : 0;
     return MIN(MAX(step, -limits->max_step), limits->max_step) * limits->learning_rate;
+}
+
+/* Parents come before their children. */
+static void set_values(const LeafwiseGrower *grower)
+{
+    BoostNode *nodes = grower->nodes;
+    nodes[0].value = newton_step(grower, nodes);
+    for (size_t i = 0; i < grower->node_count; i++) {
+        for (size_t side = 0; nodes[i].child && side < 2; side++) {
+            BoostNode *child = &nodes[nodes[i].child + side];
+            const double rows = (double)rows_in(grower, child);
+            const double own = rows / (rows + grower->limits->path_smooth);
+            child->value = own * newton_step(grower, child) + (1 - own) * nodes[i].value;
+        }
+    }
 }
 
 static bool score_partition(void *context, size_t index, Error *error)
@@ -321,7 +361,7 @@ static bool score_partition(void *context, size_t index, Error *error)
     for (size_t i = 0; i < grower->node_count; i++) {
         const BoostNode *node = &grower->nodes[i];
         if (!node->child) {
-            partition_add_value(&grower->partitions[index], i, leaf_value(grower, node), scores);
+            partition_add_value(&grower->partitions[index], i, node->value, scores);
         }
     }
     return job_check(grower->job, error);
@@ -336,7 +376,7 @@ static void make_tree(const LeafwiseGrower *grower, Tree *tree, double *importan
     for (size_t i = 0; i < count; i++) {
         const BoostNode *source = &grower->nodes[sources[i]];
         if (!source->child) {
-            tree->nodes[i] = (Node){.value = leaf_value(grower, source)};
+            tree->nodes[i] = (Node){.value = source->value};
             continue;
         }
         const BinSplit *split = &source->split;
@@ -359,11 +399,12 @@ static void make_tree(const LeafwiseGrower *grower, Tree *tree, double *importan
     }
 }
 
-bool leafwise_grow(LeafwiseGrower *grower, size_t sum, Tree *tree, double *importances,
-                   Error *error)
+bool leafwise_grow(LeafwiseGrower *grower, size_t sum, uint64_t seed, Tree *tree,
+                   double *importances, Error *error)
 {
     const size_t leaves = grower->limits->max_leaves;
     grower->sum = sum;
+    grower->seed = seed;
     grower->histograms_used = 0;
     LeafSearch root = {.grower = grower, .small = &grower->nodes[0]};
     if (!start_root(grower, error) ||
@@ -384,6 +425,7 @@ bool leafwise_grow(LeafwiseGrower *grower, size_t sum, Tree *tree, double *impor
     if (!arena_ok(&grower->trees, error)) {
         return false;
     }
+    set_values(grower);
     make_tree(grower, tree, importances);
     return tasks_run(grower->job, grower->partition_count, score_partition, grower, error);
 }

@@ -7,9 +7,11 @@
 #include "model/tree/row_partition.h"
 
 typedef struct {
-    size_t max_leaves, max_depth;
+    size_t max_leaves, max_depth, max_features;
+    bool at_random; /* one threshold is drawn for each column */
+
     uint32_t min_leaf;
-    double l2, learning_rate;
+    double l2, path_smooth, learning_rate;
     double max_step; /* before the learning rate */
 } BoostLimits;
 
@@ -26,7 +28,9 @@ typedef struct {
     Job *job;
     Arena trees; /* the caller takes it over */
 
-    size_t sum; /* of the loss, which the growing tree adds to */
+    size_t sum;    /* of the loss, which the growing tree adds to */
+    uint64_t seed; /* of that tree */
+    bool *tried;   /* [the smaller new leaf, then the larger][column]; NULL if all are */
     Gradients gradients;
     RowPartition *partitions;
     size_t partition_count;
@@ -43,5 +47,5 @@ bool leafwise_start(LeafwiseGrower *grower, const Bins *bins, Arena *arena, Erro
 
 /* Grows a tree for one of the loss's sums. Adds its values to every row's score, and its gains to
  * `importances` unless NULL. */
-bool leafwise_grow(LeafwiseGrower *grower, size_t sum, Tree *tree, double *importances,
-                   Error *error);
+bool leafwise_grow(LeafwiseGrower *grower, size_t sum, uint64_t seed, Tree *tree,
+                   double *importances, Error *error);

@@ -174,6 +174,12 @@ bool rank_column(const Ranker *ranker, size_t column, RankedColumn *ranked, Erro
 {
     const Design *design = ranker->design;
     const size_t rows = design->sample.size;
+    if (!ranked->keys) {
+        design_read_column(design, column, 0, rows, ranked->values);
+        ranked->count = (uint32_t)rows;
+        ranked->has_missing = design_keeps_missing(design, column);
+        return true;
+    }
     double *cells = mem_array(rows, sizeof *cells, error);
     if (!cells) {
         return false;

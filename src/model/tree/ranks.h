@@ -6,6 +6,7 @@
 /* In a column with missing cells this is their key, whose value is NaN. */
 enum { MISSING_RANK = 0 };
 
+/* A column of numbers may be left unranked, with no `keys` and a value for each design row. */
 typedef struct {
     uint32_t *keys; /* [design row]: its rank among the distinct values, or its level */
     union {
@@ -19,13 +20,14 @@ typedef struct {
 /* A row's cell, as the design has it. */
 static inline double ranked_cell(const RankedColumn *column, size_t row)
 {
-    return column->is_levels ? column->keys[row] : column->values[column->keys[row]];
+    return column->is_levels ? column->keys[row]
+                             : column->values[column->keys ? column->keys[row] : row];
 }
 
 /* The mask of a split's second side. An unseen level joins the side of the greater weight. */
 uint64_t mask_with_unseen(const double *weights, uint64_t first, uint64_t second);
 
-/* The `prepare` hook of all three models: it sorts each column of numbers once. */
+/* A `prepare` hook that sorts each column of numbers once. */
 bool ranks_prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error);
 
 /* What one fit ranks its columns from. */
@@ -38,7 +40,8 @@ typedef struct {
 bool ranker_start(Ranker *ranker, const Design *design, const void *shared, Arena *arena,
                   Error *error);
 
-/* `ranked` comes with room for a key for each design row, and for rank_capacity() values. */
+/* `ranked` comes with room for rank_capacity() values and, unless it is to be left unranked, for a
+ * key for each design row. */
 size_t rank_capacity(const Design *design, size_t column);
 bool rank_column(const Ranker *ranker, size_t column, RankedColumn *ranked, Error *error);
 

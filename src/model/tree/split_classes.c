@@ -163,6 +163,37 @@ VECTORISED static bool split_in_order(const ClassNode *node, const uint32_t *key
     return rows.entropies ? scan(rows, rows.entropies, items, best) : scan(rows, NULL, items, best);
 }
 
+bool split_classes_at(const ClassNode *node, const uint32_t *keys, uint32_t key, SplitPoint *best)
+{
+    uint32_t *restrict passed = node->passed;
+    memset(passed, 0, node->label_count * sizeof *passed);
+    for (size_t i = 0; i < node->count; i++) {
+        passed[node->labels[i]] += node->repeats[i] & (0 - (uint32_t)(keys[i] <= key));
+    }
+    const Entropies *entropies = node->entropies;
+    int64_t before = 0;
+    int64_t after = 0;
+    int64_t whole = 0;
+    uint32_t rows = 0;
+    for (size_t label = 0; label < node->label_count; label++) {
+        before += phi(entropies, passed[label]);
+        after += phi(entropies, node->totals[label] - passed[label]);
+        whole += phi(entropies, node->totals[label]);
+        rows += passed[label];
+    }
+    const uint32_t rest = node->rows - rows;
+    if (MIN(rows, rest) < node->min_rows) {
+        return false;
+    }
+    const double gain = fabs(purity(entropies, before, rows) + purity(entropies, after, rest) -
+                             purity(entropies, whole, node->rows));
+    if (gain <= best->gain) {
+        return false;
+    }
+    *best = (SplitPoint){gain, key, rows};
+    return true;
+}
+
 bool split_classes(const ClassNode *node, const uint32_t *keys, const SplitScratch *scratch,
                    SplitPoint *best)
 {

@@ -50,6 +50,10 @@ bool split_sums(const SumNode *node, const uint32_t *keys, const SplitScratch *s
 bool split_classes(const ClassNode *node, const uint32_t *keys, const SplitScratch *scratch,
                    SplitPoint *best);
 
+/* The same of the one split at `key`. */
+bool split_sums_at(const SumNode *node, const uint32_t *keys, uint32_t key, SplitPoint *best);
+bool split_classes_at(const ClassNode *node, const uint32_t *keys, uint32_t key, SplitPoint *best);
+
 /* Each item is a key in the high half and its position in the low, in ascending order. They are
  * in one of the scratch's two arrays of items. */
 const uint64_t *sort_by_key(const uint32_t *keys, size_t count, const SplitScratch *scratch);

@@ -190,15 +190,36 @@ VECTORISED static bool split_many(const NodeTotals *whole, const SumNode *node,
                                    : split_sorted(whole, count, scratch, best);
 }
 
-bool split_sums(const SumNode *node, const uint32_t *keys, const SplitScratch *scratch,
-                SplitPoint *best)
+ALWAYS_INLINE NodeTotals totals_of(const SumNode *node)
 {
-    const NodeTotals whole = {
+    return (NodeTotals){
         .sum = tally_sum(node->total, node->count_bits),
         .rows = tally_rows(node->total, node->count_bits),
         .min_rows = node->min_rows,
         .count_bits = node->count_bits,
     };
+}
+
+VECTORISED bool split_sums_at(const SumNode *node, const uint32_t *keys, uint32_t key,
+                              SplitPoint *best)
+{
+    Tally side = 0;
+    for (size_t i = 0; i < node->count; i++) {
+        side += node->tallies[i] & (0 - (Tally)(keys[i] <= key));
+    }
+    const NodeTotals whole = totals_of(node);
+    const double gain = gain_of(&whole, side);
+    if (!(gain > best->gain)) {
+        return false;
+    }
+    *best = (SplitPoint){gain, key, (uint32_t)tally_count(side, node->count_bits)};
+    return true;
+}
+
+bool split_sums(const SumNode *node, const uint32_t *keys, const SplitScratch *scratch,
+                SplitPoint *best)
+{
+    const NodeTotals whole = totals_of(node);
     return node->count <= PAIRWISE_LIMIT ? split_few(&whole, keys, node->tallies, node->count, best)
                                          : split_many(&whole, node, keys, scratch, best);
 }

@@ -43,6 +43,7 @@ bool splitter_start(Splitter *splitter, size_t capacity, Arena *arena, Error *er
     splitter->keys = ARENA_ZEROED(arena, uint32_t, padded);
     splitter->best_keys = ARENA_ZEROED(arena, uint32_t, padded);
     splitter->levels = ARENA_ARRAY(arena, uint32_t, capacity);
+    splitter->cells = training->at_random ? ARENA_ARRAY(arena, double, capacity) : nullptr;
     splitter->columns = ARENA_ARRAY(arena, uint32_t, training->column_count);
     splitter->draws = ARENA_ARRAY(arena, uint32_t, training->column_count);
     if (!arena_ok(arena, error)) {
@@ -159,19 +160,36 @@ static void read_keys(const uint32_t *all, const uint32_t *rows, size_t count,
     }
 }
 
-static bool try_keys(Splitter *splitter, SplitPoint *best)
+static bool keep_keys(Splitter *splitter, bool improved)
 {
-    uint32_t *keys = splitter->keys;
-    if (splitter->by_sums ? !split_sums(&splitter->sums, keys, &splitter->scratch, best)
-                          : !split_classes(&splitter->classes, keys, &splitter->scratch, best)) {
-        return false;
+    if (improved) {
+        uint32_t *keys = splitter->keys;
+        splitter->keys = splitter->best_keys;
+        splitter->best_keys = keys;
     }
-    splitter->keys = splitter->best_keys;
-    splitter->best_keys = keys;
-    return true;
+    return improved;
 }
 
-static bool try_levels(Splitter *splitter, size_t count, SplitPoint *best)
+static bool try_key(Splitter *splitter, uint32_t key, SplitPoint *best)
+{
+    const uint32_t *keys = splitter->keys;
+    return keep_keys(splitter, splitter->by_sums
+                                   ? split_sums_at(&splitter->sums, keys, key, best)
+                                   : split_classes_at(&splitter->classes, keys, key, best));
+}
+
+static bool try_keys(Splitter *splitter, SplitPoint *best)
+{
+    const uint32_t *keys = splitter->keys;
+    return keep_keys(splitter,
+                     splitter->by_sums
+                         ? split_sums(&splitter->sums, keys, &splitter->scratch, best)
+                         : split_classes(&splitter->classes, keys, &splitter->scratch, best));
+}
+
+/* With `rng`, only one place in one of the orders is tried. That predicts better than dealing the
+ * levels to the sides at random. */
+static bool try_levels(Splitter *splitter, size_t count, Rng *rng, SplitPoint *best)
 {
     uint32_t *levels = splitter->levels;
     LevelOrders orders;
@@ -179,6 +197,11 @@ static bool try_levels(Splitter *splitter, size_t count, SplitPoint *best)
         order_levels_by_mean(&splitter->sums, levels, &orders);
     } else {
         order_levels_by_shares(&splitter->classes, levels, &orders);
+    }
+    if (rng && orders.count > 0) {
+        read_keys(orders.places[rng_below(rng, (uint32_t)orders.count)], levels, count,
+                  splitter->keys);
+        return try_key(splitter, rng_below(rng, key_range(splitter->keys, count).most), best);
     }
     bool improved = false;
     for (size_t order = 0; order < orders.count; order++) {
@@ -217,17 +240,70 @@ VECTORISED static bool try_missing_both_ways(Splitter *splitter, size_t count, S
     return improved;
 }
 
-static bool try_column(Splitter *splitter, const GrownNode *node, size_t index, SplitPoint *best)
+/* The keys that a random threshold gives to the cells. */
+enum { KEY_MISSING_FIRST, KEY_BELOW, KEY_ABOVE, KEY_MISSING_SECOND };
+
+ALWAYS_INLINE bool try_threshold(Splitter *splitter, size_t count, double threshold,
+                                 uint32_t missing_key, SplitPoint *best)
+{
+    const double *cells = splitter->cells;
+    uint32_t *restrict keys = splitter->keys;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = isnan(cells[i]) ? missing_key : KEY_BELOW + (cells[i] > threshold);
+    }
+    if (!try_key(splitter, KEY_BELOW, best)) {
+        return false;
+    }
+    splitter->threshold = threshold;
+    splitter->missing_key = missing_key;
+    return true;
+}
+
+/* The threshold is uniform over the node's range (Geurts, Ernst and Wehenkel, 2006). */
+VECTORISED static bool try_random_threshold(Splitter *splitter, const double *values,
+                                            const uint32_t *rows, size_t count, Rng *rng,
+                                            SplitPoint *best)
+{
+    double *restrict cells = splitter->cells;
+    double low = INFINITY;
+    double high = -INFINITY;
+    size_t missing = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double cell = cells[i] = values[rows[i]];
+        low = cell < low ? cell : low;
+        high = cell > high ? cell : high;
+        missing += isnan(cell) != 0;
+    }
+    bool improved =
+        missing > 0 && try_threshold(splitter, count, -INFINITY, KEY_MISSING_FIRST, best);
+    if (low < high) {
+        const double share = rng_uniform(rng);
+        const double drawn = low * (1 - share) + high * share;
+        const double threshold = drawn >= low && drawn < high ? drawn : low;
+        improved |=
+            try_threshold(splitter, count, threshold, missing ? KEY_MISSING_FIRST : NO_KEY, best);
+        improved |=
+            missing > 0 && try_threshold(splitter, count, threshold, KEY_MISSING_SECOND, best);
+    }
+    return improved;
+}
+
+/* With `rng`, one split of the column is drawn and no other is tried. */
+static bool try_column(Splitter *splitter, const GrownNode *node, size_t index, Rng *rng,
+                       SplitPoint *best)
 {
     const RankedColumn *column = &splitter->grown->training->columns[index];
     const size_t count = node->end - node->begin;
     const uint32_t *rows = splitter->grown->order + node->begin;
+    if (!column->is_levels && rng) {
+        return try_random_threshold(splitter, column->values, rows, count, rng, best);
+    }
     if (!column->is_levels && !column->has_missing) {
         read_keys(column->keys, rows, count, splitter->keys);
         return try_keys(splitter, best);
     }
     read_keys(column->keys, rows, count, splitter->levels);
-    return column->is_levels ? try_levels(splitter, count, best)
+    return column->is_levels ? try_levels(splitter, count, rng, best)
                              : try_missing_both_ways(splitter, count, best);
 }
 
@@ -258,7 +334,7 @@ static bool try_order(Splitter *splitter, SplitIndex *index, const GrownNode *no
 {
     const double worth = read_shortlist(splitter, index, node, order, -1);
     if (splitter->grown->training->columns[order.column].is_levels) {
-        return try_levels(splitter, splitter->classes.count, best);
+        return try_levels(splitter, splitter->classes.count, nullptr, best);
     }
     SplitPoint ends = *best;
     try_keys(splitter, &ends);
@@ -308,7 +384,9 @@ ALWAYS_INLINE bool search_columns(Splitter *splitter, SplitIndex *index, GrownNo
     const size_t count = node->end - node->begin;
     const size_t wanted = count == 2 ? 1 : splitter->limits->max_features;
     Rng rng = {seed_derive(splitter->seed, (uint64_t)node->earlier << 32 | node->depth)};
-    const size_t ahead = columns >= MANY_COLUMNS && count <= FEW_ROWS ? COLUMNS_AHEAD : 0;
+    const bool at_random = splitter->grown->training->at_random;
+    const size_t ahead =
+        !at_random && columns >= MANY_COLUMNS && count <= FEW_ROWS ? COLUMNS_AHEAD : 0;
     size_t drawn = 0;
     for (size_t tried = 0; tried < columns && (tried < wanted || best->gain < 0); tried++) {
         for (; drawn <= tried || drawn < MIN(wanted, tried + ahead); drawn++) {
@@ -320,7 +398,7 @@ ALWAYS_INLINE bool search_columns(Splitter *splitter, SplitIndex *index, GrownNo
         }
         const uint32_t column = splitter->columns[tried];
         if (index ? try_indexed(splitter, index, node, column, best)
-                  : try_column(splitter, node, column, best)) {
+                  : try_column(splitter, node, column, at_random ? &rng : nullptr, best)) {
             node->node.column = (uint16_t)column;
         }
         splitter->unchecked += count;
@@ -385,17 +463,19 @@ static void start_children(const GrownNode *node, uint32_t front, uint32_t first
                               .depth = node->depth + 1};
 }
 
-/* Completes a split that has its ranks. If it met no missing cell, they go to the larger child. */
-static void route_missing(const Splitter *splitter, GrownNode *node, uint32_t first_rows)
+/* Completes a split that has its ranks or threshold. If it met no missing cell, they go to the
+ * larger child. */
+static void route_missing(const Splitter *splitter, GrownNode *node, const SplitPoint *split)
 {
-    if (!splitter->grown->training->columns[node->node.column].has_missing) {
+    const RankedColumn *column = &splitter->grown->training->columns[node->node.column];
+    if (!column->has_missing) {
         return;
     }
     const uint32_t key = splitter->missing_key;
     uint32_t *ranks = node->node.ranks;
     node->node.missing_second =
-        key == NO_KEY ? first_rows < node->rows - first_rows : key >= ranks[1];
-    for (size_t side = 0; side < 2; side++) {
+        key == NO_KEY ? split->rows < node->rows - split->rows : key > split->key;
+    for (size_t side = 0; column->keys && side < 2; side++) {
         ranks[side] = ranks[side] == key ? MISSING_RANK : ranks[side];
     }
 }
@@ -421,10 +501,12 @@ static void make_split(Splitter *splitter, GrownNode *node, const SplitPoint *sp
     if (column->is_levels) {
         node->node.mask = mask_with_unseen(column->weights, levels_of(column, rows, front),
                                            levels_of(column, rows + front, count - front));
-    } else {
+    } else if (column->keys) {
         find_neighbours(node, splitter->best_keys, split->key);
-        route_missing(splitter, node, split->rows);
+    } else {
+        node->node.threshold = splitter->threshold;
     }
+    route_missing(splitter, node, split);
     start_children(node, front, flipped ? node->rows - split->rows : split->rows, children);
 }
 
@@ -508,7 +590,7 @@ bool splitter_peel(Splitter *splitter, SplitIndex *index, GrownNode *node, Grown
             splitter->missing_key != NO_KEY && splitter->missing_key != MISSING_RANK;
         const uint32_t front =
             split_index_peel(index, node, missing_last, best.rows, &splitter->scratch);
-        route_missing(splitter, node, best.rows);
+        route_missing(splitter, node, &best);
         start_children(node, front, best.rows, children);
         *made = true;
     }

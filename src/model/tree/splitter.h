@@ -17,6 +17,8 @@ typedef struct {
     uint32_t *keys, *best_keys; /* likewise, in the column being tried and in the best so far */
     uint32_t *levels;           /* likewise, in a column whose keys are tried in several orders */
     uint32_t missing_key;       /* what stands for a missing cell in `best_keys`, or NO_KEY */
+    double *cells;              /* likewise, in an unranked column */
+    double threshold;           /* the random one that made `best_keys` */
     uint32_t *columns, *draws;  /* a shuffle, and the draws that undo it */
     uint32_t *class_places;     /* [class]: zeros, but while a node is read */
     uint32_t *present_classes;  /* [label] */

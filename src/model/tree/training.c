@@ -32,8 +32,8 @@ static bool tabulate_entropies(Training *training, Arena *arena, Error *error)
     return true;
 }
 
-bool training_read(Training *training, const FitInput *input, bool entropy, Arena *arena,
-                   Error *error)
+bool training_read(Training *training, const FitInput *input, bool entropy, bool at_random,
+                   Arena *arena, Error *error)
 {
     const Design *design = &input->design;
     *training = (Training){
@@ -42,6 +42,7 @@ bool training_read(Training *training, const FitInput *input, bool entropy, Aren
         .column_count = design->columns,
         .class_count = design->data->class_count,
         .columns = ARENA_ZEROED(arena, RankedColumn, design->columns),
+        .at_random = at_random,
     };
     const double cells = (double)training->rows * (double)design->columns;
     if (!mem_admit(cells * (sizeof(uint32_t) + sizeof(double)), "ranking the columns", error) ||
@@ -50,7 +51,8 @@ bool training_read(Training *training, const FitInput *input, bool entropy, Aren
     }
     uint32_t *keys = ARENA_ARRAY(arena, uint32_t, design->columns * training->rows);
     for (size_t c = 0; keys && c < design->columns; c++) {
-        training->columns[c].keys = keys + c * training->rows;
+        const bool ranked = !at_random || design_column(design, c)->kind == DESIGN_LEVELS;
+        training->columns[c].keys = ranked ? keys + c * training->rows : nullptr;
         training->columns[c].values = ARENA_ARRAY(arena, double, rank_capacity(design, c));
     }
     ColumnRanking ranking = {.columns = training->columns, .job = input->job};

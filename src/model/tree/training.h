@@ -11,7 +11,8 @@ typedef struct {
     double *responses; /* in `unit`s; or classes */
     double unit;
     Entropies *entropies; /* NULL unless entropy is the criterion */
+    bool at_random;       /* thresholds are drawn, so numbers are left unranked */
 } Training;
 
-bool training_read(Training *training, const FitInput *input, bool entropy, Arena *arena,
-                   Error *error);
+bool training_read(Training *training, const FitInput *input, bool entropy, bool at_random,
+                   Arena *arena, Error *error);

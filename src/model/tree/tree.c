@@ -90,6 +90,8 @@ const ModelType tree_model = {
         "split stays if it leads to an overwhelming one.\n\n"
         "prune=mdl keeps the subtree that states the targets most briefly, counting the length of "
         "each split's column, threshold and leaves. Numeric targets are coded as Gaussian.\n\n"
+        "splitter=random tries one threshold of each column, drawn evenly from its range in the "
+        "node; for a category, one place in the order of its levels.\n\n"
         "Under impute=auto, each split tries a column's missing cells on either side, and alone "
         "against all the rest. A node that met none sends them to its larger side. A column that "
         "no training row lacks is filled with its median, as all are under pca or augment.\n\n"
@@ -98,7 +100,8 @@ const ModelType tree_model = {
         "greater sum of n / (n + 20)^2 over its levels, n being a level's training rows.\n\n"
         "Unlike scikit-learn's, the tree splits a category's levels into two sets directly. The "
         "best sets are found exactly for regression and two classes; with more, levels are ordered "
-        "by the share of each of the node's four commonest classes in turn. Values are compared in double precision, not single, "
+        "by the share of each of the node's four commonest classes in turn. Values are compared in "
+        "double precision, not single, "
         "so timestamps split correctly. The seed settles ties between columns.",
     .regression = true,
     .classification = true,
@@ -114,5 +117,5 @@ const ModelType tree_model = {
     .cost = cost,
     .describe = tree_ensemble_describe,
     .range = cart_range,
-    .prepare = ranks_prepare,
+    .prepare = cart_prepare,
 };
