@@ -14,6 +14,11 @@ ALWAYS_INLINE unsigned bit_length(uint64_t number)
     return 64 - (unsigned)__builtin_clzll(number | 1);
 }
 
+ALWAYS_INLINE unsigned bit_count(uint64_t bits)
+{
+    return (unsigned)__builtin_popcountll(bits);
+}
+
 ALWAYS_INLINE uint64_t bits_of(double value)
 {
     uint64_t bits;

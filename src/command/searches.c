@@ -102,7 +102,7 @@ static uint64_t hash_splits(const State *state, const Study *study)
 
 static uint64_t hash_features(const State *state, const Dataset *data)
 {
-    uint64_t hash = data->log_target;
+    uint64_t hash = data->transform;
     for (size_t f = 0; f < data->feature_count; f++) {
         hash = hash_column(hash, state->table->columns[data->features[f].column]);
     }

@@ -5,6 +5,7 @@
 #include "data/distinct.h"
 #include "data/expr.h"
 #include "data/expr/lineage.h"
+#include "data/usable.h"
 #include "pipeline/catalog.h"
 
 #include <stdlib.h>
@@ -61,7 +62,9 @@ static bool is_wide(const State *state)
     for (size_t c = 0; c < table->column_count; c++) {
         const Column *column = table->columns[c];
         if (!column->unusable && c != state->target.column) {
-            columns += column->codes ? MIN(column->level_count - 1, DESIGN_LEVEL_LIMIT) : 1;
+            columns += column->codes && column->level_count <= DESIGN_LEVEL_LIMIT
+                           ? column->level_count - 1
+                           : 1;
         }
     }
     const size_t target = state->target.column;
@@ -243,7 +246,8 @@ void selection_mend(State *state, size_t column, Strings *notes)
         if (state->target.task == TASK_REGRESSION) { /* a guess must not undo a choice */
             target.task = selection_plain_task(table->columns[column]);
         }
-        target.log = state->target.log && target.task == TASK_REGRESSION;
+        target.transform =
+            target.task == TASK_REGRESSION ? state->target.transform : TRANSFORM_NONE;
         if (target.task != state->target.task) {
             strings_add(notes, "the task is now %s", selection_task_name(target.task));
         } else if (state->target.positive) {
@@ -290,6 +294,21 @@ static void bar(ColumnUse *uses, size_t column, const char *reason)
     }
 }
 
+/* Text and dates start unselected, unless there is nothing else. */
+static void admit_last_resorts(const Table *table, ColumnUse *uses)
+{
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (!uses[c].reason) {
+            return;
+        }
+    }
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (!uses[c].barred && !uses[c].leaks && usable_is_last_resort(table->columns[c])) {
+            uses[c].reason = NULL;
+        }
+    }
+}
+
 void selection_columns(const State *state, ColumnUse *uses)
 {
     const Table *table = state->table;
@@ -299,18 +318,20 @@ void selection_columns(const State *state, ColumnUse *uses)
     if (state->target.column != NO_COLUMN) {
         mark_leaks(table, state->target.column, uses);
     }
-    for (size_t c = 0; c < table->column_count; c++) {
-        const Pick pick = state->picks[c];
-        uses[c].selected = pick == PICK_ON || (pick == PICK_AUTO && !uses[c].reason);
-        if (uses[c].selected) {
-            uses[c].reason = NULL;
-        }
-    }
     if (state->structure.kind == STRUCTURE_GROUP) {
         bar(uses, state->structure.column, "group");
     }
     bar(uses, state->scheme.column, "named in column=");
     bar(uses, state->target.column, "target");
+    admit_last_resorts(table, uses);
+    for (size_t c = 0; c < table->column_count; c++) {
+        const Pick pick = state->picks[c];
+        uses[c].selected =
+            !uses[c].barred && (pick == PICK_ON || (pick == PICK_AUTO && !uses[c].reason));
+        if (uses[c].selected) {
+            uses[c].reason = NULL;
+        }
+    }
 }
 
 size_t selection_feature_count(const State *state)

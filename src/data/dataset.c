@@ -3,6 +3,29 @@
 #include <math.h>
 #include <stdlib.h>
 
+const char *const transform_names[] = {"none", "log", "log1p", nullptr};
+
+double transform_invert(Transform transform, double response)
+{
+    return transform == TRANSFORM_LOG     ? exp(response)
+           : transform == TRANSFORM_LOG1P ? expm1(response)
+                                          : response;
+}
+
+Sample sample_thinned(const Sample *sample, size_t most, Arena *arena)
+{
+    if (sample->size <= most) {
+        return *sample;
+    }
+    Row *rows = ARENA_ARRAY(arena, Row, most);
+    uint32_t *counts = ARENA_ARRAY(arena, uint32_t, most);
+    for (size_t i = 0; rows && counts && i < most; i++) {
+        rows[i] = (Row)sample_row(sample, i * sample->size / most);
+        counts[i] = sample_count(sample, i * sample->size / most);
+    }
+    return (Sample){rows, sample->counts ? counts : nullptr, most};
+}
+
 void dataset_free(Dataset *data)
 {
     if (data) {
@@ -38,7 +61,7 @@ Dataset dataset_blank(const Dataset *data, size_t rows)
                      .feature_count = data->feature_count,
                      .task = data->task,
                      .target_name = data->target_name,
-                     .log_target = data->log_target,
+                     .transform = data->transform,
                      .classes = data->classes,
                      .class_count = data->class_count,
                      .positive = data->positive,
@@ -96,7 +119,7 @@ Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error)
     subset->features = features;
     subset->target = sample_values(sample, data->target, arena);
     subset->response =
-        data->log_target ? sample_values(sample, data->response, arena) : subset->target;
+        data->transform ? sample_values(sample, data->response, arena) : subset->target;
     subset->times = sample_values(sample, data->times, arena);
     subset->parts = sample_codes(sample, data->parts, arena);
     subset->part_names = data->part_names;

@@ -8,6 +8,14 @@ typedef enum { TASK_REGRESSION, TASK_CLASSIFICATION } Task;
 
 enum { CLASS_LIMIT = 1000 };
 
+/* What models fit in place of the target. */
+typedef enum { TRANSFORM_NONE, TRANSFORM_LOG, TRANSFORM_LOG1P } Transform;
+
+extern const char *const transform_names[]; /* NULL-ended */
+
+/* From a response back to the target's units. */
+double transform_invert(Transform transform, double response);
+
 typedef struct {
     const char *name;
     size_t column;        /* in the table, or NO_COLUMN */
@@ -17,7 +25,20 @@ typedef struct {
     size_t level_count;
     bool has_missing; /* false is a promise */
     bool is_date;     /* its values are days since 1970 */
+    bool is_text;     /* its levels are free text, and other rows may come with others */
+    bool is_made;     /* by a step of the pipeline, from another feature */
 } Feature;
+
+/* A place for each level of a category, after those of an unseen and a missing one. */
+static inline size_t level_slot(int32_t code)
+{
+    return (size_t)(code - CODE_UNSEEN);
+}
+
+static inline size_t level_slots(const Feature *feature)
+{
+    return feature->level_count + level_slot(0);
+}
 
 /* It borrows from its table where it can. A copy of the struct with other `features` is a valid
  * dataset to predict on; only the original is freed. */
@@ -29,8 +50,8 @@ typedef struct {
     Task task;
     const char *target_name;
     const double *target;   /* in its own units, or a class's number; NULL for new rows */
-    const double *response; /* what models fit: `target`, or its logarithm */
-    bool log_target;
+    const double *response; /* what models fit: `target`, transformed */
+    Transform transform;
     char *const *classes; /* in sort order */
     size_t class_count;   /* 0 for regression */
     size_t positive;      /* the positive class, of two */
@@ -73,6 +94,9 @@ static inline size_t sample_total(const Sample *sample)
     }
     return total;
 }
+
+/* At most so many of its rows, evenly spaced. Check the arena before using it. */
+Sample sample_thinned(const Sample *sample, size_t most, Arena *arena);
 
 static inline Sample dataset_all(const Dataset *data)
 {

@@ -9,7 +9,7 @@
 
 bool target_equal(const Target *a, const Target *b)
 {
-    return a->column == b->column && a->task == b->task && a->log == b->log &&
+    return a->column == b->column && a->task == b->task && a->transform == b->transform &&
            text_equal(a->positive, b->positive);
 }
 
@@ -68,7 +68,8 @@ static bool choose_features(DatasetBuilder *builder)
                           .levels = column->levels,
                           .level_count = column->level_count,
                           .has_missing = column->missing > 0,
-                          .is_date = column->type == COLUMN_DATE};
+                          .is_date = column->type == COLUMN_DATE,
+                          .is_text = column->type == COLUMN_TEXT};
         }
     }
     return true;
@@ -202,25 +203,31 @@ static bool gather_features(DatasetBuilder *builder)
            tasks_run(builder->job, data->feature_count, gather_feature, &work, builder->error);
 }
 
-static bool take_logarithm(DatasetBuilder *builder)
+bool target_check_transform(Transform transform, const char *name, double least, Error *error)
+{
+    const bool plain = transform == TRANSFORM_LOG;
+    return transform == TRANSFORM_NONE || !(least <= (plain ? 0 : -1)) ||
+           FAIL(error, "transform=%s needs a target above %s, but '%s' goes down to %s; %s",
+                transform_names[transform], plain ? "0" : "-1", name,
+                number_rounded(least, 4).chars,
+                least > -1 ? "use transform=log1p" : "`filter` those rows out, or go without it");
+}
+
+static bool transform_target(DatasetBuilder *builder)
 {
     Dataset *data = builder->data;
     double *logs = ARENA_ARRAY(&data->arena, double, data->rows);
     if (!arena_ok(&data->arena, builder->error)) {
         return false;
     }
-    size_t refused = 0;
-    for (size_t i = 0; i < data->rows; i++) {
-        refused += data->target[i] <= 0;
-        logs[i] = log(data->target[i]);
-    }
     data->response = logs;
-    data->log_target = true;
-    return refused == 0 ||
-           FAIL(builder->error,
-                "transform=log needs a positive target, but '%s' is 0 or less on %s row%s; "
-                "`filter` them out, or run `target` without it",
-                data->target_name, number_grouped(refused).chars, text_plural(refused));
+    data->transform = builder->request->target->transform;
+    double least = INFINITY;
+    for (size_t i = 0; i < data->rows; i++) {
+        least = MIN(least, data->target[i]);
+        logs[i] = data->transform == TRANSFORM_LOG ? log(data->target[i]) : log1p(data->target[i]);
+    }
+    return target_check_transform(data->transform, data->target_name, least, builder->error);
 }
 
 static bool fill_numbers(DatasetBuilder *builder)
@@ -241,7 +248,7 @@ static bool fill_numbers(DatasetBuilder *builder)
                     data->target_name, number_exact(data->target[0]).chars,
                     builder->request->filter ? ", or widen the filter" : "");
     }
-    return !builder->request->target->log || take_logarithm(builder);
+    return !builder->request->target->transform || transform_target(builder);
 }
 
 static bool find_positive(DatasetBuilder *builder)

@@ -9,10 +9,13 @@ typedef struct {
     size_t column; /* NO_COLUMN if the table has no usable one */
     Task task;
     char *positive; /* NULL for the class that says yes, or else the rarer */
-    bool log;
+    Transform transform;
 } Target;
 
 bool target_equal(const Target *a, const Target *b);
+
+/* Refuses a transform that a target with this least value cannot take. */
+bool target_check_transform(Transform transform, const char *name, double least, Error *error);
 
 /* Of two classes with these names and sizes, the one that says yes; else the rarer. */
 size_t target_default_positive(char *const names[2], const size_t sizes[2]);

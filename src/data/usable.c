@@ -152,6 +152,11 @@ static bool holds_phrases(const Column *column)
     return 2 * phrases > sampled;
 }
 
+bool usable_is_last_resort(const Column *column)
+{
+    return text_equal(column->unusable, "date") || text_equal(column->unusable, "free text");
+}
+
 bool column_finish(Column *column, Error *error)
 {
     column->missing = count_missing(column);

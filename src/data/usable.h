@@ -11,3 +11,6 @@ bool usable_is_tick_box(const Column *column);
 
 /* Unselects the columns that count a new table's rows, unless that would leave no feature. */
 void usable_mark_row_numbers(Table *table);
+
+/* Whether it starts unselected only for being a date or free text. */
+bool usable_is_last_resort(const Column *column);

@@ -86,9 +86,9 @@ static void describe(const void *state, const Design *design, Report *report)
     const Dataset *data = design->data;
     const double *prediction = state;
     if (data->task == TASK_REGRESSION) {
-        report_line(report, "always predicts %s, the %smean of %s",
-                    number_rounded(data->log_target ? exp(*prediction) : *prediction, 6).chars,
-                    data->log_target ? "geometric " : "", data->target_name);
+        report_line(report, "always %s %s, the mean of %s%s", data->transform ? "fits" : "predicts",
+                    number_rounded(*prediction, 6).chars, data->transform ? "the log of " : "",
+                    data->target_name);
         return;
     }
     static const GridColumn columns[] = {{.key = "name", .title = "class"},

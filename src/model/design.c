@@ -12,6 +12,15 @@ const DesignColumn *design_column(const Design *design, size_t column)
     return prep->component_count > 0 ? &prep->components[column] : &prep->terms[column].column;
 }
 
+bool design_pools_levels(const Design *design)
+{
+    bool pools = false;
+    for (size_t f = 0; f < design->prep->feature_count; f++) {
+        pools |= design->prep->encoders[f].pools;
+    }
+    return pools;
+}
+
 bool design_keeps_missing(const Design *design, size_t column)
 {
     const DesignColumn *about = design_column(design, column);
@@ -94,28 +103,29 @@ static void read_product(const Design *design, const Term *term, const RowRun *r
     vector_axpy(1, low, out, run->count);
 }
 
-void read_slots(const Design *design, size_t feature, const RowRun *run, int8_t *out)
+void read_slots(const Design *design, size_t feature, const RowRun *run, int16_t *out)
 {
     const Encoder *encoder = &design->prep->encoders[feature];
     const int32_t *codes = design->data->features[feature].codes;
-    const int8_t *slots = encoder->slots;
+    const int16_t *slots = encoder->slots;
     const size_t known = encoder->code_count;
     const RowRun rows = *run;
     for (size_t i = 0; i < rows.count; i++) {
-        const size_t at = (size_t)(codes[rows.rows ? rows.rows[i] : rows.first + i] - CODE_UNSEEN);
+        const size_t at = level_slot(codes[rows.rows ? rows.rows[i] : rows.first + i]);
         out[i] = slots[at < known ? at : 0];
     }
 }
 
-VECTORISED static void widen_slots(const int8_t *slots, size_t count, const Term *term,
+VECTORISED static void widen_slots(const int16_t *slots, size_t count, const Term *term,
                                    double shift, double *out)
 {
     const bool indicator = term->column.kind == DESIGN_INDICATOR;
-    const int8_t own = (int8_t)term->slot;
+    const int16_t own = (int16_t)term->slot;
+    const double unseen = indicator ? term->column.fill : -1;
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         const int value = indicator ? slots[i] == own : slots[i];
-        out[i] = value - shift;
+        out[i] = (slots[i] < 0 ? unseen : value) - shift;
     }
 }
 
@@ -128,7 +138,7 @@ void term_read_raw(const Design *design, const Term *term, const RowRun *run, do
     } else if (column->kind == DESIGN_PRODUCT) {
         read_product(design, term, run, shift, out);
     } else {
-        int8_t slots[TERM_BLOCK];
+        int16_t slots[TERM_BLOCK];
         read_slots(design, column->feature, run, slots);
         widen_slots(slots, run->count, term, shift, out);
     }
@@ -183,7 +193,7 @@ static void read_terms(const Design *design, const Term *terms, size_t count, co
             t++;
             continue;
         }
-        int8_t slots[TERM_BLOCK];
+        int16_t slots[TERM_BLOCK];
         read_slots(design, column->feature, run, slots);
         for (; t < end; t++) {
             widen_slots(slots, run->count, &terms[t], 0, out + t * stride);

@@ -8,9 +8,17 @@
 
 enum {
     DESIGN_COLUMN_LIMIT = 20000,
-    DESIGN_LEVEL_LIMIT = 50, /* a category keeps so many levels, and one more for the rest */
-    LEVEL_POOLED = -3,       /* stands for that rest */
+    DESIGN_LEVEL_LIMIT = 50, /* the default of max_levels, and with one more a tree's most */
+    INDICATOR_LIMIT = 5000,  /* of max_levels */
+    LEVEL_POOLED = -3,       /* stands for the levels past max_levels */
 };
+
+/* An unseen level is taken for the mean of the training levels with these weights, which favour
+ * those that are rare but not a mere row or two. */
+static inline double rare_level_weight(double rows)
+{
+    return rows / ((rows + 20) * (rows + 20));
+}
 
 typedef struct Prep Prep;
 
@@ -24,7 +32,7 @@ typedef struct {
 
 typedef enum {
     DESIGN_NUMBER,    /* one feature, its missing cells filled in */
-    DESIGN_INDICATOR, /* 1 where one feature has one level, or a pooled one */
+    DESIGN_INDICATOR, /* one-hot: 1 where one feature has one level, or a pooled one */
     DESIGN_LEVELS,    /* one feature's level, from 0 to level_count-1; -1 if unseen */
     DESIGN_PRODUCT,   /* of numeric features */
     DESIGN_COMPONENT, /* a principal component */
@@ -35,7 +43,7 @@ typedef enum {
 typedef struct {
     DesignKind kind;
     size_t feature;     /* for the first three kinds */
-    double fill;        /* the raw value of a missing number; NaN where trees route it */
+    double fill;        /* raw, for a missing number (NaN if trees route it) or an unseen level */
     size_t level_count; /* for DESIGN_LEVELS */
     int32_t level;      /* of an indicator: a code of the feature, CODE_MISSING or LEVEL_POOLED */
     double shift, scale;
@@ -43,6 +51,9 @@ typedef struct {
 } DesignColumn;
 
 const DesignColumn *design_column(const Design *design, size_t column);
+
+/* Whether a category's rarer levels share a column. */
+bool design_pools_levels(const Design *design);
 
 /* Whether its missing cells read as NaN, as they may under ENCODE_LEVELS. */
 bool design_keeps_missing(const Design *design, size_t column);

@@ -73,11 +73,13 @@ static bool find_streams(const Design *design, size_t first, const double *weigh
 static void add_indicators(const Design *design, const Term *terms, size_t count,
                            const double *weights, const RowRun *all, double *sums)
 {
-    double by_slot[1 + DESIGN_LEVEL_LIMIT + 1] = {0};
+    double by_slot[1 + INDICATOR_LIMIT + 1];
+    vector_fill(0, by_slot, 1 + design->prep->encoders[terms->column.feature].slot_count);
     for (size_t t = 0; t < count; t++) {
+        by_slot[0] += weights[t] * terms[t].column.fill;
         by_slot[1 + terms[t].slot] += weights[t];
     }
-    int8_t slots[WIDENING_LIMIT * TASK_ROWS];
+    int16_t slots[WIDENING_LIMIT * TASK_ROWS];
     read_slots(design, terms->column.feature, all, slots);
     for (size_t i = 0; i < all->count; i++) {
         sums[i] += by_slot[1 + slots[i]];

@@ -14,7 +14,9 @@ bool out_of_bag_start(OutOfBag *average, const Design *design, size_t members, F
     fitted->out_of_bag = ARENA_ARRAY(arena, double, cells);
     fitted->trace = (Trace){
         .step_name = "n_estimators",
-        .loss_name = design->data->task == TASK_REGRESSION ? "mse" : "error rate",
+        .loss_name = design->data->task != TASK_REGRESSION ? "error rate"
+                     : design->data->transform             ? "mse of the log"
+                                                           : "mse",
         .steps = ARENA_ARRAY(arena, double, members),
         .held_out = ARENA_ARRAY(arena, double, members),
     };
@@ -28,7 +30,7 @@ bool out_of_bag_start(OutOfBag *average, const Design *design, size_t members, F
 static double row_loss(const Dataset *data, size_t row, const double *prediction)
 {
     if (data->task == TASK_REGRESSION) {
-        const double miss = (data->log_target ? exp(*prediction) : *prediction) - data->target[row];
+        const double miss = *prediction - data->response[row];
         return miss * miss;
     }
     return predicted_class(prediction, data->class_count) != (size_t)data->target[row];

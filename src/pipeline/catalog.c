@@ -3,7 +3,10 @@
 #include "base/suggest.h"
 #include "base/words.h"
 #include "model/prep/prep.h"
+#include "pipeline/outputs/outputs.h"
+#include "pipeline/steps/steps.h"
 
+#include <pthread.h>
 #include <strings.h>
 
 /* In the order that panes and help show them. */
@@ -46,9 +49,33 @@ const ModelType *model_type_find(const char *name, Error *error)
     return NULL;
 }
 
+static const ParamSpec **common;
+static size_t common_count;
+
+static void add_common(const ParamSpec *const *params)
+{
+    for (; params && *params; params++) {
+        *(const ParamSpec **)PUSH(common, common_count) = *params;
+    }
+}
+
+static void list_common(void)
+{
+    add_common(prep_params);
+    for (const StepType *const *step = step_types; *step; step++) {
+        add_common((*step)->params);
+    }
+    for (const StageType *const *stage = stage_types; *stage; stage++) {
+        add_common((*stage)->params);
+    }
+    (void)PUSH(common, common_count);
+}
+
 const ParamSpec *const *common_params(void)
 {
-    return prep_params;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_common);
+    return common;
 }
 
 static bool add_member(Spec *spec, const char *text, Error *error)

@@ -52,8 +52,17 @@ static void negate(double *values, size_t count)
     }
 }
 
-bool pipeline_coefficients(const Pipeline *pipeline, size_t variant, const Dataset *data,
-                           Coefficients *coefficients, Error *error)
+/* The features that the model sees, without rows; NULL if memory runs out. */
+static const Dataset *seen_features(const Pipeline *pipeline, const Dataset *data, Arena *scratch,
+                                    Error *error)
+{
+    Rows shape = {.data = data};
+    return steps_transform(&pipeline->steps, &shape, scratch, &(Job){0}, error) ? shape.data
+                                                                                : nullptr;
+}
+
+static bool find_coefficients(const Pipeline *pipeline, size_t variant, const Dataset *data,
+                              Coefficients *coefficients, Error *error)
 {
     const Fitted *fitted = &pipeline->fitted;
     if (!fitted->coefficients) {
@@ -80,6 +89,16 @@ bool pipeline_coefficients(const Pipeline *pipeline, size_t variant, const Datas
         negate(coefficients->standardised, length);
     }
     return true;
+}
+
+bool pipeline_coefficients(const Pipeline *pipeline, size_t variant, const Dataset *data,
+                           Coefficients *coefficients, Error *error)
+{
+    Arena scratch = {0};
+    const Dataset *seen = seen_features(pipeline, data, &scratch, error);
+    const bool ok = seen && find_coefficients(pipeline, variant, seen, coefficients, error);
+    arena_free(&scratch);
+    return ok;
 }
 
 void coefficients_free(Coefficients *coefficients)
@@ -110,9 +129,13 @@ bool pipeline_importances(const Pipeline *pipeline, const Dataset *data, double 
         return FAIL(error, "%s has no impurity importance; use `method=permutation`",
                     pipeline->spec->type->name);
     }
-    vector_fill(0, values, data->feature_count);
+    Arena scratch = {0};
+    double *seen = ARENA_ZEROED(&scratch, double, MAX(prep->feature_count, data->feature_count));
+    if (!arena_ok(&scratch, error)) {
+        return false;
+    }
     if (pipeline->spec->type->encoding == ENCODE_NONE) {
-        memcpy(values, importances, data->feature_count * sizeof *values);
+        memcpy(seen, importances, data->feature_count * sizeof *values);
     }
     for (size_t t = 0; t < prep->term_count; t++) {
         double importance = prep->component_count > 0 ? 0 : importances[t];
@@ -120,8 +143,11 @@ bool pipeline_importances(const Pipeline *pipeline, const Dataset *data, double 
             const double loading = prep->loadings[k * prep->term_count + t];
             importance += importances[k] * loading * loading;
         }
-        credit_term(&prep->terms[t], importance, values);
+        credit_term(&prep->terms[t], importance, seen);
     }
+    steps_sum_by_source(&pipeline->steps, data->feature_count, seen);
+    memcpy(values, seen, data->feature_count * sizeof *values);
+    arena_free(&scratch);
     const double total = vector_sum(values, data->feature_count);
     for (size_t f = 0; total > 0 && f < data->feature_count; f++) {
         values[f] /= total;
@@ -223,11 +249,12 @@ static void describe_reduction(const Pipeline *pipeline, const Dataset *data, Re
     }
 }
 
-bool pipeline_describe(const Pipeline *pipeline, const Dataset *data, Report *report, Error *error)
+static bool describe_model(const Pipeline *pipeline, const Dataset *data, Report *report,
+                           Error *error)
 {
     const Fitted *fitted = &pipeline->fitted;
     Coefficients coefficients = {0};
-    if (!pipeline_coefficients(pipeline, 0, data, &coefficients, error)) {
+    if (!find_coefficients(pipeline, 0, data, &coefficients, error)) {
         return false;
     }
     describe_reduction(pipeline, data, report);
@@ -251,6 +278,17 @@ bool pipeline_describe(const Pipeline *pipeline, const Dataset *data, Report *re
         const Design design = prep_design(pipeline->prep, data, &(Sample){0}, NULL);
         pipeline->spec->type->describe(fitted->state, &design, report);
     }
-    report_notes(report, &fitted->notes);
     return true;
+}
+
+bool pipeline_describe(const Pipeline *pipeline, const Dataset *data, Report *report, Error *error)
+{
+    Arena scratch = {0};
+    const Dataset *seen = seen_features(pipeline, data, &scratch, error);
+    const bool ok = seen && describe_model(pipeline, seen, report, error) &&
+                    steps_describe(&pipeline->steps, data, report, error);
+    arena_free(&scratch);
+    outputs_describe(&pipeline->outputs, data, report);
+    report_notes(report, &pipeline->fitted.notes);
+    return ok;
 }

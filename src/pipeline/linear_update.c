@@ -13,8 +13,9 @@ bool linear_scores_find(const Pipeline *pipeline, const Dataset *data, Arena *ar
                         LinearScores *intact, Job *job, Error *error)
 {
     *intact = (LinearScores){pipeline, data, NULL};
-    if (pipeline->spec->type->predict != predictor_predict || pipeline->prep->component_count > 0 ||
-        data->feature_count < LEAST_FEATURES || data->class_count == 1) {
+    if (pipeline->spec->type->predict != predictor_predict || pipeline->steps.count > 0 ||
+        pipeline->prep->component_count > 0 || data->feature_count < LEAST_FEATURES ||
+        data->class_count == 1) {
         return true;
     }
     const Predictor *predictor = pipeline->fitted.state;
@@ -90,7 +91,6 @@ void linear_scores_update(const LinearScores *intact, const Dataset *altered, do
     } else if (altered->class_count == 2) {
         predictor_spread_odds(predictions, rows);
     }
-    for (size_t row = 0; pipeline->log_target && row < rows; row++) {
-        predictions[row] = exp(predictions[row]);
-    }
+    outputs_apply(&pipeline->outputs, 0,
+                  &(Prediction){rows, pipeline->width, predictions, nullptr, nullptr});
 }

@@ -22,7 +22,7 @@ Spec *member_spec(const Spec *ensemble, const Spec *member)
 
 Member pipeline_as_member(const Pipeline *pipeline)
 {
-    return (Member){pipeline->spec->type, pipeline->prep, pipeline->fitted.state};
+    return (Member){pipeline->spec->type, pipeline->steps, pipeline->prep, pipeline->fitted.state};
 }
 
 Member member_adopt(Pipeline *pipeline, Fitted *ensemble)
@@ -37,9 +37,15 @@ Member member_adopt(Pipeline *pipeline, Fitted *ensemble)
 bool member_predict(const Member *member, const Design *design, const Output *output, Job *job,
                     Error *error)
 {
-    const Design own = prep_design(member->prep, design->data, &design->sample, job);
-    return job_check(job, error) &&
-           (own.sample.size == 0 || member->type->predict(member->state, &own, output, job, error));
+    Arena scratch = {0};
+    Rows rows = {design->data, design->sample};
+    bool ok = job_check(job, error) && steps_transform(&member->steps, &rows, &scratch, job, error);
+    if (ok && rows.sample.size > 0) {
+        const Design own = prep_design(member->prep, rows.data, &rows.sample, job);
+        ok = member->type->predict(member->state, &own, output, job, error);
+    }
+    arena_free(&scratch);
+    return ok;
 }
 
 bool member_predict_left_out(const FitInput *input, size_t row, const Output *output, Job *job,
@@ -58,7 +64,7 @@ bool member_predict_left_out(const FitInput *input, size_t row, const Output *ou
                                 .split = NO_SPLIT,
                                 .transient = true,
                                 .job = job};
-    Pipeline *pipeline = rows ? pipeline_fit(&request, error) : NULL;
+    Pipeline *pipeline = rows ? member_fit(&request, error) : NULL;
     bool ok = pipeline != NULL;
     if (ok) {
         const Member member = pipeline_as_member(pipeline);
@@ -78,11 +84,21 @@ void member_archive(Member *member, const Spec *spec, const Dataset *data, Archi
     if (archive->reading) {
         member->type = spec->type;
     }
-    prep_archive(&member->prep, spec, data, archive, arena);
+    steps_archive(&member->steps, data, archive, arena);
+    Arena scratch = {0};
+    Rows shape = {.data = data};
+    if (archive_require(archive, member->steps.count == 0 || spec->type->encoding != ENCODE_NONE)) {
+        archive->out_of_memory |=
+            !steps_transform(&member->steps, &shape, &scratch, &(Job){0}, &(Error){0});
+    }
     if (archive_require(archive, true)) {
-        const Design design = prep_design(member->prep, data, &(Sample){0}, NULL);
+        prep_archive(&member->prep, spec, shape.data, archive, arena);
+    }
+    if (archive_require(archive, true)) {
+        const Design design = prep_design(member->prep, shape.data, &shape.sample, NULL);
         spec->type->archive(&member->state, spec, &design, archive, arena);
     }
+    arena_free(&scratch);
 }
 
 bool member_credit(const Pipeline *pipeline, const Dataset *data, Fitted *ensemble, Error *error)

@@ -5,6 +5,7 @@
 
 typedef struct {
     const ModelType *type;
+    Steps steps;
     const Prep *prep;
     void *state;
 } Member;
@@ -16,6 +17,10 @@ Spec *member_spec(const Spec *ensemble, const Spec *member);
 /* As pipeline_prepare(), but the result lives in `arena`. */
 bool member_prepare(const Spec *spec, const PrepareInput *input, Arena *arena,
                     const Shared **shared, Error *error);
+
+/* As pipeline_fit(), but without output stages: it predicts in the response's units. */
+Pipeline *member_fit(const FitRequest *request, Error *error);
+double member_cost(const Spec *spec, const Dataset *data, size_t rows);
 
 /* Moves what predicts into the ensemble's arena, with the notes, and frees the model. */
 Member member_adopt(Pipeline *pipeline, Fitted *ensemble);

@@ -1,6 +1,7 @@
 /* Fitting a pipeline and predicting with it. */
 #include "pipeline/member.h"
 
+#include "pipeline/out_of_fold.h"
 #include "pipeline/shared.h"
 
 #include <math.h>
@@ -32,12 +33,13 @@ double pipeline_path_cost(const Spec *spec, const char *param, double others, do
     return spec->type->solves_each_variant ? others + own : fmax(others, own);
 }
 
-/* Learns the preprocessing, into `fitted`, and makes what the type's hooks take. */
-static bool begin_fit(const FitRequest *request, Fitted *fitted, Arena *scratch, FitInput *input,
-                      Error *error)
+/* Learns the steps and the preprocessing, and makes what the type's hooks take. */
+static bool begin_fit(const FitRequest *request, Pipeline *pipeline, Arena *scratch,
+                      FitInput *input, Error *error)
 {
     const Spec *spec = request->specs[0];
     const Dataset *data = request->data;
+    Fitted *fitted = &pipeline->fitted;
     const Shared *shared = shared_serves(request->shared, spec) ? request->shared : NULL;
     const size_t split = shared ? request->split : NO_SPLIT;
     *input = (FitInput){
@@ -51,10 +53,21 @@ static bool begin_fit(const FitRequest *request, Fitted *fitted, Arena *scratch,
         .job = request->job,
         .refit_without = member_predict_left_out,
     };
+    if (request->train.size == 0) {
+        return FAIL(error, "there are no rows to train on");
+    }
+    const StepInput source = {data,          request->train,   spec,
+                              request->seed, request->details, request->job};
+    Rows rows;
+    if (!job_check(request->job, error) || !spec_check_task(spec, data->task, error) ||
+        !steps_fit(&source, &pipeline->steps, &rows, &fitted->arena, scratch, error)) {
+        return false;
+    }
+    input->transient &= pipeline->steps.count == 0;
     const bool known = split != NO_SPLIT && shared->moments;
     const PrepRequest prep = {
-        .data = data,
-        .sample = request->train,
+        .data = rows.data,
+        .sample = rows.sample,
         .spec = spec,
         .seed = request->seed,
         .transient = input->transient,
@@ -62,32 +75,14 @@ static bool begin_fit(const FitRequest *request, Fitted *fitted, Arena *scratch,
         .notes = request->details ? &fitted->notes : NULL,
         .job = request->job,
     };
-    if (request->train.size == 0) {
-        return FAIL(error, "there are no rows to train on");
-    }
-    return job_check(request->job, error) && spec_check_task(spec, data->task, error) &&
-           prep_learn(&prep, &fitted->arena, scratch, &input->design, error);
-}
-
-static void to_target_units(double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        values[i] = exp(values[i]);
-    }
-}
-
-static void output_to_target_units(const Output *output, size_t variants, size_t rows)
-{
-    for (size_t v = 0; v < variants; v++) {
-        to_target_units(output->values + v * output->stride, rows);
-    }
+    return prep_learn(&prep, &fitted->arena, scratch, &input->design, error);
 }
 
 /* Withdraws the facts that preprocessing has made untrue. */
 static void settle_facts(const FitRequest *request, const Design *design, Fitted *fitted)
 {
     const Spec *spec = request->specs[0];
-    if (design->data != request->data || request->data->log_target) {
+    if (design->data != request->data || request->data->transform) {
         fitted->squared_errors = NULL;
     }
     if (fitted->out_of_bag && spec->type->encoding != ENCODE_NONE &&
@@ -96,9 +91,6 @@ static void settle_facts(const FitRequest *request, const Design *design, Fitted
                                     "bagging selects within each bag, and kfold within each fold");
         fitted->out_of_bag = NULL;
         fitted->trace = (Trace){0};
-    }
-    if (fitted->out_of_bag && request->data->log_target) {
-        to_target_units(fitted->out_of_bag, request->train.size);
     }
 }
 
@@ -109,17 +101,16 @@ static Pipeline *pipeline_new(Spec *spec, const Dataset *data, size_t variants)
     pipeline->variants = variants;
     pipeline->width = dataset_width(data);
     pipeline->probabilities = data->task == TASK_CLASSIFICATION && spec_gives_probabilities(spec);
-    pipeline->log_target = data->log_target;
     return pipeline;
 }
 
-Pipeline *pipeline_fit(const FitRequest *request, Error *error)
+Pipeline *member_fit(const FitRequest *request, Error *error)
 {
     Pipeline *pipeline =
         pipeline_new(spec_copy(request->specs[0]), request->data, request->variants);
     Arena scratch = {0};
     FitInput input;
-    const bool ok = begin_fit(request, &pipeline->fitted, &scratch, &input, error) &&
+    const bool ok = begin_fit(request, pipeline, &scratch, &input, error) &&
                     pipeline->spec->type->fit(&input, &pipeline->fitted, error);
     if (ok) {
         pipeline->prep = input.design.prep;
@@ -130,6 +121,39 @@ Pipeline *pipeline_fit(const FitRequest *request, Error *error)
     }
     arena_free(&scratch);
     return ok ? pipeline : NULL;
+}
+
+Pipeline *pipeline_fit(const FitRequest *request, Error *error)
+{
+    const size_t folds = outputs_folds(request->specs[0], request->data);
+    if (folds == 0) {
+        return member_fit(request, error);
+    }
+    const double share = 1 / (double)folds;
+    FitRequest own = *request;
+    own.job = &JOB_PART(request->job, share);
+    Pipeline *pipeline = member_fit(&own, error);
+    own.job = &JOB_PART(request->job, 1 - share);
+    Arena scratch = {0};
+    Sample predicted;
+    Output predictions;
+    const bool ok =
+        pipeline &&
+        out_of_fold_predict(pipeline, &own, folds, &scratch, &predicted, &predictions, error) &&
+        outputs_learn(&pipeline->outputs, own.specs, own.variants, own.data, &predicted,
+                      &predictions, &pipeline->fitted.arena, error);
+    arena_free(&scratch);
+    if (!ok) {
+        pipeline_free(pipeline);
+        return nullptr;
+    }
+    if (pipeline->fitted.out_of_bag) {
+        outputs_apply(&pipeline->outputs, 0,
+                      &(Prediction){own.train.size, pipeline->width, pipeline->fitted.out_of_bag,
+                                    nullptr, nullptr});
+    }
+    job_finish(request->job);
+    return pipeline;
 }
 
 void pipeline_free(Pipeline *pipeline)
@@ -149,8 +173,10 @@ bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sampl
     if (!member_predict(&member, &(Design){.data = data, .sample = *sample}, output, job, error)) {
         return false;
     }
-    if (pipeline->log_target) {
-        output_to_target_units(output, pipeline->variants, sample->size);
+    for (size_t v = 0; v < pipeline->variants; v++) {
+        outputs_apply(&pipeline->outputs, v,
+                      &(Prediction){sample->size, pipeline->width,
+                                    output->values + v * output->stride, nullptr, nullptr});
     }
     return true;
 }
@@ -158,25 +184,28 @@ bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sampl
 bool pipeline_predict_interval(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
                                double *low, double *high, Job *job, Error *error)
 {
-    const Member member = pipeline_as_member(pipeline);
-    const Design design = prep_design(pipeline->prep, data, sample, job);
-    if (!member.type->predict_sd || pipeline->variants != 1) {
-        return FAIL(error, "%s gives no predictive intervals; bayes does", member.type->name);
+    const ModelType *type = pipeline->spec->type;
+    if (!type->predict_sd || pipeline->variants != 1) {
+        return FAIL(error, "%s gives no predictive intervals; bayes does", type->name);
     }
-    if (!member_predict(&member, &design, &(Output){low, sample->size}, job, error) ||
-        !member.type->predict_sd(member.state, &design, high, error)) {
-        return false;
+    Arena scratch = {0};
+    Rows rows = {data, *sample};
+    const Output means = {ARENA_ARRAY(&scratch, double, sample->size), sample->size};
+    bool ok =
+        arena_ok(&scratch, error) && steps_transform(&pipeline->steps, &rows, &scratch, job, error);
+    const Design design = prep_design(pipeline->prep, rows.data, &rows.sample, job);
+    ok = ok && type->predict(pipeline->fitted.state, &design, &means, job, error) &&
+         type->predict_sd(pipeline->fitted.state, &design, high, error);
+    for (size_t i = 0; ok && i < sample->size; i++) {
+        low[i] = means.values[i] - normal_975 * high[i];
+        high[i] = means.values[i] + normal_975 * high[i];
     }
-    for (size_t i = 0; i < sample->size; i++) {
-        const double reach = normal_975 * high[i];
-        high[i] = low[i] + reach;
-        low[i] -= reach;
+    if (ok) {
+        outputs_apply(&pipeline->outputs, 0,
+                      &(Prediction){sample->size, 1, means.values, low, high});
     }
-    if (pipeline->log_target) {
-        to_target_units(low, sample->size);
-        to_target_units(high, sample->size);
-    }
-    return true;
+    arena_free(&scratch);
+    return ok;
 }
 
 bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *request,
@@ -184,7 +213,7 @@ bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *reque
 {
     const ModelType *type = pipeline->spec->type;
     const Shared *shared = request->shared;
-    if (!type->held_out_squares || pipeline->log_target || request->split == NO_SPLIT ||
+    if (!type->held_out_squares || pipeline->outputs.count > 0 || request->split == NO_SPLIT ||
         !shared_serves(shared, pipeline->spec) || !shared->cache) {
         return false;
     }
@@ -193,25 +222,28 @@ bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *reque
                                   sums);
 }
 
+static bool may_take_shortcut(const Spec *spec, const Dataset *data)
+{
+    return spec->type->leave_one_out && prep_keeps_shape(spec) && !steps_may_act(spec, data) &&
+           outputs_folds(spec, data) == 0;
+}
+
 bool pipeline_leave_one_out(const FitRequest *request, const Output *output, bool *done,
                             Error *error)
 {
     const Spec *spec = request->specs[0];
     *done = false;
-    if (!spec->type->leave_one_out || !prep_keeps_shape(spec)) {
+    if (!may_take_shortcut(spec, request->data)) {
         return true;
     }
     FitRequest transient = *request;
     transient.transient = true;
-    Fitted scratch = {0};
+    Pipeline scratch = {0};
     FitInput input;
-    const bool ok = begin_fit(&transient, &scratch, &scratch.arena, &input, error) &&
+    const bool ok = begin_fit(&transient, &scratch, &scratch.fitted.arena, &input, error) &&
                     spec->type->leave_one_out(&input, output, done, error);
-    if (ok && *done && request->data->log_target) {
-        output_to_target_units(output, request->variants, request->train.size);
-    }
-    arena_free(&scratch.arena);
-    strings_free(&scratch.notes);
+    arena_free(&scratch.fitted.arena);
+    strings_free(&scratch.fitted.notes);
     return ok;
 }
 
@@ -225,12 +257,12 @@ static bool type_range(const Spec *spec, const Dataset *data, const char *param,
                                 .split = NO_SPLIT,
                                 .transient = true,
                                 .job = &JOB_PART(job, 0)};
-    Fitted scratch = {0};
+    Pipeline scratch = {0};
     FitInput input;
-    const bool ok = begin_fit(&request, &scratch, &scratch.arena, &input, error) &&
+    const bool ok = begin_fit(&request, &scratch, &scratch.fitted.arena, &input, error) &&
                     spec->type->range(&input, param, low, high, error);
-    arena_free(&scratch.arena);
-    strings_free(&scratch.notes);
+    arena_free(&scratch.fitted.arena);
+    strings_free(&scratch.fitted.notes);
     return ok;
 }
 
@@ -261,7 +293,10 @@ bool pipeline_range(const Spec *spec, const Dataset *data, const char *param, do
         return false;
     }
     if (isnan(*low)) {
-        prep_range(spec, data, found->name, low, high);
+        Arena scratch = {0};
+        const Dataset shape = steps_estimate(spec, data, &scratch, &(double){0});
+        prep_range(spec, &shape, found->name, low, high);
+        arena_free(&scratch);
     }
     if (isnan(*low)) {
         nearby_range(found, spec_number(spec, found->name), low, high);
@@ -269,20 +304,31 @@ bool pipeline_range(const Spec *spec, const Dataset *data, const char *param, do
     return true;
 }
 
-double pipeline_columns(const Spec *spec, const Dataset *data)
+static double estimate_columns(const Spec *spec, const Dataset *data, double *step_seconds)
 {
-    return prep_estimate_terms(spec, data);
+    Arena scratch = {0};
+    const Dataset shape = steps_estimate(spec, data, &scratch, step_seconds);
+    const double columns = prep_estimate_terms(spec, &shape);
+    arena_free(&scratch);
+    return columns;
 }
 
-double pipeline_cost(const Spec *spec, const Dataset *data, size_t rows)
+double pipeline_columns(const Spec *spec, const Dataset *data)
+{
+    return estimate_columns(spec, data, &(double){0});
+}
+
+double member_cost(const Spec *spec, const Dataset *data, size_t rows)
 {
     Workload load = {(double)rows, (double)data->feature_count, (double)dataset_width(data), data};
     if (spec->type->encoding == ENCODE_NONE) {
         return spec->type->cost(spec, &load);
     }
+    double seconds;
+    load.columns = fmin(estimate_columns(spec, data, &seconds), DESIGN_COLUMN_LIMIT);
+    seconds *= load.rows;
     load.rows *= 1 + spec_number(spec, "augment");
-    load.columns = fmin(prep_estimate_terms(spec, data), DESIGN_COLUMN_LIMIT);
-    double seconds = 2e-9 * load.rows * load.columns * spec_number(spec, "degree");
+    seconds += 2e-9 * load.rows * load.columns * spec_number(spec, "degree");
     load.columns = fmin(load.columns, spec_number(spec, "select")); /* fmin passes over NaN */
     if (spec_count(spec, "pca", 0) > 0) {
         const double side = fmin(load.rows, load.columns);
@@ -293,9 +339,15 @@ double pipeline_cost(const Spec *spec, const Dataset *data, size_t rows)
     return seconds + spec->type->cost(spec, &load);
 }
 
+double pipeline_cost(const Spec *spec, const Dataset *data, size_t rows)
+{
+    return member_cost(spec, data, rows) *
+           (1 + out_of_fold_fits(spec, data, rows, outputs_folds(spec, data)));
+}
+
 double pipeline_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants)
 {
-    if (!spec->type->leave_one_out || !prep_keeps_shape(spec)) {
+    if (!may_take_shortcut(spec, data)) {
         return INFINITY;
     }
     const Workload load = {(double)data->rows, prep_estimate_terms(spec, data),
@@ -328,11 +380,15 @@ static Pipeline *read_model(const Dataset *data, Archive *archive)
     }
     Pipeline *pipeline = pipeline_new(spec, data, 1);
     Member member = {0};
-    archive_bool(archive, &pipeline->log_target);
+    if (!archive_since(archive, 3)) {
+        archive_bool(archive, &(bool){0}); /* whether the target was logged, which `data` says */
+    }
     member_archive(&member, spec, data, archive, &pipeline->fitted.arena);
+    outputs_archive(&pipeline->outputs, spec, data, archive, &pipeline->fitted.arena);
+    pipeline->steps = member.steps;
     pipeline->prep = member.prep;
     pipeline->fitted.state = member.state;
-    if (!archive_require(archive, !pipeline->log_target || data->task == TASK_REGRESSION)) {
+    if (!archive_require(archive, true)) {
         pipeline_free(pipeline);
         return NULL;
     }
@@ -349,6 +405,6 @@ void pipeline_archive(Pipeline **pipeline, const Dataset *data, Archive *archive
     archive_string(archive, NULL, &text);
     free(text);
     Member member = pipeline_as_member(*pipeline);
-    archive_bool(archive, &(*pipeline)->log_target);
     member_archive(&member, (*pipeline)->spec, data, archive, NULL);
+    outputs_archive(&(*pipeline)->outputs, (*pipeline)->spec, data, archive, NULL);
 }

@@ -1,7 +1,10 @@
-/* A fitted pipeline: preprocessing learned from the training rows, then a model. */
+/* A fitted pipeline: steps, the design's preprocessing, a model and output stages, all learned from
+ * the training rows. */
 #pragma once
 
 #include "pipeline/catalog.h"
+#include "pipeline/outputs/outputs.h"
+#include "pipeline/steps/steps.h"
 
 /* Work shared by the fits of specs that have one type and the same preprocessing. */
 typedef struct Shared Shared;
@@ -24,13 +27,15 @@ typedef struct {
     Job *job;
 } FitRequest;
 
-/* It holds no names and no pointers into the data. Functions that name things take a dataset with
+/* It holds no pointers into the data. Functions that name things take a dataset with
  * the same features and levels. */
 typedef struct {
     Spec *spec; /* the first variant's */
     size_t variants, width;
-    bool probabilities, log_target;
+    bool probabilities;
+    Steps steps;
     const Prep *prep;
+    Outputs outputs;
     Fitted fitted; /* its out_of_bag is by row of `train`, in the target's units */
 } Pipeline;
 

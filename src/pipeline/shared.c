@@ -61,6 +61,9 @@ static bool fill_shared(const Spec *spec, const PrepareInput *input, Arena *aren
     if (!arena_ok(arena, error)) {
         return false;
     }
+    if (steps_may_act(spec, input->design.data)) {
+        return true;
+    }
     if (shares_moments(spec) && !prep_share_moments(input->design.data, input->plan, input->job,
                                                     arena, &shared->moments, error)) {
         return false;

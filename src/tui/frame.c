@@ -58,8 +58,9 @@ static Strings title_parts(const App *app, TitleDetail detail)
         name = unicode_clip(state->table->columns[state->target.column]->name, (size_t)COLS / 5);
         const char *task =
             state->target.task == TASK_REGRESSION ? " (regression)" : " (classification)";
-        strings_add(&parts, "%s%s%s", state->target.log ? "log " : "", name,
-                    detail == TITLE_FULL ? task : "");
+        strings_add(&parts, "%s%s%s%s",
+                    state->target.transform ? transform_names[state->target.transform] : "",
+                    state->target.transform ? " " : "", name, detail == TITLE_FULL ? task : "");
         free(name);
     }
     Text text = {0};

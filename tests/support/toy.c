@@ -17,6 +17,19 @@ static char **numbered_names(const char *stem, size_t count, Arena *arena)
     return names;
 }
 
+enum { TOY_TEXTS = 60 };
+
+static char **phrases(Arena *arena)
+{
+    char **texts = ARENA_ARRAY(arena, char *, TOY_TEXTS);
+    for (int i = 0; i < TOY_TEXTS; i++) {
+        char *text = text_format("%s item %d, of %d", i % 3 ? "A poor" : "Très bon", i % 7, i);
+        texts[i] = arena_copy(arena, text, strlen(text) + 1, 1);
+        free(text);
+    }
+    return texts;
+}
+
 static void draw_row(Toy *toy, const ToyShape *shape, size_t row, Rng *rng)
 {
     static const double weights[] = {1.5, -1, 0.5};
@@ -33,27 +46,44 @@ static void draw_row(Toy *toy, const ToyShape *shape, size_t row, Rng *rng)
         signal += code % 2;
         toy->codes[row] = rng_uniform(rng) < shape->missing ? CODE_MISSING : code;
     }
+    if (shape->every_kind) {
+        toy->values[0][row] = 20000 + 200 * toy->values[0][row];
+        toy->texts[row] = (int32_t)rng_below(rng, TOY_TEXTS + 1) - 1;
+        signal += toy->texts[row] % 3 == 0;
+    }
     const double classes = (double)shape->classes;
-    toy->target[row] =
+    toy->response[row] =
         classes > 0 ? fmin(floor(classes / (1 + exp(0.6 - signal))), classes - 1) : signal;
+    toy->target[row] = shape->logged ? exp(signal) : toy->response[row];
 }
 
 Toy toy_new(ToyShape shape)
 {
     Arena arena = {0};
-    const size_t count = shape.numbers + (shape.levels > 0);
+    const size_t count = shape.numbers + (shape.levels > 0) + shape.every_kind;
     Toy toy = {
         .features = ARENA_ZEROED(&arena, Feature, count),
         .values = ARENA_ARRAY(&arena, double *, shape.numbers),
         .codes = ARENA_ZEROED(&arena, int32_t, shape.rows),
+        .texts = ARENA_ZEROED(&arena, int32_t, shape.rows),
         .target = ARENA_ARRAY(&arena, double, shape.rows),
     };
+    toy.response = shape.logged ? ARENA_ARRAY(&arena, double, shape.rows) : toy.target;
     char **names = numbered_names("x", count, &arena);
     for (size_t c = 0; c < count; c++) {
         Feature *feature = &toy.features[c];
         *feature = (Feature){.name = names[c], .column = c, .has_missing = shape.missing > 0};
         if (c < shape.numbers) {
             feature->values = toy.values[c] = ARENA_ARRAY(&arena, double, shape.rows);
+            feature->is_date = shape.every_kind && c == 0;
+        } else if (shape.every_kind && c + 1 == count) {
+            *feature = (Feature){names[c],
+                                 c,
+                                 .codes = toy.texts,
+                                 .levels = phrases(&arena),
+                                 .level_count = TOY_TEXTS,
+                                 .has_missing = true,
+                                 .is_text = true};
         } else {
             feature->codes = toy.codes;
             feature->levels = numbered_names("level", shape.levels, &arena);
@@ -71,7 +101,8 @@ Toy toy_new(ToyShape shape)
         .task = shape.classes > 0 ? TASK_CLASSIFICATION : TASK_REGRESSION,
         .target_name = "y",
         .target = toy.target,
-        .response = toy.target,
+        .response = toy.response,
+        .transform = shape.logged ? TRANSFORM_LOG : TRANSFORM_NONE,
         .classes = numbered_names("class", shape.classes, &arena),
         .class_count = shape.classes,
         .positive = shape.classes == 2,

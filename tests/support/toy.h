@@ -11,6 +11,8 @@ typedef struct {
     double missing; /* the share of cells */
     double noise;   /* beside a signal whose sd is about 2 */
     uint64_t seed;
+    bool every_kind; /* the first number is a date, and a text feature comes last */
+    bool logged;     /* the target is exp() of the response */
 } ToyShape;
 
 /* A dataset whose cells a test may change. The first three numbers and the category matter. */
@@ -18,8 +20,8 @@ typedef struct {
     Dataset data;
     Feature *features;
     double **values; /* [number] */
-    int32_t *codes;
-    double *target;
+    int32_t *codes, *texts;
+    double *target, *response; /* the same, unless the target is logged */
 } Toy;
 
 Toy toy_new(ToyShape shape);

@@ -1,5 +1,6 @@
 /* What every model must do. Each check runs on each model of the list, for regression, two classes
- * and many, under every choice of its own and every preprocessing step.
+ * and many, under every choice of its own, every preprocessing parameter, and every step and output
+ * stage of the tables.
  * An argument such as 'ridge*' picks tests by name. */
 #include "support/toy.h"
 
@@ -15,8 +16,10 @@ typedef struct {
     const Spec *spec;
     const char *text; /* the spec and the data, for messages */
     ToyShape shape;
-    double tolerance; /* between two ways to the same answer */
-    bool plain;       /* its parameters are the defaults, but for size */
+    double tolerance;       /* between two ways to the same answer */
+    bool plain;             /* its parameters are the defaults, but for size */
+    const StepType *step;   /* that must act, or NULL */
+    const StageType *stage; /* likewise */
 } Case;
 
 typedef struct {
@@ -45,6 +48,18 @@ static void expect_same(const Case *test, const double *found, const double *exp
 static size_t cells(const Dataset *data)
 {
     return data->rows * dataset_width(data);
+}
+
+static bool acts(const Case *test, const Pipeline *model)
+{
+    bool found = (!test->step || model->spec->type->encoding == ENCODE_NONE) && !test->stage;
+    for (size_t s = 0; s < model->steps.count; s++) {
+        found |= model->steps.items[s].type == test->step;
+    }
+    for (size_t s = 0; s < model->outputs.count; s++) {
+        found |= model->outputs.items[s].type == test->stage;
+    }
+    return found;
 }
 
 static double *fit_and_predict(const Spec *spec, FitRequest request, const Dataset *rows)
@@ -86,6 +101,7 @@ static void learns_and_describes(const Case *test)
     Pipeline *model = toy_fit(&test->spec, 1, (FitRequest){.data = data, .details = true});
     double *predictions = toy_predict(model, data, NULL);
     expect_sound(test, model, data, predictions, "predictions are unsound");
+    EXPECT(test, acts(test, model), "its example does not make it act");
     expect_same_fits(test, (FitRequest){.data = data, .details = true}, (FitRequest){.data = data},
                      data, test->tolerance, "asking for details");
 
@@ -229,7 +245,8 @@ static bool has_leave_one_out_shortcut(const Case *test)
     const Spec *spec = test->spec;
     const char *name = spec->type->name;
     if (spec_count(spec, "select", 0) || spec_count(spec, "pca", 0) ||
-        spec_number(spec, "augment") > 0) {
+        spec_number(spec, "augment") > 0 || test->stage ||
+        (test->step && !spec_is_baseline(spec))) {
         return false;
     }
     return text_is_among(name, PARAM_WORDS("baseline", "knn")) ||
@@ -273,7 +290,9 @@ static void copy_row(Toy *to, size_t row, const Toy *from, size_t source, size_t
         to->values[c][row] = from->values[c][source];
     }
     to->codes[row] = from->codes[source];
+    to->texts[row] = from->texts[source];
     to->target[row] = from->target[source];
+    to->response[row] = from->response[source];
 }
 
 static bool ignores_its_seed(const Case *test, FitRequest request)
@@ -304,8 +323,10 @@ static void counts_equal_repeated_rows(const Case *test)
             copy_row(&repeated, at++, &toy, row, longer.numbers);
         }
     }
+    /* Inner folds keep a row's repeats together, but not copies of it. */
+    toy.data.feature_count = repeated.data.feature_count -= longer.every_kind;
     const FitRequest counted = {&toy.data, {.counts = counts, .size = toy.data.rows}};
-    if (ignores_its_seed(test, counted)) {
+    if (!(test->step && test->step->fit_transform) && ignores_its_seed(test, counted)) {
         expect_same_fits(test, counted, (FitRequest){.data = &repeated.data}, &toy.data,
                          test->tolerance, "counting");
     }
@@ -326,7 +347,8 @@ static void held_out_rows_change_nothing(const Case *test)
         const size_t row = sample_row(&before.split.test, i);
         copy_row(&changed, row, &other, row, shape.numbers);
         changed.values[i % shape.numbers][row] = 40 + (double)i;
-        changed.target[row] *= shape.classes > 0 ? 1 : 30;
+        changed.response[row] *= shape.classes > 0 ? 1 : 30;
+        changed.target[row] = transform_invert(changed.data.transform, changed.response[row]);
     }
     Prepared after = prepare(test, &changed.data, SCHEME_KFOLD);
     expect_same_fits(test, after.plain, before.plain, &toy.data, 0, "changing held-out rows");
@@ -408,7 +430,13 @@ static void cancellation_is_honoured(const Case *test)
     Job job = {0};
     job_cancel(&job);
     const Sample all = dataset_all(data);
-    const FitInput input = {.design = prep_design(model->prep, data, &all, &job),
+    Arena scratch = {0};
+    Rows rows = {data, all};
+    assert_true(steps_transform(&model->steps, &rows, &scratch, &(Job){0}, &(Error){0}));
+    Dataset seen = *data;
+    seen.features = rows.data->features;
+    seen.feature_count = rows.data->feature_count;
+    const FitInput input = {.design = prep_design(model->prep, &seen, &all, &job),
                             .specs = &test->spec,
                             .variants = 1,
                             .split = NO_SPLIT,
@@ -424,6 +452,7 @@ static void cancellation_is_honoured(const Case *test)
                error.kind == ERROR_CANCELLED,
            "predicting goes on");
     free(output.values);
+    arena_free(&scratch);
     arena_free(&fitted.arena);
     strings_free(&fitted.notes);
     pipeline_free(model);
@@ -461,9 +490,7 @@ static void units_do_not_matter(const Case *test)
     if (!test->plain) {
         return;
     }
-    /* An elastic net's two penalties scale differently with the target. */
-    const bool keeps_target =
-        test->shape.classes > 0 || text_equal(test->spec->type->name, "elasticnet");
+    const bool keeps_target = test->shape.classes > 0;
     const double usual = score_in_units(test, &(Units){.factor = 1});
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         if (!all[i].of_target || !keeps_target) {
@@ -508,8 +535,10 @@ static void degenerate_data_is_handled(const Case *test)
         toys[0].codes[row] = 0;
         toys[1].values[1][row] = toys[1].values[0][row];
         copy_row(&toys[2], row, &toys[2], 0, shape.numbers);
+        toys[2].response[row] = toys[1].response[row];
         toys[2].target[row] = toys[1].target[row];
-        toys[3].target[row] = 1;
+        toys[3].response[row] = 1;
+        toys[3].target[row] = transform_invert(toys[3].data.transform, 1);
         toys[4].target[row] =
             shape.classes > 2 ? fmax(toys[4].target[row], 1) : toys[4].target[row];
     }
@@ -561,9 +590,12 @@ static double tolerance_of(const ModelType *type)
     return 1e-7;
 }
 
-/* The default setting runs on every kind of data; each other takes its turn at them. */
-static void run_setting(const Pairing *pairing, const char *setting, size_t turn)
+/* The default setting runs on every kind of data; each other takes its turn at them. A step or
+ * stage gets every kind of column, and a stage a transformed target too. */
+static void run_setting(const Pairing *pairing, const char *setting, size_t turn,
+                        const StepType *step, const StageType *stage)
 {
+    const bool plain = !*setting && !step && !stage;
     static const char *const quick[][2] = {
         {"n_estimators", "8"}, {"epochs", "8"}, {"hidden", "12x6"}, {"batch_size", "8"}};
     static const size_t class_counts[] = {0, 2, 4};
@@ -579,13 +611,19 @@ static void run_setting(const Pairing *pairing, const char *setting, size_t turn
         const bool messy = i % 2;
         const size_t classes = class_counts[i / 2];
         if (!model_type_suits(spec->type, classes ? TASK_CLASSIFICATION : TASK_REGRESSION) ||
-            (*setting && (turn + i / 2) % 2 != messy)) {
+            (!plain && (step || stage ? !messy : (turn + i / 2) % 2 != messy))) {
             continue;
         }
         char *text = text_format("%s %s (%zu classes, %s)", spec->type->name, setting, classes,
                                  messy ? "messy" : "clean");
-        const ToyShape shape = {100, 4, classes, messy ? 4 : 0, messy ? 0.05 : 0, 1, i + 1};
-        pairing->check->run(&(Case){spec, text, shape, tolerance_of(spec->type), !*setting});
+        const ToyShape shape = {100, 4,     classes,       messy ? 4 : 0,    messy ? 0.05 : 0,
+                                1,   i + 1, step || stage, stage && !classes};
+        Toy toy = toy_new(shape);
+        if (!stage || stage->acts(spec, &toy.data)) {
+            pairing->check->run(
+                &(Case){spec, text, shape, tolerance_of(spec->type), plain, step, stage});
+        }
+        toy_free(&toy);
         free(text);
     }
     spec_free(spec);
@@ -598,7 +636,13 @@ static void run_pairing(void **state)
     const Pairing *pairing = *state;
     size_t turn = 0;
     for (; turn < COUNT_OF(settings); turn++) {
-        run_setting(pairing, settings[turn], turn);
+        run_setting(pairing, settings[turn], turn, NULL, NULL);
+    }
+    for (const StepType *const *step = step_types; *step; step++) {
+        run_setting(pairing, (*step)->example, turn, *step, NULL);
+    }
+    for (const StageType *const *stage = stage_types; *stage; stage++) {
+        run_setting(pairing, (*stage)->example, turn, NULL, *stage);
     }
     for (const ParamSpec *const *at = pairing->type->params; at && *at; at++) {
         const ParamSpec *param = *at;
@@ -607,7 +651,7 @@ static void run_pairing(void **state)
         for (; (param->kind == PARAM_SWITCH || param->kind == PARAM_CHOICE) && *words; words++) {
             if (!text_equal(*words, param->initial)) {
                 char *setting = text_format("%s=%s", param->name, *words);
-                run_setting(pairing, setting, turn++);
+                run_setting(pairing, setting, turn++, NULL, NULL);
                 free(setting);
             }
         }

@@ -130,9 +130,9 @@ static void the_targets_units_change_nothing(void **state)
 static void the_elastic_net_finds_its_way_on_a_large_target(void **state)
 {
     session_run(*state, "generate sparse; model elasticnet; kfold");
-    assert_false(session_noted(*state, "shrinks hard"));
+    const double r2 = session_number(*state, "metrics/r2/test");
     session_run(*state, "derive price = y * 1e6; target price; features x*; kfold");
-    assert_true(session_noted(*state, "shrinks hard"));
+    assert_near(session_number(*state, "metrics/r2/test"), r2, 1e-9);
     session_run(*state, "curve alpha");
     assert_true(session_number(*state, "best") < 1);
 }

@@ -208,32 +208,14 @@ static void leaving_one_out_takes_the_shortcut_and_is_exact(void **state)
     toy_free(&toy);
 }
 
-/* Every level is as common as the next, so any row of a kept one costs it its place. */
-static void the_shortcut_follows_levels_that_change_places(void **state)
-{
-    (void)state;
-    static const char *const texts[] = {"linear", "ridge alpha=2", "elasticnet"};
-    for (size_t levels = 51; levels <= 55; levels += 4) {
-        Toy toy = toy_new((ToyShape){
-            .rows = 3 * levels + 9, .numbers = 2, .levels = levels, .missing = 0.05, .noise = 1});
-        for (size_t i = 0; i < toy.data.rows; i++) {
-            toy.codes[i] = (int32_t)((i * 7 + 1) % levels);
-        }
-        for (size_t t = 0; t < COUNT_OF(texts); t++) {
-            check_shortcut(&toy.data, texts[t]);
-        }
-        toy_free(&toy);
-    }
-}
-
-static void the_shortcut_follows_fills_and_pooled_levels(void **state)
+static void the_shortcut_follows_fills_and_lone_levels(void **state)
 {
     (void)state;
     static const char *const texts[] = {"linear", "ridge alpha=9", "ridge impute=mean scale=minmax",
                                         "elasticnet impute=mean", "bayes"};
     static const ToyShape shapes[] = {
         {.rows = 50, .numbers = 5, .levels = 3, .missing = 0.2, .noise = 1},
-        {.rows = MOST_LEFT_OUT, .numbers = 2, .levels = 90, .missing = 0.05, .noise = 1},
+        {.rows = MOST_LEFT_OUT, .numbers = 2, .levels = 45, .missing = 0.05, .noise = 1},
     };
     for (size_t s = 0; s < COUNT_OF(shapes); s++) {
         Toy toy = toy_new(shapes[s]);
@@ -359,8 +341,7 @@ int main(void)
         cmocka_unit_test(a_long_path_equals_separate_fits),
         cmocka_unit_test(folds_are_shared_whatever_the_fills_and_levels),
         cmocka_unit_test(leaving_one_out_takes_the_shortcut_and_is_exact),
-        cmocka_unit_test(the_shortcut_follows_levels_that_change_places),
-        cmocka_unit_test(the_shortcut_follows_fills_and_pooled_levels),
+        cmocka_unit_test(the_shortcut_follows_fills_and_lone_levels),
         cmocka_unit_test(the_exact_subset_is_brute_forces),
         cmocka_unit_test(swaps_undo_a_greedy_mistake),
         cmocka_unit_test(bayes_intervals_cover_new_rows),

@@ -101,7 +101,8 @@ static void novelties_are_counted_and_markers_remembered(void **state)
     predict(*state, "x,tree\n-9,ash\n99,yew\n0,\n5,yew\n");
     assert_int_equal(session_number(*state, "unseen"), 2);
     assert_int_equal(session_number(*state, "outside"), 2);
-    check_predictions(*state, 2, (double[]){6, 198, 0, 10}, 4);
+    const double elm = 10 * (2.0 / 484) / (2.0 / 484 + 4.0 / 576); /* of 2 elms and 4 ashes */
+    check_predictions(*state, 2, (double[]){6, 198 + elm, elm, 10 + elm}, 4);
 }
 
 static void a_file_with_the_target_is_scored(void **state)

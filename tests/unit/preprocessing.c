@@ -60,7 +60,7 @@ static void fills_honour_counts(void **state)
     toy_free(&toy);
 }
 
-static void missing_is_a_level_and_unseen_is_none(void **state)
+static void missing_is_a_level_and_unseen_is_a_typical_one(void **state)
 {
     (void)state;
     Toy toy = toy_new((ToyShape){.rows = 5, .levels = 3, .missing = 1});
@@ -71,7 +71,7 @@ static void missing_is_a_level_and_unseen_is_none(void **state)
     expect_names(design, 0, "x000=level000 x000=level002 x000=(missing)");
     for (Row row = 0; row < 5; row++) {
         for (size_t c = 0; c < 3; c++) {
-            assert_near(cell(design, row, c), row < 3 && c == (row + 1) % 3, 0);
+            assert_near(cell(design, row, c), row < 3 ? c == (row + 1) % 3 : 1.0 / 3, 1e-15);
         }
     }
     expect_names(learn(&it, &toy.data, sample, "linear"), 0, "x000=level002 x000=(missing)");
@@ -94,7 +94,7 @@ static void rare_levels_are_pooled(void **state)
     const Design *design = learn(&it, &toy.data, (Sample){.size = 62}, "ridge");
     expect_names(design, 47, "x000=level047 x000=level058 x000=level059 x000=(other)");
     assert_near(cell(design, 48, 50), 1, 0);
-    assert_near(cell(design, 62, 50), 0, 0);
+    assert_near(cell(design, 62, 50), 1, 0);
     arena_free(&it.arena);
     toy_free(&toy);
 }
@@ -337,7 +337,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fills_honour_counts),
-        cmocka_unit_test(missing_is_a_level_and_unseen_is_none),
+        cmocka_unit_test(missing_is_a_level_and_unseen_is_a_typical_one),
         cmocka_unit_test(rare_levels_are_pooled),
         cmocka_unit_test(products_come_in_order),
         cmocka_unit_test(squares_of_timestamps_keep_their_curve),

@@ -76,7 +76,7 @@ static char *portrait(Session *session)
                  uses[c].selected);
     }
     const Target *target = &state->target;
-    text_add(&text, " %zu %d %d %s %u %s ", target->column, target->task, target->log,
+    text_add(&text, " %zu %d %d %s %u %s ", target->column, target->task, target->transform,
              target->positive ? target->positive : "", state->options.seed,
              state_metric(state)->name);
     spec_format(state->spec, &text);

@@ -135,7 +135,8 @@ static void hopeless_settings_say_why(void **state)
     session_refuses(session, "features all; target same; fit", "constant");
     session_refuses(session, "target site; filter id < 3; fit", "only one class, 'n'");
     session_refuses(session, "filter off; target y transform=log", "goes down to 0");
-    session_refuses(session, "filter y > 0; target y transform=log; filter off; fit", "on 1 row");
+    session_refuses(session, "filter y > 0; target y transform=log; filter off; fit",
+                    "use transform=log1p");
     session_refuses(session, "target y; filter id == 3; fit", "no rows are in use");
     session_run(session, "filter off");
     session_refuses(session, "generate sine n=1001; target y task=classification", "1,000");

@@ -21,7 +21,7 @@ void columns_report_target(Call *call)
     const size_t features = selection_feature_count(state);
     report_line(call->report, "target: %s (%s%s%s%s); %s feature%s",
                 state->table->columns[target->column]->name, selection_task_name(target->task),
-                target->log ? " on its log" : "", target->positive ? ", positive class " : "",
+                target->transform ? " on its log" : "", target->positive ? ", positive class " : "",
                 target->positive ? target->positive : "", number_grouped(features).chars,
                 text_plural(features));
     if (state->structure.kind != STRUCTURE_ROWS) {

@@ -9,21 +9,21 @@
 
 static bool choose_task(Call *call, const Column *column, Target *target)
 {
-    target->log = text_equal(call_option(call, "transform")->word, "log");
+    target->transform = (Transform)call_option(call, "transform")->number;
     if (call_given(call, "task")) {
         const bool classes = text_equal(call_option(call, "task")->word, "classification");
         target->task = classes ? TASK_CLASSIFICATION : TASK_REGRESSION;
     } else {
-        target->task = target->log ? selection_plain_task(column)
-                                   : selection_default_task(call->state, target->column);
+        target->task = target->transform ? selection_plain_task(column)
+                                         : selection_default_task(call->state, target->column);
     }
-    if (column->codes && (target->task == TASK_REGRESSION || target->log)) {
+    if (column->codes && (target->task == TASK_REGRESSION || target->transform)) {
         return FAIL(call->error,
                     "%s needs numbers, but '%s' holds text; try `type %s number` first",
-                    target->log ? "transform=log" : "regression", column->name, column->name);
+                    target->transform ? "transform=" : "regression", column->name, column->name);
     }
-    if (target->log && target->task != TASK_REGRESSION) {
-        return FAIL(call->error, "transform=log is for regression; use `task=regression` with it");
+    if (target->transform && target->task != TASK_REGRESSION) {
+        return FAIL(call->error, "transform= is for regression; use `task=regression` with it");
     }
     if (call_given(call, "positive") && target->task == TASK_REGRESSION) {
         return FAIL(call->error,
@@ -32,16 +32,6 @@ static bool choose_task(Call *call, const Column *column, Target *target)
                     column->name);
     }
     return true;
-}
-
-static bool check_logarithm(Call *call, const Column *column, const Sample *rows)
-{
-    const double least = profile_summary(column, rows).min;
-    return !(least <= 0) ||
-           FAIL(call->error,
-                "transform=log needs a positive target, but '%s' goes down to %s; `filter` those "
-                "rows out first, or `derive` a shifted target",
-                column->name, number_rounded(least, 4).chars);
 }
 
 /* Exactly, else as the same number or in another letter case. */
@@ -150,7 +140,9 @@ static bool run_target(Call *call)
     Text shares = {0};
     const bool ok = choose_task(call, column, &target) &&
                     selection_visible_rows(call->state, &arena, &rows, call->error) &&
-                    (!target.log || check_logarithm(call, column, &rows)) &&
+                    (!target.transform ||
+                     target_check_transform(target.transform, column->name,
+                                            profile_summary(column, &rows).min, call->error)) &&
                     (target.task == TASK_REGRESSION ||
                      survey_classes(call, column, &rows, &arena, &target, &shares));
     if (ok) {
@@ -181,8 +173,9 @@ const Command target_command = {
         "The former target rejoins the features unless "
         "they were named one by one, and a "
         "model that does not do the new task gives way to linear or logistic.\n\n"
-        "With `transform=log`, models fit the logarithm; predictions and scores stay in the "
-        "target's own units.\n\n"
+        "With `transform=log`, models fit the logarithm, and with `log1p` that of the target plus "
+        "1, which allows zeros. Predictions are still of the mean, in the target's own units, and "
+        "so are the scores.\n\n"
         "  target price transform=log\n"
         "  target quality task=classification\n"
         "  target outcome positive=relapse",
@@ -193,7 +186,7 @@ const Command target_command = {
         &(const ParamSpec){
             "positive", PARAM_TEXT,
             .help = "the positive class of two; else the one that says yes, or the rarer"},
-        &(const ParamSpec){"transform", PARAM_CHOICE, "none", .words = PARAM_WORDS("none", "log"),
+        &(const ParamSpec){"transform", PARAM_CHOICE, "none", .words = transform_names,
                            .help = "what models fit in place of the target"}),
     .most_words = 1,
     .takes = TAKES_COLUMNS,

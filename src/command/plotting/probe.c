@@ -187,7 +187,7 @@ void partial_average(const Partial *partial, const double *predictions, size_t w
         predictions += partial->background * width;
     }
     const Dataset *data = &partial->probe.data;
-    const bool by_ratio = data->log_target && curve[partial->steps / 2] > 0;
+    const bool by_ratio = data->transform && curve[partial->steps / 2] > 0;
     double corrections[MOST_KNOTS] = {0};
     for (size_t knot = 0; knot < partial->knots; knot++) {
         const double level =

@@ -60,7 +60,9 @@ static void add_target(const State *state, const char *positive, Strings *lines)
         text_add(&line, " positive=");
         words_quote(&line, positive);
     }
-    text_add(&line, "%s", target->log ? " transform=log" : "");
+    if (target->transform) {
+        text_add(&line, " transform=%s", transform_names[target->transform]);
+    }
     add_line(lines, &line);
 }
 
@@ -94,7 +96,7 @@ static bool lacks_class(const Column *column, const Sample *rows, const char *na
 static bool add_filter_for_target(const State *state, Strings *lines)
 {
     const Target *target = &state->target;
-    if (!target->log && !target->positive) {
+    if (!target->transform && !target->positive) {
         return false;
     }
     const Column *column = state->table->columns[target->column];
@@ -103,8 +105,11 @@ static bool add_filter_for_target(const State *state, Strings *lines)
     Text condition = {0};
     const bool outline = state_is_outline(state);
     const bool known = !outline && selection_visible_rows(state, &arena, &rows, &(Error){0});
-    if (target->log && (outline || (known && profile_summary(column, &rows).min <= 0))) {
-        text_add(&condition, "> 0");
+    if (target->transform &&
+        (outline ||
+         (known && !target_check_transform(target->transform, column->name,
+                                           profile_summary(column, &rows).min, &(Error){0})))) {
+        text_add(&condition, target->transform == TRANSFORM_LOG ? "> 0" : "> -1");
     } else if (target->positive &&
                (outline || (known && lacks_class(column, &rows, target->positive)))) {
         const char *quote = column->type == COLUMN_NUMBER ? "" : "\"";

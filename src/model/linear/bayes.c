@@ -186,7 +186,7 @@ static void describe(const void *state, const Design *design, Report *report)
                 "of freedom, and noise of sd %s%s.",
                 number_rounded(posterior->alpha, 3).chars,
                 number_rounded(posterior->freedom, 3).chars, design->columns,
-                number_rounded(noise, 3).chars, design->data->log_target ? " in the log" : "");
+                number_rounded(noise, 3).chars, design->data->transform ? " in the log" : "");
 }
 
 static double cost(const Spec *spec, const Workload *load)

@@ -130,13 +130,7 @@ static bool gather_round(const PrepareInput *input, const Folds *folds, size_t f
 /* Whether each training set's columns follow from these. Pooling differs from one to the next. */
 static bool can_share(const Design *design)
 {
-    for (size_t j = 0; j < design->columns; j++) {
-        const DesignColumn *column = design_column(design, j);
-        if (column->kind == DESIGN_INDICATOR && column->level == LEVEL_POOLED) {
-            return false;
-        }
-    }
-    return !incomplete_reach_products(design);
+    return !design_pools_levels(design) && !incomplete_reach_products(design);
 }
 
 static void describe_columns(const Design *design, const Folds *folds)
@@ -399,8 +393,9 @@ bool folds_held_out_squares(const void *state, const Design *design, const void 
     ColumnMap *maps = ARENA_ARRAY(&arena, ColumnMap, design->columns + 1);
     double *scratch = ARENA_ARRAY(&arena, double, design->columns + 1);
     Moments view = moments_new(&arena, design->columns + 1);
-    bool ok = design->sample.size > design->columns && arena_ok(&arena, &ignored) &&
-              match_columns(shared, design, 1, maps);
+    const bool every_level_seen = design->columns == folds->columns;
+    bool ok = every_level_seen && design->sample.size > design->columns &&
+              arena_ok(&arena, &ignored) && match_columns(shared, design, 1, maps);
     if (ok) {
         view_fold(folds, &folds->folds[split], design, maps, &view);
         ok = view.total == (double)design->sample.size && in_range(design, maps, &view);

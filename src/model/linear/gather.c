@@ -56,14 +56,6 @@ Matrix gather_block(const MomentSource *source, const DesignBlock *block)
             column[i] = missing && source->placeholders ? source->placeholders[g] : column[i];
         }
     }
-    for (size_t k = 0; k < source->level_count; k++) {
-        const LevelIndicator *level = &source->levels[k];
-        double *indicator = matrix_column(x, x.columns - source->level_count + k);
-        for (size_t i = 0; i < x.rows; i++) {
-            indicator[i] =
-                level->codes[sample_row(&design->sample, block->first + i)] == level->code;
-        }
-    }
     return x;
 }
 

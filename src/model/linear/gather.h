@@ -22,14 +22,8 @@ const double *incomplete_values(const IncompleteColumns *incomplete, const Desig
 /* Whether imputed cells are multiplied, which indicators cannot follow. */
 bool incomplete_reach_products(const Design *design);
 
-/* A column that is 1 where a category has this level. */
-typedef struct {
-    const int32_t *codes;
-    int32_t code;
-} LevelIndicator;
-
-/* What is read: the design's columns, the response divided by `unit`, the missing indicators, and
- * any indicators of levels. */
+/* What is read: the design's columns, the response divided by `unit`, and the missing indicators.
+ */
 typedef struct {
     const Design *design;
     double unit;
@@ -37,13 +31,11 @@ typedef struct {
     const double *placeholders; /* [incomplete column]: values in place of an unscaled design's own;
                                    or NULL */
     Job *job;
-    LevelIndicator *levels;
-    size_t level_count;
 } MomentSource;
 
 static inline size_t moment_source_width(const MomentSource *source)
 {
-    return source->design->columns + 1 + source->incomplete.count + source->level_count;
+    return source->design->columns + 1 + source->incomplete.count;
 }
 
 /* Reads into the start of the block's scratch. */

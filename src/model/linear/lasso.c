@@ -58,6 +58,15 @@ static double alpha_of(const LeastSquares *squares, const Spec *spec)
     return isnan(alpha) ? AUTO_SHARE * greatest_alpha(squares, spec) : alpha;
 }
 
+/* The L1 part grows with the target's units and the L2 part does not, so under alpha=auto the
+ * second is that for a standardised target, as in glmnet. */
+static double l2_of(const LeastSquares *squares, const Spec *spec)
+{
+    const double l2 = (1 - l1_ratio(spec)) * alpha_of(squares, spec);
+    const double sd = squares->lengths[squares->columns] / sqrt(squares->total) * squares->unit;
+    return isnan(spec_number(spec, "alpha")) && sd > 0 ? l2 / sd : l2;
+}
+
 typedef struct {
     LeastSquares *squares;
     double l1;        /* that `weights` were last solved for */
@@ -196,15 +205,15 @@ static double halving_alpha(const Design *design, const Spec *spec)
     return l1_ratio(spec) < 1 ? least / (1 - l1_ratio(spec)) : INFINITY;
 }
 
-static void note_automatic(const FitInput *input, const LeastSquares *squares, Strings *notes)
+static void note_automatic(const Spec *spec, const LeastSquares *squares, Strings *notes)
 {
-    const double alpha = alpha_of(squares, input->specs[0]);
-    if (input->details) {
-        strings_add(notes, "alpha=auto is %s on these rows", number_rounded(alpha, 4).chars);
-    }
-    if (alpha > halving_alpha(&input->design, input->specs[0])) {
-        strings_add(notes, "in this target's units elasticnet's alpha=auto shrinks hard; "
-                           "`curve alpha` finds a better one");
+    const double l1 = l1_ratio(spec) * alpha_of(squares, spec), l2 = l2_of(squares, spec);
+    if (l2 > 0) {
+        strings_add(notes, "alpha=auto acts as alpha=%s l1_ratio=%s on these rows",
+                    number_rounded(l1 + l2, 4).chars,
+                    number_rounded(l1 / (l1 + l2), (int)fmin(15, 4 + log10(1 + l1 / l2))).chars);
+    } else {
+        strings_add(notes, "alpha=auto is %s on these rows", number_rounded(l1, 4).chars);
     }
 }
 
@@ -227,7 +236,7 @@ static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, F
     for (size_t k = input->variants; ok && k-- > 0;) {
         const size_t v = order[k];
         const Spec *spec = input->specs[v];
-        const double l2 = squares->total * (1 - l1_ratio(spec)) * alpha_of(squares, spec);
+        const double l2 = squares->total * l2_of(squares, spec);
         const Matrix out = matrix_part(slopes, 0, v, slopes.rows, 1);
         if (l1s[v] > 0) {
             ok = descend_to(&path, l1s[v], l2, error);
@@ -239,8 +248,8 @@ static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, F
         }
         job_advance(input->job, 0.3 / (double)input->variants);
     }
-    if (isnan(spec_number(input->specs[0], "alpha"))) {
-        note_automatic(input, squares, &fitted->notes);
+    if (input->details && isnan(spec_number(input->specs[0], "alpha"))) {
+        note_automatic(input->specs[0], squares, &fitted->notes);
     }
     if (!converged) {
         strings_add(&fitted->notes, "%s did not converge; raise alpha",
@@ -317,9 +326,10 @@ const ModelType elasticnet_model = {
     .details = "Minimises |y - Xw|^2 / (2n) + alpha r |w|_1 + alpha (1 - r) |w|^2 / 2, where r is "
                "l1_ratio, as scikit-learn's ElasticNet does. Use it where few columns matter and "
                "they come in correlated groups.\n\n"
-               "The default alpha=auto is as for lasso; scikit-learn's is 1. The two penalties "
-               "grow differently with the target's units, so for a target in the thousands try "
-               "l1_ratio=0.99 or a lower alpha.",
+               "The default alpha=auto is as for lasso, with both penalties worked out for a "
+               "standardised target, so it suits any units; scikit-learn's is 1. With a number for "
+               "alpha the two penalties grow differently with the target's units: for a target in "
+               "the thousands, try l1_ratio=0.99.",
     .regression = true,
     .params = PARAM_SPECS(&alpha_param, &l1_ratio_param),
     .encoding = ENCODE_INDICATORS,

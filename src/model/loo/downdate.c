@@ -20,76 +20,28 @@ static bool find_imputer(const Downdate *downdate, const Spec *spec, size_t inde
     return true;
 }
 
-static size_t *level_count(const Pool *pool, size_t row)
+/* Without the only row of a level, that level is unseen. */
+static bool mark_lone_levels(const Design *design, const Feature *feature, bool *hard, Error *error)
 {
-    return &pool->counts[pool->codes[row] - CODE_UNSEEN];
-}
-
-static bool is_at_risk(const Pool *pool, size_t row)
-{
-    return pool->at_risk[pool->codes[row] - CODE_UNSEEN];
-}
-
-/* Of equally common levels the earlier is kept, and the missing one comes last. */
-static bool outranks(int32_t code, size_t count, int32_t other, size_t other_count)
-{
-    return count != other_count ? count > other_count : (uint32_t)code < (uint32_t)other;
-}
-
-/* Finds the rival, and the kept levels that would lose their place to it. */
-static void find_risks(MomentSource *source, Pool *pool, const double *pooled, bool *hard)
-{
-    const Sample *sample = &source->design->sample;
-    int32_t rival = 0;
-    size_t commonest = 0;
-    for (size_t i = 0; i < sample->size; i++) {
-        const size_t row = sample_row(sample, i);
-        if (pooled[i] != 0 &&
-            outranks(pool->codes[row], *level_count(pool, row), rival, commonest)) {
-            rival = pool->codes[row];
-            commonest = *level_count(pool, row);
-        }
-    }
-    for (size_t i = 0; i < sample->size; i++) {
-        const size_t row = sample_row(sample, i);
-        const size_t left = *level_count(pool, row) - 1;
-        if (pooled[i] == 0 && outranks(rival, commonest, pool->codes[row], left)) {
-            hard[i] |= left == 0;
-            pool->at_risk[pool->codes[row] - CODE_UNSEEN] = true;
-            pool->rival = moment_source_width(source);
-        }
-    }
-    if (pool->rival) {
-        source->levels[source->level_count++] = (LevelIndicator){pool->codes, rival};
-    }
-}
-
-static bool find_pool(MomentSource *source, Pool *pool, Arena *arena, bool *hard, Error *error)
-{
-    const Design *design = source->design;
-    const Feature *feature = &design->data->features[design_column(design, pool->column)->feature];
     const Sample *sample = &design->sample;
-    const size_t codes = feature->level_count + (size_t)-CODE_UNSEEN;
-    pool->codes = feature->codes;
-    pool->counts = ARENA_ZEROED(arena, size_t, codes);
-    pool->at_risk = ARENA_ZEROED(arena, bool, codes);
-    double *pooled = arena_ok(arena, error) ? mem_array(sample->size, sizeof *pooled, error) : NULL;
-    if (!pooled) {
+    size_t *counts = mem_zeroed(level_slots(feature), sizeof *counts, error);
+    if (!counts) {
         return false;
     }
-    design_read_column(design, pool->column, 0, sample->size, pooled);
     for (size_t i = 0; i < sample->size; i++) {
-        ++*level_count(pool, sample_row(sample, i));
+        counts[level_slot(feature->codes[sample_row(sample, i)])]++;
     }
-    find_risks(source, pool, pooled, hard);
-    free(pooled);
+    for (size_t i = 0; i < sample->size; i++) {
+        hard[i] |= counts[level_slot(feature->codes[sample_row(sample, i)])] == 1;
+    }
+    free(counts);
     return true;
 }
 
 bool downdate_applies(const Design *design)
 {
     return !design->sample.counts && design->sample.size > 2 &&
-           !incomplete_reach_products(design) &&
+           !incomplete_reach_products(design) && !design_pools_levels(design) &&
            !squares_is_wide((double)design->sample.size, (double)design->columns);
 }
 
@@ -99,27 +51,20 @@ bool downdate_start(const FitInput *input, LeastSquares *squares, bool *hard, bo
     const Design *design = &input->design;
     Arena *arena = &squares->arena;
     const IncompleteColumns incomplete = incomplete_find(design, arena);
-    *downdate =
-        (Downdate){.source = {design, squares->unit, incomplete, NULL, input->job,
-                              .levels = ARENA_ARRAY(arena, LevelIndicator, design->columns)},
-                   .standardised = spec_is(input->specs[0], "scale", "standard"),
-                   .imputers = ARENA_ZEROED(arena, LooImputer, incomplete.count),
-                   .pools = ARENA_ZEROED(arena, Pool, design->columns),
-                   .every_row = every_row,
-                   .hard = hard};
+    *downdate = (Downdate){.source = {design, squares->unit, incomplete, NULL, input->job},
+                           .standardised = spec_is(input->specs[0], "scale", "standard"),
+                           .imputers = ARENA_ZEROED(arena, LooImputer, incomplete.count),
+                           .every_row = every_row,
+                           .hard = hard};
     bool ok = arena_ok(arena, error);
     for (size_t g = 0; ok && g < incomplete.count; g++) {
         ok = find_imputer(downdate, input->specs[0], g, hard, error);
     }
-    for (size_t j = 0; ok && j < design->columns; j++) {
-        const DesignColumn *column = design_column(design, j);
-        if (column->kind == DESIGN_INDICATOR && column->level == LEVEL_POOLED) {
-            Pool *pool = &downdate->pools[downdate->pool_count++];
-            pool->column = j;
-            ok = find_pool(&downdate->source, pool, arena, hard, error);
-        }
+    for (size_t f = 0; ok && f < design->data->feature_count; f++) {
+        const Feature *feature = &design->data->features[f];
+        ok = !feature->codes || mark_lone_levels(design, feature, hard, error);
     }
-    downdate->needed = every_row || incomplete.count + downdate->pool_count > 0;
+    downdate->needed = every_row || incomplete.count > 0;
     if (ok && downdate->needed) {
         downdate->moments = moments_new(arena, moment_source_width(&downdate->source));
         ok = arena_ok(arena, error) &&
@@ -128,11 +73,9 @@ bool downdate_start(const FitInput *input, LeastSquares *squares, bool *hard, bo
     return ok;
 }
 
-/* An unseen level may break a dependence, and then it matters which of the equal fits is taken. */
 bool downdate_serves(const Downdate *downdate, const NormalEquations *normal)
 {
-    return !downdate->needed ||
-           (!normal->from_rows && (downdate->pool_count == 0 || !normal->dependence.order));
+    return !downdate->needed || !normal->from_rows;
 }
 
 /* Returns whether anything but the scales changes. */
@@ -146,10 +89,6 @@ static bool find_shifts(const Downdate *downdate, size_t row, double *shifts)
         const double imputed = loo_imputed_value(&downdate->imputers[g], column->fill, value);
         shifts[g] = (imputed - column->fill) / column->scale;
         changes |= shifts[g] != 0;
-    }
-    for (size_t k = 0; k < downdate->pool_count; k++) {
-        changes |=
-            *level_count(&downdate->pools[k], row) == 1 || is_at_risk(&downdate->pools[k], row);
     }
     return changes;
 }
@@ -174,37 +113,7 @@ static void imputer(const MomentSource *source, const Others *others)
     }
 }
 
-/* Adds a multiple of one column to another, in the row and in both sides of the Gram matrix. */
-static void add_column(const Others *others, double multiple, size_t from, size_t to)
-{
-    const Matrix gram = others->gram;
-    others->centred[to] += multiple * others->centred[from];
-    for (size_t i = 0; i < gram.rows; i++) {
-        matrix_column(gram, to)[i] += multiple * matrix_column(gram, from)[i];
-    }
-    for (size_t j = 0; j < gram.columns; j++) {
-        matrix_column(gram, j)[to] += multiple * matrix_column(gram, j)[from];
-    }
-}
-
-/* The row's level joins the pool, and its column goes to the rival. If it is the level that has no
- * column there is no penalty, and the rival in the pool's column spans the same. */
-static void promote_rival(const Design *design, const Pool *pool, size_t row, const Others *others)
-{
-    const size_t feature = design_column(design, pool->column)->feature;
-    size_t own = pool->column;
-    for (size_t j = pool->column; j-- > 0 && design_column(design, j)->feature == feature;) {
-        own = design_column(design, j)->level == pool->codes[row] ? j : own;
-    }
-    if (own != pool->column) {
-        add_column(others, 1, own, pool->column);
-        add_column(others, -1, pool->rival, pool->column);
-    }
-    add_column(others, -1, own, own);
-    add_column(others, 1, pool->rival, own);
-}
-
-static bool take_out(const Downdate *downdate, const double *cells, size_t stride, size_t row,
+static bool take_out(const Downdate *downdate, const double *cells, size_t stride,
                      const Others *others, Error *error)
 {
     const Moments *all = &downdate->moments;
@@ -218,16 +127,7 @@ static bool take_out(const Downdate *downdate, const double *cells, size_t strid
     if (!matrix_mirror(others->gram, downdate->source.job, error)) {
         return false;
     }
-    for (size_t k = 0; k < downdate->pool_count; k++) {
-        if (is_at_risk(&downdate->pools[k], row)) {
-            promote_rival(downdate->source.design, &downdate->pools[k], row, others);
-        }
-    }
     imputer(&downdate->source, others);
-    for (size_t k = 0; k < downdate->pool_count; k++) {
-        const Pool *pool = &downdate->pools[k];
-        others->centred[pool->column] -= *level_count(pool, row) == 1;
-    }
     return true;
 }
 
@@ -252,7 +152,7 @@ static bool visit_block(void *context, const DesignBlock *block, Error *error)
         const size_t row = sample_row(&downdate->source.design->sample, others.row);
         if (!downdate->hard[others.row] &&
             (find_shifts(downdate, row, others.shifts) || downdate->every_row)) {
-            ok = take_out(downdate, x.at + i, x.stride, row, &others, error) &&
+            ok = take_out(downdate, x.at + i, x.stride, &others, error) &&
                  visit->visit(visit->context, &others, error);
         }
     }
@@ -315,8 +215,7 @@ double downdate_cost(const Workload *load)
     bool needed = false;
     for (size_t f = 0; f < load->data->feature_count; f++) {
         const Feature *feature = &load->data->features[f];
-        needed |=
-            feature->values ? feature->has_missing : feature->level_count > DESIGN_LEVEL_LIMIT;
+        needed |= feature->values && feature->has_missing;
     }
     const double size = load->columns;
     return needed ? load->rows * (2e-6 + size * size * (3e-9 + 2e-11 * size)) : 0;

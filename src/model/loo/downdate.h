@@ -1,4 +1,4 @@
-/* Leave-one-out for the rows whose absence changes an imputed value, or which levels are kept: the
+/* Leave-one-out for the rows whose absence changes an imputed value: the
  * row comes off the moments, the change is made to them, and the system is solved afresh. */
 #pragma once
 
@@ -6,23 +6,12 @@
 #include "model/linear/normal.h"
 #include "model/loo/imputation.h"
 
-/* A category's indicator of its rarer levels. */
-typedef struct {
-    size_t column;
-    const int32_t *codes;
-    size_t *counts; /* [code - CODE_UNSEEN] */
-    bool *at_risk; /* likewise: with a row fewer, this level would be pooled in its rival's place */
-    size_t rival;  /* the indicator of the commonest pooled level, if any level is at risk */
-} Pool;
-
 typedef struct {
     bool needed, every_row;
     MomentSource source;
     Moments moments;
     bool standardised;
     LooImputer *imputers; /* [incomplete column] */
-    Pool *pools;
-    size_t pool_count;
     const bool *hard;
 } Downdate;
 

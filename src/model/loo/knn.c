@@ -34,7 +34,7 @@ static bool is_predictable(const Spec *spec, const Dataset *data)
     bool simple = true;
     for (size_t f = 0; f < data->feature_count; f++) {
         const Feature *feature = &data->features[f];
-        simple &= feature->codes ? feature->level_count < DESIGN_LEVEL_LIMIT
+        simple &= feature->codes ? feature->level_count <= spec_count(spec, "max_levels", 0)
                                  : !(products && feature->has_missing);
     }
     return simple;

@@ -5,7 +5,7 @@
  *
  * Under scale=standard it also takes c x^2 / (n - 1) off each column's variance, which multiplies
  * the penalty. With E the diagonal of those changes, (M - E) u = x, which a few rounds of
- * substitution solve. Rows that also change imputed values or levels are downdated, and the few
+ * substitution solve. Rows that also change imputed values are downdated, and the few
  * that change more are refitted. */
 #include "model/loo/loo.h"
 

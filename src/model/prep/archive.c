@@ -1,22 +1,38 @@
 /* Learned preprocessing in a model file. */
 #include "model/prep/steps.h"
 
+/* Before version 3 a slot was a byte, and the 51st was the pool. */
+static void read_old_slots(Encoder *encoder, Archive *archive, Arena *arena)
+{
+    int8_t *bytes = nullptr;
+    ARCHIVE_ARRAY(archive, arena, bytes, encoder->code_count);
+    encoder->slots = bytes ? ARENA_ARRAY(arena, int16_t, encoder->code_count) : nullptr;
+    archive->out_of_memory |= bytes && !encoder->slots;
+    for (size_t i = 0; encoder->slots && i < encoder->code_count; i++) {
+        encoder->slots[i] = (int16_t)bytes[i];
+    }
+    encoder->pools = encoder->slot_count == 51;
+}
+
 static void archive_encoder(Encoder *encoder, const Feature *feature, Archive *archive,
                             Arena *arena)
 {
     archive_double(archive, &encoder->fill);
     archive_size(archive, &encoder->slot_count);
     archive_size(archive, &encoder->code_count);
-    ARCHIVE_ARRAY(archive, arena, encoder->slots, encoder->code_count);
+    if (archive_since(archive, 3)) {
+        ARCHIVE_ARRAY(archive, arena, encoder->slots, encoder->code_count);
+        archive_bool(archive, &encoder->pools);
+    } else {
+        read_old_slots(encoder, archive, arena);
+    }
     const bool category = feature->codes || feature->level_count > 0;
     if (!encoder->slots) {
         archive_require(archive, !category && encoder->code_count == 0);
         return;
     }
-    archive_require(archive,
-                    !feature->values &&
-                        encoder->code_count == feature->level_count - (size_t)CODE_UNSEEN &&
-                        encoder->slot_count <= DESIGN_LEVEL_LIMIT + 1);
+    archive_require(archive, !feature->values && encoder->code_count == level_slots(feature) &&
+                                 encoder->slot_count <= INDICATOR_LIMIT + 1);
     for (size_t i = 0; i < encoder->code_count && archive_require(archive, true); i++) {
         archive_require(archive,
                         encoder->slots[i] >= -1 && encoder->slots[i] < (int)encoder->slot_count);
@@ -60,13 +76,19 @@ static void archive_term(Term *term, const Prep *prep, Archive *archive, Arena *
         return;
     }
     const Encoder *encoder = &prep->encoders[column->feature];
-    if (!archive_require(archive,
-                         (kind == DESIGN_NUMBER) == !encoder->slots &&
-                             (kind != DESIGN_INDICATOR || term->slot < encoder->slot_count))) {
+    if (!archive_require(
+            archive,
+            (kind == DESIGN_NUMBER) == !encoder->slots &&
+                (kind != DESIGN_INDICATOR || term->slot < encoder->slot_count) &&
+                (kind != DESIGN_LEVELS || encoder->slot_count <= DESIGN_LEVEL_LIMIT + 1))) {
         return;
     }
     column->kind = (DesignKind)kind;
-    column->fill = encoder->fill;
+    if (kind == DESIGN_INDICATOR && archive_since(archive, 3)) {
+        archive_double(archive, &column->fill);
+    } else {
+        column->fill = encoder->fill;
+    }
     column->level_count = kind == DESIGN_LEVELS ? encoder->slot_count : 0;
     column->level = kind == DESIGN_INDICATOR ? encoder_level(encoder, term->slot) : 0;
     archive_require(archive, column->level != CODE_UNSEEN);

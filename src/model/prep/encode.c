@@ -13,10 +13,9 @@ typedef struct {
     const PrepRequest *request;
     Prep *prep;
     bool by_mean;
-    double *shares; /* [feature][slot]: of the training rows */
+    size_t max_levels;
+    double **rows; /* [feature][slot]: how many training rows have it */
 } Encoders;
-
-enum { SLOT_LIMIT = DESIGN_LEVEL_LIMIT + 1 };
 
 static bool learn_fill(const Encoders *work, size_t index, Error *error)
 {
@@ -49,44 +48,48 @@ static bool learn_fill(const Encoders *work, size_t index, Error *error)
     return ok;
 }
 
-/* The least count that earns a level its own slot; *ties is how many with just that count do. */
-static double least_kept(const double *counts, size_t size, double *scratch, size_t *ties)
+/* The least count that earns a level its own slot; *ties is how many with just that count do. A
+ * pool would be no use for one level. */
+static double least_kept(const double *counts, size_t size, size_t most, double *scratch,
+                         size_t *ties)
 {
     size_t seen = 0;
     for (size_t i = 0; i < size; i++) {
         scratch[seen] = counts[i];
         seen += counts[i] > 0;
     }
-    *ties = DESIGN_LEVEL_LIMIT;
-    if (seen <= DESIGN_LEVEL_LIMIT) {
+    *ties = most;
+    if (seen <= most + 1) {
         return 0;
     }
-    const double least = select_kth(scratch, seen, seen - DESIGN_LEVEL_LIMIT);
+    const double least = select_kth(scratch, seen, seen - most);
     for (size_t i = 0; i < seen; i++) {
         *ties -= scratch[i] > least;
     }
     return least;
 }
 
-static void assign_slots(Encoder *encoder, const double *counts, double *scratch, double *weights)
+static void assign_slots(Encoder *encoder, const double *counts, size_t most, double *scratch,
+                         double *weights)
 {
     size_t ties;
-    const double least = least_kept(counts, encoder->code_count, scratch, &ties);
-    memset(encoder->slots, -1, encoder->code_count);
+    const double least = least_kept(counts, encoder->code_count, most, scratch, &ties);
+    memset(encoder->slots, -1, encoder->code_count * sizeof *encoder->slots);
     for (size_t i = 1; i < encoder->code_count; i++) {
         const size_t at = i + 1 < encoder->code_count ? i + 1 : 1; /* the missing level last */
         if (counts[at] == 0) {
             continue;
         }
-        size_t slot = DESIGN_LEVEL_LIMIT;
+        size_t slot = most;
         if (counts[at] > least || (counts[at] == least && ties > 0)) {
             ties -= counts[at] == least;
             slot = encoder->slot_count++;
         }
-        encoder->slots[at] = (int8_t)slot;
+        encoder->slots[at] = (int16_t)slot;
         weights[slot] += counts[at];
     }
-    encoder->slot_count += weights[DESIGN_LEVEL_LIMIT] > 0;
+    encoder->pools = least > 0;
+    encoder->slot_count += encoder->pools;
 }
 
 static bool learn_levels(const Encoders *work, size_t index, Error *error)
@@ -98,17 +101,12 @@ static bool learn_levels(const Encoders *work, size_t index, Error *error)
     if (!counts) {
         return false;
     }
-    double total = 0;
     for (size_t i = 0; i < sample->size; i++) {
-        counts[codes[sample_row(sample, i)] - CODE_UNSEEN] += sample_count(sample, i);
-        total += sample_count(sample, i);
+        counts[level_slot(codes[sample_row(sample, i)])] += sample_count(sample, i);
     }
-    counts[0] = 0;
-    double *shares = work->shares + index * SLOT_LIMIT;
-    assign_slots(encoder, counts, counts + encoder->code_count, shares);
-    for (size_t slot = 0; slot < encoder->slot_count; slot++) {
-        shares[slot] /= total;
-    }
+    counts[level_slot(CODE_UNSEEN)] = 0;
+    assign_slots(encoder, counts, work->max_levels, counts + encoder->code_count,
+                 work->rows[index]);
     free(counts);
     return true;
 }
@@ -123,9 +121,13 @@ static bool learn_encoder(void *context, size_t index, Error *error)
 
 int32_t encoder_level(const Encoder *encoder, size_t slot)
 {
-    const int8_t *at = memchr(encoder->slots, (int)slot, encoder->code_count);
-    return at && slot < DESIGN_LEVEL_LIMIT ? (int32_t)(at - encoder->slots) + CODE_UNSEEN
-                                           : LEVEL_POOLED;
+    const bool pooled = encoder->pools && slot + 1 == encoder->slot_count;
+    for (size_t at = 0; !pooled && at < encoder->code_count; at++) {
+        if (encoder->slots[at] == (int16_t)slot) {
+            return (int32_t)at + CODE_UNSEEN;
+        }
+    }
+    return LEVEL_POOLED;
 }
 
 /* Counts the feature's terms, and writes them too unless `terms` is NULL. */
@@ -133,7 +135,8 @@ static size_t list_terms(const Encoders *work, size_t feature, Encoding encoding
 {
     const Encoder *encoder = &work->prep->encoders[feature];
     DesignColumn column = {.feature = feature, .fill = encoder->fill, .scale = 1};
-    if (!encoder->slots || encoding == ENCODE_LEVELS) {
+    if (!encoder->slots ||
+        (encoding == ENCODE_LEVELS && encoder->slot_count <= DESIGN_LEVEL_LIMIT + 1)) {
         column.kind = encoder->slots ? DESIGN_LEVELS : DESIGN_NUMBER;
         column.level_count = encoder->slot_count;
         if (terms) {
@@ -143,10 +146,18 @@ static size_t list_terms(const Encoders *work, size_t feature, Encoding encoding
     }
     /* A lone level stays, as a constant, so that every feature has a column. */
     const size_t first = encoding == ENCODE_INDICATORS_BUT_FIRST && encoder->slot_count > 1;
+    const double *rows = work->rows[feature];
+    double total = 0, rarity = 0;
+    for (size_t slot = 0; slot < encoder->slot_count; slot++) {
+        total += rows[slot];
+        rarity += rare_level_weight(rows[slot]);
+    }
     for (size_t slot = first; terms && slot < encoder->slot_count; slot++) {
         column.kind = DESIGN_INDICATOR;
         column.level = encoder_level(encoder, slot);
-        column.mean = work->shares[feature * SLOT_LIMIT + slot];
+        column.fill =
+            encoder->pools ? column.level == LEVEL_POOLED : rare_level_weight(rows[slot]) / rarity;
+        column.mean = rows[slot] / total;
         column.sd = sqrt(column.mean * (1 - column.mean));
         terms[slot - first] = (Term){.column = column, .slot = slot};
     }
@@ -177,9 +188,9 @@ static bool make_terms(const Encoders *work, Encoding encoding, Arena *arena, Er
     }
     for (size_t f = 0; f < prep->feature_count; f++) {
         prep->term_count += list_terms(work, f, encoding, prep->terms + prep->term_count);
-        if (work->request->notes && prep->encoders[f].slot_count == SLOT_LIMIT) {
-            strings_add(work->request->notes, "the levels of %s past its %d commonest are pooled",
-                        work->request->data->features[f].name, DESIGN_LEVEL_LIMIT);
+        if (work->request->notes && prep->encoders[f].pools) {
+            strings_add(work->request->notes, "the levels of %s past its %zu commonest are pooled",
+                        work->request->data->features[f].name, work->max_levels);
         }
     }
     return true;
@@ -194,24 +205,23 @@ bool learn_encoders(const PrepRequest *request, Encoding encoding, Prep *prep, A
     }
     prep->feature_count = data->feature_count;
     prep->encoders = ARENA_ZEROED(arena, Encoder, data->feature_count);
-    size_t share_count = 0;
-    for (size_t f = 0; prep->encoders && f < data->feature_count; f++) {
+    Arena scratch = {0};
+    Encoders work = {request, prep, spec_is(request->spec, "impute", "mean"),
+                     spec_count(request->spec, "max_levels", 0),
+                     ARENA_ARRAY(&scratch, double *, data->feature_count)};
+    for (size_t f = 0; prep->encoders && work.rows && f < data->feature_count; f++) {
         if (data->features[f].codes) {
             Encoder *encoder = &prep->encoders[f];
-            encoder->code_count = data->features[f].level_count + (size_t)-CODE_UNSEEN;
-            encoder->slots = ARENA_ARRAY(arena, int8_t, encoder->code_count);
-            share_count = (f + 1) * SLOT_LIMIT;
+            encoder->code_count = level_slots(&data->features[f]);
+            encoder->slots = ARENA_ARRAY(arena, int16_t, encoder->code_count);
+            work.rows[f] =
+                ARENA_ZEROED(&scratch, double, MIN(encoder->code_count, work.max_levels + 1));
         }
     }
-    if (!arena_ok(arena, error)) {
-        return false;
-    }
-    Encoders work = {request, prep, spec_is(request->spec, "impute", "mean"),
-                     mem_zeroed(share_count, sizeof(double), error)};
-    const bool ok = work.shares &&
+    const bool ok = arena_ok(arena, error) && arena_ok(&scratch, error) &&
                     tasks_run(request->job, data->feature_count, learn_encoder, &work, error) &&
                     make_terms(&work, encoding, arena, error);
-    free(work.shares);
+    arena_free(&scratch);
     return ok;
 }
 

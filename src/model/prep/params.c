@@ -13,6 +13,24 @@ static const ParamSpec impute = {
             "drop removes incomplete rows before splitting",
 };
 
+static const ParamSpec encode = {
+    .name = "encode",
+    .kind = PARAM_CHOICE,
+    .initial = "auto",
+    .words = PARAM_WORDS("auto", "onehot", "target"),
+    .help = "categories are one-hot or target-encoded; auto is one-hot up to max_levels",
+};
+
+static const ParamSpec max_levels = {
+    .name = "max_levels",
+    .kind = PARAM_INTEGER,
+    .initial = "50",
+    .low = 1,
+    .high = INDICATOR_LIMIT,
+    .logarithmic = true,
+    .help = "the most levels that are one-hot; encode=onehot pools the rest",
+};
+
 static const ParamSpec augment = {
     .name = "augment",
     .kind = PARAM_INTEGER,
@@ -81,13 +99,23 @@ static const ParamSpec pca = {
 };
 
 const ParamSpec *const prep_params[] = {
-    &impute, &augment, &jitter, &degree, &interactions, &scale, &selection, &pca, NULL,
+    &impute,       &encode, &max_levels, &augment, &jitter, &degree,
+    &interactions, &scale,  &selection,  &pca,     NULL,
 };
 
 bool prep_keeps_shape(const Spec *spec)
 {
-    return spec_count(spec, "augment", 0) == 0 && spec_count(spec, "select", 0) == 0 &&
-           spec_count(spec, "pca", 0) == 0;
+    static const ParamSpec *const harmless[] = {&impute, &encode,       &max_levels, &jitter,
+                                                &degree, &interactions, &scale};
+    bool keeps = true;
+    for (const ParamSpec *const *param = prep_params; keeps && *param; param++) {
+        keeps = false;
+        for (size_t i = 0; i < COUNT_OF(harmless); i++) {
+            keeps |= *param == harmless[i];
+        }
+        keeps = keeps || text_equal(spec_value(spec, (*param)->name)->text, (*param)->initial);
+    }
+    return keeps;
 }
 
 double count_products(size_t numbers, size_t most_degree, bool mixed)
@@ -105,6 +133,7 @@ static double estimate_terms(const Spec *spec, const Dataset *data, size_t most_
 {
     size_t numbers = 0;
     size_t others = 0;
+    const size_t most_levels = spec_count(spec, max_levels.name, 0);
     for (size_t f = 0; f < data->feature_count; f++) {
         const Feature *feature = &data->features[f];
         if (!feature->codes) {
@@ -112,7 +141,7 @@ static double estimate_terms(const Spec *spec, const Dataset *data, size_t most_
         } else if (spec->type->encoding == ENCODE_LEVELS) {
             others++;
         } else {
-            others += MIN(feature->level_count + feature->has_missing, DESIGN_LEVEL_LIMIT + 1);
+            others += MIN(feature->level_count + feature->has_missing, most_levels + 1);
         }
     }
     return (double)(numbers + others) +

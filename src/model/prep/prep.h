@@ -11,9 +11,10 @@ extern const ParamSpec *const prep_params[]; /* NULL-ended */
 /* What was learned about one feature. */
 typedef struct {
     double fill;       /* a number's */
-    int8_t *slots;     /* a category's: [code - CODE_UNSEEN] is its place among the levels, or -1 */
+    int16_t *slots;    /* a category's: [level_slot()] is its place among the levels, or -1 */
     size_t code_count; /* the length of `slots` */
     size_t slot_count;
+    bool pools; /* the last slot is for several levels */
 } Encoder;
 
 /* A column before any projection on principal components. */
@@ -63,7 +64,8 @@ void prep_archive(const Prep **prep, const Spec *spec, const Dataset *data, Arch
 /* About how many columns there are before `select` and `pca`. */
 double prep_estimate_terms(const Spec *spec, const Dataset *data);
 
-/* Whether each split's design is the dataset's own rows and columns, only shifted and scaled. */
+/* Whether each split's design is the dataset's own rows and columns, only shifted and scaled. A
+ * parameter that is not known to keep it so is taken not to. */
 bool prep_keeps_shape(const Spec *spec);
 
 /* Leaves both as they are unless `param` is a preprocessing parameter. */

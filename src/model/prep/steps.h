@@ -35,7 +35,7 @@ void term_read_raw(const Design *design, const Term *term, const RowRun *run, do
 const double *term_in_place(const Design *design, const Term *term, const RowRun *run);
 
 /* A category's slot in each row, or -1. */
-void read_slots(const Design *design, size_t feature, const RowRun *run, int8_t *out);
+void read_slots(const Design *design, size_t feature, const RowRun *run, int16_t *out);
 
 /* How many of the first terms, at most `most`, are indicators of one category. */
 size_t count_indicators(const Term *terms, size_t most);

@@ -197,7 +197,7 @@ static void add_outcome(const Outline *outline, size_t node, Text *text)
     const size_t leaves = total_leaves(outline->tree, node, totals);
     if (data->class_count == 0) {
         const double mean = totals[0] / (double)rows * outline->unit;
-        text_add(text, "%s", number_rounded(data->log_target ? exp(mean) : mean, 5).chars);
+        text_add(text, "%s", number_rounded(transform_invert(data->transform, mean), 5).chars);
     } else {
         if (!outline->tree->classes) {
             totals[1] = totals[0];

@@ -107,7 +107,7 @@ static bool fit_member(void *context, size_t index, Error *error)
     const bool ok = arena_ok(&bag->arena, error) &&
                     inner_bag(request.data, all, draws, seed_derive(seed, 0), bag->counts, error) &&
                     inner_bag_rows(all, bag->counts, true, &bag->arena, &request.train, error);
-    bag->pipeline = ok ? pipeline_fit(&request, error) : NULL;
+    bag->pipeline = ok ? member_fit(&request, error) : NULL;
     if (!input->details) {
         arena_free(&bag->arena);
     }
@@ -311,8 +311,7 @@ static double cost(const Spec *spec, const Workload *load)
 {
     const double draws = (double)param_amount(spec_value(spec, "max_samples"), (size_t)load->rows);
     Spec *member = member_spec(spec, spec->members[0]);
-    const double each =
-        pipeline_cost(member, load->data, (size_t)fmin(draws, 0.8 * load->rows) + 1);
+    const double each = member_cost(member, load->data, (size_t)fmin(draws, 0.8 * load->rows) + 1);
     spec_free(member);
     return spec_number(spec, "n_estimators") * (each + 1e-8 * load->rows);
 }

@@ -145,7 +145,7 @@ static bool fit_member(void *context, size_t index, Error *error)
         .transient = input->transient,
         .job = &JOB_PART(input->job, 1 / (double)work->voters.count),
     };
-    work->models[index] = pipeline_fit(&request, error);
+    work->models[index] = member_fit(&request, error);
     return work->models[index] != NULL;
 }
 
@@ -210,7 +210,7 @@ static double cost(const Spec *spec, const Workload *load)
     Voters voters = voters_new(spec, load->data->task);
     double seconds = 0;
     for (size_t m = 0; m < voters.count; m++) {
-        seconds += pipeline_cost(voters.specs[m], load->data, (size_t)load->rows);
+        seconds += member_cost(voters.specs[m], load->data, (size_t)load->rows);
     }
     voters_free(&voters);
     return seconds;

@@ -158,7 +158,7 @@ static bool fill_features(const SchemaMatch *match, const size_t *places, NewRow
     Feature *features =
         arena_copy(&data->arena, data->features, data->feature_count, sizeof(Feature));
     uint8_t *marks = ARENA_ZEROED(&data->arena, uint8_t, data->rows);
-    rows->novel = ARENA_ARRAY(&data->arena, size_t, data->feature_count);
+    rows->novel = ARENA_ZEROED(&data->arena, size_t, data->feature_count);
     if (!arena_ok(&data->arena, error)) {
         return false;
     }
@@ -175,6 +175,12 @@ static bool fill_features(const SchemaMatch *match, const size_t *places, NewRow
         if (column->values) {
             rows->novel[f] =
                 mark_outside(column->values, data->rows, domain->low, domain->high, marks);
+            continue;
+        }
+        if (feature->is_text) {
+            feature->codes = column->codes;
+            feature->levels = column->levels;
+            feature->level_count = column->level_count;
             continue;
         }
         feature->codes =

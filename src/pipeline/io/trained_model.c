@@ -20,9 +20,9 @@ static bool mark_sources(const Table *table, bool *marked, Error *error)
     return true;
 }
 
-static SchemaColumn describe_column(const Column *column, bool is_feature, bool needed)
+static SchemaColumn describe_column(const Column *column, bool needed)
 {
-    const bool keeps_levels = is_feature || column->type == COLUMN_CATEGORY;
+    const bool keeps_levels = column->type == COLUMN_CATEGORY;
     return (SchemaColumn){.like = {.name = column->name,
                                    .type = column->type,
                                    .format = column->format,
@@ -43,8 +43,7 @@ static bool choose_columns(TrainedModel *trained, const Table *table, size_t tar
     for_target[target] = true;
     const bool ok = mark_sources(table, needed, error) && mark_sources(table, for_target, error);
     for (size_t c = 0, f = 0; ok && c < table->column_count; c++) {
-        const bool is_feature = f < data->feature_count && data->features[f].column == c;
-        if (is_feature) {
+        if (f < data->feature_count && data->features[f].column == c) {
             features[f] = data->features[f];
             features[f++].column = trained->column_count;
         }
@@ -53,7 +52,7 @@ static bool choose_columns(TrainedModel *trained, const Table *table, size_t tar
         }
         if (needed[c] || for_target[c]) {
             trained->columns[trained->column_count++] =
-                describe_column(table->columns[c], is_feature, needed[c]);
+                describe_column(table->columns[c], needed[c]);
         }
     }
     free(for_target);
@@ -71,6 +70,9 @@ static bool measure_domain(FeatureDomain *domain, const Feature *feature, size_t
             domain->low = value < domain->low ? value : domain->low;
             domain->high = value > domain->high ? value : domain->high;
         }
+        return true;
+    }
+    if (feature->is_text) {
         return true;
     }
     domain->seen = ARENA_ZEROED(arena, uint8_t, feature->level_count);
@@ -169,6 +171,9 @@ static void archive_feature(const TrainedModel *trained, Feature *feature, Featu
         feature->values = no_values;
         archive_double(archive, &domain->low);
         archive_double(archive, &domain->high);
+    } else if (like->type == COLUMN_TEXT && archive_since(archive, 3)) {
+        feature->codes = no_codes;
+        feature->is_text = true;
     } else {
         feature->codes = no_codes;
         feature->levels = like->levels;
@@ -206,10 +211,17 @@ static void archive_target(TrainedModel *trained, Archive *archive)
     archive_size(archive, &trained->target);
     archive_names(archive, &trained->arena, &classes, &shape->class_count);
     archive_size(archive, &shape->positive);
-    archive_bool(archive, &shape->log_target);
+    bool logged = shape->transform != TRANSFORM_NONE,
+         plus_one = shape->transform == TRANSFORM_LOG1P;
+    archive_bool(archive, &logged);
+    if (archive_since(archive, 3)) {
+        archive_bool(archive, &plus_one);
+    }
+    shape->transform = !logged ? TRANSFORM_NONE : plus_one ? TRANSFORM_LOG1P : TRANSFORM_LOG;
     const size_t count = shape->class_count;
     if (archive_require(archive, trained->target < trained->column_count && count != 1 &&
-                                     count <= CLASS_LIMIT && shape->positive < MAX(count, 1))) {
+                                     !(logged && count > 0) && count <= CLASS_LIMIT &&
+                                     shape->positive < MAX(count, 1))) {
         const Column *like = &trained->columns[trained->target].like;
         shape->classes = classes;
         shape->task = count > 0 ? TASK_CLASSIFICATION : TASK_REGRESSION;

@@ -1,0 +1,137 @@
+#include "pipeline/out_of_fold.h"
+
+#include "base/random.h"
+#include "pipeline/cross_fit.h"
+#include "pipeline/member.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* More predictions than this would teach an output stage little. */
+enum { ENOUGH_ROWS = 100000, RIGID_ROWS_PER_COLUMN = 20 };
+
+/* With more, a fold that fails has some other cause than its size. */
+enum { FEW_ROWS = 5000 };
+
+static const uint64_t folds_stream = UINT64_C(0x666f6c6473);
+
+/* Such a model fits its own rows hardly better than new ones, so it needs no folds. */
+static bool is_rigid(const Spec *spec, const Dataset *data, size_t rows)
+{
+    return spec_is_baseline(spec) ||
+           (spec->type->linear_family &&
+            RIGID_ROWS_PER_COLUMN * pipeline_columns(spec, data) <= (double)rows);
+}
+
+static size_t folds_needed(size_t folds, size_t rows)
+{
+    return MIN(folds, divide_up(ENOUGH_ROWS * folds, MAX(rows, 1)));
+}
+
+double out_of_fold_fits(const Spec *spec, const Dataset *data, size_t rows, size_t folds)
+{
+    return folds == 0 || is_rigid(spec, data, rows)
+               ? 0
+               : (double)folds_needed(folds, rows) * (1 - 1 / (double)folds);
+}
+
+typedef struct {
+    const FitRequest *request;
+    uint32_t *places; /* [row of the data]: among those predicted */
+    Output all;
+} OutOfFold;
+
+static bool predict_fold(void *context, size_t fold, const Split *split, Job *job, Error *error)
+{
+    const OutOfFold *work = context;
+    FitRequest request = *work->request;
+    request.train = split->train;
+    request.seed = seed_derive(request.seed ^ folds_stream, fold);
+    request.split = NO_SPLIT;
+    request.details = false;
+    request.transient = true;
+    request.job = job;
+    const size_t width = dataset_width(request.data), cells = split->test.size * width;
+    Pipeline *pipeline = member_fit(&request, error);
+    const Output own = {
+        pipeline ? mem_array(request.variants * cells, sizeof(double), error) : nullptr, cells};
+    const bool ok = own.values && pipeline_predict(pipeline, request.data, &split->test, &own,
+                                                   &JOB_PART(job, 0), error);
+    for (size_t v = 0; ok && v < request.variants; v++) {
+        for (size_t i = 0; i < split->test.size; i++) {
+            const size_t place = work->places[sample_row(&split->test, i)];
+            memcpy(work->all.values + v * work->all.stride + place * width,
+                   own.values + v * cells + i * width, width * sizeof(double));
+        }
+    }
+    free(own.values);
+    pipeline_free(pipeline);
+    return ok;
+}
+
+/* The rows that the folds hold out. Check the arena before using them. */
+static Sample list_held_out(const OutOfFold *work, const InnerFolds *folds, Arena *arena)
+{
+    const Sample *train = &work->request->train;
+    Row *rows = ARENA_ARRAY(arena, Row, train->size);
+    uint32_t *counts = ARENA_ARRAY(arena, uint32_t, train->size);
+    Sample held = {.rows = rows, .counts = train->counts ? counts : nullptr};
+    if (!rows || !counts || !work->places) {
+        return held;
+    }
+    for (const Split *split = folds->splits; split < folds->splits + folds->count; split++) {
+        for (size_t i = 0; i < split->test.size; i++) {
+            work->places[sample_row(&split->test, i)] = 1;
+        }
+    }
+    for (size_t i = 0; i < train->size; i++) {
+        const size_t row = sample_row(train, i);
+        if (work->places[row]) {
+            work->places[row] = (uint32_t)held.size;
+            rows[held.size] = (Row)row;
+            counts[held.size++] = sample_count(train, i);
+        }
+    }
+    return held;
+}
+
+static bool predict_folds(const FitRequest *request, const InnerFolds *folds, Arena *arena,
+                          Sample *rows, Output *predictions, Error *error)
+{
+    OutOfFold work = {.request = request,
+                      .places = ARENA_ZEROED(arena, uint32_t, request->data->rows)};
+    *rows = list_held_out(&work, folds, arena);
+    const size_t cells = rows->size * dataset_width(request->data);
+    *predictions = work.all = (Output){ARENA_ARRAY(arena, double, request->variants *cells), cells};
+    return arena_ok(arena, error) && cross_fit(folds, predict_fold, &work, request->job, error);
+}
+
+bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, size_t folds,
+                         Arena *arena, Sample *rows, Output *predictions, Error *error)
+{
+    const Dataset *data = request->data;
+    const Sample *train = &request->train;
+    const bool rigid = is_rigid(pipeline->spec, data, sample_total(train)) &&
+                       !steps_are_cross_fitted(&pipeline->steps);
+    InnerFolds inner = {0};
+    if (!rigid && !inner_folds(data, train, folds, seed_derive(request->seed, folds_stream), arena,
+                               &inner, error)) {
+        return false;
+    }
+    if (inner.count > 0) {
+        const size_t needed = MIN(inner.count, folds_needed(folds, train->size));
+        const InnerFolds latest = {needed, inner.splits + inner.count - needed};
+        if (predict_folds(request, &latest, arena, rows, predictions, error)) {
+            return true;
+        }
+        /* A setting may need more rows than a fold has. A path is tried again in parts. */
+        if (request->variants > 1 || train->size > FEW_ROWS || !job_check(request->job, error)) {
+            return false;
+        }
+    }
+    *rows = sample_thinned(train, ENOUGH_ROWS, arena);
+    const size_t cells = rows->size * pipeline->width;
+    *predictions = (Output){ARENA_ARRAY(arena, double, request->variants *cells), cells};
+    return arena_ok(arena, error) &&
+           pipeline_predict(pipeline, data, rows, predictions, request->job, error);
+}

@@ -1,0 +1,12 @@
+/* Predictions for a fit's own rows that are as good as it will make for new ones, and no better. */
+#pragma once
+
+#include "pipeline/pipeline.h"
+
+/* For some or all of the request's rows, by every variant, in the response's units and in `arena`.
+ * `pipeline` is the fit to them all, and makes them itself where the rows are too few for folds. */
+bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, size_t folds,
+                         Arena *arena, Sample *rows, Output *predictions, Error *error);
+
+/* What that costs, in fits to all the rows. */
+double out_of_fold_fits(const Spec *spec, const Dataset *data, size_t rows, size_t folds);
