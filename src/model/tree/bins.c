@@ -95,7 +95,7 @@ static bool bin_panel(void *context, size_t panel, Error *error)
         }
         /* Padding is spread out, since additions to one bin would wait for each other. */
         for (size_t row = 0; row < bins->rows; row++) {
-            bins_column(bins, c)[row * PANEL_COLUMNS] = row % 32;
+            bins_column(bins, c)[row * PANEL_COLUMNS] = row % PADDING_BINS;
         }
     }
     arena_free(&arena);

@@ -6,6 +6,8 @@
 /* A panel is a few columns stored row by row, whose histograms fit the first cache together. */
 enum { BIN_LIMIT = 256, PANEL_COLUMNS = 4 };
 
+enum { PADDING_BINS = 32 }; /* in the columns that fill up the last panel */
+
 typedef struct {
     union {
         double *edges;   /* [bin]: the threshold between it and the next */

@@ -115,8 +115,11 @@ VECTORISED void histogram_count(const Gradients *gradients, Panels panels, const
                                 size_t count, uint64_t *histogram)
 {
     const size_t stride = BIN_LIMIT * gradients->words;
-    memset(histogram + panels.first * PANEL_COLUMNS * stride, 0,
-           (panels.end - panels.first) * PANEL_COLUMNS * stride * sizeof *histogram);
+    for (size_t c = panels.first * PANEL_COLUMNS; c < panels.end * PANEL_COLUMNS; c++) {
+        const size_t used = c < gradients->bins->column_count ? used_words(gradients, c)
+                                                              : PADDING_BINS * gradients->words;
+        memset(histogram + c * stride, 0, used * sizeof *histogram);
+    }
     for (size_t done = 0; done < count; done += CHUNK_ROWS) {
         const size_t some = MIN(CHUNK_ROWS, count - done);
         if (gradients->words == 1) {

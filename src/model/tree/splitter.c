@@ -249,7 +249,8 @@ ALWAYS_INLINE bool try_threshold(Splitter *splitter, size_t count, double thresh
     const double *cells = splitter->cells;
     uint32_t *restrict keys = splitter->keys;
     for (size_t i = 0; i < count; i++) {
-        keys[i] = isnan(cells[i]) ? missing_key : KEY_BELOW + (cells[i] > threshold);
+        const uint32_t key = KEY_BELOW + (cells[i] > threshold);
+        keys[i] = key ^ ((key ^ missing_key) & (0 - (uint32_t)(isnan(cells[i]) != 0)));
     }
     if (!try_key(splitter, KEY_BELOW, best)) {
         return false;
@@ -260,19 +261,23 @@ ALWAYS_INLINE bool try_threshold(Splitter *splitter, size_t count, double thresh
 }
 
 /* The threshold is uniform over the node's range (Geurts, Ernst and Wehenkel, 2006). */
-VECTORISED static bool try_random_threshold(Splitter *splitter, const double *values,
+VECTORISED static bool try_random_threshold(Splitter *splitter, const RankedColumn *column,
                                             const uint32_t *rows, size_t count, Rng *rng,
                                             SplitPoint *best)
 {
+    const double *values = column->values;
     double *restrict cells = splitter->cells;
     double low = INFINITY;
     double high = -INFINITY;
     size_t missing = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         const double cell = cells[i] = values[rows[i]];
         low = cell < low ? cell : low;
         high = cell > high ? cell : high;
-        missing += isnan(cell) != 0;
+    }
+    for (size_t i = 0; column->has_missing && i < count; i++) {
+        missing += isnan(cells[i]) != 0;
     }
     bool improved =
         missing > 0 && try_threshold(splitter, count, -INFINITY, KEY_MISSING_FIRST, best);
@@ -296,7 +301,7 @@ static bool try_column(Splitter *splitter, const GrownNode *node, size_t index, 
     const size_t count = node->end - node->begin;
     const uint32_t *rows = splitter->grown->order + node->begin;
     if (!column->is_levels && rng) {
-        return try_random_threshold(splitter, column->values, rows, count, rng, best);
+        return try_random_threshold(splitter, column, rows, count, rng, best);
     }
     if (!column->is_levels && !column->has_missing) {
         read_keys(column->keys, rows, count, splitter->keys);
