@@ -65,6 +65,10 @@ check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES = $(support_sources)
 check_PROGRAMS = $(unit_tests)
 LDADD = libsupport.a libfitscope.a -lcmocka
+# This one gets every object of the engine and no other, so it links only while they need no command.
+front_ends = src/command/% src/render/% src/tui/% src/cli/%
+tests_unit_engine_LDADD = $(filter-out $(front_ends),$(libfitscope_a_OBJECTS)) -lcmocka
+tests_unit_engine_DEPENDENCIES = libfitscope.a
 tests/%.o: WARNINGS = -Wall -I$(srcdir)/tests -DTOP_SRCDIR='"$(abs_srcdir)"'
 
 TESTS = $(unit_tests) $(test_scripts)

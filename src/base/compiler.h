@@ -28,6 +28,13 @@ ALWAYS_INLINE size_t divide_up(size_t count, size_t size)
     return (count + size - 1) / size;
 }
 
+/* The index-th of `count` evenly spaced values from `low` to `high`. */
+ALWAYS_INLINE double grid_point(double low, double high, size_t index, size_t count)
+{
+    const double share = count > 1 ? (double)index / (double)(count - 1) : 0;
+    return low * (1 - share) + high * share;
+}
+
 /* Builds a function once per vector width; the loader picks the copy that suits the CPU.
  * ThreadSanitizer's runtime is not yet up when that choice is made. */
 #if defined(HAVE_TARGET_CLONES) && !__has_feature(thread_sanitizer)

@@ -1,6 +1,7 @@
 #include "data/profile.h"
 
 #include "data/distinct.h"
+#include "num/sort.h"
 
 #include <stdlib.h>
 
@@ -318,5 +319,24 @@ bool profile_association(const Column *column, const ProfiledTarget *outcome,
     } else if (by_levels && outcome->classes) {
         return cramers_v(column, outcome, &association->value, error);
     }
+    return true;
+}
+
+bool profile_quantiles(const Column *column, const Sample *rows, const double *fractions,
+                       size_t count, double *quantiles, Error *error)
+{
+    double *values = mem_array(rows->size, sizeof *values, error);
+    if (!values) {
+        return false;
+    }
+    size_t known = 0;
+    for (size_t i = 0; i < rows->size; i++) {
+        values[known] = column->values[sample_row(rows, i)];
+        known += isnan(values[known]) == 0;
+    }
+    for (size_t q = 0; q < count; q++) {
+        quantiles[q] = select_quantile(values, known, fractions[q]);
+    }
+    free(values);
     return true;
 }

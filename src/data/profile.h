@@ -15,6 +15,10 @@ ColumnSummary profile_summary(const Column *column, const Sample *rows);
 /* The sample sd of numbers or dates; NaN with fewer than two. */
 double profile_sd(const Column *column, const Sample *rows, const ColumnSummary *extent);
 
+/* Quantiles of the cells that are not missing, for fractions in rising order. */
+bool profile_quantiles(const Column *column, const Sample *rows, const double *fractions,
+                       size_t count, double *quantiles, Error *error);
+
 typedef struct {
     int32_t code;
     size_t count;

@@ -44,3 +44,17 @@ bool subsample(const Dataset *data, const Sample *sample, double share, uint64_t
     *part = (Sample){rows, sample->counts ? counts : NULL, kept};
     return true;
 }
+
+/* One at random from each equal stretch, so that a cycle in the rows cannot bias them. */
+Sample subsample_evenly(const Dataset *data, size_t most, Arena *arena)
+{
+    const size_t count = MIN(most, data->rows);
+    Row *rows = ARENA_ARRAY(arena, Row, count);
+    Rng rng = {0};
+    for (size_t i = 0; rows && i < count; i++) {
+        const size_t first = i * data->rows / count;
+        const size_t end = (i + 1) * data->rows / count;
+        rows[i] = (Row)first + rng_below(&rng, (uint32_t)(end - first));
+    }
+    return (Sample){.rows = rows, .size = count};
+}

@@ -1,4 +1,4 @@
-/* Smaller training sets. */
+/* Smaller samples of the rows. */
 #pragma once
 
 #include "data/dataset.h"
@@ -7,3 +7,6 @@
  * random ones, group by group. For one seed, a smaller share is part of a larger one. */
 bool subsample(const Dataset *data, const Sample *sample, double share, uint64_t seed, Arena *arena,
                Sample *part, Error *error);
+
+/* At most `most` rows spread over the dataset, always the same ones. Check the arena after. */
+Sample subsample_evenly(const Dataset *data, size_t most, Arena *arena);

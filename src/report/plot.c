@@ -83,12 +83,6 @@ bool plot_add_band(Plot *plot, Series *series, Error *error)
     return true;
 }
 
-double plot_step(PlotRange range, size_t index, size_t count)
-{
-    const double share = count > 1 ? (double)index / (double)(count - 1) : 0;
-    return range.low * (1 - share) + range.high * share;
-}
-
 Series *plot_add_regions(Plot *plot, PlotRange x_range, size_t columns, PlotRange y_range,
                          size_t rows, Error *error)
 {
@@ -100,8 +94,8 @@ Series *plot_add_regions(Plot *plot, PlotRange x_range, size_t columns, PlotRang
     series->groups = groups;
     series->columns = columns;
     for (size_t i = 0; i < series->count; i++) {
-        series->x[i] = plot_step(x_range, i % columns, columns);
-        series->y[i] = plot_step(y_range, i / columns, rows);
+        series->x[i] = grid_point(x_range.low, x_range.high, i % columns, columns);
+        series->y[i] = grid_point(y_range.low, y_range.high, i / columns, rows);
     }
     return series;
 }

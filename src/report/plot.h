@@ -83,9 +83,6 @@ Series *plot_add_regions(Plot *plot, PlotRange x_range, size_t columns, PlotRang
 
 void plot_add_mark(Plot *plot, const char *name, double x);
 
-/* The index-th of `count` even steps from one end of the range to the other. */
-double plot_step(PlotRange range, size_t index, size_t count);
-
 /* These look at the finite values only. The range of none has low > high. */
 PlotRange range_of(const double *values, size_t count);
 void range_widen(PlotRange *range, const double *values, size_t count, double least);

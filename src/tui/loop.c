@@ -221,7 +221,8 @@ bool loop_run(const TuiSetup *setup, Report *resumed, bool fine_lines, Error *er
     }
     for (size_t i = 0; i < opened; i++) {
         if (!worker_close(workers[i])) {
-            _exit(EXIT_FAILURE); /* it is stuck reading a pipe, and still uses the workspace */
+            /* It is reading a pipe or inside LAPACK, and still uses the workspace. */
+            _exit(signals_ending() ? EXIT_BY_SIGNAL + signals_ending() : EXIT_SUCCESS);
         }
     }
     free_app(app);

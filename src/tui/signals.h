@@ -25,3 +25,5 @@ void signals_catch_suspension(bool wanted);
 
 /* Stops the process, as Ctrl-Z does, and returns when it is continued. */
 void signals_suspend(void);
+
+enum { EXIT_BY_SIGNAL = 128 }; /* plus its number, as a shell reports it */

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { EXIT_BY_SIGNAL = 128 };
-
 /* Whatever feeds the pipe may need the terminal first, to ask for a password. */
 static void wait_for_piped_data(const TuiSetup *setup)
 {

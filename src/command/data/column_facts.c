@@ -1,30 +1,10 @@
 #include "command/data/column_facts.h"
 
 #include "base/tasks.h"
-#include "num/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-bool column_quantiles(const Column *column, const Sample *rows, const double *fractions,
-                      size_t count, double *quantiles, Error *error)
-{
-    double *values = mem_array(rows->size, sizeof *values, error);
-    if (!values) {
-        return false;
-    }
-    size_t known = 0;
-    for (size_t i = 0; i < rows->size; i++) {
-        values[known] = column->values[sample_row(rows, i)];
-        known += isnan(values[known]) == 0;
-    }
-    for (size_t q = 0; q < count; q++) {
-        quantiles[q] = select_quantile(values, known, fractions[q]);
-    }
-    free(values);
-    return true;
-}
 
 typedef struct {
     const State *state;
@@ -76,7 +56,7 @@ static bool survey_column(void *context, size_t index, Error *error)
     facts->sd = profile_sd(column, rows, &facts->extent);
     if (column->values &&
         !(profile_histogram(column, rows, facts->histogram, SMALL_BINS, error) &&
-          column_quantiles(column, rows, quarters, QUARTILE_COUNT, facts->quartiles, error))) {
+          profile_quantiles(column, rows, quarters, QUARTILE_COUNT, facts->quartiles, error))) {
         return false;
     }
     Association association = {.value = NAN};

@@ -33,7 +33,3 @@ bool table_facts(Call *call, size_t only, bool brief, TableFacts *facts);
 
 /* Adds `rows`, and `columns` as a grid that text does not show. */
 void table_facts_record(Call *call, const TableFacts *table, bool brief);
-
-/* Quantiles of the cells that are not missing, for fractions in rising order. */
-bool column_quantiles(const Column *column, const Sample *rows, const double *fractions,
-                      size_t count, double *quantiles, Error *error);

@@ -38,7 +38,7 @@ static bool describe_numbers(Call *call, const Column *column, const Sample *row
         {.key = "max", .title = "max"},
     };
     double quantiles[COUNT_OF(fractions)];
-    if (!column_quantiles(column, rows, fractions, COUNT_OF(fractions), quantiles, call->error)) {
+    if (!profile_quantiles(column, rows, fractions, COUNT_OF(fractions), quantiles, call->error)) {
         return false;
     }
     const bool dates = column->type == COLUMN_DATE;

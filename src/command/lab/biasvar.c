@@ -37,7 +37,7 @@ static bool analyse(Call *call, Analysis *analysis)
         if (!fresh_open(&analysis->fresh, call->state, data, call->job, call->error)) {
             return false;
         }
-        study.data = analysis->fresh.probe;
+        study.data = analysis->fresh.test_points;
         const Split split = {.train = dataset_all(data), .test = dataset_all(study.data)};
         analysis->plan = plan_of_split(&split, rounds, study.data, seed, call->job, call->error);
     } else {

@@ -86,21 +86,21 @@ static bool is_yes_or_no(const Dataset *data)
 
 static bool find_truths(Fresh *fresh, const Table *table, Error *error)
 {
-    Dataset *probe = fresh->probe;
-    double *means = ARENA_ARRAY(&probe->arena, double, probe->rows);
-    double *inputs = ARENA_ARRAY(&probe->arena, double, table->truth->inputs);
-    if (!arena_ok(&probe->arena, error)) {
+    Dataset *test_points = fresh->test_points;
+    double *means = ARENA_ARRAY(&test_points->arena, double, test_points->rows);
+    double *inputs = ARENA_ARRAY(&test_points->arena, double, table->truth->inputs);
+    if (!arena_ok(&test_points->arena, error)) {
         return false;
     }
     double uncertainty = 0;
-    for (size_t row = 0; row < probe->rows; row++) {
+    for (size_t row = 0; row < test_points->rows; row++) {
         for (size_t c = 0; c < table->truth->inputs; c++) {
-            inputs[c] = table->columns[c]->values[dataset_table_row(probe, row)];
+            inputs[c] = table->columns[c]->values[dataset_table_row(test_points, row)];
         }
         means[row] = table->truth->value(inputs, table->noise);
-        uncertainty += means[row] * (1 - means[row]) / (double)probe->rows;
+        uncertainty += means[row] * (1 - means[row]) / (double)test_points->rows;
     }
-    fresh->noise = is_yes_or_no(probe) ? uncertainty : table->noise * table->noise;
+    fresh->noise = is_yes_or_no(test_points) ? uncertainty : table->noise * table->noise;
     fresh->source = (Population){fresh, draw_training_set, means};
     return true;
 }
@@ -113,13 +113,13 @@ bool fresh_open(Fresh *fresh, const State *state, const Dataset *data, Job *job,
     Job idle = JOB_PART(job, 0);
     Table *table =
         draw_table(state->table, PROBE_ROWS, seed_derive(fresh->seed, SIZE_MAX), &idle, error);
-    fresh->probe = table ? dataset_like(state, table, &idle, error) : NULL;
-    const bool ok = fresh->probe && find_truths(fresh, table, error);
+    fresh->test_points = table ? dataset_like(state, table, &idle, error) : NULL;
+    const bool ok = fresh->test_points && find_truths(fresh, table, error);
     table_release(table);
     return ok;
 }
 
 void fresh_close(Fresh *fresh)
 {
-    dataset_free(fresh->probe);
+    dataset_free(fresh->test_points);
 }

@@ -11,9 +11,9 @@ typedef struct {
     const State *state;
     size_t train_rows;
     uint64_t seed;
-    Dataset *probe;    /* fresh points to judge on */
-    double noise;      /* the target's variance about its truth there */
-    Population source; /* of training sets as large as `data` */
+    Dataset *test_points; /* fresh points to judge on */
+    double noise;         /* the target's variance about its truth there */
+    Population source;    /* of training sets as large as `data` */
 } Fresh;
 
 /* It must stay where it is until fresh_close(), which is due whether or not this succeeds. */

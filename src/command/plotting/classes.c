@@ -2,181 +2,115 @@
  * is taken against the rest. */
 #include "command/plotting/draw.h"
 
-#include "num/sort.h"
+#include "eval/roc.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_CUTS = 2000, CALIBRATION_BINS = 10 };
+enum { MOST_POINTS = 2000, CALIBRATION_BINS = 10 };
 
-/* What calling the rows with at least some score members of the class would give. */
-typedef struct {
-    double threshold, hits, false_alarms;
-} Cutoff;
+typedef bool AddCurve(Call *call, Plot *plot, const HeldOut *held, const RocCurve *roc);
 
-/* One cut for each distinct score, the highest first, after one that takes no rows. */
-typedef struct {
-    size_t class;
-    Cutoff *cuts;
-    size_t count;
-    double members, others;
-} ClassRanking;
-
-typedef bool AddCurve(Call *call, Plot *plot, const HeldOut *held, const ClassRanking *ranking);
-
-static bool rank_class(const HeldOut *held, ClassRanking *ranking, Arena *arena, Error *error)
+static size_t points_drawn(const RocCurve *roc)
 {
-    double *scores = ARENA_ARRAY(arena, double, held->count);
-    uint32_t *order = ARENA_ARRAY(arena, uint32_t, held->count);
-    ranking->cuts = ARENA_ARRAY(arena, Cutoff, held->count + 1);
-    if (!arena_ok(arena, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < held->count; i++) {
-        scores[i] = held_out_scores(held, i)[ranking->class];
-    }
-    if (!sort_order(scores, held->count, order, error)) {
-        return false;
-    }
-    Cutoff cut = {.threshold = scores[order[held->count - 1]]};
-    ranking->cuts[ranking->count++] = cut;
-    for (size_t i = held->count; i-- > 0;) {
-        const bool member = (size_t)held_out_target(held, order[i]) == ranking->class;
-        cut = (Cutoff){scores[order[i]], cut.hits + member, cut.false_alarms + !member};
-        if (i == 0 || scores[order[i - 1]] != cut.threshold) {
-            ranking->cuts[ranking->count++] = cut;
-        }
-    }
-    ranking->members = cut.hits;
-    ranking->others = cut.false_alarms;
-    return true;
+    return MIN(roc->count, MOST_POINTS);
 }
 
-static size_t cuts_drawn(const ClassRanking *ranking)
+static const RocPoint *drawn_point(const RocCurve *roc, size_t i)
 {
-    return MIN(ranking->count, MOST_CUTS);
+    return &roc->points[i * (roc->count - 1) / (points_drawn(roc) - 1)];
 }
 
-static const Cutoff *drawn_cut(const ClassRanking *ranking, size_t i)
-{
-    return &ranking->cuts[i * (ranking->count - 1) / (cuts_drawn(ranking) - 1)];
-}
-
-static Series *add_scored_line(Call *call, Plot *plot, const HeldOut *held,
-                               const ClassRanking *ranking, const char *measure, double score)
+static Series *add_scored_line(Call *call, Plot *plot, const HeldOut *held, const RocCurve *roc,
+                               const char *measure, double score)
 {
     const bool several = held->data->class_count > 2;
-    char *name =
-        text_format("%s %.3f", several ? held->data->classes[ranking->class] : measure, score);
-    Series *line =
-        add_class_line(call, plot, held->data, name, ranking->class, cuts_drawn(ranking));
+    char *name = text_format("%s %.3f", several ? held->data->classes[roc->class] : measure, score);
+    Series *line = add_class_line(call, plot, held->data, name, roc->class, points_drawn(roc));
     free(name);
     return line;
 }
 
-static bool add_roc(Call *call, Plot *plot, const HeldOut *held, const ClassRanking *ranking)
+static bool add_roc(Call *call, Plot *plot, const HeldOut *held, const RocCurve *roc)
 {
-    double area = 0;
-    for (const Cutoff *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
-        area += (cut->false_alarms - cut[-1].false_alarms) * (cut->hits + cut[-1].hits) / 2;
-    }
-    Series *line = add_scored_line(call, plot, held, ranking, "auc",
-                                   area / ranking->members / ranking->others);
+    Series *line = add_scored_line(call, plot, held, roc, "auc", roc->auc);
     for (size_t i = 0; line && i < line->count; i++) {
-        line->x[i] = drawn_cut(ranking, i)->false_alarms / ranking->others;
-        line->y[i] = drawn_cut(ranking, i)->hits / ranking->members;
+        line->x[i] = drawn_point(roc, i)->false_positives / roc->negatives;
+        line->y[i] = drawn_point(roc, i)->true_positives / roc->positives;
     }
     return line != NULL;
 }
 
-static double precision_at(const Cutoff *cut)
+static bool add_precision(Call *call, Plot *plot, const HeldOut *held, const RocCurve *roc)
 {
-    return cut->hits + cut->false_alarms > 0 ? cut->hits / (cut->hits + cut->false_alarms) : 1;
-}
-
-static bool add_precision(Call *call, Plot *plot, const HeldOut *held, const ClassRanking *ranking)
-{
-    double average = 0;
-    for (const Cutoff *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
-        average += (cut->hits - cut[-1].hits) / ranking->members * precision_at(cut);
-    }
-    Series *line = add_scored_line(call, plot, held, ranking, "ap", average);
+    Series *line = add_scored_line(call, plot, held, roc, "ap", roc->average_precision);
     for (size_t i = 0; line && i < line->count; i++) {
-        line->x[i] = drawn_cut(ranking, i)->hits / ranking->members;
-        line->y[i] = precision_at(drawn_cut(ranking, i));
+        line->x[i] = drawn_point(roc, i)->true_positives / roc->positives;
+        line->y[i] = roc_precision(drawn_point(roc, i));
     }
-    const double share = ranking->members / (double)held->count;
+    const double share = roc->positives / (double)held->count;
     return line && (held->data->class_count > 2 ||
                     add_guide(call, plot, "chance", (PlotRange){0, 1}, (PlotRange){share, share}));
 }
 
-static double gap_at(const ClassRanking *ranking, const Cutoff *cut)
-{
-    return fabs(cut->hits / ranking->members - cut->false_alarms / ranking->others);
-}
-
 /* Of two classes, the share of each that scores at least so much. Of more, only the gaps. */
-static bool add_separation(Call *call, Plot *plot, const HeldOut *held, const ClassRanking *ranking)
+static bool add_separation(Call *call, Plot *plot, const HeldOut *held, const RocCurve *roc)
 {
-    const Cutoff *widest = ranking->cuts;
-    for (const Cutoff *cut = ranking->cuts; cut < ranking->cuts + ranking->count; cut++) {
-        widest = gap_at(ranking, cut) > gap_at(ranking, widest) ? cut : widest;
-    }
+    const RocPoint *widest = roc->widest;
     if (held->data->class_count > 2) {
-        Series *line = add_scored_line(call, plot, held, ranking, "ks", gap_at(ranking, widest));
+        Series *line = add_scored_line(call, plot, held, roc, "ks", roc_gap(roc, widest));
         for (size_t i = 0; line && i < line->count; i++) {
-            line->x[i] = drawn_cut(ranking, i)->threshold;
-            line->y[i] = gap_at(ranking, drawn_cut(ranking, i));
+            line->x[i] = drawn_point(roc, i)->threshold;
+            line->y[i] = roc_gap(roc, drawn_point(roc, i));
         }
         return line != NULL;
     }
     for (size_t class = 0; class < 2; class++) {
         Series *line = plot_add_series(plot, held->data->classes[class], SERIES_LINE, ROLE_GROUP,
-                                       cuts_drawn(ranking), call->error);
+                                       points_drawn(roc), call->error);
         if (!line) {
             return false;
         }
         line->group = class;
         for (size_t i = 0; i < line->count; i++) {
-            const Cutoff *cut = drawn_cut(ranking, i);
-            line->x[i] = cut->threshold;
-            line->y[i] = class == ranking->class ? cut->hits / ranking->members
-                                                 : cut->false_alarms / ranking->others;
+            const RocPoint *point = drawn_point(roc, i);
+            line->x[i] = point->threshold;
+            line->y[i] = class == roc->class ? point->true_positives / roc->positives
+                                             : point->false_positives / roc->negatives;
         }
     }
-    char *name = text_format("ks %.3f", gap_at(ranking, widest));
+    char *name = text_format("ks %.3f", roc_gap(roc, widest));
     plot_add_mark(plot, name, widest->threshold);
     free(name);
     return true;
 }
 
-static bool add_reliability(Call *call, Plot *plot, const HeldOut *held,
-                            const ClassRanking *ranking)
+static bool add_reliability(Call *call, Plot *plot, const HeldOut *held, const RocCurve *roc)
 {
     struct {
-        double rows, members, promised;
+        double rows, positives, predicted;
     } bins[CALIBRATION_BINS] = {{0}};
-    for (const Cutoff *cut = ranking->cuts + 1; cut < ranking->cuts + ranking->count; cut++) {
-        const double edge = ceil(cut->threshold * CALIBRATION_BINS - 1e-9); /* closed above */
+    for (const RocPoint *point = roc->points + 1; point < roc->points + roc->count; point++) {
+        const double edge = ceil(point->threshold * CALIBRATION_BINS - 1e-9); /* closed above */
         const size_t bin = (size_t)fmin(fmax(edge, 1), CALIBRATION_BINS) - 1;
-        const double members = cut->hits - cut[-1].hits;
-        const double rows = members + cut->false_alarms - cut[-1].false_alarms;
+        const double positives = point->true_positives - point[-1].true_positives;
+        const double rows = positives + point->false_positives - point[-1].false_positives;
         bins[bin].rows += rows;
-        bins[bin].members += members;
-        bins[bin].promised += rows * cut->threshold;
+        bins[bin].positives += positives;
+        bins[bin].predicted += rows * point->threshold;
     }
-    Series *line = add_class_line(call, plot, held->data,
-                                  held->data->class_count > 2 ? held->data->classes[ranking->class]
-                                                              : "held out",
-                                  ranking->class, CALIBRATION_BINS);
+    Series *line =
+        add_class_line(call, plot, held->data,
+                       held->data->class_count > 2 ? held->data->classes[roc->class] : "held out",
+                       roc->class, CALIBRATION_BINS);
     if (!line) {
         return false;
     }
     line->count = 0;
     for (size_t bin = 0; bin < CALIBRATION_BINS; bin++) {
         if (bins[bin].rows > 0) {
-            line->x[line->count] = bins[bin].promised / bins[bin].rows;
-            line->y[line->count++] = bins[bin].members / bins[bin].rows;
+            line->x[line->count] = bins[bin].predicted / bins[bin].rows;
+            line->y[line->count++] = bins[bin].positives / bins[bin].rows;
         }
     }
     return true;
@@ -186,14 +120,17 @@ static bool add_curves(Call *call, Plot *plot, const HeldOut *held, AddCurve *ad
 {
     size_t classes[CURVE_CLASS_LIMIT];
     const size_t count = curve_classes(call, held->data, classes);
+    const Sample rows = {.rows = held->rows, .size = held->count};
     plot->y_range = (PlotRange){0, 1};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         Arena arena = {0};
-        ClassRanking ranking = {.class = classes[i]};
-        ok = job_check(call->job, call->error) && rank_class(held, &ranking, &arena, call->error);
-        if (ok && ranking.members > 0 && ranking.others > 0) {
-            ok = add(call, plot, held, &ranking);
+        RocCurve roc;
+        ok = job_check(call->job, call->error) &&
+             roc_curve(held->data, &rows, held->evaluation->held_out, classes[i], &roc, &arena,
+                       call->error);
+        if (ok && roc.positives > 0 && roc.negatives > 0) {
+            ok = add(call, plot, held, &roc);
         }
         arena_free(&arena);
     }

@@ -105,8 +105,7 @@ static bool choose_penalties(Call *call, const Dataset *data, Penalties *path)
         return false;
     }
     for (size_t i = 0; i < PATH_STEPS; i++) {
-        path->values[i] =
-            exp(plot_step((PlotRange){log(range.low), log(range.high)}, i, PATH_STEPS));
+        path->values[i] = exp(grid_point(log(range.low), log(range.high), i, PATH_STEPS));
         path->specs[i] = spec_copy(spec);
         if (!spec_set(path->specs[i], path->param, number_exact(path->values[i]).chars,
                       call->error)) {

@@ -1,6 +1,5 @@
 /* The model's curve along one column: as one fit gives it, and as each split does. */
 #include "command/plotting/draw.h"
-#include "command/plotting/probe.h"
 
 #include "base/tasks.h"
 #include "data/truth.h"
@@ -15,7 +14,7 @@ typedef struct {
     Call *call;
     const Dataset *data;
     Variable x;
-    Partial partial;
+    PartialDependence partial;
     Plot *plot;
     const SplitPlan *holdout; /* of the one split whose two sides the plot tells apart; or NULL */
     size_t classes[CURVE_CLASS_LIMIT], class_count;
@@ -132,8 +131,8 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
                     data->target_name);
     }
     if (!variable_read(call, data, column, &scene->x) ||
-        !partial_init(&scene->partial, data, &scene->x, probe_budget(call->state->spec, data),
-                      &scene->arena, call->error)) {
+        !partial_init(&scene->partial, data, variable_range(&scene->x),
+                      query_rows_budget(call->state->spec, data), &scene->arena, call->error)) {
         return false;
     }
     if (scene->x.feature == NO_FEATURE) {
@@ -164,12 +163,12 @@ static Series *add_curve(Scene *scene, const char *name, size_t class)
 }
 
 /* Scores that only rank become 1 for the predicted class and 0 for the rest. */
-static double *predict(const Partial *partial, const Pipeline *model, Arena *arena, Job *job,
-                       Error *error)
+static double *predict(const PartialDependence *partial, const Pipeline *model, Arena *arena,
+                       Job *job, Error *error)
 {
-    double *predictions = probe_predict(&partial->probe, model, arena, job, error);
-    const size_t width = partial->probe.data.class_count;
-    for (size_t row = 0; predictions && !model->probabilities && row < partial->probe.data.rows;
+    double *predictions = query_rows_predict(&partial->queries, model, arena, job, error);
+    const size_t width = partial->queries.data.class_count;
+    for (size_t row = 0; predictions && !model->probabilities && row < partial->queries.data.rows;
          row++) {
         double *scores = predictions + row * width;
         const size_t chosen = width > 0 ? predicted_class(scores, width) : 0;
@@ -204,15 +203,15 @@ static bool add_truth(Scene *scene)
         return true;
     }
     const Table *table = scene->call->state->table;
-    const Partial *partial = &scene->partial;
+    const PartialDependence *partial = &scene->partial;
     double *inputs = ARENA_ARRAY(&scene->arena, double, table->truth->inputs);
-    double *values = ARENA_ARRAY(&scene->arena, double, partial->probe.data.rows);
+    double *values = ARENA_ARRAY(&scene->arena, double, partial->queries.data.rows);
     Series *curve = add_curve(scene, "truth", 0);
     if (!curve || !arena_ok(&scene->arena, scene->call->error)) {
         return false;
     }
     const bool flipped = scene->data->class_count == 2 && scene->data->positive == 0;
-    for (size_t row = 0; row < partial->probe.data.rows; row++) {
+    for (size_t row = 0; row < partial->queries.data.rows; row++) {
         const size_t source = dataset_table_row(scene->data, partial->sources[row]);
         for (size_t column = 0; column < table->truth->inputs; column++) {
             inputs[column] = table->columns[column]->values[source];
@@ -228,7 +227,7 @@ static bool add_truth(Scene *scene)
 
 static bool add_interval(Scene *scene, const Pipeline *model)
 {
-    const Dataset *rows = &scene->partial.probe.data;
+    const Dataset *rows = &scene->partial.queries.data;
     const Sample all = dataset_all(rows);
     double *ends[] = {ARENA_ARRAY(&scene->arena, double, rows->rows),
                       ARENA_ARRAY(&scene->arena, double, rows->rows)};

@@ -1,6 +1,6 @@
 /* The rows over two columns, alone or on a classifier's regions. */
 #include "command/plotting/draw.h"
-#include "command/plotting/probe.h"
+#include "eval/subsample.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,13 +84,13 @@ static int32_t commonest_code(const Feature *feature, const Sample *rows)
 /* Held still, features that move with the axes would put the lattice far from any real row, and
  * the regions would say nothing about the points on them. So numbers follow their trend. */
 static void fill_feature(const Plane *plane, const Sample *rows, const Series *lattice,
-                         Probe *probe, size_t index)
+                         QueryRows *queries, size_t index)
 {
     const Feature *feature = &plane->data->features[index];
     if (feature->codes) {
         const int32_t code = commonest_code(feature, rows);
         for (size_t i = 0; i < lattice->count; i++) {
-            probe->codes[index][i] = code;
+            queries->codes[index][i] = code;
         }
         return;
     }
@@ -100,7 +100,7 @@ static void fill_feature(const Plane *plane, const Sample *rows, const Series *l
             trend.mean[2] +
             trend.slope[0] * (unit_place(&plane->x, lattice->x[i]) - trend.mean[0]) +
             trend.slope[1] * (unit_place(&plane->y, lattice->y[i]) - trend.mean[1]);
-        probe->values[index][i] = fmin(fmax(value, trend.range.low), trend.range.high);
+        queries->values[index][i] = fmin(fmax(value, trend.range.low), trend.range.high);
     }
 }
 
@@ -121,7 +121,7 @@ static bool add_regions(Plane *plane)
     Call *call = plane->call;
     const Dataset *data = plane->data;
     const Pipeline *model = call_model(call);
-    const double side = sqrt((double)probe_budget(call->state->spec, data) / 2);
+    const double side = sqrt((double)query_rows_budget(call->state->spec, data) / 2);
     Series *lattice =
         model ? plot_add_regions(plane->plot, plane->x.range,
                                  lattice_steps(plane, &plane->x, 2 * side), plane->y.range,
@@ -130,23 +130,24 @@ static bool add_regions(Plane *plane)
     if (!lattice) {
         return false;
     }
-    const Sample rows = spread_rows(data, TREND_ROWS, &plane->arena);
+    const Sample rows = subsample_evenly(data, TREND_ROWS, &plane->arena);
     const Row *sources = ARENA_ZEROED(&plane->arena, Row, lattice->count);
-    Probe probe;
+    QueryRows queries;
     if (!arena_ok(&plane->arena, call->error) ||
-        !probe_init(&probe, data, sources, lattice->count, &plane->arena, call->error)) {
+        !query_rows_init(&queries, data, sources, lattice->count, &plane->arena, call->error)) {
         return false;
     }
     for (size_t i = 0; i < data->feature_count; i++) {
         if (i != plane->x.feature && i != plane->y.feature) {
-            fill_feature(plane, &rows, lattice, &probe, i);
+            fill_feature(plane, &rows, lattice, &queries, i);
         }
     }
     for (size_t i = 0; i < lattice->count; i++) {
-        probe_set(&probe, &plane->x, i, lattice->x[i]);
-        probe_set(&probe, &plane->y, i, lattice->y[i]);
+        query_rows_set(&queries, variable_range(&plane->x), i, lattice->x[i]);
+        query_rows_set(&queries, variable_range(&plane->y), i, lattice->y[i]);
     }
-    const double *scores = probe_predict(&probe, model, &plane->arena, call->job, call->error);
+    const double *scores =
+        query_rows_predict(&queries, model, &plane->arena, call->job, call->error);
     for (size_t i = 0; scores && i < lattice->count; i++) {
         lattice->groups[i] =
             (uint32_t)predicted_class(scores + i * data->class_count, data->class_count);

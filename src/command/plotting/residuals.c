@@ -36,8 +36,8 @@ static PlotRange range_within(const double *values, size_t count, PlotRange boun
     return inside * 2 > count ? range : range_of(values, count);
 }
 
-/* A prediction is wild if it is outside the target's range by more than half its width. */
-static PlotRange tame_predictions(const HeldOut *held, const double *predictions)
+/* A prediction is an outlier if it is outside the target's range by more than half its width. */
+static PlotRange prediction_range(const HeldOut *held, const double *predictions)
 {
     const PlotRange target = range_of(held->data->target, held->data->rows);
     const double margin = target.high / 2 - target.low / 2;
@@ -45,7 +45,7 @@ static PlotRange tame_predictions(const HeldOut *held, const double *predictions
                         (PlotRange){target.low - margin, target.high + margin});
 }
 
-static PlotRange tame_residuals(const HeldOut *held, const double *residuals)
+static PlotRange residual_range(const HeldOut *held, const double *residuals)
 {
     const PlotRange target = range_of(held->data->target, held->data->rows);
     const double span = target.high - target.low;
@@ -80,8 +80,8 @@ static bool add_residuals(Call *call, HeldOut *held, const Variable *x)
         points->x[i] = x ? x->values[held->rows[i]] : *held_out_scores(held, i);
         points->y[i] = residual(held, i);
     }
-    plot->x_range = x ? x->range : tame_predictions(held, points->x);
-    plot->y_range = tame_residuals(held, points->y);
+    plot->x_range = x ? x->range : prediction_range(held, points->x);
+    plot->y_range = residual_range(held, points->y);
     const PlotRange bulk = bulk_of(points->y, held->count);
     plot->y_bulk =
         (PlotRange){fmax(bulk.low, plot->y_range.low), fmin(bulk.high, plot->y_range.high)};
@@ -120,7 +120,7 @@ static bool add_actual(Call *call, HeldOut *held, size_t column)
         points->y[i] = *held_out_scores(held, i);
     }
     const PlotRange actual = range_of(points->x, held->count);
-    const PlotRange predicted = tame_predictions(held, points->y);
+    const PlotRange predicted = prediction_range(held, points->y);
     plot->y_range = (PlotRange){fmin(actual.low, predicted.low), fmax(actual.high, predicted.high)};
     return add_guide(call, plot, "perfect", actual, actual);
 }
@@ -147,13 +147,13 @@ static bool add_quantiles(Call *call, HeldOut *held, size_t column)
     const double total = (double)held->count;
     const double reach = gsl_cdf_ugaussian_Pinv(0.5 / total);
     for (size_t i = 0; i < count; i++) {
-        const double share = gsl_cdf_ugaussian_P(plot_step((PlotRange){reach, -reach}, i, count));
+        const double share = gsl_cdf_ugaussian_P(grid_point(reach, -reach, i, count));
         const size_t rank =
             count == held->count ? i : MIN((size_t)(share * total), held->count - 1);
         points->x[i] = gsl_cdf_ugaussian_Pinv(((double)rank + 0.5) / total);
         points->y[i] = sorted[rank];
     }
-    plot->y_range = tame_residuals(held, sorted);
+    plot->y_range = residual_range(held, sorted);
     const double lower = sorted_quantile(sorted, held->count, 0.25);
     const double upper = sorted_quantile(sorted, held->count, 0.75);
     const double centre = lower / 2 + upper / 2;
@@ -199,7 +199,7 @@ static bool add_residual_bins(Call *call, HeldOut *held, size_t column)
     }
     Plot *plot = report_plot(call->report, "hist", "Residuals (held out)");
     plot_name_axes(plot, "residual", "rows");
-    const PlotRange range = tame_residuals(held, values);
+    const PlotRange range = residual_range(held, values);
     const PlotRange whole = range_of(values, held->count);
     if (whole.low < range.low || whole.high > range.high) {
         report_note(call->report, "the end bins also count wild residuals, from %s to %s",

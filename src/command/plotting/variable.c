@@ -1,7 +1,7 @@
 #include "command/plotting/variable.h"
 
-#include "base/random.h"
 #include "data/profile.h"
+#include "eval/subsample.h"
 #include "num/sort.h"
 
 #include <math.h>
@@ -124,25 +124,11 @@ void variable_on_y(const Variable *variable, Plot *plot)
     plot->y_labels = strings_copy(&variable->labels);
 }
 
-/* One at random from each equal stretch, so that a cycle in the rows cannot bias them. */
-Sample spread_rows(const Dataset *data, size_t most, Arena *arena)
-{
-    const size_t count = MIN(most, data->rows);
-    Row *rows = ARENA_ARRAY(arena, Row, count);
-    Rng rng = {0};
-    for (size_t i = 0; rows && i < count; i++) {
-        const size_t first = i * data->rows / count;
-        const size_t end = (i + 1) * data->rows / count;
-        rows[i] = (Row)first + rng_below(&rng, (uint32_t)(end - first));
-    }
-    return (Sample){.rows = rows, .size = count};
-}
-
 /* Lower for a feature that makes a better axis. Numbers show more of a model than levels do. */
-static bool demerits_of(Call *call, const Dataset *data, Arena *arena, double *demerits)
+static bool axis_costs(Call *call, const Dataset *data, Arena *arena, double *costs)
 {
     const Table *table = call->state->table;
-    const Sample spread = spread_rows(data, RANKING_ROWS, arena);
+    const Sample spread = subsample_evenly(data, RANKING_ROWS, arena);
     Row *rows = ARENA_ARRAY(arena, Row, spread.size);
     if (!arena_ok(arena, call->error)) {
         return false;
@@ -163,7 +149,7 @@ static bool demerits_of(Call *call, const Dataset *data, Arena *arena, double *d
             !profile_association(column, &outcome, &association, call->error)) {
             return false;
         }
-        demerits[i] = -fabs(association.value) * (column->values ? 1 : 0.5);
+        costs[i] = -fabs(association.value) * (column->values ? 1 : 0.5);
     }
     return true;
 }
@@ -176,11 +162,11 @@ static void *rank_features(Call *call, Strings *notes)
         return NULL;
     }
     Arena arena = {0};
-    double *demerits = ARENA_ARRAY(&arena, double, data->feature_count);
+    double *costs = ARENA_ARRAY(&arena, double, data->feature_count);
     uint32_t *order = ARENA_ARRAY(&arena, uint32_t, data->feature_count);
     size_t *ranked = NULL;
-    if (demerits_of(call, data, &arena, demerits) &&
-        sort_order(demerits, data->feature_count, order, call->error)) {
+    if (axis_costs(call, data, &arena, costs) &&
+        sort_order(costs, data->feature_count, order, call->error)) {
         ranked = mem_small(data->feature_count, sizeof *ranked);
         for (size_t i = 0; i < data->feature_count; i++) {
             ranked[i] = order[i];

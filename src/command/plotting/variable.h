@@ -3,8 +3,7 @@
 #pragma once
 
 #include "command/derived.h"
-
-#define NO_FEATURE SIZE_MAX
+#include "eval/partial_dependence.h"
 
 /* A category's values are places: 0, 1, 2... for the levels that occur in the rows in use, then
  * one for the rarest together, and one for missing cells. */
@@ -29,6 +28,12 @@ static inline bool variable_has_levels(const Variable *variable)
     return variable->labels.count > 0;
 }
 
+static inline FeatureRange variable_range(const Variable *variable)
+{
+    return (FeatureRange){variable->feature, variable->range.low, variable->range.high,
+                          variable->labels.count, variable->codes};
+}
+
 /* These name the axis and its ticks. */
 void variable_on_x(const Variable *variable, Plot *plot);
 void variable_on_y(const Variable *variable, Plot *plot);
@@ -39,6 +44,3 @@ bool choose_columns(Call *call, size_t *columns, size_t count);
 
 /* The dataset's features, the most associated first. NULL on failure. */
 const size_t *ranked_features(Call *call);
-
-/* At most `most` rows spread over the dataset, always the same ones. Check the arena after. */
-Sample spread_rows(const Dataset *data, size_t most, Arena *arena);

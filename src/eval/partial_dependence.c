@@ -1,69 +1,72 @@
-#include "command/plotting/probe.h"
+#include "eval/partial_dependence.h"
 
+#include "eval/subsample.h"
 #include "num/sort.h"
 
 #include <math.h>
 
 enum {
-    FEWEST_PROBES = 1024,
-    MOST_PROBES = 6144,
-    MOST_PROBE_CELLS = 1 << 20,
+    FEWEST_QUERIES = 1024,
+    MOST_QUERIES = 6144,
+    MOST_QUERY_CELLS = 1 << 20,
+    SMALL_TABLE_CELLS = 1 << 14,
     FINE_STEPS = 400,
     COARSE_STEPS = 64,
     MOST_ANCHORS = 1000,
     MOST_KNOTS = 5,
 };
 
-static const double PROBE_SECONDS = 0.004;
-
-bool probe_init(Probe *probe, const Dataset *data, const Row *sources, size_t count, Arena *arena,
-                Error *error)
+bool query_rows_init(QueryRows *queries, const Dataset *data, const Row *sources, size_t count,
+                     Arena *arena, Error *error)
 {
     Feature *features = arena_copy(arena, data->features, data->feature_count, sizeof(Feature));
-    *probe = (Probe){.data = dataset_blank(data, count),
-                     .values = ARENA_ZEROED(arena, double *, data->feature_count),
-                     .codes = ARENA_ZEROED(arena, int32_t *, data->feature_count)};
-    probe->data.features = features;
+    *queries = (QueryRows){.data = dataset_blank(data, count),
+                           .values = ARENA_ZEROED(arena, double *, data->feature_count),
+                           .codes = ARENA_ZEROED(arena, int32_t *, data->feature_count)};
+    queries->data.features = features;
     const Sample rows = {.rows = sources, .size = count};
     for (size_t f = 0; arena_ok(arena, error) && f < data->feature_count; f++) {
-        features[f].values = probe->values[f] = sample_values(&rows, features[f].values, arena);
-        features[f].codes = probe->codes[f] = sample_codes(&rows, features[f].codes, arena);
+        features[f].values = queries->values[f] = sample_values(&rows, features[f].values, arena);
+        features[f].codes = queries->codes[f] = sample_codes(&rows, features[f].codes, arena);
     }
     return arena_ok(arena, error);
 }
 
-void probe_set(Probe *probe, const Variable *variable, size_t row, double value)
+void query_rows_set(QueryRows *queries, FeatureRange range, size_t row, double value)
 {
-    if (variable->feature == NO_FEATURE) {
+    if (range.feature == NO_FEATURE) {
         return;
     }
-    if (variable_has_levels(variable)) {
-        probe->codes[variable->feature][row] = variable->codes[lround(value)];
+    if (range.places > 0) {
+        queries->codes[range.feature][row] = range.codes[lround(value)];
     } else {
-        probe->values[variable->feature][row] = value;
+        queries->values[range.feature][row] = value;
     }
 }
 
-double *probe_predict(const Probe *probe, const Pipeline *model, Arena *arena, Job *job,
-                      Error *error)
+double *query_rows_predict(const QueryRows *queries, const Pipeline *model, Arena *arena, Job *job,
+                           Error *error)
 {
-    const size_t count = probe->data.rows * dataset_width(&probe->data);
+    const size_t count = queries->data.rows * dataset_width(&queries->data);
     const Output output = {ARENA_ARRAY(arena, double, count), count};
-    const Sample all = dataset_all(&probe->data);
+    const Sample all = dataset_all(&queries->data);
     Job unseen = JOB_PART(job, 0);
     return arena_ok(arena, error) &&
-                   pipeline_predict(model, &probe->data, &all, &output, &unseen, error)
+                   pipeline_predict(model, &queries->data, &all, &output, &unseen, error)
                ? output.values
                : NULL;
 }
 
-/* As many rows as the data has cost less than the fit did. */
-size_t probe_budget(const Spec *spec, const Dataset *data)
+/* As many rows as the data has cost less than the fit did. Any more are for the quick models. */
+size_t query_rows_budget(const Spec *spec, const Dataset *data)
 {
-    const double fits = fmax(PROBE_SECONDS / pipeline_cost(spec, data, data->rows), 1);
+    const bool slow =
+        spec->member_count > 0 || spec->type->trace != TRACE_NONE ||
+        (spec->type->usual_rows > 0 && data->rows * data->feature_count > SMALL_TABLE_CELLS);
+    const double more = slow ? 0 : MOST_QUERY_CELLS / fmax(pipeline_columns(spec, data), 1);
     const double cells = (double)(data->feature_count + dataset_width(data));
-    const double rows = fmin(fits * (double)data->rows, MOST_PROBE_CELLS / cells);
-    return (size_t)fmin(fmax(rows, FEWEST_PROBES), MOST_PROBES);
+    const double rows = fmin(fmax((double)data->rows, more), MOST_QUERY_CELLS / cells);
+    return (size_t)fmin(fmax(rows, FEWEST_QUERIES), MOST_QUERIES);
 }
 
 /* Rows from all over the target's range, and so of every class. */
@@ -87,19 +90,20 @@ static bool choose_background(const Dataset *data, const Sample *pool, Row *rows
     return true;
 }
 
-static void size_partial(Partial *partial, const Dataset *data, size_t pool, size_t budget)
+static void size_partial(PartialDependence *partial, const Dataset *data, size_t pool,
+                         size_t budget)
 {
-    const Variable *variable = partial->variable;
-    const bool alone = data->feature_count == 1 && variable->feature != NO_FEATURE;
+    const FeatureRange range = partial->range;
+    const bool alone = data->feature_count == 1 && range.feature != NO_FEATURE;
     partial->steps = alone ? FINE_STEPS : COARSE_STEPS;
-    if (variable_has_levels(variable)) {
-        partial->steps = variable->labels.count;
-    } else if (variable->range.low == variable->range.high) {
+    if (range.places > 0) {
+        partial->steps = range.places;
+    } else if (range.low == range.high) {
         partial->steps = 1;
     }
 
     /* A probability is far from additive, so it is anchored in several places. */
-    const size_t affordable = 4 * MOST_PROBE_CELLS / (pool * (data->feature_count + 1));
+    const size_t affordable = 4 * MOST_QUERY_CELLS / (pool * (data->feature_count + 1));
     const size_t knots = data->task == TASK_REGRESSION ? 1 : MIN(MAX(affordable, 1), MOST_KNOTS);
     if (partial->steps * pool <= budget + knots * pool) {
         partial->background = pool;
@@ -111,17 +115,17 @@ static void size_partial(Partial *partial, const Dataset *data, size_t pool, siz
 }
 
 /* The step at which the anchors stand for the index-th time. */
-static size_t knot_step(const Partial *partial, size_t index)
+static size_t knot_step(const PartialDependence *partial, size_t index)
 {
     return partial->knots == 1 ? partial->steps / 2
                                : index * (partial->steps - 1) / (partial->knots - 1);
 }
 
-bool partial_init(Partial *partial, const Dataset *data, const Variable *variable, size_t budget,
-                  Arena *arena, Error *error)
+bool partial_init(PartialDependence *partial, const Dataset *data, FeatureRange range,
+                  size_t budget, Arena *arena, Error *error)
 {
-    const Sample pool = spread_rows(data, MOST_ANCHORS, arena);
-    *partial = (Partial){.variable = variable};
+    const Sample pool = subsample_evenly(data, MOST_ANCHORS, arena);
+    *partial = (PartialDependence){.range = range};
     size_partial(partial, data, pool.size, budget);
     const size_t swept = partial->steps * partial->background;
     const size_t rows = swept + partial->knots * partial->anchors;
@@ -132,24 +136,24 @@ bool partial_init(Partial *partial, const Dataset *data, const Variable *variabl
         return false;
     }
     for (size_t step = 0; step < partial->steps; step++) {
-        partial->at[step] = variable_has_levels(variable)
+        partial->at[step] = range.places > 0
                                 ? (double)step
-                                : plot_step(variable->range, step, partial->steps);
+                                : grid_point(range.low, range.high, step, partial->steps);
     }
     for (size_t row = partial->background; row < rows; row++) {
         partial->sources[row] = row < swept ? partial->sources[row - partial->background]
                                             : pool.rows[(row - swept) % pool.size];
     }
-    if (!probe_init(&partial->probe, data, partial->sources, rows, arena, error)) {
+    if (!query_rows_init(&partial->queries, data, partial->sources, rows, arena, error)) {
         return false;
     }
     for (size_t row = 0; row < rows; row++) {
-        probe_set(&partial->probe, variable, row, partial_value(partial, row));
+        query_rows_set(&partial->queries, range, row, partial_value(partial, row));
     }
     return true;
 }
 
-double partial_value(const Partial *partial, size_t row)
+double partial_value(const PartialDependence *partial, size_t row)
 {
     const size_t swept = partial->steps * partial->background;
     return partial->at[row < swept ? row / partial->background
@@ -166,7 +170,8 @@ static double mean_of(const double *values, size_t count, size_t stride)
 }
 
 /* Linear between the knots. */
-static double correction_at(const Partial *partial, const double *corrections, size_t step)
+static double correction_at(const PartialDependence *partial, const double *corrections,
+                            size_t step)
 {
     if (partial->knots == 1) {
         return corrections[0];
@@ -176,17 +181,18 @@ static double correction_at(const Partial *partial, const double *corrections, s
         knot++;
     }
     const size_t before = knot_step(partial, knot - 1);
-    return plot_step((PlotRange){corrections[knot - 1], corrections[knot]}, step - before,
-                     knot_step(partial, knot) - before + 1);
+    return grid_point(corrections[knot - 1], corrections[knot], step - before,
+                      knot_step(partial, knot) - before + 1);
 }
 
-void partial_average(const Partial *partial, const double *predictions, size_t width, double *curve)
+void partial_average(const PartialDependence *partial, const double *predictions, size_t width,
+                     double *curve)
 {
     for (size_t step = 0; step < partial->steps; step++) {
         curve[step] = mean_of(predictions, partial->background, width);
         predictions += partial->background * width;
     }
-    const Dataset *data = &partial->probe.data;
+    const Dataset *data = &partial->queries.data;
     const bool by_ratio = data->transform && curve[partial->steps / 2] > 0;
     double corrections[MOST_KNOTS] = {0};
     for (size_t knot = 0; knot < partial->knots; knot++) {
