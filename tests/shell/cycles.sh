@@ -4,8 +4,8 @@
 # shellcheck source=tests/support/tap.sh
 . "$TOP_SRCDIR/tests/support/tap.sh"
 
-# An ensemble is a model whose members are pipelines.
-recursion='^src/pipeline/member.o src/pipeline/pipeline.o$'
+# A pipeline fits pipelines: an ensemble's members, and those that predict out of fold.
+recursion='^src/pipeline/(member|out_of_fold).o src/pipeline/pipeline.o$'
 
 # Prints "caller callee" for each pair of objects.
 calls() (
@@ -21,7 +21,7 @@ calls() (
 
 graph=$(calls)
 sees_calls() { grep -qx 'src/base/error.o src/base/text.o' <<<"$graph"; }
-has_no_circle() { grep -v "$recursion" <<<"$graph" | tsort >/dev/null; }
+has_no_circle() { grep -vE "$recursion" <<<"$graph" | tsort >/dev/null; }
 
 check 'the objects show their calls' sees_calls
 check 'no files call each other in a circle' has_no_circle
