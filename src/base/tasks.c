@@ -272,15 +272,6 @@ static bool hand_to_back_end(void *context, size_t index, Error *error)
     return runner->back_end(runner->back_end_self, hand_over->job, hand_over->stream, error);
 }
 
-bool tasks_stream(Job *job, const TaskStream *stream, Error *error)
-{
-    if (job && job->runner && job->runner->back_end && !current_loop && stream->count > 1) {
-        /* As a task, so that the streams inside it are not outermost. */
-        return tasks_run(job, 1, hand_to_back_end, &(HandOver){job, stream}, error);
-    }
-    return tasks_stream_locally(job, stream, error);
-}
-
 Runner *runner_new(size_t threads)
 {
     Runner *runner = mem_small(1, sizeof *runner);
@@ -381,7 +372,7 @@ static bool produce_then_consume(void *context, size_t place, Error *error)
     return ok;
 }
 
-bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error)
+static bool stream_locally(Job *job, const TaskStream *stream, Error *error)
 {
     Queue queue = {.stream = stream, .lock = PTHREAD_MUTEX_INITIALIZER};
     queue.slots = mem_zeroed(stream->count, sizeof *queue.slots, error);
@@ -400,4 +391,13 @@ bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error)
     free(queue.slots);
     pthread_mutex_destroy(&queue.lock);
     return ok;
+}
+
+bool tasks_stream(Job *job, const TaskStream *stream, Error *error)
+{
+    if (job && job->runner && job->runner->back_end && !current_loop && stream->count > 1) {
+        /* As a task, so that the streams inside it are not outermost. */
+        return tasks_run(job, 1, hand_to_back_end, &(HandOver){job, stream}, error);
+    }
+    return stream_locally(job, stream, error);
 }

@@ -37,8 +37,7 @@ bool tasks_stream(Job *job, const TaskStream *stream, Error *error);
 typedef bool StreamBackEnd(void *self, Job *job, const TaskStream *stream, Error *error);
 void runner_set_back_end(Runner *runner, StreamBackEnd *back_end, void *self);
 
-/* For back ends: the threads' own, and the step that hands over a written result and frees it. */
-bool tasks_stream_locally(Job *job, const TaskStream *stream, Error *error);
+/* For back ends: hands over a written result, and frees it. */
 bool task_consume(const TaskStream *stream, size_t index, Archive *result, Error *error);
 
 enum { SIGNAL_STACK = 64 << 10 };

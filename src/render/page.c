@@ -60,7 +60,8 @@ void line_pad(Line *line, size_t cells)
     add_span(line, STYLE_PLAIN, text_format("%*s", (int)cells, ""));
 }
 
-size_t line_add_clipped(Line *line, Style style, const char *text, size_t width)
+/* Appends at most `width` cells of text, and returns how many that was. */
+static size_t line_add_clipped(Line *line, Style style, const char *text, size_t width)
 {
     char *clipped = unicode_clip(text, width);
     const size_t used = unicode_width(clipped);

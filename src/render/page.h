@@ -9,9 +9,6 @@ Line *page_add_line(Page *page); /* valid until the next line is added */
 void line_add(Line *line, Style style, const char *text);
 void line_pad(Line *line, size_t cells);
 
-/* Appends at most `width` cells of text, and returns how many that was. */
-size_t line_add_clipped(Line *line, Style style, const char *text, size_t width);
-
 /* Drops blanks from the end. */
 void line_trim(Line *line);
 
