@@ -141,29 +141,24 @@ static void hold_random(Deal *deal, double fraction, uint64_t seed)
 static bool take_side(const Sample *sample, const Units *units, const Deal *deal, bool held,
                       Arena *arena, Sample *side, Error *error)
 {
-    size_t size = 0;
-    for (size_t i = 0; i < sample->size; i++) {
-        size += deal->held[units->of_row[i]] == held && !deal->skipped[units->of_row[i]];
-    }
-    if (size == 0) {
-        return FAIL(error, "too few rows, groups or times to hold some out inside the fit; turn "
-                           "off early stopping or pruning on held-out rows");
-    }
-    Row *rows = ARENA_ARRAY(arena, Row, size);
-    uint32_t *counts = sample->counts ? ARENA_ARRAY(arena, uint32_t, size) : NULL;
+    Row *rows = ARENA_ARRAY(arena, Row, sample->size);
+    uint32_t *counts = sample->counts ? ARENA_ARRAY(arena, uint32_t, sample->size) : NULL;
     if (!arena_ok(arena, error)) {
         return false;
     }
-    *side = (Sample){.rows = rows, .counts = counts};
+    size_t size = 0;
     for (size_t i = 0; i < sample->size; i++) {
-        if (deal->held[units->of_row[i]] == held && !deal->skipped[units->of_row[i]]) {
-            if (counts) {
-                counts[side->size] = sample_count(sample, i);
-            }
-            rows[side->size++] = (Row)sample_row(sample, i);
+        const uint32_t unit = units->of_row[i];
+        rows[size] = (Row)sample_row(sample, i);
+        if (counts) {
+            counts[size] = sample->counts[i];
         }
+        size += (deal->held[unit] == held) & !deal->skipped[unit]; /* a branch would be a guess */
     }
-    return true;
+    *side = (Sample){rows, counts, size};
+    return size > 0 ||
+           FAIL(error, "too few rows, groups or times to hold some out inside the fit; turn "
+                       "off early stopping or pruning on held-out rows");
 }
 
 bool inner_split(const Dataset *data, const Sample *sample, double fraction, uint64_t seed,
@@ -255,7 +250,7 @@ bool inner_folds(const Dataset *data, const Sample *sample, size_t wanted, uint6
                         : INFINITY;
         for (size_t unit = 0; unit < deal.count; unit++) {
             deal.held[unit] = fold_of[unit] == k;
-            deal.skipped[unit] = !deal.held[unit] && deal.times[unit] > last_trained;
+            deal.skipped[unit] = (fold_of[unit] != k) & (deal.times[unit] > last_trained);
         }
         ok = take_side(sample, &units, &deal, false, arena, &folds->splits[k].train, error) &&
              take_side(sample, &units, &deal, true, arena, &folds->splits[k].test, error);

@@ -63,7 +63,6 @@ static bool begin_fit(const FitRequest *request, Pipeline *pipeline, Arena *scra
         !steps_fit(&source, &pipeline->steps, &rows, &fitted->arena, scratch, error)) {
         return false;
     }
-    input->transient &= pipeline->steps.count == 0;
     const bool known = split != NO_SPLIT && shared->moments;
     const PrepRequest prep = {
         .data = rows.data,
@@ -75,6 +74,7 @@ static bool begin_fit(const FitRequest *request, Pipeline *pipeline, Arena *scra
         .notes = request->details ? &fitted->notes : NULL,
         .job = request->job,
     };
+    input->transient &= pipeline->steps.count == 0;
     return prep_learn(&prep, &fitted->arena, scratch, &input->design, error);
 }
 

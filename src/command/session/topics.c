@@ -139,12 +139,16 @@ const Topic help_topics[] = {
         .name = "preprocessing",
         .summary = "parameters that every model takes",
         .details =
-            "These apply in the order listed, and each is learned from the training rows of each "
-            "split alone, so they can be swept and tuned like any other parameter.\n\n"
-            "Categories come straight after imputation. Each level gets an indicator column, which "
-            "is neither scaled nor raised to a power; a missing cell is a level of its own, levels "
-            "past the 50 commonest are pooled, and a level that training never saw sets no "
-            "indicator. Trees split on levels directly.",
+            "Each is learned from the training rows of each split alone, so they can be swept and "
+            "tuned like any other parameter. Missing flags, dates, splines, target encoding and "
+            "text come first, then the rest in the order listed.\n\n"
+            "A category's levels each get an indicator, which is neither scaled nor raised to a "
+            "power; trees split on levels directly. Past max_levels it is target-encoded instead: "
+            "it becomes its levels' mean target, cross-fitted. A missing cell is a level of its "
+            "own. A level or blank that training never saw is taken for a typical rare one.\n\n"
+            "Dates and text start unselected, unless there is nothing else; `features +COL` adds "
+            "one. Text becomes a cross-fitted linear score of its words and word pairs, and `fit` "
+            "shows the telling ones. fitscope-methods(7) has the details.",
         .list = list_preprocessing,
     },
     {

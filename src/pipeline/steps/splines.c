@@ -53,7 +53,7 @@ static void place_knots(const StepInput *input, const double *values, const uint
         passed += sample_count(&input->sample, order[i]);
         if (passed > next && (i + 1 == present || values[order[i + 1]] > value)) {
             spline->knots[spline->count++] = value;
-            next = passed + (total - margin - passed) / (double)MAX(wanted - spline->count, 1) - 1;
+            next = passed + (total - margin - passed) / (double)MAX(wanted - spline->count, 1);
         }
     }
 }

@@ -85,7 +85,8 @@ static const Dataset *with_columns(const Step *step, const Dataset *data, Cells 
             *out = step->parts[p].columns[c];
             out->values = cells[p][c].values;
             out->codes = cells[p][c].codes;
-            out->has_missing = has_missing(&cells[p][c], data->rows);
+            out->has_missing =
+                data->features[f].has_missing || has_missing(&cells[p][c], data->rows);
         }
         p += used;
     }

@@ -279,7 +279,7 @@ static void archive(void *state, const Dataset *data, const Feature *source, Arc
     }
 }
 
-enum { SHOWN_PARTS = 8, SHOWN_LEVELS = 3 };
+enum { SHOWN_COLUMNS = 8, SHOWN_LEVELS = 3 };
 
 /* The levels furthest from an unseen one's value, in one direction. */
 static void list_extremes(const double *table, const Feature *source, double sign, Text *text)
@@ -308,11 +308,8 @@ static void list_extremes(const double *table, const Feature *source, double sig
 
 static void describe(const StepPart *parts, size_t count, const Dataset *data, Report *report)
 {
-    static const GridColumn columns[] = {{.key = "name", .title = "target-encoded"},
-                                         {.key = "highest", .title = "highest levels"},
-                                         {.key = "lowest", .title = "lowest levels"}};
+    static const GridColumn columns[] = {{.key = "name"}, {.key = "highest"}, {.key = "lowest"}};
     Grid *grid = report_grid(report, "encoded", GRID_RECORDS, columns, COUNT_OF(columns));
-    grid->text_rows = SHOWN_PARTS;
     for (const StepPart *part = parts; part < parts + count; part++) {
         const Encoded *encoded = part->state;
         for (size_t c = encoded->effect ? encoded->width - 1 : 0; c < encoded->width; c++) {
@@ -324,6 +321,12 @@ static void describe(const StepPart *parts, size_t count, const Dataset *data, R
             grid_add_row(grid, (const Value[]){value_text(part->columns[c].name),
                                                value_text(text_chars(&ends[0])),
                                                value_text(text_chars(&ends[1]))});
+            if (grid->rows <= SHOWN_COLUMNS && ends[0].length > 0 && ends[1].length > 0) {
+                report_line(report,
+                            "%s is target-encoded. Against an unseen level, it is highest for %s; "
+                            "and lowest for %s.",
+                            part->columns[c].name, text_chars(&ends[0]), text_chars(&ends[1]));
+            }
             text_free(&ends[0]);
             text_free(&ends[1]);
         }

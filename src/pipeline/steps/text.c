@@ -112,6 +112,19 @@ ALWAYS_INLINE void descend(const TextFit *work, size_t row, float penalty, size_
     }
 }
 
+/* Rows come in random order, so the processor cannot guess them. */
+ALWAYS_INLINE void fetch_ahead(const Documents *documents, const Sample *rows,
+                               const uint32_t *order, size_t turn)
+{
+    if (turn + 4 < rows->size) {
+        __builtin_prefetch(documents->starts + sample_row(rows, order[turn + 4]));
+        const size_t *start = documents->starts + sample_row(rows, order[turn + 2]);
+        for (size_t at = start[0]; at < start[1]; at += CACHE_LINE / sizeof *documents->terms) {
+            __builtin_prefetch(documents->terms + at);
+        }
+    }
+}
+
 /* Minimises |y - Xw|^2 + PENALTY |w|^2 from weights of 0. */
 static bool solve(const TextFit *work, const Sample *rows, float *weights, Job *job, Error *error)
 {
@@ -128,6 +141,7 @@ static bool solve(const TextFit *work, const Sample *rows, float *weights, Job *
         rng_shuffle(&rng, order, rows->size);
         for (size_t turn = 0; ok && turn < rows->size; turn++) {
             const size_t i = order[turn];
+            fetch_ahead(&work->documents, rows, order, turn);
             const float penalty = (float)(PENALTY / sample_count(rows, i));
             if (width == 1) {
                 descend(work, sample_row(rows, i), penalty, 1, duals + i, weights);

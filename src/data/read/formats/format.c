@@ -6,9 +6,13 @@
 #include <stdlib.h>
 
 /* The first that recognises a file reads it. */
-static const InputFormat *const input_formats[] = {
-    &gzip_format, &xz_format, &bzip2_format, &zstd_format, &xlsx_format, &zip_format, &arff_format,
-};
+#define EACH_FORMAT(X) X(gzip) X(xz) X(bzip2) X(zstd) X(xlsx) X(zip) X(arff)
+
+#define DECLARE(name) extern const InputFormat name##_format;
+EACH_FORMAT(DECLARE)
+
+#define ADDRESS(name) &name##_format,
+static const InputFormat *const input_formats[] = {EACH_FORMAT(ADDRESS)};
 
 enum { MOST_LAYERS = 4 };
 

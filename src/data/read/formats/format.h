@@ -33,9 +33,6 @@ typedef struct {
     bool (*open)(Source **source, Container *container, Error *error);
 } InputFormat;
 
-extern const InputFormat gzip_format, xz_format, bzip2_format, zstd_format, xlsx_format, zip_format,
-    arff_format;
-
 /* Opens formats of that kind, one inside another, until none fits. A format that is known but not
  * read is an error that names it. */
 bool formats_open(Source **source, FormatKind kind, Container *container, Error *error);
