@@ -1,5 +1,7 @@
 #include "data/dataset.h"
 
+#include "num/vector.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -24,6 +26,25 @@ Sample sample_thinned(const Sample *sample, size_t most, Arena *arena)
         counts[i] = sample_count(sample, i * sample->size / most);
     }
     return (Sample){rows, sample->counts ? counts : nullptr, most};
+}
+
+double fit_weight_total(const Dataset *data, const Sample *sample)
+{
+    double total = data->fit_weights ? 0 : (double)sample_total(sample);
+    for (size_t i = 0; data->fit_weights && i < sample->size; i++) {
+        total += fit_weight(data, sample, i);
+    }
+    return total;
+}
+
+double dataset_effective_share(const Dataset *data)
+{
+    if (!data->weights) {
+        return 1;
+    }
+    const double total = vector_sum(data->weights, data->rows);
+    return total / vector_dot(data->weights, data->weights, data->rows) * total /
+           (double)data->rows;
 }
 
 void dataset_free(Dataset *data)
@@ -65,6 +86,8 @@ Dataset dataset_blank(const Dataset *data, size_t rows)
                      .classes = data->classes,
                      .class_count = data->class_count,
                      .positive = data->positive,
+                     .deviance_power = data->deviance_power,
+                     .pinball_quantile = data->pinball_quantile,
                      .gap = data->gap};
 }
 
@@ -106,6 +129,13 @@ static void pick_groups(Dataset *subset, const Dataset *data, const Sample *samp
     subset->groups = groups;
 }
 
+void dataset_pick_weights(Dataset *subset, const Dataset *data, const Sample *sample)
+{
+    subset->weights = sample_values(sample, data->weights, &subset->arena);
+    subset->exposure = sample_values(sample, data->exposure, &subset->arena);
+    subset->fit_weights = sample_values(sample, data->fit_weights, &subset->arena);
+}
+
 Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error)
 {
     Dataset *subset = mem_small(1, sizeof *subset);
@@ -118,8 +148,9 @@ Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error)
     }
     subset->features = features;
     subset->target = sample_values(sample, data->target, arena);
-    subset->response =
-        data->transform ? sample_values(sample, data->response, arena) : subset->target;
+    subset->response = data->response != data->target ? sample_values(sample, data->response, arena)
+                                                      : subset->target;
+    dataset_pick_weights(subset, data, sample);
     subset->times = sample_values(sample, data->times, arena);
     subset->parts = sample_codes(sample, data->parts, arena);
     subset->part_names = data->part_names;

@@ -56,6 +56,12 @@ typedef struct {
     size_t class_count;   /* 0 for regression */
     size_t positive;      /* the positive class, of two */
 
+    /* Each is positive, or NULL without it. A weight counts in fits and in scores. With an
+     * exposure, the response is a rate, and a prediction is a rate times the exposure. */
+    const double *weights, *exposure;
+    const double *fit_weights;               /* their product */
+    double deviance_power, pinball_quantile; /* of those metrics; 0 for the usual 1 and 0.5 */
+
     /* From the structure and the scheme's column=; each NULL without it. Inner splits and bags
      * respect the first two. */
     const int32_t *groups; /* from 0 to group_count-1 */
@@ -94,6 +100,34 @@ static inline size_t sample_total(const Sample *sample)
     }
     return total;
 }
+
+/* What a row counts for in a score, or in anything that is learned from predictions. */
+static inline double dataset_weight(const Dataset *data, size_t row)
+{
+    return data->weights ? data->weights[row] : 1;
+}
+
+static inline double dataset_exposure(const Dataset *data, size_t row)
+{
+    return data->exposure ? data->exposure[row] : 1;
+}
+
+/* What the sample's i-th row counts for in a fit to the response: count * weight * exposure. */
+static inline double fit_weight(const Dataset *data, const Sample *sample, size_t i)
+{
+    return sample_count(sample, i) *
+           (data->fit_weights ? data->fit_weights[sample_row(sample, i)] : 1);
+}
+
+static inline bool fit_is_weighted(const Dataset *data, const Sample *sample)
+{
+    return sample->counts || data->fit_weights;
+}
+
+double fit_weight_total(const Dataset *data, const Sample *sample);
+
+/* The share of equal rows that would give a mean as precise as the weighted one (Kish). */
+double dataset_effective_share(const Dataset *data);
 
 /* At most so many of its rows, evenly spaced. Check the arena before using it. */
 Sample sample_thinned(const Sample *sample, size_t most, Arena *arena);
@@ -158,6 +192,8 @@ double *sample_values(const Sample *sample, const double *values, Arena *arena);
 int32_t *sample_codes(const Sample *sample, const int32_t *codes, Arena *arena);
 /* The same task and classes, for the caller to give `features` and whatever else goes by row. */
 Dataset dataset_blank(const Dataset *data, size_t rows);
+/* Gives such a dataset the sample's weights and exposures, from its own arena. Check that. */
+void dataset_pick_weights(Dataset *subset, const Dataset *data, const Sample *sample);
 /* A dataset of the sample's rows, once each and in any order. It borrows names and levels. */
 Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error);
 

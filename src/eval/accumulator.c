@@ -132,7 +132,7 @@ static bool record_each_row(Accumulator *accumulator, const ScoreRow train,
     bool ok = true;
     for (size_t row = 0; ok && row < data->rows; row++) {
         ScoreRow test;
-        ok = scorer_add(scorer, data->target + row, predictions + row * width, 1, error) &&
+        ok = scorer_add(scorer, data->target + row, predictions + row * width, nullptr, 1, error) &&
              scorer_finish(scorer, test, error);
         if (ok) {
             record_scores(accumulator, row, train, test, test);

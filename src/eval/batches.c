@@ -102,5 +102,7 @@ bool batches_gather(const Batches *batches, const Sample *test, const double *pr
             }
         }
     }
-    return true;
+    batched->weights = sample_values(&(Sample){.rows = batched->rows, .size = size},
+                                     batches->data->weights, arena);
+    return arena_ok(arena, error);
 }

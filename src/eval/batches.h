@@ -51,9 +51,15 @@ typedef struct {
     size_t size, width;
     Row *rows;
     double *targets, *predictions; /* [row], [row][width] */
+    double *weights;               /* [row], or NULL */
     uint32_t starts[BATCH_LIMIT + 1];
     double weight; /* of each row, beside those of other splits */
 } BatchedRows;
+
+static inline double batched_weight(const BatchedRows *rows, size_t i)
+{
+    return rows->weights ? rows->weights[i] : 1;
+}
 
 bool batches_gather(const Batches *batches, const Sample *test, const double *predictions,
                     Arena *arena, BatchedRows *batched, Error *error);

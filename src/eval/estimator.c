@@ -92,7 +92,8 @@ static bool add_batches(Estimator *estimator, const BatchedRows *rows, Baseline 
             continue;
         }
         if (!scorer_add(estimator->scorer, rows->targets + first,
-                        rows->predictions + first * rows->width, size, error)) {
+                        rows->predictions + first * rows->width,
+                        rows->weights ? rows->weights + first : nullptr, size, error)) {
             return false;
         }
         add_totals(&estimator->by_batch[b], *scorer_totals(estimator->scorer), baseline,
@@ -182,7 +183,7 @@ static bool find_influences(Estimator *estimator, Influence *influences, Error *
         }
     }
     ranks_finish(&estimator->ranks, &estimator->batches, &influences[METRIC_AUC],
-                 &influences[METRIC_KS]);
+                 &influences[METRIC_KS], &influences[METRIC_AVERAGE_PRECISION]);
     return median_finish(&estimator->median, &influences[METRIC_MEDAE], error);
 }
 
@@ -219,8 +220,9 @@ static void share_out(const Estimator *estimator, const Metric *metric, const In
     const double loss = metric_loss(metric, score->expect);
     double deviations[BATCH_LIMIT] = {0};
     double own[BATCH_LIMIT] = {0};
+    const double sign = metric_worsening(metric, score->expect);
     for (size_t b = 0; b < losses->count; b++) {
-        own[b] = deviations[b] = metric_gain(metric, 0, influence->batches[b]);
+        own[b] = deviations[b] = sign * influence->batches[b];
     }
     if (metric->id == METRIC_R2) {
         deviations_of_r2(estimator, loss, losses->weights, deviations, own);

@@ -51,7 +51,7 @@ static bool pass_update(const Pass *pass, const LinearScores *intact, Job *job, 
     linear_scores_update(intact, data, predictions);
     const Scoring scoring = scoring_of(data, pass->wanted, pass->model->probabilities);
     Scorer *scorer = scorer_new(&scoring);
-    bool ok = scorer_add(scorer, data->target, predictions, data->rows, error);
+    bool ok = scorer_add(scorer, data->target, predictions, data->weights, data->rows, error);
     totals_add(pass->totals, scorer_totals(scorer), 1);
     pass->totals->mean = scorer_totals(scorer)->mean;
     ok = ok && scorer_finish(scorer, pass->scores[0], error);
@@ -142,7 +142,7 @@ static bool inspect(void *self, const Pipeline *model, size_t split, const Sampl
     Dataset *data = chosen ? dataset_subset(study->data, &rows, error) : NULL;
     shuffles.data = data;
     /* Rounding in an update would break the ties that a ranking counts. */
-    const bool ranks = permuting->metric->id == METRIC_AUC || permuting->metric->id == METRIC_KS;
+    const bool ranks = permuting->metric->basis == FROM_RANKS;
     const bool ok =
         data && (ranks || linear_scores_find(model, data, &arena, &shuffles.linear, job, error)) &&
         score_on(&shuffles, data, 0, &shuffles.intact, error) &&

@@ -9,8 +9,8 @@ typedef struct {
     double batches[BATCH_LIMIT];
 } Influence;
 
-/* auc and ks. Rows are ranked only against those of their own split, since different fits put
- * their scores on different scales. Start from {0}. */
+/* auc, ks and average_precision. Rows are ranked only against those of their own split, since
+ * different fits put their scores on different scales. Start from {0}. */
 typedef struct {
     struct RankedClass *classes;
     size_t class_count, size, capacity;
@@ -18,15 +18,15 @@ typedef struct {
 } RankInfluence;
 
 bool ranks_add(RankInfluence *ranks, const Dataset *data, const BatchedRows *rows, Error *error);
-void ranks_finish(const RankInfluence *ranks, const Batches *batches, Influence *auc,
-                  Influence *ks);
+void ranks_finish(const RankInfluence *ranks, const Batches *batches, Influence *auc, Influence *ks,
+                  Influence *average_precision);
 void ranks_free(RankInfluence *ranks);
 
 /* medae. Start from {0}. */
 typedef struct {
-    double *residuals;
+    double *residuals, *weights; /* the second may be NULL */
     uint8_t *batches;
-    size_t size, residual_capacity, batch_capacity;
+    size_t size, residual_capacity, weight_capacity, batch_capacity;
 } MedianInfluence;
 
 bool median_add(MedianInfluence *median, const BatchedRows *rows, Error *error);

@@ -1,4 +1,5 @@
-/* auc by the placements of DeLong et al. (1988), and ks at a cut that other rows choose. */
+/* auc by the placements of DeLong et al. (1988), ks at a cut that other rows choose, and average
+ * precision among the other rows. */
 #include "eval/influence.h"
 
 #include "num/sort.h"
@@ -19,40 +20,69 @@ typedef struct RankedRow {
 typedef struct RankedClass {
     size_t class;
     double wins[BATCH_LIMIT], pairs[BATCH_LIMIT];
+    double members[BATCH_LIMIT], precisions[BATCH_LIMIT];
+    double pulls[BATCH_LIMIT]; /* on the precisions of the members that its rows outrank */
     uint16_t *levels; /* [row]: the share of its split's other-class rows that it outranks */
     size_t capacity;
 } RankedClass;
 
-/* A split counts by members * rest / rows, which is about one over the variance of its auc. */
+/* Members and the rest, by weight. */
+typedef struct {
+    double members, rest;
+} Sides;
+
+static void add_row(Sides *sides, bool member, double weight)
+{
+    sides->members += member ? weight : 0;
+    sides->rest += member ? 0 : weight;
+}
+
+/* For auc a split counts by members * rest / rows, which is about one over its variance. A member
+ * is left out of its own precision, which would otherwise be too high in a small split. */
 static void place_rows(RankedClass *ranked, const BatchedRows *rows, const RankedRow *labels,
                        const double *scores, const uint32_t *order, uint16_t *levels)
 {
-    double members = 0;
+    Sides all = {};
     for (size_t i = 0; i < rows->size; i++) {
-        members += labels[i].class == ranked->class;
+        add_row(&all, labels[i].class == ranked->class, batched_weight(rows, i));
         levels[i] = UNRANKED;
     }
-    const double rest = (double)rows->size - members;
-    const double half_pair = rows->weight / (double)rows->size / 2;
-    double members_below = 0;
-    double rest_below = 0;
-    for (size_t first = 0, end = 0; members > 0 && rest > 0 && first < rows->size; first = end) {
-        double tied = 0;
+    const double total = all.members + all.rest;
+    const double half_pair = rows->weight / total / 2;
+    Sides below = {};
+    Sides pull = {};
+    for (size_t first = 0, end = 0; all.members > 0 && all.rest > 0 && first < rows->size;
+         first = end) {
+        Sides tied = {};
         do {
-            tied += labels[order[end++]].class == ranked->class;
-        } while (end < rows->size && scores[order[end]] == scores[order[first]]);
-        const double rest_tied = (double)(end - first) - tied;
-        const double beaten = rest_below + rest_tied / 2;
-        const double above = members - members_below - tied / 2;
-        for (size_t i = first; i < end; i++) {
-            const RankedRow *label = &labels[order[i]];
-            const bool member = label->class == ranked->class;
-            ranked->wins[label->batch] += half_pair * (member ? beaten : above);
-            ranked->pairs[label->batch] += half_pair * (member ? rest : members);
-            levels[order[i]] = (uint16_t)(beaten / rest * (LEVELS - 1));
+            add_row(&tied, labels[order[end]].class == ranked->class,
+                    batched_weight(rows, order[end]));
+        } while (++end < rows->size && scores[order[end]] == scores[order[first]]);
+        const double beaten = below.rest + tied.rest / 2;
+        const double above = all.members - below.members - tied.members / 2;
+        const double found = fmax(all.members - below.members, tied.members);
+        const double flagged = found + fmax(all.rest - below.rest, 0);
+        if (tied.members > 0) {
+            pull.members += tied.members * (flagged - found) / (flagged * flagged);
+            pull.rest -= tied.members * found / (flagged * flagged);
         }
-        members_below += tied;
-        rest_below += rest_tied;
+        for (size_t i = first; i < end; i++) {
+            const size_t b = labels[order[i]].batch;
+            const bool member = labels[order[i]].class == ranked->class;
+            const double own = batched_weight(rows, order[i]);
+            const double weight = rows->weight * own;
+            ranked->wins[b] += own * half_pair * (member ? beaten : above);
+            ranked->pairs[b] += own * half_pair * (member ? all.rest : all.members);
+            ranked->pulls[b] += weight * (member ? pull.members : pull.rest);
+            if (member) {
+                const bool alone = flagged - own <= 1e-12 * total;
+                ranked->members[b] += weight;
+                ranked->precisions[b] += weight * (alone ? 1 : (found - own) / (flagged - own));
+            }
+            levels[order[i]] = (uint16_t)(beaten / all.rest * (LEVELS - 1));
+        }
+        below.members += tied.members;
+        below.rest += tied.rest;
     }
 }
 
@@ -76,7 +106,8 @@ bool ranks_add(RankInfluence *ranks, const Dataset *data, const BatchedRows *row
     for (size_t b = 0; ok && b < BATCH_LIMIT; b++) {
         for (size_t i = rows->starts[b]; i < rows->starts[b + 1]; i++) {
             ranks->rows[ranks->size + i] =
-                (RankedRow){(uint16_t)rows->targets[i], (uint8_t)b, (float)rows->weight};
+                (RankedRow){(uint16_t)rows->targets[i], (uint8_t)b,
+                            (float)(rows->weight * batched_weight(rows, i))};
         }
     }
     for (size_t c = 0; ok && c < ranks->class_count; c++) {
@@ -179,6 +210,17 @@ static void add_ks(const RankInfluence *ranks, const RankedClass *ranked, size_t
     free(histograms);
 }
 
+static void add_average_precision(const RankedClass *ranked, Influence *influence)
+{
+    const double members = vector_sum(ranked->members, BATCH_LIMIT);
+    const double score = vector_sum(ranked->precisions, BATCH_LIMIT) / members;
+    for (size_t b = 0; b < BATCH_LIMIT; b++) {
+        influence->batches[b] +=
+            (ranked->precisions[b] - score * ranked->members[b] + ranked->pulls[b]) / members;
+    }
+    influence->score += score;
+}
+
 static void average(Influence *influence, size_t classes)
 {
     influence->score = classes > 0 ? influence->score / (double)classes : NAN;
@@ -187,18 +229,21 @@ static void average(Influence *influence, size_t classes)
     }
 }
 
-void ranks_finish(const RankInfluence *ranks, const Batches *batches, Influence *auc, Influence *ks)
+void ranks_finish(const RankInfluence *ranks, const Batches *batches, Influence *auc, Influence *ks,
+                  Influence *average_precision)
 {
-    *auc = *ks = (Influence){0};
+    *auc = *ks = *average_precision = (Influence){0};
     size_t classes = 0;
     for (size_t c = 0; c < ranks->class_count; c++) {
         if (add_auc(&ranks->classes[c], auc)) {
             add_ks(ranks, &ranks->classes[c], MAX(MIN(batches->count, PARTS), 1), ks);
+            add_average_precision(&ranks->classes[c], average_precision);
             classes++;
         }
     }
     average(auc, classes);
     average(ks, classes);
+    average(average_precision, classes);
     /* ks cannot be negative, so noise alone would give some. This is half of James and Stein's
      * shrinkage, which leaves a clear gap nearly as it is. */
     const double variance = vector_dot(ks->batches, ks->batches, BATCH_LIMIT);

@@ -86,10 +86,13 @@ static double trials_share(const Metric *metric, const ScoreTotals *totals)
     for (size_t c = 0; c < totals->class_count; c++) {
         const ClassCounts *counts = &totals->classes[c];
         double trials = counts->actual;
-        if (trials == 0 || (two && metric->of_positives && c != totals->positive)) {
+        const bool of_negatives = metric->id == METRIC_SPECIFICITY;
+        if (trials == 0 || (two && (c == totals->positive ? of_negatives : metric->of_positives))) {
             continue;
         }
-        if (metric->basis == FROM_RANKS) {
+        if (of_negatives && !two) {
+            trials = totals->rows - trials;
+        } else if (metric->basis == FROM_RANKS && !metric->of_positives) {
             trials *=
                 (1 - trials / totals->rows) * (metric->id == METRIC_AUC ? 3 : 4) / (two ? 2 : 1);
         } else if (two && metric->id == METRIC_PRECISION) {
@@ -154,7 +157,7 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
         return;
     }
     /* How far the model follows its training rows, from 0 to 1. */
-    const double power = metric->in_units ? 2 : 1;
+    const double power = metric->in_units || metric->basis & (FROM_RATIOS | FROM_LOGS) ? 2 : 1;
     const double overfit = fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
     /* The cut of ks is fitted too, to the other batches. */
     const double refitting =
@@ -170,15 +173,20 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
         filled += losses->weights[b] > 0;
     }
     const double t = gsl_cdf_tdist_Pinv(0.975, filled - 1);
-    const double held_out = held_out_share(study->plan, data) *
+    if (metric->two_sided) {
+        score->low = score->expect - t * hypot(own.error, later);
+        score->high = score->expect + t * hypot(own.error, later);
+        return;
+    }
+    const double held_out = held_out_share(study->plan, data) * dataset_effective_share(data) *
                             (double)(totals_all_right(totals) ? dataset_units(data) : data->rows);
     double ends[2];
     if (metric->lower_is_better || metric->unbounded) {
         /* Few stretches of time have had their allowance in t. */
         skewed(loss, error, data->times ? 0 : own.skew, t, power, ends);
     } else {
-        /* ks is twice a balanced accuracy, less 1. */
-        const double unit = metric->id == METRIC_KS ? 2 : 1;
+        /* ks is twice a balanced accuracy, less 1, and mcc is much like it. */
+        const double unit = metric->id == METRIC_KS || metric->from_minus_one ? 2 : 1;
         score->trials = held_out * trials_share(metric, totals);
         wilson(loss / unit, error / unit, score->trials, t, ends);
         vector_scale(unit, ends, 2);

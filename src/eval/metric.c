@@ -154,6 +154,109 @@ METRIC(METRIC_BRIER, brier, TASK_CLASSIFICATION, FROM_PROBABILITIES,
        .summary = "mean squared error of the probabilities", .cost_of_mistake = 0.8,
        .lower_is_better = true);
 
+static double average_precision(const ScoreTotals *totals)
+{
+    return totals->average_precision;
+}
+METRIC(METRIC_AVERAGE_PRECISION, average_precision, TASK_CLASSIFICATION, FROM_RANKS,
+       .summary = "the mean precision down to each positive, in order of score",
+       .needs_variety = true, .of_positives = true, .specialised = true);
+
+/* Gorodkin's form, which serves any number of classes. */
+static double mcc(const ScoreTotals *totals)
+{
+    double covariance = 0;
+    double actual_variance = 0;
+    double predicted_variance = 0;
+    size_t present = 0;
+    size_t predicted_classes = 0;
+    for (size_t c = 0; c < totals->class_count; c++) {
+        const double actual = totals->classes[c].actual / totals->rows;
+        const double predicted = totals->classes[c].predicted / totals->rows;
+        covariance += totals->classes[c].hits / totals->rows - actual * predicted;
+        actual_variance += actual * (1 - actual);
+        predicted_variance += predicted * (1 - predicted);
+        present += actual > 0;
+        predicted_classes += predicted > 0;
+    }
+    return present < 2             ? NAN
+           : predicted_classes < 2 ? 0
+                                   : covariance / sqrt(actual_variance * predicted_variance);
+}
+METRIC(METRIC_MCC, mcc, TASK_CLASSIFICATION, FROM_COUNTS,
+       .summary = "Matthews' correlation of predicted and actual classes", .needs_variety = true,
+       .from_minus_one = true, .specialised = true);
+
+static double specificity(const ScoreTotals *totals)
+{
+    if (totals->class_count == 2) {
+        const ClassCounts *negatives = &totals->classes[1 - totals->positive];
+        return negatives->actual > 0 ? negatives->hits / negatives->actual : NAN;
+    }
+    double sum = 0;
+    size_t averaged = 0;
+    size_t present = 0;
+    for (size_t c = 0; c < totals->class_count; c++) {
+        const ClassCounts *counts = &totals->classes[c];
+        if (counts->actual + counts->predicted > 0) {
+            sum += 1 - share(counts->predicted - counts->hits, totals->rows - counts->actual);
+            averaged++;
+            present += counts->actual > 0;
+        }
+    }
+    return present > 1 ? sum / (double)averaged : NAN;
+}
+METRIC(METRIC_SPECIFICITY, specificity, TASK_CLASSIFICATION, FROM_COUNTS,
+       .summary = "the share of negatives that are predicted negative", .needs_variety = true,
+       .specialised = true);
+
+static double finite_mean(double sum, const ScoreTotals *totals)
+{
+    return isfinite(sum) ? fmax(sum, 0) / totals->rows : NAN;
+}
+
+static double deviance(const ScoreTotals *totals)
+{
+    return finite_mean(totals->deviance, totals);
+}
+METRIC(METRIC_DEVIANCE, deviance, TASK_REGRESSION, FROM_DEVIANCES,
+       .summary = "mean Poisson deviance, or that of loss=gamma or tweedie",
+       .lower_is_better = true, .unbounded = true, .specialised = true);
+
+static double pinball(const ScoreTotals *totals)
+{
+    return finite_mean(totals->absolute / 2 + (totals->quantile - 0.5) * totals->missed, totals) /
+           totals->scale;
+}
+METRIC(METRIC_PINBALL, pinball, TASK_REGRESSION, FROM_MISSES,
+       .summary = "mean pinball loss, at the model's quantile= or else 0.5", .in_units = true,
+       .lower_is_better = true, .unbounded = true, .specialised = true);
+
+static double bias(const ScoreTotals *totals)
+{
+    const bool rounding = fabs(totals->missed) <= 1e-11 * totals->absolute;
+    return rounding ? 0 : -totals->missed / totals->rows / totals->scale;
+}
+METRIC(METRIC_BIAS, bias, TASK_REGRESSION, FROM_MISSES,
+       .summary = "the mean prediction less the mean target; nearer 0 is better", .in_units = true,
+       .lower_is_better = true, .two_sided = true, .unbounded = true, .specialised = true);
+
+static double mape(const ScoreTotals *totals)
+{
+    return finite_mean(totals->relative, totals);
+}
+METRIC(METRIC_MAPE, mape, TASK_REGRESSION, FROM_RATIOS,
+       .summary = "mean absolute error as a share of the target, if none is 0",
+       .lower_is_better = true, .unbounded = true, .specialised = true);
+
+static double rmsle(const ScoreTotals *totals)
+{
+    return sqrt(finite_mean(totals->log_squared, totals));
+}
+METRIC(METRIC_RMSLE, rmsle, TASK_REGRESSION, FROM_LOGS,
+       .summary = "rmse of log(1 + target), if none is negative", .lower_is_better = true,
+       .unbounded = true, .specialised = true);
+
 #define METRIC_ADDRESS(id) &id##_ENTRY,
 const Metric *const metrics[] = {EACH_METRIC(METRIC_ADDRESS) NULL};
 
@@ -174,12 +277,20 @@ const Metric *metric_default(Task task)
 
 double metric_gain(const Metric *metric, double score, double other)
 {
+    if (metric->two_sided) {
+        return fabs(other) - fabs(score);
+    }
     return metric->lower_is_better ? other - score : score - other;
+}
+
+double metric_worsening(const Metric *metric, double score)
+{
+    return metric->lower_is_better && !(metric->two_sided && score < 0) ? 1 : -1;
 }
 
 double metric_loss(const Metric *metric, double score)
 {
-    return metric->lower_is_better ? score : 1 - score;
+    return metric->two_sided ? fabs(score) : metric->lower_is_better ? score : 1 - score;
 }
 
 double metric_of_loss(const Metric *metric, double loss)
@@ -189,8 +300,9 @@ double metric_of_loss(const Metric *metric, double loss)
 
 double metric_clamp(const Metric *metric, double score)
 {
-    if (score < 0 && (metric->lower_is_better || !metric->unbounded)) {
-        return 0;
+    const double least = metric->from_minus_one ? -1 : 0;
+    if (score < least && !metric->two_sided && (metric->lower_is_better || !metric->unbounded)) {
+        return least;
     }
     return score > 1 && !metric->lower_is_better ? 1 : score;
 }
@@ -246,6 +358,10 @@ void totals_add(ScoreTotals *sum, const ScoreTotals *part, double weight)
     sum->squared += weight * part->squared * unit * unit;
     sum->missed += weight * part->missed * unit;
     sum->absolute += weight * part->absolute * unit;
+    sum->quantile = part->quantile;
+    sum->relative += weight * part->relative;
+    sum->log_squared += weight * part->log_squared;
+    sum->deviance += weight * part->deviance;
     sum->log_loss += weight * part->log_loss;
     sum->brier += weight * part->brier;
     for (size_t c = 0; c < sum->class_count; c++) {

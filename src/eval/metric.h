@@ -3,7 +3,8 @@
 
 #include "data/dataset.h"
 
-/* In the order in which they are shown. metric.c defines each. */
+/* In the order in which they are shown. metric.c defines each. Recovery files hold these numbers,
+ * so new ones go last. */
 #define EACH_METRIC(X)                                                                             \
     X(METRIC_R2)                                                                                   \
     X(METRIC_RMSE)                                                                                 \
@@ -18,7 +19,15 @@
     X(METRIC_AUC)                                                                                  \
     X(METRIC_KS)                                                                                   \
     X(METRIC_LOGLOSS)                                                                              \
-    X(METRIC_BRIER)
+    X(METRIC_BRIER)                                                                                \
+    X(METRIC_AVERAGE_PRECISION)                                                                    \
+    X(METRIC_MCC)                                                                                  \
+    X(METRIC_SPECIFICITY)                                                                          \
+    X(METRIC_DEVIANCE)                                                                             \
+    X(METRIC_PINBALL)                                                                              \
+    X(METRIC_BIAS)                                                                                 \
+    X(METRIC_MAPE)                                                                                 \
+    X(METRIC_RMSLE)
 
 #define METRIC_ENUMERATOR(id) id,
 typedef enum { EACH_METRIC(METRIC_ENUMERATOR) METRIC_LIMIT } MetricId;
@@ -31,6 +40,9 @@ typedef enum {
     FROM_COUNTS = 1 << 3,
     FROM_RANKS = 1 << 4,
     FROM_PROBABILITIES = 1 << 5,
+    FROM_RATIOS = 1 << 6,
+    FROM_LOGS = 1 << 7,
+    FROM_DEVIANCES = 1 << 8,
 } MetricBasis;
 
 /* These cannot be summed piece by piece, so their memory grows with the rows. */
@@ -41,7 +53,7 @@ typedef struct {
 } ClassCounts;
 
 typedef struct {
-    double rows;
+    double rows; /* their weights, if they have any; so too in every sum and count */
 
     /* Values were multiplied by `scale`, a power of two, so that squares neither overflow nor
      * vanish. `spread` is the targets' sum of squares about their mean. */
@@ -49,12 +61,16 @@ typedef struct {
     double mean;                   /* of the targets, unscaled */
     double missed;                 /* the sum of target less prediction, scaled too */
     double absolute;               /* FROM_MISSES, scaled too */
+    double quantile;               /* of pinball */
     double median_miss;            /* FROM_MEDIAN */
+    double relative;               /* FROM_RATIOS */
+    double log_squared;            /* FROM_LOGS */
+    double deviance;               /* FROM_DEVIANCES */
 
     ClassCounts *classes; /* FROM_COUNTS */
     size_t class_count, positive;
-    double auc, ks;         /* FROM_RANKS */
-    double log_loss, brier; /* FROM_PROBABILITIES, summed over the rows */
+    double auc, ks, average_precision; /* FROM_RANKS */
+    double log_loss, brier;            /* FROM_PROBABILITIES, summed over the rows */
 } ScoreTotals;
 
 /* Adds `weight` times the sums, which are all but the mean, the median and the ranks. */
@@ -75,9 +91,12 @@ typedef struct Metric {
     MetricBasis basis;
     double (*formula)(const ScoreTotals *totals); /* NaN where it is undefined */
     bool lower_is_better;
-    bool needs_variety; /* it can be undefined where the target has one value or lacks a class */
-    bool of_positives;  /* of two classes, it is about the positive one */
-    bool in_units;      /* it is a size of error, in the target's units */
+    bool needs_variety;  /* it can be undefined where the target has one value or lacks a class */
+    bool of_positives;   /* of two classes, it is about the positive one */
+    bool in_units;       /* it is a size of error, in the target's units */
+    bool two_sided;      /* it has a sign, and lower_is_better is said of its size */
+    bool from_minus_one; /* it runs from -1 to 1 */
+    bool specialised;    /* text shows it only where it bears on the job; JSON always does */
     double cost_of_mistake; /* for a loss of probabilities, about that of a confident one */
     bool unbounded;         /* one wild prediction can make it as bad as you like */
 } Metric;
@@ -89,6 +108,9 @@ const Metric *metric_default(Task task);
 
 /* How much better `score` is than `other`; negative if it is worse. */
 double metric_gain(const Metric *metric, double score, double other);
+
+/* 1 if scores above this one are worse, else -1. */
+double metric_worsening(const Metric *metric, double score);
 
 /* How far a score is from a perfect one, and the way back. */
 double metric_loss(const Metric *metric, double score);

@@ -99,10 +99,11 @@ static double slope_of(const Losses *losses, const Losses *searched)
     return losses->shares == searched->shares ? 1 : fmax(products / squares, 0);
 }
 
-/* The correction is itself unsure, so the interval's better end moves only half as far. */
+/* The correction is itself unsure, so the interval's better end moves only half as far. Luck
+ * says nothing of which way a bias lies. */
 void optimism_remove(Score *score, const Metric *metric, const Losses *searched, double optimism)
 {
-    if (searched->count == 0 || score->losses.count != searched->count) {
+    if (searched->count == 0 || score->losses.count != searched->count || metric->two_sided) {
         return;
     }
     const double rise = optimism * slope_of(&score->losses, searched);

@@ -10,18 +10,20 @@ bool scorer_add_rows(Scorer *scorer, const Dataset *data, const Sample *sample,
 {
     const size_t width = dataset_width(data);
     double targets[SCORER_RUN];
+    double weights[SCORER_RUN];
     double *packed = mem_array(MIN(sample->size, SCORER_RUN) * width, sizeof *packed, error);
     bool ok = packed != NULL;
     for (size_t i = 0; ok && i < sample->size;) {
         size_t run = 0;
         for (; run < SCORER_RUN && i < sample->size; i++) {
             targets[run] = data->target[sample_row(sample, i)];
+            weights[run] = dataset_weight(data, sample_row(sample, i));
             for (size_t c = 0; c < width; c++) {
                 packed[run * width + c] = predictions[i * width + c];
             }
             run += !skipped || !skipped[i];
         }
-        ok = scorer_add(scorer, targets, packed, run, error);
+        ok = scorer_add(scorer, targets, packed, data->weights ? weights : nullptr, run, error);
     }
     free(packed);
     return ok;
@@ -32,6 +34,7 @@ typedef struct {
     Scorer **scorers; /* [variant], then as many for the novel rows */
     Row *rows;
     double *targets, *values;
+    double *weights; /* or NULL */
 } PassBuffers;
 
 static bool score_block(const PassBuffers *buffers, size_t first, size_t count, Job *job,
@@ -44,6 +47,9 @@ static bool score_block(const PassBuffers *buffers, size_t first, size_t count, 
         buffers->rows[i] = (Row)sample_row(&pass->sample, first + i);
         buffers->targets[i] = pass->data->target[buffers->rows[i]];
     }
+    for (size_t i = 0; buffers->weights && i < count; i++) {
+        buffers->weights[i] = pass->data->weights[buffers->rows[i]];
+    }
     const Sample block = {.rows = pass->sample.rows || first > 0 ? buffers->rows : NULL,
                           .size = count};
     const Output output =
@@ -54,7 +60,8 @@ static bool score_block(const PassBuffers *buffers, size_t first, size_t count, 
     for (size_t v = 0; ok && pass->wanted && v < variants; v++) {
         const double *values = output.values + v * output.stride;
         ok =
-            scorer_add(buffers->scorers[v], buffers->targets, values, count, error) &&
+            scorer_add(buffers->scorers[v], buffers->targets, values, buffers->weights, count,
+                       error) &&
             (!pass->duplicated || scorer_add_rows(buffers->scorers[variants + v], pass->data,
                                                   &block, values, pass->duplicated + first, error));
     }
@@ -76,6 +83,7 @@ bool pass_run(const Pass *pass, Job *job, Error *error)
         .scorers = (Scorer **)mem_small(scorer_count, sizeof(Scorer *)),
         .rows = ARENA_ARRAY(&arena, Row, block),
         .targets = ARENA_ARRAY(&arena, double, block),
+        .weights = pass->data->weights ? ARENA_ARRAY(&arena, double, block) : nullptr,
         .values = ARENA_ARRAY(&arena, double, pass->predictions ? 0 : block *per_row)};
     Scoring scoring = scoring_of(pass->data, pass->wanted, pass->model->probabilities);
     scoring.every_class = pass->every_class;

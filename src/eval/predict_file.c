@@ -240,8 +240,9 @@ static bool add_scores(Streaming *streaming, BlockResult *done, Error *error)
         streaming->ranks = NULL;
         result->ranks_dropped = true;
     }
-    return scorer_add(streaming->sums, targets, predictions, kept, error) &&
-           (!streaming->ranks || scorer_add(streaming->ranks, targets, predictions, kept, error));
+    return scorer_add(streaming->sums, targets, predictions, nullptr, kept, error) &&
+           (!streaming->ranks ||
+            scorer_add(streaming->ranks, targets, predictions, nullptr, kept, error));
 }
 
 static bool gather(void *context, const Batch *batch, size_t part, Error *error)

@@ -1,28 +1,49 @@
 #include "eval/scorer.h"
 
 #include "eval/ranking.h"
+#include "num/deviance.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct Scorer {
     Scoring scoring;
     unsigned bases; /* of the wanted metrics */
     ScoreTotals totals;
     double first_target, mean; /* of the targets less the first, scaled */
-    double *misses;
-    size_t miss_capacity;
+    size_t size;               /* rows, whatever their weights */
+    double *misses, *miss_weights;
+    size_t miss_capacity, weight_capacity;
     RankedRows *ranked; /* NULL unless it is needed */
 };
+
+/* At most SCORER_RUN rows. */
+typedef struct {
+    const double *targets, *predictions;
+    const double *weights; /* or NULL */
+    size_t size;
+    double weight; /* of them all */
+} Piece;
+
+static_assert((size_t)SCORER_RUN <= (size_t)DEVIANCE_RUN);
+
+static double weighted_sum(const Piece *piece, const double *values)
+{
+    return piece->weights ? vector_dot(piece->weights, values, piece->size)
+                          : vector_sum(values, piece->size);
+}
 
 Scoring scoring_of(const Dataset *data, MetricSet wanted, bool probabilities)
 {
     return (Scoring){.wanted = wanted & metrics_of_task(data->task),
                      .class_count = data->class_count,
                      .positive = data->positive,
+                     .deviance_power = data->deviance_power,
+                     .pinball_quantile = data->pinball_quantile,
                      .probabilities = probabilities};
 }
 
@@ -30,6 +51,7 @@ void scorer_clear(Scorer *scorer)
 {
     totals_clear(&scorer->totals);
     scorer->mean = 0;
+    scorer->size = 0;
 }
 
 const ScoreTotals *scorer_totals(const Scorer *scorer)
@@ -53,8 +75,8 @@ Scorer *scorer_new(const Scoring *scoring)
                                    .class_count = scoring->class_count,
                                    .positive = scoring->positive};
     if (scorer->bases & FROM_RANKS) {
-        scorer->ranked =
-            ranked_new(scoring->class_count, scoring->positive, scoring->expected_rows);
+        scorer->ranked = ranked_new(scoring->class_count, scoring->positive, scoring->expected_rows,
+                                    scorer->scoring.wanted & METRIC_BIT(METRIC_AVERAGE_PRECISION));
     }
     return scorer;
 }
@@ -64,14 +86,17 @@ void scorer_free(Scorer *scorer)
     if (scorer) {
         ranked_free(scorer->ranked);
         free(scorer->misses);
+        free(scorer->miss_weights);
         free(scorer->totals.classes);
         free(scorer);
     }
 }
 
-VECTORISED static void add_numbers(Scorer *scorer, const double *targets, const double *predictions,
-                                   size_t rows)
+ALWAYS_INLINE void sum_numbers(Scorer *scorer, const Piece *piece, const double *weights)
 {
+    const double *targets = piece->targets;
+    const double *predictions = piece->predictions;
+    const size_t rows = piece->size;
     ScoreTotals *totals = &scorer->totals;
     const double scale = totals->scale;
     const double first = scorer->first_target;
@@ -82,20 +107,21 @@ VECTORISED static void add_numbers(Scorer *scorer, const double *targets, const 
 #pragma omp simd reduction(+ : total, squared, missed, absolute)
     for (size_t i = 0; i < rows; i++) {
         const double miss = (targets[i] - predictions[i]) * scale;
-        total += (targets[i] - first) * scale;
-        squared += miss * miss;
-        missed += miss;
-        absolute += fabs(miss);
+        const double weight = weights ? weights[i] : 1;
+        total += weight * (targets[i] - first) * scale;
+        squared += weight * miss * miss;
+        missed += weight * miss;
+        absolute += weight * fabs(miss);
     }
-    const double mean = total / (double)rows;
+    const double mean = total / piece->weight;
     double spread = 0;
 #pragma omp simd reduction(+ : spread)
     for (size_t i = 0; i < rows; i++) {
         const double deviation = (targets[i] - first) * scale - mean;
-        spread += deviation * deviation;
+        spread += (weights ? weights[i] : 1) * deviation * deviation;
     }
     const double step = mean - scorer->mean;
-    const double weight = (double)rows / (totals->rows + (double)rows);
+    const double weight = piece->weight / (totals->rows + piece->weight);
     totals->spread += spread + step * step * totals->rows * weight;
     scorer->mean += step * weight;
     totals->mean = first + scorer->mean / scale;
@@ -104,38 +130,97 @@ VECTORISED static void add_numbers(Scorer *scorer, const double *targets, const 
     totals->absolute += absolute;
 }
 
-static bool add_regression(Scorer *scorer, const double *targets, const double *predictions,
-                           size_t rows, Error *error)
+VECTORISED static void add_numbers(Scorer *scorer, const Piece *piece)
 {
-    const size_t before = (size_t)scorer->totals.rows;
-    if (before == 0) {
-        const double size = vector_max_abs(targets, rows);
-        const bool extreme = size > 1e100 || (size < 1e-100 && size >= DBL_MIN);
-        scorer->totals.scale = extreme ? ldexp(1, -ilogb(size)) : 1;
-        scorer->first_target = targets[0];
+    if (piece->weights) {
+        sum_numbers(scorer, piece, piece->weights);
+    } else {
+        sum_numbers(scorer, piece, nullptr);
     }
-    add_numbers(scorer, targets, predictions, rows);
-    if (!(scorer->bases & FROM_MEDIAN)) {
-        return true;
+}
+
+/* A negative prediction counts as 0. */
+VECTORISED static double squared_log_errors(const Piece *piece, double *errors)
+{
+    const double *targets = piece->targets;
+    const double *predictions = piece->predictions;
+    size_t undefined = 0;
+    for (size_t i = 0; i < piece->size; i++) {
+        undefined += (targets[i] < 0) | !(predictions[i] < INFINITY);
+        errors[i] = (1 + MAX(predictions[i], 0)) / (1 + targets[i]);
     }
-    if (!mem_reserve((void *)&scorer->misses, &scorer->miss_capacity,
-                     MAX(before + rows, scorer->scoring.expected_rows), sizeof(double), error)) {
+    if (undefined > 0) {
+        return NAN;
+    }
+    vector_log(errors, errors, piece->size);
+    vector_multiply(errors, errors, errors, piece->size);
+    return weighted_sum(piece, errors);
+}
+
+/* Each is given up at the first row that leaves it undefined. */
+VECTORISED static void add_relative_errors(Scorer *scorer, const Piece *piece)
+{
+    ScoreTotals *totals = &scorer->totals;
+    double errors[SCORER_RUN];
+    if (scorer->bases & FROM_RATIOS && isfinite(totals->relative)) {
+        for (size_t i = 0; i < piece->size; i++) {
+            errors[i] = fabs((piece->predictions[i] - piece->targets[i]) / piece->targets[i]);
+        }
+        totals->relative += weighted_sum(piece, errors);
+    }
+    if (scorer->bases & FROM_LOGS && isfinite(totals->log_squared)) {
+        totals->log_squared += squared_log_errors(piece, errors);
+    }
+    if (scorer->bases & FROM_DEVIANCES && isfinite(totals->deviance)) {
+        unit_deviances(fmax(scorer->scoring.deviance_power, 1), piece->targets, piece->predictions,
+                       piece->size, errors);
+        totals->deviance += weighted_sum(piece, errors);
+    }
+}
+
+static bool keep_misses(Scorer *scorer, const Piece *piece, Error *error)
+{
+    const size_t room = MAX(scorer->size + piece->size, scorer->scoring.expected_rows);
+    if (!mem_reserve((void *)&scorer->misses, &scorer->miss_capacity, room, sizeof(double),
+                     error) ||
+        (piece->weights && !mem_reserve((void *)&scorer->miss_weights, &scorer->weight_capacity,
+                                        room, sizeof(double), error))) {
         return false;
     }
-    double *misses = scorer->misses + before;
+    double *misses = scorer->misses + scorer->size;
 #pragma omp simd
-    for (size_t i = 0; i < rows; i++) {
-        misses[i] = fabs(targets[i] - predictions[i]);
+    for (size_t i = 0; i < piece->size; i++) {
+        misses[i] = fabs(piece->targets[i] - piece->predictions[i]);
+    }
+    if (piece->weights) {
+        memcpy(scorer->miss_weights + scorer->size, piece->weights, piece->size * sizeof(double));
     }
     return true;
 }
 
-VECTORISED static void add_probabilities(ScoreTotals *totals, const double *targets,
-                                         const double *predictions, size_t rows)
+static bool add_regression(Scorer *scorer, const Piece *piece, Error *error)
 {
+    if (scorer->size == 0) {
+        const double size = vector_max_abs(piece->targets, piece->size);
+        const bool extreme = size > 1e100 || (size < 1e-100 && size >= DBL_MIN);
+        const double quantile = scorer->scoring.pinball_quantile;
+        scorer->totals.scale = extreme ? ldexp(1, -ilogb(size)) : 1;
+        scorer->totals.quantile = quantile > 0 ? quantile : 0.5;
+        scorer->first_target = piece->targets[0];
+    }
+    add_numbers(scorer, piece);
+    add_relative_errors(scorer, piece);
+    return !(scorer->bases & FROM_MEDIAN) || keep_misses(scorer, piece, error);
+}
+
+VECTORISED static void add_probabilities(ScoreTotals *totals, const Piece *piece)
+{
+    const double *targets = piece->targets;
+    const double *predictions = piece->predictions;
+    const size_t rows = piece->size;
     const size_t width = totals->class_count;
     double right[SCORER_RUN];
-    double brier = 0;
+    double briers[SCORER_RUN];
     for (size_t i = 0; i < rows; i++) {
         const double *scores = predictions + i * width;
         const size_t actual = (size_t)targets[i];
@@ -148,12 +233,12 @@ VECTORISED static void add_probabilities(ScoreTotals *totals, const double *targ
                 wrong += c == actual ? 0 : score * score;
             }
         }
-        brier += (1 - given) * (1 - given) + wrong;
+        briers[i] = (1 - given) * (1 - given) + wrong;
         right[i] = MIN(MAX(given, DBL_EPSILON), 1 - DBL_EPSILON);
     }
     vector_log(right, right, rows);
-    totals->brier += brier;
-    totals->log_loss -= vector_sum(right, rows);
+    totals->brier += weighted_sum(piece, briers);
+    totals->log_loss -= weighted_sum(piece, right);
 }
 
 VECTORISED static void count_two_classes(ClassCounts *counts, const double *targets,
@@ -177,44 +262,49 @@ VECTORISED static void count_two_classes(ClassCounts *counts, const double *targ
     counts[0].hits += (double)rows - (actual + predicted - both);
 }
 
-static void count_many_classes(ClassCounts *counts, size_t width, const double *targets,
-                               const double *predictions, size_t rows)
+static void count_classes(ClassCounts *counts, size_t width, const Piece *piece)
 {
-    for (size_t i = 0; i < rows; i++) {
-        const size_t actual = (size_t)targets[i];
-        const size_t predicted = predicted_class(predictions + i * width, width);
-        counts[actual].actual++;
-        counts[predicted].predicted++;
-        counts[actual].hits += actual == predicted;
+    for (size_t i = 0; i < piece->size; i++) {
+        const size_t actual = (size_t)piece->targets[i];
+        const size_t predicted = predicted_class(piece->predictions + i * width, width);
+        const double weight = piece->weights ? piece->weights[i] : 1;
+        counts[actual].actual += weight;
+        counts[predicted].predicted += weight;
+        counts[actual].hits += (actual == predicted) * weight;
     }
 }
 
-static bool add_classification(Scorer *scorer, const double *targets, const double *predictions,
-                               size_t rows, Error *error)
+static bool add_classification(Scorer *scorer, const Piece *piece, Error *error)
 {
     ScoreTotals *totals = &scorer->totals;
-    if (totals->class_count == 2) {
-        count_two_classes(totals->classes, targets, predictions, rows);
+    if (totals->class_count == 2 && !piece->weights) {
+        count_two_classes(totals->classes, piece->targets, piece->predictions, piece->size);
     } else {
-        count_many_classes(totals->classes, totals->class_count, targets, predictions, rows);
+        count_classes(totals->classes, totals->class_count, piece);
     }
     if (scorer->bases & FROM_PROBABILITIES) {
-        add_probabilities(totals, targets, predictions, rows);
+        add_probabilities(totals, piece);
     }
-    return !scorer->ranked || ranked_add(scorer->ranked, targets, predictions, rows, error);
+    return !scorer->ranked || ranked_add(scorer->ranked, piece->targets, piece->predictions,
+                                         piece->weights, piece->size, error);
 }
 
-bool scorer_add(Scorer *scorer, const double *targets, const double *predictions, size_t rows,
-                Error *error)
+bool scorer_add(Scorer *scorer, const double *targets, const double *predictions,
+                const double *weights, size_t rows, Error *error)
 {
     const size_t classes = scorer->scoring.class_count;
     bool ok = true;
     for (size_t first = 0; ok && first < rows; first += SCORER_RUN) {
-        const size_t run = MIN(rows - first, SCORER_RUN);
-        ok = classes > 0 ? add_classification(scorer, targets + first,
-                                              predictions + first * classes, run, error)
-                         : add_regression(scorer, targets + first, predictions + first, run, error);
-        scorer->totals.rows += (double)run;
+        const size_t size = MIN(rows - first, SCORER_RUN);
+        const Piece piece = {.targets = targets + first,
+                             .predictions = predictions + first * MAX(classes, 1),
+                             .weights = weights ? weights + first : nullptr,
+                             .size = size,
+                             .weight = weights ? vector_sum(weights + first, size) : (double)size};
+        ok = classes > 0 ? add_classification(scorer, &piece, error)
+                         : add_regression(scorer, &piece, error);
+        scorer->totals.rows += piece.weight;
+        scorer->size += size;
         ok = ok && job_check(scorer->scoring.job, error);
     }
     return ok;
@@ -226,13 +316,16 @@ bool scorer_finish(Scorer *scorer, double scores[METRIC_LIMIT], Error *error)
     ScoreTotals *totals = &scorer->totals;
     if (scorer->bases & FROM_MEDIAN) {
         totals->median_miss =
-            isnan(totals->absolute) ? NAN : select_median(scorer->misses, (size_t)totals->rows);
+            isnan(totals->absolute)
+                ? NAN
+                : select_weighted_median(scorer->misses, scorer->miss_weights, scorer->size);
     }
-    Separation separation = {NAN, NAN};
+    Separation separation = {NAN, NAN, NAN};
     const bool ok = !scorer->ranked || ranked_finish(scorer->ranked, scoring->every_class,
                                                      &separation, scoring->job, error);
     totals->auc = separation.auc;
     totals->ks = separation.ks;
+    totals->average_precision = separation.average_precision;
     metrics_compute(scoring->wanted, totals, scores);
     scorer_clear(scorer);
     return ok;

@@ -14,8 +14,9 @@ typedef struct {
     size_t positive;
     bool probabilities; /* without them there is no logloss or brier */
     bool every_class; /* auc and ks are undefined, not averaged over fewer, if a class is absent */
-    size_t expected_rows; /* or 0: saves growing what is kept of each */
-    Job *job;             /* or NULL: can stop it, and shares out the ranking */
+    double deviance_power, pinball_quantile; /* as in Dataset */
+    size_t expected_rows;                    /* or 0: saves growing what is kept of each */
+    Job *job;                                /* or NULL: can stop it, and shares out the ranking */
 } Scoring;
 
 Scoring scoring_of(const Dataset *data, MetricSet wanted, bool probabilities);
@@ -25,9 +26,10 @@ typedef struct Scorer Scorer;
 Scorer *scorer_new(const Scoring *scoring);
 void scorer_free(Scorer *scorer); /* NULL is allowed */
 
-/* targets[row], none missing, and predictions[row * width + class]. */
-bool scorer_add(Scorer *scorer, const double *targets, const double *predictions, size_t rows,
-                Error *error);
+/* targets[row], none missing, and predictions[row * width + class]. Weights are positive, and are
+ * NULL in every piece or in none. */
+bool scorer_add(Scorer *scorer, const double *targets, const double *predictions,
+                const double *weights, size_t rows, Error *error);
 
 /* The sums so far. The second empties a scorer that keeps no rows. */
 const ScoreTotals *scorer_totals(const Scorer *scorer);

@@ -45,7 +45,7 @@ static void keep_notes(Trial *trial, const Strings *notes)
 
 static bool wants_only_squares(const Study *study)
 {
-    return !(study->metrics & ~metrics_from(FROM_SQUARES));
+    return !(study->metrics & ~metrics_from(FROM_SQUARES)) && !study->data->fit_weights;
 }
 
 /* A pass's scores from sums of squared errors, which some fits know without predicting. */
@@ -357,7 +357,9 @@ static void archive_totals(Archive *archive, ScoreTotals *totals)
 {
     double *const sums[] = {&totals->rows,     &totals->scale,    &totals->spread,
                             &totals->squared,  &totals->mean,     &totals->missed,
-                            &totals->absolute, &totals->log_loss, &totals->brier};
+                            &totals->absolute, &totals->log_loss, &totals->brier,
+                            &totals->quantile, &totals->relative, &totals->log_squared,
+                            &totals->deviance};
     for (size_t s = 0; s < COUNT_OF(sums); s++) {
         archive_double(archive, sums[s]);
     }

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "num/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -142,25 +143,26 @@ bool sort_doubles(double *values, size_t count, Error *error)
 }
 
 /* Moves the values below `bound` (or equal to it, if `inclusive`) to the front of first..end-1,
- * without branching on them. Returns where they end, and adds their repeats to *weight. */
-ALWAYS_INLINE size_t partition(double *values, uint32_t *repeats, size_t first, size_t end,
-                               double bound, bool inclusive, size_t *weight)
+ * without branching on them. Returns where they end, and adds their weights to *weight. */
+ALWAYS_INLINE size_t partition(double *values, double *weights, size_t first, size_t end,
+                               double bound, bool inclusive, double *weight)
 {
     size_t front = first;
+    double moved = 0;
     for (size_t i = first; i < end; i++) {
         const double value = values[i];
         const bool moves = inclusive ? value <= bound : value < bound;
         values[i] = values[front];
         values[front] = value;
-        if (repeats) {
-            const uint32_t repeat = repeats[i];
-            repeats[i] = repeats[front];
-            repeats[front] = repeat;
-            *weight += (size_t)moves * repeat;
+        if (weights) {
+            const double own = weights[i];
+            weights[i] = weights[front];
+            weights[front] = own;
+            moved += moves * own;
         }
         front += moves;
     }
-    *weight += repeats ? 0 : front - first;
+    *weight += weights ? moved : (double)(front - first);
     return front;
 }
 
@@ -172,19 +174,20 @@ static double draw_pivot(const double *values, size_t count, Rng *rng)
     return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
 
-ALWAYS_INLINE double select_rank(double *values, uint32_t *repeats, size_t count, size_t rank)
+/* The least value with more than `rank` of weight at or below it. */
+ALWAYS_INLINE double select_rank(double *values, double *weights, size_t count, double rank)
 {
     Rng rng = {count};
     size_t first = 0;
     size_t end = count;
-    size_t passed = 0; /* the weight before `first` */
+    double passed = 0; /* the weight before `first` */
     while (end - first > 1) {
         const double pivot = draw_pivot(values + first, end - first, &rng);
-        size_t weight = passed;
-        size_t cut = partition(values, repeats, first, end, pivot, false, &weight);
+        double weight = passed;
+        size_t cut = partition(values, weights, first, end, pivot, false, &weight);
         if (cut == first) {
-            cut = partition(values, repeats, first, end, pivot, true, &weight);
-            if (rank < weight || cut == first) {
+            cut = partition(values, weights, first, end, pivot, true, &weight);
+            if (rank < weight || cut == first || cut == end) {
                 return pivot;
             }
         }
@@ -200,7 +203,7 @@ ALWAYS_INLINE double select_rank(double *values, uint32_t *repeats, size_t count
 
 double select_kth(double *values, size_t count, size_t k)
 {
-    return select_rank(values, NULL, count, k);
+    return select_rank(values, NULL, count, (double)k);
 }
 
 static double interpolate(double low, double high, double part)
@@ -241,19 +244,20 @@ double select_median(double *values, size_t count)
     return select_quantile(values, count, 0.5);
 }
 
-double select_weighted_median(double *values, uint32_t *repeats, size_t count)
+double select_weighted_quantile(double *values, double *weights, size_t count, double fraction)
 {
-    if (!repeats) {
-        return select_median(values, count);
-    }
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        total += repeats[i];
-    }
-    if (total == 0) {
+    if (count == 0) {
         return NAN;
     }
-    const double low = select_rank(values, repeats, count, (total - 1) / 2);
-    const double high = total % 2 ? low : select_rank(values, repeats, count, total / 2);
+    const double total = weights ? vector_sum(weights, count) : (double)count;
+    const double rounding = 1e-12 * total;
+    const double low = select_rank(values, weights, count, fraction * total - rounding);
+    const double high = select_rank(values, weights, count, fraction * total + rounding);
     return interpolate(low, high, 0.5);
+}
+
+double select_weighted_median(double *values, double *weights, size_t count)
+{
+    return weights ? select_weighted_quantile(values, weights, count, 0.5)
+                   : select_median(values, count);
 }

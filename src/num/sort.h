@@ -21,5 +21,7 @@ double select_quantile(double *values, size_t count, double fraction);
 double select_median(double *values, size_t count);
 double sorted_quantile(const double *sorted, size_t count, double fraction);
 
-/* The median of values[i] repeated repeats[i] times. NULL means once each. */
-double select_weighted_median(double *values, uint32_t *repeats, size_t count);
+/* What minimises the weighted pinball loss: the middle of the range, where several values do.
+ * Weights are positive, and NULL means 1 each. */
+double select_weighted_quantile(double *values, double *weights, size_t count, double fraction);
+double select_weighted_median(double *values, double *weights, size_t count);

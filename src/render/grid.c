@@ -304,7 +304,7 @@ static void render_in_order(Page *page, const Grid *grid, const Layout *layout)
             }
         }
     }
-    if (table.lane_count > 0 && table.rows < grid->rows) {
+    if (table.lane_count > 0 && table.rows < grid->rows && grid->shape != GRID_KEYED) {
         char *rest = text_format("... and %s more", number_grouped(grid->rows - table.rows).chars);
         render_sentence(page, rest, STYLE_FAINT, layout);
         free(rest);

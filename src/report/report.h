@@ -61,7 +61,7 @@ typedef struct {
     GridColumn *columns; /* copied, with their strings */
     size_t column_count, rows;
     Value *cells;       /* row by row */
-    size_t text_rows;   /* if not 0, text shows only so many and counts the rest */
+    size_t text_rows;   /* if not 0, text shows only so many; unless keyed, it counts the rest */
     size_t text_rank;   /* if not 0, text puts first the rows where this column is null or large */
     bool names_dropped; /* text says which columns did not fit */
     Strings actions;    /* empty, or for each row the command that Enter runs ("" for none) */

@@ -28,7 +28,7 @@ static Scores score(Scoring scoring, const double *targets, const double *guesse
 {
     Scores scores;
     Scorer *scorer = scorer_new(&scoring);
-    assert_true(scorer_add(scorer, targets, guesses, rows, &(Error){0}));
+    assert_true(scorer_add(scorer, targets, guesses, nullptr, rows, &(Error){0}));
     assert_true(scorer_finish(scorer, scores.of, &(Error){0}));
     scorer_free(scorer);
     return scores;
@@ -38,7 +38,10 @@ static Scores score(Scoring scoring, const double *targets, const double *guesse
 static void check_scores(Scores scores, Task task, const double *expected)
 {
     for (size_t m = 0; metrics[m]; m++) {
-        if (metrics[m]->task == task) {
+        if (metrics[m]->task == task && isnan(*expected)) {
+            assert_true(isnan(scores.of[m]));
+            expected++;
+        } else if (metrics[m]->task == task) {
             assert_near(scores.of[m], *expected++, 1e-12);
         } else {
             assert_true(isnan(scores.of[m]));
@@ -50,20 +53,22 @@ static void numbers_score_as_in_scikit_learn(void **state)
 {
     check_scores(score(scoring_for(0, 0), number_targets, number_guesses, 6), TASK_REGRESSION,
                  (double[]){0.9096149188665537, 0.7199537022151726, 0.5183333333333334,
-                            0.6166666666666667, 0.5});
+                            0.6166666666666667, 0.5, NAN, 0.308333333333333, 0.05,
+                            0.340873015873016, NAN});
 }
 
 static void classes_score_as_in_scikit_learn(void **state)
 {
-    check_scores(
-        score(scoring_for(2, 1), two_targets, two_guesses, 8), TASK_CLASSIFICATION,
-        (double[]){0.625, 19. / 30, 0.5, 2. / 3, 4. / 7, 19. / 30, 7. / 15, 4.9752192890341, 0.29});
-    check_scores(
-        score(scoring_for(2, 0), two_targets, two_guesses, 8), TASK_CLASSIFICATION,
-        (double[]){0.625, 19. / 30, 0.75, 0.6, 2. / 3, 19. / 30, 7. / 15, 4.9752192890341, 0.29});
+    check_scores(score(scoring_for(2, 1), two_targets, two_guesses, 8), TASK_CLASSIFICATION,
+                 (double[]){0.625, 19. / 30, 0.5, 2. / 3, 4. / 7, 19. / 30, 7. / 15,
+                            4.9752192890341, 0.29, 0.531746031746032, 0.258198889747161, 0.6});
+    check_scores(score(scoring_for(2, 0), two_targets, two_guesses, 8), TASK_CLASSIFICATION,
+                 (double[]){0.625, 19. / 30, 0.75, 0.6, 2. / 3, 19. / 30, 7. / 15, 4.9752192890341,
+                            0.29, 0.768333333333333, 0.258198889747161, 0.666666666666667});
     check_scores(score(scoring_for(3, 2), three_targets, three_guesses, 7), TASK_CLASSIFICATION,
                  (double[]){4. / 7, 5. / 9, 7. / 18, 5. / 9, 4. / 9, 0.8305555555556,
-                            0.6888888888889, 0.8866628469676, 0.525});
+                            0.6888888888889, 0.8866628469676, 0.525, 0.75, 0.396928310067868,
+                            0.783333333333333});
 }
 
 static void what_is_undefined_is_not_a_number(void **state)
@@ -107,8 +112,8 @@ static void pieces_score_as_the_whole_does(void **state)
         const size_t width = MAX(classes, 1);
         Rng rng = {classes};
         for (size_t i = 0; i < ROWS * width; i++) {
-            targets[i / width] = classes ? rng_below(&rng, classes) : rng_normal(&rng);
-            guesses[i] = rng_below(&rng, 50) / 50.0;
+            targets[i / width] = classes ? rng_below(&rng, classes) : exp(rng_normal(&rng));
+            guesses[i] = (1 + rng_below(&rng, 50)) / 50.0;
         }
         const Scoring scoring = scoring_for(classes, 1);
         const Scores whole = score(scoring, targets, guesses, ROWS);
@@ -116,8 +121,8 @@ static void pieces_score_as_the_whole_does(void **state)
         for (size_t first = 0, size = 0; first < ROWS; first += size) {
             size = rng_below(&rng, 700);
             size = MIN(size, ROWS - first);
-            assert_true(
-                scorer_add(scorer, targets + first, guesses + first * width, size, &(Error){0}));
+            assert_true(scorer_add(scorer, targets + first, guesses + first * width, nullptr, size,
+                                   &(Error){0}));
         }
         Scores pieces;
         assert_true(scorer_finish(scorer, pieces.of, &(Error){0}));
@@ -173,10 +178,69 @@ static void ranks_count_every_pair_however_scores_crowd(void **state)
     assert_true(isnan(score(scoring_for(2, 1), targets, guesses, 2).of[METRIC_AUC]));
 }
 
+static void a_weight_scores_as_copies_do(void **state)
+{
+    enum { ROWS = 1500 };
+    static double targets[ROWS], guesses[3 * ROWS], weights[ROWS];
+    for (size_t classes = 0; classes <= 3; classes += classes == 0 ? 2 : 1) {
+        const size_t width = MAX(classes, 1);
+        const Scoring scoring = scoring_for(classes, 1);
+        Scorer *copies = scorer_new(&scoring);
+        Scorer *weighted = scorer_new(&scoring);
+        Rng rng = {classes};
+        for (size_t i = 0; i < ROWS; i++) {
+            targets[i] = classes ? rng_below(&rng, classes) : 0.1 + rng_uniform(&rng);
+            for (size_t c = 0; c < width; c++) {
+                guesses[i * width + c] = (1 + rng_below(&rng, 50)) / 51.0;
+            }
+            weights[i] = 0;
+            for (size_t copy = 1 + rng_below(&rng, 4); copy > 0; copy--) {
+                weights[i] += 0.37;
+                assert_true(
+                    scorer_add(copies, targets + i, guesses + i * width, nullptr, 1, &(Error){0}));
+            }
+        }
+        Scores expected, found;
+        assert_true(scorer_add(weighted, targets, guesses, weights, ROWS, &(Error){0}));
+        assert_true(scorer_finish(copies, expected.of, &(Error){0}));
+        assert_true(scorer_finish(weighted, found.of, &(Error){0}));
+        for (size_t m = 0; m <= METRIC_RMSLE; m++) {
+            if ((metrics[m]->task == TASK_REGRESSION) == (classes == 0)) {
+                assert_near(found.of[m], expected.of[m], 1e-10);
+            }
+        }
+        scorer_free(copies);
+        scorer_free(weighted);
+    }
+}
+
+static void positive_numbers_score_as_in_scikit_learn(void **state)
+{
+    static const double targets[] = {3, 0.5, 2, 7, 4.2, 1};
+    static const double guesses[] = {2.5, 0.2, 2.1, 8, 3, 1.4};
+    static const double deviances[][2] = {
+        {1, 0.183173705598767}, {1.5, 0.176393054254342}, {2, 0.24179197826417}};
+    Scoring scoring = scoring_for(0, 0);
+    scoring.pinball_quantile = 0.9;
+    for (size_t d = 0; d < COUNT_OF(deviances); d++) {
+        scoring.deviance_power = deviances[d][0];
+        const Scores scores = score(scoring, targets, guesses, 6);
+        assert_near(scores.of[METRIC_DEVIANCE], deviances[d][1], 1e-12);
+        assert_near(scores.of[METRIC_PINBALL], 0.325, 1e-12);
+        assert_near(scores.of[METRIC_MAPE], 0.274206349206349, 1e-12);
+        assert_near(scores.of[METRIC_RMSLE], 0.175427026908578, 1e-12);
+    }
+    const Scores zero = score(scoring_for(0, 0), (double[]){0, 0}, (double[]){0, 2}, 2);
+    assert_near(zero.of[METRIC_DEVIANCE], 2, 1e-12);
+    assert_true(isnan(zero.of[METRIC_MAPE]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_score_as_in_scikit_learn),
+        cmocka_unit_test(positive_numbers_score_as_in_scikit_learn),
+        cmocka_unit_test(a_weight_scores_as_copies_do),
         cmocka_unit_test(classes_score_as_in_scikit_learn),
         cmocka_unit_test(what_is_undefined_is_not_a_number),
         cmocka_unit_test(units_and_offsets_do_not_matter),

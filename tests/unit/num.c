@@ -67,7 +67,7 @@ static void selection_agrees_with_sorting(void **state)
     (void)state;
     Rng rng = {2};
     static double values[MOST], repeated[MOST];
-    static uint32_t repeats[MOST];
+    static double repeats[MOST];
     for (int round = 0; round < 100; round++) {
         const size_t count = draw_values(&rng, values);
         size_t total = 0;

@@ -132,15 +132,20 @@ static void note_marks(Report *report, const SchemaMatch *match, const FilePredi
     }
 }
 
-static void report_metrics(Report *report, const Dataset *shape, const FilePredictions *result)
+static void report_metrics(Report *report, const Dataset *shape, const Metric *leading,
+                           const FilePredictions *result)
 {
     static const GridColumn columns[] = {{.key = "metric", .title = ""},
                                          {.key = "test", .title = "test"}};
     Grid *grid = report_grid(report, "metrics", GRID_KEYED, columns, COUNT_OF(columns));
-    for (size_t m = 0; metrics[m]; m++) {
-        if (metrics[m]->task == shape->task) {
-            grid_add_row(grid,
-                         (Value[]){value_text(metrics[m]->name), value_number(result->scores[m])});
+    for (int shown = 1; shown >= 0; shown--) {
+        grid->text_rows = grid->rows;
+        for (size_t m = 0; metrics[m]; m++) {
+            if (metrics[m]->task == shape->task &&
+                (!metrics[m]->specialised || metrics[m] == leading) == shown) {
+                grid_add_row(
+                    grid, (Value[]){value_text(metrics[m]->name), value_number(result->scores[m])});
+            }
         }
     }
     if (shape->class_count == 2) {
@@ -223,7 +228,7 @@ static void report_predictions(Call *call, const SchemaMatch *match, const FileP
                     number_grouped(result->new_classes).chars, text_plural(result->new_classes));
     }
     if (result->scored > 0) {
-        report_metrics(report, shape, result);
+        report_metrics(report, shape, call->state->options.metric, result);
     }
     if (!out && result->rows > 0) {
         report_preview(report, shape, result);

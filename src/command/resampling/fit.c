@@ -47,6 +47,7 @@ static void report_fit(Call *call, size_t rows, const double *train, const doubl
     free(model);
 
     Grid *grid = report_grid(call->report, "metrics", GRID_KEYED, columns, out_of_bag ? 3 : 2);
+    grid->text_rows = metrics_shown(call->state);
     for (size_t i = 0; metric_in_turn(call->state, i); i++) {
         const Metric *metric = metric_in_turn(call->state, i);
         grid_add_row(grid, (Value[]){value_text(metric->name), value_number(train[metric->id]),

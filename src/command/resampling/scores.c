@@ -34,19 +34,43 @@ Value value_interval(double low, double high, double ends[2])
     return isfinite(low) && isfinite(high) ? value_numbers(ends, 2) : value_null();
 }
 
-const Metric *metric_in_turn(const State *state, size_t index)
+enum { TURN_CHOSEN, TURN_BESIDE, TURN_USUAL, TURN_UNSHOWN, TURN_LIMIT };
+
+static int turn_of(const State *state, const Metric *metric)
 {
     const Metric *chosen = state_metric(state);
-    const Metric *beside =
-        state->rare_class && chosen->id != METRIC_AUC ? metrics[METRIC_AUC] : NULL;
-    const size_t leaders = beside ? 2 : 1;
-    for (size_t m = 0, turn = leaders; index >= leaders && metrics[m]; m++) {
-        if (metrics[m]->task == chosen->task && metrics[m] != chosen && metrics[m] != beside &&
-            turn++ == index) {
-            return metrics[m];
+    if (metric == chosen) {
+        return TURN_CHOSEN;
+    }
+    if ((state->rare_class && metric->id == METRIC_AUC) ||
+        (chosen->id == METRIC_DEVIANCE && metric->id == METRIC_BIAS)) {
+        return TURN_BESIDE;
+    }
+    const bool bears = state->rare_class && metric->id == METRIC_AVERAGE_PRECISION;
+    return !metric->specialised || bears ? TURN_USUAL : TURN_UNSHOWN;
+}
+
+const Metric *metric_in_turn(const State *state, size_t index)
+{
+    for (int turn = 0; turn < TURN_LIMIT; turn++) {
+        for (size_t m = 0; metrics[m]; m++) {
+            if (metrics[m]->task == state->target.task && turn_of(state, metrics[m]) == turn &&
+                index-- == 0) {
+                return metrics[m];
+            }
         }
     }
-    return index == 0 ? chosen : index == 1 ? beside : NULL;
+    return nullptr;
+}
+
+size_t metrics_shown(const State *state)
+{
+    size_t count = 0;
+    while (metric_in_turn(state, count) &&
+           turn_of(state, metric_in_turn(state, count)) != TURN_UNSHOWN) {
+        count++;
+    }
+    return count;
 }
 
 const char *novel_title(const State *state)
@@ -103,6 +127,7 @@ void report_scores(Call *call, const Dataset *data, const Evaluation *evaluation
     const bool bootstrap = evaluation->coefficient_intervals != NULL;
     Grid *grid = report_grid(call->report, "metrics", GRID_KEYED, columns,
                              COUNT_OF(columns) - (bootstrap ? 0 : 2));
+    grid->text_rows = metrics_shown(call->state);
     for (size_t i = 0; metric_in_turn(call->state, i); i++) {
         const Metric *metric = metric_in_turn(call->state, i);
         const Score *score = &evaluation->scores[metric->id];

@@ -14,6 +14,7 @@ Value value_interval(double low, double high, double ends[2]);
 
 /* The index-th metric of the state's task, the chosen one first; NULL past the last. */
 const Metric *metric_in_turn(const State *state, size_t index);
+size_t metrics_shown(const State *state); /* how many of them text shows */
 
 /* Adds the `metrics` grid, and names the positive class. */
 void report_scores(Call *call, const Dataset *data, const Evaluation *evaluation,

@@ -30,19 +30,21 @@ static bool learn_fill(const Encoders *work, size_t index, Error *error)
     }
     Arena arena = {0};
     double *values = ARENA_ARRAY(&arena, double, sample->size);
-    uint32_t *repeats = sample->counts ? ARENA_ARRAY(&arena, uint32_t, sample->size) : NULL;
+    const Dataset *data = work->request->data;
+    double *weights =
+        fit_is_weighted(data, sample) ? ARENA_ARRAY(&arena, double, sample->size) : NULL;
     const bool ok = arena_ok(&arena, error);
     size_t count = 0;
     for (size_t i = 0; ok && i < sample->size; i++) {
         const double value = feature->values[sample_row(sample, i)];
         values[count] = value;
-        if (repeats) {
-            repeats[count] = sample_count(sample, i);
+        if (weights) {
+            weights[count] = fit_weight(data, sample, i);
         }
         count += isnan(value) ? 0 : 1;
     }
     if (count > 0) {
-        work->prep->encoders[index].fill = select_weighted_median(values, repeats, count);
+        work->prep->encoders[index].fill = select_weighted_median(values, weights, count);
     }
     arena_free(&arena);
     return ok;

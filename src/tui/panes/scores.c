@@ -90,7 +90,8 @@ int scores_lines(const App *app)
     const Report *report = app->live.results[SLOT_SCORES].report;
     size_t lines = report ? HEADLINE + NOTE * report->notes.count : 0;
     for (size_t i = 0; report && i < report->block_count; i++) {
-        lines += report->blocks[i].grid ? report->blocks[i].grid->rows + 1 : 0;
+        const Grid *grid = report->blocks[i].grid;
+        lines += grid ? (grid->text_rows ? grid->text_rows : grid->rows) + 1 : 0;
     }
     return (int)MIN(MAX(lines, FEWEST), MOST);
 }
