@@ -40,7 +40,7 @@ static double *blank_numbers(Arena *arena, size_t count)
     return numbers;
 }
 
-static void ledger_free(Accumulator *accumulator)
+static void accumulator_free(Accumulator *accumulator)
 {
     estimator_free(accumulator->estimator);
     scorer_free(accumulator->pool);
@@ -76,7 +76,7 @@ Accumulator *accumulator_new(const Study *study, const TrialNeeds *needs, Evalua
         accumulator->duplicated = ARENA_ZEROED(&accumulator->arena, uint8_t, rows);
     }
     if (!arena_ok(&evaluation->arena, error) || !arena_ok(&accumulator->arena, error)) {
-        ledger_free(accumulator);
+        accumulator_free(accumulator);
         return NULL;
     }
     for (size_t row = 0; evaluation->held_out_split && row < rows; row++) {
@@ -308,6 +308,6 @@ bool accumulator_finish(Accumulator *accumulator, Error *error)
     }
     const bool ok = accumulator->evaluation->failure || accumulator->evaluation->split_count == 0 ||
                     sum_up(accumulator, error);
-    ledger_free(accumulator);
+    accumulator_free(accumulator);
     return ok;
 }

@@ -171,20 +171,20 @@ double triangular_least_singular_value(Matrix r)
 {
     const size_t size = r.columns;
     double *lengths = mem_small(2 * size + 1, sizeof *lengths);
-    double *probe = lengths + size;
+    double *vector = lengths + size;
     Rng rng = {size};
     for (size_t j = 0; j < size; j++) {
         lengths[j] =
             triangular_lacks(r, j) ? 0 : BLAS(cblas_dnrm2((int)j + 1, matrix_column(r, j), 1));
-        probe[j] = rng_uniform(&rng) - 0.5;
+        vector[j] = rng_uniform(&rng) - 0.5;
     }
     double growth = 1;
     for (int round = 0; round < 3 && growth > 0; round++) {
-        vector_multiply(probe, lengths, probe, size);
-        triangular_solve(r, SOLVE_GRAM, probe);
-        vector_multiply(probe, lengths, probe, size);
-        growth = sqrt(vector_dot(probe, probe, size));
-        vector_scale(1 / growth, probe, size);
+        vector_multiply(vector, lengths, vector, size);
+        triangular_solve(r, SOLVE_GRAM, vector);
+        vector_multiply(vector, lengths, vector, size);
+        growth = sqrt(vector_dot(vector, vector, size));
+        vector_scale(1 / growth, vector, size);
     }
     free(lengths);
     return isnan(growth) ? 0 : 1 / sqrt(MAX(growth, 1));

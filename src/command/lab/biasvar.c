@@ -1,5 +1,5 @@
-#include "command/lab/fresh.h"
 #include "command/lab/lines.h"
+#include "command/lab/simulation.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ static const ParamSpec rounds_option = {.name = "rounds",
 typedef struct {
     Sweep sweep;
     bool known; /* the truth */
-    Fresh fresh;
+    Simulation simulation;
     SplitPlan *plan;
     Evaluations results;
     Decomposition *parts;
@@ -32,12 +32,12 @@ static bool analyse(Call *call, Analysis *analysis)
     }
     const uint32_t seed = call->state->options.seed;
     Study study = {.data = data, .candidates = candidates->items, .count = candidates->count};
-    analysis->known = fresh_is_possible(call->state, data);
+    analysis->known = simulation_is_possible(call->state, data);
     if (analysis->known) {
-        if (!fresh_open(&analysis->fresh, call->state, data, call->job, call->error)) {
+        if (!simulation_open(&analysis->simulation, call->state, data, call->job, call->error)) {
             return false;
         }
-        study.data = analysis->fresh.test_points;
+        study.data = analysis->simulation.test_points;
         const Split split = {.train = dataset_all(data), .test = dataset_all(study.data)};
         analysis->plan = plan_of_split(&split, rounds, study.data, seed, call->job, call->error);
     } else {
@@ -48,13 +48,13 @@ static bool analyse(Call *call, Analysis *analysis)
     study.plan = analysis->plan;
     analysis->parts = mem_small(candidates->count, sizeof *analysis->parts);
     return study.plan && call_admit(call, study_cost(&study), "biasvar") &&
-           decompose(&study, analysis->known ? &analysis->fresh.source : NULL, analysis->parts,
+           decompose(&study, analysis->known ? &analysis->simulation.source : NULL, analysis->parts,
                      &analysis->results, call->job, call->error);
 }
 
 static double total_error(const Analysis *analysis, size_t point)
 {
-    return analysis->parts[point].error + analysis->fresh.noise;
+    return analysis->parts[point].error + analysis->simulation.noise;
 }
 
 static const char *rest_name(const Analysis *analysis)
@@ -129,7 +129,7 @@ static void list_parts(Call *call, const Analysis *analysis)
                                      value_number(total_error(analysis, i)),
                                      value_number(analysis->parts[i].variance),
                                      value_number(analysis->parts[i].rest),
-                                     value_number(analysis->fresh.noise)});
+                                     value_number(analysis->simulation.noise)});
         strings_add(&grid->actions, "set %s=%s", sweep->param->name, sweep->values.items[i]);
     }
 }
@@ -183,7 +183,7 @@ static bool run_biasvar(Call *call)
     free(analysis.parts);
     evaluations_free(&analysis.results);
     plan_free(analysis.plan);
-    fresh_close(&analysis.fresh);
+    simulation_close(&analysis.simulation);
     sweep_free(&analysis.sweep);
     return ok;
 }

@@ -5,7 +5,7 @@
 #include "eval/bias_variance.h"
 
 /* Whether the truth behind the state's table still describes its target and rows. */
-bool fresh_is_possible(const State *state, const Dataset *data);
+bool simulation_is_possible(const State *state, const Dataset *data);
 
 typedef struct {
     const State *state;
@@ -14,8 +14,9 @@ typedef struct {
     Dataset *test_points; /* fresh points to judge on */
     double noise;         /* the target's variance about its truth there */
     Population source;    /* of training sets as large as `data` */
-} Fresh;
+} Simulation;
 
-/* It must stay where it is until fresh_close(), which is due whether or not this succeeds. */
-bool fresh_open(Fresh *fresh, const State *state, const Dataset *data, Job *job, Error *error);
-void fresh_close(Fresh *fresh);
+/* It must stay where it is until simulation_close(), which is due whether or not this succeeds. */
+bool simulation_open(Simulation *simulation, const State *state, const Dataset *data, Job *job,
+                     Error *error);
+void simulation_close(Simulation *simulation);

@@ -1,4 +1,4 @@
-#include "command/lab/fresh.h"
+#include "command/lab/simulation.h"
 
 #include "command/selection.h"
 #include "data/read/retype.h"
@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-enum { PROBE_ROWS = 4000 };
+enum { TEST_ROWS = 4000 };
 
-bool fresh_is_possible(const State *state, const Dataset *data)
+bool simulation_is_possible(const State *state, const Dataset *data)
 {
     const Table *table = state->table;
     bool possible = table->truth && !state->filter && state->target.column == table->truth->inputs;
@@ -67,10 +67,10 @@ static Dataset *dataset_like(const State *original, Table *table, Job *job, Erro
 
 static Dataset *draw_training_set(void *self, size_t round, Job *job, Error *error)
 {
-    const Fresh *fresh = self;
-    Table *table = draw_table(fresh->state->table, fresh->train_rows,
-                              seed_derive(fresh->seed, round), job, error);
-    Dataset *data = table ? dataset_like(fresh->state, table, job, error) : NULL;
+    const Simulation *simulation = self;
+    Table *table = draw_table(simulation->state->table, simulation->train_rows,
+                              seed_derive(simulation->seed, round), job, error);
+    Dataset *data = table ? dataset_like(simulation->state, table, job, error) : NULL;
     table_release(table);
     return data;
 }
@@ -84,9 +84,9 @@ static bool is_yes_or_no(const Dataset *data)
     return row == data->rows;
 }
 
-static bool find_truths(Fresh *fresh, const Table *table, Error *error)
+static bool find_truths(Simulation *simulation, const Table *table, Error *error)
 {
-    Dataset *test_points = fresh->test_points;
+    Dataset *test_points = simulation->test_points;
     double *means = ARENA_ARRAY(&test_points->arena, double, test_points->rows);
     double *inputs = ARENA_ARRAY(&test_points->arena, double, table->truth->inputs);
     if (!arena_ok(&test_points->arena, error)) {
@@ -100,26 +100,27 @@ static bool find_truths(Fresh *fresh, const Table *table, Error *error)
         means[row] = table->truth->value(inputs, table->noise);
         uncertainty += means[row] * (1 - means[row]) / (double)test_points->rows;
     }
-    fresh->noise = is_yes_or_no(test_points) ? uncertainty : table->noise * table->noise;
-    fresh->source = (Population){fresh, draw_training_set, means};
+    simulation->noise = is_yes_or_no(test_points) ? uncertainty : table->noise * table->noise;
+    simulation->source = (Population){simulation, draw_training_set, means};
     return true;
 }
 
-bool fresh_open(Fresh *fresh, const State *state, const Dataset *data, Job *job, Error *error)
+bool simulation_open(Simulation *simulation, const State *state, const Dataset *data, Job *job,
+                     Error *error)
 {
-    *fresh = (Fresh){.state = state,
-                     .train_rows = data->rows,
-                     .seed = seed_derive(state->options.seed, SIZE_MAX - 3)};
+    *simulation = (Simulation){.state = state,
+                               .train_rows = data->rows,
+                               .seed = seed_derive(state->options.seed, SIZE_MAX - 3)};
     Job idle = JOB_PART(job, 0);
     Table *table =
-        draw_table(state->table, PROBE_ROWS, seed_derive(fresh->seed, SIZE_MAX), &idle, error);
-    fresh->test_points = table ? dataset_like(state, table, &idle, error) : NULL;
-    const bool ok = fresh->test_points && find_truths(fresh, table, error);
+        draw_table(state->table, TEST_ROWS, seed_derive(simulation->seed, SIZE_MAX), &idle, error);
+    simulation->test_points = table ? dataset_like(state, table, &idle, error) : NULL;
+    const bool ok = simulation->test_points && find_truths(simulation, table, error);
     table_release(table);
     return ok;
 }
 
-void fresh_close(Fresh *fresh)
+void simulation_close(Simulation *simulation)
 {
-    dataset_free(fresh->test_points);
+    dataset_free(simulation->test_points);
 }
