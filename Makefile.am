@@ -79,4 +79,7 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP FITSCOPE='$(abs_builddir
 bench: fitscope$(EXEEXT)
 	$(srcdir)/tests/bench/run '$(abs_builddir)/fitscope' $(JOBS)
 
-.PHONY: bench static
+arena: fitscope$(EXEEXT)
+	$(srcdir)/tests/bench/run '$(abs_builddir)/fitscope' arena $(JOBS)
+
+.PHONY: arena bench static

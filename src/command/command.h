@@ -60,6 +60,7 @@ typedef struct Command {
     bool writes;       /* it may write a file, so the screen asks before stopping it */
     Shown shown;
     Turn turn;
+    const char *rerun; /* or NULL: what a saved script runs instead, on the settings that it left */
 
     bool (*run)(Call *call);
 } Command;

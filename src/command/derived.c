@@ -5,6 +5,7 @@
 #include "command/screen/keys.h"
 #include "command/selection.h"
 #include "eval/bootstrap.h"
+#include "eval/own_folds.h"
 
 #include <stdlib.h>
 
@@ -173,10 +174,16 @@ static void free_model(void *value)
     pipeline_free(value);
 }
 
+static const MemoKind model_kind = {state_same_fit, make_model, free_model};
+
 const Pipeline *call_model(Call *call)
 {
-    static const MemoKind kind = {state_same_fit, make_model, free_model};
-    return call_memo(call, &kind);
+    return call_memo(call, &model_kind);
+}
+
+void call_keep_model(Call *call, Pipeline *model)
+{
+    memo_keep(call, &model_kind, model);
 }
 
 bool call_trained_model(Call *call, TrainedModel *trained)
@@ -195,12 +202,11 @@ static bool admit_command(void *self, double seconds, Error *error)
     return call_admit(call, seconds, call->command->name);
 }
 
-bool call_study(Call *call, Study *study)
+static bool start_study(Call *call, const SplitPlan *plan, Study *study)
 {
     static const MemoKind duplicates_kind = {state_same_data, make_duplicates, free_duplicates};
-    const Dataset *data = call_dataset(call);
-    const SplitPlan *plan = data ? call_plan(call) : NULL;
-    const Duplicates *duplicates = plan ? call_memo(call, &duplicates_kind) : NULL;
+    const Dataset *data = plan ? call_dataset(call) : NULL;
+    const Duplicates *duplicates = data ? call_memo(call, &duplicates_kind) : NULL;
     if (!duplicates) {
         return false;
     }
@@ -213,6 +219,11 @@ bool call_study(Call *call, Study *study)
                      .duplicates = *duplicates,
                      .hooks = {.self = call, .admit = admit_command}};
     return true;
+}
+
+bool call_study(Call *call, Study *study)
+{
+    return start_study(call, call_plan(call), study);
 }
 
 static bool study_current_model(Call *call, Study *study, Candidate *candidate)
@@ -262,6 +273,60 @@ const Evaluation *call_evaluation(Call *call)
 {
     static const MemoKind kind = {state_same_evaluation, make_evaluation, free_evaluation};
     return call_memo(call, &kind);
+}
+
+static void *make_own_folds(Call *call, Strings *notes)
+{
+    (void)notes;
+    const Pipeline *model = call_model(call);
+    const Dataset *data = model ? call_dataset(call) : NULL;
+    return data ? own_folds_new(model, data, call->job, call->error) : NULL;
+}
+
+static void free_own_folds(void *value)
+{
+    own_folds_free(value);
+}
+
+bool call_own_study(Call *call, Study *study)
+{
+    static const MemoKind kind = {state_same_fit, make_own_folds, free_own_folds};
+    const OwnFolds *own = call_memo(call, &kind);
+    if (!own || !start_study(call, own->plan, study)) {
+        return false;
+    }
+    study->candidates = &own->candidate;
+    study->count = 1;
+    return true;
+}
+
+static void *make_own_evaluation(Call *call, Strings *notes)
+{
+    (void)notes;
+    Study study;
+    if (!call_own_study(call, &study)) {
+        return NULL;
+    }
+    study.metrics = metrics_of_task(study.data->task);
+    study.held_out = true;
+    return study_run_one(&study, &JOB_PART(call->job, 0), call->error);
+}
+
+const Evaluation *call_own_evaluation(Call *call)
+{
+    static const MemoKind kind = {state_same_fit, make_own_evaluation, free_evaluation};
+    return call_memo(call, &kind);
+}
+
+bool state_uses_own_folds(const State *state)
+{
+    const Scheme plain = scheme_default(SCHEME_KFOLD);
+    return state->spec->type->cross_fitted && scheme_equal(&state->scheme, &plain);
+}
+
+const Evaluation *call_held_out(Call *call)
+{
+    return state_uses_own_folds(call->state) ? call_own_evaluation(call) : call_evaluation(call);
 }
 
 static void *make_baseline(Call *call, Strings *notes)

@@ -14,6 +14,18 @@ const Evaluation *call_evaluation(Call *call); /* on every metric, with held-out
 /* call_model() with its schema. It borrows from the call. Free it either way. */
 bool call_trained_model(Call *call, TrainedModel *trained);
 
+/* Of a cross-fitted model: a study of it on its own folds, and its evaluation there. */
+bool call_own_study(Call *call, Study *study);
+const Evaluation *call_own_evaluation(Call *call);
+
+/* Whether those stand in for the scheme's when held-out rows are looked into: where the model has
+ * them, and the scheme is the default one. The second gives the evaluation that follows. */
+bool state_uses_own_folds(const State *state);
+const Evaluation *call_held_out(Call *call);
+
+/* Makes it what call_model() gives for the current settings, and takes it over. */
+void call_keep_model(Call *call, Pipeline *model);
+
 bool state_same_splits(const State *a, const State *b);
 
 /* The baseline's scores on the same splits. */

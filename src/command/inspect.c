@@ -103,7 +103,7 @@ bool inspect_has_dial(const State *state)
 
 void inspect_spec(const State *state, Text *text)
 {
-    spec_format(state->spec, text);
+    spec_format_label(state->spec, text);
 }
 
 const char *inspect_metric(const State *state)

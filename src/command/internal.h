@@ -16,6 +16,9 @@ typedef struct {
 
 void memos_release(Memos *memos);
 
+/* Gives call_memo() its value for the current state, and takes it over. */
+void memo_keep(Call *call, const MemoKind *kind, void *value);
+
 typedef struct {
     State *state;
     char *statement;

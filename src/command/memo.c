@@ -111,6 +111,19 @@ static Memo *make(Call *call, const MemoKind *kind)
     return value ? memo : NULL;
 }
 
+void memo_keep(Call *call, const MemoKind *kind, void *value)
+{
+    Workspace *root = call->workspace->root;
+    Memo *memo = mem_small(1, sizeof *memo);
+    *memo = (Memo){.kind = kind, .state = state_copy(call->state), .value = value};
+    hold(&call->hidden->held, memo);
+    pthread_mutex_lock(&root->lock);
+    Memos old = drop(root, kind, NULL);
+    hold(&root->memos, memo);
+    pthread_mutex_unlock(&root->lock);
+    memos_release(&old);
+}
+
 static void add_notes(Report *report, const Memo *memo)
 {
     for (size_t i = 0; i < memo->sources.count; i++) {

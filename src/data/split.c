@@ -26,6 +26,7 @@ struct SplitPlan {
     size_t round_count;
     MarkCut *cuts; /* [per_round], or NULL for plain folds */
     Split given;
+    const Split *given_folds; /* in its place, or NULL */
     PlanFacts facts;
     double *train_means; /* [split], of a numeric target */
     Arena arena;
@@ -78,7 +79,7 @@ static bool read_bag(const uint32_t *drawn, size_t rows, Arena *arena, Split *sp
 bool plan_split(const SplitPlan *plan, size_t index, Arena *arena, Split *split, Error *error)
 {
     if (!plan->rounds) {
-        *split = plan->given;
+        *split = plan->given_folds ? plan->given_folds[index] : plan->given;
         return true;
     }
     const size_t rows = plan->data->rows;
@@ -316,7 +317,9 @@ static bool survey_plan(SplitPlan *plan, Job *job, Error *error)
     facts->train_rows /= (double)plan->count;
     facts->test_rows /= (double)plan->count;
     /* A given split's training rows are all that its model will ever have. */
-    facts->train_share = plan->rounds ? facts->train_share / (double)(plan->count * data->rows) : 1;
+    facts->train_share = plan->rounds || plan->given_folds
+                             ? facts->train_share / (double)(plan->count * data->rows)
+                             : 1;
     free(survey.splits);
     return ok && (facts->test_rows > 0 ||
                   FAIL(error, "no replicate leaves a row out of its bag; use more replicates"));
@@ -360,6 +363,19 @@ SplitPlan *plan_of_split(const Split *split, size_t count, const Dataset *data, 
     *plan = (SplitPlan){
         .scheme = scheme_default(SCHEME_HOLDOUT), .data = data, .count = count, .given = *split};
     plan->scheme.seed = seed;
+    return kept_if(survey_plan(plan, &JOB_PART(job, 0), error), plan);
+}
+
+SplitPlan *plan_of_folds(const Split *splits, size_t count, const Dataset *data, Job *job,
+                         Error *error)
+{
+    SplitPlan *plan = mem_small(1, sizeof *plan);
+    *plan = (SplitPlan){.scheme = scheme_default(count > 1 ? SCHEME_KFOLD : SCHEME_HOLDOUT),
+                        .data = data,
+                        .count = count,
+                        .given_folds = splits,
+                        .facts.forward = data->times != NULL};
+    plan->scheme.count = count;
     return kept_if(survey_plan(plan, &JOB_PART(job, 0), error), plan);
 }
 

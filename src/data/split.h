@@ -51,6 +51,10 @@ SplitPlan *plan_new(const Scheme *scheme, const Dataset *data, uint32_t session_
 /* `count` times the same split, whose rows it borrows. */
 SplitPlan *plan_of_split(const Split *split, size_t count, const Dataset *data, uint32_t seed,
                          Job *job, Error *error);
+
+/* One round of folds that were made elsewhere. It borrows them. */
+SplitPlan *plan_of_folds(const Split *splits, size_t count, const Dataset *data, Job *job,
+                         Error *error);
 void plan_free(SplitPlan *plan); /* NULL is allowed */
 size_t plan_count(const SplitPlan *plan);
 const Scheme *plan_scheme(const SplitPlan *plan); /* with its seed filled in */

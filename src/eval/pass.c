@@ -1,6 +1,7 @@
 #include "eval/pass.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Predictions in one block: few enough that they are scored from the cache. */
 enum { BLOCK_VALUES = 1 << 18 };
@@ -56,7 +57,11 @@ static bool score_block(const PassBuffers *buffers, size_t first, size_t count, 
         pass->predictions ? (Output){pass->predictions + first * width, pass->sample.size * width}
                           : (Output){buffers->values, count * width};
     Job part = JOB_PART(job, (double)count / (double)pass->sample.size);
-    bool ok = pipeline_predict(pass->model, pass->data, &block, &output, &part, error);
+    if (pass->known) {
+        memcpy(output.values, pass->known + first * width, count * width * sizeof(double));
+    }
+    bool ok =
+        pass->known || pipeline_predict(pass->model, pass->data, &block, &output, &part, error);
     for (size_t v = 0; ok && pass->wanted && v < variants; v++) {
         const double *values = output.values + v * output.stride;
         ok =

@@ -15,6 +15,7 @@ typedef struct {
     ScoreRow *scores; /* [variant] */
 
     /* The rest may be NULL. */
+    const double *known;       /* [row of the sample][width]: taken in place of predicting */
     double *predictions;       /* [variant][row of the sample][width] */
     const uint8_t *duplicated; /* [row of the sample]: those to leave out of `novel` */
     ScoreRow *novel;

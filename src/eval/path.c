@@ -34,7 +34,8 @@ static void join(Path *path, const Study *study, size_t index)
 
     const double rows = plan_facts(study->plan)->train_rows;
     const double used = candidate->share > 0 ? candidate->share * rows : rows;
-    const double cost = pipeline_cost(candidate->spec, study->data, (size_t)used + 1);
+    const double cost =
+        candidate->prefits ? 0 : pipeline_cost(candidate->spec, study->data, (size_t)used + 1);
     path->fit_cost = pipeline_path_cost(candidate->spec, path->param, path->fit_cost,
                                         MAX(cost, 1e-6 + split_seconds_per_row * rows));
 }

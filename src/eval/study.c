@@ -245,7 +245,8 @@ static bool plan_refits(StudyLoop *loop, Error *error)
 
 static bool can_share(const StudyLoop *loop, const Path *path)
 {
-    return path->first->spec->type->prepare && !path->first->by_split && !loop->study->portable;
+    return path->first->spec->type->prepare && !path->first->by_split && !path->first->prefits &&
+           !loop->study->portable;
 }
 
 /* The position of the path's cache; `cache_count` if the wave has none for it. */

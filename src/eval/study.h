@@ -4,10 +4,17 @@
 #include "eval/evaluation.h"
 #include "pipeline/pipeline.h"
 
+/* What stands in for the fit to one split, where that has been made already. */
+typedef struct {
+    const Pipeline *model;
+    const double *predictions; /* [held-out row][width], in place of the model's; or NULL */
+} Prefit;
+
 typedef struct {
     const Spec *spec;
     const Spec *const *by_split; /* or NULL: what to fit to each split instead */
     double share;                /* of each training set to use; 0 for all of it */
+    const Prefit *prefits;       /* [split], in a study of one candidate; or NULL */
 } Candidate;
 
 /* Rows with the same features and target share a number. */

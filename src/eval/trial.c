@@ -14,6 +14,7 @@ typedef struct {
     size_t split;
     FitRequest request; /* for the whole path */
     Sample test;
+    const Prefit *prefit; /* or NULL */
 } TrialWork;
 
 TrialNeeds study_needs(const Study *study)
@@ -22,7 +23,8 @@ TrialNeeds study_needs(const Study *study)
     const bool pool = facts->one_row_tests ||
                       (facts->narrow_tests && (study->metrics & metrics_needing_variety()));
     return (TrialNeeds){.pool = pool,
-                        .predictions = pool || study->held_out || study->hooks.on_predictions,
+                        .predictions = pool || study->held_out || study->hooks.on_predictions ||
+                                       study->candidates->prefits,
                         .batches = batches_of(study)};
 }
 
@@ -126,6 +128,7 @@ static bool score_model(const TrialWork *work, const Pipeline *model, size_t fir
                           .every_class = true,
                           .scores = trial->test + first,
                           .totals = trial->totals + first,
+                          .known = work->prefit ? work->prefit->predictions : NULL,
                           .predictions = keeps_all ? predictions : NULL,
                           .duplicated = trial->duplicated,
                           .novel = trial->novel + first};
@@ -147,6 +150,21 @@ static bool score_model(const TrialWork *work, const Pipeline *model, size_t fir
     }
     free((void *)unused);
     return ok;
+}
+
+/* Predicting is all the work, so some of the training rows stand for the rest. */
+static bool score_prefit(TrialWork *work, Arena *arena, Job *job, Error *error)
+{
+    enum { TRAINING_ROWS = 4000 };
+    const Sample train = work->request.train;
+    const double share = TRAINING_ROWS / (double)(train.size * plan_count(work->study->plan));
+    Dataset unordered = *work->study->data;
+    unordered.times = NULL;
+    work->trial->probabilities = work->prefit->model->probabilities;
+    return (share >= 1 || !work->study->training ||
+            subsample(&unordered, &train, share, work->request.seed, arena, &work->request.train,
+                      error)) &&
+           score_model(work, work->prefit->model, 0, job, error);
 }
 
 /* A path that fails is tried again in halves, so that one bad value does not spoil the rest. */
@@ -282,6 +300,7 @@ static bool choose_rows(TrialWork *work, const Path *path, Arena *arena, Error *
     } else if (work->split != TRIAL_WHOLE) {
         request->split = path->shared ? work->split : NO_SPLIT;
         request->seed = plan_seed(study->plan, work->split);
+        work->prefit = path->first->prefits ? &path->first->prefits[work->split] : NULL;
         request->specs =
             path->first->by_split ? &path->first->by_split[work->split] : request->specs;
         if (!plan_split(study->plan, work->split, arena, &split, error)) {
@@ -340,7 +359,9 @@ bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
     Job fitting = JOB_PART(job, 1 - shortcut_share);
     ok = ok && make_room(&work, needs, error) &&
          (split != TRIAL_EACH_ROW || predict_each_row(&work, &shortcut, error)) &&
-         (trial->variants == 0 || try_variants(&work, 0, trial->variants, &fitting, error));
+         (trial->variants == 0 ||
+          (work.prefit ? score_prefit(&work, &arena, &fitting, error)
+                       : try_variants(&work, 0, trial->variants, &fitting, error)));
     dataset_free(fresh);
     arena_free(&arena);
     trial->seconds = clock_seconds() - start;

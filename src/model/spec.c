@@ -126,6 +126,26 @@ char *spec_text(const Spec *spec)
     return text_take(&text);
 }
 
+void spec_format_label(const Spec *spec, Text *text)
+{
+    enum { LONGEST = 80 };
+    char *whole = spec_text(spec);
+    if (spec->type->most_members > 1 && spec->member_count > 0 && strlen(whole) > LONGEST) {
+        text_add(text, "%s of %zu model%s", spec->type->name, spec->member_count,
+                 text_plural(spec->member_count));
+    } else {
+        text_add(text, "%s", whole);
+    }
+    free(whole);
+}
+
+char *spec_label(const Spec *spec)
+{
+    Text text = {0};
+    spec_format_label(spec, &text);
+    return text_take(&text);
+}
+
 bool spec_equal(const Spec *a, const Spec *b, const char *except)
 {
     if (a->type != b->type || a->member_count != b->member_count) {

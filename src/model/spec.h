@@ -25,6 +25,10 @@ void spec_free(Spec *spec); /* NULL is allowed */
 void spec_format(const Spec *spec, Text *text);
 char *spec_text(const Spec *spec); /* the same; the caller frees it */
 
+/* For a sentence: the same, but "stack of 6 models" where that would be long. */
+void spec_format_label(const Spec *spec, Text *text);
+char *spec_label(const Spec *spec);
+
 /* Equal, but for the parameter `except`, which may be NULL. */
 bool spec_equal(const Spec *a, const Spec *b, const char *except);
 bool spec_same_preprocessing(const Spec *a, const Spec *b);

@@ -28,3 +28,9 @@ const ParamSpec stopping_fraction = {
     .step = 0.05,
     .help = "the share of the training rows that early stopping sets aside",
 };
+
+double stopping_steps(const Spec *spec, double most, double usual)
+{
+    return spec_is(spec, "early_stopping", "yes") ? MIN(most, usual + spec_number(spec, "patience"))
+                                                  : most;
+}

@@ -4,8 +4,10 @@
 #include "base/archive.h"
 #include "base/job.h"
 #include "data/split.h"
+#include "model/cross_fitted.h"
 #include "model/design.h"
 #include "model/spec.h"
+#include "model/validation.h"
 #include "report/report.h"
 
 #define NO_SPLIT SIZE_MAX
@@ -37,6 +39,9 @@ typedef struct FitInput {
     bool transient;     /* it will only ever predict rows of its own dataset */
     Job *job;           /* its progress runs from 0 to 1 over this fit */
 
+    Validation *validation; /* or NULL: what a fit in rounds stops on, if it is to stop early */
+    const FitWatch *watch;  /* or NULL: for a cross-fitted model */
+
     /* Fits again without one design row, preprocessing included, and writes every variant's
      * prediction for that row to its place in `output`. */
     bool (*refit_without)(const struct FitInput *input, size_t row, const Output *output, Job *job,
@@ -66,6 +71,7 @@ typedef struct {
     double *coefficients; /* [variant][set][1 + column]: the intercept, then one a design column */
     size_t coefficient_sets; /* 1, towards the second of two classes; or one for each of more */
     double *squared_errors;  /* [variant]: the training rows' sum, where that comes free */
+    const CrossFitted *cross_fitted; /* of a cross-fitted model */
 
     /* With `details`, of a single variant. */
     size_t leaves, iterations;
@@ -103,8 +109,10 @@ struct ModelType {
     const char *complexity; /* the name of a parameter that has a `richer`; or NULL */
     /* What `tune` varies beside it, or NULL; and over which values, or NULL for its range. */
     const char *companion, *companion_values;
+    const char *cure;  /* settings against its defaults' overfit, for `compare`; or NULL */
     size_t usual_rows; /* past which `compare` leaves it out unless it is named; 0 for no limit */
     TraceKind trace;
+    bool cross_fitted;              /* its fit holds rows out by itself; see cross_fitted.h */
     bool linear_family;             /* `degree` is worth trying */
     bool magnifies_rounding;        /* so scores differ more from one processor to another */
     const char *const *path_params; /* NULL-ended, or NULL */

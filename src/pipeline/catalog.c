@@ -26,7 +26,8 @@
     X(forest)                                                                                      \
     X(boost)                                                                                       \
     X(mlp)                                                                                         \
-    X(vote)
+    X(vote)                                                                                        \
+    X(stack)
 
 #define DECLARE(name) extern const ModelType name##_model;
 EACH_MODEL(DECLARE)

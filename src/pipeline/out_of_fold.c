@@ -30,7 +30,7 @@ static size_t folds_needed(size_t folds, size_t rows)
 
 double out_of_fold_fits(const Spec *spec, const Dataset *data, size_t rows, size_t folds)
 {
-    return folds == 0 || is_rigid(spec, data, rows)
+    return folds == 0 || spec->type->cross_fitted || is_rigid(spec, data, rows)
                ? 0
                : (double)folds_needed(folds, rows) * (1 - 1 / (double)folds);
 }
@@ -40,6 +40,17 @@ typedef struct {
     uint32_t *places; /* [row of the data]: among those predicted */
     Output all;
 } OutOfFold;
+
+static void place_rows(const OutOfFold *work, size_t variant, const Sample *rows,
+                       const double *values)
+{
+    const size_t width = dataset_width(work->request->data);
+    for (size_t i = 0; i < rows->size; i++) {
+        const size_t place = work->places[sample_row(rows, i)];
+        memcpy(work->all.values + variant * work->all.stride + place * width, values + i * width,
+               width * sizeof(double));
+    }
+}
 
 static bool predict_fold(void *context, size_t fold, const Split *split, Job *job, Error *error)
 {
@@ -58,11 +69,7 @@ static bool predict_fold(void *context, size_t fold, const Split *split, Job *jo
     const bool ok = own.values && pipeline_predict(pipeline, request.data, &split->test, &own,
                                                    &JOB_PART(job, 0), error);
     for (size_t v = 0; ok && v < request.variants; v++) {
-        for (size_t i = 0; i < split->test.size; i++) {
-            const size_t place = work->places[sample_row(&split->test, i)];
-            memcpy(work->all.values + v * work->all.stride + place * width,
-                   own.values + v * cells + i * width, width * sizeof(double));
-        }
+        place_rows(work, v, &split->test, own.values + v * cells);
     }
     free(own.values);
     pipeline_free(pipeline);
@@ -95,15 +102,39 @@ static Sample list_held_out(const OutOfFold *work, const InnerFolds *folds, Aren
     return held;
 }
 
+static bool make_room(OutOfFold *work, const InnerFolds *folds, Arena *arena, Sample *rows,
+                      Output *predictions, Error *error)
+{
+    const FitRequest *request = work->request;
+    work->places = ARENA_ZEROED(arena, uint32_t, request->data->rows);
+    *rows = list_held_out(work, folds, arena);
+    const size_t cells = rows->size * dataset_width(request->data);
+    *predictions = work->all =
+        (Output){ARENA_ARRAY(arena, double, request->variants *cells), cells};
+    return arena_ok(arena, error);
+}
+
 static bool predict_folds(const FitRequest *request, const InnerFolds *folds, Arena *arena,
                           Sample *rows, Output *predictions, Error *error)
 {
-    OutOfFold work = {.request = request,
-                      .places = ARENA_ZEROED(arena, uint32_t, request->data->rows)};
-    *rows = list_held_out(&work, folds, arena);
-    const size_t cells = rows->size * dataset_width(request->data);
-    *predictions = work.all = (Output){ARENA_ARRAY(arena, double, request->variants *cells), cells};
-    return arena_ok(arena, error) && cross_fit(folds, predict_fold, &work, request->job, error);
+    OutOfFold work = {.request = request};
+    return make_room(&work, folds, arena, rows, predictions, error) &&
+           cross_fit(folds, predict_fold, &work, request->job, error);
+}
+
+bool out_of_fold_order(const Dataset *data, const Sample *train, const InnerFolds *folds,
+                       const double *by_fold, Arena *arena, Sample *rows, Output *predictions,
+                       Error *error)
+{
+    OutOfFold work = {.request = &(FitRequest){.data = data, .train = *train, .variants = 1}};
+    if (!make_room(&work, folds, arena, rows, predictions, error)) {
+        return false;
+    }
+    for (const Split *split = folds->splits; split < folds->splits + folds->count; split++) {
+        place_rows(&work, 0, &split->test, by_fold);
+        by_fold += split->test.size * dataset_width(data);
+    }
+    return true;
 }
 
 bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, size_t folds,
@@ -111,6 +142,11 @@ bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, si
 {
     const Dataset *data = request->data;
     const Sample *train = &request->train;
+    const CrossFitted *own = pipeline->fitted.cross_fitted;
+    if (own) {
+        return out_of_fold_order(data, train, &own->folds, own->predictions, arena, rows,
+                                 predictions, error);
+    }
     const bool rigid = is_rigid(pipeline->spec, data, sample_total(train)) &&
                        !steps_are_cross_fitted(&pipeline->steps);
     InnerFolds inner = {0};

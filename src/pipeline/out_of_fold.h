@@ -8,5 +8,10 @@
 bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, size_t folds,
                          Arena *arena, Sample *rows, Output *predictions, Error *error);
 
-/* What that costs, in fits to all the rows. */
+/* The same from a cross-fitted model's own predictions, which it puts in order of row. */
+bool out_of_fold_order(const Dataset *data, const Sample *train, const InnerFolds *folds,
+                       const double *by_fold, Arena *arena, Sample *rows, Output *predictions,
+                       Error *error);
+
+/* What the first costs, in fits to all the rows. */
 double out_of_fold_fits(const Spec *spec, const Dataset *data, size_t rows, size_t folds);

@@ -51,6 +51,8 @@ static bool begin_fit(const FitRequest *request, Pipeline *pipeline, Arena *scra
         .details = request->details,
         .transient = request->transient || (split != NO_SPLIT && !request->details),
         .job = request->job,
+        .validation = request->validation,
+        .watch = request->watch,
         .refit_without = member_predict_left_out,
     };
     if (request->train.size == 0) {
@@ -75,7 +77,18 @@ static bool begin_fit(const FitRequest *request, Pipeline *pipeline, Arena *scra
         .job = request->job,
     };
     input->transient &= pipeline->steps.count == 0;
-    return prep_learn(&prep, &fitted->arena, scratch, &input->design, error);
+    if (!prep_learn(&prep, &fitted->arena, scratch, &input->design, error)) {
+        return false;
+    }
+    if (!request->validation) {
+        return true;
+    }
+    rows = (Rows){data, request->validation->rows};
+    if (!steps_transform(&pipeline->steps, &rows, scratch, request->job, error)) {
+        return false;
+    }
+    const Design held = prep_design(input->design.prep, rows.data, &rows.sample, request->job);
+    return validation_start(request->validation, data, &held, scratch, error);
 }
 
 /* Withdraws the facts that preprocessing has made untrue. */
@@ -129,7 +142,7 @@ Pipeline *pipeline_fit(const FitRequest *request, Error *error)
     if (folds == 0) {
         return member_fit(request, error);
     }
-    const double share = 1 / (double)folds;
+    const double share = request->specs[0]->type->cross_fitted ? 1 : 1 / (double)folds;
     FitRequest own = *request;
     own.job = &JOB_PART(request->job, share);
     Pipeline *pipeline = member_fit(&own, error);
@@ -179,6 +192,28 @@ bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sampl
                                     output->values + v * output->stride, nullptr, nullptr});
     }
     return true;
+}
+
+bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
+                                 double *predictions, Error *error)
+{
+    if (outputs_folds(spec, data) == 0) {
+        return true;
+    }
+    Arena scratch = {0};
+    const Sample all = dataset_all(data);
+    Sample rows;
+    Output ordered;
+    Outputs outputs;
+    const bool ok =
+        out_of_fold_order(data, &all, folds, predictions, &scratch, &rows, &ordered, error) &&
+        outputs_learn(&outputs, &spec, 1, data, &rows, &ordered, &scratch, error);
+    if (ok) {
+        outputs_apply(&outputs, 0,
+                      &(Prediction){rows.size, dataset_width(data), predictions, nullptr, nullptr});
+    }
+    arena_free(&scratch);
+    return ok;
 }
 
 bool pipeline_predict_interval(const Pipeline *pipeline, const Dataset *data, const Sample *sample,

@@ -25,6 +25,8 @@ typedef struct {
     bool details;
     bool transient; /* it will only predict rows of `data`; true of any fit with a `split` */
     Job *job;
+    Validation *validation; /* these two as in FitInput */
+    const FitWatch *watch;
 } FitRequest;
 
 /* It holds no pointers into the data. Functions that name things take a dataset with
@@ -51,6 +53,11 @@ void pipeline_free(Pipeline *pipeline); /* NULL is allowed */
 /* Every variant's predictions in the target's own units, once for each row of the sample. */
 bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
                       const Output *output, Job *job, Error *error);
+
+/* Turns out-of-fold predictions, laid out as cross_fitted.h has them, into what a pipeline of this
+ * spec would make of them. */
+bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
+                                 double *predictions, Error *error);
 
 /* 95% predictive intervals, for a type with `predict_sd`. */
 bool pipeline_predict_interval(const Pipeline *pipeline, const Dataset *data, const Sample *sample,

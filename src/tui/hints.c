@@ -38,6 +38,14 @@ static int draw_hints(int y, int x, const char *hints, attr_t look)
     return x;
 }
 
+static const char *offer_hint(const App *app)
+{
+    const Report *comparison = app->comparison.report;
+    return !app->remedy                                                ? ""
+           : comparison && text_equal(comparison->action, app->remedy) ? "A:adopt the simplest"
+                                                                       : "A:apply the remedy";
+}
+
 /* The most useful first. */
 static char *pane_hints(const App *app)
 {
@@ -47,9 +55,8 @@ static char *pane_hints(const App *app)
         return mem_string(pane->hints);
     }
     return text_format("%s  Tab:pane  %s  <>:complexity  H B K:evaluate  %s  [ ]:tab  C:compare  "
-                       "D:diagnose  T:tune  u:undo",
-                       app->remedy ? "A:apply the remedy" : "", pane->hints,
-                       pane->more_hints ? pane->more_hints : "");
+                       "M:auto  D:diagnose  T:tune  u:undo",
+                       offer_hint(app), pane->hints, pane->more_hints ? pane->more_hints : "");
 }
 
 /* Those that do not fit go at the right of the line above, while the prompt is empty. */

@@ -177,6 +177,9 @@ static bool place_report(App *app, const Mail *mail, bool changed)
     app->first_output = app->outputs++ ? app->first_output : app->log.count - 1;
     if (command->shown == SHOWN_AS_COMPARISON) {
         take_comparison(app, mail);
+        if (report_find_grid(report, "metrics")) {
+            take_evaluation(app, mail);
+        }
     } else if (command->shown == SHOWN_AS_PLOT) {
         take_into_tab(app, mail, SLOT_PLOT, PANE_FIT, &app->plot_command);
     } else if (command->shown == SHOWN_AS_CURVE) {

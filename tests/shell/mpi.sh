@@ -25,6 +25,8 @@ model tree
 tune max_depth=1..4 min_samples_leaf=1,10
 load sample:penguins
 kfold
+auto
+predict sample:penguins
 END
 without_times() { sed -E 's/"seconds":[^,}]*//g'; }
 "$FITSCOPE" --json -f study.fsc | without_times >alone.json

@@ -179,6 +179,13 @@ remedy() {
 }
 check "A applies the remedy of a diagnosis" remedy
 
+best_model() {
+    open '-i -e "generate sparse n=200 noise=8"' && types M &&
+        sees '\[Compare\]' '> stack' 'linear +0\.[0-9]+ .*simplest' 'A adopt the simplest' &&
+        types A && sees '> bayes' && lacks 'A adopt' && quits
+}
+check "M builds a stack, and A adopts the simplest model that will do" best_model
+
 output() {
     open homes.csv && types ':help' && press Enter && sees '\[Log\]' '> help' &&
         press PgDn && eventually lacks '> help' && press Escape && types '/> load' &&

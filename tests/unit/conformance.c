@@ -644,6 +644,16 @@ static void run_pairing(void **state)
     for (const StageType *const *stage = stage_types; *stage; stage++) {
         run_setting(pairing, (*stage)->example, turn, NULL, *stage);
     }
+    static const char *const own_settings[][2] = {
+        {"mlp", "embedding=3 bins=5 weight_decay=0.1 average=1"},
+        {"stack", "folds=1"},
+        {"stack", "knn (mlp hidden=6 embedding=4 epochs=6 early_stopping=yes) folds=3"},
+    };
+    for (size_t i = 0; i < COUNT_OF(own_settings); i++) {
+        if (text_equal(own_settings[i][0], pairing->type->name)) {
+            run_setting(pairing, own_settings[i][1], turn++, NULL, NULL);
+        }
+    }
     for (const ParamSpec *const *at = pairing->type->params; at && *at; at++) {
         const ParamSpec *param = *at;
         const char *const *words =

@@ -15,10 +15,10 @@ static double loss_at(const Network *network, const float *weights, NetworkPass 
     return network_loss(network, pass, targets);
 }
 
-static void check_gradient(size_t outputs, float dropout)
+static void check_gradient(Network network, size_t outputs, float dropout)
 {
     const float step = 1.0F / 1024;
-    Network network = {.sizes = {INPUTS}, .classes = outputs > 1};
+    network.classes = outputs > 1;
     network_add_layer(&network, 7);
     network_add_layer(&network, 5);
     network_add_layer(&network, outputs);
@@ -34,8 +34,12 @@ static void check_gradient(size_t outputs, float dropout)
     Rng rng = {2};
     double targets[ROWS];
     for (size_t i = 0; i < (size_t)ROWS * INPUTS; i++) {
-        pass.values[0][i] = (float)rng_normal(&rng);
+        const float position = i % INPUTS == 1 ? (float)(i % 2) : 3 * (float)rng_uniform(&rng);
+        pass.inputs[i] = network.embedding ? position : (float)rng_normal(&rng);
         targets[i % ROWS] = (double)(i % 3);
+    }
+    for (size_t i = 0; i < network.offsets[0]; i++) {
+        weights[i] = (float)rng_normal(&rng);
     }
     network_forward(&network, weights, &pass);
     network_backward(&network, weights, &pass, targets, gradient);
@@ -58,19 +62,35 @@ static void check_gradient(size_t outputs, float dropout)
 static void squared_error_gradient_is_right(void **state)
 {
     (void)state;
-    check_gradient(1, 0);
+    check_gradient((Network){.sizes = {INPUTS}}, 1, 0);
 }
 
 static void log_loss_gradient_is_right(void **state)
 {
     (void)state;
-    check_gradient(3, 0);
+    check_gradient((Network){.sizes = {INPUTS}}, 3, 0);
 }
 
 static void gradient_under_dropout_is_right(void **state)
 {
     (void)state;
-    check_gradient(1, 0.3F);
+    check_gradient((Network){.sizes = {INPUTS}}, 1, 0.3F);
+    check_gradient((Network){.sizes = {INPUTS}, .activation = ACTIVATION_SILU}, 1, 0.3F);
+}
+
+static void gradient_of_an_embedding_is_right(void **state)
+{
+    (void)state;
+    float knots[] = {-2, -0.5F, 0, 1, 2.5F};
+    EmbeddedFeature features[INPUTS] = {{.rows = 4, .knots = knots},
+                                        {.indicators = 2, .first_row = 4, .rows = 3},
+                                        {.first_row = 7, .rows = 5, .knots = knots}};
+    for (size_t size = 3; size <= 4; size++) {
+        const Embedding embedding = {size, INPUTS, 12, features};
+        Network network = network_embedded(&embedding);
+        network.activation = ACTIVATION_SILU;
+        check_gradient(network, 1, 0);
+    }
 }
 
 int main(void)
@@ -79,6 +99,7 @@ int main(void)
         cmocka_unit_test(squared_error_gradient_is_right),
         cmocka_unit_test(log_loss_gradient_is_right),
         cmocka_unit_test(gradient_under_dropout_is_right),
+        cmocka_unit_test(gradient_of_an_embedding_is_right),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

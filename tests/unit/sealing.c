@@ -90,6 +90,11 @@ static const char *const tour[] = {
     "plot scatter kind w",
     "plot coef",
     "plot path",
+    "auto effort=quick",
+    "importance",
+    "plot residuals",
+    "features all",
+    "auto",
     "model knn",
     "loo",
     "model tree",
@@ -112,8 +117,9 @@ static const char *const exempt[] = {"final",    "seal",   "load",  "predict", "
 static void forget_times(json_t *value)
 {
     json_object_del(value, "seconds");
-    for (size_t i = 0; i < json_array_size(json_object_get(value, "models")); i++) {
-        forget_times(json_array_get(json_object_get(value, "models"), i));
+    json_t *list = json_object_get(value, json_object_get(value, "models") ? "models" : "members");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        forget_times(json_array_get(list, i));
     }
 }
 
@@ -123,7 +129,8 @@ static char *account_of(Session *session, const char *command)
     json_t *record = session_json(session, "");
     forget_times(record);
     char *json = json_dumps(record, 0);
-    const bool shows_times = text_starts_with(command, "compare");
+    const bool shows_times =
+        text_starts_with(command, "compare") || text_starts_with(command, "auto");
     char *account = text_format("%s\n%s", json, shows_times ? "" : session_text(session));
     free(json);
     return account;

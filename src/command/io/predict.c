@@ -195,8 +195,9 @@ static void report_predictions(Call *call, const SchemaMatch *match, const FileP
     const char *out = call_option(call, "out")->text;
     char *model = spec_text(trained->pipeline->spec);
     Text line = {0};
-    text_add(&line, "predicted %s for %s row%s with %s", shape->target_name,
-             number_grouped(result->rows).chars, text_plural(result->rows), model);
+    text_add(&line, "predicted %s for %s row%s with ", shape->target_name,
+             number_grouped(result->rows).chars, text_plural(result->rows));
+    spec_format_label(trained->pipeline->spec, &line);
     if (result->scored > 0) {
         const Metric *metric = metric_default(shape->task);
         text_add(&line, ": %s %s", metric->name, score_text(result->scores[metric->id]).chars);

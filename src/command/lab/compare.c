@@ -29,10 +29,26 @@ static void add_once(Candidates *candidates, Spec *spec)
     candidates_add(candidates, spec, 0);
 }
 
-/* Of the current model's kind, the current model is the one that takes part. */
+/* The current model stands for its own kind, unless that has a cure. A cross-fitted kind would
+ * take longer than all the rest. */
+static void add_kinds(const State *state, Candidates *entrants)
+{
+    for (const ModelType *const *type = model_types; *type; type++) {
+        const bool current = *type == state->spec->type;
+        if (current) {
+            add_once(entrants, spec_copy(state->spec));
+        }
+        if ((!current || (*type)->cure) && !(*type)->cross_fitted &&
+            model_type_suits(*type, state->target.task)) {
+            char *text = text_format("%s %s", (*type)->name, (*type)->cure ? (*type)->cure : "");
+            add_once(entrants, spec_parse(text, &(Error){0}));
+            free(text);
+        }
+    }
+}
+
 static bool list_entrants(Call *call, Candidates *entrants)
 {
-    const Spec *current = call->state->spec;
     for (size_t i = 0; i < call->words.count; i++) {
         Spec *spec = spec_parse(call->words.items[i].text, call->error);
         if (!spec) {
@@ -40,15 +56,8 @@ static bool list_entrants(Call *call, Candidates *entrants)
         }
         add_once(entrants, spec);
     }
-    for (const ModelType *const *type = model_types; call->words.count == 0 && *type; type++) {
-        Error needs_members = {0};
-        Spec *spec = *type == current->type ? spec_copy(current)
-                     : model_type_suits(*type, call->state->target.task)
-                         ? spec_parse((*type)->name, &needs_members)
-                         : NULL;
-        if (spec) {
-            add_once(entrants, spec);
-        }
+    if (call->words.count == 0) {
+        add_kinds(call->state, entrants);
     }
     bool has_baseline = false;
     for (size_t i = 0; i < entrants->count; i++) {
@@ -372,17 +381,18 @@ const Command compare_command = {
     .name = "compare",
     .usage = "[SPEC...]",
     .summary = "score several models on the same splits",
-    .details = "Without words: the current model, and every other kind that suits the task at its "
-               "defaults, but for any that is slow on so large a table. The baseline is always in. "
-               "A model "
-               "that fails or is skipped keeps its row, with the reason.\n\n"
-               "On a small table the splits are repeated. The winner's expect allows for its luck "
-               "in winning. p is that of a paired test against the best, adjusted for the number "
-               "of models. Below 0.05 a model is marked worse. "
-               "Otherwise these rows show no detectable difference, and the simpler or faster "
-               "model will do. One that scores below a beaten baseline, but too unevenly to test, "
-               "is marked erratic.\n\n"
-               "  compare ridge (tree max_depth=4) forest",
+    .details =
+        "Without words: the current model, and every kind that suits the task, but for stack "
+        "and any that is slow on so large a table. A tree enters pruned, and boost and mlp "
+        "stop early, since their defaults overfit. The baseline is always in. A model "
+        "that fails or is skipped keeps its row, with the reason.\n\n"
+        "On a small table the splits are repeated. The winner's expect allows for its luck "
+        "in winning. p is that of a paired test against the best, adjusted for the number "
+        "of models. Below 0.05 a model is marked worse. "
+        "Otherwise these rows show no detectable difference, and the simpler or faster "
+        "model will do. One that scores below a beaten baseline, but too unevenly to test, "
+        "is marked erratic.\n\n"
+        "  compare ridge (tree max_depth=4) forest",
     .most_words = ANY_NUMBER,
     .takes = TAKES_MODELS,
     .needs_table = true,

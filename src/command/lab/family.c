@@ -5,6 +5,7 @@
     ENTRY(learning_command)                                                                        \
     ENTRY(biasvar_command)                                                                         \
     ENTRY(compare_command)                                                                         \
+    ENTRY(auto_command)                                                                            \
     ENTRY(tune_command)                                                                            \
     ENTRY(diagnose_command)                                                                        \
     ENTRY(importance_command)                                                                      \

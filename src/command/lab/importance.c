@@ -35,14 +35,16 @@ static bool by_permutation(Call *call, size_t *leaders, Spread *values)
     const Spec *spec = call->state->spec;
     const Candidate candidate = {.spec = spec};
     Study study;
+    const bool own = state_uses_own_folds(call->state);
     if (!spec_check_task(spec, call->state->target.task, call->error) ||
-        !call_study(call, &study)) {
+        !(own ? call_own_study : call_study)(call, &study)) {
         return false;
     }
-    study.candidates = &candidate;
+    study.candidates = own ? study.candidates : &candidate;
     study.count = 1;
     SplitPlan *folds = NULL;
     if (plan_facts(study.plan)->one_row_tests || plan_scheme(study.plan)->kind == SCHEME_LOO) {
+        study.candidates = &candidate;
         const Scheme scheme = scheme_as_kfold(
             plan_scheme(study.plan), MAX(MIN(FOLDS_FOR_LOO, dataset_units(study.data) / 2), 2));
         study.plan = folds = plan_new(&scheme, study.data, scheme.seed, call->job, call->error);

@@ -95,7 +95,7 @@ Series *add_class_line(Call *call, Plot *plot, const Dataset *data, const char *
 bool held_out_read(Call *call, HeldOut *held)
 {
     held->data = call_dataset(call);
-    held->evaluation = held->data ? call_evaluation(call) : NULL;
+    held->evaluation = held->data ? call_held_out(call) : NULL;
     if (!held->evaluation) {
         return false;
     }

@@ -260,7 +260,7 @@ static bool add_model(Scene *scene)
     }
     name_y(scene, model->probabilities);
     Text spec = {0};
-    spec_format(call->state->spec, &spec);
+    spec_format_label(call->state->spec, &spec);
     bool ok = true;
     for (size_t i = 0; ok && i < scene->class_count; i++) {
         const size_t class = scene->classes[i];

@@ -8,7 +8,7 @@ enum { MOST_SCORE_BARS = 12 };
 static bool draw_scores(Call *call, const size_t columns[2])
 {
     (void)columns;
-    const Evaluation *evaluation = call_evaluation(call);
+    const Evaluation *evaluation = call_held_out(call);
     if (!evaluation) {
         return false;
     }

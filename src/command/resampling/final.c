@@ -2,6 +2,7 @@
 #include "command/resampling/scores.h"
 #include "command/sealing.h"
 #include "command/selection.h"
+#include "data/read/match.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -144,8 +145,9 @@ static void report_final(Call *call, const Study *study, const Split *split, Eva
     const Report *first = first_look(call);
     const Metric *metric = state_metric(call->state);
     char *model = spec_text(call->state->spec);
+    char *name = spec_label(call->state->spec);
     char *subject =
-        text_format("%s on %s sealed rows", model, number_grouped(split->test.size).chars);
+        text_format("%s on %s sealed rows", name, number_grouped(split->test.size).chars);
     report_field(call->report, "rows", value_integer(split->test.size));
     report_field(call->report, "train_rows", value_integer(split->train.size));
     report_field(call->report, "model", value_text(model));
@@ -184,7 +186,49 @@ static void report_final(Call *call, const Study *study, const Split *split, Eva
                     looks);
     }
     free(subject);
+    free(name);
     free(model);
+}
+
+/* Numbers a feature's levels as the open rows have them. */
+static bool recode(Feature *feature, const Feature *open, Dataset *data, Error *error)
+{
+    LevelIndex index = {};
+    int32_t *places = ARENA_ARRAY(&data->arena, int32_t, feature->level_count);
+    int32_t *codes = ARENA_ARRAY(&data->arena, int32_t, data->rows);
+    const bool ok = arena_ok(&data->arena, error) &&
+                    level_index_fill(&index, open->levels, open->level_count, error);
+    for (size_t level = 0; ok && level < feature->level_count; level++) {
+        places[level] = level_index_find(&index, feature->levels[level]);
+    }
+    for (size_t row = 0; ok && row < data->rows; row++) {
+        codes[row] = feature->codes[row] < 0 ? feature->codes[row] : places[feature->codes[row]];
+    }
+    level_index_free(&index);
+    feature->codes = codes;
+    feature->levels = open->levels;
+    feature->level_count = open->level_count;
+    return ok;
+}
+
+/* A cross-fitted model is dear, so the fit to the open rows serves, unless the sealed rows bring a
+ * class of their own. The dataset's features become ones that it can take. */
+static bool take_open_fit(Call *call, Dataset *data, Prefit *prefit)
+{
+    const Dataset *open = call_dataset(call);
+    if (!open || !call->state->spec->type->cross_fitted || open->class_count != data->class_count) {
+        return open != NULL;
+    }
+    Feature *features =
+        arena_copy(&data->arena, data->features, data->feature_count, sizeof *features);
+    bool ok = arena_ok(&data->arena, call->error);
+    for (size_t f = 0; ok && f < data->feature_count; f++) {
+        ok = !features[f].codes || open->features[f].is_text ||
+             recode(&features[f], &open->features[f], data, call->error);
+    }
+    data->features = features;
+    prefit->model = ok ? call_model(call) : NULL;
+    return prefit->model != NULL;
 }
 
 static bool score_sealed(Call *call, Dataset *data)
@@ -195,17 +239,21 @@ static bool score_sealed(Call *call, Dataset *data)
         return false;
     }
     SplitPlan *plan = plan_of_split(&split, 1, data, state->options.seed, call->job, call->error);
+    Prefit prefit = {};
+    Candidate candidate = {.spec = state->spec};
     Study study = {.data = data,
                    .plan = plan,
-                   .candidates = &(Candidate){.spec = state->spec},
+                   .candidates = &candidate,
                    .count = 1,
                    .metrics = metrics_of_task(data->task),
                    .training = true,
                    .intervals = true,
                    .portable = true};
     Job idle = JOB_PART(call->job, 0);
-    const bool ready = plan && duplicates_find(data, &study.duplicates, call->error) &&
-                       call_admit(call, study_cost(&study), "final");
+    bool ready = plan && duplicates_find(data, &study.duplicates, call->error) &&
+                 take_open_fit(call, data, &prefit);
+    candidate.prefits = prefit.model ? &prefit : NULL;
+    ready = ready && call_admit(call, study_cost(&study), "final");
     Evaluation *evaluation = ready ? study_run_one(&study, call->job, call->error) : NULL;
     Evaluation *baseline = evaluation ? study_baseline(&study, &idle, call->error) : NULL;
     const bool ok = baseline != NULL;

@@ -42,8 +42,10 @@ static void report_fit(Call *call, size_t rows, const double *train, const doubl
     char *model = spec_text(call->state->spec);
     report_field(call->report, "rows", value_integer(rows));
     report_field(call->report, "model", value_text(model));
-    report_line(call->report, "%s, fitted to %s rows: train %s %s", model,
+    char *name = spec_label(call->state->spec);
+    report_line(call->report, "%s, fitted to %s rows: train %s %s", name,
                 number_grouped(rows).chars, chosen->name, score_text(train[chosen->id]).chars);
+    free(name);
     free(model);
 
     Grid *grid = report_grid(call->report, "metrics", GRID_KEYED, columns, out_of_bag ? 3 : 2);

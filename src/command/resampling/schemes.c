@@ -114,8 +114,9 @@ static bool run_resampling(Call *call)
     const size_t searched = searches_allow_for(call, data, call->state->spec, &corrected);
     char *model = spec_text(call->state->spec);
     char *scheme = scheme_text(&call->state->scheme, call->state);
+    char *name = spec_label(call->state->spec);
     char *subject =
-        text_format("%s, %s on %s rows", model, scheme, number_grouped(data->rows).chars);
+        text_format("%s, %s on %s rows", name, scheme, number_grouped(data->rows).chars);
     report_field(call->report, "rows", value_integer(data->rows));
     report_field(call->report, "model", value_text(model));
     report_field(call->report, "scheme", value_text(scheme));
@@ -124,6 +125,7 @@ static bool run_resampling(Call *call)
     report_search(call->report, searched);
     report_against_baseline(call, &corrected, baseline, study.plan);
     free(subject);
+    free(name);
     free(scheme);
     free(model);
     return kind != SCHEME_BOOTSTRAP || report_coefficients(call, data, kept);

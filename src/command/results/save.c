@@ -31,7 +31,7 @@ static bool save_model(Call *call, const char *path)
         return false;
     }
     Text model = {0}, file = {0};
-    spec_format(call->state->spec, &model);
+    spec_format_label(call->state->spec, &model);
     words_quote(&file, path);
     report_line(call->report,
                 "saved %s, fitted to all the rows in use; score new rows with "
@@ -60,14 +60,16 @@ static void add_evaluation(const Run *run, Strings *lines)
     const Scheme *scheme = &run->state->scheme;
     const bool sets_scheme = text_equal(run->report->command, scheme_name(scheme->kind));
     const Value *positive = report_find_field(run->report, "positive");
-    replay_changes(NULL, sets_scheme ? run->state : run->before,
+    const Command *command = command_find(run->report->command, &(Error){0});
+    const char *rerun = command ? command->rerun : NULL;
+    replay_changes(NULL, sets_scheme || rerun ? run->state : run->before,
                    (ReplayOptions){.spell_out = true,
                                    .positive = positive ? positive->text : NULL,
                                    .skip_scheme = sets_scheme},
                    lines);
     Text written = {0};
     scheme_spell_out(scheme, run->state->table, &written);
-    char *statement = replay_statement(run->report->statement, NULL);
+    char *statement = replay_statement(rerun ? rerun : run->report->statement, NULL);
     strings_add(lines, "%s", sets_scheme ? written.chars : statement);
     free(statement);
     text_free(&written);

@@ -17,6 +17,7 @@ bool adam_start(Adam *adam, Arena *arena, Error *error)
         MIN(adam->batch_size / LEAST_SHARD_ROWS, adam->batch_size * count / LEAST_SHARD_WORK);
     adam->shard_count = MIN(MAX(worthwhile, 1), SHARD_LIMIT);
     adam->weights = ARENA_ARRAY(arena, float, count);
+    adam->average = adam->averaged_steps > 0 ? ARENA_ZEROED(arena, float, count) : adam->weights;
     adam->means = ARENA_ZEROED(arena, float, count);
     adam->squares = ARENA_ZEROED(arena, float, count);
     for (size_t s = 0; s < adam->shard_count; s++) {
@@ -43,7 +44,8 @@ static bool run_shard(void *context, size_t index, Error *error)
     Adam *adam = batch->adam;
     const Network *network = adam->network;
     const Examples *examples = batch->examples;
-    const size_t inputs = network->sizes[0];
+    const size_t inputs = network_input_count(network);
+    const size_t width = network->sizes[network->layers];
     const size_t first = batch->first + batch->count * index / adam->shard_count;
     const size_t end = batch->first + batch->count * (index + 1) / adam->shard_count;
     Shard *shard = &adam->shards[index];
@@ -62,11 +64,15 @@ static bool run_shard(void *context, size_t index, Error *error)
         double targets[PASS_ROWS];
         for (size_t i = 0; i < pass.rows; i++) {
             const size_t row = examples->rows[at + i];
-            memcpy(pass.values[0] + i * inputs, examples->inputs + row * inputs,
+            memcpy(pass.inputs + i * inputs, examples->inputs + row * inputs,
                    inputs * sizeof(float));
             targets[i] = examples->targets[row];
         }
-        network_forward(network, adam->weights, &pass);
+        network_forward(network, batch->learning ? adam->weights : adam->average, &pass);
+        for (size_t i = 0; examples->outputs && i < pass.rows; i++) {
+            memcpy(examples->outputs + examples->rows[at + i] * width, pass.outputs + i * width,
+                   width * sizeof(double));
+        }
         loss += network_loss(network, &pass, targets);
         if (batch->learning) {
             network_backward(network, adam->weights, &pass, targets, shard->gradient);
@@ -94,7 +100,7 @@ ALWAYS_INLINE float flushed(float value, float least)
     return fabsf(value) < least ? 0 : value;
 }
 
-VECTORISED static void update(const Adam *adam, size_t first, size_t end, float penalty,
+VECTORISED static void update(const Adam *adam, size_t first, size_t end, float penalty, float kept,
                               float share, float rate)
 {
     float *weights = adam->weights;
@@ -114,7 +120,21 @@ VECTORISED static void update(const Adam *adam, size_t first, size_t end, float 
         means[i] = flushed(mean_decay * means[i] + (1 - mean_decay) * slope, 1e-20F);
         squares[i] =
             flushed(square_decay * squares[i] + (1 - square_decay) * slope * slope, 1e-34F);
-        weights[i] = flushed(weights[i] - rate * means[i] / (sqrtf(squares[i]) + 1e-8F), 1e-10F);
+        weights[i] =
+            flushed(kept * weights[i] - rate * means[i] / (sqrtf(squares[i]) + 1e-8F), 1e-10F);
+    }
+}
+
+/* It spans at most half the steps so far, so that the random start is soon forgotten. */
+VECTORISED static void update_average(const Adam *adam)
+{
+    const float *weights = adam->weights;
+    float *average = adam->average;
+    const float share = (float)(1 / fmax(fmin(adam->averaged_steps, (double)adam->steps / 2), 1));
+    const size_t count = network_weight_count(adam->network);
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        average[i] = flushed(average[i] + share * (weights[i] - average[i]), 1e-10F);
     }
 }
 
@@ -127,11 +147,16 @@ static void take_step(Adam *adam, size_t rows)
     const float rate = (float)(adam->learning_rate * sqrt(1 - pow(square_decay, steps)) /
                                (1 - pow(mean_decay, steps)));
     const float share = 1 / (float)rows;
+    const float kept = (float)fmax(1 - adam->learning_rate * adam->weight_decay, 0);
+    update(adam, 0, network->offsets[0], (float)adam->alpha, kept, share, rate);
     for (size_t layer = 0; layer < network->layers; layer++) {
         const size_t end = network->offsets[layer + 1];
         const size_t biases = end - network->sizes[layer + 1];
-        update(adam, network->offsets[layer], biases, (float)adam->alpha, share, rate);
-        update(adam, biases, end, 0, share, rate);
+        update(adam, network->offsets[layer], biases, (float)adam->alpha, kept, share, rate);
+        update(adam, biases, end, 0, 1, share, rate);
+    }
+    if (adam->average != adam->weights) {
+        update_average(adam);
     }
 }
 

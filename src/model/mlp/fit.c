@@ -5,6 +5,7 @@
 #include "model/inner_split.h"
 #include "model/mlp/adam.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -36,33 +37,66 @@ static bool list_rows(MlpFit *run, const Sample *part, Examples *examples, Error
     return true;
 }
 
-static bool read_examples(MlpFit *run, Error *error)
+static bool read_inputs(MlpFit *run, const Design *design, Examples *examples, Error *error)
 {
-    const FitInput *input = run->input;
-    const Design *design = &input->design;
+    const Network *network = &run->mlp->network;
     const size_t rows = design->sample.size;
-    if (!mem_admit(4.0 * (double)rows * (double)design->columns, "mlp", error)) {
+    const size_t count = network_input_count(network);
+    if (!mem_admit(4.0 * (double)rows * (double)count, "mlp", error)) {
         return false;
     }
-    float *inputs = ARENA_ARRAY(&run->arena, float, (rows * design->columns));
-    double *targets = ARENA_ARRAY(&run->arena, double, rows);
+    float *inputs = ARENA_ARRAY(&run->arena, float, (rows * count));
     double *scratch = ARENA_ARRAY(&run->arena, double, (design->columns * PASS_ROWS));
     if (!arena_ok(&run->arena, error)) {
         return false;
     }
     for (size_t first = 0; first < rows; first += PASS_ROWS) {
-        if (!job_check(input->job, error)) {
+        if (!job_check(run->input->job, error)) {
             return false;
         }
-        mlp_read_inputs(design, first, MIN(PASS_ROWS, rows - first), scratch,
-                        inputs + first * design->columns);
+        mlp_read_inputs(network, design, first, MIN(PASS_ROWS, rows - first), scratch,
+                        inputs + first * count);
+    }
+    examples->inputs = inputs;
+    return true;
+}
+
+/* Only their outputs are wanted, which validation_judge() scores. */
+static bool read_validation(MlpFit *run, const Design *design, Error *error)
+{
+    const size_t rows = design->sample.size;
+    run->held_out = (Examples){
+        .targets = ARENA_ZEROED(&run->arena, double, rows),
+        .rows = ARENA_ARRAY(&run->arena, uint32_t, rows),
+        .count = rows,
+        .outputs = ARENA_ARRAY(&run->arena, double, (rows * dataset_width(design->data))),
+    };
+    for (uint32_t i = 0; run->held_out.rows && i < rows; i++) {
+        run->held_out.rows[i] = i;
+    }
+    return read_inputs(run, design, &run->held_out, error);
+}
+
+static bool read_examples(MlpFit *run, Error *error)
+{
+    const FitInput *input = run->input;
+    const Design *design = &input->design;
+    const size_t rows = design->sample.size;
+    double *targets = ARENA_ARRAY(&run->arena, double, rows);
+    run->train.targets = targets;
+    if (!read_inputs(run, design, &run->train, error)) {
+        return false;
     }
     if (run->mlp->network.classes) {
         design_read_response(design, 0, rows, targets);
     } else {
         run->mlp->response = design_standardise_response(design, targets);
     }
-    run->train = run->held_out = (Examples){.inputs = inputs, .targets = targets};
+    if (input->validation) {
+        return list_rows(run, &design->sample, &run->train, error) &&
+               read_validation(run, &input->validation->design, error);
+    }
+    run->held_out = run->train;
     Split split = {.train = design->sample};
     return (!spec_is(input->specs[0], "early_stopping", "yes") ||
             inner_split(design->data, &design->sample,
@@ -101,13 +135,27 @@ static void add_to_trace(const MlpFit *run, double train, double held_out)
 static void keep_weights(const MlpFit *run, size_t epoch, bool stopped)
 {
     const size_t count = network_weight_count(&run->mlp->network);
-    const float *weights = run->held_out.count > 0 ? run->best : run->adam.weights;
+    const float *weights = run->held_out.count > 0 ? run->best : run->adam.average;
     for (size_t v = 0; v < run->input->variants; v++) {
         const size_t wanted = spec_count(run->input->specs[v], "epochs", 1);
         if (wanted == epoch || (stopped && wanted > epoch)) {
             memcpy(run->mlp->weights + v * count, weights, count * sizeof *weights);
         }
     }
+}
+
+static bool judge(MlpFit *run, double *loss, Error *error)
+{
+    const Examples *held_out = &run->held_out;
+    if (!adam_judge(&run->adam, held_out, loss, error)) {
+        return false;
+    }
+    if (run->input->validation && isfinite(*loss)) {
+        mlp_to_response(run->mlp, held_out->outputs, held_out->count, held_out->outputs);
+        /* As a logarithm, the least gain that counts is a share of the loss. */
+        *loss = log(validation_judge(run->input->validation, held_out->outputs) + DBL_MIN) / 10;
+    }
+    return true;
 }
 
 static bool run_epochs(MlpFit *run, size_t epochs, Strings *notes, Error *error)
@@ -124,7 +172,7 @@ static bool run_epochs(MlpFit *run, size_t epochs, Strings *notes, Error *error)
     while (mlp->epochs_run < epochs && idle < patience) {
         double held_out = 0;
         if (!adam_epoch(&run->adam, &run->train, 1 / (double)epochs, &loss, error) ||
-            (judged && !adam_judge(&run->adam, &run->held_out, &held_out, error))) {
+            (judged && !judge(run, &held_out, error))) {
             return false;
         }
         if (!isfinite(loss + held_out)) {
@@ -135,7 +183,7 @@ static bool run_epochs(MlpFit *run, size_t epochs, Strings *notes, Error *error)
         idle = judged && held_out > least - least_gain ? idle + 1 : 0;
         if (judged && held_out < least) {
             least = held_out;
-            memcpy(run->best, run->adam.weights,
+            memcpy(run->best, run->adam.average,
                    network_weight_count(&mlp->network) * sizeof(float));
         }
         mlp->epochs_kept = held_out == least || !judged ? mlp->epochs_run : mlp->epochs_kept;
@@ -161,9 +209,13 @@ static bool train(MlpFit *run, Fitted *fitted, Error *error)
     for (size_t v = 0; v < input->variants; v++) {
         epochs = MAX(epochs, spec_count(input->specs[v], "epochs", 1));
     }
+    const size_t batch_size = MIN(spec_count(spec, "batch_size", 1), run->train.count);
     run->adam = (Adam){
         .network = &run->mlp->network,
-        .batch_size = MIN(spec_count(spec, "batch_size", 1), run->train.count),
+        .batch_size = batch_size,
+        .averaged_steps =
+            spec_number(spec, "average") * (double)divide_up(run->train.count, batch_size),
+        .weight_decay = spec_number(spec, "weight_decay"),
         .alpha = spec_number(spec, "alpha"),
         .learning_rate = spec_number(spec, "learning_rate"),
         .dropout = spec_number(spec, "dropout"),
@@ -177,11 +229,21 @@ static bool train(MlpFit *run, Fitted *fitted, Error *error)
            run_epochs(run, epochs, &fitted->notes, error);
 }
 
+static bool learn_embedding(const FitInput *input, Embedding *embedding, Arena *arena, Error *error)
+{
+    const size_t size = spec_count(input->specs[0], "embedding", 0);
+    return size == 0 ||
+           (embedding_start(embedding, &input->design, size, arena, error) &&
+            embedding_place_knots(embedding, &input->design, spec_count(input->specs[0], "bins", 1),
+                                  arena, error));
+}
+
 bool mlp_fit(const FitInput *input, Fitted *fitted, Error *error)
 {
     Mlp *mlp = fitted->state = ARENA_ZEROED(&fitted->arena, Mlp, 1);
     if (!arena_ok(&fitted->arena, error) ||
-        !mlp_network(input->specs[0], &input->design, &mlp->network, error)) {
+        !learn_embedding(input, &mlp->embedding, &fitted->arena, error) ||
+        !mlp_network(input->specs[0], &input->design, mlp, error)) {
         return false;
     }
     mlp->variants = input->variants;

@@ -26,7 +26,56 @@ static const ParamSpec alpha = {
     .high = 1e6,
     .logarithmic = true,
     .richer = RICHER_LOWER,
-    .help = "weight decay: the strength of the penalty on squared weights",
+    .help = "the strength of the penalty on squared weights",
+};
+
+static const ParamSpec weight_decay = {
+    .name = "weight_decay",
+    .kind = PARAM_REAL,
+    .initial = "0",
+    .low = 0,
+    .high = 1000,
+    .logarithmic = true,
+    .richer = RICHER_LOWER,
+    .help = "AdamW: each step shrinks the weights by this times learning_rate",
+};
+
+static const ParamSpec activation = {
+    .name = "activation",
+    .kind = PARAM_CHOICE,
+    .initial = "relu",
+    .words = PARAM_WORDS("relu", "silu"), /* in the order of Activation */
+    .help = "the hidden units: max(x, 0), or the smooth x * sigmoid(x)",
+};
+
+static const ParamSpec embedding = {
+    .name = "embedding",
+    .kind = PARAM_INTEGER,
+    .initial = "none",
+    .low = 1,
+    .high = EMBEDDING_SIZE_LIMIT,
+    .words = PARAM_WORDS("none"),
+    .help = "first turns each feature into this many learned numbers",
+};
+
+static const ParamSpec bins = {
+    .name = "bins",
+    .kind = PARAM_INTEGER,
+    .initial = "16",
+    .low = 1,
+    .high = EMBEDDING_BIN_LIMIT,
+    .logarithmic = true,
+    .richer = RICHER_HIGHER,
+    .help = "the straight pieces in a number's embedding",
+};
+
+static const ParamSpec average = {
+    .name = "average",
+    .kind = PARAM_REAL,
+    .initial = "0",
+    .low = 0,
+    .high = 1000,
+    .help = "predicts with the weights' moving average over this many epochs",
 };
 
 static const ParamSpec dropout = {
@@ -74,14 +123,18 @@ static const ParamSpec batch_size = {
     .help = "the rows in each step",
 };
 
-bool mlp_network(const Spec *spec, const Design *design, Network *network, Error *error)
+bool mlp_network(const Spec *spec, const Design *design, Mlp *mlp, Error *error)
 {
+    Network *network = &mlp->network;
     double sizes[HIDDEN_LAYER_LIMIT];
     const size_t layers = param_list(spec_value(spec, "hidden"), sizes, HIDDEN_LAYER_LIMIT);
     if (layers > HIDDEN_LAYER_LIMIT) {
         return FAIL(error, "hidden names %zu layers; use at most %d", layers, HIDDEN_LAYER_LIMIT);
     }
-    *network = (Network){.sizes = {design->columns}, .classes = design->data->class_count > 0};
+    *network = mlp->embedding.size > 0 ? network_embedded(&mlp->embedding)
+                                       : (Network){.sizes = {design->columns}};
+    network->classes = design->data->class_count > 0;
+    network->activation = (Activation)spec_number(spec, "activation");
     for (size_t layer = 0; layer < layers; layer++) {
         if (sizes[layer] != floor(sizes[layer])) {
             return FAIL(error, "a layer has a whole number of units; try `hidden=64x64`");
@@ -95,13 +148,27 @@ bool mlp_network(const Spec *spec, const Design *design, Network *network, Error
                 number_grouped(WEIGHT_LIMIT).chars);
 }
 
-void mlp_read_inputs(const Design *design, size_t first, size_t count, double *scratch, float *out)
+void mlp_read_inputs(const Network *network, const Design *design, size_t first, size_t count,
+                     double *scratch, float *out)
 {
     static const double largest = 1e15;
     design_read_rows(design, first, count, scratch);
+    if (network->embedding) {
+        embedding_locate(network->embedding, scratch, count, design->columns, out);
+        return;
+    }
     for (size_t i = 0; i < count * design->columns; i++) {
         const double value = MIN(MAX(scratch[i], -largest), largest);
         out[i] = fabs(value) < 1 / largest ? 0 : (float)value;
+    }
+}
+
+void mlp_to_response(const Mlp *mlp, const double *outputs, size_t rows, double *out)
+{
+    const Network *network = &mlp->network;
+    const ResponseScale scale = network->classes ? (ResponseScale){0, 1} : mlp->response;
+    for (size_t i = 0; i < rows * network->sizes[network->layers]; i++) {
+        out[i] = scale.mean + scale.sd * outputs[i];
     }
 }
 
@@ -118,7 +185,6 @@ static bool predict_rows(void *context, size_t index, Error *error)
     const Mlp *mlp = work->mlp;
     const Network *network = &mlp->network;
     const size_t width = network->sizes[network->layers];
-    const ResponseScale scale = network->classes ? (ResponseScale){0, 1} : mlp->response;
     const size_t end = MIN((index + 1) * TASK_ROWS, work->design->sample.size);
     Arena arena = {0};
     NetworkPass pass = network_pass(network, &arena);
@@ -126,13 +192,11 @@ static bool predict_rows(void *context, size_t index, Error *error)
     bool ok = arena_ok(&arena, error);
     for (size_t first = index * TASK_ROWS; ok && first < end; first += PASS_ROWS) {
         pass.rows = MIN(PASS_ROWS, end - first);
-        mlp_read_inputs(work->design, first, pass.rows, scratch, pass.values[0]);
+        mlp_read_inputs(network, work->design, first, pass.rows, scratch, pass.inputs);
         for (size_t v = 0; ok && v < mlp->variants; v++) {
             network_forward(network, mlp->weights + v * network_weight_count(network), &pass);
             double *out = work->output->values + v * work->output->stride + first * width;
-            for (size_t i = 0; i < pass.rows * width; i++) {
-                out[i] = scale.mean + scale.sd * pass.outputs[i];
-            }
+            mlp_to_response(mlp, pass.outputs, pass.rows, out);
             ok = job_check(work->job, error);
         }
     }
@@ -154,10 +218,15 @@ static void archive(void **state, const Spec *spec, const Design *design, Archiv
         return;
     }
     Mlp *mlp = *state;
+    Error error;
+    const size_t size = spec_count(spec, "embedding", 0);
+    if (bytes->reading && size > 0) {
+        bytes->out_of_memory |= !embedding_start(&mlp->embedding, design, size, arena, &error);
+    }
+    embedding_archive(&mlp->embedding, bytes, arena);
     if (bytes->reading) {
-        Error error;
         mlp->variants = 1;
-        archive_require(bytes, mlp_network(spec, design, &mlp->network, &error));
+        archive_require(bytes, mlp_network(spec, design, mlp, &error));
     }
     archive_double(bytes, &mlp->response.mean);
     archive_double(bytes, &mlp->response.sd);
@@ -170,14 +239,15 @@ static double cost(const Spec *spec, const Workload *load)
     double sizes[HIDDEN_LAYER_LIMIT];
     const size_t layers = param_list(spec_value(spec, "hidden"), sizes, HIDDEN_LAYER_LIMIT);
     double count = 0;
-    double inputs = load->columns;
+    const double size = (double)spec_count(spec, "embedding", 0);
+    double inputs = size > 0 ? size * (double)load->data->feature_count : load->columns;
     for (size_t layer = 0; layer < MIN(layers, HIDDEN_LAYER_LIMIT); layer++) {
         count += (inputs + 1) * sizes[layer];
         inputs = sizes[layer];
     }
     count += (inputs + 1) * load->width;
     const double steps = ceil(load->rows / spec_number(spec, "batch_size"));
-    return (spec_number(spec, "epochs") + 1) *
+    return (stopping_steps(spec, spec_number(spec, "epochs"), 20) + 1) *
            (load->rows * (7e-11 * count + 5e-8) + steps * (1e-9 * count + 2e-6));
 }
 
@@ -188,10 +258,8 @@ static bool range(const FitInput *input, const char *param, double *low, double 
     const struct {
         const ParamSpec *param;
         double low, high;
-    } ranges[] = {{&epochs, 1, most_epochs},
-                  {&alpha, 1e-4, 100},
-                  {&dropout, 0, 0.7},
-                  {&learning_rate, 1e-4, 0.1},
+    } ranges[] = {{&epochs, 1, most_epochs},       {&alpha, 1e-4, 100}, {&weight_decay, 0.01, 10},
+                  {&bins, 1, EMBEDDING_BIN_LIMIT}, {&dropout, 0, 0.7},  {&learning_rate, 1e-4, 0.1},
                   {&batch_size, 16, 1024}};
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (strcmp(param, ranges[i].param->name) == 0) {
@@ -227,7 +295,7 @@ static void describe(const void *state, const Design *design, Report *report)
 
 const ModelType mlp_model = {
     .name = "mlp",
-    .summary = "a neural network of ReLU layers, trained by Adam",
+    .summary = "a neural network, trained by Adam",
     .details =
         "Each step lowers one batch's half squared error or log loss, plus alpha/2 times the sum "
         "of the squared weights, both divided by the batch's rows. A numeric target is "
@@ -235,16 +303,23 @@ const ModelType mlp_model = {
         "loss on a part of the training rows that it sets aside. It computes in single "
         "precision.\n\n"
         "Use it for smooth non-linear effects when rows are plentiful. Against overfitting it "
-        "has alpha, dropout and early stopping.\n\n"
+        "has alpha, weight_decay, dropout and early stopping.\n\n"
+        "With embedding=N a category's level is N learned numbers. So is a number, once its "
+        "outliers are smoothly clipped: each a function of it, straight between its quantiles and "
+        "level beyond its range. That brings a network close to boosting on most tables. average "
+        "smooths out the noise of large steps, and so allows a learning_rate of 0.01.\n\n"
+        "  model mlp embedding=4 learning_rate=0.01 average=2 weight_decay=0.1 "
+        "early_stopping=yes\n\n"
         "scikit-learn has one layer of 100 units, no dropout, and leaves columns and target "
         "unscaled. It also stops when the training loss levels off, whereas here every epoch "
         "runs unless early stopping is on, and it stops early on accuracy rather than loss.",
     .regression = true,
     .classification = true,
-    .params = PARAM_SPECS(&hidden, &alpha, &dropout, &epochs, &learning_rate, &batch_size,
-                          STOPPING_PARAMS),
+    .params = PARAM_SPECS(&hidden, &activation, &embedding, &bins, &alpha, &weight_decay, &dropout,
+                          &epochs, &learning_rate, &batch_size, &average, STOPPING_PARAMS),
     .encoding = ENCODE_INDICATORS,
     .complexity = "epochs",
+    .cure = "learning_rate=0.01 batch_size=64 weight_decay=0.1 average=2 early_stopping=yes",
     .usual_rows = 200000,
     .companion = "alpha",
     .companion_values = "0.0001,0.01,1",

@@ -5,6 +5,14 @@
 #include "num/vector.h"
 
 #include <math.h>
+#include <string.h>
+
+Network network_embedded(const Embedding *embedding)
+{
+    return (Network){.embedding = embedding,
+                     .sizes = {embedding->feature_count * embedding->size},
+                     .offsets = {embedding_weight_count(embedding)}};
+}
 
 void network_add_layer(Network *network, size_t size)
 {
@@ -16,6 +24,9 @@ void network_add_layer(Network *network, size_t size)
 void network_initialise(const Network *network, uint64_t seed, float *weights)
 {
     Rng rng = {seed};
+    if (network->embedding) {
+        embedding_initialise(network->embedding, rng_next(&rng), weights);
+    }
     for (size_t layer = 0; layer < network->layers; layer++) {
         const double bound = sqrt(6 / (double)(network->sizes[layer] + network->sizes[layer + 1]));
         for (size_t i = network->offsets[layer]; i < network->offsets[layer + 1]; i++) {
@@ -30,7 +41,15 @@ NetworkPass network_pass(const Network *network, Arena *arena)
     size_t widest = 0;
     for (size_t i = 0; i <= network->layers; i++) {
         pass.values[i] = ARENA_ARRAY(arena, float, network->sizes[i] * PASS_ROWS);
-        widest = i > 0 ? MAX(widest, network->sizes[i]) : 0;
+        if (network->activation == ACTIVATION_SILU && i > 0) {
+            pass.gates[i] = ARENA_ARRAY(arena, float, network->sizes[i] * PASS_ROWS);
+        }
+        widest = i > 0 || network->embedding ? MAX(widest, network->sizes[i]) : 0;
+    }
+    pass.inputs = pass.values[0];
+    if (network->embedding) {
+        pass.inputs = ARENA_ARRAY(arena, float, network_input_count(network) * PASS_ROWS);
+        pass.table = ARENA_ARRAY(arena, float, network->offsets[0] + network->embedding->size);
     }
     pass.slopes[0] = ARENA_ARRAY(arena, float, (widest * PASS_ROWS));
     pass.slopes[1] = ARENA_ARRAY(arena, float, (widest * PASS_ROWS));
@@ -38,13 +57,41 @@ NetworkPass network_pass(const Network *network, Arena *arena)
     return pass;
 }
 
-VECTORISED static void activate(float *values, const float *biases, size_t rows, size_t size)
+VECTORISED static void apply_relu(float *values, const float *biases, size_t rows, size_t size)
 {
     for (float *row = values; row < values + rows * size; row += size) {
 #pragma omp simd
         for (size_t j = 0; j < size; j++) {
             const float sum = row[j] + biases[j];
             row[j] = sum < 0 ? 0 : sum;
+        }
+    }
+}
+
+/* 2^x to within 4e-6 of itself, for |x| up to 30. */
+ALWAYS_INLINE float power_of_two(float x)
+{
+    const int32_t whole = (int32_t)(x + 127.5F); /* as an exponent is stored */
+    const float part = x - (float)(whole - 127);
+    const uint32_t bits = (uint32_t)whole << 23;
+    float power;
+    memcpy(&power, &bits, sizeof power);
+    return power * (1 + part * (0.69312105F +
+                                part * (0.24022349F + part * (0.05592198F + part * 0.00966637F))));
+}
+
+/* x * sigmoid(x), and its derivative. */
+VECTORISED static void apply_silu(float *values, float *gates, const float *biases, size_t rows,
+                                  size_t size)
+{
+    for (size_t first = 0; first < rows * size; first += size) {
+#pragma omp simd
+        for (size_t j = 0; j < size; j++) {
+            const float sum = values[first + j] + biases[j];
+            const float exponent = RUNNING_MIN(RUNNING_MAX(-1.44269504F * sum, -30.0F), 30.0F);
+            const float sigmoid = 1 / (1 + power_of_two(exponent));
+            values[first + j] = sum * sigmoid;
+            gates[first + j] = sigmoid * (1 + sum * (1 - sigmoid));
         }
     }
 }
@@ -66,6 +113,10 @@ VECTORISED static void drop_out(float *values, uint32_t count, float chance, uin
 
 void network_forward(const Network *network, const float *weights, NetworkPass *pass)
 {
+    if (network->embedding) {
+        embedding_forward(network->embedding, weights, pass->inputs, pass->rows, pass->table,
+                          pass->values[0]);
+    }
     for (size_t layer = 0; layer < network->layers; layer++) {
         const size_t inputs = network->sizes[layer];
         const size_t size = network->sizes[layer + 1];
@@ -76,7 +127,11 @@ void network_forward(const Network *network, const float *weights, NetworkPass *
                          (int)inputs, 1, pass->values[layer], (int)inputs, matrix, (int)size, 0,
                          values, (int)size));
         if (layer + 1 < network->layers) {
-            activate(values, biases, pass->rows, size);
+            if (network->activation == ACTIVATION_SILU) {
+                apply_silu(values, pass->gates[layer + 1], biases, pass->rows, size);
+            } else {
+                apply_relu(values, biases, pass->rows, size);
+            }
             if (pass->dropout > 0) {
                 drop_out(values, (uint32_t)(pass->rows * size), pass->dropout,
                          (uint32_t)seed_derive(pass->seed, layer));
@@ -122,12 +177,20 @@ VECTORISED static void add_rows(const float *slopes, size_t rows, size_t size, f
     }
 }
 
-VECTORISED static void keep_active(float *slopes, const float *values, size_t count, float gain)
+/* A unit that is off, or was silenced, has the value 0. `gates` is NULL for ReLU. */
+VECTORISED static void keep_active(float *slopes, const float *values, const float *gates,
+                                   size_t count, float gain)
 {
+    if (gates) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            slopes[i] *= gates[i];
+        }
+    }
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         const float slope = slopes[i] * gain;
-        slopes[i] = values[i] > 0 ? slope : 0;
+        slopes[i] = values[i] != 0 ? slope : 0;
     }
 }
 
@@ -152,13 +215,20 @@ void network_backward(const Network *network, const float *weights, const Networ
         BLAS(cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)inputs, (int)size, rows, 1,
                          pass->values[layer], (int)inputs, slopes, (int)size, 1, own, (int)size));
         add_rows(slopes, pass->rows, size, own + inputs * size);
-        if (layer > 0) {
+        if (layer > 0 || network->embedding) {
             float *below = pass->slopes[layer % 2];
             BLAS(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, (int)inputs, (int)size,
                              1, slopes, (int)size, weights + network->offsets[layer], (int)size, 0,
                              below, (int)inputs));
-            keep_active(below, pass->values[layer], pass->rows * inputs, 1 / (1 - pass->dropout));
             slopes = below;
         }
+        if (layer > 0) {
+            keep_active(slopes, pass->values[layer], pass->gates[layer], pass->rows * inputs,
+                        1 / (1 - pass->dropout));
+        }
+    }
+    if (network->embedding) {
+        embedding_backward(network->embedding, pass->inputs, slopes, pass->rows, pass->table,
+                           gradient);
     }
 }

@@ -1,22 +1,32 @@
-/* A network of ReLU layers in single precision: its outputs, its loss and the loss's gradient. */
+/* A network in single precision: its outputs, its loss and the loss's gradient. */
 #pragma once
 
-#include "base/memory.h"
-
-#include <stdint.h>
+#include "model/mlp/embedding.h"
 
 enum { HIDDEN_LAYER_LIMIT = 16, PASS_ROWS = 128 };
 
-/* Each layer's weights are a matrix [input][output], followed by a row of biases. */
+typedef enum { ACTIVATION_RELU, ACTIVATION_SILU } Activation;
+
+/* The embedding's weights come first. Each layer's are a matrix [input][output], followed by a row
+ * of biases. */
 typedef struct {
+    const Embedding *embedding; /* or NULL */
+    Activation activation;
     size_t layers;
     size_t sizes[HIDDEN_LAYER_LIMIT + 2];   /* of the input, then of each layer's output */
     size_t offsets[HIDDEN_LAYER_LIMIT + 2]; /* of each layer's weights; the last is their count */
     bool classes;                           /* log loss of a softmax; else half the squared error */
 } Network;
 
-/* Start from {.sizes = {inputs}}. */
+/* Start from {.sizes = {inputs}}, or from network_embedded(). */
+Network network_embedded(const Embedding *embedding);
 void network_add_layer(Network *network, size_t size);
+
+/* For each row: the design's cells, or their positions in the embedding. */
+static inline size_t network_input_count(const Network *network)
+{
+    return network->embedding ? network->embedding->feature_count : network->sizes[0];
+}
 
 static inline size_t network_weight_count(const Network *network)
 {
@@ -29,8 +39,11 @@ void network_initialise(const Network *network, uint64_t seed, float *weights);
 /* Room for at most PASS_ROWS rows on their way through. */
 typedef struct {
     size_t rows;
-    float *values[HIDDEN_LAYER_LIMIT + 2]; /* [row][unit]; the caller fills the first */
+    float *inputs;                         /* [row][input], which the caller fills */
+    float *values[HIDDEN_LAYER_LIMIT + 2]; /* [row][unit] */
+    float *gates[HIDDEN_LAYER_LIMIT + 2];  /* [row][unit]: the derivative of SiLU */
     float *slopes[2];
+    float *table;    /* the embedding's */
     double *outputs; /* [row][output]: the value, or probabilities */
     float dropout;   /* the chance that a hidden unit is silenced, drawn from `seed` */
     uint64_t seed;

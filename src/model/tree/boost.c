@@ -6,6 +6,7 @@
 #include "model/tree/leafwise.h"
 #include "model/tree/loss.h"
 #include "model/tree/repeats.h"
+#include "model/tree/staged.h"
 #include "num/vector.h"
 
 /* In log odds. A rare class has so small a Hessian that a full Newton step overshoots wildly. */
@@ -113,6 +114,7 @@ typedef struct {
     LeafwiseGrower *growers;
     size_t grower_count;
     double *gains; /* [sum][column], since the last round that is sure to be kept; or NULL */
+    StagedPredictions staged; /* for the validation rows, where the fit is given some */
 } Boosting;
 
 static BoostLimits read_limits(const Spec *spec, size_t rows, double columns, bool classes)
@@ -208,8 +210,12 @@ static bool run_rounds(Boosting *boosting, Error *error)
             !loss_refresh(&boosting->loss, input->job, error)) {
             return false;
         }
-        const double held_loss = boosting->held ? loss_mean(&boosting->loss, boosting->held) : NAN;
-        if (!boosting->held || held_loss < least_loss) {
+        double held_loss = boosting->held ? loss_mean(&boosting->loss, boosting->held) : NAN;
+        if (input->validation &&
+            !staged_judge(&boosting->staged, ensemble, boosting->round + 1, &held_loss, error)) {
+            return false;
+        }
+        if ((!boosting->held && !input->validation) || held_loss < least_loss) {
             least_loss = held_loss;
             kept = boosting->round + 1;
         }
@@ -230,7 +236,7 @@ static bool run_rounds(Boosting *boosting, Error *error)
     for (size_t v = 0; v < ensemble->variants; v++) {
         ensemble->ends[v] = MIN(ensemble->ends[v], ensemble->tree_count);
     }
-    boosting->fitted->iterations = input->details ? kept : 0;
+    boosting->fitted->iterations = input->details || input->validation ? kept : 0;
     if (boosting->held && boosting->round - kept < patience && input->details) {
         strings_add(
             &boosting->fitted->notes,
@@ -260,7 +266,10 @@ static bool start_rows(Boosting *boosting, Arena *arena, Error *error)
 {
     const FitInput *input = boosting->input;
     const size_t rows = input->design.sample.size;
-    const bool stops = spec_is(input->specs[0], "early_stopping", "yes");
+    const bool stops = !input->validation && spec_is(input->specs[0], "early_stopping", "yes");
+    if (input->validation && !staged_start(&boosting->staged, input, arena, error)) {
+        return false;
+    }
     boosting->rows.repeats = ARENA_ARRAY(arena, uint32_t, rows);
     boosting->held = stops ? ARENA_ARRAY(arena, uint32_t, rows) : NULL;
     boosting->repeats = repeats_of(&input->design, arena, error);
@@ -351,7 +360,9 @@ static double cost(const Spec *spec, const Workload *load)
     const double filling = cells * (1 + log2(leaves) / 3) * 4e-10;
     const double scanning = leaves * load->columns * fmin(load->rows, BIN_LIMIT) * 1e-9;
     const double routing = load->rows * (2e-9 + log2(leaves) * 1e-9);
-    const double trees = spec_number(spec, "n_estimators") * (load->width > 2 ? load->width : 1);
+    const double rounds = stopping_steps(spec, spec_number(spec, "n_estimators"),
+                                         sqrt(load->rows) / 3 / spec_number(spec, "learning_rate"));
+    const double trees = rounds * (load->width > 2 ? load->width : 1);
     return ranks_cost(load) +
            trees * ((filling + scanning) * (load->width > 1 ? 1.5 : 1) + routing);
 }
@@ -384,6 +395,7 @@ const ModelType boost_model = {
                           &cart_splitter, &path_smooth, STOPPING_PARAMS),
     .encoding = ENCODE_LEVELS,
     .complexity = "n_estimators",
+    .cure = "n_estimators=500 max_leaf_nodes=12 early_stopping=yes patience=20",
     .companion = "max_leaf_nodes",
     .companion_values = "4,12,31",
     .trace = TRACE_ROUNDS,

@@ -107,6 +107,7 @@ const ModelType tree_model = {
     .classification = true,
     .params = PARAM_SPECS(CART_PARAMS),
     .encoding = ENCODE_LEVELS,
+    .cure = "prune=reduced_error",
     .complexity = "max_depth",
     .companion = "min_samples_leaf",
     .companion_values = "1,5,20",

@@ -1,13 +1,11 @@
 /* The weighted mean, or the vote, of different models fitted to the same rows. */
-#include "pipeline/member.h"
+#include "pipeline/ensemble/members.h"
 
 #include "base/random.h"
 #include "base/tasks.h"
 #include "num/vector.h"
 
 #include <stdlib.h>
-
-enum { MEMBER_LIMIT = 64 };
 
 static const ParamSpec voting = {
     .name = "voting",
@@ -28,31 +26,10 @@ static const ParamSpec weights = {
     .help = "each member's say, in order: 2,1,1",
 };
 
-/* The members' specs: those that were named, or else the task's usual ones. */
-typedef struct {
-    size_t count;
-    Spec *specs[MEMBER_LIMIT];
-} Voters;
-
-static Voters voters_new(const Spec *spec, Task task)
+static MemberSpecs voters_new(const Spec *spec, Task task)
 {
-    const char *const usual[] = {task == TASK_REGRESSION ? "ridge" : "logistic",
-                                 "knn n_neighbors=15", "tree min_samples_leaf=5"};
-    Voters voters = {.count = spec->member_count > 0 ? spec->member_count : COUNT_OF(usual)};
-    for (size_t m = 0; m < voters.count; m++) {
-        Error error;
-        Spec *own = spec->member_count > 0 ? NULL : spec_parse(usual[m], &error);
-        voters.specs[m] = member_spec(spec, own ? own : spec->members[m]);
-        spec_free(own);
-    }
-    return voters;
-}
-
-static void voters_free(Voters *voters)
-{
-    for (size_t m = 0; m < voters->count; m++) {
-        spec_free(voters->specs[m]);
-    }
+    return member_specs(spec, PARAM_WORDS(task == TASK_REGRESSION ? "ridge" : "logistic",
+                                          "knn n_neighbors=15", "tree min_samples_leaf=5"));
 }
 
 typedef struct {
@@ -78,7 +55,8 @@ static bool read_weights(Vote *vote, const Spec *spec, Error *error)
     return vote->total > 0 || FAIL(error, "every weight is 0; give some member a say");
 }
 
-static Vote *vote_new(const Spec *spec, const Voters *voters, Task task, Arena *arena, Error *error)
+static Vote *vote_new(const Spec *spec, const MemberSpecs *voters, Task task, Arena *arena,
+                      Error *error)
 {
     Vote *vote = ARENA_ZEROED(arena, Vote, 1);
     if (!arena_ok(arena, error)) {
@@ -98,10 +76,7 @@ static Vote *vote_new(const Spec *spec, const Voters *voters, Task task, Arena *
                       member->type->name);
             return NULL;
         }
-        Text name = {0};
-        spec_format(member, &name);
-        vote->names[m] = arena_copy(arena, text_chars(&name), name.length + 1, 1);
-        text_free(&name);
+        vote->names[m] = member_name(member, arena);
     }
     return arena_ok(arena, error) && read_weights(vote, spec, error) ? vote : NULL;
 }
@@ -110,7 +85,7 @@ static Vote *vote_new(const Spec *spec, const Voters *voters, Task task, Arena *
 static bool prepare(const PrepareInput *input, Arena *arena, const void **shared, Error *error)
 {
     const Shared **caches = ARENA_ZEROED(arena, const Shared *, MEMBER_LIMIT);
-    Voters voters = voters_new(input->spec, input->design.data->task);
+    MemberSpecs voters = voters_new(input->spec, input->design.data->task);
     PrepareInput each = *input;
     each.budget /= voters.count;
     bool ok = arena_ok(arena, error);
@@ -118,13 +93,13 @@ static bool prepare(const PrepareInput *input, Arena *arena, const void **shared
         ok = member_prepare(voters.specs[m], &each, arena, &caches[m], error);
     }
     *shared = (const void *)caches;
-    voters_free(&voters);
+    member_specs_free(&voters);
     return ok;
 }
 
 typedef struct {
     const FitInput *input;
-    Voters voters;
+    MemberSpecs voters;
     Pipeline *models[MEMBER_LIMIT];
 } VoteFit;
 
@@ -161,7 +136,7 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
             vote->members[m] = member_adopt(work.models[m], fitted);
         }
     }
-    voters_free(&work.voters);
+    member_specs_free(&work.voters);
     return ok;
 }
 
@@ -192,7 +167,7 @@ static bool predict(const void *state, const Design *design, const Output *outpu
 static void archive(void **state, const Spec *spec, const Design *design, Archive *bytes,
                     Arena *arena)
 {
-    Voters voters = voters_new(spec, design->data->task);
+    MemberSpecs voters = voters_new(spec, design->data->task);
     if (bytes->reading) {
         Error error;
         *state = vote_new(spec, &voters, design->data->task, arena, &error);
@@ -202,17 +177,17 @@ static void archive(void **state, const Spec *spec, const Design *design, Archiv
     for (size_t m = 0; archive_require(bytes, vote != NULL) && vote && m < vote->count; m++) {
         member_archive(&vote->members[m], voters.specs[m], design->data, bytes, arena);
     }
-    voters_free(&voters);
+    member_specs_free(&voters);
 }
 
 static double cost(const Spec *spec, const Workload *load)
 {
-    Voters voters = voters_new(spec, load->data->task);
+    MemberSpecs voters = voters_new(spec, load->data->task);
     double seconds = 0;
     for (size_t m = 0; m < voters.count; m++) {
         seconds += member_cost(voters.specs[m], load->data, (size_t)load->rows);
     }
-    voters_free(&voters);
+    member_specs_free(&voters);
     return seconds;
 }
 
@@ -223,8 +198,6 @@ static bool gives_probabilities(const Spec *spec)
 
 static void describe(const void *state, const Design *design, Report *report)
 {
-    static const GridColumn columns[] = {{.key = "spec", .title = "member"},
-                                         {.key = "weight", .title = "weight"}};
     const Vote *vote = state;
     const bool classes = design->data->task == TASK_CLASSIFICATION;
     report_line(report, "%s of %zu models",
@@ -232,11 +205,7 @@ static void describe(const void *state, const Design *design, Report *report)
                 : classes  ? "averages the probabilities"
                            : "averages the predictions",
                 vote->count);
-    Grid *grid = report_grid(report, "members", GRID_RECORDS, columns, COUNT_OF(columns));
-    for (size_t m = 0; m < vote->count; m++) {
-        grid_add_row(grid, (const Value[]){value_text(vote->names[m]),
-                                           value_number(vote->weights[m] / vote->total)});
-    }
+    members_describe(vote->names, vote->weights, vote->total, vote->count, report);
 }
 
 const ModelType vote_model = {
