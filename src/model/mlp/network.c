@@ -123,8 +123,10 @@ void network_forward(const Network *network, const float *weights, NetworkPass *
         const float *matrix = weights + network->offsets[layer];
         const float *biases = matrix + inputs * size;
         float *values = pass->values[layer + 1];
+        /* OpenBLAS is slower to clear it. */
+        memset(values, 0, pass->rows * size * sizeof *values);
         BLAS(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)pass->rows, (int)size,
-                         (int)inputs, 1, pass->values[layer], (int)inputs, matrix, (int)size, 0,
+                         (int)inputs, 1, pass->values[layer], (int)inputs, matrix, (int)size, 1,
                          values, (int)size));
         if (layer + 1 < network->layers) {
             if (network->activation == ACTIVATION_SILU) {
@@ -217,8 +219,9 @@ void network_backward(const Network *network, const float *weights, const Networ
         add_rows(slopes, pass->rows, size, own + inputs * size);
         if (layer > 0 || network->embedding) {
             float *below = pass->slopes[layer % 2];
+            memset(below, 0, pass->rows * inputs * sizeof *below);
             BLAS(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, (int)inputs, (int)size,
-                             1, slopes, (int)size, weights + network->offsets[layer], (int)size, 0,
+                             1, slopes, (int)size, weights + network->offsets[layer], (int)size, 1,
                              below, (int)inputs));
             slopes = below;
         }

@@ -1,5 +1,5 @@
 /* The settings were chosen on the tables that tests/bench/arena_tables.R does not mark as unseen.
- */
+ * Work is counted in cells and weights, never in seconds, so a table always gets the same stack. */
 #include "pipeline/ensemble/recipe.h"
 
 #include "pipeline/ensemble/stack.h"
@@ -9,8 +9,56 @@
 
 typedef struct {
     Recipe recipe;
-    double rows;
+    double rows, features;
+    double outputs; /* 1, or one for each of more than two classes */
+    double folds;
+    double fitted_rows; /* by all the folds' fits together */
+    double allowance;   /* of work for each member, where 1 is a few seconds of one core */
+    bool classes;
+    bool mostly_numbers;
 } Menu;
+
+static double clamp(double value, double low, double high)
+{
+    return fmin(fmax(value, low), high);
+}
+
+static double count_folds(double rows, Effort effort)
+{
+    switch (effort) {
+    case EFFORT_QUICK:
+        return rows <= 1500 ? 5 : rows <= 20000 ? 3 : 1;
+    case EFFORT_NORMAL:
+        return rows <= 15000 ? 5 : rows <= 100000 ? 3 : 1;
+    default:
+        return rows <= 20000 ? 8 : rows <= 150000 ? 5 : rows <= 400000 ? 3 : 1;
+    }
+}
+
+static Menu menu_for(const Dataset *data, Effort effort)
+{
+    static const double allowances[] = {
+        [EFFORT_QUICK] = 0.12, [EFFORT_NORMAL] = 1, [EFFORT_BEST] = 3};
+    const double rows = (double)data->rows;
+    const double folds = count_folds(rows, effort);
+    size_t numbers = 0;
+    for (size_t f = 0; f < data->feature_count; f++) {
+        numbers += data->features[f].values != nullptr;
+    }
+    Menu menu = {
+        .recipe.stack = spec_parse("stack", &(Error){}),
+        .rows = rows,
+        .features = (double)data->feature_count,
+        .outputs = data->class_count > 2 ? (double)data->class_count : 1,
+        .folds = folds,
+        .fitted_rows = rows * fmax(folds - 1, 1) * (data->times && folds == 1 ? 2 : 1),
+        .allowance = allowances[effort] * clamp(rows / 50000, 1, 4),
+        .classes = data->class_count > 0,
+        .mostly_numbers = 2 * numbers > data->feature_count,
+    };
+    spec_set(menu.recipe.stack, "folds", number_exact(folds).chars, &(Error){});
+    return menu;
+}
 
 PRINTF_LIKE(3, 4) static void add(Menu *menu, const char *label, const char *format, ...)
 {
@@ -25,41 +73,88 @@ PRINTF_LIKE(3, 4) static void add(Menu *menu, const char *label, const char *for
     text_free(&text);
 }
 
-static void add_boost(Menu *menu, const char *label, const char *trees)
+/* `leaves` and `rate` suit a few thousand rows. More rows get larger trees, and where only few
+ * rounds can be afforded, each takes a longer step. */
+static void add_boost(Menu *menu, const char *label, double leaves, double rate, const char *rest)
 {
+    leaves *= menu->rows > 100000 ? 4 : menu->rows > 15000 ? 2 : 1;
+    const double round_work =
+        (menu->fitted_rows + 100 * leaves * menu->folds) * (menu->features + 12) * menu->outputs;
+    const double rounds = 10 * round(clamp(5e9 * menu->allowance / round_work, 30, 3000) / 10);
+    rate = round(100 * clamp(400 * rate / rounds, rate, 0.3)) / 100;
     add(menu, label,
-        "boost n_estimators=2000 min_samples_leaf=3 path_smooth=20 max_features=0.5 "
-        "early_stopping=yes patience=30 %s",
-        trees);
+        "boost n_estimators=%g learning_rate=%g max_leaf_nodes=%g min_samples_leaf=3 "
+        "path_smooth=20 early_stopping=yes patience=%g %s",
+        rounds, rate, leaves, fmax(round(3 / rate), 10), rest);
 }
 
-/* Weight decay forgets in about this many epochs, whatever the size of the table. */
-static const double decay_epochs = 25;
-
-static void add_network(Menu *menu, const char *label, const char *layers)
+/* With an `embedding` of 0 there is none. Many features get a shorter one. */
+static void add_network(Menu *menu, const char *label, double units, double embedding,
+                        double patience, const char *rest)
 {
-    const double rate = 0.01;
-    const double batch = exp2(fmin(fmax(round(log2(menu->rows) / 2), 5), 9));
-    add(menu, label,
-        "mlp %s alpha=0 weight_decay=%.1g epochs=200 learning_rate=%g batch_size=%g average=2 "
-        "early_stopping=yes",
-        layers, batch / (rate * menu->rows * decay_epochs), rate, batch);
+    static const double rate = 0.01;
+    static const double decay_epochs = 25; /* in which weight decay forgets, at any size */
+    embedding = fmin(embedding, menu->features > 150 ? 1 : menu->features > 40 ? 2 : embedding);
+    const double weights = units * (menu->features * fmax(embedding, 1) + units + menu->outputs);
+    const double epochs = fmin(floor(5e10 * menu->allowance / (menu->fitted_rows * weights)), 200);
+    const double batch = exp2(clamp(round(log2(menu->rows) / 2), 5, 9));
+    const NumberText size = embedding > 0 ? number_exact(embedding) : (NumberText){"none"};
+    if (epochs >= 5) {
+        add(menu, label,
+            "mlp hidden=%gx%g embedding=%s alpha=0 weight_decay=%.1g epochs=%g learning_rate=%g "
+            "batch_size=%g average=%g early_stopping=yes patience=%g %s",
+            units, units, size.chars, batch / (rate * menu->rows * decay_epochs), epochs, rate,
+            batch, epochs < 30 ? 0.5 : 2, menu->rows > 50000 ? ceil(patience / 2) : patience, rest);
+    }
+}
+
+/* Some members leave categories one-hot. Target encoding keeps what rare levels tell, but adds
+ * noise where they tell little, and the blend takes whichever is better. */
+static void add_plain_members(Menu *menu, Effort effort)
+{
+    const double cells = menu->rows * menu->features;
+    add(menu, "baseline", "baseline");
+    add(menu, "linear", menu->classes ? "logistic" : "bayes");
+    if (effort == EFFORT_BEST && menu->classes && cells * menu->outputs <= 2e6) {
+        add(menu, "linear, weak penalty", "logistic C=30");
+    }
+    if (menu->features <= 200 && cells * menu->outputs <= 2e6 * fmin(menu->allowance, 1)) {
+        add(menu, "splines", "%s splines=4 encode=onehot",
+            menu->classes ? "logistic C=0.1" : "bayes");
+    }
+    if (effort > EFFORT_QUICK && (effort == EFFORT_BEST || menu->mostly_numbers) &&
+        menu->rows >= 50 && menu->rows * cells <= 2e9 * menu->allowance) {
+        add(menu, "neighbours", "knn weights=distance");
+    }
+    if (effort > EFFORT_QUICK && menu->rows <= 25000 && cells <= 2e6) {
+        add(menu, "extra trees",
+            "forest splitter=random bootstrap=no max_features=0.5 n_estimators=%d",
+            effort == EFFORT_BEST ? 30 : 15);
+    }
 }
 
 Recipe recipe_for(const Dataset *data, Effort effort)
 {
-    enum { MANY_ROWS = 100000 };
-    Menu menu = {.rows = (double)data->rows};
-    menu.recipe.stack = spec_parse(data->rows > MANY_ROWS ? "stack folds=1" : "stack", &(Error){});
-    add(&menu, "baseline", "baseline");
-    add(&menu, "linear", data->class_count > 0 ? "logistic C=0.3" : "bayes");
-    add_boost(&menu, "boost, random", "max_leaf_nodes=16 splitter=random");
-    if (effort >= EFFORT_NORMAL) {
-        add_boost(&menu, "boost", "max_leaf_nodes=8");
-        add_network(&menu, "network, embedded", "activation=silu embedding=4 bins=48");
-    }
-    if (effort == EFFORT_BEST) {
-        add_network(&menu, "network", "activation=silu");
+    Menu menu = menu_for(data, effort);
+    add_plain_members(&menu, effort);
+    if (effort == EFFORT_QUICK) {
+        add_boost(&menu, "boost, random", 12, 0.15, "splitter=random");
+        add_network(&menu, "network, embedded", 32, 2, 4, "bins=32");
+    } else if (effort == EFFORT_NORMAL) {
+        add_boost(&menu, "boost", 8, 0.08, "max_features=0.3 encode=onehot");
+        if (menu.folds > 1) {
+            add_boost(&menu, "boost, random", 16, 0.12, "max_features=0.5 splitter=random");
+        }
+        if (menu.mostly_numbers && menu.rows <= 15000) {
+            add_network(&menu, "network", 64, 0, 6, "activation=silu encode=onehot");
+        }
+        add_network(&menu, "network, embedded", 64, 4, 8, "activation=silu bins=48");
+    } else {
+        add_boost(&menu, "boost", 8, 0.04, "max_features=0.3 encode=onehot");
+        add_boost(&menu, "boost, random", 16, 0.05, "max_features=0.5 splitter=random");
+        add_network(&menu, "network", 64, 0, 15, "activation=silu encode=onehot");
+        add_network(&menu, "network, embedded", 64, 4, 15, "activation=silu bins=48");
+        add_network(&menu, "network, wide", 128, 4, 10, "bins=24");
     }
     return menu.recipe;
 }
