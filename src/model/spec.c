@@ -224,6 +224,7 @@ static bool is_hidden(const Spec *spec, const Spec *owner, const char *name)
 
 const ParamSpec *spec_param_at(const Spec *spec, size_t index)
 {
+    const ParamSpec *const *common = spec->common;
     for (const Spec *owner = spec; owner; owner = sole_member(owner)) {
         for (const ParamSpec *const *param = owner->type->params; param && *param; param++) {
             if (!is_hidden(spec, owner, (*param)->name) && index-- == 0) {
@@ -231,7 +232,7 @@ const ParamSpec *spec_param_at(const Spec *spec, size_t index)
             }
         }
     }
-    return index < list_length(spec->common) ? spec->common[index] : NULL;
+    return index < list_length(common) ? common[index] : NULL;
 }
 
 const ParamSpec *spec_param(const Spec *spec, const char *name, Error *error)

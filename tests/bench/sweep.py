@@ -55,7 +55,7 @@ CLASSIFIERS = ["logistic", "logistic penalty=l1", "logistic penalty=none", "tree
 COMMANDS = [
     "describe", "describe x1", "rows", "derive z = log(x1) * x0", "filter x0 > 0; fit", "type x2 category",
     "fit", "holdout", "kfold 10 repeats=5", "kfold time=x0", "kfold group=duplicates", "loo", "bootstrap",
-    "curve", "learning", "biasvar", "compare", "tune", "diagnose", "importance", "seal; final",
+    "curve", "learning", "biasvar", "compare", "auto", "tune", "diagnose", "importance", "seal; final",
     "set degree=2; holdout", "set pca=5; kfold", "set select=5; kfold", "set augment=2; holdout",
     "save model saved; predict $DATA model=saved out=scored.csv", "kfold; save script saved.fsc",
     "kfold; export predictions held.csv", "kfold; export splits splits.csv",

@@ -104,6 +104,23 @@ static void compare_tests_pairs_and_keeps_every_row(void **state)
     session_refuses(*state, "compare rigde", "ridge");
 }
 
+/* At their defaults these three fit the training rows all but perfectly, and new ones badly. */
+static void compare_enters_each_kind_with_its_cure(void **state)
+{
+    static const char *const kinds[] = {"tree", "boost", "mlp"};
+    session_run(*state, "compare");
+    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+        char *train = text_format("models/%s/train", kinds[k]);
+        char *expect = text_format("models/%s/expect", kinds[k]);
+        assert_true(session_number(*state, train) < 0.85);
+        assert_true(session_number(*state, expect) > 0.25);
+        free(expect);
+        free(train);
+    }
+    session_run(*state, "compare tree");
+    assert_near(session_number(*state, "models/tree/train"), 1, 1e-9);
+}
+
 typedef struct {
     Job job;
     size_t partials;
@@ -376,6 +393,7 @@ int main(void)
         DIABETES_TEST(learning_says_whether_rows_would_help),
         DIABETES_TEST(biasvar_agrees_with_theory),
         DIABETES_TEST(compare_tests_pairs_and_keeps_every_row),
+        DIABETES_TEST(compare_enters_each_kind_with_its_cure),
         DIABETES_TEST(a_stopped_comparison_shows_its_finished_rows),
         DIABETES_TEST(a_sweep_may_be_written_as_for_tune),
         DIABETES_TEST(tune_matches_a_nested_grid_search),

@@ -1,10 +1,11 @@
-/* The network's gradient against finite differences. */
-#include "support/session.h"
+/* The network's gradient against finite differences, and what its options are for. */
+#include "support/toy.h"
 
 #include "base/random.h"
 #include "model/mlp/network.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { ROWS = 6, INPUTS = 3 };
 
@@ -93,6 +94,47 @@ static void gradient_of_an_embedding_is_right(void **state)
     }
 }
 
+/* A step in one number and a level's effect, beside one wild cell that flattens a plain scaling. */
+static void an_embedding_learns_steps_despite_an_outlier(void **state)
+{
+    (void)state;
+    Toy toy = toy_new((ToyShape){.rows = 600, .numbers = 1, .levels = 6});
+    for (size_t row = 0; row < toy.data.rows; row++) {
+        toy.target[row] = 2 * (fabs(toy.values[0][row]) < 0.5) + toy.codes[row] % 2;
+    }
+    toy.values[0][0] = 1e4;
+    double scores[2];
+    for (size_t embedded = 0; embedded < 2; embedded++) {
+        Spec *spec = toy_spec("mlp hidden=16 epochs=30 batch_size=32 learning_rate=0.01 average=1 "
+                              "bins=48 embedding=%s",
+                              embedded ? "4" : "none");
+        Pipeline *model =
+            toy_fit((const Spec *[]){spec}, 1, (FitRequest){&toy.data, {.size = 400}});
+        double *predictions = toy_predict(model, &toy.data, NULL);
+        scores[embedded] = toy_score(&toy.data, predictions, 400);
+        free(predictions);
+        pipeline_free(model);
+        spec_free(spec);
+    }
+    assert_true(scores[0] < 0.5);
+    assert_true(scores[1] > 0.85);
+    toy_free(&toy);
+}
+
+static void averaging_and_weight_decay_each_help_on_noisy_rows(void **state)
+{
+    (void)state;
+    Session *session = session_new();
+    session_run(session, "load sample:diabetes; model mlp epochs=40 batch_size=16 "
+                         "learning_rate=0.02; kfold");
+    const double plain = session_number(session, "metrics/r2/test");
+    session_run(session, "set average=10; kfold");
+    assert_true(session_number(session, "metrics/r2/test") > plain + 0.03);
+    session_run(session, "set average=0 weight_decay=2; kfold");
+    assert_true(session_number(session, "metrics/r2/test") > plain + 0.1);
+    session_free(session);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +142,8 @@ int main(void)
         cmocka_unit_test(log_loss_gradient_is_right),
         cmocka_unit_test(gradient_under_dropout_is_right),
         cmocka_unit_test(gradient_of_an_embedding_is_right),
+        cmocka_unit_test(an_embedding_learns_steps_despite_an_outlier),
+        cmocka_unit_test(averaging_and_weight_decay_each_help_on_noisy_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -237,6 +237,23 @@ static void auto_says_whether_a_line_will_do(void **state)
     assert_true(session_number(*state, "metrics/r2/expect") > 0.8);
 }
 
+static void add_amount(Text *csv, int, Rng *rng)
+{
+    const double x = rng_normal(rng);
+    text_add(csv, "%.4f,%.4f\n", x, 100 * exp(0.3 * x + rng_normal(rng)));
+}
+
+/* exp() of the blend alone would be 40% short. */
+static void under_a_transform_it_is_scored_in_the_targets_units(void **state)
+{
+    load_rows(*state, "x,y", add_amount);
+    session_run(*state, "target y transform=log; auto effort=quick");
+    assert_near(session_number(*state, "metrics/bias/expect"), 0, 1);
+    assert_true(session_number(*state, "members/linear/expect") > 0);
+    session_run(*state, "fit");
+    assert_near(session_number(*state, "smearing"), exp(0.5), 0.25);
+}
+
 static void add_dated(Text *csv, int row, Rng *rng)
 {
     const int month = 1 + (int)rng_below(rng, 12);
@@ -318,6 +335,7 @@ int main()
         SESSION_TEST(under_time_it_is_scored_forward_and_knows_the_latest_rows),
         SESSION_TEST(a_member_that_fails_is_left_out),
         SESSION_TEST(auto_says_whether_a_line_will_do),
+        SESSION_TEST(under_a_transform_it_is_scored_in_the_targets_units),
         SESSION_TEST(auto_tries_dates_unless_the_features_are_chosen),
         SESSION_TEST(final_scores_the_fit_that_predicts),
         SESSION_TEST(auto_is_the_stack_that_it_names_on_any_threads),

@@ -146,7 +146,8 @@ static size_t judge_members(const Auto *run, const Evaluation *stack, const char
 {
     const Score *score = &stack->scores[run->metric->id];
     size_t simplest = run->finished;
-    for (size_t m = run->finished; m-- > 0;) {
+    double beaten_baseline = NAN;
+    for (size_t m = 0; m < run->finished; m++) {
         if (!run->members[m]) {
             continue;
         }
@@ -154,8 +155,16 @@ static size_t judge_members(const Auto *run, const Evaluation *stack, const char
         const Contrast contrast = contrast_of(score, own, run->metric, run->plan);
         const bool worse =
             contrast_is_gain(&contrast) && contrast_matters(&contrast, run->metric, own->expect);
-        standings[m] = worse ? "worse" : isnan(contrast.p) ? "untested" : "not worse";
-        simplest = worse || !isfinite(own->expect) ? simplest : m;
+        /* As in compare: no better than that, but too uneven to test. */
+        const bool erratic = metric_gain(run->metric, own->expect, beaten_baseline) <= 0;
+        if (worse && spec_is_baseline(run->recipe.stack->members[m])) {
+            beaten_baseline = own->expect;
+        }
+        standings[m] = worse               ? "worse"
+                       : erratic           ? "erratic"
+                       : isnan(contrast.p) ? "untested"
+                                           : "unclear";
+        simplest = worse || erratic || !isfinite(own->expect) ? simplest : MIN(simplest, m);
     }
     if (simplest < run->finished) {
         standings[simplest] = "simplest";
@@ -307,8 +316,8 @@ const Command auto_command = {
         "the cautious side, as new rows get the mean of all the folds' fits. `final`, "
         "`importance`, plots, `predict` and `save model` use this same fit; `kfold` fits the whole "
         "stack again for each fold.\n\n"
-        "Each member is tested against the stack. The plainest that is not reliably worse is "
-        "named, and on the screen A adopts it.\n\n"
+        "Each member is marked worse than the stack, or unclear where these rows do not show that. "
+        "The plainest that is not reliably worse is named, and on the screen A adopts it.\n\n"
         "  auto effort=best\n"
         "  model stack ridge forest; auto members=current",
     .options = PARAM_SPECS(&effort_option, &members_option),

@@ -29,6 +29,23 @@ static void add_once(Candidates *candidates, Spec *spec)
     candidates_add(candidates, spec, 0);
 }
 
+static Spec *cured_spec(const ModelType *type)
+{
+    char *text = text_format("%s %s", type->name, type->cure ? type->cure : "");
+    Spec *spec = spec_parse(text, &(Error){0});
+    free(text);
+    return spec;
+}
+
+/* Short enough to leave room for the scores. The caller frees it. */
+static char *label_of(const Spec *spec)
+{
+    Spec *cured = spec->type->trace == TRACE_ROUNDS ? cured_spec(spec->type) : NULL;
+    const bool usual = cured && spec_equal(spec, cured, NULL);
+    spec_free(cured);
+    return usual ? text_format("%s, stopped early", spec->type->name) : spec_label(spec);
+}
+
 /* The current model stands for its own kind, unless that has a cure. A cross-fitted kind would
  * take longer than all the rest. */
 static void add_kinds(const State *state, Candidates *entrants)
@@ -40,9 +57,7 @@ static void add_kinds(const State *state, Candidates *entrants)
         }
         if ((!current || (*type)->cure) && !(*type)->cross_fitted &&
             model_type_suits(*type, state->target.task)) {
-            char *text = text_format("%s %s", (*type)->name, (*type)->cure ? (*type)->cure : "");
-            add_once(entrants, spec_parse(text, &(Error){0}));
-            free(text);
+            add_once(entrants, cured_spec(*type));
         }
     }
 }
@@ -222,7 +237,7 @@ static bool draw_bars(Report *report, const Placing *placings, size_t count, con
     }
     for (size_t i = 0; i < count; i++) {
         const Score *score = &placings[i].score;
-        char *label = spec_text(placings[i].spec);
+        char *label = label_of(placings[i].spec);
         strings_add(&plot->labels, "%s", label);
         free(label);
         train->y[i] = score->train;
@@ -236,11 +251,12 @@ static bool draw_bars(Report *report, const Placing *placings, size_t count, con
 
 static void list_models(Report *report, const State *state, const Placing *placings, size_t count)
 {
-    enum { FIRST_SCORE = 2, AUC = FIRST_SCORE + SCORE_COLUMNS };
+    enum { FIRST_SCORE = 3, AUC = FIRST_SCORE + SCORE_COLUMNS };
     const bool with_auc = state->rare_class && state_metric(state)->id != METRIC_AUC;
     GridColumn columns[] = {
         {.key = "name"},
-        {.key = "spec", .title = "model"},
+        {.key = "spec"},
+        {.title = "model"},
         [AUC] = {.key = with_auc ? "auc" : NULL, .title = with_auc ? "auc" : NULL},
         {.key = "seconds"},
         {.title = "time", .drop_order = 6},
@@ -256,8 +272,10 @@ static void list_models(Report *report, const State *state, const Placing *placi
         const Evaluation *evaluation = placing->evaluation ? placing->evaluation : blank;
         const NumberText time = number_duration(evaluation->seconds);
         char *spec = spec_text(placing->spec);
+        char *label = label_of(placing->spec);
         Value cells[] = {value_text(placing->spec->type->name),
                          value_text(spec),
+                         value_text(label),
                          [AUC] = value_number(placing->auc),
                          value_number(placing->evaluation ? evaluation->seconds : NAN),
                          value_text(placing->evaluation ? time.chars : NULL),
@@ -270,11 +288,12 @@ static void list_models(Report *report, const State *state, const Placing *placi
         grid_add_row(grid, cells);
         strings_add(&grid->actions, "model %s", spec);
         if (placing->reason) {
-            report_line(report, "%s (%s): %s", spec, placing->standing, placing->reason);
+            report_line(report, "%s (%s): %s", label, placing->standing, placing->reason);
         }
         for (size_t n = 0; n < evaluation->notes.count; n++) {
-            report_note(report, "%s: %s", spec, evaluation->notes.items[n]);
+            report_note(report, "%s: %s", label, evaluation->notes.items[n]);
         }
+        free(label);
         free(spec);
     }
     evaluation_free(blank);
@@ -291,14 +310,15 @@ static void say_who_won(Report *report, const Placing *placings, size_t scored,
         last = placings[i].close ? i : last;
     }
     if (close == 1) {
-        text_add(&rivals, "; no detectable difference from ");
-        spec_format(placings[last].spec, &rivals);
+        char *rival = label_of(placings[last].spec);
+        text_add(&rivals, "; no detectable difference from %s", rival);
+        free(rival);
     } else if (close > 1) {
         text_add(&rivals, "; no detectable difference from %zu others", close);
     } else if (scored > 1 && !isnan(placings[1].p)) {
         text_add(&rivals, "; clearly ahead of the rest");
     }
-    char *best = spec_text(placings[0].spec);
+    char *best = spec_label(placings[0].spec);
     report_line(report, "Best: %s, expect %s %s%s", best, metric->name,
                 score_text(placings[0].score.expect).chars, text_chars(&rivals));
     free(best);

@@ -395,7 +395,7 @@ const ModelType boost_model = {
                           &cart_splitter, &path_smooth, STOPPING_PARAMS),
     .encoding = ENCODE_LEVELS,
     .complexity = "n_estimators",
-    .cure = "n_estimators=500 max_leaf_nodes=12 early_stopping=yes patience=20",
+    .cure = "min_samples_leaf=5 max_features=0.5 path_smooth=20 early_stopping=yes patience=20",
     .companion = "max_leaf_nodes",
     .companion_values = "4,12,31",
     .trace = TRACE_ROUNDS,

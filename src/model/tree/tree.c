@@ -107,7 +107,7 @@ const ModelType tree_model = {
     .classification = true,
     .params = PARAM_SPECS(CART_PARAMS),
     .encoding = ENCODE_LEVELS,
-    .cure = "prune=reduced_error",
+    .cure = "prune=chi2",
     .complexity = "max_depth",
     .companion = "min_samples_leaf",
     .companion_values = "1,5,20",

@@ -102,7 +102,7 @@ static void solve(Blender *blender, double *weights)
     const double share = classes ? damping : 1;
     vector_fill(1 / (double)blender->count, weights, blender->count);
     for (size_t step = 0; step < (classes ? NEWTON_STEPS : 1); step++) {
-        double next[MEMBER_LIMIT];
+        double next[MEMBER_LIMIT] = {};
         memcpy(next, weights, blender->count * sizeof *next);
         find_residuals(blender, weights);
         find_gram(blender);
