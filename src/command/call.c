@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/tasks.h"
 #include "command/internal.h"
+#include "command/lag_rules.h"
 #include "command/selection.h"
 
 #include <assert.h>
@@ -138,6 +139,11 @@ static bool execute(Call *call, const char *statement)
     State *draft = call->hidden->draft;
     if (ok && draft && (draft->filter != before->filter || draft->sealed != before->sealed)) {
         selection_weigh_classes(draft);
+    }
+    if (ok && draft && !lag_rules_check(before, draft, &call->report->notes, call->error)) {
+        report_drop_blocks(call->report);
+        strings_free(&call->report->notes);
+        return false;
     }
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "command/selection.h"
 #include "eval/bootstrap.h"
 #include "eval/own_folds.h"
+#include "pipeline/io/history.h"
 
 #include <stdlib.h>
 
@@ -189,10 +190,20 @@ void call_keep_model(Call *call, Pipeline *model)
 bool call_trained_model(Call *call, TrainedModel *trained)
 {
     *trained = (TrainedModel){0};
+    if (spec_is_naive(call->state->spec)) {
+        return FAIL(call->error,
+                    "the naive forecast is a yardstick, and keeps no history; `derive` "
+                    "it with lag() or rolling_mean(), and fit `model linear` to that");
+    }
     const Pipeline *pipeline = call_model(call);
     const Dataset *data = pipeline ? call_dataset(call) : NULL;
-    return data && trained_model_init(trained, pipeline, data, call->state->table,
-                                      call->state->target.column, call->error);
+    const State *state = call->state;
+    Sample open;
+    return data &&
+           trained_model_init(trained, pipeline, data, state->table, state->target.column,
+                              call->error) &&
+           selection_open_rows(state, &trained->arena, &open, call->error) &&
+           history_keep(trained, state->table, &open, call->error);
 }
 
 static bool admit_command(void *self, double seconds, Error *error)

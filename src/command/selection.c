@@ -4,6 +4,7 @@
 #include "data/class_codes.h"
 #include "data/distinct.h"
 #include "data/expr.h"
+#include "data/expr/lags.h"
 #include "data/expr/lineage.h"
 #include "data/usable.h"
 #include "pipeline/catalog.h"
@@ -262,8 +263,27 @@ void selection_mend(State *state, size_t column, Strings *notes)
     }
 }
 
-static void mark_leaks(const Table *table, size_t target, ColumnUse *uses)
+/* A column that takes only earlier values of the target is no leak. */
+static bool clear_lags(const State *state, uint8_t *flags)
 {
+    Reads reads;
+    const bool ok = reads_find(&reads, state->table, &(Error){});
+    if (ok && reads.count > 0) {
+        double *lags = mem_small(state->table->column_count, sizeof *lags);
+        reads_target_lags(&reads, state->target.column, &state->structure, lags);
+        for (size_t c = 0; c < state->table->column_count; c++) {
+            flags[c] = lags[c] > 0 ? 0 : flags[c];
+        }
+        free(lags);
+    }
+    reads_free(&reads);
+    return ok;
+}
+
+static void mark_leaks(const State *state, ColumnUse *uses)
+{
+    const Table *table = state->table;
+    const size_t target = state->target.column;
     enum { FROM_SOURCE = 1, FROM_TARGET = 2 };
     Error unused;
     bool *sources = mem_small(table->column_count, sizeof *sources);
@@ -273,7 +293,8 @@ static void mark_leaks(const Table *table, size_t target, ColumnUse *uses)
     for (size_t c = 0; c < table->column_count; c++) {
         flags[c] = c == target ? FROM_TARGET : sources[c] ? FROM_SOURCE : 0;
     }
-    const bool known = lineage_pass_flags(table, flags, &unused) && traced;
+    const bool known =
+        lineage_pass_flags(table, flags, &unused) && traced && clear_lags(state, flags);
     for (size_t c = 0; c < table->column_count; c++) {
         if (c != target && (flags[c] || !known)) {
             const char *reason = !known                   ? "not enough memory to trace its sources"
@@ -316,7 +337,7 @@ void selection_columns(const State *state, ColumnUse *uses)
         uses[c] = (ColumnUse){.reason = table->columns[c]->unusable};
     }
     if (state->target.column != NO_COLUMN) {
-        mark_leaks(table, state->target.column, uses);
+        mark_leaks(state, uses);
     }
     if (state->structure.kind == STRUCTURE_GROUP) {
         bar(uses, state->structure.column, "group");

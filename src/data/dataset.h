@@ -40,6 +40,8 @@ static inline size_t level_slots(const Feature *feature)
     return feature->level_count + level_slot(0);
 }
 
+typedef struct Timeline Timeline;
+
 /* It borrows from its table where it can. A copy of the struct with other `features` is a valid
  * dataset to predict on; only the original is freed. */
 typedef struct {
@@ -71,6 +73,7 @@ typedef struct {
     const int32_t *parts; /* from 0 to part_count-1, in sort order, or CODE_MISSING */
     char *const *part_names;
     size_t part_count;
+    const Timeline *timeline; /* for naive forecasts; a subset has none */
 
     Arena arena;
 } Dataset;

@@ -3,6 +3,7 @@
 #include "base/param.h"
 #include "base/tasks.h"
 #include "data/distinct.h"
+#include "data/timeline.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -322,7 +323,9 @@ static bool fill_structure(DatasetBuilder *builder)
         }
     }
     return structure_apply(&request->structure, request->table, request->target->column,
-                           &builder->rows, builder->data, builder->error);
+                           &builder->rows, builder->data, builder->error) &&
+           timeline_attach(builder->data, request->table, request->is_feature,
+                           request->target->column, &request->structure, builder->error);
 }
 
 static bool fill_parts(DatasetBuilder *builder)

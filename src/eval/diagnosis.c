@@ -94,7 +94,6 @@ static bool list_candidates(const Dataset *data, const Spec *spec, Candidates *c
     const bool large = cells_of(data, spec) > (linear ? LARGE_LINEAR_CELLS : LARGE_CELLS);
     const bool one_fit =
         text_is_among(complexity, spec->type->path_params) && !spec->type->solves_each_variant;
-    candidates_add(candidates, spec_baseline(), 0);
     candidates_add(candidates, spec_copy(spec), 0.5);
     candidates_add(candidates, spec_copy(spec), 0);
     const bool ok = !complexity || add_sweep(data, spec, complexity,
@@ -170,14 +169,16 @@ static void contrast_settings(Diagnosis *diagnosis, const Evaluations *settings)
 static Verdict reach_verdict(const Diagnosis *diagnosis, double ahead)
 {
     const Metric *metric = diagnosis->metric;
-    if (!(ahead > 0) || !(diagnosis->signal.p < SIGNIFICANCE)) {
+    const Score *baseline = diagnosis_score(diagnosis, DIAGNOSED_BASELINE);
+    const Contrast lead = contrast_of(diagnosis_score(diagnosis, diagnosis->best), baseline, metric,
+                                      diagnosis->study.plan);
+    /* The test for signal is against the mean, which a naive forecast may beat as well. */
+    const bool clear = !diagnosis->naive || contrast_is_lead(&lead);
+    if (!(ahead > 0) || !clear || !(diagnosis->signal.p < SIGNIFICANCE)) {
         return fmax(diagnosis->signal.ceiling, ahead) < useful_gain ? VERDICT_NO_SIGNAL
                                                                     : VERDICT_INCONCLUSIVE;
     }
     /* What reliably beats the baseline also beats a model that does not reach it. */
-    const Score *baseline = diagnosis_score(diagnosis, DIAGNOSED_BASELINE);
-    const Contrast lead = contrast_of(diagnosis_score(diagnosis, diagnosis->best), baseline, metric,
-                                      diagnosis->study.plan);
     const double current = diagnosis_score(diagnosis, DIAGNOSED_CURRENT)->expect;
     const bool left_behind =
         contrast_is_gain(&lead) && metric_gain(metric, current, baseline->expect) <= 0;
@@ -196,8 +197,11 @@ bool diagnose(const Study *base, const Spec *spec, const Metric *metric, Diagnos
     *study = *base;
     diagnosis->metric = metric;
     diagnosis->plan = study_repeat(study, job, error);
-    if (!diagnosis->plan ||
-        !list_candidates(study->data, spec, &diagnosis->candidates, job, error)) {
+    if (!diagnosis->plan) {
+        return false;
+    }
+    candidates_add(&diagnosis->candidates, study_baseline_spec(study->data, study->plan), 0);
+    if (!list_candidates(study->data, spec, &diagnosis->candidates, job, error)) {
         return false;
     }
     study->candidates = diagnosis->candidates.items;
@@ -218,6 +222,7 @@ bool diagnose(const Study *base, const Spec *spec, const Metric *metric, Diagnos
     for (size_t i = DIAGNOSED_CURRENT + 1; i < study->count; i++) {
         diagnosis->tried += !spec_equal(diagnosis->candidates.specs[i], spec, NULL);
     }
+    diagnosis->naive = study_last_naive(study->data, study->plan).count > 0;
     contrast_settings(diagnosis, &settings);
     diagnosis->signal = signal_test(&settings, study);
     diagnosis->verdict = reach_verdict(diagnosis, lead_over_baseline(diagnosis, &settings, proper));

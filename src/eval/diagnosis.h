@@ -19,6 +19,7 @@ enum { DIAGNOSED_BASELINE, DIAGNOSED_HALVED, DIAGNOSED_CURRENT };
 /* Start from {0}, which is inconclusive. */
 typedef struct {
     Verdict verdict;
+    bool naive; /* the baseline is a forecast other than the mean */
     const Metric *metric;
     size_t tried; /* settings; without any, nothing below is set */
     size_t best;

@@ -56,5 +56,11 @@ static inline bool contrast_is_gain(const Contrast *contrast)
     return contrast->gain > 0 && contrast->p < SIGNIFICANCE;
 }
 
+/* The same, asked one way only, and of the gain that is left once a search is allowed for. */
+static inline bool contrast_is_lead(const Contrast *contrast)
+{
+    return contrast->p < 2 * SIGNIFICANCE && contrast->gain > (contrast->gain - contrast->low) / 2;
+}
+
 /* Sum over the batches of sign * value, with the signs of the draw-th of a fixed random series. */
 double signed_sum(const double *values, size_t count, size_t draw);

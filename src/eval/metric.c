@@ -20,8 +20,8 @@ static double r2(const ScoreTotals *totals)
     return fabs(explained) < 1e-13 ? 0 : explained; /* the mean itself, but for rounding */
 }
 METRIC(METRIC_R2, r2, TASK_REGRESSION, FROM_SQUARES,
-       .summary = "the share of the baseline's squared error that is removed",
-       .needs_variety = true, .unbounded = true);
+       .summary = "the share of the mean's squared error that is removed", .needs_variety = true,
+       .unbounded = true);
 
 static double rmse(const ScoreTotals *totals)
 {

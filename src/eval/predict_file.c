@@ -2,6 +2,7 @@
 
 #include "data/read/collect.h"
 #include "eval/scorer.h"
+#include "pipeline/io/lagged.h"
 #include "pipeline/io/missing_shift.h"
 #include "pipeline/io/new_rows.h"
 
@@ -179,6 +180,21 @@ static void add_invalid_cells(Conversion *total, const Conversion *more)
     total->invalid += more->invalid;
 }
 
+static void add_no_history(NoHistory *found, const uint8_t *lacking, const RowBlock *block)
+{
+    for (size_t row = 0; row < block->rows; row++) {
+        const bool opens = lacking[row] && !found->in_run;
+        found->in_run = lacking[row];
+        found->rows += lacking[row];
+        found->run_count += opens;
+        if (lacking[row] && found->run_count <= COUNT_OF(found->runs)) {
+            size_t *run = found->runs[found->run_count - 1];
+            run[0] = opens ? block->lines[row] : run[0];
+            run[1] = block->lines[row];
+        }
+    }
+}
+
 static void add_counts(FilePredictions *result, const SchemaMatch *match, const RowBlock *block,
                        const NewRows *rows)
 {
@@ -194,6 +210,10 @@ static void add_counts(FilePredictions *result, const SchemaMatch *match, const 
     }
     for (size_t f = 0; f < rows->data.feature_count; f++) {
         result->novel[f] += rows->novel[f];
+    }
+    size_t first = 0;
+    if (match->lagged && lagged_find_block(match->lagged, block, &first, &(Error){})) {
+        add_no_history(&result->no_history, match->lagged->lacking + first, block);
     }
     result->rows += block->rows;
     result->unseen += rows->unseen;

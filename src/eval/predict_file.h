@@ -17,7 +17,15 @@ typedef struct {
     double probability, low, high; /* NaN where the model has none */
 } PreviewRow;
 
+/* The rows for which some lag found nothing, with the first few runs of their lines. */
 typedef struct {
+    size_t rows, run_count;
+    size_t runs[5][2]; /* first and last line */
+    bool in_run;
+} NoHistory;
+
+typedef struct {
+    NoHistory no_history;
     size_t rows, unseen, outside, new_classes;
     size_t imputed;          /* rows that lack a feature which training lacked far less often */
     size_t *novel;           /* [feature]: unseen or outside cells */

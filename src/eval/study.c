@@ -421,9 +421,36 @@ SplitPlan *study_repeat(Study *study, Job *job, Error *error)
     return plan;
 }
 
-Evaluation *study_baseline(const Study *study, Job *job, Error *error)
+bool study_forecasts(const Dataset *data, const SplitPlan *plan)
+{
+    const Scheme *scheme = plan_scheme(plan);
+    return data->timeline && scheme->kind != SCHEME_BOOTSTRAP && scheme->column == NO_COLUMN;
+}
+
+Spec *study_baseline_spec(const Dataset *data, const SplitPlan *plan)
 {
     Spec *spec = spec_baseline();
+    if (study_forecasts(data, plan)) {
+        (void)spec_set(spec, "forecast", "naive", &(Error){});
+    }
+    return spec;
+}
+
+Naive study_last_naive(const Dataset *data, const SplitPlan *plan)
+{
+    Arena arena = {};
+    Split last;
+    const Naive naive = study_forecasts(data, plan) &&
+                                plan_split(plan, plan_count(plan) - 1, &arena, &last, &(Error){})
+                            ? naive_choose(data, &last.train)
+                            : (Naive){};
+    arena_free(&arena);
+    return naive;
+}
+
+Evaluation *study_baseline(const Study *study, Job *job, Error *error)
+{
+    Spec *spec = study_baseline_spec(study->data, study->plan);
     const Study plain = {.data = study->data,
                          .plan = study->plan,
                          .candidates = &(Candidate){.spec = spec},

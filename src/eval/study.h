@@ -2,6 +2,7 @@
 #pragma once
 
 #include "eval/evaluation.h"
+#include "model/naive.h"
 #include "pipeline/pipeline.h"
 
 /* What stands in for the fit to one split, where that has been made already. */
@@ -78,6 +79,15 @@ double study_cost(const Study *study);
 /* A plan of the study's scheme, repeated if the table is so small that one round would be mostly
  * luck. It makes that the study's, and the caller frees it. */
 SplitPlan *study_repeat(Study *study, Job *job, Error *error);
+
+/* Whether each split forecasts later rows from earlier ones. */
+bool study_forecasts(const Dataset *data, const SplitPlan *plan);
+
+/* The model to beat on these splits: the best naive forecast if they forecast, else the mean. */
+Spec *study_baseline_spec(const Dataset *data, const SplitPlan *plan);
+
+/* What that model chooses in the last split. */
+Naive study_last_naive(const Dataset *data, const SplitPlan *plan);
 
 /* The baseline's held-out scores on a study's splits, by every metric. */
 Evaluation *study_baseline(const Study *study, Job *job, Error *error);

@@ -2,10 +2,22 @@
 #include "model/type.h"
 
 #include "model/mean.h"
+#include "model/naive.h"
 
 #include <math.h>
 
-/* The state is one prediction: the mean, or each class's share. */
+typedef struct {
+    double *mean; /* or each class's share */
+    Naive naive;
+} Baseline;
+
+static const ParamSpec forecast_param = {
+    .name = "forecast",
+    .kind = PARAM_CHOICE,
+    .initial = "mean",
+    .words = PARAM_WORDS("mean", "naive"),
+    .help = "under a time structure, naive takes the best naive forecast"};
+
 static void summarise(const Design *design, double *prediction)
 {
     const Sample *sample = &design->sample;
@@ -25,23 +37,32 @@ static void summarise(const Design *design, double *prediction)
 
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 {
-    fitted->state = ARENA_ZEROED(&fitted->arena, double, dataset_width(input->design.data));
+    const Design *design = &input->design;
+    Baseline *baseline = fitted->state = ARENA_ZEROED(&fitted->arena, Baseline, 1);
+    double *mean = ARENA_ZEROED(&fitted->arena, double, dataset_width(design->data));
     if (!arena_ok(&fitted->arena, error)) {
         return false;
     }
-    summarise(&input->design, fitted->state);
+    summarise(design, baseline->mean = mean);
+    if (spec_is(input->specs[0], "forecast", "naive")) {
+        baseline->naive = naive_choose(design->data, &design->sample);
+    }
     return job_check(input->job, error);
 }
 
 static bool predict(const void *state, const Design *design, const Output *output, Job *job,
                     Error *error)
 {
-    const double *prediction = state;
+    const Baseline *baseline = state;
     const size_t width = dataset_width(design->data);
     for (size_t i = 0; i < design->sample.size; i++) {
         for (size_t k = 0; k < width; k++) {
-            output->values[i * width + k] = prediction[k];
+            output->values[i * width + k] = baseline->mean[k];
         }
+    }
+    for (size_t i = 0; baseline->naive.count > 0 && i < design->sample.size; i++) {
+        naive_forecast(&baseline->naive, design->data, sample_row(&design->sample, i),
+                       output->values + i * width);
     }
     return job_check(job, error);
 }
@@ -51,7 +72,7 @@ static bool leave_one_out(const FitInput *input, const Output *output, bool *don
     const Design *design = &input->design;
     const size_t width = dataset_width(design->data);
     const double rows = (double)design->sample.size;
-    *done = !design->sample.counts && design->sample.size > 1;
+    *done = !design->data->timeline && !design->sample.counts && design->sample.size > 1;
     double all[CLASS_LIMIT] = {0};
     summarise(design, all);
     for (size_t i = 0; *done && i < design->sample.size; i++) {
@@ -71,8 +92,11 @@ static void archive(void **state, const Spec *spec, const Design *design, Archiv
                     Arena *arena)
 {
     (void)spec;
-    archive_array(bytes, arena, (void *)state, dataset_width(design->data), sizeof(double));
-    archive_require(bytes, *state != NULL);
+    if (archive_structs(bytes, arena, (void *)state, 1, sizeof(Baseline))) {
+        Baseline *baseline = *state;
+        ARCHIVE_ARRAY(bytes, arena, baseline->mean, dataset_width(design->data));
+        archive_require(bytes, baseline->mean != NULL);
+    }
 }
 
 static double cost(const Spec *spec, const Workload *load)
@@ -84,7 +108,15 @@ static double cost(const Spec *spec, const Workload *load)
 static void describe(const void *state, const Design *design, Report *report)
 {
     const Dataset *data = design->data;
-    const double *prediction = state;
+    const Baseline *baseline = state;
+    const double *prediction = baseline->mean;
+    if (baseline->naive.count > 0) {
+        Text method = {};
+        naive_describe(&baseline->naive, &method);
+        report_line(report, "forecasts by %s", method.chars);
+        text_free(&method);
+        return;
+    }
     if (data->task == TASK_REGRESSION) {
         report_line(report, "always %s %s, the mean of %s%s", data->transform ? "fits" : "predicts",
                     number_rounded(*prediction, 6).chars, data->transform ? "the log of " : "",
@@ -103,10 +135,17 @@ static void describe(const void *state, const Design *design, Report *report)
 const ModelType baseline_model = {
     .name = "baseline",
     .summary = "the training mean, or class shares; the score to beat",
-    .details = "Ignores the features. It predicts the mean of the training targets or, for "
-               "classes, their shares as probabilities, and so the commonest class. A model that "
-               "does not beat it on held-out rows has learned nothing. These are scikit-learn's "
-               "DummyRegressor and DummyClassifier.",
+    .details =
+        "Ignores the features. It predicts the mean of the training targets or, for "
+        "classes, their shares as probabilities, and so the commonest class. A model that "
+        "does not beat it on held-out rows has learned nothing. These are scikit-learn's "
+        "DummyRegressor and DummyClassifier.\n\n"
+        "Under a time structure, models are held to forecast=naive: the last value, the same "
+        "season's, or a recent mean or median, whichever did best on the training rows; or "
+        "still the mean, if none clearly beat it. It sees the past only up to the features' "
+        "shortest lag or the gap; with neither, up to the end of training. It is a yardstick, "
+        "and cannot predict for another file.",
+    .params = PARAM_SPECS(&forecast_param),
     .regression = true,
     .classification = true,
     .encoding = ENCODE_NONE,

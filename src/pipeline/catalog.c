@@ -170,3 +170,12 @@ bool spec_is_baseline(const Spec *spec)
 {
     return spec->type == &baseline_model;
 }
+
+bool spec_is_naive(const Spec *spec)
+{
+    bool naive = spec_is_baseline(spec) && spec_is(spec, "forecast", "naive");
+    for (size_t m = 0; m < spec->member_count; m++) {
+        naive = naive || spec_is_naive(spec->members[m]);
+    }
+    return naive;
+}

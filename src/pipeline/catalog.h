@@ -16,3 +16,6 @@ Spec *spec_parse(const char *text, Error *error); /* NAME [SPEC...] [PARAM=VALUE
 /* The model that ignores the features, against which the others are judged. */
 Spec *spec_baseline(void);
 bool spec_is_baseline(const Spec *spec);
+
+/* Whether it or a member is the baseline with forecast=naive. */
+bool spec_is_naive(const Spec *spec);

@@ -211,9 +211,9 @@ static void random_expressions_fail_cleanly_or_round_trip(void **state)
         }
         Job job = {0};
         Error error;
-        Column *first = expr_column(loaded->table, "z", source.chars, &job, &error);
+        Column *first = expr_column(loaded->table, "z", source.chars, nullptr, &job, &error);
         if (first) {
-            Column *again = expr_column(loaded->table, "z", first->formula, &job, &error);
+            Column *again = expr_column(loaded->table, "z", first->formula, nullptr, &job, &error);
             assert_non_null(again);
             assert_string_equal(again->formula, first->formula);
             assert_int_equal(again->type, first->type);

@@ -4,6 +4,7 @@
 #include "command/sealing.h"
 #include "command/selection.h"
 #include "data/expr.h"
+#include "data/expr/lags.h"
 #include "data/expr/lineage.h"
 #include "data/profile.h"
 #include "data/read/tokens.h"
@@ -73,12 +74,55 @@ static void report_values(Call *call, const Column *column, const Sample *rows)
     report_field(call->report, "type", value_text(column_type_name(column->type)));
     report_field(call->report, "missing", value_integer(extent.missing));
     if (extent.missing > 0) {
-        report_note(call->report,
-                    "'%s' is missing on %s row%s, where an input is missing or the result is "
-                    "undefined",
-                    column->name, number_grouped(extent.missing).chars,
-                    text_plural(extent.missing));
+        report_note(call->report, "'%s' is missing on %s row%s, where %s", column->name,
+                    number_grouped(extent.missing).chars, text_plural(extent.missing),
+                    expr_looks_back(column->formula)
+                        ? "there is too little history or an input is missing"
+                        : "an input is missing or the result is undefined");
     }
+}
+
+/* Says where K rows earlier is not what it seems to be. */
+static bool note_spacing(Call *call, const Window *window)
+{
+    static const double tolerated = 0.02;
+    Arena arena = {};
+    Sample open;
+    TimeIndex index;
+    const bool ok =
+        selection_open_rows(call->state, &arena, &open, call->error) &&
+        time_index_build(window->time, window->within, &open, &arena, &index, call->error);
+    const double uneven = ok ? time_index_spacing(&index).uneven : 0;
+    if (ok && index.point_starts[index.point_count] > index.point_count) {
+        report_note(call->report, "rows with the same %s count as one, by their %s%s",
+                    window->time->name, window->source->values ? "mean" : "common level",
+                    window->within
+                        ? ""
+                        : "; a last argument, as in lag(sales, 1, store), keeps series apart");
+    }
+    if (uneven > tolerated) {
+        report_note(call->report,
+                    "lags count rows, and %.0f%% of the steps in %s are not the usual one, so they "
+                    "reach back by varying times",
+                    100 * uneven, window->time->name);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static bool report_looking_back(Call *call, size_t index)
+{
+    Reads reads;
+    bool ok = reads_find(&reads, call->state->table, call->error);
+    for (size_t i = 0; ok && i < reads.count; i++) {
+        if (reads.items[i].reader == index && reads.items[i].back > 0) {
+            const Window window = reads_window(&reads, &reads.items[i]);
+            ok = note_spacing(call, &window);
+            break;
+        }
+    }
+    reads_free(&reads);
+    return ok;
 }
 
 /* Whether a column and the target have a source in common, themselves included. */
@@ -124,23 +168,29 @@ static bool report_derived(Call *call, size_t index)
         expr_warnings(table, column->formula, &call->report->notes);
     }
     arena_free(&arena);
-    return ok;
+    return ok && (!expr_looks_back(column->formula) || report_looking_back(call, index));
 }
 
 static bool run_derive(Call *call)
 {
     const Table *table = call->state->whole;
+    const Structure *structure = &call->state->structure;
+    const Past past = {.time = structure->kind == STRUCTURE_TIME ? table->columns[structure->column]
+                                                                 : nullptr};
     Text name = {0};
     const char *source = read_name(call->rest, &name, call->error);
-    Column *column = source && check_name(table, text_chars(&name), call->error)
-                         ? expr_column(table, text_chars(&name), source, call->job, call->error)
-                         : NULL;
+    Column *column =
+        source && check_name(table, text_chars(&name), call->error)
+            ? expr_column(table, text_chars(&name), source, &past, call->job, call->error)
+            : NULL;
     text_free(&name);
     if (!column) {
         return false;
     }
     const size_t index = table->column_count;
     State *state = call_edit(call);
+    /* Another target must not take the time structure from under a lag. */
+    state->structure_chosen |= past.time && expr_looks_back(column->formula);
     words_quote(&name, column->name);
     strings_add(&state->recipe, "derive %s = %s", text_chars(&name), column->formula);
     text_free(&name);
@@ -152,8 +202,8 @@ const Command derive_command = {
     .usage = "NAME = EXPR",
     .summary = "add a column that is worked out from others",
     .details =
-        "An expression sees one row at a time, so nothing can leak between rows. The new column "
-        "joins the features unless it is tied to the target, and a saved model derives it again "
+        "An expression sees its own row and, through lags, earlier ones. The new column joins the "
+        "features unless it is tied to the same row's target, and a saved model derives it again "
         "for new rows.\n\n"
         "Values are numbers, \"text\" and columns; an odd name goes in `backticks`. From the "
         "loosest to the tightest, the operators are: or; and; not; == != < <= > >=; + -; * /; a "
@@ -163,10 +213,17 @@ const Command derive_command = {
         "weekday (Monday is 1) of a date. Dates compare with text such as \"2024-01-31\", differ "
         "by "
         "days, and move by adding days. A category of numerals can be used as numbers.\n\n"
+        "Under a time structure, lag(COL, K) is the value K rows earlier in time, and "
+        "rolling_mean(COL, N, K) the mean of the N rows that end there, passing over missing cells "
+        "before the last. K is at least 1, and for the target at least the gap. A last argument "
+        "names a column within whose levels to look back. Rows with the same time count as one, by "
+        "their mean, and filtered rows count too. The column keeps its order of time whatever the "
+        "structure becomes; `along COL` after the bracket names it.\n\n"
         "A result is missing where an input that it needs is missing, or where it is undefined, as "
         "with log(0) and 1/0.\n\n"
         "  derive bmi = weight / (height / 100)^2\n"
         "  derive weekend = weekday(`order date`) >= 6\n"
+        "  derive last_week = lag(sales, 7, store)\n"
         "  derive size = if(area > 120, \"large\", \"small\")",
     .takes = TAKES_COLUMNS,
     .needs_table = true,

@@ -1,9 +1,11 @@
 #include "command/derived.h"
+#include "command/io/history_notes.h"
 #include "command/io/options.h"
 #include "command/resampling/scores.h"
 #include "data/read/infer.h"
 #include "data/read/number.h"
 #include "eval/predict_file.h"
+#include "pipeline/io/lagged.h"
 #include "pipeline/io/missing_shift.h"
 #include "pipeline/io/model_file.h"
 
@@ -78,8 +80,8 @@ static void note_empty_columns(Report *report, const TrainedModel *trained,
 {
     size_t noted = 0;
     for (size_t c = 0; c < result->column_count && result->rows > 0; c++) {
-        if (trained->columns[c].needed && result->missing[c] == result->rows &&
-            noted++ < COLUMNS_NOTED) {
+        if (trained->columns[c].needed && !trained->columns[c].past_only &&
+            result->missing[c] == result->rows && noted++ < COLUMNS_NOTED) {
             report_note(report, "'%s' is missing on every row", trained->columns[c].like.name);
         }
     }
@@ -219,6 +221,7 @@ static void report_predictions(Call *call, const SchemaMatch *match, const FileP
 
     reader_add_notes(match->reader, &report->notes);
     note_marks(report, match, result);
+    report_history(report, match, result);
     note_novel(report, shape, result, true);
     note_novel(report, shape, result, false);
     note_imputed(report, match, result);
@@ -269,16 +272,20 @@ static void note_known_rows(Call *call, const Reader *reader)
                                     : "`kfold` scores it on held-out rows");
 }
 
-static bool predict_rows(Call *call, const TrainedModel *trained, Reader *reader)
+static bool predict_rows(Call *call, const TrainedModel *trained, const Lagged *lagged,
+                         Reader *reader)
 {
     SchemaMatch match;
     FilePredictions result = {0};
     OutFile file = {0};
     Strings *notes = &call->report->notes;
     layout_drop_padding(&reader->layout);
+    const bool matched = schema_match(&match, trained, reader, call->error);
+    match.lagged = lagged;
     const bool ok =
-        schema_match(&match, trained, reader, call->error) && open_output(call, &file) &&
+        matched && open_output(call, &file) &&
         predict_file(&result, &match, reader, file.stream, notes, call->job, call->error) &&
+        (!lagged || lagged_check_unchanged(lagged, reader, call->error)) &&
         check_invalid_cells(call, &match, &result) &&
         (!file.stream || outfile_commit(&file, call->error));
     if (ok) {
@@ -291,6 +298,20 @@ static bool predict_rows(Call *call, const TrainedModel *trained, Reader *reader
     return ok;
 }
 
+static bool read_history(Call *call, const TrainedModel *trained, Origin *origin,
+                         const Strings *names, Lagged *lagged)
+{
+    origin->keeps = true;
+    job_begin(call->job, "looking back");
+    Reader *reader = reader_open(origin, names, call->job, call->error);
+    if (reader) {
+        layout_drop_padding(&reader->layout);
+    }
+    const bool ok = reader && lagged_read(lagged, trained, reader, call->job, call->error);
+    reader_close(reader);
+    return ok;
+}
+
 static bool open_and_predict(Call *call, const TrainedModel *trained, ReadOptions options)
 {
     const char *path = call->words.items[0].text;
@@ -300,12 +321,16 @@ static bool open_and_predict(Call *call, const TrainedModel *trained, ReadOption
     options.markers = markers;
     Origin *origin = origin_new(path, &options);
     Strings names = schema_required_names(trained);
+    const bool looks_back = trained->histories.count > 0;
+    Lagged lagged = {};
+    const bool ready = !looks_back || read_history(call, trained, origin, &names, &lagged);
     job_begin(call->job, "predicting");
-    Reader *reader = reader_open(origin, &names, call->job, call->error);
+    Reader *reader = ready ? reader_open(origin, &names, call->job, call->error) : nullptr;
     if (reader) {
         reading_protect(call, path);
     }
-    const bool ok = reader && predict_rows(call, trained, reader);
+    const bool ok = reader && predict_rows(call, trained, looks_back ? &lagged : nullptr, reader);
+    lagged_free(&lagged);
     reader_close(reader);
     strings_free(&names);
     origin_release(origin);
@@ -345,6 +370,10 @@ const Command predict_command = {
         "rows with a new level or a value beyond the training range, and scores the predictions "
         "if the file has the target. It also counts, as imputed, the rows with a missing cell in a "
         "column that had none, or far fewer, in training. True and False match 1 and 0.\n\n"
+        "A model with lags looks back at the file's earlier rows, in any order, and at the end of "
+        "the training rows, which it keeps. The target may be blank or absent; the report names "
+        "the lines that then had no history. Such a file is read twice, and the lags and their "
+        "sources are held in memory, as is all of a pipe.\n\n"
         "An out= that ends in .gz is compressed. In a batch run, out=- is standard output, and all "
         "reports then go to standard error.\n\n"
         "  predict new.csv\n"

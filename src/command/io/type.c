@@ -74,7 +74,7 @@ static bool derive_dependents(Call *call, size_t index)
         if (!old->formula || !reads_any(state->table, old->formula, changed)) {
             continue;
         }
-        Column *column = retype_derive(state->whole, old, call->job, call->error);
+        Column *column = retype_derive(state->whole, old, &(Past){}, call->job, call->error);
         ok = changed[c] = column != NULL;
         if (!ok) {
             error_prefix(call->error, "'%s' is derived from it, and would fail: ", old->name);

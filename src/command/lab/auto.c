@@ -227,7 +227,7 @@ static bool report_stack(const Auto *run, const Strings *added)
     report_field(call->report, "folds", value_integer(folds));
     report_field(call->report, "metric", value_text(run->metric->name));
     report_score_line(call, subject, evaluation);
-    report_against_baseline(call, evaluation, baseline, study.plan);
+    report_against_baseline(call, study.data, evaluation, baseline, study.plan);
     const char *standings[MEMBER_LIMIT] = {};
     const size_t simplest = judge_members(run, evaluation, standings);
     list_members(run, call->report, model->fitted.cross_fitted, standings);

@@ -1,4 +1,5 @@
 #include "command/lab/lines.h"
+#include "command/resampling/horizon.h"
 #include "eval/interval.h"
 #include "num/sort.h"
 
@@ -48,14 +49,15 @@ static char *label_of(const Spec *spec)
 
 /* The current model stands for its own kind, unless that has a cure. A cross-fitted kind would
  * take longer than all the rest. */
-static void add_kinds(const State *state, Candidates *entrants)
+static void add_kinds(const State *state, const Spec *baseline, Candidates *entrants)
 {
+    add_once(entrants, spec_copy(baseline));
     for (const ModelType *const *type = model_types; *type; type++) {
         const bool current = *type == state->spec->type;
         if (current) {
             add_once(entrants, spec_copy(state->spec));
         }
-        if ((!current || (*type)->cure) && !(*type)->cross_fitted &&
+        if ((!current || (*type)->cure) && !(*type)->cross_fitted && *type != baseline->type &&
             model_type_suits(*type, state->target.task)) {
             add_once(entrants, cured_spec(*type));
         }
@@ -71,16 +73,23 @@ static bool list_entrants(Call *call, Candidates *entrants)
         }
         add_once(entrants, spec);
     }
+    const Dataset *data = call_dataset(call);
+    const SplitPlan *plan = data ? call_plan(call) : NULL;
+    if (!plan) {
+        return false;
+    }
+    Spec *baseline = study_baseline_spec(data, plan);
     if (call->words.count == 0) {
-        add_kinds(call->state, entrants);
+        add_kinds(call->state, baseline, entrants);
     }
     bool has_baseline = false;
     for (size_t i = 0; i < entrants->count; i++) {
         has_baseline = has_baseline || spec_is_baseline(entrants->specs[i]);
     }
     if (!has_baseline) {
-        candidates_add(entrants, spec_baseline(), 0);
+        candidates_add(entrants, spec_copy(baseline), 0);
     }
+    spec_free(baseline);
     return true;
 }
 
@@ -345,6 +354,12 @@ static bool report_contest(Report *report, const Contest *contest, const Evaluat
     }
     list_models(report, contest->call->state, placings, count);
     report_search(report, placings[0].searched);
+    for (size_t i = 0; i < scored; i++) {
+        if (spec_is_baseline(placings[i].spec) && spec_is_naive(placings[i].spec)) {
+            report_horizon(report, contest->study.data, contest->study.plan);
+            break;
+        }
+    }
     if (contest->study.metrics & metrics_needing_variety()) {
         report_positive(report, contest->study.data);
     }

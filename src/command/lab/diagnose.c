@@ -1,5 +1,7 @@
 #include "command/lab/findings.h"
 #include "command/lab/lab.h"
+#include "command/resampling/horizon.h"
+#include "data/expr/lags.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -131,6 +133,12 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
     if (!curable && diagnosis_tries_degrees(spec) &&
         spec_number(evidence.best, "degree") >= spec_number(spec, "degree")) {
         lab_note_next_degree(call, spec);
+    }
+    report_horizon(report, data, diagnosis->plan);
+    if (diagnosis->naive && diagnosis->verdict <= VERDICT_NO_SIGNAL &&
+        !lags_in_table(call->state->table)) {
+        report_line(report,
+                    "The target's own past helps; `help derive` shows how to give the model lags.");
     }
     Scheme scheme = call->state->scheme;
     scheme.repeats = plan_scheme(diagnosis->plan)->repeats;

@@ -1,6 +1,7 @@
 #include "command/lab/simulation.h"
 
 #include "command/selection.h"
+#include "data/expr/lags.h"
 #include "data/read/retype.h"
 #include "data/truth.h"
 
@@ -11,7 +12,8 @@ enum { TEST_ROWS = 4000 };
 bool simulation_is_possible(const State *state, const Dataset *data)
 {
     const Table *table = state->table;
-    bool possible = table->truth && !state->filter && state->target.column == table->truth->inputs;
+    bool possible = table->truth && !state->filter && !lags_in_table(table) &&
+                    state->target.column == table->truth->inputs;
     for (size_t c = 0; possible && c <= table->truth->inputs; c++) {
         possible = table->columns[c]->type == COLUMN_NUMBER && !table->columns[c]->formula;
     }
@@ -25,7 +27,7 @@ static Table *draw_table(const Table *model, size_t rows, uint64_t seed, Job *jo
 {
     Table *table = truth_generate(job, model->truth, rows, model->noise, seed, error);
     for (size_t c = model->truth->inputs + 1; table && c < model->column_count; c++) {
-        Column *column = retype_derive(table, model->columns[c], job, error);
+        Column *column = retype_derive(table, model->columns[c], nullptr, job, error);
         Table *wider = column ? table_with_column(table, c, column) : NULL;
         table_release(table);
         table = wider;

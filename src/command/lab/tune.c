@@ -222,7 +222,7 @@ static bool report_expectation(const Tuning *tuning, const char *command)
     }
     report_score_line(call, command, &shown);
     report_scores(call, data, &shown, baseline);
-    report_against_baseline(call, &corrected, baseline, plan);
+    report_against_baseline(call, data, &corrected, baseline, plan);
     report_field(call->report, "searched", value_integer(searched));
     return true;
 }

@@ -13,7 +13,8 @@ typedef struct PlotKind {
 
     /* Whether the model has what the plot shows; NULL if all do. */
     bool (*suits_model)(const Spec *spec);
-    const char *needs; /* what `suits_model` asks for; the way out */
+    bool (*suits_state)(const State *state); /* the same, of anything else */
+    const char *needs;                       /* what those ask for; the way out */
 
     /* It has one of these. Columns are the table's, or NO_COLUMN where none was named. */
     bool (*draw)(Call *call, const size_t columns[2]);

@@ -5,28 +5,13 @@
 
 extern const PlotKind fit_plot, fits_plot, scatter_plot, boundary_plot, residuals_plot, actual_plot,
     qq_plot, hist_plot, confusion_plot, roc_plot, pr_plot, ks_plot, calibration_plot, scores_plot,
-    loss_plot, oob_plot, coef_plot, path_plot;
+    loss_plot, oob_plot, coef_plot, path_plot, forecast_plot;
 
 const PlotKind *const plot_kinds[] = {
-    &boundary_plot,
-    &fit_plot,
-    &residuals_plot,
-    &confusion_plot,
-    &actual_plot,
-    &roc_plot,
-    &pr_plot,
-    &calibration_plot,
-    &ks_plot,
-    &fits_plot,
-    &scores_plot,
-    &coef_plot,
-    &path_plot,
-    &loss_plot,
-    &oob_plot,
-    &qq_plot,
-    &hist_plot,
-    &scatter_plot,
-    NULL,
+    &boundary_plot, &fit_plot,    &forecast_plot, &residuals_plot,   &confusion_plot,
+    &actual_plot,   &roc_plot,    &pr_plot,       &calibration_plot, &ks_plot,
+    &fits_plot,     &scores_plot, &coef_plot,     &path_plot,        &loss_plot,
+    &oob_plot,      &qq_plot,     &hist_plot,     &scatter_plot,     NULL,
 };
 
 static bool suits_task(const PlotKind *kind, const State *state)
@@ -36,7 +21,8 @@ static bool suits_task(const PlotKind *kind, const State *state)
 
 static bool suits_model(const PlotKind *kind, const State *state)
 {
-    return !kind->suits_model || kind->suits_model(state->spec);
+    return (!kind->suits_model || kind->suits_model(state->spec)) &&
+           (!kind->suits_state || kind->suits_state(state));
 }
 
 bool plot_kind_suits(const PlotKind *kind, const State *state)
@@ -122,7 +108,10 @@ const Command plot_command = {
         "dependence), and adds the true function of a generated table. `boundary` sets the other "
         "numbers to their linear trend on its two columns, and categories to their commonest "
         "level. Plots of held-out rows use the current scheme, and pool each row's first held-out "
-        "prediction, so their auc may differ a little from the mean over the splits.\n\n"
+        "prediction, so their auc may differ a little from the mean over the splits. `forecast` "
+        "averages "
+        "over whole weeks or days where the times are too many to draw; a short `holdout` shows "
+        "the latest one by one.\n\n"
         "Points shade from . to @ as they overlap; a class's letter turns to a capital. What "
         "leaves the axes is marked ^ v < or > at the edge. `option glyphs=braille` draws finer, "
         "`option width= height=` sets the size, and `export plot` saves text or SVG.\n\n"

@@ -5,6 +5,7 @@
 #include "command/selection.h"
 #include "data/distinct.h"
 #include "data/expr.h"
+#include "data/expr/lags.h"
 #include "data/profile.h"
 #include "model/type.h"
 
@@ -179,11 +180,38 @@ static void add_features(const State *state, bool spell_out, bool at_all, String
 void replay_recipe(const State *state, size_t first, Strings *lines)
 {
     for (size_t i = first; i < state->recipe.count; i++) {
-        if (text_starts_with(state->recipe.items[i], "seal ")) {
+        const bool seals = text_starts_with(state->recipe.items[i], "seal ");
+        /* A seal's gap would refuse the short lags that are to be left out later. */
+        const bool bars = seals && state->seal_structure.gap > 0 && lags_in_table(state->table);
+        if (seals) {
             strings_add(lines, "structure none"); /* the seal names any other that it had */
         }
+        if (bars) {
+            strings_add(lines, "features none");
+        }
         strings_add(lines, "%s", state->recipe.items[i]);
+        if (bars) {
+            strings_add(lines, "structure none");
+            strings_add(lines, "features all");
+        }
     }
+}
+
+static void add_structure(const Structure *structure, const Table *table, Strings *lines)
+{
+    Text text = {0};
+    structure_format(structure, table, &text);
+    strings_add(lines, "structure%s", text.length ? text.chars : " none");
+    text_free(&text);
+}
+
+/* Whether a lag is a leak, or is refused, depends on the structure. So the gap is set last. */
+static bool sets_gap_last(const State *kept, const State *to)
+{
+    return lags_in_table(to->table) &&
+           (!kept || !replay_leads_to(to, kept) || !target_equal(&kept->target, &to->target) ||
+            !text_equal(filter_of(kept), filter_of(to)) ||
+            memcmp(kept->picks, to->picks, to->table->column_count * sizeof *to->picks) != 0);
 }
 
 /* `kept` is the earlier state if its table is being built on, else NULL. Returns whether the task
@@ -194,6 +222,10 @@ static bool add_data(const State *kept, const State *to, ReplayOptions options, 
     bool retyped = false; /* which can change the task */
     for (size_t i = done; i < to->recipe.count; i++) {
         retyped = retyped || text_starts_with(to->recipe.items[i], "type ");
+    }
+    const bool gap_last = sets_gap_last(kept, to);
+    if (gap_last && kept && kept->structure.gap > 0) {
+        strings_add(lines, "structure none");
     }
     replay_recipe(to, done, lines);
     const bool rebuilt = done < to->recipe.count;
@@ -207,6 +239,9 @@ static bool add_data(const State *kept, const State *to, ReplayOptions options, 
     }
     if (narrowed) {
         add_filter(to, lines);
+    }
+    if (gap_last) {
+        add_structure(&(Structure){to->structure.kind, to->structure.column, 0}, to->table, lines);
     }
     const size_t size = to->table->column_count * sizeof *to->picks;
     if ((options.spell_out || has_picks(kept) || has_picks(to)) &&
@@ -311,24 +346,22 @@ static void spell_out_spec(const Spec *spec, Text *line)
     }
 }
 
-static void add_structure(const State *state, bool spell_out, Strings *lines)
-{
-    const bool automatic = !spell_out && !state->structure_chosen;
-    Text text = {0};
-    structure_format(&state->structure, state->table, &text);
-    strings_add(lines, "structure%s", automatic ? " auto" : text.length ? text.chars : " none");
-    text_free(&text);
-}
-
 void replay_changes(const State *from, const State *to, ReplayOptions options, Strings *lines)
 {
     State *start = from ? state_retain(from) : state_new();
     const bool builds_on = replay_leads_to(start, to);
     const bool rebuilt = !builds_on || start->recipe.count < to->recipe.count;
     const bool retargeted = add_data(builds_on ? start : NULL, to, options, lines);
-    if (rebuilt || retargeted || start->structure_chosen != to->structure_chosen ||
-        !structure_equal(&start->structure, &to->structure)) {
-        add_structure(to, options.spell_out, lines);
+    const bool automatic = !options.spell_out && !to->structure_chosen;
+    const bool restructured = sets_gap_last(builds_on ? start : NULL, to)
+                                  ? automatic || to->structure.gap > 0
+                                  : rebuilt || retargeted ||
+                                        start->structure_chosen != to->structure_chosen ||
+                                        !structure_equal(&start->structure, &to->structure);
+    if (restructured && automatic) {
+        strings_add(lines, "structure auto");
+    } else if (restructured) {
+        add_structure(&to->structure, to->table, lines);
     }
     Text line = {0};
     if (retargeted || !spec_equal(start->spec, to->spec, NULL)) {

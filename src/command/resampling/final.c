@@ -165,7 +165,7 @@ static void report_final(Call *call, const Study *study, const Split *split, Eva
         report_score_line(call, subject, evaluation);
     }
     report_scores(call, study->data, evaluation, baseline);
-    report_against_baseline(call, evaluation, baseline, study->plan);
+    report_against_baseline(call, study->data, evaluation, baseline, study->plan);
     report_notes(call->report, &evaluation->notes);
     const size_t earlier = count_runs_on_sealed_rows(call);
     if (looks == 1 && earlier > 0) {

@@ -1,5 +1,7 @@
 #include "command/resampling/options.h"
 
+#include "command/lag_rules.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -190,5 +192,5 @@ bool structure_choose(Call *call, const Structure *structure)
     State *state = call_edit(call);
     state->structure = *structure;
     state->structure_chosen = true;
-    return true;
+    return lag_rules_check_gap(state, call->error); /* before a scheme fits anything */
 }

@@ -123,7 +123,7 @@ static bool run_resampling(Call *call)
     report_score_line(call, subject, &corrected);
     report_scores(call, data, &corrected, baseline);
     report_search(call->report, searched);
-    report_against_baseline(call, &corrected, baseline, study.plan);
+    report_against_baseline(call, data, &corrected, baseline, study.plan);
     free(subject);
     free(name);
     free(scheme);

@@ -1,5 +1,6 @@
 #include "command/resampling/scores.h"
 
+#include "command/resampling/horizon.h"
 #include "eval/interval.h"
 
 #include <math.h>
@@ -190,16 +191,14 @@ static bool is_too_good(const State *state, const Evaluation *evaluation)
            evaluation->scores[metric].expect >= 0.9995;
 }
 
-void report_against_baseline(Call *call, const Evaluation *evaluation, const Evaluation *baseline,
-                             const SplitPlan *plan)
+void report_against_baseline(Call *call, const Dataset *data, const Evaluation *evaluation,
+                             const Evaluation *baseline, const SplitPlan *plan)
 {
     const Metric *metric = state_metric(call->state);
     const Score *score = &evaluation->scores[metric->id];
     const Contrast contrast = contrast_of(score, &baseline->scores[metric->id], metric, plan);
-    /* Asked one way only, and of the gain that is left once a search is allowed for. */
-    const bool doubtful =
-        isfinite(contrast.gain) &&
-        !(contrast.p < 2 * SIGNIFICANCE && contrast.gain > (contrast.gain - contrast.low) / 2);
+    const bool doubtful = isfinite(contrast.gain) && !contrast_is_lead(&contrast);
+    report_horizon(call->report, data, plan);
     if (doubtful && !spec_is_baseline(call->state->spec)) {
         report_line(call->report,
                     "That is not reliably better than the baseline, which ignores the features.");

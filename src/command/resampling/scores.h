@@ -36,5 +36,5 @@ void report_score_line(Call *call, const char *subject, const Evaluation *evalua
 char *expectation_text(const Metric *metric, const Score *score);
 
 /* Says so if the model is not reliably better than the baseline. */
-void report_against_baseline(Call *call, const Evaluation *evaluation, const Evaluation *baseline,
-                             const SplitPlan *plan);
+void report_against_baseline(Call *call, const Dataset *data, const Evaluation *evaluation,
+                             const Evaluation *baseline, const SplitPlan *plan);

@@ -1,11 +1,14 @@
 #include "data/expr.h"
 
+#include "data/expr/lag_call.h"
 #include "data/expr/program.h"
 
-Column *expr_column(const Table *table, const char *name, const char *source, Job *job,
-                    Error *error)
+#include <string.h>
+
+Column *expr_column(const Table *table, const char *name, const char *source, const Past *past,
+                    Job *job, Error *error)
 {
-    Program program = {0};
+    Program program = {.past = past};
     Column *column = program_parse(&program, table, source, NULL, error)
                          ? program_run(&program, name, table->rows, job, error)
                          : NULL;
@@ -27,7 +30,7 @@ static bool is_condition(const Column *column)
 Column *expr_condition(const Table *table, const char *name, const char *source, Job *job,
                        Error *error)
 {
-    Column *column = expr_column(table, name, source, job, error);
+    Column *column = expr_column(table, name, source, nullptr, job, error);
     if (column && !is_condition(column)) {
         error_set(error, "this is a value, not a condition; compare it with ==, !=, < or >");
         column_release(column);
@@ -47,6 +50,20 @@ bool expr_visit_names(const char *source, NameVisitor *visit, void *context, Err
     } while (ok && lexer.kind != TOKEN_END);
     text_free(&lexer.text);
     return ok;
+}
+
+bool expr_looks_back(const char *formula)
+{
+    if (!formula || !strstr(formula, " along ")) {
+        return false;
+    }
+    Lexer lexer = {.source = formula, .end = formula};
+    bool found = false;
+    while (!found && lexer_next(&lexer, &(Error){}) && lexer.kind != TOKEN_END) {
+        found = lag_call_opens(&lexer);
+    }
+    text_free(&lexer.text);
+    return found;
 }
 
 typedef struct {
@@ -74,7 +91,7 @@ bool expr_inputs(const Table *table, const char *source, bool *reads, Error *err
 
 void expr_warnings(const Table *table, const char *source, Strings *notes)
 {
-    Program program = {0};
+    Program program = {.past = &(Past){}};
     Error unused;
     (void)program_parse(&program, table, source, notes, &unused);
     program_free(&program);

@@ -3,8 +3,9 @@
 
 #include "base/suggest.h"
 #include "base/words.h"
-#include "data/expr.h"
+#include "data/expr/lag_call.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -113,6 +114,13 @@ static void explain_unknown_name(const Parser *parser)
     }
 }
 
+static void push_column(const Parser *parser, const Column *column)
+{
+    static const char types[] = {
+        [COLUMN_NUMBER] = 'n', [COLUMN_CATEGORY] = 't', [COLUMN_DATE] = 'd', [COLUMN_TEXT] = 't'};
+    program_push(parser->program, (Step){.column = column, .type = types[column->type]});
+}
+
 static bool parse_column(Parser *parser)
 {
     size_t index = 0;
@@ -121,11 +129,57 @@ static bool parse_column(Parser *parser)
         return lexer_point(&parser->lexer, parser->lexer.start, parser->error);
     }
     const Column *column = parser->table->columns[index];
-    static const char types[] = {
-        [COLUMN_NUMBER] = 'n', [COLUMN_CATEGORY] = 't', [COLUMN_DATE] = 'd', [COLUMN_TEXT] = 't'};
     expr_quote_name(respell(parser), column->name);
-    program_push(parser->program, (Step){.column = column, .type = types[column->type]});
+    push_column(parser, column);
     return advance(parser);
+}
+
+static bool push_window(const Parser *parser, const Window *window)
+{
+    Program *program = parser->program;
+    const Past *past = program->past;
+    Column *column =
+        parser->warnings
+            ? column_retain(window->source)
+            : window_column(window,
+                            past->histories ? histories_find(past->histories, window) : nullptr,
+                            parser->error);
+    if (!column) {
+        return false;
+    }
+    for (size_t row = 0; past->lacking && row < column->rows; row++) {
+        past->lacking[row] |= column_is_missing(column, row);
+    }
+    *(Column **)PUSH(program->windows, program->window_count) = column;
+    push_column(parser, column);
+    return true;
+}
+
+static bool parse_lag(Parser *parser)
+{
+    const Past *past = parser->program->past;
+    Lexer *lexer = &parser->lexer;
+    if (!past) {
+        return FAIL_AT(lexer, lexer->start, parser->error,
+                       "only `derive` looks back; make this a column first");
+    }
+    Text *formula = respell(parser);
+    LagCall call;
+    Window window;
+    const bool ok = lag_call_read(lexer, &call, parser->error) &&
+                    (lag_call_window(&call, parser->table, past->time, &window, parser->error) ||
+                     lexer_point(lexer, call.start, parser->error)) &&
+                    push_window(parser, &window);
+    if (ok) {
+        lag_call_format(&call, &window, formula);
+        parser->copied = call.end;
+        /* As in lag(x, 1)or y, which now ends in a name. */
+        if (call.end == lexer->start && isalpha((unsigned char)*call.end)) {
+            text_add(formula, " ");
+        }
+    }
+    lag_call_free(&call);
+    return ok;
 }
 
 static bool parse_text(Parser *parser)
@@ -147,6 +201,9 @@ static const Operation *find_function(const Parser *parser)
             return operation;
         }
         suggest_offer(&suggestion, operation->name);
+    }
+    for (const char *const *name = lag_function_names; *name; name++) {
+        suggest_offer(&suggestion, *name);
     }
     suggest_error(&suggestion, "function", "`help derive` lists them", parser->error);
     explain_unknown_name(parser);
@@ -197,7 +254,7 @@ static bool parse_operand(Parser *parser)
     case TOKEN_COLUMN:
         return parse_column(parser);
     case TOKEN_FUNCTION:
-        return parse_call(parser);
+        return lag_call_opens(lexer) ? parse_lag(parser) : parse_call(parser);
     default:
         break;
     }

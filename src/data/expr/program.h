@@ -3,9 +3,9 @@
 
 #include "base/job.h"
 #include "base/memory.h"
+#include "data/expr.h"
 #include "data/expr/operation.h"
 #include "data/expr/token.h"
-#include "data/table.h"
 
 /* An operation, else a column, else a constant. */
 typedef struct {
@@ -19,8 +19,11 @@ typedef struct {
     size_t below;        /* the step whose value is under its own on the stack */
 } Step;
 
-/* Start from {0}. */
+/* Start from {0}, or {.past}. */
 typedef struct {
+    const Past *past;
+    Column **windows; /* the values of its lags and rolling means, which steps read */
+    size_t window_count;
     Step *steps;
     size_t step_count;
     size_t top; /* the step whose value is on top of the stack */
@@ -29,7 +32,7 @@ typedef struct {
     Arena arena;
 } Program;
 
-/* `warnings` may be NULL. */
+/* `warnings` may be NULL. With them the program is only checked, and cannot be run. */
 bool program_parse(Program *program, const Table *table, const char *source, Strings *warnings,
                    Error *error);
 void program_free(Program *program);

@@ -105,11 +105,13 @@ static bool read_quoted(Lexer *lexer, Error *error)
     return true;
 }
 
-static void read_name(Lexer *lexer)
+/* No column can follow a closing bracket, so one may still be called along. */
+static void read_name(Lexer *lexer, bool after_bracket)
 {
     lexer->end = lexer->start + name_length(lexer->start);
     text_add_bytes(&lexer->text, lexer->start, (size_t)(lexer->end - lexer->start));
-    const char *word = logical_word(text_chars(&lexer->text));
+    const bool along = after_bracket && strcasecmp(text_chars(&lexer->text), "along") == 0;
+    const char *word = along ? "along" : logical_word(text_chars(&lexer->text));
     if (word) {
         text_free(&lexer->text);
         text_add(&lexer->text, "%s", word);
@@ -145,6 +147,7 @@ static bool read_symbol(Lexer *lexer, Error *error)
 bool lexer_next(Lexer *lexer, Error *error)
 {
     const char *start = lexer->end + strspn(lexer->end, BLANKS);
+    const bool after_bracket = lexer->kind == TOKEN_SYMBOL && *lexer->start == ')';
     lexer->start = lexer->end = start;
     text_clear(&lexer->text);
     if (*start == '\0') {
@@ -158,7 +161,7 @@ bool lexer_next(Lexer *lexer, Error *error)
         return read_quoted(lexer, error);
     }
     if (starts_name(*start)) {
-        read_name(lexer);
+        read_name(lexer, after_bracket);
         return true;
     }
     return read_symbol(lexer, error);

@@ -10,7 +10,7 @@ typedef enum {
     TOKEN_TEXT,
     TOKEN_COLUMN,
     TOKEN_FUNCTION, /* a name with a bracket after it */
-    TOKEN_SYMBOL,   /* punctuation, and the words and, or, not */
+    TOKEN_SYMBOL,   /* punctuation, and the words and, or, not, along */
 } TokenKind;
 
 /* Start from {.source = source, .end = source}, and free `text` when done. */

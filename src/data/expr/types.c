@@ -13,6 +13,10 @@ void program_free(Program *program)
     for (size_t i = 0; i < program->step_count; i++) {
         free(program->steps[i].text);
     }
+    for (size_t i = 0; i < program->window_count; i++) {
+        column_release(program->windows[i]);
+    }
+    free((void *)program->windows);
     free(program->steps);
     text_free(&program->formula);
     arena_free(&program->arena);

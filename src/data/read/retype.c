@@ -1,6 +1,5 @@
 #include "data/read/retype.h"
 
-#include "data/expr.h"
 #include "data/read/collect.h"
 #include "data/read/infer.h"
 #include "data/read/unit.h"
@@ -153,9 +152,10 @@ Column *retype_column(const Table *table, size_t index, ColumnType type, const C
     return column;
 }
 
-Column *retype_derive(const Table *table, const Column *like, Job *job, Error *error)
+Column *retype_derive(const Table *table, const Column *like, const Past *past, Job *job,
+                      Error *error)
 {
-    Column *plain = expr_column(table, like->name, like->formula, job, error);
+    Column *plain = expr_column(table, like->name, like->formula, past, job, error);
     if (!plain || !like->format.forced) {
         return plain;
     }

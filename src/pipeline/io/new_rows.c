@@ -2,70 +2,28 @@
 
 #include "base/digits.h"
 #include "data/calendar.h"
-#include "data/read/collect.h"
-#include "data/read/levels.h"
-#include "data/read/retype.h"
-#include "pipeline/io/booleans.h"
+#include "pipeline/io/lagged.h"
 #include "pipeline/io/missing_shift.h"
+#include "pipeline/io/new_column.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { ROW_UNSEEN = 1, ROW_OUTSIDE = 2, ROW_IMPUTED = 4 };
 
-/* Respells each level as the trained one that it matches, for formulas that compare with it. The
- * trained levels outlive the column. */
-static bool respell_levels(Column *column, const Column *like, const LevelIndex *index,
-                           Error *error)
-{
-    int32_t *groups = mem_array(column->level_count, sizeof *groups, error);
-    Dictionary canonical = {0};
-    bool ok = groups != NULL;
-    for (size_t level = 0; ok && level < column->level_count; level++) {
-        char **text = &column->levels[level];
-        const int32_t known = level_index_find(index, *text);
-        *text = known >= 0 ? like->levels[known] : *text;
-        ok = dictionary_first(&canonical, *text, level, &groups[level], error);
-    }
-    if (ok) {
-        levels_merge(column, groups);
-    }
-    dictionary_free(&canonical);
-    free(groups);
-    return ok && (like->type != COLUMN_CATEGORY || levels_make_category(column, error));
-}
-
-static Column *read_column(const SchemaMatch *match, const RowBlock *block, size_t c,
-                           Conversion *booleans, Error *error)
+static Column *make_column(const SchemaMatch *match, const RowBlock *block, const Table *table,
+                           size_t c, Conversion *booleans, Job *job, Error *error)
 {
     const Column *like = &match->trained->columns[c].like;
-    const LevelIndex *index = &match->indexes[c];
-    const size_t field = match->fields[c];
-    Column *column = NULL;
-    if (match->reader->plan.fields[field].as != READ_TEXT) {
-        column = column_new(like->name, like->type, block->rows, error);
-        if (column) {
-            memcpy(column->values, block_field(block, field), block->rows * sizeof(double));
-        }
-    } else {
-        const bool keeps_na = dictionary_find(&index->exact, "NA", 2) >= 0;
-        RawColumn raw = {0};
-        const Markers *markers = &match->reader->markers;
-        const bool collected = collect_texts(&raw, block, field, error);
-        if (collected && like->type == COLUMN_NUMBER) {
-            booleans_to_digits(&raw);
-            column = raw_column_to_values(&raw, like->name, like->type, &like->format, markers,
-                                          booleans, error);
-        } else if (collected) {
-            column = raw_column_to_text(&raw, like->name, markers, keeps_na, error);
-        }
-        raw_column_free(&raw);
+    if (like->formula) {
+        return expr_looks_back(like->formula) ? lagged_slice(match->lagged, c, block, error)
+                                              : new_column_derive(like, table, nullptr, job, error);
     }
-    if (column && !((column->values || respell_levels(column, like, index, error)) &&
-                    column_finish(column, error))) {
-        column_release(column);
-        return NULL;
-    }
+    FieldCells cells = {};
+    Column *column = field_cells_add(&cells, match, c, block, error)
+                         ? new_column_read(&cells, match, c, booleans, error)
+                         : nullptr;
+    field_cells_free(&cells);
     return column;
 }
 
@@ -78,19 +36,10 @@ static Table *read_table(const SchemaMatch *match, const RowBlock *block, size_t
     Table *table = table_new("", block->rows, trained->column_count);
     table->column_count = 0;
     for (size_t c = 0; c < trained->column_count; c++) {
-        const Column *like = &trained->columns[c].like;
         if (!trained->columns[c].needed && !match->has_target) {
             continue;
         }
-        Column *column = like->formula ? retype_derive(table, like, job, error)
-                                       : read_column(match, block, c, &booleans[c], error);
-        if (column &&
-            !column->values == (like->type == COLUMN_NUMBER || like->type == COLUMN_DATE)) {
-            error_set(error, "the formula of '%s' no longer gives a %s; save the model again",
-                      like->name, column_type_name(like->type));
-            column_release(column);
-            column = NULL;
-        }
+        Column *column = make_column(match, block, table, c, &booleans[c], job, error);
         if (!column) {
             table_release(table);
             return NULL;

@@ -1,16 +1,23 @@
 #include "pipeline/io/schema.h"
 
 #include "base/suggest.h"
+#include "data/expr/lineage.h"
 #include "pipeline/io/booleans.h"
+#include "pipeline/io/history.h"
 #include "pipeline/io/missing_shift.h"
 
 #include <stdlib.h>
+
+static bool is_required(const SchemaColumn *column)
+{
+    return column->needed && !column->past_only && !column->like.formula;
+}
 
 Strings schema_required_names(const TrainedModel *trained)
 {
     Strings names = {0};
     for (size_t c = 0; c < trained->column_count; c++) {
-        if (trained->columns[c].needed && !trained->columns[c].like.formula) {
+        if (is_required(&trained->columns[c])) {
             strings_add(&names, "%s", trained->columns[c].like.name);
         }
     }
@@ -49,15 +56,29 @@ static bool is_absent(const SchemaMatch *match, size_t c)
     return match->fields[c] == NO_COLUMN && !match->trained->columns[c].like.formula;
 }
 
+static bool find_target(SchemaMatch *match, Error *error)
+{
+    const TrainedModel *trained = match->trained;
+    const Table schema = history_schema_table(trained);
+    bool *sources = mem_small(trained->column_count, sizeof *sources);
+    sources[trained->target] = true;
+    const bool ok = lineage_mark_sources(&schema, sources, error);
+    match->has_target = true;
+    for (size_t c = 0; c < trained->column_count; c++) {
+        match->has_target &= !(sources[c] && is_absent(match, c));
+    }
+    free(sources);
+    free(schema.columns);
+    return ok;
+}
+
 static bool check_fields(SchemaMatch *match, Error *error)
 {
     const TrainedModel *trained = match->trained;
     const FileLayout *layout = &match->reader->layout;
     size_t lacking = 0;
-    match->has_target = true;
     for (size_t c = 0; c < trained->column_count; c++) {
-        lacking += is_absent(match, c) && trained->columns[c].needed;
-        match->has_target = match->has_target && !is_absent(match, c);
+        lacking += is_absent(match, c) && is_required(&trained->columns[c]);
     }
     if (lacking == 0) {
         return true;
@@ -65,7 +86,7 @@ static bool check_fields(SchemaMatch *match, Error *error)
     Text list = {0};
     Suggestion suggestion = {0};
     for (size_t c = 0, position = 0; c < trained->column_count; c++) {
-        if (is_absent(match, c) && trained->columns[c].needed) {
+        if (is_absent(match, c) && is_required(&trained->columns[c])) {
             suggestion.typed = trained->columns[c].like.name;
             text_add_listed(&list, suggestion.typed, position++, lacking);
         }
@@ -191,7 +212,7 @@ bool schema_match(SchemaMatch *match, const TrainedModel *trained, Reader *reade
         match->fields[c] = NO_COLUMN;
     }
     bool ok =
-        match_fields(match, error) && check_fields(match, error) &&
+        match_fields(match, error) && check_fields(match, error) && find_target(match, error) &&
         index_levels(&match->classes, trained->shape.classes, trained->shape.class_count, error);
     for (size_t c = 0; ok && c < trained->column_count; c++) {
         const Column *like = &trained->columns[c].like;

@@ -5,6 +5,8 @@
 #include "data/read/reader.h"
 #include "pipeline/io/trained_model.h"
 
+typedef struct Lagged Lagged;
+
 typedef struct {
     const TrainedModel *trained;
     const Reader *reader;
@@ -13,6 +15,7 @@ typedef struct {
     LevelIndex classes;
     double *missing_shares; /* [feature]: in training */
     bool has_target;
+    const Lagged *lagged; /* for the caller to set, if the model has histories */
 } SchemaMatch;
 
 /* The names of the columns that a file must have. The caller frees them. */

@@ -3,6 +3,7 @@
 #include "data/expr.h"
 #include "data/read/date.h"
 #include "data/read/origin.h"
+#include "pipeline/io/history.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -246,6 +247,7 @@ void trained_model_archive(TrainedModel *trained, Archive *archive)
     }
     archive_features(trained, archive);
     archive_target(trained, archive);
+    history_archive(trained, archive);
     if (!archive_require(archive, true)) {
         return;
     }
@@ -260,6 +262,7 @@ void trained_model_archive(TrainedModel *trained, Archive *archive)
 void trained_model_free(TrainedModel *trained)
 {
     pipeline_free(trained->own_pipeline);
+    histories_free(&trained->histories);
     arena_free(&trained->arena);
     *trained = (TrainedModel){0};
 }

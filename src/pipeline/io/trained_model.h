@@ -1,12 +1,14 @@
 /* A fitted pipeline with its schema: all that it takes to predict for another file's rows. */
 #pragma once
 
+#include "data/window.h"
 #include "pipeline/pipeline.h"
 
 /* A column that the features or the target come from. */
 typedef struct {
-    Column like; /* without rows: its name, type, format, formula and levels */
-    bool needed; /* by a feature, and not just by the target */
+    Column like;    /* without rows: its name, type, format, formula and levels */
+    bool needed;    /* by a feature, and not just by the target */
+    bool past_only; /* features need it of earlier rows alone, so a file may lack it */
 } SchemaColumn;
 
 typedef struct {
@@ -21,6 +23,7 @@ typedef struct {
     size_t column_count, target;
     Dataset shape;          /* without rows; a feature's `column` is a position in `columns` */
     FeatureDomain *domains; /* [feature] */
+    Histories histories;    /* see history.h; there are none unless a formula looks back */
     const Pipeline *pipeline;
     Pipeline *own_pipeline; /* if it was read from a file */
     Arena arena;
