@@ -60,10 +60,7 @@ static bool predict(const void *state, const Design *design, const Output *outpu
             output->values[i * width + k] = baseline->mean[k];
         }
     }
-    for (size_t i = 0; baseline->naive.count > 0 && i < design->sample.size; i++) {
-        naive_forecast(&baseline->naive, design->data, sample_row(&design->sample, i),
-                       output->values + i * width);
-    }
+    naive_forecast(&baseline->naive, design->data, &design->sample, output->values);
     return job_check(job, error);
 }
 

@@ -26,32 +26,49 @@ static size_t end_of_at_most(const double *keys, size_t first, size_t end, doubl
     return end;
 }
 
-/* Only points before the row's own, and no later than `origin`. Returns how many it found. */
-static size_t find_points(const Naive *naive, const Timeline *line, size_t row, double origin,
-                          size_t points[static MOST_POINTS])
+/* What a forecast depends on: the known points of a series, and the latest tick in season. */
+typedef struct {
+    size_t first, end;
+    double tick;
+} Anchor;
+
+/* Only points before the row's own, and no later than `origin`. `hint` is a likely end. */
+static Anchor find_anchor(const Naive *naive, const Timeline *line, size_t row, double origin,
+                          size_t hint)
 {
     const size_t own = line->points[row];
     if (own == NO_POINT) {
-        return 0;
+        return (Anchor){};
     }
+    const double *times = line->index.times;
     const size_t first = line->series_starts[own];
+    const bool right =
+        hint > first && hint < own && times[hint - 1] <= origin && times[hint] > origin;
+    const size_t end = right ? hint : end_of_at_most(times, first, own, origin);
     const double period = naive->season.period;
-    size_t end = end_of_at_most(line->index.times, first, own, origin), count = 0;
-    if (period == 0) {
-        while (count < naive->count && end > first) {
-            points[count++] = --end;
-        }
-        return count;
+    if (period == 0 || end == first) {
+        return (Anchor){first, end, 0};
     }
-    const double ahead = end > first ? line->ticks[own] - line->ticks[end - 1] : 0;
-    double tick = line->ticks[own] - period * fmax(ceil(ahead / period), 1);
-    for (size_t tries = 8 + 3 * naive->count; tries > 0 && count < naive->count && end > first;
-         tries--) {
-        end = end_of_at_most(line->ticks, first, end, tick);
-        if (end > first && line->ticks[end - 1] == tick) {
-            points[count++] = end - 1;
+    const double cycles = ceil((line->ticks[own] - line->ticks[end - 1]) / period);
+    return (Anchor){first, end, line->ticks[own] - period * MAX(cycles, 1)};
+}
+
+/* Returns how many it found. */
+static size_t find_points(const Naive *naive, const Timeline *line, Anchor at,
+                          size_t points[static MOST_POINTS])
+{
+    const double period = naive->season.period;
+    size_t count = 0;
+    while (period == 0 && count < naive->count && at.end > at.first) {
+        points[count++] = --at.end;
+    }
+    for (size_t tries = 8 + 3 * naive->count;
+         tries > 0 && count < naive->count && at.end > at.first; tries--) {
+        at.end = end_of_at_most(line->ticks, at.first, at.end, at.tick);
+        if (at.end > at.first && line->ticks[at.end - 1] == at.tick) {
+            points[count++] = at.end - 1;
         }
-        tick -= period;
+        at.tick -= period;
     }
     return count;
 }
@@ -67,19 +84,41 @@ static double summarise(const Naive *naive, const double *values, size_t width,
     return naive->median ? select_median(picked, count) : mean / (double)count;
 }
 
-void naive_forecast(const Naive *naive, const Dataset *data, size_t row, double *scores)
+/* Rows that are forecast from the end of training share a few anchors, one for each season. */
+void naive_forecast(const Naive *naive, const Dataset *data, const Sample *rows, double *scores)
 {
+    enum { REMEMBERED = 512 };
     const Timeline *line = data->timeline;
     if (naive->count == 0 || !line) {
         return;
     }
     const size_t width = dataset_width(data);
-    size_t points[MOST_POINTS];
-    const size_t count = find_points(
-        naive, line, row, line->origins ? line->origins[row] : naive->last_trained, points);
-    for (size_t k = 0; count > 0 && k < width; k++) {
-        scores[k] = (1 - naive->weight) * scores[k] +
-                    naive->weight * summarise(naive, line->values + k, width, points, count);
+    struct {
+        Anchor anchor;
+        const double *scores;
+    } earlier[REMEMBERED] = {};
+    Anchor at = {};
+    for (size_t i = 0; i < rows->size; i++, scores += width) {
+        const size_t row = sample_row(rows, i);
+        at = find_anchor(naive, line, row, line->origins ? line->origins[row] : naive->last_trained,
+                         at.end);
+        auto twin =
+            &earlier[(at.end + (size_t)MIN(fabs(at.tick), (double)UINT32_MAX)) % REMEMBERED];
+        if (twin->scores && twin->anchor.first == at.first && twin->anchor.end == at.end &&
+            twin->anchor.tick == at.tick) {
+            for (size_t k = 0; k < width; k++) {
+                scores[k] = twin->scores[k];
+            }
+            continue;
+        }
+        size_t points[MOST_POINTS];
+        const size_t count = find_points(naive, line, at, points);
+        for (size_t k = 0; count > 0 && k < width; k++) {
+            scores[k] = (1 - naive->weight) * scores[k] +
+                        naive->weight * summarise(naive, line->values + k, width, points, count);
+        }
+        twin->anchor = at;
+        twin->scores = scores;
     }
 }
 
@@ -147,7 +186,8 @@ static double try_method(const Backtest *test, Naive *naive)
     double products = 0, squares = 0;
     for (Trial *trial = test->trials + test->first; trial < test->trials + test->count; trial++) {
         size_t points[MOST_POINTS];
-        const size_t count = find_points(naive, line, trial->row, trial->origin, points);
+        const Anchor anchor = find_anchor(naive, line, trial->row, trial->origin, 0);
+        const size_t count = find_points(naive, line, anchor, points);
         trial->product = trial->square = 0;
         for (size_t k = 0; count > 0 && k < width; k++) {
             const double mean = test->means[(trial->known - 1) * width + k];

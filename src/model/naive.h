@@ -15,8 +15,8 @@ typedef struct {
 /* The one with the least squared error on the training rows, if it clearly beats their mean. */
 Naive naive_choose(const Dataset *data, const Sample *train);
 
-/* `scores` comes with the training mean, and keeps it where the row has no history. */
-void naive_forecast(const Naive *naive, const Dataset *data, size_t row, double *scores);
+/* scores[row][width] come as the training mean, and stay so where a row has no history. */
+void naive_forecast(const Naive *naive, const Dataset *data, const Sample *rows, double *scores);
 
 /* Appends "the mean of the last 4 values for the same weekday". */
 void naive_describe(const Naive *naive, Text *text);

@@ -35,14 +35,29 @@ static bool choose_columns(FirstPass *pass, Reader *reader, Error *error)
     return ok;
 }
 
+/* Asked as the rows come, so that a file too large is refused before memory runs out. */
+static bool admit_rows(const FirstPass *pass, Error *error)
+{
+    enum { SWEEP_BYTES = 64 }; /* a row, while one lag is worked out */
+    const size_t rows = pass->lagged->rows;
+    size_t row_bytes = SWEEP_BYTES;
+    for (size_t c = 0; c < pass->lagged->column_count; c++) {
+        row_bytes += pass->wanted[c] && pass->match.fields[c] == NO_COLUMN ? sizeof(double) : 0;
+    }
+    return (rows < INT32_MAX && mem_admit((double)rows * (double)row_bytes, "lags", error)) ||
+           FAIL(error,
+                "not enough memory for the lags of %s rows or more; split the file by series, or "
+                "into periods that overlap by the longest lag",
+                number_grouped(rows).chars);
+}
+
 static bool add_block(FirstPass *pass, const RowBlock *block, Error *error)
 {
     Lagged *lagged = pass->lagged;
     *(BlockStart *)PUSH(lagged->blocks, lagged->block_count) =
         (BlockStart){block->lines[0], lagged->rows};
     lagged->rows += block->rows;
-    bool ok = lagged->rows < INT32_MAX ||
-              FAIL(error, "a model with lags takes at most 2 billion rows at once; split the file");
+    bool ok = true;
     for (size_t c = 0; ok && c < lagged->column_count; c++) {
         ok = !pass->wanted[c] || field_cells_add(&pass->cells[c], &pass->match, c, block, error);
     }
@@ -55,7 +70,7 @@ static bool gather(void *context, const Batch *batch, size_t, Error *error)
     for (size_t b = 0; ok && b < batch->count; b++) {
         ok = batch->blocks[b].rows == 0 || add_block(context, &batch->blocks[b], error);
     }
-    return ok;
+    return ok && admit_rows(context, error);
 }
 
 static Column *look_back(FirstPass *pass, const Table *table, size_t c, Job *job, Error *error)
