@@ -86,7 +86,7 @@ static void gradient_of_an_embedding_is_right(void **state)
     EmbeddedFeature features[INPUTS] = {{.rows = 4, .knots = knots},
                                         {.indicators = 2, .first_row = 4, .rows = 3},
                                         {.first_row = 7, .rows = 5, .knots = knots}};
-    for (size_t size = 3; size <= 4; size++) {
+    for (size_t size = 1; size <= 4; size++) {
         const Embedding embedding = {size, INPUTS, 12, features};
         Network network = network_embedded(&embedding);
         network.activation = ACTIVATION_SILU;

@@ -272,25 +272,21 @@ ALWAYS_INLINE void add_gradient(const Embedding *embedding, size_t size, const f
     }
 }
 
-/* Each is compiled apart for the usual size, whose vectors are single instructions. */
-enum { USUAL_SIZE = 4 };
+/* Each is compiled apart for the usual sizes, whose vectors are single instructions. */
+#define AT_EACH_SIZE(function, embedding, ...)                                                     \
+    ((embedding)->size == 1   ? function(embedding, 1, __VA_ARGS__)                                \
+     : (embedding)->size == 2 ? function(embedding, 2, __VA_ARGS__)                                \
+     : (embedding)->size == 4 ? function(embedding, 4, __VA_ARGS__)                                \
+                              : function(embedding, (embedding)->size, __VA_ARGS__))
 
 VECTORISED void embedding_forward(const Embedding *embedding, const float *weights,
                                   const float *positions, size_t rows, float *table, float *vectors)
 {
-    if (embedding->size == USUAL_SIZE) {
-        look_up(embedding, USUAL_SIZE, weights, positions, rows, table, vectors);
-    } else {
-        look_up(embedding, embedding->size, weights, positions, rows, table, vectors);
-    }
+    AT_EACH_SIZE(look_up, embedding, weights, positions, rows, table, vectors);
 }
 
 VECTORISED void embedding_backward(const Embedding *embedding, const float *positions,
                                    const float *slopes, size_t rows, float *table, float *gradient)
 {
-    if (embedding->size == USUAL_SIZE) {
-        add_gradient(embedding, USUAL_SIZE, positions, slopes, rows, table, gradient);
-    } else {
-        add_gradient(embedding, embedding->size, positions, slopes, rows, table, gradient);
-    }
+    AT_EACH_SIZE(add_gradient, embedding, positions, slopes, rows, table, gradient);
 }

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 typedef struct {
     Recipe recipe;
@@ -38,7 +39,7 @@ static double count_folds(double rows, Effort effort)
 static Menu menu_for(const Dataset *data, Effort effort)
 {
     static const double allowances[] = {
-        [EFFORT_QUICK] = 0.12, [EFFORT_NORMAL] = 1, [EFFORT_BEST] = 3};
+        [EFFORT_QUICK] = 0.1, [EFFORT_NORMAL] = 1, [EFFORT_BEST] = 3};
     const double rows = (double)data->rows;
     const double folds = count_folds(rows, effort);
     size_t numbers = 0;
@@ -88,24 +89,37 @@ static void add_boost(Menu *menu, const char *label, double leaves, double rate,
         rounds, rate, leaves, fmax(round(3 / rate), 10), rest);
 }
 
-/* With an `embedding` of 0 there is none. Many features get a shorter one. */
-static void add_network(Menu *menu, const char *label, double units, double embedding,
-                        double patience, const char *rest)
+typedef struct {
+    double units;           /* in each of two layers */
+    double embedding, bins; /* 0 for none */
+    double patience;
+} NetworkShape;
+
+/* Many features get a shorter and coarser embedding. A step costs as much as 30 rows do. */
+static void add_network(Menu *menu, const char *label, NetworkShape shape, const char *rest)
 {
     static const double rate = 0.01;
     static const double decay_epochs = 25; /* in which weight decay forgets, at any size */
-    embedding = fmin(embedding, menu->features > 150 ? 1 : menu->features > 40 ? 2 : embedding);
-    const double weights = units * (menu->features * fmax(embedding, 1) + units + menu->outputs);
-    const double epochs = fmin(floor(5e10 * menu->allowance / (menu->fitted_rows * weights)), 200);
+    const double size = fmin(shape.embedding, menu->features > 150  ? 1
+                                              : menu->features > 40 ? 2
+                                                                    : 4);
     const double batch = exp2(clamp(round(log2(menu->rows) / 2), 5, 9));
-    const NumberText size = embedding > 0 ? number_exact(embedding) : (NumberText){"none"};
+    const double weights =
+        shape.units * (menu->features * (size + 1) + shape.units + menu->outputs);
+    const double epoch_work = menu->fitted_rows * weights * (1 + 30 / batch);
+    const double epochs = fmin(floor(6e10 * menu->allowance / epoch_work), 200);
+    char *embedding =
+        size > 0 ? text_format("embedding=%g bins=%g", size, menu->features > 150 ? 8 : shape.bins)
+                 : mem_string("");
     if (epochs >= 5) {
         add(menu, label,
-            "mlp hidden=%gx%g embedding=%s alpha=0 weight_decay=%.1g epochs=%g learning_rate=%g "
+            "mlp hidden=%gx%g %s alpha=0 weight_decay=%.1g epochs=%g learning_rate=%g "
             "batch_size=%g average=%g early_stopping=yes patience=%g %s",
-            units, units, size.chars, batch / (rate * menu->rows * decay_epochs), epochs, rate,
-            batch, epochs < 30 ? 0.5 : 2, menu->rows > 50000 ? ceil(patience / 2) : patience, rest);
+            shape.units, shape.units, embedding, batch / (rate * menu->rows * decay_epochs), epochs,
+            rate, batch, epochs < 30 ? 0.5 : 2,
+            menu->rows > 50000 ? ceil(shape.patience / 2) : shape.patience, rest);
     }
+    free(embedding);
 }
 
 /* Some members leave categories one-hot. Target encoding keeps what rare levels tell, but adds
@@ -118,6 +132,9 @@ static void add_plain_members(Menu *menu, Effort effort)
     if (effort == EFFORT_BEST && menu->classes && cells * menu->outputs <= 2e6) {
         add(menu, "linear, weak penalty", "logistic C=30");
     }
+    if (menu->classes && menu->features > 200) {
+        add(menu, "linear, strong penalty", "logistic C=0.02");
+    }
     if (menu->features <= 200 && cells * menu->outputs <= 2e6 * fmin(menu->allowance, 1)) {
         add(menu, "splines", "%s splines=4 encode=onehot",
             menu->classes ? "logistic C=0.1" : "bayes");
@@ -129,7 +146,9 @@ static void add_plain_members(Menu *menu, Effort effort)
     if (effort > EFFORT_QUICK && menu->rows <= 25000 && cells <= 2e6) {
         add(menu, "extra trees",
             "forest splitter=random bootstrap=no max_features=0.5 n_estimators=%d",
-            effort == EFFORT_BEST ? 30 : 15);
+            effort == EFFORT_BEST ? 30
+            : menu->rows > 5000   ? 8
+                                  : 15);
     }
 }
 
@@ -139,22 +158,24 @@ Recipe recipe_for(const Dataset *data, Effort effort)
     add_plain_members(&menu, effort);
     if (effort == EFFORT_QUICK) {
         add_boost(&menu, "boost, random", 12, 0.15, "splitter=random");
-        add_network(&menu, "network, embedded", 32, 2, 4, "bins=32");
+        add_network(&menu, "network, embedded", (NetworkShape){32, 2, 32, 4}, "");
     } else if (effort == EFFORT_NORMAL) {
         add_boost(&menu, "boost", 8, 0.08, "max_features=0.3 encode=onehot");
         if (menu.folds > 1) {
             add_boost(&menu, "boost, random", 16, 0.12, "max_features=0.5 splitter=random");
         }
-        if (menu.mostly_numbers && menu.rows <= 15000) {
-            add_network(&menu, "network", 64, 0, 6, "activation=silu encode=onehot");
+        if (menu.classes && menu.mostly_numbers && menu.rows <= 15000) {
+            add_network(&menu, "network", (NetworkShape){64, 0, 0, 6},
+                        "activation=silu encode=onehot");
         }
-        add_network(&menu, "network, embedded", 64, 4, 8, "activation=silu bins=48");
+        add_network(&menu, "network, embedded", (NetworkShape){64, 4, 48, 8}, "activation=silu");
     } else {
         add_boost(&menu, "boost", 8, 0.04, "max_features=0.3 encode=onehot");
         add_boost(&menu, "boost, random", 16, 0.05, "max_features=0.5 splitter=random");
-        add_network(&menu, "network", 64, 0, 15, "activation=silu encode=onehot");
-        add_network(&menu, "network, embedded", 64, 4, 15, "activation=silu bins=48");
-        add_network(&menu, "network, wide", 128, 4, 10, "bins=24");
+        add_network(&menu, "network", (NetworkShape){64, 0, 0, 15},
+                    "activation=silu encode=onehot");
+        add_network(&menu, "network, embedded", (NetworkShape){64, 4, 48, 15}, "activation=silu");
+        add_network(&menu, "network, wide", (NetworkShape){128, 4, 24, 10}, "");
     }
     return menu.recipe;
 }

@@ -268,6 +268,8 @@ static bool fit_members(StackFit *work, Error *error)
     for (size_t m = 0; m < count; m++) {
         work->shares[m] = pipeline_cost(work->specs.specs[m], work->data, rows);
     }
+    /* Cheap members are seldom as cheap as their estimates. */
+    vector_shift(0.1 * vector_sum(work->shares, count) / (double)count, work->shares, count);
     vector_scale(1 / vector_sum(work->shares, count), work->shares, count);
     const size_t at_once = rows * work->data->feature_count > SIDE_BY_SIDE_CELLS ? 1 : count;
     bool ok = true;
