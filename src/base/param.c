@@ -115,11 +115,35 @@ static bool parse_list(const ParamSpec *spec, const char *text, ParamValue *valu
     }
 }
 
+double param_word_share(const ParamValue *value)
+{
+    const char *colon = value->word ? strchr(value->text, ':') : NULL;
+    return colon ? strtod(colon + 1, NULL) : NAN;
+}
+
+static bool parse_word_with_share(const char *word, const char *text, ParamValue *value)
+{
+    const size_t stem = strcspn(word, ":") + 1;
+    double share = 0;
+    const char *end =
+        strncasecmp(text, word, stem) == 0 ? param_read_number(text + stem, &share) : NULL;
+    if (!end || *end || share <= 0 || share > 1) {
+        return false;
+    }
+    value->word = word;
+    value->text = text_format("%.*s%s", (int)stem, word, number_exact(share).chars);
+    return true;
+}
+
 static bool parse_word(const ParamSpec *spec, const char *text, ParamValue *value)
 {
     const char *const *words = param_words(spec);
     for (size_t i = 0; words && words[i]; i++) {
-        if (strcasecmp(text, words[i]) == 0) {
+        if (strchr(words[i], ':')) {
+            if (parse_word_with_share(words[i], text, value)) {
+                return true;
+            }
+        } else if (strcasecmp(text, words[i]) == 0) {
             const bool listed = spec->kind == PARAM_CHOICE || spec->kind == PARAM_SWITCH;
             value->number = listed ? (double)i : NAN;
             value->word = words[i];

@@ -55,6 +55,9 @@ ParamValue param_initial(const ParamSpec *spec);
 ParamValue param_copy(const ParamValue *value);
 void param_free(ParamValue *value);
 
+/* A stand-in such as "recall:R" takes a share in place of R. This is it, or NaN. */
+double param_word_share(const ParamValue *value);
+
 bool param_is_numeric(const ParamSpec *spec);
 const char *const *param_words(const ParamSpec *spec); /* `words`, or a switch's two */
 bool param_allows(const ParamSpec *spec, double number);

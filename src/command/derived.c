@@ -8,7 +8,9 @@
 #include "eval/own_folds.h"
 #include "pipeline/io/history.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double unattended_seconds = 3;
 static const double announced_seconds = 30;
@@ -251,11 +253,61 @@ static bool study_current_model(Call *call, Study *study, Candidate *candidate)
     return spec_check_task(candidate->spec, study->data->task, call->error);
 }
 
+/* On the screen a two-class model's fits to the splits are kept, if they are small, so that turning
+ * the threshold only scores them again. */
+enum { MOST_KEPT_FITS = 25, MOST_KEPT_ROWS = 1000000 };
+
+typedef struct {
+    _Atomic(Pipeline *) items[MOST_KEPT_FITS];
+} KeptFits;
+
+static bool has_fixed_threshold(const State *state)
+{
+    return !isnan(spec_number(state->spec, "threshold"));
+}
+
+static bool same_but_for_threshold(const State *a, const State *b)
+{
+    return state_same_splits(a, b) && has_fixed_threshold(a) && has_fixed_threshold(b) &&
+           spec_equal(a->spec, b->spec, "threshold");
+}
+
+static void *make_fits(Call *, Strings *)
+{
+    return mem_small(1, sizeof(KeptFits));
+}
+
+static void free_fits(void *value)
+{
+    for (size_t split = 0; split < MOST_KEPT_FITS; split++) {
+        pipeline_free(((KeptFits *)value)->items[split]);
+    }
+    free(value);
+}
+
+static bool keep_fits(Call *call, Study *study)
+{
+    static const MemoKind kind = {same_but_for_threshold, make_fits, free_fits};
+    const size_t splits = plan_count(study->plan);
+    if (!call_unattended(call) || study->data->class_count != 2 ||
+        !has_fixed_threshold(call->state) || splits > MOST_KEPT_FITS ||
+        splits * study->data->rows > MOST_KEPT_ROWS) {
+        return true;
+    }
+    const KeptFits *shared = call_memo(call, &kind);
+    KeptFits *fits;
+    memcpy((void *)&fits, (const void *)&shared,
+           sizeof shared); /* its places are filled atomically */
+    study->fits = fits ? fits->items : nullptr;
+    return fits != nullptr;
+}
+
 static void *make_evaluation(Call *call, Strings *notes)
 {
     Study study;
     Candidate candidate;
-    if (!study_current_model(call, &study, &candidate)) {
+    if (!study_current_model(call, &study, &candidate) ||
+        !outputs_check(candidate.spec, study.data, call->error) || !keep_fits(call, &study)) {
         return NULL;
     }
     const Pipeline *whole = NULL;
@@ -332,7 +384,8 @@ const Evaluation *call_own_evaluation(Call *call)
 bool state_uses_own_folds(const State *state)
 {
     const Scheme plain = scheme_default(SCHEME_KFOLD);
-    return state->spec->type->cross_fitted && scheme_equal(&state->scheme, &plain);
+    return state->spec->type->cross_fitted && !outputs_changed_param(state->spec) &&
+           scheme_equal(&state->scheme, &plain);
 }
 
 const Evaluation *call_held_out(Call *call)

@@ -31,8 +31,9 @@ static bool is_dial(const Spec *spec, const ParamSpec *param)
 
 /* Preprocessing, from what is most often changed to what is least. */
 static const char *const preprocessing_order[] = {
-    "degree", "splines",      "scale",  "impute", "flag_missing", "encode", "max_levels",
-    "dates",  "interactions", "select", "pca",    "augment",      "jitter"};
+    "threshold", "degree",       "calibrate", "interval",   "splines", "scale",
+    "impute",    "flag_missing", "encode",    "max_levels", "dates",   "interactions",
+    "select",    "pca",          "augment",   "jitter"};
 
 /* The dial comes first, and the model's other parameters next. One that the task ignores has no
  * rank, and is never listed. */

@@ -95,6 +95,9 @@ static uint64_t hash_splits(const State *state, const Study *study)
     scheme_format(&scheme, state->table, &text);
     structure_format(&state->structure, state->table, &text);
     text_add(&text, " %zu %g", study->data->positive, batches_of(study).share);
+    if (costs_are_set(&study->data->costs)) {
+        text_add(&text, " %g %g", study->data->costs.false_alarm, study->data->costs.miss);
+    }
     const uint64_t hash = hash_text(0, text.chars);
     text_free(&text);
     return hash;

@@ -204,6 +204,9 @@ static void set_target(State *state, Target target, bool untouched_model, String
 
 void selection_set_target(State *state, Target target, Strings *notes)
 {
+    if (target.column == state->target.column && target.task == TASK_CLASSIFICATION) {
+        target.costs = state->target.costs;
+    }
     set_target(state, target, has_default_model(state), notes);
 }
 

@@ -1,6 +1,7 @@
 #include "command/state.h"
 
 #include "pipeline/catalog.h"
+#include "pipeline/outputs/outputs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,11 +102,14 @@ void state_take_tables(State *state, Table *whole, Table *table)
 const Metric *state_metric(const State *state)
 {
     const Metric *chosen = state->options.metric;
-    if (chosen && chosen->task == state->target.task) {
+    if (chosen && metric_suits(chosen, state->target.task)) {
         return chosen;
     }
+    if (costs_are_set(&state->target.costs)) {
+        return metrics[METRIC_COST];
+    }
     return state->rare_class
-               ? metrics[spec_gives_probabilities(state->spec) ? METRIC_LOGLOSS : METRIC_AUC]
+               ? metrics[outputs_give_probabilities(state->spec) ? METRIC_LOGLOSS : METRIC_AUC]
                : metric_default(state->target.task);
 }
 

@@ -86,6 +86,7 @@ Dataset dataset_blank(const Dataset *data, size_t rows)
                      .classes = data->classes,
                      .class_count = data->class_count,
                      .positive = data->positive,
+                     .costs = data->costs,
                      .deviance_power = data->deviance_power,
                      .pinball_quantile = data->pinball_quantile,
                      .gap = data->gap};

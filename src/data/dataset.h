@@ -16,6 +16,16 @@ extern const char *const transform_names[]; /* NULL-ended */
 /* From a response back to the target's units. */
 double transform_invert(Transform transform, double response);
 
+/* Of the two kinds of mistake between two classes; both 0 where none are set. */
+typedef struct {
+    double false_alarm, miss;
+} Costs;
+
+static inline bool costs_are_set(const Costs *costs)
+{
+    return costs->false_alarm + costs->miss > 0;
+}
+
 typedef struct {
     const char *name;
     size_t column;        /* in the table, or NO_COLUMN */
@@ -57,6 +67,7 @@ typedef struct {
     char *const *classes; /* in sort order */
     size_t class_count;   /* 0 for regression */
     size_t positive;      /* the positive class, of two */
+    Costs costs;
 
     /* Each is positive, or NULL without it. A weight counts in fits and in scores. With an
      * exposure, the response is a rate, and a prediction is a rate times the exposure. */

@@ -10,8 +10,9 @@
 
 bool target_equal(const Target *a, const Target *b)
 {
-    return a->column == b->column && a->task == b->task && a->transform == b->transform &&
-           text_equal(a->positive, b->positive);
+    return a->column == b->column && a->task == b->task &&
+           a->costs.false_alarm == b->costs.false_alarm && a->costs.miss == b->costs.miss &&
+           a->transform == b->transform && text_equal(a->positive, b->positive);
 }
 
 static bool is_among_ignoring_case(const char *name, const char *const *words)
@@ -305,6 +306,7 @@ static bool fill_classes(DatasetBuilder *builder)
     }
     data->target = data->response = numbers;
     data->class_count = classes.count;
+    data->costs = classes.count == 2 ? builder->request->target->costs : (Costs){0};
     return find_positive(builder);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     Task task;
     char *positive; /* NULL for the class that says yes, or else the rarer */
     Transform transform;
+    Costs costs;
 } Target;
 
 bool target_equal(const Target *a, const Target *b);

@@ -71,6 +71,7 @@ Accumulator *accumulator_new(const Study *study, const TrialNeeds *needs, Evalua
     if (study->held_out) {
         evaluation->held_out = blank_numbers(&evaluation->arena, rows * dataset_width(study->data));
         evaluation->held_out_split = ARENA_ARRAY(&evaluation->arena, int32_t, rows);
+        evaluation->decisions = ARENA_ZEROED(&evaluation->arena, Decision, splits);
     }
     if (study->duplicates.numbers) {
         accumulator->duplicated = ARENA_ZEROED(&accumulator->arena, uint8_t, rows);
@@ -124,15 +125,17 @@ static Scorer *new_scorer(const Accumulator *accumulator)
 
 /* The shortcut's one trial stands for a split a row. */
 static bool record_each_row(Accumulator *accumulator, const ScoreRow train,
-                            const double *predictions, Error *error)
+                            const Predicted *predicted, Error *error)
 {
     const Dataset *data = accumulator->study->data;
     const size_t width = dataset_width(data);
     Scorer *scorer = new_scorer(accumulator);
+    scorer_decide(scorer, &predicted->decision);
     bool ok = true;
     for (size_t row = 0; ok && row < data->rows; row++) {
         ScoreRow test;
-        ok = scorer_add(scorer, data->target + row, predictions + row * width, nullptr, 1, error) &&
+        ok = scorer_add(scorer, data->target + row, predicted->scores + row * width, nullptr, 1,
+                        error) &&
              scorer_finish(scorer, test, error);
         if (ok) {
             record_scores(accumulator, row, train, test, test);
@@ -144,7 +147,7 @@ static bool record_each_row(Accumulator *accumulator, const ScoreRow train,
 }
 
 static bool pool_predictions(Accumulator *accumulator, const Trial *trial,
-                             const double *predictions, Error *error)
+                             const Predicted *predicted, Error *error)
 {
     const Dataset *data = accumulator->study->data;
     const Sample test = {.rows = trial->predicted_rows, .size = trial->predicted_size};
@@ -156,12 +159,12 @@ static bool pool_predictions(Accumulator *accumulator, const Trial *trial,
         accumulator->novel_pool = accumulator->duplicated ? new_scorer(accumulator) : NULL;
     }
     accumulator->pooled_rows += test.size;
-    return scorer_add_rows(accumulator->pool, data, &test, predictions, NULL, error) &&
+    return scorer_add_rows(accumulator->pool, data, &test, predicted, NULL, error) &&
            (!accumulator->novel_pool || scorer_add_rows(accumulator->novel_pool, data, &test,
-                                                        predictions, trial->duplicated, error));
+                                                        predicted, trial->duplicated, error));
 }
 
-static void record_rows(Accumulator *accumulator, const Trial *trial, const double *predictions,
+static void record_rows(Accumulator *accumulator, const Trial *trial, const Predicted *predicted,
                         size_t split)
 {
     const size_t width = dataset_width(accumulator->study->data);
@@ -171,29 +174,41 @@ static void record_rows(Accumulator *accumulator, const Trial *trial, const doub
         *known |= trial->duplicated[i];
     }
     Evaluation *evaluation = accumulator->evaluation;
-    for (size_t i = 0; predictions && evaluation->held_out && i < trial->predicted_size; i++) {
-        const size_t row = trial->predicted_rows[i];
-        if (evaluation->held_out_split[row] < 0) {
-            evaluation->held_out_split[row] = (int32_t)(split == TRIAL_EACH_ROW ? row : split);
-            memcpy(evaluation->held_out + row * width, predictions + i * width,
-                   width * sizeof(double));
+    if (predicted->low && evaluation->held_out && !evaluation->held_out_bounds) {
+        evaluation->held_out_bounds =
+            arena_array(&evaluation->arena, accumulator->study->data->rows,
+                        sizeof *evaluation->held_out_bounds);
+    }
+    for (size_t i = 0; predicted->scores && evaluation->held_out && i < trial->predicted_size;
+         i++) {
+        const size_t row = trial->predicted_rows[i], own = split == TRIAL_EACH_ROW ? row : split;
+        if (evaluation->held_out_split[row] >= 0) {
+            continue;
+        }
+        evaluation->held_out_split[row] = (int32_t)own;
+        evaluation->decisions[own] = predicted->decision;
+        memcpy(evaluation->held_out + row * width, predicted->scores + i * width,
+               width * sizeof(double));
+        if (predicted->low && evaluation->held_out_bounds) {
+            evaluation->held_out_bounds[row][0] = predicted->low[i];
+            evaluation->held_out_bounds[row][1] = predicted->high[i];
         }
     }
 }
 
 static bool estimate(Accumulator *accumulator, const Trial *trial, size_t variant,
-                     const double *predictions, size_t split, Error *error)
+                     const Predicted *predicted, size_t split, Error *error)
 {
     if (!accumulator->estimator) {
         accumulator->estimator = estimator_new(accumulator->study, &accumulator->needs->batches,
                                                trial->probabilities, error);
     }
-    const Sample predicted = {.rows = trial->predicted_rows, .size = trial->predicted_size};
+    const Sample rows = {.rows = trial->predicted_rows, .size = trial->predicted_size};
     const bool at_once = split == TRIAL_EACH_ROW;
     return accumulator->estimator &&
            estimator_add(accumulator->estimator, at_once ? EVERY_SPLIT : split, trial->train_rows,
                          at_once ? scorer_totals(accumulator->pool) : &trial->totals[variant],
-                         &predicted, predictions, error);
+                         &rows, predicted, error);
 }
 
 /* Later splits would say much the same with other figures, so only the first to speak is heard. */
@@ -225,26 +240,25 @@ bool accumulator_add(Accumulator *accumulator, const Trial *trial, size_t varian
         memcpy(accumulator->whole, trial->train[variant], sizeof accumulator->whole);
         return true;
     }
-    const size_t values = trial->predicted_size * dataset_width(study->data);
-    const double *predictions = trial->predictions ? trial->predictions + variant * values : NULL;
+    const Predicted own = trial_predicted(trial, variant, study->data), *predicted = &own;
     const bool extra =
         study->own_splits > 0 && split >= study->own_splits && split != TRIAL_EACH_ROW;
     if ((accumulator->needs->pool && !extra &&
-         !pool_predictions(accumulator, trial, predictions, error)) ||
-        !estimate(accumulator, trial, variant, predictions, split, error)) {
+         !pool_predictions(accumulator, trial, predicted, error)) ||
+        !estimate(accumulator, trial, variant, predicted, split, error)) {
         return false;
     }
     if (extra) {
         accumulator->recorded = split + 1;
         return true;
     }
-    record_rows(accumulator, trial, predictions, split);
+    record_rows(accumulator, trial, predicted, split);
     if (split == TRIAL_EACH_ROW) {
         evaluation->train_rows = (double)trial->train_rows;
         if (study->training) {
             strings_add(&evaluation->notes, "training scores are those of the one fit to all rows");
         }
-        return record_each_row(accumulator, trial->train[variant], predictions, error);
+        return record_each_row(accumulator, trial->train[variant], predicted, error);
     }
     const double *test = trial->test[variant];
     record_scores(accumulator, split, trial->train[variant], test,

@@ -18,22 +18,21 @@ typedef struct {
 } PredictionMoments;
 
 /* Class scores that are not probabilities count as certainty in the predicted class. */
-static void add_predictions(void *self, size_t candidate, const Sample *test,
-                            const double *predictions)
+static void add_predictions(void *self, size_t candidate, const Sample *test, const Predicted *rows)
 {
     const PredictionMoments *moments = self;
     const size_t width = dataset_width(moments->study->data);
     const size_t first = width - moments->outputs;
     const bool certain =
-        width > 1 && !spec_gives_probabilities(moments->study->candidates[candidate].spec);
+        width > 1 && !outputs_give_probabilities(moments->study->candidates[candidate].spec);
     for (size_t i = 0; i < test->size; i++) {
         const size_t row = sample_row(test, i);
         if (row % moments->stride != 0) {
             continue;
         }
         const size_t at = candidate * moments->rows + row / moments->stride;
-        const double *scores = predictions + i * width;
-        const size_t predicted = predicted_class(scores, width);
+        const double *scores = rows->scores + i * width;
+        const size_t predicted = decision_class(&rows->decision, scores, width);
         const double count = ++moments->counts[at];
         for (size_t c = first; c < width; c++) {
             const double value = certain ? (double)(c == predicted) : scores[c];

@@ -178,7 +178,8 @@ static bool chance_of_numbers(const Dataset *data, double *fitted, double *losse
     return ok;
 }
 
-static void chance_of_classes(const Dataset *data, const double *fitted, double *losses)
+static void chance_of_classes(const Dataset *data, Decision decision, const double *fitted,
+                              double *losses)
 {
     const size_t width = data->class_count;
     const double rows = (double)data->rows;
@@ -190,7 +191,7 @@ static void chance_of_classes(const Dataset *data, const double *fitted, double 
     double brier = 0;
     for (size_t row = 0; row < data->rows; row++) {
         const double *scores = fitted + row * width;
-        hits += shares[predicted_class(scores, width)];
+        hits += shares[decision_class(&decision, scores, width)];
         brier += 1 - 2 * vector_dot(scores, shares, width) + vector_dot(scores, scores, width);
     }
     losses[METRIC_ACCURACY] = 1 - hits / rows;
@@ -208,7 +209,7 @@ static bool chance_losses(const Dataset *data, const Pipeline *whole, double *lo
     vector_fill(NAN, losses, METRIC_LIMIT);
     bool ok = fitted && pipeline_predict(whole, data, &all, &(Output){fitted, values}, job, error);
     if (ok && data->task == TASK_CLASSIFICATION) {
-        chance_of_classes(data, fitted, losses);
+        chance_of_classes(data, pipeline_decision(whole, data), fitted, losses);
     } else if (ok) {
         ok = chance_of_numbers(data, fitted, losses, error);
     }

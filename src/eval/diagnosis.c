@@ -130,9 +130,9 @@ static bool best_is_richer(const Diagnosis *diagnosis)
 /* Signal is judged by squared error where there is one: accuracy is blind to a weak signal. */
 static const Metric *signal_metric(const Spec *spec, const Dataset *data, const Metric *chosen)
 {
-    return data->task == TASK_REGRESSION    ? metrics[METRIC_R2]
-           : spec_gives_probabilities(spec) ? metrics[METRIC_BRIER]
-                                            : chosen;
+    return data->task == TASK_REGRESSION      ? metrics[METRIC_R2]
+           : outputs_give_probabilities(spec) ? metrics[METRIC_BRIER]
+                                              : chosen;
 }
 
 /* The share of the baseline's loss that the best setting removes. */

@@ -104,7 +104,7 @@ static bool add_batches(Estimator *estimator, const BatchedRows *rows, Baseline 
 }
 
 bool estimator_add(Estimator *estimator, size_t split, size_t train_rows, const ScoreTotals *totals,
-                   const Sample *test, const double *predictions, Error *error)
+                   const Sample *test, const Predicted *predicted, Error *error)
 {
     const Study *study = estimator->study;
     const PlanFacts *facts = plan_facts(study->plan);
@@ -123,7 +123,8 @@ bool estimator_add(Estimator *estimator, size_t split, size_t train_rows, const 
     }
     Arena arena = {0};
     BatchedRows rows;
-    bool ok = batches_gather(&estimator->batches, test, predictions, &arena, &rows, error);
+    bool ok = batches_gather(&estimator->batches, test, predicted->scores, &arena, &rows, error);
+    scorer_decide(estimator->scorer, &predicted->decision);
     rows.weight = weight;
     const MetricSet wanted = estimator->wanted;
     const bool rankable = plan_scheme(study->plan)->kind != SCHEME_LOO;
@@ -133,6 +134,14 @@ bool estimator_add(Estimator *estimator, size_t split, size_t train_rows, const 
          (!(wanted & metrics_from(FROM_MEDIAN)) || median_add(&estimator->median, &rows, error)) &&
          (!study->signal ||
           signal_add(&estimator->signal, &estimator->batches, &rows, &arena, error));
+    for (size_t i = 0; predicted->low && i < test->size; i++) {
+        const size_t row = sample_row(test, i);
+        if (batches_take(&estimator->batches, row)) {
+            totals_add_bounds(&estimator->by_batch[batch_of(&estimator->batches, row)],
+                              study->data->target[row], predicted->low[i], predicted->high[i],
+                              weight * dataset_weight(study->data, row));
+        }
+    }
     arena_free(&arena);
     return ok;
 }

@@ -16,7 +16,7 @@ void estimator_free(Estimator *estimator); /* NULL is allowed */
 /* Takes the totals of all the rows that a split held out, and the predictions for those of `test`,
  * which has at least the batched ones. */
 bool estimator_add(Estimator *estimator, size_t split, size_t train_rows, const ScoreTotals *totals,
-                   const Sample *test, const double *predictions, Error *error);
+                   const Sample *test, const Predicted *predicted, Error *error);
 
 /* Sets each score's `expect` and, if the study asks for it, what interval.h needs and gives. The
  * training scores must be there already. */

@@ -13,6 +13,14 @@ void score_take_expectation(Score *score, const Score *from)
     score->losses = from->losses;
 }
 
+Predicted evaluation_held_out(const Evaluation *evaluation, const Dataset *data, size_t row)
+{
+    const double *bounds = evaluation->held_out_bounds ? evaluation->held_out_bounds[row] : nullptr;
+    return (Predicted){evaluation->held_out + row * dataset_width(data), bounds,
+                       bounds ? bounds + 1 : nullptr,
+                       evaluation->decisions[evaluation->held_out_split[row]]};
+}
+
 Evaluation *evaluation_new(void)
 {
     Evaluation *evaluation = mem_small(1, sizeof *evaluation);

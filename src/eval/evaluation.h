@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "data/decision.h"
 #include "eval/metric.h"
 
 enum { BATCH_LIMIT = 256 };
@@ -36,7 +37,9 @@ typedef struct {
 
     /* [dataset row][width]: a row's prediction from the first split that held it out. */
     double *held_out;
-    int32_t *held_out_split; /* [dataset row]: that split, or -1 */
+    int32_t *held_out_split;      /* [dataset row]: that split, or -1 */
+    double (*held_out_bounds)[2]; /* [dataset row], or NULL */
+    Decision *decisions;          /* [split], with `held_out` */
     bool probabilities;
 
     char *failure;         /* why it has no scores, or NULL */
@@ -54,6 +57,9 @@ typedef struct {
     Strings notes;
     Arena arena;
 } Evaluation;
+
+/* Of one row that was held out. */
+Predicted evaluation_held_out(const Evaluation *evaluation, const Dataset *data, size_t row);
 
 Evaluation *evaluation_new(void);
 void evaluation_free(Evaluation *evaluation); /* frees the struct too; NULL is allowed */

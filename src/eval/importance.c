@@ -51,6 +51,8 @@ static bool pass_update(const Pass *pass, const LinearScores *intact, Job *job, 
     linear_scores_update(intact, data, predictions);
     const Scoring scoring = scoring_of(data, pass->wanted, pass->model->probabilities);
     Scorer *scorer = scorer_new(&scoring);
+    const Decision decision = pipeline_decision(pass->model, data);
+    scorer_decide(scorer, &decision);
     bool ok = scorer_add(scorer, data->target, predictions, data->weights, data->rows, error);
     totals_add(pass->totals, scorer_totals(scorer), 1);
     pass->totals->mean = scorer_totals(scorer)->mean;

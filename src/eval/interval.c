@@ -158,7 +158,9 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
     }
     /* How far the model follows its training rows, from 0 to 1. */
     const double power = metric->in_units || metric->basis & (FROM_RATIOS | FROM_LOGS) ? 2 : 1;
-    const double overfit = fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
+    const double overfit = metric->basis == FROM_BOUNDS
+                               ? 0
+                               : fmax(1 - pow(metric_loss(metric, score->train) / loss, power), 0);
     /* The cut of ks is fitted too, to the other batches. */
     const double refitting =
         metric->id == METRIC_KS ? 0.6 : overlap_of(study->plan) * fmin(2 * overfit, 0.6);

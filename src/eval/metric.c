@@ -257,6 +257,30 @@ METRIC(METRIC_RMSLE, rmsle, TASK_REGRESSION, FROM_LOGS,
        .summary = "rmse of log(1 + target), if none is negative", .lower_is_better = true,
        .unbounded = true, .specialised = true);
 
+static double cost(const ScoreTotals *totals)
+{
+    return totals->cost / totals->rows;
+}
+METRIC(METRIC_COST, cost, TASK_CLASSIFICATION, FROM_COUNTS,
+       .summary = "the mean cost of a row's mistake, as `costs` sets them", .lower_is_better = true,
+       .specialised = true);
+
+static double coverage(const ScoreTotals *totals)
+{
+    return totals->covered / totals->bounded;
+}
+METRIC(METRIC_COVERAGE, coverage, TASK_REGRESSION, FROM_BOUNDS,
+       .summary = "with interval=, the share of rows that their range or set holds",
+       .specialised = true);
+
+static double width(const ScoreTotals *totals)
+{
+    return totals->width / totals->bounded;
+}
+METRIC(METRIC_WIDTH, width, TASK_REGRESSION, FROM_BOUNDS,
+       .summary = "with interval=, the mean length of a range or size of a set",
+       .lower_is_better = true, .specialised = true);
+
 #define METRIC_ADDRESS(id) &id##_ENTRY,
 const Metric *const metrics[] = {EACH_METRIC(METRIC_ADDRESS) NULL};
 
@@ -311,7 +335,7 @@ MetricSet metrics_of_task(Task task)
 {
     MetricSet set = 0;
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
-        set |= metrics[m]->task == task ? METRIC_BIT(m) : 0;
+        set |= metric_suits(metrics[m], task) ? METRIC_BIT(m) : 0;
     }
     return set;
 }
@@ -362,6 +386,10 @@ void totals_add(ScoreTotals *sum, const ScoreTotals *part, double weight)
     sum->relative += weight * part->relative;
     sum->log_squared += weight * part->log_squared;
     sum->deviance += weight * part->deviance;
+    sum->cost += weight * part->cost;
+    sum->bounded += weight * part->bounded;
+    sum->covered += weight * part->covered;
+    sum->width += weight * part->width;
     sum->log_loss += weight * part->log_loss;
     sum->brier += weight * part->brier;
     for (size_t c = 0; c < sum->class_count; c++) {

@@ -27,7 +27,10 @@
     X(METRIC_PINBALL)                                                                              \
     X(METRIC_BIAS)                                                                                 \
     X(METRIC_MAPE)                                                                                 \
-    X(METRIC_RMSLE)
+    X(METRIC_RMSLE)                                                                                \
+    X(METRIC_COST)                                                                                 \
+    X(METRIC_COVERAGE)                                                                             \
+    X(METRIC_WIDTH)
 
 #define METRIC_ENUMERATOR(id) id,
 typedef enum { EACH_METRIC(METRIC_ENUMERATOR) METRIC_LIMIT } MetricId;
@@ -43,6 +46,7 @@ typedef enum {
     FROM_RATIOS = 1 << 6,
     FROM_LOGS = 1 << 7,
     FROM_DEVIANCES = 1 << 8,
+    FROM_BOUNDS = 1 << 9, /* of either task */
 } MetricBasis;
 
 /* These cannot be summed piece by piece, so their memory grows with the rows. */
@@ -71,7 +75,19 @@ typedef struct {
     size_t class_count, positive;
     double auc, ks, average_precision; /* FROM_RANKS */
     double log_loss, brier;            /* FROM_PROBABILITIES, summed over the rows */
+    double cost;                       /* FROM_COUNTS; NaN without costs */
+
+    /* FROM_BOUNDS: the rows that have an interval or a set, those that it holds, and its size. */
+    double bounded, covered, width;
 } ScoreTotals;
+
+static inline void totals_add_bounds(ScoreTotals *totals, double target, double low, double high,
+                                     double weight)
+{
+    totals->bounded += weight;
+    totals->covered += low <= target && target <= high ? weight : 0;
+    totals->width += weight * (high - low);
+}
 
 /* Adds `weight` times the sums, which are all but the mean, the median and the ranks. */
 void totals_add(ScoreTotals *sum, const ScoreTotals *part, double weight);
@@ -102,6 +118,11 @@ typedef struct Metric {
 } Metric;
 
 extern const Metric *const metrics[]; /* by MetricId, and NULL-ended */
+
+static inline bool metric_suits(const Metric *metric, Task task)
+{
+    return metric->task == task || metric->basis == FROM_BOUNDS;
+}
 
 const Metric *metric_find(const char *name, Error *error);
 const Metric *metric_default(Task task);

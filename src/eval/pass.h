@@ -15,6 +15,8 @@ typedef struct {
     ScoreRow *scores; /* [variant] */
 
     /* The rest may be NULL. */
+    const Decision *decisions; /* [variant]; else the first variant's own serve them all */
+    double *bounds;            /* [variant][low, high][row of the sample], where it has intervals */
     const double *known;       /* [row of the sample][width]: taken in place of predicting */
     double *predictions;       /* [variant][row of the sample][width] */
     const uint8_t *duplicated; /* [row of the sample]: those to leave out of `novel` */
@@ -24,6 +26,9 @@ typedef struct {
 
 bool pass_run(const Pass *pass, Job *job, Error *error);
 
-/* Adds predictions[row of the sample][width], but for rows that `skipped` marks; it may be NULL. */
+/* Adds the sample's rows, but for those that `skipped` marks; it may be NULL. */
 bool scorer_add_rows(Scorer *scorer, const Dataset *data, const Sample *sample,
-                     const double *predictions, const uint8_t *skipped, Error *error);
+                     const Predicted *predicted, const uint8_t *skipped, Error *error);
+
+/* Whether its scores include those of intervals about a number. */
+bool pass_has_bounds(const Spec *spec, const Dataset *data);

@@ -21,6 +21,7 @@ typedef struct {
     FilePredictions *result;
     const SchemaMatch *match;
     const Pipeline *model;
+    Decision decision;
     FILE *stream;
     BlockResult *blocks; /* [slot] */
     Scorer *sums, *ranks;
@@ -28,11 +29,6 @@ typedef struct {
     size_t other_mark_line, other_mark_field; /* of the first cell with the other; or 0 */
     Job *job;
 } Streaming;
-
-static bool has_intervals(const Pipeline *model)
-{
-    return model->spec->type->predict_sd != NULL;
-}
 
 static bool is_taken(const FileLayout *layout, const char *name)
 {
@@ -72,9 +68,12 @@ static bool write_header(const Streaming *streaming, Strings *notes, Error *erro
     for (size_t k = 0; streaming->model->probabilities && k < shape->class_count; k++) {
         add_name(&out, layout, "p_", shape->classes[k], NULL);
     }
-    if (has_intervals(streaming->model)) {
+    if (pipeline_has_bounds(streaming->model)) {
         add_name(&out, layout, "prediction_", "low", NULL);
         add_name(&out, layout, "prediction_", "high", NULL);
+    }
+    if (streaming->decision.has_sets) {
+        add_name(&out, layout, "prediction_", "set", NULL);
     }
     csv_out_end_row(&out);
     const bool ok = csv_out_flush(&out, streaming->stream, error);
@@ -82,8 +81,10 @@ static bool write_header(const Streaming *streaming, Strings *notes, Error *erro
     return ok;
 }
 
-static void format_rows(const Pipeline *model, const RowBlock *block, BlockResult *done)
+static void format_rows(const Streaming *streaming, const RowBlock *block, BlockResult *done)
 {
+    const Pipeline *model = streaming->model;
+    Text set = {0};
     const Dataset *data = &done->rows.data;
     CsvOut *out = &done->text;
     for (size_t row = 0, start = 0; row < block->rows; start = block->echo_ends[row++]) {
@@ -92,7 +93,8 @@ static void format_rows(const Pipeline *model, const RowBlock *block, BlockResul
         if (data->task == TASK_REGRESSION) {
             csv_out_number(out, scores[0]);
         } else {
-            csv_out_text(out, data->classes[predicted_class(scores, model->width)]);
+            csv_out_text(out,
+                         data->classes[decision_class(&streaming->decision, scores, model->width)]);
         }
         for (size_t k = 0; model->probabilities && k < model->width; k++) {
             csv_out_number(out, scores[k]);
@@ -101,8 +103,14 @@ static void format_rows(const Pipeline *model, const RowBlock *block, BlockResul
             csv_out_number(out, done->low[row]);
             csv_out_number(out, done->high[row]);
         }
+        if (streaming->decision.has_sets) {
+            text_clear(&set);
+            decision_write_set(&streaming->decision, scores, data, &set);
+            csv_out_text(out, text_chars(&set));
+        }
         csv_out_end_row(out);
     }
+    text_free(&set);
 }
 
 static bool predict_block(void *context, const RowBlock *block, size_t slot, Error *error)
@@ -122,26 +130,27 @@ static bool predict_block(void *context, const RowBlock *block, size_t slot, Err
     const Sample all = dataset_all(data);
     const size_t size = block->rows * model->width;
     done->predictions = ARENA_ARRAY(&data->arena, double, size);
-    done->low = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
-    done->high = has_intervals(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
+    done->low = pipeline_has_bounds(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
+    done->high = pipeline_has_bounds(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
     if (!arena_ok(&data->arena, error) ||
-        !pipeline_predict(model, data, &all, &(Output){done->predictions, size}, &job, error) ||
-        (done->low &&
-         !pipeline_predict_interval(model, data, &all, done->low, done->high, &job, error))) {
+        !pipeline_predict_bounds(
+            model, data, &all, &(Output){done->predictions, size},
+            done->low ? (Output[]){{done->low, size}, {done->high, size}} : nullptr, &job, error)) {
         return false;
     }
     if (streaming->stream) {
-        format_rows(model, block, done);
+        format_rows(streaming, block, done);
     }
     return true;
 }
 
-static void add_preview(FilePredictions *result, const Pipeline *model, const RowBlock *block,
-                        const BlockResult *done)
+static void add_preview(const Streaming *streaming, const RowBlock *block, const BlockResult *done)
 {
+    FilePredictions *result = streaming->result;
+    const Pipeline *model = streaming->model;
     for (size_t row = 0; row < block->rows && result->rows + row < PREVIEW_ROWS; row++) {
         const double *scores = done->predictions + row * model->width;
-        const size_t best = predicted_class(scores, model->width);
+        const size_t best = decision_class(&streaming->decision, scores, model->width);
         result->preview[result->rows + row] =
             (PreviewRow){.line = block->lines[row],
                          .prediction = model->width > 1 ? (double)best : scores[0],
@@ -246,8 +255,13 @@ static bool add_scores(Streaming *streaming, BlockResult *done, Error *error)
     const size_t width = streaming->model->width;
     double *targets = done->rows.targets;
     double *predictions = done->predictions;
+    const bool bounded = done->low && outputs_give_intervals(streaming->model->spec);
     size_t kept = 0;
     for (size_t row = 0; row < done->rows.data.rows; row++) {
+        if (bounded && !isnan(targets[row])) {
+            scorer_add_bounds(streaming->sums, targets[row], done->low[row], done->high[row],
+                              dataset_weight(&done->rows.data, row));
+        }
         if (kept < row) {
             targets[kept] = targets[row];
             memcpy(predictions + kept * width, predictions + row * width, width * sizeof(double));
@@ -275,7 +289,7 @@ static bool gather(void *context, const Batch *batch, size_t part, Error *error)
         if (block->rows == 0) {
             continue;
         }
-        add_preview(streaming->result, streaming->model, block, done);
+        add_preview(streaming, block, done);
         add_counts(streaming->result, streaming->match, block, &done->rows);
         if (!check_marks(streaming, block, error) ||
             (done->rows.targets && !add_scores(streaming, done, error)) ||
@@ -291,7 +305,10 @@ static Scorer *start_scorer(const TrainedModel *trained, MetricSet wanted)
     const Scoring scoring =
         scoring_of(&trained->shape, metrics_of_task(trained->shape.task) & wanted,
                    trained->pipeline->probabilities);
-    return scorer_new(&scoring);
+    Scorer *scorer = scorer_new(&scoring);
+    const Decision decision = pipeline_decision(trained->pipeline, &trained->shape);
+    scorer_decide(scorer, &decision);
+    return scorer;
 }
 
 static bool finish_scores(const Streaming *streaming, Error *error)
@@ -320,6 +337,7 @@ bool predict_file(FilePredictions *result, const SchemaMatch *match, Reader *rea
     Streaming streaming = {.result = result,
                            .match = match,
                            .model = trained->pipeline,
+                           .decision = pipeline_decision(trained->pipeline, &trained->shape),
                            .stream = stream,
                            .blocks = mem_small(slots, sizeof(BlockResult)),
                            .sums = start_scorer(trained, ~metrics_keeping_rows()),

@@ -12,6 +12,7 @@
 
 struct Scorer {
     Scoring scoring;
+    Decision decision;
     unsigned bases; /* of the wanted metrics */
     ScoreTotals totals;
     double first_target, mean; /* of the targets less the first, scaled */
@@ -42,9 +43,20 @@ Scoring scoring_of(const Dataset *data, MetricSet wanted, bool probabilities)
     return (Scoring){.wanted = wanted & metrics_of_task(data->task),
                      .class_count = data->class_count,
                      .positive = data->positive,
+                     .costs = data->costs,
                      .deviance_power = data->deviance_power,
                      .pinball_quantile = data->pinball_quantile,
                      .probabilities = probabilities};
+}
+
+void scorer_decide(Scorer *scorer, const Decision *decision)
+{
+    scorer->decision = *decision;
+}
+
+void scorer_add_bounds(Scorer *scorer, double target, double low, double high, double weight)
+{
+    totals_add_bounds(&scorer->totals, target, low, high, weight);
 }
 
 void scorer_clear(Scorer *scorer)
@@ -262,11 +274,12 @@ VECTORISED static void count_two_classes(ClassCounts *counts, const double *targ
     counts[0].hits += (double)rows - (actual + predicted - both);
 }
 
-static void count_classes(ClassCounts *counts, size_t width, const Piece *piece)
+static void count_classes(ClassCounts *counts, size_t width, const Decision *decision,
+                          const Piece *piece)
 {
     for (size_t i = 0; i < piece->size; i++) {
         const size_t actual = (size_t)piece->targets[i];
-        const size_t predicted = predicted_class(piece->predictions + i * width, width);
+        const size_t predicted = decision_class(decision, piece->predictions + i * width, width);
         const double weight = piece->weights ? piece->weights[i] : 1;
         counts[actual].actual += weight;
         counts[predicted].predicted += weight;
@@ -274,13 +287,50 @@ static void count_classes(ClassCounts *counts, size_t width, const Piece *piece)
     }
 }
 
+static void add_sets(ScoreTotals *totals, const Decision *decision, const Piece *piece)
+{
+    const size_t width = totals->class_count;
+    for (size_t i = 0; i < piece->size; i++) {
+        const double weight = piece->weights ? piece->weights[i] : 1;
+        const double *scores = piece->predictions + i * width;
+        const size_t likeliest = predicted_class(scores, width);
+        totals->bounded += weight;
+        for (size_t c = 0; c < width; c++) {
+            const bool included = decision_includes(decision, scores, likeliest, c);
+            totals->width += included ? weight : 0;
+            totals->covered += included && c == (size_t)piece->targets[i] ? weight : 0;
+        }
+    }
+}
+
+static double cost_of(const Piece *piece, Decision decision, const Scoring *scoring)
+{
+    decision.has_threshold |= decision.for_cost_alone;
+    double cost = 0;
+    for (size_t i = 0; i < piece->size; i++) {
+        const size_t actual = (size_t)piece->targets[i];
+        if (decision_class(&decision, piece->predictions + 2 * i, 2) != actual) {
+            cost +=
+                (piece->weights ? piece->weights[i] : 1) *
+                (actual == scoring->positive ? scoring->costs.miss : scoring->costs.false_alarm);
+        }
+    }
+    return cost;
+}
+
 static bool add_classification(Scorer *scorer, const Piece *piece, Error *error)
 {
     ScoreTotals *totals = &scorer->totals;
-    if (totals->class_count == 2 && !piece->weights) {
+    if (totals->class_count == 2 && !piece->weights && !scorer->decision.has_threshold) {
         count_two_classes(totals->classes, piece->targets, piece->predictions, piece->size);
     } else {
-        count_classes(totals->classes, totals->class_count, piece);
+        count_classes(totals->classes, totals->class_count, &scorer->decision, piece);
+    }
+    totals->cost += costs_are_set(&scorer->scoring.costs)
+                        ? cost_of(piece, scorer->decision, &scorer->scoring)
+                        : NAN;
+    if (scorer->decision.has_sets) {
+        add_sets(totals, &scorer->decision, piece);
     }
     if (scorer->bases & FROM_PROBABILITIES) {
         add_probabilities(totals, piece);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/job.h"
+#include "data/decision.h"
 #include "eval/metric.h"
 
 /* Sums are taken over runs of this many rows, so pieces that are multiples of it give the very
@@ -12,6 +13,7 @@ typedef struct {
     MetricSet wanted;   /* leave out metrics_keeping_rows() and the memory stays constant */
     size_t class_count; /* 0 for regression */
     size_t positive;
+    Costs costs;
     bool probabilities; /* without them there is no logloss or brier */
     bool every_class; /* auc and ks are undefined, not averaged over fewer, if a class is absent */
     double deviance_power, pinball_quantile; /* as in Dataset */
@@ -30,6 +32,12 @@ void scorer_free(Scorer *scorer); /* NULL is allowed */
  * NULL in every piece or in none. */
 bool scorer_add(Scorer *scorer, const double *targets, const double *predictions,
                 const double *weights, size_t rows, Error *error);
+
+/* How the rows to come get their classes. */
+void scorer_decide(Scorer *scorer, const Decision *decision);
+
+/* A row's interval, besides what scorer_add() takes of it. */
+void scorer_add_bounds(Scorer *scorer, double target, double low, double high, double weight);
 
 /* The sums so far. The second empties a scorer that keeps no rows. */
 const ScoreTotals *scorer_totals(const Scorer *scorer);

@@ -162,9 +162,8 @@ static bool record_trial(StudyLoop *loop, const Path *path, const Trial *trial, 
         }
         failed += evaluation->failure != NULL;
         if (study->hooks.on_predictions && !evaluation->failure) {
-            study->hooks.on_predictions(study->hooks.self, index, &test,
-                                        trial->predictions +
-                                            v * test.size * dataset_width(study->data));
+            const Predicted predicted = trial_predicted(trial, v, study->data);
+            study->hooks.on_predictions(study->hooks.self, index, &test, &predicted);
         }
     }
     if (failed == path->variants) {

@@ -43,7 +43,7 @@ typedef struct {
 
     /* These two are called one at a time, in a fixed order. */
     void (*on_predictions)(void *self, size_t candidate, const Sample *test,
-                           const double *predictions);
+                           const Predicted *predicted);
     void (*on_finished)(void *self, const Evaluations *so_far);
 } StudyHooks;
 
@@ -64,6 +64,10 @@ typedef struct {
     Duplicates duplicates;
     size_t inspected_count;
     StudyHooks hooks;
+
+    /* [split], or NULL: for a study of one candidate, fits that outlast it. It fills those that are
+     * NULL. They may be of a spec with another fixed threshold. */
+    _Atomic(Pipeline *) *fits;
 } Study;
 
 /* A candidate that fails has its `failure` set, and the rest go on. When the job is stopped, the

@@ -28,6 +28,16 @@ TrialNeeds study_needs(const Study *study)
                         .batches = batches_of(study)};
 }
 
+Predicted trial_predicted(const Trial *trial, size_t variant, const Dataset *data)
+{
+    const size_t rows = trial->predicted_size;
+    return (Predicted){
+        trial->predictions ? trial->predictions + variant * rows * dataset_width(data) : nullptr,
+        trial->bounds ? trial->bounds + 2 * variant * rows : nullptr,
+        trial->bounds ? trial->bounds + (2 * variant + 1) * rows : nullptr,
+        trial->decisions[variant]};
+}
+
 static char *keep_text(Trial *trial, const char *text)
 {
     return arena_copy(&trial->arena, text, strlen(text) + 1, 1);
@@ -115,11 +125,18 @@ static bool score_model(const TrialWork *work, const Pipeline *model, size_t fir
     double *predictions = trial->predictions ? trial->predictions + first * trial->predicted_size *
                                                                         dataset_width(study->data)
                                              : NULL;
+    double *bounds = trial->bounds ? trial->bounds + 2 * first * trial->predicted_size : nullptr;
+    Decision *decisions = trial->decisions + first;
+    for (size_t v = 0; v < model->variants; v++) {
+        decisions[v] =
+            outputs_decide(&model->outputs, v, work->request.specs[first + v], study->data);
+    }
     const bool keeps_all = trial->predicted_size == work->test.size;
     const Pass on_train = {.model = model,
                            .data = work->request.data,
                            .sample = work->request.train,
                            .wanted = study->metrics,
+                           .decisions = decisions,
                            .scores = trial->train + first};
     const Pass on_test = {.model = model,
                           .data = study->data,
@@ -129,6 +146,8 @@ static bool score_model(const TrialWork *work, const Pipeline *model, size_t fir
                           .scores = trial->test + first,
                           .totals = trial->totals + first,
                           .known = work->prefit ? work->prefit->predictions : NULL,
+                          .decisions = decisions,
+                          .bounds = keeps_all ? bounds : NULL,
                           .predictions = keeps_all ? predictions : NULL,
                           .duplicated = trial->duplicated,
                           .novel = trial->novel + first};
@@ -138,6 +157,7 @@ static bool score_model(const TrialWork *work, const Pipeline *model, size_t fir
         .data = study->data,
         .sample = {.rows = trial->predicted_rows, .size = trial->predicted_size},
         .scores = unused,
+        .bounds = bounds,
         .predictions = predictions};
     Job parts[] = {JOB_PART(job, 0.4), JOB_PART(job, 0.1), JOB_PART(job, 0), JOB_PART(job, 0.5)};
     bool ok = !wants_training_scores(work) || score_training(work, &on_train, &parts[0], error);
@@ -179,13 +199,19 @@ static bool try_variants(const TrialWork *work, size_t first, size_t count, Job 
     request.job = &fitting;
 
     Error failure = {0};
-    Pipeline *model = pipeline_fit(&request, &failure);
+    _Atomic(Pipeline *) *kept = work->study->fits && work->split < TRIAL_EACH_ROW
+                                    ? &work->study->fits[work->split]
+                                    : nullptr;
+    Pipeline *known = kept ? *kept : nullptr;
+    Pipeline *model = known ? known : pipeline_fit(&request, &failure);
     const bool scored = model && score_model(work, model, first, &scoring, &failure);
     if (scored) {
         work->trial->probabilities = model->probabilities;
         keep_notes(work->trial, &model->fitted.notes);
     }
-    pipeline_free(model);
+    if (!known && !(kept && atomic_compare_exchange_strong(kept, &known, model))) {
+        pipeline_free(model);
+    }
     if (scored || !job_check(job, error)) {
         return scored;
     }
@@ -259,6 +285,10 @@ static void choose_predicted(const TrialWork *work, const TrialNeeds *needs)
     trial->predictions =
         ARENA_ZEROED(&trial->arena, double,
                      trial->variants * trial->predicted_size * dataset_width(work->study->data));
+    if (pass_has_bounds(work->request.specs[0], work->study->data)) {
+        trial->bounds =
+            ARENA_ZEROED(&trial->arena, double, 2 * trial->variants * trial->predicted_size);
+    }
 }
 
 static bool make_room(const TrialWork *work, const TrialNeeds *needs, Error *error)
@@ -270,6 +300,7 @@ static bool make_room(const TrialWork *work, const TrialNeeds *needs, Error *err
     trial->train_rows = sample_total(&work->request.train) - (work->split == TRIAL_EACH_ROW);
     trial->test_size = work->test.size;
     trial->failures = ARENA_ZEROED(arena, char *, variants);
+    trial->decisions = ARENA_ZEROED(arena, Decision, variants);
     trial->train = blank_scores(arena, variants);
     trial->test = blank_scores(arena, variants);
     trial->novel = blank_scores(arena, variants);
@@ -376,11 +407,12 @@ static void archive_scores(Archive *archive, Trial *trial, ScoreRow **scores)
 
 static void archive_totals(Archive *archive, ScoreTotals *totals)
 {
-    double *const sums[] = {&totals->rows,     &totals->scale,    &totals->spread,
-                            &totals->squared,  &totals->mean,     &totals->missed,
-                            &totals->absolute, &totals->log_loss, &totals->brier,
-                            &totals->quantile, &totals->relative, &totals->log_squared,
-                            &totals->deviance};
+    double *const sums[] = {&totals->rows,        &totals->scale,    &totals->spread,
+                            &totals->squared,     &totals->mean,     &totals->missed,
+                            &totals->absolute,    &totals->cost,     &totals->bounded,
+                            &totals->covered,     &totals->width,    &totals->log_loss,
+                            &totals->brier,       &totals->quantile, &totals->relative,
+                            &totals->log_squared, &totals->deviance};
     for (size_t s = 0; s < COUNT_OF(sums); s++) {
         archive_double(archive, sums[s]);
     }
@@ -391,6 +423,16 @@ static void archive_totals(Archive *archive, ScoreTotals *totals)
     }
 }
 
+static void archive_decision(Archive *archive, Decision *decision)
+{
+    archive_bool(archive, &decision->has_threshold);
+    archive_bool(archive, &decision->has_sets);
+    archive_bool(archive, &decision->for_cost_alone);
+    archive_size(archive, &decision->positive);
+    archive_double(archive, &decision->threshold);
+    archive_double(archive, &decision->least_in_set);
+}
+
 bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *error)
 {
     Arena *arena = &trial->arena;
@@ -399,12 +441,17 @@ bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *er
                                                  trial->variants, sizeof *trial->failures)) {
         return archive_ok(archive, error);
     }
+    if (!archive_structs(archive, arena, (void *)&trial->decisions, trial->variants,
+                         sizeof(Decision))) {
+        return archive_ok(archive, error);
+    }
     if (archive->reading && !make_totals(trial, study->data)) {
         return arena_ok(arena, error);
     }
     for (size_t v = 0; v < trial->variants; v++) {
         archive_string(archive, arena, &trial->failures[v]);
         archive_totals(archive, &trial->totals[v]);
+        archive_decision(archive, &trial->decisions[v]);
     }
     archive_scores(archive, trial, &trial->train);
     archive_scores(archive, trial, &trial->test);
@@ -420,6 +467,7 @@ bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *er
     ARCHIVE_ARRAY(archive, arena, trial->predicted_rows, trial->predicted_size);
     ARCHIVE_ARRAY(archive, arena, trial->predictions,
                   trial->variants * trial->predicted_size * dataset_width(study->data));
+    ARCHIVE_ARRAY(archive, arena, trial->bounds, 2 * trial->variants * trial->predicted_size);
     ARCHIVE_ARRAY(archive, arena, trial->inspected, study->inspected_count);
     return archive_ok(archive, error);
 }

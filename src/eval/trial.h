@@ -24,6 +24,7 @@ typedef struct {
     char **failures; /* [variant]: NULL, or why it has no results */
     ScoreRow *train, *test, *novel;
     ScoreTotals *totals; /* [variant]: of the held-out rows */
+    Decision *decisions; /* [variant] */
     bool probabilities;
     double seconds;
     size_t train_rows, test_size;
@@ -35,9 +36,13 @@ typedef struct {
     size_t predicted_size;
     Row *predicted_rows; /* all the test rows, or the batched ones */
     double *predictions; /* [variant][predicted row][width] */
+    double *bounds;      /* [variant][low, high][predicted row] */
     double *inspected;
     Arena arena;
 } Trial;
+
+/* Of the predicted rows. */
+Predicted trial_predicted(const Trial *trial, size_t variant, const Dataset *data);
 
 /* Fails only if it is stopped or memory runs out; a model's own failure is a result. */
 bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,

@@ -182,6 +182,20 @@ bool model_type_suits(const ModelType *type, Task task)
     return task == TASK_REGRESSION ? type->regression : type->classification;
 }
 
+bool spec_check_common(const Spec *spec, Task task, Error *error)
+{
+    const bool classes = task == TASK_CLASSIFICATION;
+    for (const ParamSpec *const *param = spec->common; *param; param++) {
+        if ((*param)->relevance == (classes ? FOR_NUMBERS : FOR_CLASSES) &&
+            !text_equal(spec_value(spec, (*param)->name)->text, (*param)->initial)) {
+            return FAIL(error, "%s= is for %s, but the target is %s; %s=%s goes without it",
+                        (*param)->name, classes ? "numbers" : "classes",
+                        classes ? "classes" : "a number", (*param)->name, (*param)->initial);
+        }
+    }
+    return true;
+}
+
 bool spec_check_task(const Spec *spec, Task task, Error *error)
 {
     if (!model_type_suits(spec->type, task)) {
@@ -196,7 +210,7 @@ bool spec_check_task(const Spec *spec, Task task, Error *error)
             return false;
         }
     }
-    return true;
+    return spec_check_common(spec, task, error);
 }
 
 bool spec_gives_probabilities(const Spec *spec)

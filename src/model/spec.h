@@ -33,8 +33,10 @@ char *spec_label(const Spec *spec);
 bool spec_equal(const Spec *a, const Spec *b, const char *except);
 bool spec_same_preprocessing(const Spec *a, const Spec *b);
 
-/* Refuses a model, or a member, that does not do this task. */
+/* Refuses a model, or a member, that does not do this task. The second, which that includes,
+ * refuses a common parameter that has been set but is for the other task. */
 bool spec_check_task(const Spec *spec, Task task, Error *error);
+bool spec_check_common(const Spec *spec, Task task, Error *error);
 
 /* Whether its class scores are probabilities, and do not only rank. */
 bool spec_gives_probabilities(const Spec *spec);

@@ -85,6 +85,11 @@ static bool add_member(Spec *spec, const char *text, Error *error)
     if (member) {
         *(Spec **)PUSH(spec->members, spec->member_count) = member;
     }
+    const ParamSpec *param = member ? outputs_changed_param(member) : NULL;
+    if (param) {
+        return FAIL(error, "%s= is for a whole model; give it to %s, not to a member", param->name,
+                    spec->type->name);
+    }
     return member != NULL;
 }
 

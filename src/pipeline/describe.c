@@ -288,7 +288,7 @@ bool pipeline_describe(const Pipeline *pipeline, const Dataset *data, Report *re
     const bool ok = seen && describe_model(pipeline, seen, report, error) &&
                     steps_describe(&pipeline->steps, data, report, error);
     arena_free(&scratch);
-    outputs_describe(&pipeline->outputs, data, report);
+    outputs_describe(&pipeline->outputs, pipeline->spec, data, report);
     report_notes(report, &pipeline->fitted.notes);
     return ok;
 }

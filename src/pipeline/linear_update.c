@@ -13,7 +13,8 @@ bool linear_scores_find(const Pipeline *pipeline, const Dataset *data, Arena *ar
                         LinearScores *intact, Job *job, Error *error)
 {
     *intact = (LinearScores){pipeline, data, NULL};
-    if (pipeline->spec->type->predict != predictor_predict || pipeline->steps.count > 0 ||
+    if (pipeline->spec->type->predict != predictor_predict ||
+        pipeline->steps.count + pipeline->outputs.count > 0 ||
         pipeline->prep->component_count > 0 || data->feature_count < LEAST_FEATURES ||
         data->class_count == 1) {
         return true;
@@ -91,6 +92,4 @@ void linear_scores_update(const LinearScores *intact, const Dataset *altered, do
     } else if (altered->class_count == 2) {
         predictor_spread_odds(predictions, rows);
     }
-    outputs_apply(&pipeline->outputs, 0,
-                  &(Prediction){rows, pipeline->width, predictions, nullptr, nullptr});
 }

@@ -11,7 +11,7 @@ Spec *member_spec(const Spec *ensemble, const Spec *member)
     for (const ParamSpec *const *param = common_params(); *param; param++) {
         ParamValue initial = param_initial(*param);
         const char *text = spec_value(ensemble, (*param)->name)->text;
-        if (!text_equal(text, initial.text)) {
+        if (!text_equal(text, initial.text) && !param_is_of_stage(*param)) {
             Error error;
             spec_set(spec, (*param)->name, text, &error); /* it was accepted once already */
         }

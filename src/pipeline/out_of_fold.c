@@ -28,11 +28,12 @@ static size_t folds_needed(size_t folds, size_t rows)
     return MIN(folds, divide_up(ENOUGH_ROWS * folds, MAX(rows, 1)));
 }
 
-double out_of_fold_fits(const Spec *spec, const Dataset *data, size_t rows, size_t folds)
+double out_of_fold_fits(const Spec *spec, const Dataset *data, size_t rows, OutputNeeds needs)
 {
-    return folds == 0 || spec->type->cross_fitted || is_rigid(spec, data, rows)
+    return needs.folds == 0 || spec->type->cross_fitted ||
+                   (needs.lenient && is_rigid(spec, data, rows))
                ? 0
-               : (double)folds_needed(folds, rows) * (1 - 1 / (double)folds);
+               : (double)folds_needed(needs.folds, rows) * (1 - 1 / (double)needs.folds);
 }
 
 typedef struct {
@@ -137,7 +138,7 @@ bool out_of_fold_order(const Dataset *data, const Sample *train, const InnerFold
     return true;
 }
 
-bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, size_t folds,
+bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, OutputNeeds needs,
                          Arena *arena, Sample *rows, Output *predictions, Error *error)
 {
     const Dataset *data = request->data;
@@ -147,12 +148,17 @@ bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, si
         return out_of_fold_order(data, train, &own->folds, own->predictions, arena, rows,
                                  predictions, error);
     }
-    const bool rigid = is_rigid(pipeline->spec, data, sample_total(train)) &&
+    const size_t folds = needs.folds;
+    const bool rigid = needs.lenient && is_rigid(pipeline->spec, data, sample_total(train)) &&
                        !steps_are_cross_fitted(&pipeline->steps);
     InnerFolds inner = {0};
     if (!rigid && !inner_folds(data, train, folds, seed_derive(request->seed, folds_stream), arena,
                                &inner, error)) {
         return false;
+    }
+    if (inner.count == 0 && !needs.lenient) {
+        return FAIL(error, "too few rows, groups or times to hold some out inside the fit; go "
+                           "without threshold=, calibrate= and interval=");
     }
     if (inner.count > 0) {
         const size_t needed = MIN(inner.count, folds_needed(folds, train->size));
@@ -160,8 +166,12 @@ bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, si
         if (predict_folds(request, &latest, arena, rows, predictions, error)) {
             return true;
         }
+        if (!needs.lenient && error->kind == ERROR_FAILED) {
+            error_prefix(error, "on an inner fold, ");
+        }
         /* A setting may need more rows than a fold has. A path is tried again in parts. */
-        if (request->variants > 1 || train->size > FEW_ROWS || !job_check(request->job, error)) {
+        if (!needs.lenient || request->variants > 1 || train->size > FEW_ROWS ||
+            !job_check(request->job, error)) {
             return false;
         }
     }

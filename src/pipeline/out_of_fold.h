@@ -4,8 +4,9 @@
 #include "pipeline/pipeline.h"
 
 /* For some or all of the request's rows, by every variant, in the response's units and in `arena`.
- * `pipeline` is the fit to them all, and makes them itself where the rows are too few for folds. */
-bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, size_t folds,
+ * `pipeline` is the fit to them all, and makes them itself where the needs are lenient and it is
+ * rigid, or the rows are too few for folds. */
+bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, OutputNeeds needs,
                          Arena *arena, Sample *rows, Output *predictions, Error *error);
 
 /* The same from a cross-fitted model's own predictions, which it puts in order of row. */
@@ -14,4 +15,4 @@ bool out_of_fold_order(const Dataset *data, const Sample *train, const InnerFold
                        Error *error);
 
 /* What the first costs, in fits to all the rows. */
-double out_of_fold_fits(const Spec *spec, const Dataset *data, size_t rows, size_t folds);
+double out_of_fold_fits(const Spec *spec, const Dataset *data, size_t rows, OutputNeeds needs);

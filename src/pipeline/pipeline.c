@@ -136,34 +136,50 @@ Pipeline *member_fit(const FitRequest *request, Error *error)
     return ok ? pipeline : NULL;
 }
 
+static bool learn_outputs(Pipeline *pipeline, const FitRequest *request, OutputNeeds needs,
+                          Error *error)
+{
+    Arena scratch = {0};
+    FitInput input = {.design.data = request->data,
+                      .specs = request->specs,
+                      .variants = request->variants,
+                      .seed = request->seed,
+                      .job = request->job};
+    Output predictions;
+    const Prediction out_of_bag = {.data = request->data,
+                                   .sample = request->train,
+                                   .scores = pipeline->fitted.out_of_bag,
+                                   .job = request->job};
+    const bool ok =
+        out_of_fold_predict(pipeline, request, needs, &scratch, &input.design.sample, &predictions,
+                            error) &&
+        outputs_learn(&pipeline->outputs, &input, &predictions, &pipeline->fitted, error) &&
+        (!out_of_bag.scores || outputs_apply(&pipeline->outputs, 0, &out_of_bag, error));
+    pipeline->probabilities =
+        request->data->class_count > 0 && outputs_give_probabilities(pipeline->spec);
+    arena_free(&scratch);
+    return ok;
+}
+
 Pipeline *pipeline_fit(const FitRequest *request, Error *error)
 {
-    const size_t folds = outputs_folds(request->specs[0], request->data);
-    if (folds == 0) {
+    const Spec *spec = request->specs[0];
+    if (!spec_check_task(spec, request->data->task, error) ||
+        !outputs_check(spec, request->data, error)) {
+        return nullptr;
+    }
+    const OutputNeeds needs = outputs_needs(spec, request->data);
+    if (needs.folds == 0) {
         return member_fit(request, error);
     }
-    const double share = request->specs[0]->type->cross_fitted ? 1 : 1 / (double)folds;
+    const double share = spec->type->cross_fitted ? 1 : 1 / (double)needs.folds;
     FitRequest own = *request;
     own.job = &JOB_PART(request->job, share);
     Pipeline *pipeline = member_fit(&own, error);
     own.job = &JOB_PART(request->job, 1 - share);
-    Arena scratch = {0};
-    Sample predicted;
-    Output predictions;
-    const bool ok =
-        pipeline &&
-        out_of_fold_predict(pipeline, &own, folds, &scratch, &predicted, &predictions, error) &&
-        outputs_learn(&pipeline->outputs, own.specs, own.variants, own.data, &predicted,
-                      &predictions, &pipeline->fitted.arena, error);
-    arena_free(&scratch);
-    if (!ok) {
+    if (pipeline && !learn_outputs(pipeline, &own, needs, error)) {
         pipeline_free(pipeline);
         return nullptr;
-    }
-    if (pipeline->fitted.out_of_bag) {
-        outputs_apply(&pipeline->outputs, 0,
-                      &(Prediction){own.train.size, pipeline->width, pipeline->fitted.out_of_bag,
-                                    nullptr, nullptr});
     }
     job_finish(request->job);
     return pipeline;
@@ -179,67 +195,83 @@ void pipeline_free(Pipeline *pipeline)
     }
 }
 
-bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
-                      const Output *output, Job *job, Error *error)
+bool pipeline_has_bounds(const Pipeline *pipeline)
 {
-    const Member member = pipeline_as_member(pipeline);
-    if (!member_predict(&member, &(Design){.data = data, .sample = *sample}, output, job, error)) {
-        return false;
-    }
-    for (size_t v = 0; v < pipeline->variants; v++) {
-        outputs_apply(&pipeline->outputs, v,
-                      &(Prediction){sample->size, pipeline->width,
-                                    output->values + v * output->stride, nullptr, nullptr});
-    }
-    return true;
+    return pipeline->width == 1 &&
+           (outputs_give_intervals(pipeline->spec) || pipeline->spec->type->predict_sd);
 }
 
-bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
-                                 double *predictions, Error *error)
+/* The model's own 95% interval, about `means`. */
+static bool predict_normal_bounds(const Pipeline *pipeline, const Prediction *means, Error *error)
 {
-    if (outputs_folds(spec, data) == 0) {
-        return true;
-    }
     Arena scratch = {0};
-    const Sample all = dataset_all(data);
-    Sample rows;
-    Output ordered;
-    Outputs outputs;
-    const bool ok =
-        out_of_fold_order(data, &all, folds, predictions, &scratch, &rows, &ordered, error) &&
-        outputs_learn(&outputs, &spec, 1, data, &rows, &ordered, &scratch, error);
-    if (ok) {
-        outputs_apply(&outputs, 0,
-                      &(Prediction){rows.size, dataset_width(data), predictions, nullptr, nullptr});
+    Rows rows = {means->data, means->sample};
+    bool ok = steps_transform(&pipeline->steps, &rows, &scratch, means->job, error);
+    const Design design = prep_design(pipeline->prep, rows.data, &rows.sample, means->job);
+    ok =
+        ok && pipeline->spec->type->predict_sd(pipeline->fitted.state, &design, means->high, error);
+    for (size_t i = 0; ok && i < means->sample.size; i++) {
+        means->low[i] = means->scores[i] - normal_975 * means->high[i];
+        means->high[i] = means->scores[i] + normal_975 * means->high[i];
     }
     arena_free(&scratch);
     return ok;
 }
 
-bool pipeline_predict_interval(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
-                               double *low, double *high, Job *job, Error *error)
+bool pipeline_predict_bounds(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
+                             const Output *output, const Output bounds[2], Job *job, Error *error)
 {
-    const ModelType *type = pipeline->spec->type;
-    if (!type->predict_sd || pipeline->variants != 1) {
-        return FAIL(error, "%s gives no predictive intervals; bayes does", type->name);
-    }
-    Arena scratch = {0};
-    Rows rows = {data, *sample};
-    const Output means = {ARENA_ARRAY(&scratch, double, sample->size), sample->size};
+    const Member member = pipeline_as_member(pipeline);
     bool ok =
-        arena_ok(&scratch, error) && steps_transform(&pipeline->steps, &rows, &scratch, job, error);
-    const Design design = prep_design(pipeline->prep, rows.data, &rows.sample, job);
-    ok = ok && type->predict(pipeline->fitted.state, &design, &means, job, error) &&
-         type->predict_sd(pipeline->fitted.state, &design, high, error);
-    for (size_t i = 0; ok && i < sample->size; i++) {
-        low[i] = means.values[i] - normal_975 * high[i];
-        high[i] = means.values[i] + normal_975 * high[i];
+        member_predict(&member, &(Design){.data = data, .sample = *sample}, output, job, error);
+    for (size_t v = 0; ok && v < pipeline->variants; v++) {
+        const Prediction prediction = {data,
+                                       *sample,
+                                       output->values + v * output->stride,
+                                       bounds ? bounds[0].values + v * bounds[0].stride : nullptr,
+                                       bounds ? bounds[1].values + v * bounds[1].stride : nullptr,
+                                       job};
+        ok = (!bounds || outputs_give_intervals(pipeline->spec) ||
+              predict_normal_bounds(pipeline, &prediction, error)) &&
+             outputs_apply(&pipeline->outputs, v, &prediction, error);
     }
-    if (ok) {
-        outputs_apply(&pipeline->outputs, 0,
-                      &(Prediction){sample->size, 1, means.values, low, high});
+    return ok;
+}
+
+bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
+                      const Output *output, Job *job, Error *error)
+{
+    return pipeline_predict_bounds(pipeline, data, sample, output, nullptr, job, error);
+}
+
+Decision pipeline_decision(const Pipeline *pipeline, const Dataset *data)
+{
+    return outputs_decide(&pipeline->outputs, 0, pipeline->spec, data);
+}
+
+bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
+                                 double *predictions, Error *error)
+{
+    if (outputs_needs(spec, data).folds == 0) {
+        return true;
     }
-    arena_free(&scratch);
+    Fitted scratch = {0};
+    const Sample all = dataset_all(data);
+    FitInput input = {.design.data = data, .specs = &spec, .variants = 1, .job = &(Job){0}};
+    Prediction finished = {.data = data, .job = input.job};
+    finished.scores = predictions;
+    Output ordered;
+    Outputs outputs;
+    bool ok = out_of_fold_order(data, &all, folds, predictions, &scratch.arena,
+                                &input.design.sample, &ordered, error) &&
+              outputs_learn(&outputs, &input, &ordered, &scratch, error);
+    for (size_t k = 0; ok && k < folds->count; k++) {
+        finished.sample = folds->splits[k].test;
+        ok = outputs_apply(&outputs, 0, &finished, error);
+        finished.scores += finished.sample.size * dataset_width(data);
+    }
+    arena_free(&scratch.arena);
+    strings_free(&scratch.notes);
     return ok;
 }
 
@@ -260,7 +292,7 @@ bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *reque
 static bool may_take_shortcut(const Spec *spec, const Dataset *data)
 {
     return spec->type->leave_one_out && prep_keeps_shape(spec) && !steps_may_act(spec, data) &&
-           outputs_folds(spec, data) == 0;
+           outputs_needs(spec, data).folds == 0;
 }
 
 bool pipeline_leave_one_out(const FitRequest *request, const Output *output, bool *done,
@@ -377,7 +409,7 @@ double member_cost(const Spec *spec, const Dataset *data, size_t rows)
 double pipeline_cost(const Spec *spec, const Dataset *data, size_t rows)
 {
     return member_cost(spec, data, rows) *
-           (1 + out_of_fold_fits(spec, data, rows, outputs_folds(spec, data)));
+           (1 + out_of_fold_fits(spec, data, rows, outputs_needs(spec, data)));
 }
 
 double pipeline_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants)
@@ -420,6 +452,7 @@ static Pipeline *read_model(const Dataset *data, Archive *archive)
     }
     member_archive(&member, spec, data, archive, &pipeline->fitted.arena);
     outputs_archive(&pipeline->outputs, spec, data, archive, &pipeline->fitted.arena);
+    pipeline->probabilities = data->class_count > 0 && outputs_give_probabilities(spec);
     pipeline->steps = member.steps;
     pipeline->prep = member.prep;
     pipeline->fitted.state = member.state;

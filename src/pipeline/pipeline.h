@@ -59,9 +59,14 @@ bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sampl
 bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
                                  double *predictions, Error *error);
 
-/* 95% predictive intervals, for a type with `predict_sd`. */
-bool pipeline_predict_interval(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
-                               double *low, double *high, Job *job, Error *error);
+/* Whether a numeric prediction has an interval: by interval=, or else the 95% of a type that has
+ * `predict_sd`. The second predicts those too, low and high, for such a pipeline. */
+bool pipeline_has_bounds(const Pipeline *pipeline);
+bool pipeline_predict_bounds(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
+                             const Output *output, const Output bounds[2], Job *job, Error *error);
+
+/* How the first variant's class scores become classes. */
+Decision pipeline_decision(const Pipeline *pipeline, const Dataset *data);
 
 /* See ModelType.held_out_squares. `request` is the one that the model was fitted by. */
 bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *request,

@@ -91,7 +91,7 @@ static void paint_lines(Figure *figure, SeriesRole role)
 /* From back to front: areas, guides, points, then curves with the most telling last. */
 static void paint(Figure *figure, const Flag *flags, size_t flag_count)
 {
-    static const SeriesRole curves[] = {ROLE_DATA,  ROLE_GROUP, ROLE_TRUTH,
+    static const SeriesRole curves[] = {ROLE_DATA,  ROLE_BOUND, ROLE_GROUP, ROLE_TRUTH,
                                         ROLE_TRAIN, ROLE_TEST,  ROLE_MODEL};
     for (size_t i = 0; i < figure->plot->series_count; i++) {
         const Series *series = figure->plot->series[i];

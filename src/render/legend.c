@@ -16,6 +16,7 @@ Style series_style(const Series *series)
     static const Style styles[] = {
         [ROLE_DATA] = STYLE_TRAIN,  [ROLE_TRAIN] = STYLE_TRAIN, [ROLE_TEST] = STYLE_TEST,
         [ROLE_MODEL] = STYLE_MODEL, [ROLE_TRUTH] = STYLE_TRUTH, [ROLE_GUIDE] = STYLE_FAINT,
+        [ROLE_BOUND] = STYLE_TEST,
     };
     return series->role == ROLE_GROUP ? (Style)(STYLE_GROUP + series->group % STYLE_GROUP_COUNT)
                                       : styles[series->role];
@@ -93,6 +94,7 @@ Pen series_pen(const Plot *plot, const Series *series)
         [ROLE_TEST] = {.glyph = 'o', .dash = SOLID},
         [ROLE_MODEL] = {.glyph = '*', .dash = SOLID},
         [ROLE_TRUTH] = {.glyph = '~', .dash = DASHED},
+        [ROLE_BOUND] = {.glyph = '=', .dash = DASHED},
         [ROLE_GUIDE] = {.glyph = '-', .dash = DOTTED},
     };
     if (series->role == ROLE_GROUP) {

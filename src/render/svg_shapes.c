@@ -44,8 +44,8 @@ static const char *group_colour(size_t group)
 
 static const char *series_colour(const Series *series)
 {
-    static const size_t groups[] = {
-        [ROLE_DATA] = 0, [ROLE_TRAIN] = 5, [ROLE_TEST] = 0, [ROLE_MODEL] = 1, [ROLE_TRUTH] = 2};
+    static const size_t groups[] = {[ROLE_DATA] = 0,  [ROLE_TRAIN] = 5, [ROLE_TEST] = 0,
+                                    [ROLE_MODEL] = 1, [ROLE_TRUTH] = 2, [ROLE_BOUND] = 1};
     if (series->role == ROLE_GUIDE) {
         return "#888";
     }
@@ -54,7 +54,8 @@ static const char *series_colour(const Series *series)
 
 static void open_stroke(const Drawing *drawing, const Series *series)
 {
-    const bool dashed = series->role == ROLE_TRAIN || series->role == ROLE_TRUTH ||
+    const bool dashed = series->role == ROLE_TRAIN || series->role == ROLE_BOUND ||
+                        series->role == ROLE_TRUTH ||
                         (series->role == ROLE_GROUP && series->group / PALETTE % 2 == 1);
     fprintf(drawing->stream,
             "<path fill=\"none\" stroke=\"%s\" stroke-width=\"%d\" stroke-linejoin=\"round\" "

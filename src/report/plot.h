@@ -24,6 +24,7 @@ typedef enum {
     ROLE_TRUTH,
     ROLE_GUIDE, /* a zero line or a diagonal */
     ROLE_GROUP, /* one of several alike, told apart by `group`: a class, a coefficient */
+    ROLE_BOUND, /* an end of the model's interval */
 } SeriesRole;
 
 enum { DISCRETE_SPAN = 12 };   /* points at whole numbers within so small a range are spread out */

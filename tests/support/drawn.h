@@ -6,8 +6,8 @@
 
 typedef void RowWriter(Text *csv, int row, Rng *rng);
 
-static inline void load_drawn(Session *session, const char *header, int rows, uint64_t seed,
-                              RowWriter *write)
+static inline const char *write_drawn(Session *session, const char *name, const char *header,
+                                      int rows, uint64_t seed, RowWriter *write)
 {
     Rng rng = {seed};
     Text csv = {0};
@@ -16,8 +16,15 @@ static inline void load_drawn(Session *session, const char *header, int rows, ui
         write(&csv, row, &rng);
         text_add(&csv, "\n");
     }
-    session_run(session, "load %s", session_file(session, "drawn.csv", csv.chars));
+    const char *path = session_file(session, name, csv.chars);
     text_free(&csv);
+    return path;
+}
+
+static inline void load_drawn(Session *session, const char *header, int rows, uint64_t seed,
+                              RowWriter *write)
+{
+    session_run(session, "load %s", write_drawn(session, "drawn.csv", header, rows, seed, write));
 }
 
 /* The same number whenever it is asked for, such as a trait of one subject. */

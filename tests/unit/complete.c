@@ -64,7 +64,7 @@ static void models_parameters_and_values_complete(void **shared)
     check_lines(*shared, "set scale=m", "set scale=minmax");
     check_lines(*shared, "step al", "step alpha");
     check_lines(*shared, "kfold 5 shuffle=", "kfold 5 shuffle=no|kfold 5 shuffle=yes");
-    check_lines(*shared, "option metric=rm", "option metric=rmse");
+    check_lines(*shared, "option metric=ma", "option metric=mae|option metric=mape");
 }
 
 static void unlisted_matches_still_limit_what_is_shared(void **shared)

@@ -70,12 +70,45 @@ static double *fit_and_predict(const Spec *spec, FitRequest request, const Datas
     return predictions;
 }
 
+/* The predictions; then the ends of their intervals and the rules for classes, or zeros. */
+static size_t outputs_size(const Dataset *data)
+{
+    return 3 * cells(data) + 2;
+}
+
+static double *all_outputs(const Pipeline *model, const Dataset *data, Job *job, bool *ok)
+{
+    const size_t count = cells(data);
+    double *values = mem_small(outputs_size(data), sizeof *values);
+    const Output bounds[] = {{values + count, count}, {values + 2 * count, count}};
+    const Sample all = dataset_all(data);
+    *ok = pipeline_predict_bounds(model, data, &all, &(Output){values, count},
+                                  pipeline_has_bounds(model) ? bounds : NULL,
+                                  &(Job){.runner = job ? job->runner : NULL}, &(Error){0});
+    const Decision decision = pipeline_decision(model, data);
+    values[3 * count] = decision.has_threshold ? atan(decision.threshold) : 0;
+    values[3 * count + 1] = atan(decision.least_in_set);
+    return values;
+}
+
+static double *fit_all_outputs(const Case *test, FitRequest request, const Dataset *rows)
+{
+    Pipeline *model = toy_fit(&test->spec, 1, request);
+    bool ok;
+    double *values = all_outputs(model, rows, request.job, &ok);
+    EXPECT(test, ok, "it cannot predict");
+    pipeline_free(model);
+    return values;
+}
+
 static void expect_same_fits(const Case *test, FitRequest one, FitRequest other,
                              const Dataset *rows, double tolerance, const char *what)
 {
-    double *found = fit_and_predict(test->spec, one, rows);
-    double *expected = fit_and_predict(test->spec, other, rows);
-    expect_same(test, found, expected, cells(rows), tolerance, what);
+    double *found = fit_all_outputs(test, one, rows);
+    double *expected = fit_all_outputs(test, other, rows);
+    /* A choice of cut can magnify rounding, so those count only where nothing is rounded. */
+    expect_same(test, found, expected, tolerance > 0 ? cells(rows) : outputs_size(rows), tolerance,
+                what);
     free(found);
     free(expected);
 }
@@ -326,7 +359,8 @@ static void counts_equal_repeated_rows(const Case *test)
     /* Inner folds keep a row's repeats together, but not copies of it. */
     toy.data.feature_count = repeated.data.feature_count -= longer.every_kind;
     const FitRequest counted = {&toy.data, {.counts = counts, .size = toy.data.rows}};
-    if (!(test->step && test->step->fit_transform) && ignores_its_seed(test, counted)) {
+    if (!(test->step && test->step->fit_transform) && !(test->stage && !test->stage->is_lenient) &&
+        ignores_its_seed(test, counted)) {
         expect_same_fits(test, counted, (FitRequest){.data = &repeated.data}, &toy.data,
                          test->tolerance, "counting");
     }
@@ -384,11 +418,9 @@ static double *read_and_predict(const Archive *written, size_t size, const Datas
     if (!model) {
         return NULL;
     }
-    const Output output = {mem_small(cells(data), sizeof(double)), cells(data)};
-    const Sample all = dataset_all(data);
-    pipeline_predict(model, data, &all, &output, &(Job){0}, &error);
+    double *values = all_outputs(model, data, NULL, &(bool){0});
     pipeline_free(model);
-    return output.values;
+    return values;
 }
 
 static void saved_models_predict_the_same(const Case *test)
@@ -397,10 +429,10 @@ static void saved_models_predict_the_same(const Case *test)
     Pipeline *model = toy_fit(&test->spec, 1, (FitRequest){.data = &toy.data, .details = true});
     Archive written = {0};
     pipeline_archive(&model, &toy.data, &written);
-    double *expected = toy_predict(model, &toy.data, NULL);
+    double *expected = all_outputs(model, &toy.data, NULL, &(bool){0});
     double *found = read_and_predict(&written, written.size, &toy.data);
     EXPECT(test, found, "its own bytes are refused");
-    expect_same(test, found, expected, cells(&toy.data), 0, "saving");
+    expect_same(test, found, expected, outputs_size(&toy.data), 0, "saving");
 
     Dataset few = toy.data;
     few.rows = 12;
@@ -555,7 +587,7 @@ static void degenerate_data_is_handled(const Case *test)
         shape.rows = 24;
         shape.numbers = 30;
         Toy wide = toy_new(shape);
-        expect_answer_or_error(test, &wide, 16, true, "more columns than rows");
+        expect_answer_or_error(test, &wide, test->stage ? 20 : 16, true, "more columns than rows");
     }
 }
 

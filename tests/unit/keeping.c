@@ -60,7 +60,8 @@ static void a_script_spells_out_the_settings_but_not_the_way_there(void **state)
         "target y task=regression\nfeatures x1 x2 x3 x4 x5 x6 x7 x8 x9\nstructure none\n"
         "model ridge alpha=3 impute=auto encode=auto max_levels=50 augment=0 jitter=0.1 degree=1 "
         "interactions=yes "
-        "scale=standard select=none pca=none flag_missing=no dates=parts splines=none\n"
+        "scale=standard select=none pca=none flag_missing=no dates=parts splines=none "
+        "calibrate=none threshold=0.5 interval=none\n"
         "option seed=0 metric=r2\nkfold 4 repeats=1 shuffle=yes stratify=yes\n"
         "assert abs(r2.test - 0.";
     assert_memory_equal(script, start, strlen(start));

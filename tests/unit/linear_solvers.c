@@ -321,8 +321,10 @@ static void bayes_intervals_cover_new_rows(void **state)
             Pipeline *model = fit_text(&toy.data, (Sample){.size = shapes[s][0]}, "bayes");
             double low[2 * TEST_ROWS];
             double high[2 * TEST_ROWS];
-            assert_true(pipeline_predict_interval(model, &toy.data, &(Sample){.size = rows}, low,
-                                                  high, &(Job){0}, &(Error){0}));
+            double means[2 * TEST_ROWS];
+            assert_true(pipeline_predict_bounds(
+                model, &toy.data, &(Sample){.size = rows}, &(Output){means, rows},
+                (Output[]){{low, rows}, {high, rows}}, &(Job){0}, &(Error){0}));
             for (size_t i = shapes[s][0]; i < rows; i++) {
                 covered += low[i] < toy.target[i] && toy.target[i] < high[i];
             }

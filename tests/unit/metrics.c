@@ -38,7 +38,9 @@ static Scores score(Scoring scoring, const double *targets, const double *guesse
 static void check_scores(Scores scores, Task task, const double *expected)
 {
     for (size_t m = 0; metrics[m]; m++) {
-        if (metrics[m]->task == task && isnan(*expected)) {
+        if (m == METRIC_COST || metrics[m]->basis == FROM_BOUNDS) {
+            assert_true(isnan(scores.of[m])); /* without costs or intervals */
+        } else if (metrics[m]->task == task && isnan(*expected)) {
             assert_true(isnan(scores.of[m]));
             expected++;
         } else if (metrics[m]->task == task) {
@@ -127,7 +129,7 @@ static void pieces_score_as_the_whole_does(void **state)
         Scores pieces;
         assert_true(scorer_finish(scorer, pieces.of, &(Error){0}));
         for (size_t m = 0; metrics[m]; m++) {
-            if ((metrics[m]->task == TASK_REGRESSION) == (classes == 0)) {
+            if (m < METRIC_COST && (metrics[m]->task == TASK_REGRESSION) == (classes == 0)) {
                 assert_near(pieces.of[m], whole.of[m], 1e-12);
             }
         }

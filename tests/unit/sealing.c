@@ -107,6 +107,14 @@ static const char *const tour[] = {
     "target size",
     "derive big = if(x > 400, 2, x > 20)",
     "target big",
+    "derive large = x > 5",
+    "target large",
+    "features w",
+    "costs fn=3",
+    "model logistic threshold=cost calibrate=sigmoid interval=0.8",
+    "fit",
+    "plot threshold",
+    "plot lift",
 };
 
 /* `load`, `predict` and `checksum` are about a whole file; the rest read no rows. */

@@ -54,7 +54,7 @@ static void check_alike(const Evaluation *a, const Evaluation *b, MetricSet comp
 {
     assert_true(a->complete && b->complete);
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
-        if (compared & METRIC_BIT(m)) {
+        if (compared & METRIC_BIT(m) && !(isnan(a->scores[m].test) && isnan(b->scores[m].test))) {
             assert_near(a->scores[m].train, b->scores[m].train, tolerance);
             assert_near(a->scores[m].test, b->scores[m].test, tolerance);
         }
@@ -141,7 +141,7 @@ static void one_failure_spares_the_rest(void **state)
 }
 
 static void stop_in_second_candidate(void *self, size_t candidate, const Sample *test,
-                                     const double *predictions)
+                                     const Predicted *predicted)
 {
     if (candidate == 1) {
         job_cancel(self);

@@ -143,8 +143,10 @@ static void report_metrics(Report *report, const Dataset *shape, const Metric *l
     for (int shown = 1; shown >= 0; shown--) {
         grid->text_rows = grid->rows;
         for (size_t m = 0; metrics[m]; m++) {
-            if (metrics[m]->task == shape->task &&
-                (!metrics[m]->specialised || metrics[m] == leading) == shown) {
+            if (metric_suits(metrics[m], shape->task) &&
+                (!metrics[m]->specialised || metrics[m] == leading ||
+                 ((m == METRIC_COST || metrics[m]->basis == FROM_BOUNDS) &&
+                  !isnan(result->scores[m]))) == shown) {
                 grid_add_row(
                     grid, (Value[]){value_text(metrics[m]->name), value_number(result->scores[m])});
             }
@@ -195,13 +197,15 @@ static void report_predictions(Call *call, const SchemaMatch *match, const FileP
     const TrainedModel *trained = match->trained;
     const Dataset *shape = &trained->shape;
     const char *out = call_option(call, "out")->text;
+    const Metric *leading =
+        costs_are_set(&shape->costs) ? metrics[METRIC_COST] : metric_default(shape->task);
     char *model = spec_text(trained->pipeline->spec);
     Text line = {0};
     text_add(&line, "predicted %s for %s row%s with ", shape->target_name,
              number_grouped(result->rows).chars, text_plural(result->rows));
     spec_format_label(trained->pipeline->spec, &line);
     if (result->scored > 0) {
-        const Metric *metric = metric_default(shape->task);
+        const Metric *metric = leading;
         text_add(&line, ": %s %s", metric->name, score_text(result->scores[metric->id]).chars);
     }
     report_line(report, "%s%s%s", text_chars(&line), out ? "; wrote " : "",
@@ -214,7 +218,7 @@ static void report_predictions(Call *call, const SchemaMatch *match, const FileP
         report_field(report, "positive", value_text(shape->classes[shape->positive]));
     }
     report_field(report, "features", value_integer(shape->feature_count));
-    report_field(report, "metric", value_text(metric_default(shape->task)->name));
+    report_field(report, "metric", value_text(leading->name));
     report_field(report, "training_rows", value_integer(trained->training_rows));
     text_free(&line);
     free(model);
@@ -365,8 +369,9 @@ const Command predict_command = {
         "Uses a saved model, or else the current one fitted to all rows in use. Columns match by "
         "name, in any order and dialect; cells are read as the training file's were, and derived "
         "columns are derived again. The file is streamed, so it may be larger than memory.\n\n"
-        "The output has the input's columns, then prediction, then p_CLASS for each class, or "
-        "prediction_low and prediction_high for a model with 95% intervals. The report counts the "
+        "The output has the input's columns, then prediction, then p_CLASS for each class. With "
+        "interval= it has prediction_low and prediction_high, or prediction_set; bayes has the "
+        "first two anyway, at 95%. The report counts the "
         "rows with a new level or a value beyond the training range, and scores the predictions "
         "if the file has the target. It also counts, as imputed, the rows with a missing cell in a "
         "column that had none, or far fewer, in training. True and False match 1 and 0.\n\n"

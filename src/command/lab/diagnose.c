@@ -190,7 +190,8 @@ const Command diagnose_command = {
         "else inconclusive. It is overfit or underfit if the best setting is simpler or richer, "
         "and reliably better; the remedy is the command that sets it. Otherwise, balanced.\n\n"
         "It also looks for features that give the target away, a structure that the splits ignore, "
-        "lopsided classes, collinear features, more features than rows, and whether more rows "
+        "lopsided classes, poor probabilities, collinear features, more features than rows, and "
+        "whether more rows "
         "would help. Where a column's levels could be subjects, it gives the score for unseen "
         "ones.",
     .needs_table = true,

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "command/resampling/scores.h"
+#include "eval/recalibration.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -232,6 +233,24 @@ static void find_hunger(const Findings *findings, const Diagnosis *diagnosis)
     }
 }
 
+static void find_miscalibration(const Findings *findings, const Diagnosis *diagnosis)
+{
+    Call *call = findings->call;
+    Recalibration tried;
+    if (diagnosis->verdict <= VERDICT_NO_SIGNAL ||
+        !recalibration_try(&diagnosis->study, call->state->spec, &tried, call->job)) {
+        return;
+    }
+    static const char remedy[] = "set calibrate=sigmoid";
+    add_finding(findings, "calibration",
+                "the probabilities are off. Refitted with `%s`, logloss goes from %s to %s; `plot "
+                "calibration` shows where",
+                remedy, score_text(tried.before).chars, score_text(tried.after).chars);
+    if (!call->report->action) {
+        call->report->action = mem_string(remedy);
+    }
+}
+
 bool report_findings(Call *call, const Dataset *data, const Screening *screening,
                      const Diagnosis *diagnosis)
 {
@@ -244,6 +263,7 @@ bool report_findings(Call *call, const Dataset *data, const Screening *screening
     find_ignored_structure(&findings, screening);
     find_rival_structure(&findings, diagnosis);
     find_imbalance(&findings);
+    find_miscalibration(&findings, diagnosis);
     find_collinearity(&findings, screening);
     find_crowding(&findings);
     find_hunger(&findings, diagnosis);

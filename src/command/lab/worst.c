@@ -9,8 +9,8 @@ enum { OWN_COLUMNS = 4, CHIEF_FEATURES = 5 };
 
 static const ParamSpec count_spec = {"N", PARAM_INTEGER, "10", 1, 100000, .help = "how many rows"};
 
-/* The size of the error; or by how much the predicted class outscores the right one. Negative for
- * a row that is in the right class. */
+/* The size of the error; or more, the more the predicted class outscores the right one. Negative
+ * for a row that is in the right class. */
 static double badness(const HeldOut *held, size_t i)
 {
     const double *scores = held_out_scores(held, i);
@@ -18,8 +18,8 @@ static double badness(const HeldOut *held, size_t i)
     if (held->data->task == TASK_REGRESSION) {
         return isnan(*scores) ? INFINITY : fabs(target - *scores);
     }
-    const size_t chosen = predicted_class(scores, held->data->class_count);
-    return chosen == (size_t)target ? -1 : scores[chosen] - scores[(size_t)target];
+    const size_t chosen = held_out_class(held, i);
+    return chosen == (size_t)target ? -1 : exp(scores[chosen] - scores[(size_t)target]);
 }
 
 static Grid *start_grid(Call *call, const Dataset *data, const size_t *ranked, size_t features)
@@ -58,7 +58,7 @@ static void add_row(const Call *call, Grid *grid, const HeldOut *held, size_t i,
                                                  value_number(target - *scores)};
     if (data->task == TASK_CLASSIFICATION) {
         cells[1] = value_text(data->classes[(size_t)target]);
-        cells[2] = value_text(data->classes[predicted_class(scores, data->class_count)]);
+        cells[2] = value_text(data->classes[held_out_class(held, i)]);
         cells[3] = value_number(held->evaluation->probabilities ? scores[(size_t)target] : NAN);
     }
     Text texts[CHIEF_FEATURES] = {{0}};

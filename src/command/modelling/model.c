@@ -80,6 +80,11 @@ static bool run_set(Call *call)
             return false;
         }
     }
+    const State *state = call->state;
+    if (state->table && state->target.column != NO_COLUMN &&
+        !spec_check_common(spec, state->target.task, call->error)) {
+        return false;
+    }
     report_model(call);
     return true;
 }

@@ -191,7 +191,11 @@ static bool show_confusion(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
     const size_t classes = held->data->class_count;
-    Plot *plot = report_plot(call->report, "confusion", "Confusion (held out)");
+    Text decisions = {0};
+    held_out_describe_decisions(held, &decisions);
+    Plot *plot =
+        report_plot(call->report, "confusion", "Confusion (held out)%s", text_chars(&decisions));
+    text_free(&decisions);
     plot_name_axes(plot, "predicted", "actual");
     for (size_t class = 0; class < classes; class++) {
         const char *name = held->data->classes[class];
@@ -202,7 +206,7 @@ static bool show_confusion(Call *call, HeldOut *held, size_t column)
     }
     for (size_t i = 0; i < held->count; i++) {
         const size_t actual = (size_t)held_out_target(held, i);
-        plot->series[actual]->y[predicted_class(held_out_scores(held, i), classes)]++;
+        plot->series[actual]->y[held_out_class(held, i)]++;
     }
     return true;
 }
@@ -239,7 +243,7 @@ const PlotKind calibration_plot = {
     .name = "calibration",
     .summary = "how often a class comes, against its predicted probability",
     .classification = true,
-    .suits_model = spec_gives_probabilities,
+    .suits_model = outputs_give_probabilities,
     .needs = "a model that gives probabilities; `plot roc` does not",
     .draw_held_out = show_calibration,
 };

@@ -46,6 +46,18 @@ static inline const double *held_out_scores(const HeldOut *held, size_t i)
     return held->evaluation->held_out + held->rows[i] * dataset_width(held->data);
 }
 
+static inline size_t held_out_class(const HeldOut *held, size_t i)
+{
+    const Predicted row = evaluation_held_out(held->evaluation, held->data, held->rows[i]);
+    return decision_class(&row.decision, row.scores, held->data->class_count);
+}
+
+/* Of two classes: the mean over those rows, or NaN for scores that only rank and have none. */
+double held_out_threshold(const HeldOut *held);
+
+/* Appends ", threshold 0.1: cost 0.29", as far as there are such. */
+void held_out_describe_decisions(const HeldOut *held, Text *text);
+
 /* Reads them, draws, and frees them. */
 bool draw_held_out(Call *call, size_t column,
                    bool (*draw)(Call *call, HeldOut *held, size_t column));

@@ -168,10 +168,11 @@ static double *predict(const PartialDependence *partial, const Pipeline *model, 
 {
     double *predictions = query_rows_predict(&partial->queries, model, arena, job, error);
     const size_t width = partial->queries.data.class_count;
+    const Decision decision = pipeline_decision(model, &partial->queries.data);
     for (size_t row = 0; predictions && !model->probabilities && row < partial->queries.data.rows;
          row++) {
         double *scores = predictions + row * width;
-        const size_t chosen = width > 0 ? predicted_class(scores, width) : 0;
+        const size_t chosen = width > 0 ? decision_class(&decision, scores, width) : 0;
         for (size_t class = 0; class < width; class++) {
             scores[class] = class == chosen;
         }
@@ -231,18 +232,23 @@ static bool add_interval(Scene *scene, const Pipeline *model)
     const Sample all = dataset_all(rows);
     double *ends[] = {ARENA_ARRAY(&scene->arena, double, rows->rows),
                       ARENA_ARRAY(&scene->arena, double, rows->rows)};
+    const Output means = {ARENA_ARRAY(&scene->arena, double, rows->rows), rows->rows};
+    const double level =
+        outputs_give_intervals(model->spec) ? spec_number(model->spec, "interval") : 0.95;
+    NumberText name;
+    (void)snprintf(name.chars, sizeof name.chars, "%g%%", 100 * level);
     Job unseen = JOB_PART(scene->call->job, 0);
     if (!arena_ok(&scene->arena, scene->call->error) ||
-        !pipeline_predict_interval(model, rows, &all, ends[0], ends[1], &unseen,
-                                   scene->call->error)) {
+        !pipeline_predict_bounds(model, rows, &all, &means, (Output[]){{ends[0], 0}, {ends[1], 0}},
+                                 &unseen, scene->call->error)) {
         return false;
     }
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        Series *curve = add_curve(scene, "95%", 0);
+        Series *curve = add_curve(scene, name.chars, 0);
         if (!curve) {
             return false;
         }
-        curve->role = ROLE_GUIDE;
+        curve->role = ROLE_BOUND;
         partial_average(&scene->partial, ends[i], 1, curve->y);
     }
     return true;
@@ -272,7 +278,7 @@ static bool add_model(Scene *scene)
         }
     }
     text_free(&spec);
-    return ok && (!model->spec->type->predict_sd || add_interval(scene, model));
+    return ok && (!pipeline_has_bounds(model) || add_interval(scene, model));
 }
 
 typedef struct {

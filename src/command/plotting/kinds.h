@@ -10,6 +10,7 @@ typedef struct PlotKind {
     const char *summary; /* at most 60 characters */
     size_t most_columns; /* that may follow the name */
     bool regression, classification;
+    bool two_classes; /* and no more */
 
     /* Whether the model has what the plot shows; NULL if all do. */
     bool (*suits_model)(const Spec *spec);

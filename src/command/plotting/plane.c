@@ -148,9 +148,10 @@ static bool add_regions(Plane *plane)
     }
     const double *scores =
         query_rows_predict(&queries, model, &plane->arena, call->job, call->error);
+    const Decision decision = pipeline_decision(model, data);
     for (size_t i = 0; scores && i < lattice->count; i++) {
         lattice->groups[i] =
-            (uint32_t)predicted_class(scores + i * data->class_count, data->class_count);
+            (uint32_t)decision_class(&decision, scores + i * data->class_count, data->class_count);
     }
     return scores != NULL;
 }

@@ -2,16 +2,18 @@
 #include "command/plotting/draw.h"
 
 #include "base/suggest.h"
+#include "data/distinct.h"
 
 extern const PlotKind fit_plot, fits_plot, scatter_plot, boundary_plot, residuals_plot, actual_plot,
     qq_plot, hist_plot, confusion_plot, roc_plot, pr_plot, ks_plot, calibration_plot, scores_plot,
-    loss_plot, oob_plot, coef_plot, path_plot, forecast_plot;
+    loss_plot, oob_plot, coef_plot, path_plot, forecast_plot, threshold_plot, lift_plot;
 
 const PlotKind *const plot_kinds[] = {
-    &boundary_plot, &fit_plot,    &forecast_plot, &residuals_plot,   &confusion_plot,
-    &actual_plot,   &roc_plot,    &pr_plot,       &calibration_plot, &ks_plot,
-    &fits_plot,     &scores_plot, &coef_plot,     &path_plot,        &loss_plot,
-    &oob_plot,      &qq_plot,     &hist_plot,     &scatter_plot,     NULL,
+    &boundary_plot,    &fit_plot,  &forecast_plot, &residuals_plot, &confusion_plot,
+    &actual_plot,      &roc_plot,  &pr_plot,       &threshold_plot, &lift_plot,
+    &calibration_plot, &ks_plot,   &fits_plot,     &scores_plot,    &coef_plot,
+    &path_plot,        &loss_plot, &oob_plot,      &qq_plot,        &hist_plot,
+    &scatter_plot,     NULL,
 };
 
 static bool suits_task(const PlotKind *kind, const State *state)
@@ -27,7 +29,8 @@ static bool suits_model(const PlotKind *kind, const State *state)
 
 bool plot_kind_suits(const PlotKind *kind, const State *state)
 {
-    return state->table && suits_task(kind, state) && suits_model(kind, state);
+    return state->table && suits_task(kind, state) && suits_model(kind, state) &&
+           (!kind->two_classes || distinct_is_pair(state->table->columns[state->target.column]));
 }
 
 static const char *kind_at(size_t index, const char **summary)

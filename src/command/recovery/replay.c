@@ -67,6 +67,16 @@ static void add_target(const State *state, const char *positive, Strings *lines)
     add_line(lines, &line);
 }
 
+static void add_costs(const Costs *costs, Strings *lines)
+{
+    if (costs_are_set(costs)) {
+        strings_add(lines, "costs fp=%s fn=%s", number_exact(costs->false_alarm).chars,
+                    number_exact(costs->miss).chars);
+    } else {
+        strings_add(lines, "costs off");
+    }
+}
+
 static bool has_class(const Column *column, const Sample *rows, const char *name, size_t most)
 {
     Arena arena = {0};
@@ -236,6 +246,9 @@ static bool add_data(const State *kept, const State *to, ReplayOptions options, 
     }
     if (retargeted && to->target.column != NO_COLUMN) {
         add_target(to, to->target.positive ? to->target.positive : options.positive, lines);
+        if (costs_are_set(&to->target.costs) || (kept && costs_are_set(&kept->target.costs))) {
+            add_costs(&to->target.costs, lines);
+        }
     }
     if (narrowed) {
         add_filter(to, lines);

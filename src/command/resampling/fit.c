@@ -24,7 +24,10 @@ static bool score_out_of_bag(const Pipeline *model, const Dataset *data, double 
     const Sample all = dataset_all(data);
     const Scoring scoring = scoring_of(data, metrics_of_task(data->task), model->probabilities);
     Scorer *scorer = scorer_new(&scoring);
-    const bool ok = scorer_add_rows(scorer, data, &all, predictions, in_every_bag, error) &&
+    const bool ok = scorer_add_rows(scorer, data, &all,
+                                    &(Predicted){.scores = predictions,
+                                                 .decision = pipeline_decision(model, data)},
+                                    in_every_bag, error) &&
                     scorer_finish(scorer, scores, error);
     scorer_free(scorer);
     free(in_every_bag);

@@ -44,6 +44,8 @@ static int turn_of(const State *state, const Metric *metric)
         return TURN_CHOSEN;
     }
     if ((state->rare_class && metric->id == METRIC_AUC) ||
+        (metric->id == METRIC_COST && costs_are_set(&state->target.costs)) ||
+        (metric->basis == FROM_BOUNDS && outputs_give_intervals(state->spec)) ||
         (chosen->id == METRIC_DEVIANCE && metric->id == METRIC_BIAS)) {
         return TURN_BESIDE;
     }
@@ -55,8 +57,8 @@ const Metric *metric_in_turn(const State *state, size_t index)
 {
     for (int turn = 0; turn < TURN_LIMIT; turn++) {
         for (size_t m = 0; metrics[m]; m++) {
-            if (metrics[m]->task == state->target.task && turn_of(state, metrics[m]) == turn &&
-                index-- == 0) {
+            if (metric_suits(metrics[m], state->target.task) &&
+                turn_of(state, metrics[m]) == turn && index-- == 0) {
                 return metrics[m];
             }
         }

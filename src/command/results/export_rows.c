@@ -16,7 +16,7 @@ typedef struct {
     FILE *stream;
     CsvOut out;
     size_t lines, splits_done;
-    bool probabilities;
+    bool probabilities, intervals;
     Error failure; /* of a write; it sticks */
 } Sheet;
 
@@ -71,12 +71,17 @@ static void head_predictions(Sheet *sheet)
         csv_out_text(&sheet->out, title);
         free(title);
     }
+    if (sheet->intervals) {
+        add_titles(sheet, data->class_count > 0 ? PARAM_WORDS("prediction_set")
+                                                : PARAM_WORDS("prediction_low", "prediction_high"));
+    }
     csv_out_end_row(&sheet->out);
 }
 
-static void add_prediction(Sheet *sheet, size_t row, size_t split, const double *prediction)
+static void add_prediction(Sheet *sheet, size_t row, size_t split, const Predicted *rows, size_t i)
 {
     const Dataset *data = sheet->data;
+    const double *prediction = rows->scores + i * dataset_width(data);
     CsvOut *out = &sheet->out;
     const size_t table_row = dataset_table_row(data, row);
     const State *state = sheet->call->state;
@@ -87,7 +92,8 @@ static void add_prediction(Sheet *sheet, size_t row, size_t split, const double 
         csv_out_number(out, *prediction);
         csv_out_number(out, data->target[row] - *prediction);
     } else {
-        const char *name = data->classes[predicted_class(prediction, data->class_count)];
+        const char *name =
+            data->classes[decision_class(&rows->decision, prediction, data->class_count)];
         if (target->type == COLUMN_NUMBER) {
             csv_out_number(out, strtod(name, NULL));
         } else {
@@ -97,16 +103,24 @@ static void add_prediction(Sheet *sheet, size_t row, size_t split, const double 
     for (size_t k = 0; sheet->probabilities && k < data->class_count; k++) {
         csv_out_number(out, prediction[k]);
     }
+    if (rows->low) {
+        csv_out_number(out, rows->low[i]);
+        csv_out_number(out, rows->high[i]);
+    } else if (rows->decision.has_sets) {
+        Text set = {0};
+        decision_write_set(&rows->decision, prediction, data, &set);
+        csv_out_text(out, text_chars(&set));
+        text_free(&set);
+    }
     end_line(sheet);
 }
 
-static void add_split(void *self, size_t candidate, const Sample *test, const double *predictions)
+static void add_split(void *self, size_t candidate, const Sample *test, const Predicted *rows)
 {
     (void)candidate;
     Sheet *sheet = self;
     for (size_t i = 0; i < test->size && sheet_ok(sheet); i++) {
-        add_prediction(sheet, sample_row(test, i), sheet->splits_done,
-                       predictions + i * dataset_width(sheet->data));
+        add_prediction(sheet, sample_row(test, i), sheet->splits_done, rows, i);
     }
     sheet->splits_done++;
 }
@@ -139,14 +153,17 @@ bool export_predictions(Call *call, const char *path, FILE *stream)
         return false;
     }
     const Scheme *scheme = &call->state->scheme;
-    Sheet sheet = {
-        .call = call, .data = data, .stream = stream, .probabilities = evaluation->probabilities};
+    Sheet sheet = {.call = call,
+                   .data = data,
+                   .stream = stream,
+                   .probabilities = evaluation->probabilities,
+                   .intervals = outputs_give_intervals(call->state->spec)};
     head_predictions(&sheet);
     const bool once_each = scheme->kind != SCHEME_BOOTSTRAP && scheme->repeats <= 1;
     for (size_t row = 0; once_each && row < data->rows && sheet_ok(&sheet); row++) {
         if (evaluation->held_out_split[row] >= 0) {
-            add_prediction(&sheet, row, (size_t)evaluation->held_out_split[row],
-                           evaluation->held_out + row * dataset_width(data));
+            const Predicted held = evaluation_held_out(evaluation, data, row);
+            add_prediction(&sheet, row, (size_t)evaluation->held_out_split[row], &held, 0);
         }
     }
     if (!sheet_close(&sheet, once_each || refit_splits(&sheet))) {

@@ -57,7 +57,7 @@ static bool set_metric(Call *call, Options *options)
     }
     options->metric = metric_find(name, call->error);
     const State *state = call->state;
-    if (options->metric && state->table && options->metric->task != state->target.task) {
+    if (options->metric && state->table && !metric_suits(options->metric, state->target.task)) {
         return FAIL(call->error,
                     "%s scores %s, which this target is not; `help metrics` lists the rest", name,
                     options->metric->task == TASK_REGRESSION ? "a number" : "a class");

@@ -146,6 +146,8 @@ const Topic help_topics[] = {
             "power; trees split on levels directly. Past max_levels it is target-encoded instead: "
             "it becomes its levels' mean target, cross-fitted. A missing cell is a level of its "
             "own. A level or blank that training never saw is taken for a typical rare one.\n\n"
+            "calibrate, threshold and interval come after the model, and learn from its "
+            "out-of-fold predictions.\n\n"
             "Dates and text start unselected, unless there is nothing else; `features +COL` adds "
             "one. Text becomes a cross-fitted linear score of its words and word pairs, and `fit` "
             "shows the telling ones. fitscope-methods(7) has the details.",

@@ -218,6 +218,10 @@ static void archive_target(TrainedModel *trained, Archive *archive)
     if (archive_since(archive, 3)) {
         archive_bool(archive, &plus_one);
     }
+    if (archive_since(archive, 3) && shape->class_count == 2) {
+        archive_double(archive, &shape->costs.false_alarm);
+        archive_double(archive, &shape->costs.miss);
+    }
     shape->transform = !logged ? TRANSFORM_NONE : plus_one ? TRANSFORM_LOG1P : TRANSFORM_LOG;
     const size_t count = shape->class_count;
     if (archive_require(archive, trained->target < trained->column_count && count != 1 &&

@@ -20,19 +20,19 @@ static bool acts(const Spec *, const Dataset *data)
 /* A fit is held to the responses' range, so that one wild value cannot set the factor. */
 static bool learn(const StageInput *input, void *state, Arena *, Error *)
 {
-    const double *responses = input->data->response;
+    const double *responses = input->rows.data->response;
     double low = INFINITY, high = -INFINITY;
-    for (size_t row = 0; row < input->sample.size; row++) {
+    for (size_t row = 0; row < input->rows.sample.size; row++) {
         low = MIN(low, responses[row]);
         high = MAX(high, responses[row]);
     }
-    const double offset = input->data->transform == TRANSFORM_LOG1P;
+    const double offset = input->rows.data->transform == TRANSFORM_LOG1P;
     const double unit = exp(high);
     double actual = 0, fitted = 0;
-    for (size_t row = 0; row < input->sample.size; row++) {
-        const double count = sample_count(&input->sample, row);
-        actual += count * (input->data->target[row] + offset) / unit;
-        fitted += count * exp(fmin(fmax(input->prediction.scores[row], low), high) - high);
+    for (size_t row = 0; row < input->rows.sample.size; row++) {
+        const double count = stage_weight(input, row);
+        actual += count * (input->rows.data->target[row] + offset) / unit;
+        fitted += count * exp(fmin(fmax(input->rows.scores[row], low), high) - high);
     }
     *(Smearing *)state =
         (Smearing){isnormal(actual / fitted) ? actual / fitted : 1, offset, low >= 0 ? 0 : -offset};
@@ -47,12 +47,13 @@ static void restore(const Smearing *smearing, double factor, double *values, siz
     }
 }
 
-static void apply(const void *state, const Prediction *prediction)
+static bool apply(const void *state, const Prediction *prediction, Error *)
 {
     const Smearing *smearing = state;
-    restore(smearing, smearing->factor, prediction->scores, prediction->rows);
-    restore(smearing, 1, prediction->low, prediction->rows);
-    restore(smearing, 1, prediction->high, prediction->rows);
+    restore(smearing, smearing->factor, prediction->scores, prediction->sample.size);
+    restore(smearing, 1, prediction->low, prediction->sample.size);
+    restore(smearing, 1, prediction->high, prediction->sample.size);
+    return true;
 }
 
 static void archive(void *state, const Dataset *data, Archive *bytes, Arena *)
@@ -67,9 +68,12 @@ static void archive(void *state, const Dataset *data, Archive *bytes, Arena *)
     }
 }
 
-static void describe(const void *state, const Dataset *data, Report *report)
+static void describe(const void *state, const Spec *, const Dataset *data, Report *report)
 {
     const Smearing *smearing = state;
+    if (!smearing) {
+        return;
+    }
     const bool plus = smearing->offset > 0;
     report_field(report, "smearing", value_number(smearing->factor));
     report_line(report, "The fit is to log(%s%s). It predicts the mean: %s * exp(fit)%s.",
@@ -81,6 +85,7 @@ const StageType back_transform_stage = {
     .example = "",
     .state_size = sizeof(Smearing),
     .folds = 3,
+    .is_lenient = true,
     .acts = acts,
     .learn = learn,
     .apply = apply,

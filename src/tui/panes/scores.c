@@ -52,7 +52,8 @@ void scores_describe_change(const Result *before, const Result *now, Text *text)
 /* Where there is room for few, the chosen metric is joined by those that tell something else. */
 static void add_telling_rows(Grid *brief, const Grid *grid, size_t most)
 {
-    static const char *const telling[] = {"r2", "rmse", "mae", "auc", "accuracy", "logloss", "f1"};
+    static const char *const telling[] = {"cost", "coverage", "width",    "r2",      "rmse",
+                                          "mae",  "auc",      "accuracy", "logloss", "f1"};
     grid_add_row(brief, grid->cells);
     for (size_t t = 0; t < COUNT_OF(telling); t++) {
         for (size_t row = 1; row < grid->rows && brief->rows < most; row++) {
