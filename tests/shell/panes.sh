@@ -60,10 +60,10 @@ parameters() {
 += Parameters =============================================+
 | alpha                                              < 7 > #
 | degree                                                 1 #
-| scale                                           standard #
-| impute                                              auto #
-| interactions                                         yes |
-| select                                              none |
+| interval                                            none |
+| splines                                             none |
+| scale                                           standard |
+| impute                                              auto |
 +----------------------------------------------------------+
 END
 }

@@ -1,5 +1,8 @@
 /* Thresholds, calibration and intervals: what they report, and what then happens on fresh rows. */
 #include "support/drawn.h"
+#include "support/toy.h"
+
+#include "eval/study.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -193,6 +196,38 @@ static void settings_that_cannot_work_say_why(void **state)
     session_refuses(*state, "model vote (svm calibrate=sigmoid) tree", "not to a member");
 }
 
+static double recall_of(Study study, const char *model)
+{
+    Spec *spec = toy_spec("%s", model);
+    study.candidates = &(Candidate){.spec = spec};
+    Evaluation *evaluation = study_run_one(&study, &(Job){0}, &(Error){0});
+    const double recall = evaluation->scores[METRIC_RECALL].expect;
+    evaluation_free(evaluation);
+    spec_free(spec);
+    return recall;
+}
+
+/* The kept fits are a forest's, so a study that names a baseline shows whether it uses them. */
+static void kept_fits_serve_another_threshold(void **)
+{
+    Toy toy = toy_new((ToyShape){.rows = 200, .numbers = 3, .classes = 2, .noise = 1});
+    const Scheme scheme = scheme_default(SCHEME_KFOLD);
+    SplitPlan *plan = plan_new(&scheme, &toy.data, 0, &(Job){0}, &(Error){0});
+    Study study = {
+        .data = &toy.data, .plan = plan, .count = 1, .metrics = METRIC_BIT(METRIC_RECALL)};
+    const double refitted = recall_of(study, "forest threshold=0.2");
+    _Atomic(Pipeline *) fits[5] = {};
+    study.fits = fits;
+    assert_true(recall_of(study, "forest") < refitted);
+    assert_near(recall_of(study, "baseline threshold=0.2"), refitted, 0);
+    assert_true(refitted < 1);
+    for (size_t split = 0; split < COUNT_OF(fits); split++) {
+        pipeline_free(fits[split]);
+    }
+    plan_free(plan);
+    toy_free(&toy);
+}
+
 static void a_saved_script_keeps_the_costs(void **state)
 {
     const char *script = session_file(*state, "s.fsc", NULL);
@@ -215,6 +250,7 @@ int main(void)
         SESSION_TEST(intervals_follow_the_structure),
         SESSION_TEST(sets_of_classes_cover),
         SESSION_TEST(settings_that_cannot_work_say_why),
+        cmocka_unit_test(kept_fits_serve_another_threshold),
         SESSION_TEST(a_saved_script_keeps_the_costs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -176,6 +176,9 @@ static void text_alone_is_a_feature_and_shows_its_words(void **state)
     assert_non_null(strstr(session_string(*state, "words/0/for"), "superb"));
     assert_non_null(strstr(session_string(*state, "words/0/against"), "not good"));
     assert_non_null(strstr(session_string(*state, "words/0/against"), "不好"));
+    session_run(*state, "plot");
+    assert_string_equal(session_string(*state, "kind"), "confusion");
+    session_refuses(*state, "plot fit", "not free text");
     double yes[4];
     predict_saved(*state, "review,id\nＳｕｐｅｒｂ stuff,1\nreally not good,2\n这个不好,3\n,4\n",
                   yes, 4);

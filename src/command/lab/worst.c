@@ -1,11 +1,15 @@
 /* The held-out rows that the model gets most wrong. */
+#include "base/unicode.h"
 #include "command/plotting/draw.h"
 
 #include "num/sort.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { OWN_COLUMNS = 4, CHIEF_FEATURES = 5 };
+
+enum { LONGEST_TEXT = 160 };
 
 static const ParamSpec count_spec = {"N", PARAM_INTEGER, "10", 1, 100000, .help = "how many rows"};
 
@@ -68,6 +72,12 @@ static void add_row(const Call *call, Grid *grid, const HeldOut *held, size_t i,
             cells[OWN_COLUMNS + f] = value_number(column->values[row]);
         } else {
             column_format(column, row, &texts[f]);
+            if (unicode_width(text_chars(&texts[f])) > LONGEST_TEXT) {
+                char *clipped = unicode_clip(texts[f].chars, LONGEST_TEXT);
+                text_clear(&texts[f]);
+                text_add(&texts[f], "%s", clipped);
+                free(clipped);
+            }
             cells[OWN_COLUMNS + f] = value_text(texts[f].chars);
         }
     }

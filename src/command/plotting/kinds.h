@@ -10,7 +10,8 @@ typedef struct PlotKind {
     const char *summary; /* at most 60 characters */
     size_t most_columns; /* that may follow the name */
     bool regression, classification;
-    bool two_classes; /* and no more */
+    bool along_features; /* unless columns are named, its axes are features */
+    bool two_classes;    /* and no more */
 
     /* Whether the model has what the plot shows; NULL if all do. */
     bool (*suits_model)(const Spec *spec);

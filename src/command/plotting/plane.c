@@ -230,6 +230,7 @@ const PlotKind scatter_plot = {
     .name = "scatter",
     .summary = "the rows over two columns; the second defaults to the target",
     .most_columns = 2,
+    .along_features = true,
     .regression = true,
     .classification = true,
     .draw = draw_scatter,
@@ -239,6 +240,7 @@ const PlotKind boundary_plot = {
     .name = "boundary",
     .summary = "a classifier's regions over two columns, with the rows",
     .most_columns = 2,
+    .along_features = true,
     .classification = true,
     .draw = draw_boundary,
 };

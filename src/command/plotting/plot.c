@@ -2,7 +2,10 @@
 #include "command/plotting/draw.h"
 
 #include "base/suggest.h"
+#include "command/selection.h"
 #include "data/distinct.h"
+
+#include <stdlib.h>
 
 extern const PlotKind fit_plot, fits_plot, scatter_plot, boundary_plot, residuals_plot, actual_plot,
     qq_plot, hist_plot, confusion_plot, roc_plot, pr_plot, ks_plot, calibration_plot, scores_plot,
@@ -27,9 +30,23 @@ static bool suits_model(const PlotKind *kind, const State *state)
            (!kind->suits_state || kind->suits_state(state));
 }
 
+static bool has_only_text(const State *state)
+{
+    const Table *table = state->table;
+    ColumnUse *uses = mem_small(table->column_count, sizeof *uses);
+    selection_columns(state, uses);
+    size_t texts = 0, others = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        *(table->columns[c]->type == COLUMN_TEXT ? &texts : &others) += uses[c].selected;
+    }
+    free(uses);
+    return texts > 0 && others == 0;
+}
+
 bool plot_kind_suits(const PlotKind *kind, const State *state)
 {
     return state->table && suits_task(kind, state) && suits_model(kind, state) &&
+           !(kind->along_features && has_only_text(state)) &&
            (!kind->two_classes || distinct_is_pair(state->table->columns[state->target.column]));
 }
 

@@ -195,9 +195,11 @@ bool choose_columns(Call *call, size_t *columns, size_t count)
     size_t filled = columns[0] == NO_COLUMN ? 0 : 1;
     for (size_t i = 0; filled < count && i < data->feature_count; i++) {
         const size_t column = data->features[ranked[i]].column;
-        if (column != columns[0]) {
+        if (column != columns[0] && !data->features[ranked[i]].is_text) {
             columns[filled++] = column;
         }
     }
-    return true;
+    return filled > 0 ||
+           FAIL(call->error,
+                "this plot needs a feature that is not free text; `fit` shows the telling words");
 }

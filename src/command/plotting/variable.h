@@ -39,7 +39,7 @@ void variable_on_x(const Variable *variable, Plot *plot);
 void variable_on_y(const Variable *variable, Plot *plot);
 
 /* Replaces NO_COLUMN among the first `count` with the features most associated with the target,
- * as far as there are any. */
+ * as far as there are any but text. */
 bool choose_columns(Call *call, size_t *columns, size_t count);
 
 /* The dataset's features, the most associated first. NULL on failure. */
