@@ -113,9 +113,9 @@ static void no_value_depends_on_the_present_or_the_future(void **state)
         cells[i] = cells_of(*state, "z");
         text_free(&csv);
     }
-    const char *day_30[2] = {cells[0].chars, cells[1].chars};
+    const char *day_30[2] = {text_chars(&cells[0]), text_chars(&cells[1])};
     for (size_t i = 0; i < 2 * (size_t)(DAYS - 31) * STORES; i++) {
-        day_30[i % 2] = strchr(day_30[i % 2], ',') + 1;
+        day_30[i % 2] += strcspn(day_30[i % 2], ",") + 1;
     }
     assert_true(day_30[0][-2] == ',' && day_30[0][0] != ',');
     assert_string_equal(day_30[0], day_30[1]);

@@ -111,6 +111,23 @@ static void compare_and_diagnose_hold_models_to_it(void **state)
     assert_near(session_number(*state, "metrics/r2/baseline"), 0, 1e-9);
 }
 
+static double climb(size_t row)
+{
+    return line(row) + white(row);
+}
+
+static void a_close_lag_is_no_leak(void **state)
+{
+    load_series(*state, 1, climb);
+    session_run(*state, "derive a = lag(y, 1); model linear impute=drop; kfold");
+    assert_near(session_number(*state, "metrics/r2/expect"), 1, 1e-4);
+    assert_null(strstr(session_text(*state), "perfect"));
+    session_run(*state, "diagnose");
+    assert_null(strstr(session_text(*state), "leak"));
+    session_run(*state, "derive copy = 2 * y; features +copy; diagnose");
+    assert_non_null(strstr(session_text(*state), "leak: copy gives y"));
+}
+
 static void classes_persist_too(void **state)
 {
     load_series(*state, 1, spells);
@@ -136,6 +153,7 @@ int main(void)
         SESSION_TEST(it_finds_the_season_of_the_spacing),
         SESSION_TEST(it_is_chosen_on_the_training_rows),
         SESSION_TEST(compare_and_diagnose_hold_models_to_it),
+        SESSION_TEST(a_close_lag_is_no_leak),
         SESSION_TEST(classes_persist_too),
         SESSION_TEST(the_plot_averages_whole_weeks),
     };

@@ -148,6 +148,34 @@ static void report_diagnosis(Call *call, const Dataset *data, const Diagnosis *d
     free(splits);
 }
 
+/* A lag of the target is known in time, however closely it follows a smooth series. */
+static bool screen_without_lags(Call *call, const Dataset *data, Screening *screening)
+{
+    const State *state = call->state;
+    double *lags = mem_small(state->table->column_count, sizeof *lags);
+    Feature *features = mem_small(data->feature_count, sizeof *features);
+    Dataset rest = *data;
+    rest.features = features;
+    rest.feature_count = 0;
+    Reads reads;
+    bool ok = reads_find(&reads, state->table, call->error);
+    if (ok && reads.count > 0) {
+        reads_target_lags(&reads, state->target.column, &state->structure, lags);
+    }
+    for (size_t f = 0; f < data->feature_count; f++) {
+        const double lag = lags[data->features[f].column];
+        if (lag <= 0 || isinf(lag)) {
+            features[rest.feature_count++] = data->features[f];
+        }
+    }
+    ok =
+        ok && (rest.feature_count == 0 || screen_dataset(&rest, screening, call->job, call->error));
+    reads_free(&reads);
+    free(features);
+    free(lags);
+    return ok;
+}
+
 static bool run_diagnose(Call *call)
 {
     const Spec *spec = call->state->spec;
@@ -164,7 +192,7 @@ static bool run_diagnose(Call *call)
               (call_study(call, &study) && diagnose(&study, spec, state_metric(call->state),
                                                     &diagnosis, call->job, call->error));
     Screening screening = {0};
-    ok = ok && screen_dataset(data, &screening, call->job, call->error);
+    ok = ok && screen_without_lags(call, data, &screening);
     if (ok && screening.alone.count + screening.together.count > 0) {
         report_line(call->report,
                     "Possible leak, named below: rule it out before trusting these scores");

@@ -185,12 +185,15 @@ void report_score_line(Call *call, const char *subject, const Evaluation *evalua
 }
 
 /* Real data all but never allows it, unless a feature is the target in disguise. */
-static bool is_too_good(const State *state, const Evaluation *evaluation)
+static bool is_too_good(const State *state, const Evaluation *evaluation,
+                        const Evaluation *baseline)
 {
     enum { FEWEST_ROWS = 100 };
     const int metric = state->target.task == TASK_REGRESSION ? METRIC_R2 : METRIC_ACCURACY;
+    /* On a smooth series, a naive forecast is all but perfect too. */
+    const double room = metric == METRIC_R2 ? 1 - fmax(baseline->scores[metric].expect, 0) : 1;
     return !state->table->truth && state->table->rows >= FEWEST_ROWS &&
-           evaluation->scores[metric].expect >= 0.9995;
+           evaluation->scores[metric].expect >= 1 - 0.0005 * room;
 }
 
 void report_against_baseline(Call *call, const Dataset *data, const Evaluation *evaluation,
@@ -204,7 +207,7 @@ void report_against_baseline(Call *call, const Dataset *data, const Evaluation *
     if (doubtful && !spec_is_baseline(call->state->spec)) {
         report_line(call->report,
                     "That is not reliably better than the baseline, which ignores the features.");
-    } else if (is_too_good(call->state, evaluation)) {
+    } else if (is_too_good(call->state, evaluation, baseline)) {
         report_field(call->report, "perfect", value_bool(true));
         report_line(call->report, "A perfect score often means that the features give the target "
                                   "away; `diagnose` looks for that.");

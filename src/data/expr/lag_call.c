@@ -115,8 +115,12 @@ bool lag_call_window(const LagCall *call, const Table *table, Column *time, Wind
                      Error *error)
 {
     *window = (Window){.time = time, .back = call->back, .length = call->length};
-    if (!find_column(table, call->source, &window->source, error) ||
-        !find_column(table, call->within, &window->within, error) ||
+    size_t source = 0;
+    if (!table_find(table, call->source, &source, error)) {
+        return false;
+    }
+    window->source = table->columns[source];
+    if (!find_column(table, call->within, &window->within, error) ||
         !find_column(table, call->time, &window->time, error)) {
         return false;
     }

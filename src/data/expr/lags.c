@@ -27,7 +27,8 @@ typedef struct {
 
 static bool find_name(const Finder *finder, const char *name, size_t *column)
 {
-    const int32_t found = name ? dictionary_find(&finder->names, name, strlen(name)) : -1;
+    const int32_t found =
+        name && finder->names.items ? dictionary_find(&finder->names, name, strlen(name)) : -1;
     *column = found < 0 ? NO_COLUMN : finder->names.items[found].line;
     return !name || found >= 0 || FAIL(finder->error, "a formula reads no column '%s'", name);
 }

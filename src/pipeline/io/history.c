@@ -58,16 +58,17 @@ bool history_keep(TrainedModel *trained, const Table *table, const Sample *rows,
 
 static void archive_levels(Column *column, Archive *archive, Arena *arena)
 {
+    const bool reading = archive->reading;
     size_t count = column->level_count;
     archive_size(archive, &count);
-    if (archive->reading && archive_require(archive, count <= column->rows)) {
+    if (reading && archive_require(archive, count <= column->rows)) {
         column->levels = mem_array(count, sizeof *column->levels, &(Error){});
         archive->out_of_memory |= !column->levels;
     }
     for (size_t level = 0; level < count && archive_require(archive, true); level++) {
-        char *text = archive->reading ? nullptr : column->levels[level];
+        char *text = reading ? nullptr : column->levels[level];
         archive_string(archive, arena, &text);
-        if (archive_require(archive, text != nullptr) && archive->reading) {
+        if (archive_require(archive, text != nullptr) && reading) {
             archive->out_of_memory |= !column_add_level(column, text, &(Error){});
         }
     }
@@ -128,7 +129,8 @@ void history_archive(TrainedModel *trained, Archive *archive)
         const Window like = reads_window(&reads, &reads.items[i]);
         History *history = histories_find(histories, &like);
         history = history || !archive->reading ? history : PUSH(histories->items, histories->count);
-        if (archive_require(archive, history != nullptr) && history == &histories->items[done]) {
+        if (archive_require(archive, history != nullptr) && history &&
+            history == &histories->items[done]) {
             archive_one(history, &like, archive);
             done++;
         }
