@@ -167,7 +167,11 @@ void interval_set(Score *score, const Metric *metric, const double *influence,
     /* The time to come differs from the past as much as the past leaves in doubt, and the part of
      * the error that is drift will be drawn afresh. */
     const double later = data->times ? hypot(own.error, loss * facts->drift / power) : 0;
-    const double error = hypot(hypot(own.error, rows.error * sqrt(refitting)), later);
+    /* The final fit takes quantiles of its own errors, which the held-out rows cannot foretell. */
+    const double requantiled =
+        metric->id == METRIC_WIDTH ? loss / sqrt((double)dataset_units(data)) : 0;
+    const double error =
+        hypot(hypot(own.error, rows.error * sqrt(refitting)), hypot(later, requantiled));
     score->standard_error = own.error;
 
     double filled = 0;

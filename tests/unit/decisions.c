@@ -132,10 +132,12 @@ static void intervals_cover_and_widen_with_the_noise(void **state)
         session_run(*state, "%s; set interval=0.9; kfold", *setup);
         assert_near(session_number(*state, "metrics/coverage/expect"), 0.9, 0.02);
         assert_near(session_number(*state, "metrics/coverage/ci/0"), 0.885, 0.025);
-        const double width = session_number(*state, "metrics/width/expect");
+        const double low = session_number(*state, "metrics/width/ci/0"),
+                     high = session_number(*state, "metrics/width/ci/1");
         session_run(*state, "predict %s", fresh);
         assert_near(session_number(*state, "metrics/coverage/test"), 0.9, 0.025);
-        assert_near(session_number(*state, "metrics/width/test"), width, 0.1 * width);
+        assert_near(session_number(*state, "metrics/width/test"), (low + high) / 2,
+                    (high - low) / 2);
         session_run(*state, "predict %s", ends);
         assert_true(session_number(*state, "preview/1/high") -
                         session_number(*state, "preview/1/low") >

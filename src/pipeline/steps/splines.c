@@ -121,7 +121,7 @@ static bool transform(const void *state, const Feature *source, size_t rows, con
     const Spline *spline = state;
     const double *knots = spline->knots;
     const size_t pieces = spline->count - 1;
-    double gaps[KNOT_LIMIT], bends[KNOT_LIMIT][KNOT_LIMIT];
+    double gaps[KNOT_LIMIT] = {}, bends[KNOT_LIMIT][KNOT_LIMIT];
     for (size_t k = 0; k < pieces; k++) {
         gaps[k] = (knots[k + 1] - knots[k]) / (knots[pieces] - knots[0]);
     }
