@@ -9,9 +9,9 @@ static Prefit *make_prefits(const Pipeline *model, const Spec *spec, const Datas
 {
     const size_t width = dataset_width(data);
     Prefit *prefits = ARENA_ARRAY(arena, Prefit, known->folds.count);
-    double *finished = arena_copy(arena, predictions, known->rows * width, sizeof *finished);
+    double *finished = ARENA_ARRAY(arena, double, (known->rows * width));
     if (!arena_ok(arena, error) ||
-        !pipeline_finish_out_of_fold(spec, data, &known->folds, finished, error)) {
+        !pipeline_finish_out_of_fold(spec, data, &known->folds, predictions, finished, error)) {
         return nullptr;
     }
     for (size_t k = 0; k < known->folds.count; k++) {

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double normal_975 = 1.959963984540054;
 
@@ -249,29 +250,51 @@ Decision pipeline_decision(const Pipeline *pipeline, const Dataset *data)
     return outputs_decide(&pipeline->outputs, 0, pipeline->spec, data);
 }
 
-bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
-                                 double *predictions, Error *error)
+/* The stages learn from the other folds, unless there are none. */
+static bool finish_fold(const Spec *spec, const InnerFolds *folds, size_t fold,
+                        const double *predictions, const Prediction *finished, Error *error)
 {
-    if (outputs_needs(spec, data).folds == 0) {
-        return true;
-    }
+    const Dataset *data = finished->data;
     Fitted scratch = {0};
+    InnerFolds others = {folds->count,
+                         arena_copy(&scratch.arena, folds->splits, folds->count, sizeof(Split))};
+    double *theirs = ARENA_ARRAY(&scratch.arena, double, data->rows *dataset_width(data));
+    bool ok = arena_ok(&scratch.arena, error);
+    for (size_t k = 0, used = 0; ok && k < folds->count; k++) {
+        const size_t cells = folds->splits[k].test.size * dataset_width(data);
+        const bool left_out = k == fold && folds->count > 1;
+        memcpy(theirs + used, predictions, cells * sizeof *theirs);
+        others.splits[k].test.size *= !left_out;
+        used += left_out ? 0 : cells;
+        predictions += cells;
+    }
     const Sample all = dataset_all(data);
-    FitInput input = {.design.data = data, .specs = &spec, .variants = 1, .job = &(Job){0}};
-    Prediction finished = {.data = data, .job = input.job};
-    finished.scores = predictions;
+    FitInput input = {.design.data = data, .specs = &spec, .variants = 1, .job = finished->job};
     Output ordered;
     Outputs outputs;
-    bool ok = out_of_fold_order(data, &all, folds, predictions, &scratch.arena,
-                                &input.design.sample, &ordered, error) &&
-              outputs_learn(&outputs, &input, &ordered, &scratch, error);
-    for (size_t k = 0; ok && k < folds->count; k++) {
-        finished.sample = folds->splits[k].test;
-        ok = outputs_apply(&outputs, 0, &finished, error);
-        finished.scores += finished.sample.size * dataset_width(data);
-    }
+    ok = ok &&
+         out_of_fold_order(data, &all, &others, theirs, &scratch.arena, &input.design.sample,
+                           &ordered, error) &&
+         outputs_learn(&outputs, &input, &ordered, &scratch, error) &&
+         outputs_apply(&outputs, 0, finished, error);
     arena_free(&scratch.arena);
     strings_free(&scratch.notes);
+    return ok;
+}
+
+bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
+                                 const double *predictions, double *out, Error *error)
+{
+    const bool staged = outputs_needs(spec, data).folds > 0;
+    bool ok = true;
+    for (size_t k = 0, first = 0; ok && k < folds->count; k++) {
+        const Prediction finished = {
+            .data = data, .sample = folds->splits[k].test, .scores = out + first, .job = &(Job){0}};
+        const size_t cells = finished.sample.size * dataset_width(data);
+        memcpy(out + first, predictions + first, cells * sizeof *out);
+        ok = !staged || finish_fold(spec, folds, k, predictions, &finished, error);
+        first += cells;
+    }
     return ok;
 }
 

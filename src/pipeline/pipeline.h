@@ -57,7 +57,7 @@ bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sampl
 /* Turns out-of-fold predictions, laid out as cross_fitted.h has them, into what a pipeline of this
  * spec would make of them. */
 bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
-                                 double *predictions, Error *error);
+                                 const double *predictions, double *out, Error *error);
 
 /* Whether a numeric prediction has an interval: by interval=, or else the 95% of a type that has
  * `predict_sd`. The second predicts those too, low and high, for such a pipeline. */

@@ -132,20 +132,21 @@ def main() -> None:
         sys.exit(f"no table or effort is called {', '.join(sorted(unknown))}")
     build = hashlib.sha256(program.read_bytes()).hexdigest()[:12]
     pairs: dict[tuple[str, str], list[tuple[Result, Result]]] = {}
-    print(f"{'':26}{'CatBoost':>18}" + "".join(f"{effort:>16}" for effort in efforts))
-    print(f"{'table':12}{'rows':>7}{'cols':>7}{'loss':>11}{'s':>7}", end="")
-    print(f"{'ratio':>9}{'s':>7}" * len(efforts))
+    print(f"{'':26}{'CatBoost':>25}" + "".join(f"{effort:>23}" for effort in efforts))
+    print(f"{'table':12}{'rows':>7}{'cols':>7}{'loss':>11}{'s':>7}{'CPU s':>7}", end="")
+    print(f"{'ratio':>9}{'s':>7}{'CPU s':>7}" * len(efforts))
     for table in tables:
         part = "unseen" if table.unseen else "seen"
         if names and not names & {table.name, part}:
             continue
         results = folder / "results" / table.name
         peer = cached(results / "catboost.json", partial(run_catboost, folder, table))
-        line = f"{table.name:12}{table.rows:7}{table.columns:7}{peer.loss:11.5g}{peer.seconds:7.1f}"
+        line = f"{table.name:12}{table.rows:7}{table.columns:7}{peer.loss:11.5g}"
+        line += f"{peer.seconds:7.1f}{peer.cpu_seconds:7.1f}"
         for effort in efforts:
             run = partial(run_fitscope, program, folder, table, effort)
             own = cached(results / f"{build}-{effort}.json", run)
-            line += f"{own.loss / peer.loss:9.3f}{own.seconds:7.2f}"
+            line += f"{own.loss / peer.loss:9.3f}{own.seconds:7.2f}{own.cpu_seconds:7.2f}"
             for group in (part, "all"):
                 pairs.setdefault((effort, group), []).append((own, peer))
         print(line, flush=True)

@@ -3,9 +3,9 @@
 
 usage: calibrate.py FITSCOPE [--tables N] [--quick] [PART...]
 
-The parts are structure, intervals, verdicts, comparisons and searches. Their figures are quoted in
-fitscope-methods(7). It fails if a rate is further from its aim than chance allows; --quick tries a
-few cases of each part on 40 tables.
+The parts are structure, intervals, verdicts, comparisons, searches and stacks. Their figures are
+quoted in fitscope-methods(7). It fails if a rate is further from its aim than chance allows; --quick
+tries a few cases of each part on 40 tables.
 """
 
 import argparse
@@ -349,9 +349,23 @@ class Simulation:
             expect = self.mean(search, [score["expect"] for score in said], truth, 0.02)
             print(f"  {population.__name__:12}{search:48}{statistics.mean(s['test'] for s in said):6.3f}{expect}{truth:6.3f}")
 
+    def stacks(self):
+        print("How often auto's interval holds the score on fresh rows; its mean expect, and theirs:")
+        for population, rows, metric, least in self.cases(
+            (coins, 100, "logloss", 0.9), (friedman, 200, "rmse", 0.85), (rare_class, 400, "logloss", 0.9),
+            (panel, 320, "rmse", 0.9), (walks, 300, "rmse", 0.85), (skewed, 200, "rmse", 0.85),
+        ):
+            what = f"{population.__name__} {rows}, {metric}"
+            pairs = [(said["metrics"][metric], fresh["metrics"][metric]["test"])
+                     for said, fresh in self.run(population, rows, "auto; predict $FRESH")]
+            held = self.rate(what, [said["ci"][0] <= truth <= said["ci"][1] for said, truth in pairs], least)
+            truth = statistics.mean(truth for _, truth in pairs)
+            expect = self.mean(what, [said["expect"] for said, _ in pairs], truth, 0.08 * truth)
+            print(f"  {what:30}{held}  {expect} {truth:6.3f}", flush=True)
+
 
 def main():
-    parts = ["structure", "intervals", "verdicts", "comparisons", "searches"]
+    parts = ["structure", "intervals", "verdicts", "comparisons", "searches", "stacks"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("binary")
     parser.add_argument("--tables", type=int)

@@ -260,6 +260,12 @@ static bool keep_recipe(Auto *run)
                     "or run `model stack ...` first",
                     state->spec->type->name);
     }
+    const ParamSpec *learned = outputs_changed_param(state->spec);
+    if (learned) {
+        return FAIL(call->error,
+                    "%s= acts on the stack's own folds, so they cannot score it; run `kfold`",
+                    learned->name);
+    }
     if (call_given(call, "effort")) {
         return FAIL(call->error, "effort= chooses the members, so it cannot go with "
                                  "members=current; leave one out");

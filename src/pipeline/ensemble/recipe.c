@@ -164,7 +164,7 @@ Recipe recipe_for(const Dataset *data, Effort effort)
         if (menu.folds > 1) {
             add_boost(&menu, "boost, random", 16, 0.12, "max_features=0.5 splitter=random");
         }
-        if (menu.classes && menu.mostly_numbers && menu.rows <= 15000) {
+        if (menu.mostly_numbers && menu.rows <= (menu.classes ? 15000 : 2000)) {
             add_network(&menu, "network", (NetworkShape){64, 0, 0, 6},
                         "activation=silu encode=onehot");
         }
