@@ -202,8 +202,7 @@ bool call_trained_model(Call *call, TrainedModel *trained)
     const State *state = call->state;
     Sample open;
     return data &&
-           trained_model_init(trained, pipeline, data, state->table, state->target.column,
-                              call->error) &&
+           trained_model_init(trained, pipeline, data, state->table, &state->target, call->error) &&
            selection_open_rows(state, &trained->arena, &open, call->error) &&
            history_keep(trained, state->table, &open, call->error);
 }

@@ -35,11 +35,15 @@ static const char *const preprocessing_order[] = {
     "impute",    "flag_missing", "encode",    "max_levels", "dates",   "interactions",
     "select",    "pca",          "augment",   "jitter"};
 
-/* The dial comes first, and the model's other parameters next. One that the task ignores has no
- * rank, and is never listed. */
+/* The dial comes first, and the model's other parameters next. One that the task or loss ignores
+ * has no rank, and is never listed. */
 static size_t rank_of(const State *state, const ParamSpec *param)
 {
     if (param->relevance == (state->target.task == TASK_REGRESSION ? FOR_CLASSES : FOR_NUMBERS)) {
+        return SIZE_MAX;
+    }
+    if ((param == &loss_quantile && !spec_is(state->spec, "loss", "quantile")) ||
+        (param == &loss_power && !spec_is(state->spec, "loss", "tweedie"))) {
         return SIZE_MAX;
     }
     if (is_dial(state->spec, param)) {

@@ -84,6 +84,9 @@ static uint64_t hash_rows(const State *state, const Dataset *data)
         hash_text(seed_derive(state->table->checksum, data->rows), state->recipe.items[0]);
     hash = hash_text(hash_text(hash, state->filter ? state->filter->formula : NULL),
                      sealing_step(state));
+    if (state->target.weight != NO_COLUMN) {
+        hash = hash_column(hash, state->table->columns[state->target.weight]);
+    }
     return hash_column(hash + data->task, state->table->columns[state->target.column]);
 }
 
@@ -98,6 +101,9 @@ static uint64_t hash_splits(const State *state, const Study *study)
     if (costs_are_set(&study->data->costs)) {
         text_add(&text, " %g %g", study->data->costs.false_alarm, study->data->costs.miss);
     }
+    if (study->data->deviance_power > 1 || study->data->pinball_quantile > 0) {
+        text_add(&text, " %g %g", study->data->deviance_power, study->data->pinball_quantile);
+    }
     const uint64_t hash = hash_text(0, text.chars);
     text_free(&text);
     return hash;
@@ -106,6 +112,9 @@ static uint64_t hash_splits(const State *state, const Study *study)
 static uint64_t hash_features(const State *state, const Dataset *data)
 {
     uint64_t hash = data->transform;
+    if (state->target.exposure != NO_COLUMN) {
+        hash = hash_column(~hash, state->table->columns[state->target.exposure]);
+    }
     for (size_t f = 0; f < data->feature_count; f++) {
         hash = hash_column(hash, state->table->columns[data->features[f].column]);
     }

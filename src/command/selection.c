@@ -6,6 +6,7 @@
 #include "data/expr.h"
 #include "data/expr/lags.h"
 #include "data/expr/lineage.h"
+#include "data/profile.h"
 #include "data/usable.h"
 #include "pipeline/catalog.h"
 
@@ -49,9 +50,9 @@ const char *selection_task_name(Task task)
 static Target plain_target(const State *state, size_t column)
 {
     if (column == NO_COLUMN) {
-        return (Target){.column = NO_COLUMN};
+        return target_of(NO_COLUMN, TASK_REGRESSION);
     }
-    return (Target){.column = column, .task = selection_default_task(state, column)};
+    return target_of(column, selection_default_task(state, column));
 }
 
 /* With about as many columns as rows, least squares without a penalty fits only noise. */
@@ -73,8 +74,24 @@ static bool is_wide(const State *state)
            2 * columns > table->rows - table->columns[target]->missing;
 }
 
+/* A total over an exposure, unless some row shows that it can be negative. */
+static bool is_count(const State *state)
+{
+    Arena arena = {};
+    Sample open;
+    const bool count = state->table && state->target.exposure != NO_COLUMN &&
+                       state->table->columns[state->target.column]->values &&
+                       selection_open_rows(state, &arena, &open, &(Error){}) &&
+                       profile_summary(state->table->columns[state->target.column], &open).min >= 0;
+    arena_free(&arena);
+    return count;
+}
+
 static const char *default_model(const State *state)
 {
+    if (is_count(state)) {
+        return is_wide(state) ? "ridge loss=poisson" : "linear loss=poisson";
+    }
     return state->target.task == TASK_CLASSIFICATION ? "logistic"
            : state->table && is_wide(state)          ? "bayes"
                                                      : "linear";
@@ -102,6 +119,8 @@ static void suit_model(State *state, bool untouched, Strings *notes)
     } else if (text_equal(name, "bayes") && !text_equal(name, state->spec->type->name)) {
         strings_add(notes, "with so many columns for its rows, the model starts as bayes: a ridge "
                            "that sets its own penalty");
+    } else if (is_count(state) && spec_loss(state->spec).kind == LOSS_SQUARED) {
+        strings_add(notes, "with an exposure, the model starts as %s", name);
     }
     spec_free(state->spec);
     state->spec = spec_parse(name, &why);
@@ -155,22 +174,28 @@ void selection_weigh_classes(State *state)
     }
     const Column *column = state->table->columns[state->target.column];
     double leader = NAN;
-    size_t lead = 0, rows = 0, led = 0;
+    const double *weights = state->target.weight == NO_COLUMN
+                                ? nullptr
+                                : state->table->columns[state->target.weight]->values;
+    double lead = 0, rows = 0, led = 0;
     for (int counting = 0; counting < 2; counting++) {
         for (size_t row = 0; row < column->rows; row++) {
             const double class = column->values           ? column->values[row]
                                  : column->codes[row] < 0 ? NAN
                                                           : (double)column->codes[row];
-            if (isnan(class) || !selection_passes(state, row) || selection_is_sealed(state, row)) {
+            const double weight = weights ? weights[row] : 1;
+            if (isnan(class) || !(weight > 0) || !selection_passes(state, row) ||
+                selection_is_sealed(state, row)) {
                 continue;
             }
-            leader = !counting && lead == 0 ? class : leader;
-            lead += 2 * (size_t)(class == leader) - 1;
-            rows += (size_t)counting;
-            led += counting && class == leader;
+            lead += class == leader ? weight : -weight;
+            leader = !counting && lead < 0 ? class : leader;
+            lead = fabs(lead);
+            rows += counting * weight;
+            led += (counting && class == leader) * weight;
         }
     }
-    state->rare_class = rows > 0 && (double)led >= lopsided * (double)rows;
+    state->rare_class = rows > 0 && led >= lopsided * rows;
 }
 
 static void set_target(State *state, Target target, bool untouched_model, Strings *notes)
@@ -240,9 +265,25 @@ static void refresh_filter(State *state, Strings *notes)
     column_release(old);
 }
 
+static void drop_role(size_t *column, const char *role, const char *reason, Strings *notes)
+{
+    if (*column != NO_COLUMN) {
+        strings_add(notes, "%s= is off, as %s", role, reason);
+    }
+    *column = NO_COLUMN;
+}
+
 void selection_mend(State *state, size_t column, Strings *notes)
 {
     const Table *table = state->table;
+    const bool numbers = table->columns[column]->type == COLUMN_NUMBER;
+    if (state->target.weight == column && !numbers) {
+        drop_role(&state->target.weight, "weight", "its column is not of numbers", notes);
+        selection_weigh_classes(state);
+    }
+    if (state->target.exposure == column && !numbers) {
+        drop_role(&state->target.exposure, "exposure", "its column is not of numbers", notes);
+    }
     if (state->target.column == NO_COLUMN) {
         selection_set_target(state, plain_target(state, default_target(table)), notes);
     } else if (state->target.column == column) {
@@ -252,6 +293,11 @@ void selection_mend(State *state, size_t column, Strings *notes)
         }
         target.transform =
             target.task == TASK_REGRESSION ? state->target.transform : TRANSFORM_NONE;
+        target.weight = state->target.weight;
+        target.exposure = state->target.exposure;
+        if (target.task != TASK_REGRESSION) {
+            drop_role(&target.exposure, "exposure", "it is for regression", notes);
+        }
         if (target.task != state->target.task) {
             strings_add(notes, "the task is now %s", selection_task_name(target.task));
         } else if (state->target.positive) {
@@ -346,6 +392,8 @@ void selection_columns(const State *state, ColumnUse *uses)
         bar(uses, state->structure.column, "group");
     }
     bar(uses, state->scheme.column, "named in column=");
+    bar(uses, state->target.weight, "the weight");
+    bar(uses, state->target.exposure, "the exposure");
     bar(uses, state->target.column, "target");
     admit_last_resorts(table, uses);
     for (size_t c = 0; c < table->column_count; c++) {
@@ -465,5 +513,9 @@ Dataset *selection_dataset(const State *state, Strings *notes, Job *job, Error *
                         ? dataset_build(&request, notes, job, error)
                         : NULL;
     free(is_feature);
+    if (data && data->task == TASK_REGRESSION) {
+        const Loss loss = spec_loss(state->spec);
+        loss_set_scoring(&loss, data);
+    }
     return data;
 }

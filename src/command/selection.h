@@ -38,7 +38,8 @@ typedef struct {
     bool selected;
     const char *reason; /* static and short, where it is left out other than by choice; or NULL */
     bool leaks;         /* it is tied to the target by `derive` */
-    bool barred;        /* no pick can select it: the target, or a group= or column= */
+    bool barred;        /* no pick can select it: the target, its weight or exposure, or a group= or
+                           column= */
 } ColumnUse;
 
 /* Fills uses[column] for the whole table. The target's reason is "target". */

@@ -25,7 +25,7 @@ State *state_new(void)
     Error error;
     State *state = mem_small(1, sizeof *state);
     state->references = 1;
-    state->target.column = NO_COLUMN;
+    state->target = target_of(NO_COLUMN, TASK_REGRESSION);
     state->spec = spec_parse("linear", &error);
     state->scheme = scheme_default(SCHEME_KFOLD);
     state->options = (Options){.colour = true, .live = true};
@@ -108,9 +108,20 @@ const Metric *state_metric(const State *state)
     if (costs_are_set(&state->target.costs)) {
         return metrics[METRIC_COST];
     }
+    const Loss loss = spec_loss(state->spec);
     return state->rare_class
                ? metrics[outputs_give_probabilities(state->spec) ? METRIC_LOGLOSS : METRIC_AUC]
-               : metric_default(state->target.task);
+               : metric_default(state->target.task, &loss);
+}
+
+static bool same_scoring(const Spec *a, const Spec *b)
+{
+    const Loss losses[] = {spec_loss(a), spec_loss(b)};
+    Dataset first, second;
+    loss_set_scoring(&losses[0], &first);
+    loss_set_scoring(&losses[1], &second);
+    return first.deviance_power == second.deviance_power &&
+           first.pinball_quantile == second.pinball_quantile;
 }
 
 bool state_same_data(const State *a, const State *b)
@@ -118,8 +129,16 @@ bool state_same_data(const State *a, const State *b)
     return a->table == b->table && a->filter == b->filter && a->sealed == b->sealed &&
            target_equal(&a->target, &b->target) && a->scheme.column == b->scheme.column &&
            structure_equal(&a->structure, &b->structure) &&
-           spec_drops_rows(a->spec) == spec_drops_rows(b->spec) &&
+           spec_drops_rows(a->spec) == spec_drops_rows(b->spec) && same_scoring(a->spec, b->spec) &&
            (!a->table || memcmp(a->picks, b->picks, column_count(a) * sizeof *a->picks) == 0);
+}
+
+bool state_same_metric(const State *a, const State *b)
+{
+    const Metric *metric = state_metric(a);
+    return metric == state_metric(b) && a->target.weight == b->target.weight &&
+           ((metric->id != METRIC_DEVIANCE && metric->id != METRIC_PINBALL) ||
+            same_scoring(a->spec, b->spec));
 }
 
 bool state_same_fit(const State *a, const State *b)

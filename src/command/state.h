@@ -49,9 +49,12 @@ void state_release(State *state); /* NULL is allowed */
 /* Replaces the tables, and takes over their references. Picks keep their places. */
 void state_take_tables(State *state, Table *whole, Table *table);
 
-/* The chosen metric if it suits the task, else the default: r2, or accuracy; but with a rare class
- * logloss, or auc for a model without probabilities. */
+/* The chosen metric if it suits the task, else the default: r2 or that of the model's loss, or
+ * accuracy; but with a rare class logloss, or auc for a model without probabilities. */
 const Metric *state_metric(const State *state);
+
+/* Whether theirs measure the same thing: with the same weights, and power or quantile. */
+bool state_same_metric(const State *a, const State *b);
 
 /* Whether two states give the same dataset, the same full fit, the same evaluation. */
 bool state_same_data(const State *a, const State *b);

@@ -37,6 +37,13 @@ double fit_weight_total(const Dataset *data, const Sample *sample)
     return total;
 }
 
+void dataset_expose(const Dataset *data, const Sample *sample, double *rates)
+{
+    for (size_t i = 0; data->exposure && i < sample->size; i++) {
+        rates[i] *= data->exposure[sample_row(sample, i)];
+    }
+}
+
 double dataset_effective_share(const Dataset *data)
 {
     if (!data->weights) {
@@ -135,6 +142,7 @@ void dataset_pick_weights(Dataset *subset, const Dataset *data, const Sample *sa
     subset->weights = sample_values(sample, data->weights, &subset->arena);
     subset->exposure = sample_values(sample, data->exposure, &subset->arena);
     subset->fit_weights = sample_values(sample, data->fit_weights, &subset->arena);
+    subset->fit_scale = data->fit_scale;
 }
 
 Dataset *dataset_subset(const Dataset *data, const Sample *sample, Error *error)

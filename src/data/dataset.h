@@ -72,7 +72,8 @@ typedef struct {
     /* Each is positive, or NULL without it. A weight counts in fits and in scores. With an
      * exposure, the response is a rate, and a prediction is a rate times the exposure. */
     const double *weights, *exposure;
-    const double *fit_weights;               /* their product */
+    const double *fit_weights; /* their product */
+    double fit_scale;          /* of those. A fit sets it so that its rows weigh 1 on average. */
     double deviance_power, pinball_quantile; /* of those metrics; 0 for the usual 1 and 0.5 */
 
     /* From the structure and the scheme's column=; each NULL without it. Inner splits and bags
@@ -126,11 +127,12 @@ static inline double dataset_exposure(const Dataset *data, size_t row)
     return data->exposure ? data->exposure[row] : 1;
 }
 
-/* What the sample's i-th row counts for in a fit to the response: count * weight * exposure. */
+/* What the sample's i-th row counts for in a fit to the response: count * weight * exposure. Within
+ * a fit their total is about its rows, so that a limit in rows keeps its meaning. */
 static inline double fit_weight(const Dataset *data, const Sample *sample, size_t i)
 {
     return sample_count(sample, i) *
-           (data->fit_weights ? data->fit_weights[sample_row(sample, i)] : 1);
+           (data->fit_weights ? data->fit_scale * data->fit_weights[sample_row(sample, i)] : 1);
 }
 
 static inline bool fit_is_weighted(const Dataset *data, const Sample *sample)
@@ -139,6 +141,15 @@ static inline bool fit_is_weighted(const Dataset *data, const Sample *sample)
 }
 
 double fit_weight_total(const Dataset *data, const Sample *sample);
+
+/* What to multiply a penalty on a sum over rows by, for it to act against the weights as given. */
+static inline double fit_penalty_scale(const Dataset *data)
+{
+    return data->fit_weights ? data->fit_scale : 1;
+}
+
+/* Multiplies the rates that a model predicts for the sample's rows by their exposures. */
+void dataset_expose(const Dataset *data, const Sample *sample, double *rates);
 
 /* The share of equal rows that would give a mean as precise as the weighted one (Kish). */
 double dataset_effective_share(const Dataset *data);

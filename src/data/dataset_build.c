@@ -12,7 +12,33 @@ bool target_equal(const Target *a, const Target *b)
 {
     return a->column == b->column && a->task == b->task &&
            a->costs.false_alarm == b->costs.false_alarm && a->costs.miss == b->costs.miss &&
-           a->transform == b->transform && text_equal(a->positive, b->positive);
+           a->weight == b->weight && a->exposure == b->exposure && a->transform == b->transform &&
+           text_equal(a->positive, b->positive);
+}
+
+bool target_check_weights(const Column *column, const Sample *rows, const char *role, Error *error)
+{
+    if (column->type != COLUMN_NUMBER) {
+        return FAIL(error,
+                    "%s= needs numbers, but '%s' is not of numbers; try `type %s number` first",
+                    role, column->name, column->name);
+    }
+    for (size_t i = 0; i < rows->size; i++) {
+        const double value = column->values[sample_row(rows, i)];
+        if (value < 0) {
+            return FAIL(error,
+                        "%s= cannot be negative, but '%s' has %s; `filter` those rows out, or "
+                        "choose another column",
+                        role, column->name, number_rounded(value, 4).chars);
+        }
+        if (value > 1e100 || (value > 0 && value < 1e-100)) {
+            return FAIL(
+                error,
+                "%s= takes 0, or 1e-100 to 1e100, but '%s' has %s; `derive` a rescaled column",
+                role, column->name, number_rounded(value, 4).chars);
+        }
+    }
+    return true;
 }
 
 static bool is_among_ignoring_case(const char *name, const char *const *words)
@@ -98,6 +124,34 @@ static void add_cause(Text *causes, size_t count, const char *cause)
     }
 }
 
+/* A row without a weight or an exposure, or with one of 0, tells nothing. */
+static bool drop_weightless(const DatasetBuilder *builder, size_t index, const char *role,
+                            Row *rows, size_t *count, Text *causes)
+{
+    if (index == NO_COLUMN) {
+        return true;
+    }
+    const Column *column = builder->request->table->columns[index];
+    if (!target_check_weights(column, &(Sample){.rows = rows, .size = *count}, role,
+                              builder->error)) {
+        return false;
+    }
+    const size_t missing = drop_missing(column, rows, count);
+    const size_t before = *count;
+    *count = 0;
+    for (size_t i = 0; i < before; i++) {
+        rows[*count] = rows[i];
+        *count += column->values[rows[i]] > 0;
+    }
+    const size_t sizes[] = {missing, before - *count};
+    for (size_t k = 0; k < COUNT_OF(sizes); k++) {
+        char *cause = text_format("whose %s is %s", role, k == 0 ? "missing" : "0");
+        add_cause(causes, sizes[k], cause);
+        free(cause);
+    }
+    return true;
+}
+
 static bool choose_rows(DatasetBuilder *builder)
 {
     const DatasetRequest *request = builder->request;
@@ -118,6 +172,11 @@ static bool choose_rows(DatasetBuilder *builder)
     add_cause(&causes, sealed, "sealed");
     add_cause(&causes, total - sealed - count, "filtered out");
     add_cause(&causes, drop_missing(builder->target, rows, &count), "without a target");
+    if (!drop_weightless(builder, request->target->weight, "weight", rows, &count, &causes) ||
+        !drop_weightless(builder, request->target->exposure, "exposure", rows, &count, &causes)) {
+        text_free(&causes);
+        return false;
+    }
     if (request->structure.kind == STRUCTURE_TIME) {
         add_cause(&causes,
                   drop_missing(request->table->columns[request->structure.column], rows, &count),
@@ -310,6 +369,34 @@ static bool fill_classes(DatasetBuilder *builder)
     return find_positive(builder);
 }
 
+/* A count over an exposure is a rate, which is as certain as the exposure is long. */
+static bool fill_weights(DatasetBuilder *builder)
+{
+    const Target *target = builder->request->target;
+    Column *const *columns = builder->request->table->columns;
+    Dataset *data = builder->data;
+    data->fit_scale = 1;
+    if (target->weight != NO_COLUMN) {
+        data->fit_weights = data->weights = values_in_use(builder, columns[target->weight]);
+    }
+    if (target->exposure == NO_COLUMN) {
+        return arena_ok(&data->arena, builder->error);
+    }
+    data->exposure = values_in_use(builder, columns[target->exposure]);
+    double *rates = ARENA_ARRAY(&data->arena, double, data->rows);
+    double *products = ARENA_ARRAY(&data->arena, double, data->rows);
+    if (!arena_ok(&data->arena, builder->error)) {
+        return false;
+    }
+    for (size_t row = 0; row < data->rows; row++) {
+        rates[row] = data->target[row] / data->exposure[row];
+        products[row] = dataset_weight(data, row) * data->exposure[row];
+    }
+    data->response = rates;
+    data->fit_weights = products;
+    return true;
+}
+
 static bool fill_structure(DatasetBuilder *builder)
 {
     const DatasetRequest *request = builder->request;
@@ -360,7 +447,8 @@ Dataset *dataset_build(const DatasetRequest *request, Strings *notes, Job *job, 
     data->target_name = builder.target->name;
     if (choose_features(&builder) && choose_rows(&builder) &&
         (data->task == TASK_REGRESSION ? fill_numbers(&builder) : fill_classes(&builder)) &&
-        gather_features(&builder) && fill_structure(&builder) && fill_parts(&builder)) {
+        fill_weights(&builder) && gather_features(&builder) && fill_structure(&builder) &&
+        fill_parts(&builder)) {
         return data;
     }
     dataset_free(data);

@@ -11,12 +11,22 @@ typedef struct {
     char *positive; /* NULL for the class that says yes, or else the rarer */
     Transform transform;
     Costs costs;
+    size_t weight, exposure; /* columns, or NO_COLUMN */
 } Target;
+
+static inline Target target_of(size_t column, Task task)
+{
+    return (Target){.column = column, .task = task, .weight = NO_COLUMN, .exposure = NO_COLUMN};
+}
 
 bool target_equal(const Target *a, const Target *b);
 
 /* Refuses a transform that a target with this least value cannot take. */
 bool target_check_transform(Transform transform, const char *name, double least, Error *error);
+
+/* Refuses a column of weights or of exposures, as `role` says, unless it is of numbers that are
+ * not negative on these rows. */
+bool target_check_weights(const Column *column, const Sample *rows, const char *role, Error *error);
 
 /* Of two classes with these names and sizes, the one that says yes; else the rarer. */
 size_t target_default_positive(char *const names[2], const size_t sizes[2]);

@@ -214,6 +214,7 @@ typedef struct {
     size_t train_rows, train_distinct, test_rows;
     double first_time, last_time;
     bool narrow;
+    double test_weight; /* only where each unit is left out */
 } SplitFacts;
 
 typedef struct {
@@ -222,15 +223,29 @@ typedef struct {
     Job *job;
 } SplitSurvey;
 
+static double weight_of(const Dataset *data, const Sample *sample, size_t i)
+{
+    return sample_count(sample, i) * dataset_weight(data, sample_row(sample, i));
+}
+
+static double weight_of_all(const Dataset *data, const Sample *sample)
+{
+    double total = data->weights ? 0 : (double)sample_total(sample);
+    for (size_t i = 0; data->weights && i < sample->size; i++) {
+        total += weight_of(data, sample, i);
+    }
+    return total;
+}
+
 /* Measured from the first row and in parts, so that neither a large offset nor a huge sum hurts. */
-static double target_mean(const Dataset *data, const Sample *sample, size_t total)
+static double target_mean(const Dataset *data, const Sample *sample)
 {
     const double first = data->target[0];
-    const double part = 1 / (double)total;
+    const double part = 1 / weight_of_all(data, sample);
     double mean = 0;
 #pragma omp simd reduction(+ : mean)
     for (size_t i = 0; i < sample->size; i++) {
-        mean += (data->target[sample_row(sample, i)] - first) * part * sample_count(sample, i);
+        mean += (data->target[sample_row(sample, i)] - first) * part * weight_of(data, sample, i);
     }
     return first + mean;
 }
@@ -249,14 +264,15 @@ static bool survey_split(void *context, size_t index, Error *error)
                               split.test.size,
                               INFINITY,
                               -INFINITY,
-                              data->target && is_narrow(data, &split.test)};
+                              data->target && is_narrow(data, &split.test),
+                              0};
     }
     for (size_t i = 0; ok && data->times && i < split.test.size; i++) {
         facts->first_time = MIN(facts->first_time, data->times[sample_row(&split.test, i)]);
         facts->last_time = MAX(facts->last_time, data->times[sample_row(&split.test, i)]);
     }
     if (ok && survey->plan->train_means) {
-        survey->plan->train_means[index] = target_mean(data, &split.train, facts->train_rows);
+        survey->plan->train_means[index] = target_mean(data, &split.train);
     }
     arena_free(&arena);
     job_advance(survey->job, 1 / (double)survey->plan->count);
@@ -269,11 +285,13 @@ static void survey_each_unit(const SplitSurvey *survey, const uint32_t *marks)
     const SplitPlan *plan = survey->plan;
     const Dataset *data = plan->data;
     const Sample all = dataset_all(data);
-    const double mean = plan->train_means ? target_mean(data, &all, data->rows) : 0;
+    const double mean = plan->train_means ? target_mean(data, &all) : 0;
+    const double total = weight_of_all(data, &all);
     for (size_t row = 0; row < data->rows; row++) {
         survey->splits[marks[row]].test_rows++;
+        survey->splits[marks[row]].test_weight += dataset_weight(data, row);
         if (plan->train_means) {
-            plan->train_means[marks[row]] += data->target[row] - mean;
+            plan->train_means[marks[row]] += dataset_weight(data, row) * (data->target[row] - mean);
         }
     }
     for (size_t s = 0; s < plan->count; s++) {
@@ -281,7 +299,7 @@ static void survey_each_unit(const SplitSurvey *survey, const uint32_t *marks)
         facts->train_rows = facts->train_distinct = data->rows - facts->test_rows;
         facts->narrow = true;
         if (plan->train_means) {
-            plan->train_means[s] = mean - plan->train_means[s] / (double)facts->train_rows;
+            plan->train_means[s] = mean - plan->train_means[s] / (total - facts->test_weight);
         }
     }
 }

@@ -72,14 +72,15 @@ static Decomposition sum_up(const PredictionMoments *moments, size_t candidate)
         if (count < 2) {
             continue;
         }
+        const double weight = dataset_weight(moments->study->data, r * moments->stride);
         for (size_t c = 0; c < moments->outputs; c++) {
             const double miss =
                 moments->means[at * moments->outputs + c] - aim(moments, r * moments->stride, c);
-            error += miss * miss;
+            error += weight * miss * miss;
         }
-        error += moments->squares[at] / count;
-        variance += moments->squares[at] / (count - 1);
-        rows++;
+        error += weight * moments->squares[at] / count;
+        variance += weight * moments->squares[at] / (count - 1);
+        rows += weight;
     }
     error /= rows;
     variance = fmin(variance / rows, error);

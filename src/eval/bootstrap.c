@@ -199,14 +199,18 @@ static void chance_of_classes(const Dataset *data, Decision decision, const doub
     free(shares);
 }
 
-/* The mean loss over all pairs of a target and a fitted value, for the metrics that are one. */
+/* The mean loss over all pairs of a target and a fitted value, for the metrics that are one. Rows
+ * with weights or exposures do not pair up alike, and get none. */
 static bool chance_losses(const Dataset *data, const Pipeline *whole, double *losses, Job *job,
                           Error *error)
 {
     const size_t values = data->rows * dataset_width(data);
     const Sample all = dataset_all(data);
-    double *fitted = mem_array(values, sizeof *fitted, error);
     vector_fill(NAN, losses, METRIC_LIMIT);
+    if (data->fit_weights) {
+        return true;
+    }
+    double *fitted = mem_array(values, sizeof *fitted, error);
     bool ok = fitted && pipeline_predict(whole, data, &all, &(Output){fitted, values}, job, error);
     if (ok && data->task == TASK_CLASSIFICATION) {
         chance_of_classes(data, pipeline_decision(whole, data), fitted, losses);

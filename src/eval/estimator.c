@@ -4,6 +4,7 @@
 #include "eval/interval.h"
 #include "eval/scorer.h"
 #include "eval/signal.h"
+#include "num/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -202,11 +203,15 @@ static double drift_of(const Estimator *estimator)
     const ScoreTotals *all = &estimator->batched;
     double common = 0;
     double chance = 0;
-    for (size_t b = 0; estimator->study->data->times && b < estimator->batches.count; b++) {
+    const Dataset *data = estimator->study->data;
+    const double row_weight = data->weights ? vector_dot(data->weights, data->weights, data->rows) /
+                                                  vector_sum(data->weights, data->rows)
+                                            : 1;
+    for (size_t b = 0; data->times && b < estimator->batches.count; b++) {
         const ScoreTotals *batch = &estimator->by_batch[b];
         const double unit = batch->rows > 0 ? all->scale / batch->scale : 0;
         common += batch->rows > 0 ? batch->missed * unit * batch->missed * unit / batch->rows : 0;
-        chance += (batch->rows > 0) / all->rows;
+        chance += (batch->rows > 0) * row_weight / all->rows;
     }
     return fmax((common / all->squared - chance) / fmax(1 - chance, 0.5), 0);
 }

@@ -130,7 +130,7 @@ static void skewed(double loss, double error, double skew, double t, double powe
 static double missed_tail(const ScoreTotals *totals, const Study *study)
 {
     const Dataset *data = study->data;
-    if (data->times || held_out_share(study->plan, data) >= 0.5) {
+    if (data->times || data->weights || held_out_share(study->plan, data) >= 0.5) {
         return 1;
     }
     const double sd = spread_of(data->target, MIN(data->rows, 1 << 16), 1).sd * totals->scale;

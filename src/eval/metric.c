@@ -234,7 +234,7 @@ METRIC(METRIC_PINBALL, pinball, TASK_REGRESSION, FROM_MISSES,
 
 static double bias(const ScoreTotals *totals)
 {
-    const bool rounding = fabs(totals->missed) <= 1e-11 * totals->absolute;
+    const bool rounding = fabs(totals->missed) <= 1e-7 * totals->absolute;
     return rounding ? 0 : -totals->missed / totals->rows / totals->scale;
 }
 METRIC(METRIC_BIAS, bias, TASK_REGRESSION, FROM_MISSES,
@@ -294,9 +294,13 @@ const Metric *metric_find(const char *name, Error *error)
     return suggest_choose(name, names, "metric", &index, error) ? metrics[index] : NULL;
 }
 
-const Metric *metric_default(Task task)
+const Metric *metric_default(Task task, const Loss *loss)
 {
-    return metrics[task == TASK_REGRESSION ? METRIC_R2 : METRIC_ACCURACY];
+    return metrics[task != TASK_REGRESSION       ? METRIC_ACCURACY
+                   : loss->kind == LOSS_SQUARED  ? METRIC_R2
+                   : loss->kind == LOSS_QUANTILE ? METRIC_PINBALL
+                   : loss_has_log_link(loss)     ? METRIC_DEVIANCE
+                                                 : METRIC_MAE];
 }
 
 double metric_gain(const Metric *metric, double score, double other)

@@ -1,7 +1,7 @@
 /* The kinds of score. Each is a formula over the totals that scorer.h gathers. */
 #pragma once
 
-#include "data/dataset.h"
+#include "model/loss.h"
 
 /* In the order in which they are shown. metric.c defines each. Recovery files hold these numbers,
  * so new ones go last. */
@@ -125,7 +125,7 @@ static inline bool metric_suits(const Metric *metric, Task task)
 }
 
 const Metric *metric_find(const char *name, Error *error);
-const Metric *metric_default(Task task);
+const Metric *metric_default(Task task, const Loss *loss);
 
 /* How much better `score` is than `other`; negative if it is worse. */
 double metric_gain(const Metric *metric, double score, double other);

@@ -29,7 +29,14 @@ OwnFolds *own_folds_new(const Pipeline *model, const Dataset *data, Job *job, Er
     Pipeline *parts = ARENA_ARRAY(&own->arena, Pipeline, folds->count);
     Prefit *prefits =
         make_prefits(model, model->spec, data, known, known->predictions, &own->arena, error);
-    own->plan = prefits ? plan_of_folds(folds->splits, folds->count, data, job, error) : nullptr;
+    /* A fit takes whole weights for counts, but scores take them from the dataset. */
+    Split *splits = arena_copy(&own->arena, folds->splits, folds->count, sizeof *splits);
+    for (size_t k = 0; splits && k < folds->count; k++) {
+        splits[k].train.counts = splits[k].test.counts = nullptr;
+    }
+    own->plan = prefits && arena_ok(&own->arena, error)
+                    ? plan_of_folds(splits, folds->count, data, job, error)
+                    : nullptr;
     if (!own->plan) {
         own_folds_free(own);
         return nullptr;

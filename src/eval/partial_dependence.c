@@ -2,6 +2,7 @@
 
 #include "eval/subsample.h"
 #include "num/sort.h"
+#include "num/vector.h"
 
 #include <math.h>
 
@@ -121,11 +122,30 @@ static size_t knot_step(const PartialDependence *partial, size_t index)
                                : index * (partial->steps - 1) / (partial->knots - 1);
 }
 
+/* Rows at even steps of the weight, so that a heavy one may come several times. */
+static Sample draw_pool(const Dataset *data, Arena *arena)
+{
+    if (!data->fit_weights) {
+        return subsample_evenly(data, MOST_ANCHORS, arena);
+    }
+    Row *rows = ARENA_ARRAY(arena, Row, MOST_ANCHORS);
+    const double step = vector_sum(data->fit_weights, data->rows) / MOST_ANCHORS;
+    double passed = data->fit_weights[0];
+    for (size_t i = 0, row = 0; rows && i < MOST_ANCHORS; i++) {
+        while (passed < ((double)i + 0.5) * step && row + 1 < data->rows) {
+            passed += data->fit_weights[++row];
+        }
+        rows[i] = (Row)row;
+    }
+    return (Sample){.rows = rows, .size = MOST_ANCHORS};
+}
+
 bool partial_init(PartialDependence *partial, const Dataset *data, FeatureRange range,
                   size_t budget, Arena *arena, Error *error)
 {
-    const Sample pool = subsample_evenly(data, MOST_ANCHORS, arena);
-    *partial = (PartialDependence){.range = range};
+    const Sample pool = draw_pool(data, arena);
+    *partial =
+        (PartialDependence){.range = range, .multiplicative = data->transform != TRANSFORM_NONE};
     size_partial(partial, data, pool.size, budget);
     const size_t swept = partial->steps * partial->background;
     const size_t rows = swept + partial->knots * partial->anchors;
@@ -193,7 +213,7 @@ void partial_average(const PartialDependence *partial, const double *predictions
         predictions += partial->background * width;
     }
     const Dataset *data = &partial->queries.data;
-    const bool by_ratio = data->transform && curve[partial->steps / 2] > 0;
+    const bool by_ratio = partial->multiplicative && curve[partial->steps / 2] > 0;
     double corrections[MOST_KNOTS] = {0};
     for (size_t knot = 0; knot < partial->knots; knot++) {
         const double level =

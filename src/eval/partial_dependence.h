@@ -38,8 +38,9 @@ size_t query_rows_budget(const Spec *spec, const Dataset *data);
 typedef struct {
     FeatureRange range;
     size_t steps, background, knots, anchors;
-    double *at;   /* [step] */
-    Row *sources; /* of the queries: [step][background], then [knot][anchor] */
+    bool multiplicative; /* the model is additive in the log, so the anchors set a factor */
+    double *at;          /* [step] */
+    Row *sources;        /* of the queries: [step][background], then [knot][anchor] */
     QueryRows queries;
 } PartialDependence;
 

@@ -30,6 +30,14 @@ typedef struct {
     Job *job;
 } Streaming;
 
+/* A model's own intervals take the noise to be alike in every row, which a rate's is not. */
+static bool has_intervals(const Streaming *streaming)
+{
+    return pipeline_has_bounds(streaming->model) &&
+           (streaming->match->trained->exposure == NO_COLUMN ||
+            outputs_give_intervals(streaming->model->spec));
+}
+
 static bool is_taken(const FileLayout *layout, const char *name)
 {
     for (size_t f = 0; f < layout->width; f++) {
@@ -68,7 +76,7 @@ static bool write_header(const Streaming *streaming, Strings *notes, Error *erro
     for (size_t k = 0; streaming->model->probabilities && k < shape->class_count; k++) {
         add_name(&out, layout, "p_", shape->classes[k], NULL);
     }
-    if (pipeline_has_bounds(streaming->model)) {
+    if (has_intervals(streaming)) {
         add_name(&out, layout, "prediction_", "low", NULL);
         add_name(&out, layout, "prediction_", "high", NULL);
     }
@@ -130,8 +138,8 @@ static bool predict_block(void *context, const RowBlock *block, size_t slot, Err
     const Sample all = dataset_all(data);
     const size_t size = block->rows * model->width;
     done->predictions = ARENA_ARRAY(&data->arena, double, size);
-    done->low = pipeline_has_bounds(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
-    done->high = pipeline_has_bounds(model) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
+    done->low = has_intervals(streaming) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
+    done->high = has_intervals(streaming) ? ARENA_ARRAY(&data->arena, double, size) : NULL;
     if (!arena_ok(&data->arena, error) ||
         !pipeline_predict_bounds(
             model, data, &all, &(Output){done->predictions, size},
@@ -209,7 +217,7 @@ static void add_counts(FilePredictions *result, const SchemaMatch *match, const 
 {
     for (size_t c = 0, place = 0; c < result->column_count; c++) {
         const size_t field = match->fields[c];
-        if (match->has_target || match->trained->columns[c].needed) {
+        if (schema_reads(match, c)) {
             result->missing[c] += rows->table->columns[place++]->missing;
         }
         if (field != NO_COLUMN) {
@@ -226,6 +234,7 @@ static void add_counts(FilePredictions *result, const SchemaMatch *match, const 
     }
     result->rows += block->rows;
     result->unseen += rows->unseen;
+    result->unexposed += rows->unexposed;
     result->outside += rows->outside;
     result->imputed += rows->imputed;
     result->new_classes += rows->new_classes;
@@ -248,7 +257,7 @@ static void settle_imputed(FilePredictions *result, const SchemaMatch *match)
     result->imputed = MIN(MAX(result->imputed, least), most);
 }
 
-/* Closes up the block's rows around those without a target. */
+/* Closes up the block's rows around those that cannot be scored. */
 static bool add_scores(Streaming *streaming, BlockResult *done, Error *error)
 {
     FilePredictions *result = streaming->result;
@@ -256,17 +265,25 @@ static bool add_scores(Streaming *streaming, BlockResult *done, Error *error)
     double *targets = done->rows.targets;
     double *predictions = done->predictions;
     const bool bounded = done->low && outputs_give_intervals(streaming->model->spec);
+    double *weights = done->rows.weights;
     size_t kept = 0;
     for (size_t row = 0; row < done->rows.data.rows; row++) {
-        if (bounded && !isnan(targets[row])) {
+        const double weight = weights ? weights[row] : 1;
+        if (isnan(targets[row]) || !(weight > 0 && dataset_exposure(&done->rows.data, row) > 0)) {
+            continue;
+        }
+        if (bounded) {
             scorer_add_bounds(streaming->sums, targets[row], done->low[row], done->high[row],
-                              dataset_weight(&done->rows.data, row));
+                              weight);
         }
         if (kept < row) {
             targets[kept] = targets[row];
             memcpy(predictions + kept * width, predictions + row * width, width * sizeof(double));
         }
-        kept += isnan(targets[kept]) == 0;
+        if (weights) {
+            weights[kept] = weight;
+        }
+        kept++;
     }
     result->scored += kept;
     if (streaming->ranks && result->scored * width > RANKED_CELL_LIMIT) {
@@ -274,9 +291,9 @@ static bool add_scores(Streaming *streaming, BlockResult *done, Error *error)
         streaming->ranks = NULL;
         result->ranks_dropped = true;
     }
-    return scorer_add(streaming->sums, targets, predictions, nullptr, kept, error) &&
+    return scorer_add(streaming->sums, targets, predictions, weights, kept, error) &&
            (!streaming->ranks ||
-            scorer_add(streaming->ranks, targets, predictions, nullptr, kept, error));
+            scorer_add(streaming->ranks, targets, predictions, weights, kept, error));
 }
 
 static bool gather(void *context, const Batch *batch, size_t part, Error *error)
@@ -302,11 +319,13 @@ static bool gather(void *context, const Batch *batch, size_t part, Error *error)
 
 static Scorer *start_scorer(const TrainedModel *trained, MetricSet wanted)
 {
+    Dataset shape = trained->shape;
+    const Loss loss = spec_loss(trained->pipeline->spec);
+    loss_set_scoring(&loss, &shape);
     const Scoring scoring =
-        scoring_of(&trained->shape, metrics_of_task(trained->shape.task) & wanted,
-                   trained->pipeline->probabilities);
+        scoring_of(&shape, metrics_of_task(shape.task) & wanted, trained->pipeline->probabilities);
     Scorer *scorer = scorer_new(&scoring);
-    const Decision decision = pipeline_decision(trained->pipeline, &trained->shape);
+    const Decision decision = pipeline_decision(trained->pipeline, &shape);
     scorer_decide(scorer, &decision);
     return scorer;
 }

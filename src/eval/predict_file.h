@@ -28,12 +28,13 @@ typedef struct {
     NoHistory no_history;
     size_t rows, unseen, outside, new_classes;
     size_t imputed;          /* rows that lack a feature which training lacked far less often */
+    size_t unexposed;        /* rows with no exposure, and so no prediction */
     size_t *novel;           /* [feature]: unseen or outside cells */
     Conversion *conversions; /* [column] */
     size_t *missing;         /* [column]: invalid cells included */
     size_t column_count;
 
-    size_t scored; /* rows with a target */
+    size_t scored; /* rows with a target, and no weight or exposure of 0 */
     double scores[METRIC_LIMIT];
     bool ranks_dropped;
 

@@ -49,8 +49,9 @@ bool roc_curve(const Dataset *data, const Sample *rows, const double *prediction
     curve->points[curve->count++] = point;
     for (size_t i = rows->size; i-- > 0;) {
         const bool positive = (size_t)data->target[sample_row(rows, order[i])] == class;
-        point = (RocPoint){scores[order[i]], point.true_positives + positive,
-                           point.false_positives + !positive};
+        const double weight = dataset_weight(data, sample_row(rows, order[i]));
+        point = (RocPoint){scores[order[i]], point.true_positives + positive * weight,
+                           point.false_positives + !positive * weight};
         if (i == 0 || scores[order[i - 1]] != point.threshold) {
             curve->points[curve->count++] = point;
         }

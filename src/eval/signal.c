@@ -12,15 +12,17 @@ enum { ROWS_TO_CENTRE = 8, DRAWS = 1000 };
 /* Rows train the fits that predict each other, which can double the variance of sum(y p). */
 static const double cross_fitting = M_SQRT2;
 
-static double mean_over(const double *values, size_t count)
+static double mean_over(const double *values, const double *weights, size_t count)
 {
-    return vector_sum(values, count) / (double)count;
+    return weights ? vector_dot(values, weights, count) / vector_sum(weights, count)
+                   : vector_sum(values, count) / (double)count;
 }
 
-/* The target as the model predicts it: the number, or whether it is this class. */
-static double outcome(const Dataset *data, double target, size_t class)
+/* The target as the model predicts it: the number, the rate, or whether it is this class. */
+static double outcome(const Dataset *data, size_t row, size_t class)
 {
-    return data->class_count > 0 ? target == (double)class : target;
+    return data->class_count > 0 ? data->target[row] == (double)class
+                                 : data->target[row] / dataset_exposure(data, row);
 }
 
 /* A few rows have no mean worth the name, and take that of some rows from all over the table. */
@@ -28,8 +30,12 @@ static double usual_outcome(const Dataset *data, size_t class)
 {
     const size_t count = MIN(data->rows, 2048);
     double mean = 0;
+    double total = 0;
     for (size_t i = 0; i < count; i++) {
-        mean += outcome(data, data->target[i * data->rows / count], class) / (double)count;
+        const size_t row = i * data->rows / count;
+        const double weight = data->fit_weights ? data->fit_weights[row] : 1;
+        total += weight;
+        mean += (outcome(data, row, class) - mean) * weight / total;
     }
     return mean;
 }
@@ -65,22 +71,28 @@ bool signal_add(Signal *signal, const Batches *batches, const BatchedRows *rows,
     uint32_t *order = ARENA_ARRAY(arena, uint32_t, size);
     const double *times =
         sample_values(&(Sample){.rows = rows->rows, .size = size}, data->times, arena);
+    const double *weights =
+        sample_values(&(Sample){.rows = rows->rows, .size = size}, data->fit_weights, arena);
     if (!arena_ok(arena, error) || (timed && !sort_order(times, size, order, error))) {
         return false;
     }
     const bool margins = data->class_count > 0 && !signal->probabilities;
     for (size_t c = rows->width == 2; size > 0 && c < rows->width; c++) {
         for (size_t i = 0; i < size; i++) {
-            y[i] = outcome(data, rows->targets[i], c);
-            p[i] = rows->predictions[i * rows->width + c];
+            y[i] = outcome(data, rows->rows[i], c);
+            p[i] = rows->predictions[i * rows->width + c] / dataset_exposure(data, rows->rows[i]);
         }
         if (margins) {
             vector_sigmoid(p, p, size);
         }
         const bool own_mean = size >= ROWS_TO_CENTRE;
         const double usual = own_mean ? 0 : usual_outcome(data, c);
-        vector_shift(own_mean ? -mean_over(y, size) : -usual, y, size);
-        vector_shift(own_mean ? -mean_over(p, size) : -usual, p, size);
+        vector_shift(own_mean ? -mean_over(y, weights, size) : -usual, y, size);
+        vector_shift(own_mean ? -mean_over(p, weights, size) : -usual, p, size);
+        for (size_t i = 0; weights && i < size; i++) {
+            y[i] *= sqrt(weights[i]);
+            p[i] *= sqrt(weights[i]);
+        }
         if (timed) {
             prewhiten(y, p, order, size);
         }
@@ -104,7 +116,7 @@ static double null_spread(const Signal *signal, const Study *study)
     const PlanFacts *facts = plan_facts(study->plan);
     const Dataset *data = study->data;
     const double mutual = !facts->forward && plan_count(study->plan) > 1 ? cross_fitting : 1;
-    if (data->groups || data->times || facts->test_rows < ROWS_TO_CENTRE) {
+    if (data->groups || data->times || data->weights || facts->test_rows < ROWS_TO_CENTRE) {
         return mutual;
     }
     const double splits = (double)MIN(plan_count(study->plan), batches_of(study).splits);
@@ -136,7 +148,8 @@ static double effective_rows(const Study *study)
         commonest = MAX(commonest, sizes[c]);
     }
     free(sizes);
-    return held_out * (double)MIN(dataset_units(data), 4 * (data->rows - commonest));
+    return held_out * dataset_effective_share(data) *
+           (double)MIN(dataset_units(data), 4 * (data->rows - commonest));
 }
 
 /* Westfall and Young's test of the least loss, with each batch's target mirrored at random in place

@@ -1,10 +1,12 @@
 /* The model that ignores the features. */
 #include "model/type.h"
 
+#include "model/loss.h"
 #include "model/mean.h"
 #include "model/naive.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 typedef struct {
     double *mean; /* or each class's share */
@@ -22,17 +24,36 @@ static void summarise(const Design *design, double *prediction)
 {
     const Sample *sample = &design->sample;
     const double *response = design->data->response;
-    const double total = (double)sample_total(sample);
+    const double total = fit_weight_total(design->data, sample);
     if (design->data->task == TASK_CLASSIFICATION) {
         for (size_t i = 0; i < sample->size; i++) {
-            prediction[(size_t)response[sample_row(sample, i)]] += sample_count(sample, i);
+            prediction[(size_t)response[sample_row(sample, i)]] +=
+                fit_weight(design->data, sample, i);
         }
         for (size_t k = 0; k < design->data->class_count; k++) {
             prediction[k] /= total;
         }
         return;
     }
-    *prediction = sample_mean(sample, response);
+    *prediction = sample_mean(design->data, sample, response);
+}
+
+/* Where the scores are of a quantile, that is the constant to beat. */
+static bool find_quantile(const Design *design, double *prediction, Error *error)
+{
+    const size_t rows = design->sample.size;
+    const Loss loss = {.kind = LOSS_QUANTILE, .quantile = design->data->pinball_quantile};
+    double *responses = mem_array(2 * rows, sizeof *responses, error);
+    if (!responses) {
+        return false;
+    }
+    design_read_response(design, 0, rows, responses);
+    for (size_t i = 0; i < rows; i++) {
+        responses[rows + i] = design_weight(design, i);
+    }
+    const bool ok = loss_start(&loss, responses, responses + rows, rows, prediction, error);
+    free(responses);
+    return ok;
 }
 
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
@@ -44,7 +65,12 @@ static bool fit(const FitInput *input, Fitted *fitted, Error *error)
         return false;
     }
     summarise(design, baseline->mean = mean);
-    if (spec_is(input->specs[0], "forecast", "naive")) {
+    const double quantile = design->data->pinball_quantile;
+    if (quantile > 0 && !find_quantile(design, mean, error)) {
+        return false;
+    }
+    /* A naive forecast aims at the middle. */
+    if (spec_is(input->specs[0], "forecast", "naive") && (quantile == 0 || quantile == 0.5)) {
         baseline->naive = naive_choose(design->data, &design->sample);
     }
     return job_check(input->job, error);
@@ -136,7 +162,9 @@ const ModelType baseline_model = {
         "Ignores the features. It predicts the mean of the training targets or, for "
         "classes, their shares as probabilities, and so the commonest class. A model that "
         "does not beat it on held-out rows has learned nothing. These are scikit-learn's "
-        "DummyRegressor and DummyClassifier.\n\n"
+        "DummyRegressor and DummyClassifier. Beside a model with loss=absolute, huber or "
+        "quantile, it is the median or that quantile. With an exposure, it is one rate for all "
+        "rows.\n\n"
         "Under a time structure, models are held to forecast=naive: the last value, the same "
         "season's, or a recent mean or median, whichever did best on the training rows; or "
         "still the mean, if none clearly beat it. It sees the past only up to the features' "

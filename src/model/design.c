@@ -274,7 +274,7 @@ void design_read_response(const Design *design, size_t first, size_t count, doub
 ResponseScale design_standardise_response(const Design *design, double *out)
 {
     const Sample *sample = &design->sample;
-    const double total = (double)sample_total(sample);
+    const double total = fit_weight_total(design->data, sample);
     design_read_response(design, 0, sample->size, out);
     const double pivot = out[0];
     vector_shift(-pivot, out, sample->size);
@@ -285,13 +285,13 @@ ResponseScale design_standardise_response(const Design *design, double *out)
     divide(out, sample->size, unit);
     double mean = 0;
     for (size_t i = 0; i < sample->size; i++) {
-        mean += sample_count(sample, i) * out[i];
+        mean += design_weight(design, i) * out[i];
     }
     mean /= total;
     vector_shift(-mean, out, sample->size);
     double squares = 0;
     for (size_t i = 0; i < sample->size; i++) {
-        squares += sample_count(sample, i) * out[i] * out[i];
+        squares += design_weight(design, i) * out[i] * out[i];
     }
     const double sd = sqrt(squares / total);
     divide(out, sample->size, sd);

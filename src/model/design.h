@@ -30,6 +30,11 @@ typedef struct {
     Job *job; /* spreads and stops design_multiply(); may be NULL */
 } Design;
 
+static inline double design_weight(const Design *design, size_t row)
+{
+    return fit_weight(design->data, &design->sample, row);
+}
+
 typedef enum {
     DESIGN_NUMBER,    /* one feature, its missing cells filled in */
     DESIGN_INDICATOR, /* one-hot: 1 where one feature has one level, or a pooled one */

@@ -52,7 +52,7 @@ void out_of_bag_add(OutOfBag *average, const uint32_t *counts, const double *pre
             }
         }
         if (average->votes[i] > 0) {
-            const double count = sample_count(&design->sample, i);
+            const double count = design_weight(design, i);
             loss += count * row_loss(design->data, sample_row(&design->sample, i), mean);
             weight += count;
         }

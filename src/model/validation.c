@@ -1,5 +1,6 @@
 #include "model/validation.h"
 
+#include "num/deviance.h"
 #include "num/vector.h"
 
 #include <float.h>
@@ -9,11 +10,13 @@
 enum { CHUNK = 512 };
 
 bool validation_start(Validation *validation, const Dataset *data, const Design *design,
-                      Arena *arena, Error *error)
+                      const Loss *loss, Arena *arena, Error *error)
 {
     const size_t rows = design->sample.size;
     const double *responses = validation->responses =
         sample_values(&validation->rows, data->response, arena);
+    validation->weights = sample_values(&validation->rows, data->fit_weights, arena);
+    validation->loss = loss_watched(loss);
     if (!arena_ok(arena, error)) {
         return false;
     }
@@ -29,10 +32,15 @@ static void row_losses(const Validation *validation, const double *predictions, 
 {
     const size_t classes = validation->design.data->class_count;
     const double *responses = validation->responses + first;
+    const Loss *loss = &validation->loss;
+    if (loss_has_log_link(loss)) {
+        unit_deviances(loss->power, responses, predictions + first, count, losses);
+        return;
+    }
     if (classes == 0) {
         for (size_t i = 0; i < count; i++) {
             const double miss = (predictions[first + i] - responses[i]) / validation->unit;
-            losses[i] = miss * miss;
+            losses[i] = loss->quantile > 0 ? miss * ((miss > 0) - loss->quantile) : miss * miss;
         }
         return;
     }
@@ -54,7 +62,8 @@ double validation_judge(Validation *validation, const double *predictions)
         row_losses(validation, predictions, first, count, losses);
         for (size_t i = 0; i < count; i++) {
             sums[validation->halves[first + i]] +=
-                losses[i] * sample_count(&validation->rows, first + i);
+                losses[i] * sample_count(&validation->rows, first + i) *
+                (validation->weights ? validation->weights[first + i] : 1);
         }
     }
     /* A half with no rows has no say, so the other keeps the latest step. */

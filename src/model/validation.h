@@ -2,7 +2,7 @@
  * the rows are in two halves, and each half is predicted from the step that suited the other. */
 #pragma once
 
-#include "model/design.h"
+#include "model/loss.h"
 
 typedef struct {
     Sample rows;
@@ -14,11 +14,13 @@ typedef struct {
     double *responses;
     double unit; /* of errors, so that their squares cannot overflow */
     double least[2];
+    const double *weights; /* or NULL */
+    Loss loss;
 } Validation;
 
 /* The rows are of `data`, and `design` has them as the model sees them. Room comes from `arena`. */
 bool validation_start(Validation *validation, const Dataset *data, const Design *design,
-                      Arena *arena, Error *error);
+                      const Loss *loss, Arena *arena, Error *error);
 
 /* Takes one step's predictions[row][width]. Returns their loss on all the rows, up to a factor. */
 double validation_judge(Validation *validation, const double *predictions);

@@ -1,6 +1,7 @@
 #include "pipeline/linear_update.h"
 
 #include "model/linear/predictor.h"
+#include "model/loss.h"
 #include "model/prep/steps.h"
 #include "num/vector.h"
 
@@ -91,5 +92,8 @@ void linear_scores_update(const LinearScores *intact, const Dataset *altered, do
         vector_softmax(predictions, rows, sets);
     } else if (altered->class_count == 2) {
         predictor_spread_odds(predictions, rows);
+    } else if (predictor->log_link) {
+        loss_exponentiate(predictions, rows);
     }
+    dataset_expose(altered, &all, predictions);
 }

@@ -135,6 +135,7 @@ bool out_of_fold_order(const Dataset *data, const Sample *train, const InnerFold
         place_rows(&work, 0, &split->test, by_fold);
         by_fold += split->test.size * dataset_width(data);
     }
+    dataset_expose(data, rows, predictions->values);
     return true;
 }
 

@@ -1,8 +1,10 @@
 /* Fitting a pipeline and predicting with it. */
 #include "pipeline/member.h"
 
+#include "model/loss.h"
 #include "pipeline/out_of_fold.h"
 #include "pipeline/shared.h"
+#include "pipeline/weights.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -59,10 +61,14 @@ static bool begin_fit(const FitRequest *request, Pipeline *pipeline, Arena *scra
     if (request->train.size == 0) {
         return FAIL(error, "there are no rows to train on");
     }
-    const StepInput source = {data,          request->train,   spec,
+    Rows rows = {data, request->train};
+    if (!weights_settle(&rows, scratch, error)) {
+        return false;
+    }
+    const StepInput source = {rows.data,     rows.sample,      spec,
                               request->seed, request->details, request->job};
-    Rows rows;
     if (!job_check(request->job, error) || !spec_check_task(spec, data->task, error) ||
+        !loss_check(spec, data, &fitted->notes, error) ||
         !steps_fit(&source, &pipeline->steps, &rows, &fitted->arena, scratch, error)) {
         return false;
     }
@@ -89,7 +95,8 @@ static bool begin_fit(const FitRequest *request, Pipeline *pipeline, Arena *scra
         return false;
     }
     const Design held = prep_design(input->design.prep, rows.data, &rows.sample, request->job);
-    return validation_start(request->validation, data, &held, scratch, error);
+    const Loss loss = spec_loss(spec);
+    return validation_start(request->validation, data, &held, &loss, scratch, error);
 }
 
 /* Withdraws the facts that preprocessing has made untrue. */
@@ -129,6 +136,9 @@ Pipeline *member_fit(const FitRequest *request, Error *error)
     if (ok) {
         pipeline->prep = input.design.prep;
         settle_facts(request, &input.design, &pipeline->fitted);
+        if (pipeline->fitted.out_of_bag) {
+            dataset_expose(request->data, &request->train, pipeline->fitted.out_of_bag);
+        }
         job_finish(request->job);
     } else {
         pipeline_free(pipeline);
@@ -205,6 +215,9 @@ bool pipeline_has_bounds(const Pipeline *pipeline)
 /* The model's own 95% interval, about `means`. */
 static bool predict_normal_bounds(const Pipeline *pipeline, const Prediction *means, Error *error)
 {
+    if (means->data->exposure) {
+        return FAIL(error, "under exposure=, only interval= gives intervals; `set interval=0.95`");
+    }
     Arena scratch = {0};
     Rows rows = {means->data, means->sample};
     bool ok = steps_transform(&pipeline->steps, &rows, &scratch, means->job, error);
@@ -232,6 +245,7 @@ bool pipeline_predict_bounds(const Pipeline *pipeline, const Dataset *data, cons
                                        bounds ? bounds[0].values + v * bounds[0].stride : nullptr,
                                        bounds ? bounds[1].values + v * bounds[1].stride : nullptr,
                                        job};
+        dataset_expose(data, sample, prediction.scores);
         ok = (!bounds || outputs_give_intervals(pipeline->spec) ||
               predict_normal_bounds(pipeline, &prediction, error)) &&
              outputs_apply(&pipeline->outputs, v, &prediction, error);
@@ -292,6 +306,7 @@ bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const In
             .data = data, .sample = folds->splits[k].test, .scores = out + first, .job = &(Job){0}};
         const size_t cells = finished.sample.size * dataset_width(data);
         memcpy(out + first, predictions + first, cells * sizeof *out);
+        dataset_expose(data, &finished.sample, out + first);
         ok = !staged || finish_fold(spec, folds, k, predictions, &finished, error);
         first += cells;
     }
@@ -303,7 +318,8 @@ bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *reque
 {
     const ModelType *type = pipeline->spec->type;
     const Shared *shared = request->shared;
-    if (!type->held_out_squares || pipeline->outputs.count > 0 || request->split == NO_SPLIT ||
+    if (!type->held_out_squares || spec_loss(pipeline->spec).kind != LOSS_SQUARED ||
+        pipeline->outputs.count > 0 || request->split == NO_SPLIT ||
         !shared_serves(shared, pipeline->spec) || !shared->cache) {
         return false;
     }
@@ -314,8 +330,10 @@ bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *reque
 
 static bool may_take_shortcut(const Spec *spec, const Dataset *data)
 {
-    return spec->type->leave_one_out && prep_keeps_shape(spec) && !steps_may_act(spec, data) &&
-           outputs_needs(spec, data).folds == 0;
+    return spec->type->leave_one_out && !data->fit_weights &&
+           spec_loss(spec).kind == LOSS_SQUARED &&
+           !(spec_is_baseline(spec) && data->pinball_quantile > 0) && prep_keeps_shape(spec) &&
+           !steps_may_act(spec, data) && outputs_needs(spec, data).folds == 0;
 }
 
 bool pipeline_leave_one_out(const FitRequest *request, const Output *output, bool *done,

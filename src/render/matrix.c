@@ -19,7 +19,8 @@ static size_t side_of(const Plot *plot)
 static NumberText count_text(double count)
 {
     NumberText text;
-    snprintf(text.chars, sizeof text.chars, "%.9g", count);
+    const bool plain = count == floor(count) || count >= 1000; /* a sum of weights may not be */
+    snprintf(text.chars, sizeof text.chars, plain ? "%.9g" : "%.3g", plain ? round(count) : count);
     return text;
 }
 

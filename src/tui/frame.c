@@ -58,9 +58,15 @@ static Strings title_parts(const App *app, TitleDetail detail)
         name = unicode_clip(state->table->columns[state->target.column]->name, (size_t)COLS / 5);
         const char *task =
             state->target.task == TASK_REGRESSION ? " (regression)" : " (classification)";
-        strings_add(&parts, "%s%s%s%s",
+        const bool exposed = state->target.exposure != NO_COLUMN;
+        const bool weighted = state->target.weight != NO_COLUMN;
+        const char *role = exposed    ? (weighted ? " by exposure, weighted" : " by exposure")
+                           : weighted ? ", weighted"
+                                      : "";
+        strings_add(&parts, "%s%s%s%s%s",
                     state->target.transform ? transform_names[state->target.transform] : "",
-                    state->target.transform ? " " : "", name, detail == TITLE_FULL ? task : "");
+                    state->target.transform ? " " : "", name, detail == TITLE_BARE ? "" : role,
+                    detail == TITLE_FULL ? task : "");
         free(name);
     }
     Text text = {0};

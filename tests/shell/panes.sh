@@ -59,8 +59,8 @@ parameters() {
         press Down && screen_is 2 <<'END' && quits
 += Parameters =============================================+
 | alpha                                              < 7 > #
-| degree                                                 1 #
-| interval                                            none |
+| loss                                             squared #
+| degree                                                 1 |
 | splines                                             none |
 | scale                                           standard |
 | impute                                              auto |

@@ -52,8 +52,9 @@ static void draw_row(Toy *toy, const ToyShape *shape, size_t row, Rng *rng)
         signal += toy->texts[row] % 3 == 0;
     }
     const double classes = (double)shape->classes;
-    toy->response[row] =
-        classes > 0 ? fmin(floor(classes / (1 + exp(0.6 - signal))), classes - 1) : signal;
+    toy->response[row] = classes > 0 ? fmin(floor(classes / (1 + exp(0.6 - signal))), classes - 1)
+                         : shape->positive ? exp(signal / 2)
+                                           : signal;
     toy->target[row] = shape->logged ? exp(signal) : toy->response[row];
 }
 

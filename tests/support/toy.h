@@ -13,6 +13,7 @@ typedef struct {
     uint64_t seed;
     bool every_kind; /* the first number is a date, and a text feature comes last */
     bool logged;     /* the target is exp() of the response */
+    bool positive;   /* a numeric target is above 0 */
 } ToyShape;
 
 /* A dataset whose cells a test may change. The first three numbers and the category matter. */

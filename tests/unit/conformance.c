@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "base/tasks.h"
+#include "model/loss.h"
 #include "model/prep/prep.h"
 
 #include <math.h>
@@ -278,7 +279,7 @@ static bool has_leave_one_out_shortcut(const Case *test)
     const Spec *spec = test->spec;
     const char *name = spec->type->name;
     if (spec_count(spec, "select", 0) || spec_count(spec, "pca", 0) ||
-        spec_number(spec, "augment") > 0 || test->stage ||
+        spec_number(spec, "augment") > 0 || spec_loss(spec).kind != LOSS_SQUARED || test->stage ||
         (test->step && !spec_is_baseline(spec))) {
         return false;
     }
@@ -341,6 +342,31 @@ static bool ignores_its_seed(const Case *test, FitRequest request)
     return same;
 }
 
+static bool has_no_limit_in_rows(const Spec *spec)
+{
+    return text_is_among(spec->type->name, PARAM_WORDS("baseline", "linear", "ridge", "lasso",
+                                                       "elasticnet", "logistic"));
+}
+
+/* As whole weights, and as weights that are all but whole. */
+static void check_weights(const Case *test, const Toy *toy, const uint32_t *counts,
+                          const Dataset *repeated)
+{
+    Dataset weighted = toy->data;
+    double *weights = mem_small(weighted.rows, sizeof *weights);
+    weighted.fit_weights = weighted.weights = weights;
+    weighted.fit_scale = 1;
+    const bool exact = has_no_limit_in_rows(test->spec) && !test->step;
+    for (int nudged = 0; nudged <= exact; nudged++) {
+        for (size_t row = 0; row < weighted.rows; row++) {
+            weights[row] = counts[row] * (1 + 1e-13 * nudged);
+        }
+        expect_same_fits(test, (FitRequest){.data = &weighted}, (FitRequest){.data = repeated},
+                         &toy->data, test->tolerance, nudged ? "real weights" : "whole weights");
+    }
+    free(weights);
+}
+
 static void counts_equal_repeated_rows(const Case *test)
 {
     Toy toy = toy_new(test->shape);
@@ -363,9 +389,52 @@ static void counts_equal_repeated_rows(const Case *test)
         ignores_its_seed(test, counted)) {
         expect_same_fits(test, counted, (FitRequest){.data = &repeated.data}, &toy.data,
                          test->tolerance, "counting");
+        check_weights(test, &toy, counts, &repeated.data);
     }
     free(counts);
     toy_free(&repeated);
+    toy_free(&toy);
+}
+
+/* Each row has a twin with another target and all but no weight. */
+static void light_rows_have_little_say(const Case *test)
+{
+    if (!test->plain && spec_loss(test->spec).kind == LOSS_SQUARED) {
+        return;
+    }
+    ToyShape shape = test->shape;
+    const size_t half = shape.rows;
+    shape.rows *= 2;
+    Toy toy = toy_new(shape);
+    double *weights = mem_small(shape.rows, sizeof *weights);
+    for (size_t row = 0; row < half; row++) {
+        copy_row(&toy, half + row, &toy, row, shape.numbers);
+        toy.target[half + row] = shape.classes > 0
+                                     ? (double)(((size_t)toy.target[row] + 1) % shape.classes)
+                                     : toy.target[row] + 20;
+        weights[row] = 1.5;
+        weights[half + row] = 1e-5;
+    }
+    Dataset heavy = toy.data;
+    heavy.rows = half;
+    Dataset weighted = toy.data;
+    weighted.fit_weights = weighted.weights = weights;
+    weighted.fit_scale = 1;
+    double *found = fit_and_predict(test->spec, (FitRequest){.data = &weighted}, &heavy);
+    double *expected = fit_and_predict(test->spec, (FitRequest){.data = &heavy}, &heavy);
+    /* A bag that lacks a row may still have its twin. */
+    const bool bagged =
+        text_is_among(test->spec->type->name, PARAM_WORDS("forest", "bagging", "vote", "stack"));
+    double *unweighted = fit_and_predict(test->spec, (FitRequest){.data = &toy.data}, &heavy);
+    const double score = toy_score(&heavy, found, 0);
+    EXPECT(test,
+           score >
+               (bagged ? toy_score(&heavy, unweighted, 0) : toy_score(&heavy, expected, 0) - 0.3),
+           "it ignores real weights");
+    free(unweighted);
+    free(expected);
+    free(found);
+    free(weights);
     toy_free(&toy);
 }
 
@@ -597,6 +666,7 @@ static const Check checks[] = {
     {"caches_equal_refitting", caches_equal_refitting},
     {"leaving_one_out_equals_refitting", leaving_one_out_equals_refitting},
     {"counts_equal_repeated_rows", counts_equal_repeated_rows},
+    {"light_rows_have_little_say", light_rows_have_little_say},
     {"held_out_rows_change_nothing", held_out_rows_change_nothing},
     {"threads_change_nothing", threads_change_nothing},
     {"saved_models_predict_the_same", saved_models_predict_the_same},
@@ -639,21 +709,24 @@ static void run_setting(const Pairing *pairing, const char *setting, size_t turn
     if (spec_param(spec, "epochs", &error)) {
         assert_true(spec_set(spec, "learning_rate", "0.01", &error));
     }
+    const Loss loss = spec_loss(spec);
+    const double tolerance = loss.kind == LOSS_SQUARED ? tolerance_of(spec->type) : 2e-3;
     for (size_t i = 0; i < 2 * COUNT_OF(class_counts); i++) {
         const bool messy = i % 2;
         const size_t classes = class_counts[i / 2];
         if (!model_type_suits(spec->type, classes ? TASK_CLASSIFICATION : TASK_REGRESSION) ||
+            (classes && loss.kind != LOSS_SQUARED) ||
             (!plain && (step || stage ? !messy : (turn + i / 2) % 2 != messy))) {
             continue;
         }
         char *text = text_format("%s %s (%zu classes, %s)", spec->type->name, setting, classes,
                                  messy ? "messy" : "clean");
-        const ToyShape shape = {100, 4,     classes,       messy ? 4 : 0,    messy ? 0.05 : 0,
-                                1,   i + 1, step || stage, stage && !classes};
+        const ToyShape shape = {
+            100, 4,     classes,       messy ? 4 : 0,     messy ? 0.05 : 0,
+            1,   i + 1, step || stage, stage && !classes, loss_has_log_link(&loss)};
         Toy toy = toy_new(shape);
         if (!stage || stage->acts(spec, &toy.data)) {
-            pairing->check->run(
-                &(Case){spec, text, shape, tolerance_of(spec->type), plain, step, stage});
+            pairing->check->run(&(Case){spec, text, shape, tolerance, plain, step, stage});
         }
         toy_free(&toy);
         free(text);

@@ -22,7 +22,7 @@ typedef struct {
     size_t rows, width;
     ColumnType types[MOST_COLUMNS];
     uint64_t seed;
-} Design;
+} FileDesign;
 
 static const char *const words[] = {"oak",       "red elm",     "a,b",    "c;d",
                                     "e|f",       "g\th",        "5\" x",  "\"q\"",
@@ -35,7 +35,7 @@ static bool chance(Rng *rng, uint32_t one_in)
 
 /* A number, a date or the position of a word; NaN if missing. The first rows settle the formats,
  * and no row is wholly missing. */
-static double cell_of(const Design *design, size_t row, size_t c)
+static double cell_of(const FileDesign *design, size_t row, size_t c)
 {
     Rng rng = {seed_derive(seed_derive(design->seed, row), c)};
     if (row > 1 && c > 0 && chance(&rng, 10)) {
@@ -103,7 +103,7 @@ static NumberText spell(const Dialect *dialect, ColumnType type, double value)
     return text;
 }
 
-static char *write_table(const Design *design, Rng *rng)
+static char *write_table(const FileDesign *design, Rng *rng)
 {
     static const char *const line_ends[] = {"\n", "\r\n", "\r", NULL};
     Dialect dialect = {.separator = ",;\t| "[rng_below(rng, 5)]};
@@ -135,7 +135,7 @@ static char *write_table(const Design *design, Rng *rng)
     return text_take(&file);
 }
 
-static bool matches(const Design *design, const Table *table)
+static bool matches(const FileDesign *design, const Table *table)
 {
     if (table->rows != design->rows || table->column_count != design->width) {
         return false;
@@ -175,7 +175,8 @@ static Table *read_file(const char *path, Job *job, Error *error)
 static void check_round_trip(Session *session, uint64_t seed, size_t rows, size_t threads)
 {
     Rng rng = {seed};
-    Design design = {.rows = rows, .width = 2 + rng_below(&rng, MOST_COLUMNS - 1), .seed = seed};
+    FileDesign design = {
+        .rows = rows, .width = 2 + rng_below(&rng, MOST_COLUMNS - 1), .seed = seed};
     for (size_t c = 0; c < design.width; c++) {
         design.types[c] = (ColumnType)rng_below(&rng, 3);
     }

@@ -19,11 +19,19 @@ void columns_report_target(Call *call)
         return;
     }
     const size_t features = selection_feature_count(state);
-    report_line(call->report, "target: %s (%s%s%s%s); %s feature%s",
+    Text roles = {};
+    if (target->exposure != NO_COLUMN) {
+        text_add(&roles, ", with exposure %s", state->table->columns[target->exposure]->name);
+    }
+    if (target->weight != NO_COLUMN) {
+        text_add(&roles, ", weighted by %s", state->table->columns[target->weight]->name);
+    }
+    report_line(call->report, "target: %s (%s%s%s%s%s); %s feature%s",
                 state->table->columns[target->column]->name, selection_task_name(target->task),
                 target->transform ? " on its log" : "", target->positive ? ", positive class " : "",
-                target->positive ? target->positive : "", number_grouped(features).chars,
-                text_plural(features));
+                target->positive ? target->positive : "", text_chars(&roles),
+                number_grouped(features).chars, text_plural(features));
+    text_free(&roles);
     if (state->structure.kind != STRUCTURE_ROWS) {
         report_structure(call);
     }

@@ -2,6 +2,7 @@
 #include "command/data/columns.h"
 #include "command/selection.h"
 #include "data/distinct.h"
+#include "data/expr/lineage.h"
 #include "data/profile.h"
 
 #include <stdlib.h>
@@ -14,8 +15,9 @@ static bool choose_task(Call *call, const Column *column, Target *target)
         const bool classes = text_equal(call_option(call, "task")->word, "classification");
         target->task = classes ? TASK_CLASSIFICATION : TASK_REGRESSION;
     } else {
-        target->task = target->transform ? selection_plain_task(column)
-                                         : selection_default_task(call->state, target->column);
+        target->task = call_given(call, "exposure") && column->values ? TASK_REGRESSION
+                       : target->transform ? selection_plain_task(column)
+                                           : selection_default_task(call->state, target->column);
     }
     if (column->codes && (target->task == TASK_REGRESSION || target->transform)) {
         return FAIL(call->error,
@@ -32,6 +34,85 @@ static bool choose_task(Call *call, const Column *column, Target *target)
                     column->name);
     }
     return true;
+}
+
+/* Settles the column of the option `role`, which is weight or exposure. */
+static bool choose_role(Call *call, const char *role, const Sample *rows, size_t target,
+                        size_t *column)
+{
+    const Table *table = call->state->table;
+    if (!call_given(call, role)) {
+        return true;
+    }
+    if (!table_find(table, call_option(call, role)->text, column, call->error)) {
+        return false;
+    }
+    return *column == target
+               ? FAIL(call->error, "the target cannot be its own %s; name another column", role)
+               : target_check_weights(table->columns[*column], rows, role, call->error);
+}
+
+static bool comes_from_target(const Table *table, size_t column, size_t target)
+{
+    uint8_t *flags = mem_small(table->column_count, sizeof *flags);
+    flags[target] = 1;
+    const bool derived = !lineage_pass_flags(table, flags, &(Error){0}) || flags[column];
+    free(flags);
+    return derived;
+}
+
+static bool choose_weights(Call *call, const Sample *rows, Target *target)
+{
+    if (!choose_role(call, "weight", rows, target->column, &target->weight) ||
+        !choose_role(call, "exposure", rows, target->column, &target->exposure)) {
+        return false;
+    }
+    if (target->exposure == NO_COLUMN) {
+        return true;
+    }
+    if (target->task != TASK_REGRESSION) {
+        return FAIL(call->error, "exposure= is for regression; for classes use weight=");
+    }
+    if (target->transform) {
+        return FAIL(call->error, "exposure= does not go with transform=; for a rate that is never "
+                                 "negative, give the model loss=poisson");
+    }
+    return !comes_from_target(call->state->table, target->exposure, target->column) ||
+           FAIL(call->error, "that exposure is derived from the target, so it would give the "
+                             "target away; name another column");
+}
+
+/* Survey weights are often whole numbers too, but do not stand for rows that were seen. */
+static void note_weights(Call *call, const Target *before, const Target *target, const Sample *rows)
+{
+    constexpr double MANY_COPIES = 20;
+    if (before->weight != NO_COLUMN && target->weight == NO_COLUMN) {
+        report_note(call->report, "weight= is off, as it was not given again");
+    }
+    if (before->exposure != NO_COLUMN && target->exposure == NO_COLUMN) {
+        report_note(call->report, "exposure= is off, as it was not given again");
+    }
+    if (target->weight == NO_COLUMN) {
+        return;
+    }
+    const double *weights = call->state->table->columns[target->weight]->values;
+    double total = 0, count = 0;
+    bool whole = true;
+    for (size_t i = 0; i < rows->size; i++) {
+        const double weight = weights[sample_row(rows, i)];
+        if (weight > 0) {
+            total += weight;
+            count++;
+            whole &= weight == floor(weight);
+        }
+    }
+    if (whole && total > MANY_COPIES * count) {
+        const NumberText mean = number_rounded(total / count, 3);
+        report_note(call->report,
+                    "a row acts as %s copies on average, also against penalties and limits such as "
+                    "min_samples_leaf; unless the weights count rows, `derive` them divided by %s",
+                    mean.chars, mean.chars);
+    }
 }
 
 /* Exactly, else as the same number or in another letter case. */
@@ -108,6 +189,11 @@ static bool survey_classes(Call *call, const Column *column, const Sample *rows,
     return true;
 }
 
+static Value name_of(const Table *table, size_t column)
+{
+    return value_text(column == NO_COLUMN ? nullptr : table->columns[column]->name);
+}
+
 static void report_target(Call *call)
 {
     const State *state = call->state;
@@ -116,6 +202,8 @@ static void report_target(Call *call)
         report_field(call->report, "target",
                      value_text(state->table->columns[state->target.column]->name));
         report_field(call->report, "task", value_text(selection_task_name(state->target.task)));
+        report_field(call->report, "weight", name_of(state->table, state->target.weight));
+        report_field(call->report, "exposure", name_of(state->table, state->target.exposure));
     }
 }
 
@@ -126,7 +214,7 @@ static bool run_target(Call *call)
         return true;
     }
     const Table *table = call->state->table;
-    Target target = {.column = call->state->target.column};
+    Target target = target_of(call->state->target.column, TASK_REGRESSION);
     if (call->words.count > 0 &&
         !table_find(table, call->words.items[0].text, &target.column, call->error)) {
         return false;
@@ -140,12 +228,14 @@ static bool run_target(Call *call)
     Text shares = {0};
     const bool ok = choose_task(call, column, &target) &&
                     selection_visible_rows(call->state, &arena, &rows, call->error) &&
+                    choose_weights(call, &rows, &target) &&
                     (!target.transform ||
                      target_check_transform(target.transform, column->name,
                                             profile_summary(column, &rows).min, call->error)) &&
                     (target.task == TASK_REGRESSION ||
                      survey_classes(call, column, &rows, &arena, &target, &shares));
     if (ok) {
+        note_weights(call, &call->state->target, &target, &rows);
         selection_set_target(call_edit(call), target, &call->report->notes);
         report_target(call);
         if (shares.length > 0) {
@@ -176,7 +266,13 @@ const Command target_command = {
         "With `transform=log`, models fit the logarithm, and with `log1p` that of the target plus "
         "1, which allows zeros. Predictions are still of the mean, in the target's own units, and "
         "so are the scores.\n\n"
+        "With `weight=`, a row of weight 3 counts as three copies of it, in fits and in scores, "
+        "but stays on one side of every split and is one row to the intervals. With `exposure=`, "
+        "such as the years that a policy ran, models fit the target per unit of exposure, and a "
+        "prediction is that rate times the row's exposure. Neither column is a feature, and rows "
+        "where one is 0 or missing are left out.\n\n"
         "  target price transform=log\n"
+        "  target claims exposure=years\n"
         "  target quality task=classification\n"
         "  target outcome positive=relapse",
     .options = PARAM_SPECS(
@@ -187,7 +283,11 @@ const Command target_command = {
             "positive", PARAM_TEXT,
             .help = "the positive class of two; else the one that says yes, or the rarer"},
         &(const ParamSpec){"transform", PARAM_CHOICE, "none", .words = transform_names,
-                           .help = "what models fit in place of the target"}),
+                           .help = "what models fit in place of the target"},
+        &(const ParamSpec){"weight", PARAM_COLUMN,
+                           .help = "how much each row counts, in fits and scores"},
+        &(const ParamSpec){"exposure", PARAM_COLUMN,
+                           .help = "what the target is a total over: years, area, visits"}),
     .most_words = 1,
     .takes = TAKES_COLUMNS,
     .needs_table = true,

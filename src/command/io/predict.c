@@ -135,7 +135,7 @@ static void note_marks(Report *report, const SchemaMatch *match, const FilePredi
 }
 
 static void report_metrics(Report *report, const Dataset *shape, const Metric *leading,
-                           const FilePredictions *result)
+                           const Metric *chosen, const FilePredictions *result)
 {
     static const GridColumn columns[] = {{.key = "metric", .title = ""},
                                          {.key = "test", .title = "test"}};
@@ -144,7 +144,8 @@ static void report_metrics(Report *report, const Dataset *shape, const Metric *l
         grid->text_rows = grid->rows;
         for (size_t m = 0; metrics[m]; m++) {
             if (metric_suits(metrics[m], shape->task) &&
-                (!metrics[m]->specialised || metrics[m] == leading ||
+                (!metrics[m]->specialised || metrics[m] == leading || metrics[m] == chosen ||
+                 (m == METRIC_BIAS && leading->id == METRIC_DEVIANCE) ||
                  ((m == METRIC_COST || metrics[m]->basis == FROM_BOUNDS) &&
                   !isnan(result->scores[m]))) == shown) {
                 grid_add_row(
@@ -197,15 +198,15 @@ static void report_predictions(Call *call, const SchemaMatch *match, const FileP
     const TrainedModel *trained = match->trained;
     const Dataset *shape = &trained->shape;
     const char *out = call_option(call, "out")->text;
-    const Metric *leading =
-        costs_are_set(&shape->costs) ? metrics[METRIC_COST] : metric_default(shape->task);
     char *model = spec_text(trained->pipeline->spec);
+    const Loss loss = spec_loss(trained->pipeline->spec);
+    const Metric *metric =
+        costs_are_set(&shape->costs) ? metrics[METRIC_COST] : metric_default(shape->task, &loss);
     Text line = {0};
     text_add(&line, "predicted %s for %s row%s with ", shape->target_name,
              number_grouped(result->rows).chars, text_plural(result->rows));
     spec_format_label(trained->pipeline->spec, &line);
     if (result->scored > 0) {
-        const Metric *metric = leading;
         text_add(&line, ": %s %s", metric->name, score_text(result->scores[metric->id]).chars);
     }
     report_line(report, "%s%s%s", text_chars(&line), out ? "; wrote " : "",
@@ -218,7 +219,7 @@ static void report_predictions(Call *call, const SchemaMatch *match, const FileP
         report_field(report, "positive", value_text(shape->classes[shape->positive]));
     }
     report_field(report, "features", value_integer(shape->feature_count));
-    report_field(report, "metric", value_text(leading->name));
+    report_field(report, "metric", value_text(metric->name));
     report_field(report, "training_rows", value_integer(trained->training_rows));
     text_free(&line);
     free(model);
@@ -235,8 +236,24 @@ static void report_predictions(Call *call, const SchemaMatch *match, const FileP
                     "the scores leave out %s row%s of a class that the model cannot predict",
                     number_grouped(result->new_classes).chars, text_plural(result->new_classes));
     }
+    if (result->unexposed > 0) {
+        report_note(report, "%s row%s no prediction, as the exposure '%s' is missing",
+                    number_grouped(result->unexposed).chars,
+                    result->unexposed == 1 ? " has" : "s have",
+                    trained->columns[trained->exposure].like.name);
+    }
+    if (result->scored > 0 && trained->weight != NO_COLUMN) {
+        const char *name = trained->columns[trained->weight].like.name;
+        report_field(report, "weighted", value_bool(match->has_weight));
+        if (match->has_weight) {
+            report_line(report, "Scores are weighted by %s.", name);
+        } else {
+            report_note(report, "these scores are unweighted, as the file lacks the weight '%s'",
+                        name);
+        }
+    }
     if (result->scored > 0) {
-        report_metrics(report, shape, call->state->options.metric, result);
+        report_metrics(report, shape, metric, call->state->options.metric, result);
     }
     if (!out && result->rows > 0) {
         report_preview(report, shape, result);

@@ -278,11 +278,16 @@ static bool keep_recipe(Auto *run)
 static bool choose_recipe(Auto *run, Strings *added)
 {
     Call *call = run->call;
-    /* The rows in use must not depend on the model that is being replaced. */
-    adopt(call, spec_baseline());
+    /* Of the model that is being replaced only the loss counts, and not the rows that it drops. */
+    Spec *plain = spec_parse("linear", &(Error){});
+    if (call->state->target.task == TASK_REGRESSION) {
+        spec_take_loss(plain, call->state->spec);
+    }
+    adopt(call, plain);
     run->data = try_unselected_columns(call, added) ? call_dataset(call) : nullptr;
     if (run->data) {
         run->recipe = recipe_for(run->data, (Effort)call_option(call, "effort")->number);
+        recipe_take_loss(&run->recipe, call->state->spec);
     }
     return run->data != nullptr;
 }

@@ -42,13 +42,20 @@ static Spec *cured_spec(const ModelType *type)
 static char *label_of(const Spec *spec)
 {
     Spec *cured = spec->type->trace == TRACE_ROUNDS ? cured_spec(spec->type) : NULL;
+    if (cured) {
+        spec_take_loss(cured, spec);
+    }
+    const Loss loss = spec_loss(spec);
+    const bool squared = loss.kind == LOSS_SQUARED;
     const bool usual = cured && spec_equal(spec, cured, NULL);
     spec_free(cured);
-    return usual ? text_format("%s, stopped early", spec->type->name) : spec_label(spec);
+    return usual ? text_format("%s%s%s, stopped early", spec->type->name,
+                               squared ? "" : " loss=", squared ? "" : loss_name(&loss))
+                 : spec_label(spec);
 }
 
 /* The current model stands for its own kind, unless that has a cure. A cross-fitted kind would
- * take longer than all the rest. */
+ * take longer than all the rest. Those that can take the current loss do. */
 static void add_kinds(const State *state, const Spec *baseline, Candidates *entrants)
 {
     add_once(entrants, spec_copy(baseline));
@@ -59,7 +66,9 @@ static void add_kinds(const State *state, const Spec *baseline, Candidates *entr
         }
         if ((!current || (*type)->cure) && !(*type)->cross_fitted && *type != baseline->type &&
             model_type_suits(*type, state->target.task)) {
-            add_once(entrants, cured_spec(*type));
+            Spec *spec = cured_spec(*type);
+            spec_take_loss(spec, state->spec);
+            add_once(entrants, spec);
         }
     }
 }

@@ -221,7 +221,7 @@ const Command diagnose_command = {
         "lopsided classes, poor probabilities, collinear features, more features than rows, and "
         "whether more rows "
         "would help. Where a column's levels could be subjects, it gives the score for unseen "
-        "ones.",
+        "ones. For a count or a skewed amount, it tests the loss that suits it.",
     .needs_table = true,
     .evaluates = true,
     .run = run_diagnose,

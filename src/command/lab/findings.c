@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "command/resampling/scores.h"
+#include "eval/loss_advice.h"
 #include "eval/recalibration.h"
 
 #include <math.h>
@@ -251,6 +252,40 @@ static void find_miscalibration(const Findings *findings, const Diagnosis *diagn
     }
 }
 
+static bool find_better_loss(const Findings *findings, const Diagnosis *diagnosis)
+{
+    Call *call = findings->call;
+    LossAdvice advice = {};
+    if (diagnosis->tried > 0 &&
+        !loss_advise(&diagnosis->study, call->state->spec, diagnosis->metric, &advice,
+                     &JOB_PART(call->job, 0), call->error)) {
+        return false;
+    }
+    if (advice.loss == LOSS_SQUARED) {
+        return true;
+    }
+    const char *loss = loss_name(&(Loss){.kind = advice.loss});
+    Text text = {};
+    text_add(&text, "%s is %s", findings->data->target_name,
+             advice.loss == LOSS_POISSON ? "a count"
+             : advice.skewness > 0.5     ? "a skewed amount"
+                                         : "an amount");
+    if (advice.negatives > 0) {
+        text_add(&text, ", yet %s held-out prediction%s negative",
+                 number_grouped(advice.negatives).chars, advice.negatives == 1 ? " is" : "s are");
+    }
+    add_finding(findings, "loss", "%s. With `set loss=%s`, %sexpect %s to go from %s to %s%s",
+                text.chars, loss, advice.negatives > 0 ? "none is; " : "", advice.metric->name,
+                score_text(advice.before).chars, score_text(advice.after).chars,
+                advice.reliable ? "" : ", which chance could explain");
+    text_free(&text);
+    report_field(call->report, "loss", value_text(loss));
+    if (!call->report->action) {
+        call->report->action = text_format("set loss=%s", loss);
+    }
+    return true;
+}
+
 bool report_findings(Call *call, const Dataset *data, const Screening *screening,
                      const Diagnosis *diagnosis)
 {
@@ -267,5 +302,5 @@ bool report_findings(Call *call, const Dataset *data, const Screening *screening
     find_collinearity(&findings, screening);
     find_crowding(&findings);
     find_hunger(&findings, diagnosis);
-    return job_check(call->job, call->error);
+    return find_better_loss(&findings, diagnosis) && job_check(call->job, call->error);
 }

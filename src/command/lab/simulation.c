@@ -12,7 +12,7 @@ enum { TEST_ROWS = 4000 };
 bool simulation_is_possible(const State *state, const Dataset *data)
 {
     const Table *table = state->table;
-    bool possible = table->truth && !state->filter && !lags_in_table(table) &&
+    bool possible = table->truth && !state->filter && !lags_in_table(table) && !data->fit_weights &&
                     state->target.column == table->truth->inputs;
     for (size_t c = 0; possible && c <= table->truth->inputs; c++) {
         possible = table->columns[c]->type == COLUMN_NUMBER && !table->columns[c]->formula;

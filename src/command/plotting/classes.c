@@ -48,7 +48,7 @@ static bool add_precision(Call *call, Plot *plot, const HeldOut *held, const Roc
         line->x[i] = drawn_point(roc, i)->true_positives / roc->positives;
         line->y[i] = roc_precision(drawn_point(roc, i));
     }
-    const double share = roc->positives / (double)held->count;
+    const double share = roc->positives / (roc->positives + roc->negatives);
     return line && (held->data->class_count > 2 ||
                     add_guide(call, plot, "chance", (PlotRange){0, 1}, (PlotRange){share, share}));
 }
@@ -193,8 +193,8 @@ static bool show_confusion(Call *call, HeldOut *held, size_t column)
     const size_t classes = held->data->class_count;
     Text decisions = {0};
     held_out_describe_decisions(held, &decisions);
-    Plot *plot =
-        report_plot(call->report, "confusion", "Confusion (held out)%s", text_chars(&decisions));
+    Plot *plot = report_plot(call->report, "confusion", "Confusion (held out%s)%s",
+                             held->data->weights ? ", weighted" : "", text_chars(&decisions));
     text_free(&decisions);
     plot_name_axes(plot, "predicted", "actual");
     for (size_t class = 0; class < classes; class++) {
@@ -206,7 +206,8 @@ static bool show_confusion(Call *call, HeldOut *held, size_t column)
     }
     for (size_t i = 0; i < held->count; i++) {
         const size_t actual = (size_t)held_out_target(held, i);
-        plot->series[actual]->y[held_out_class(held, i)]++;
+        plot->series[actual]->y[held_out_class(held, i)] +=
+            dataset_weight(held->data, held->rows[i]);
     }
     return true;
 }

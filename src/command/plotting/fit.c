@@ -31,7 +31,7 @@ static bool add_points(Scene *scene, const char *name, SeriesRole role, const Sa
         const size_t row = sample_row(rows, i);
         points->x[i] = scene->x.values[row];
         points->y[i] = data->class_count == 2 ? (size_t)data->target[row] == data->positive
-                                              : data->target[row];
+                                              : data->target[row] / dataset_exposure(data, row);
     }
     return points != NULL;
 }
@@ -111,7 +111,10 @@ static const Pipeline *scene_model(const Scene *scene)
 static void name_y(const Scene *scene, bool probabilities)
 {
     const Dataset *data = scene->data;
-    char *name = data->task == TASK_REGRESSION ? mem_string(data->target_name)
+    const State *state = scene->call->state;
+    char *name = data->exposure ? text_format("%s / %s", data->target_name,
+                                              state->table->columns[state->target.exposure]->name)
+                 : data->task == TASK_REGRESSION ? mem_string(data->target_name)
                  : data->class_count == 2 ? text_format("%s(%s)", probabilities ? "p" : "share",
                                                         data->classes[data->positive])
                                           : mem_string(probabilities ? "probability" : "share");
@@ -135,6 +138,7 @@ static bool set_scene(Scene *scene, const char *kind, const char *subject, size_
                       query_rows_budget(call->state->spec, data), &scene->arena, call->error)) {
         return false;
     }
+    scene->partial.multiplicative |= spec_loss(call->state->spec).power > 0;
     if (scene->x.feature == NO_FEATURE) {
         report_note(call->report, "'%s' is not a feature, so the model is flat along it",
                     scene->x.name);
@@ -186,7 +190,7 @@ static bool truth_applies(const Scene *scene)
     const State *state = scene->call->state;
     const Truth *truth = state->table->truth;
     if (!truth || state->target.column != truth->inputs || scene->x.column >= truth->inputs ||
-        scene->data->class_count > 2) {
+        scene->data->class_count > 2 || scene->data->exposure) {
         return false;
     }
     for (size_t column = 0; column <= truth->inputs; column++) {
@@ -278,7 +282,7 @@ static bool add_model(Scene *scene)
         }
     }
     text_free(&spec);
-    return ok && (!pipeline_has_bounds(model) || add_interval(scene, model));
+    return ok && (!pipeline_has_bounds(model) || data->exposure || add_interval(scene, model));
 }
 
 typedef struct {

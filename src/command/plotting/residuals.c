@@ -2,6 +2,7 @@
 #include "command/plotting/draw.h"
 
 #include "num/sort.h"
+#include "num/vector.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -20,6 +21,38 @@ static double *residuals_of(Call *call, HeldOut *held)
         values[i] = residual(held, i);
     }
     return arena_ok(&held->arena, call->error) ? values : NULL;
+}
+
+/* NULL without any. Check the arena before using them. */
+static double *weights_of(HeldOut *held)
+{
+    return sample_values(&(Sample){.rows = held->rows, .size = held->count}, held->data->weights,
+                         &held->arena);
+}
+
+/* As many residuals as there are rows, rising, at even steps of their weight. */
+static double *sorted_residuals(Call *call, HeldOut *held)
+{
+    const double *weights = weights_of(held);
+    double *values = residuals_of(call, held);
+    if (!values || !weights) {
+        return values && sort_doubles(values, held->count, call->error) ? values : nullptr;
+    }
+    double *sorted = ARENA_ARRAY(&held->arena, double, held->count);
+    uint32_t *order = ARENA_ARRAY(&held->arena, uint32_t, held->count);
+    if (!arena_ok(&held->arena, call->error) ||
+        !sort_order(values, held->count, order, call->error)) {
+        return nullptr;
+    }
+    const double step = vector_sum(weights, held->count) / (double)held->count;
+    double passed = weights[order[0]];
+    for (size_t i = 0, at = 0; i < held->count; i++) {
+        while (passed < ((double)i + 0.5) * step && at + 1 < held->count) {
+            passed += weights[order[++at]];
+        }
+        sorted[i] = values[order[at]];
+    }
+    return sorted;
 }
 
 /* The range of the values that lie within bounds; of them all, unless most do. */
@@ -129,8 +162,8 @@ static bool add_actual(Call *call, HeldOut *held, size_t column)
 static bool add_quantiles(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
-    double *sorted = residuals_of(call, held);
-    if (!sorted || !sort_doubles(sorted, held->count, call->error)) {
+    const double *sorted = sorted_residuals(call, held);
+    if (!sorted) {
         return false;
     }
     Plot *plot =
@@ -165,7 +198,7 @@ static bool add_quantiles(Call *call, HeldOut *held, size_t column)
 /* Whole numbers get bins that each hold as many of them, or the bars would be combed. Values
  * outside the range count in the bin at that end. */
 static bool add_bins(Call *call, Plot *plot, const char *name, SeriesRole role,
-                     const double *values, size_t count, PlotRange range)
+                     const double *values, const double *weights, size_t count, PlotRange range)
 {
     const double span = range.high - range.low;
     size_t bins = span > 0 && isfinite(span) ? (size_t)ceil(2 * cbrt((double)count)) : 1;
@@ -184,7 +217,9 @@ static bool add_bins(Call *call, Plot *plot, const char *name, SeriesRole role,
     for (size_t i = 0; series && i < count; i++) {
         const double place = (values[i] - start) / width;
         if (!isnan(place)) {
-            series->y[place < 0 ? 0 : place < (double)bins ? (size_t)place : bins - 1]++;
+            series->y[place < 0              ? 0
+                      : place < (double)bins ? (size_t)place
+                                             : bins - 1] += weights ? weights[i] : 1;
         }
     }
     return series != NULL;
@@ -193,34 +228,37 @@ static bool add_bins(Call *call, Plot *plot, const char *name, SeriesRole role,
 static bool add_residual_bins(Call *call, HeldOut *held, size_t column)
 {
     (void)column;
+    const double *weights = weights_of(held);
     const double *values = residuals_of(call, held);
     if (!values) {
         return false;
     }
     Plot *plot = report_plot(call->report, "hist", "Residuals (held out)");
-    plot_name_axes(plot, "residual", "rows");
+    plot_name_axes(plot, "residual", weights ? "weight" : "rows");
     const PlotRange range = residual_range(held, values);
     const PlotRange whole = range_of(values, held->count);
     if (whole.low < range.low || whole.high > range.high) {
         report_note(call->report, "the end bins also count wild residuals, from %s to %s",
                     number_rounded(whole.low, 3).chars, number_rounded(whole.high, 3).chars);
     }
-    return add_bins(call, plot, "held out", ROLE_TEST, values, held->count, range);
+    return add_bins(call, plot, "held out", ROLE_TEST, values, weights, held->count, range);
 }
 
 static bool add_column_bins(Call *call, const Dataset *data, const Variable *x)
 {
     Plot *plot = report_plot(call->report, "hist", "Distribution of %s", x->name);
-    plot_name_axes(plot, "", "rows");
+    const char *unit = data->weights ? "weight" : "rows";
+    plot_name_axes(plot, "", unit);
     if (!variable_has_levels(x)) {
         variable_on_x(x, plot);
-        return add_bins(call, plot, "rows", ROLE_DATA, x->values, data->rows, x->range);
+        return add_bins(call, plot, unit, ROLE_DATA, x->values, data->weights, data->rows,
+                        x->range);
     }
     plot->labels = strings_copy(&x->labels);
     Series *bars =
-        plot_add_series(plot, "rows", SERIES_BARS, ROLE_DATA, x->labels.count, call->error);
+        plot_add_series(plot, unit, SERIES_BARS, ROLE_DATA, x->labels.count, call->error);
     for (size_t row = 0; bars && row < data->rows; row++) {
-        bars->y[(size_t)x->values[row]]++;
+        bars->y[(size_t)x->values[row]] += dataset_weight(data, row);
     }
     return bars != NULL;
 }

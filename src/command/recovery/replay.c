@@ -49,6 +49,14 @@ static void add_filter(const State *state, Strings *lines)
     strings_add(lines, ambiguous ? "filter (%s)" : "filter %s", formula ? formula : "off");
 }
 
+static void add_role(Text *line, const char *role, const Table *table, size_t column)
+{
+    if (column != NO_COLUMN) {
+        text_add(line, " %s=", role);
+        words_quote(line, table->columns[column]->name);
+    }
+}
+
 static void add_target(const State *state, const char *positive, Strings *lines)
 {
     const Target *target = &state->target;
@@ -64,6 +72,8 @@ static void add_target(const State *state, const char *positive, Strings *lines)
     if (target->transform) {
         text_add(&line, " transform=%s", transform_names[target->transform]);
     }
+    add_role(&line, "weight", state->table, target->weight);
+    add_role(&line, "exposure", state->table, target->exposure);
     add_line(lines, &line);
 }
 
@@ -101,13 +111,22 @@ static bool lacks_class(const Column *column, const Sample *rows, const char *na
            has_class(column, &(Sample){.size = column->rows}, name, CLASS_LIMIT);
 }
 
-/* `target` checks transform= and positive= against the rows in use, which may have changed since.
+/* Starts a further condition on a column. */
+static Text *add_subject(Text *conditions, const Column *column)
+{
+    text_add(conditions, "%s", conditions->length > 0 ? " and " : "");
+    expr_quote_name(conditions, column->name);
+    return conditions;
+}
+
+/* `target` checks its options against the rows in use, which may have changed since.
  * If it would refuse them now, or an outline cannot tell, this adds a filter that keeps only rows
  * that suit. */
 static bool add_filter_for_target(const State *state, Strings *lines)
 {
     const Target *target = &state->target;
-    if (!target->transform && !target->positive) {
+    const size_t roles[] = {target->weight, target->exposure};
+    if (!target->transform && !target->positive && roles[0] == NO_COLUMN && roles[1] == NO_COLUMN) {
         return false;
     }
     const Column *column = state->table->columns[target->column];
@@ -120,20 +139,25 @@ static bool add_filter_for_target(const State *state, Strings *lines)
         (outline ||
          (known && !target_check_transform(target->transform, column->name,
                                            profile_summary(column, &rows).min, &(Error){0})))) {
-        text_add(&condition, target->transform == TRANSFORM_LOG ? "> 0" : "> -1");
+        text_add(add_subject(&condition, column),
+                 target->transform == TRANSFORM_LOG ? " > 0" : " > -1");
     } else if (target->positive &&
                (outline || (known && lacks_class(column, &rows, target->positive)))) {
         const char *quote = column->type == COLUMN_NUMBER ? "" : "\"";
-        text_add(&condition, "== %s", quote);
+        text_add(add_subject(&condition, column), " == %s", quote);
         words_add_escaped(&condition, target->positive);
         text_add(&condition, "%s", quote);
     }
+    for (size_t r = 0; r < COUNT_OF(roles); r++) {
+        const Column *weights = roles[r] == NO_COLUMN ? nullptr : state->table->columns[roles[r]];
+        if (weights &&
+            (outline || (known && !target_check_weights(weights, &rows, "", &(Error){0})))) {
+            text_add(add_subject(&condition, weights), " >= 0");
+        }
+    }
     const bool needed = condition.length > 0;
     if (needed) {
-        Text name = {0};
-        expr_quote_name(&name, column->name);
-        strings_add(lines, "filter %s %s", name.chars, condition.chars);
-        text_free(&name);
+        strings_add(lines, "filter %s", condition.chars);
     }
     text_free(&condition);
     arena_free(&arena);

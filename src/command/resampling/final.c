@@ -43,7 +43,7 @@ static const Report *first_look(const Call *call)
         const Run *run = workspace_run_at(call->workspace, i);
         const State *then = run->state;
         if (is_look(call, run) && then->target.column == now->target.column &&
-            then->target.task == now->target.task &&
+            then->target.task == now->target.task && then->target.weight == now->target.weight &&
             text_equal(then->target.positive, now->target.positive) &&
             text_equal(sealing_step(then), sealing_step(now)) &&
             text_equal(then->filter ? then->filter->formula : NULL,

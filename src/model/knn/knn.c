@@ -77,6 +77,7 @@ bool knn_fit(const FitInput *input, size_t spare, Fitted *fitted, Error *error)
     if (design->sample.counts) {
         knn->repeats = arena_copy(arena, design->sample.counts, rows, sizeof *knn->repeats);
     }
+    knn->weights = sample_values(&design->sample, design->data->fit_weights, arena);
     if (!arena_ok(arena, error)) {
         return false;
     }
@@ -96,7 +97,7 @@ static bool is_sound(const Knn *knn, const Design *design)
     bool sound = knn->count > 0 && knn->points && knn->responses;
     for (size_t i = 0; sound && i < knn->count; i++) {
         sound = (classes == 0 || (knn->responses[i] >= 0 && knn->responses[i] < classes)) &&
-                (!knn->repeats || knn->repeats[i] > 0);
+                (!knn->repeats || knn->repeats[i] > 0) && (!knn->weights || knn->weights[i] > 0);
     }
     for (size_t i = 0; sound && i < knn->count * design->columns; i++) {
         sound = !isnan(knn->points[i]);
@@ -117,6 +118,9 @@ static void archive(void **state, const Spec *spec, const Design *design, Archiv
     archive_require(bytes, knn->count < NO_POINT);
     ARCHIVE_ARRAY(bytes, arena, knn->responses, knn->count);
     ARCHIVE_ARRAY(bytes, arena, knn->repeats, knn->count);
+    if (archive_since(bytes, 3)) {
+        ARCHIVE_ARRAY(bytes, arena, knn->weights, knn->count);
+    }
     ARCHIVE_ARRAY(bytes, arena, knn->points, knn->count * design->columns);
     Error error;
     if (bytes->reading && archive_require(bytes, is_sound(knn, design))) {

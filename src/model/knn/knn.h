@@ -9,6 +9,7 @@ typedef struct {
     double *points;    /* [point][column]: the training rows, times `unit` */
     double *responses; /* [point] */
     uint32_t *repeats; /* [point], or NULL */
+    double *weights;   /* [point]: of each repeat's vote; or NULL */
     double unit;       /* a power of two, so that it changes no comparison */
     bool by_distance;
     size_t variants;

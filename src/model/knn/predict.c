@@ -56,7 +56,8 @@ void knn_vote(const Knn *knn, const Neighbour *found, size_t count, size_t class
             const double repeats = knn->repeats ? knn->repeats[next->point] : 1;
             const double copies = MIN(repeats - used, knn->sizes[variant] - taken);
             const bool fades = knn->by_distance && next->distance > found->distance;
-            const double weight = fades ? copies * sqrt(found->distance / next->distance) : copies;
+            const double say = knn->weights ? copies * knn->weights[next->point] : copies;
+            const double weight = fades ? say * sqrt(found->distance / next->distance) : say;
             const double response = knn->responses[next->point];
             sums[classes ? (size_t)response : 0] += classes ? weight : weight * response;
             total += weight;

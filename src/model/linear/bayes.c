@@ -81,6 +81,7 @@ static bool find_spread(NormalEquations *normal, Posterior *posterior, Arena *ar
             matrix_column(spread, j)[j] = posterior->noise;
         }
     }
+    posterior->alpha /= fit_penalty_scale(squares->design->data); /* as ridge would take it */
     return triangular_solve_all(normal->factor, SOLVE_RT, spread, squares->job, error);
 }
 

@@ -7,12 +7,12 @@
 
 enum { MOST_STEPS = 1500, MOST_TRIALS = 30 };
 
-bool descent_start(const LogLoss *loss, Arena *arena, Descent *descent, Error *error)
+bool descent_start(const LinearLoss *loss, Arena *arena, Descent *descent, Error *error)
 {
     *descent = (Descent){.loss = loss,
                          .arena = arena,
-                         .current = logloss_point(loss, arena),
-                         .before = logloss_point(loss, arena),
+                         .current = linear_loss_point(loss, arena),
+                         .before = linear_loss_point(loss, arena),
                          .step = ARENA_ZEROED(arena, double, loss->size)};
     return arena_ok(arena, error);
 }
@@ -62,7 +62,7 @@ static bool search_line(Descent *descent, double start, Error *error)
         }
         take_step(descent, length, there.parameters);
         if (!job_check(descent->loss->job, error) ||
-            !logloss_evaluate(descent->loss, &there, error)) {
+            !linear_loss_evaluate(descent->loss, &there, error)) {
             return false;
         }
         const double rise = objective(descent, &there) - start;
@@ -98,12 +98,12 @@ static double tolerance(const Descent *descent, bool roughly)
 bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *parameters,
                  DescentEnd *outcome, Error *error)
 {
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     descent->l1 = l1;
     descent->l2 = l2;
     descent->moved = false;
     descent->steps_left = INFINITY;
-    if (!descent->evaluated && !logloss_evaluate(loss, &descent->current, error)) {
+    if (!descent->evaluated && !linear_loss_evaluate(loss, &descent->current, error)) {
         return false;
     }
     descent->evaluated = true;
@@ -114,7 +114,7 @@ bool descent_run(Descent *descent, double l1, double l2, bool roughly, double *p
     for (int count = 0; count < MOST_STEPS; count++) {
         const double start = objective(descent, &descent->current);
         const double scale = start + 1e-3 * loss->total;
-        if (l1 == 0 && l2 == 0 && start < MIN(1e-5 * loss->total, 0.01)) {
+        if (!loss->regression && l1 == 0 && l2 == 0 && start < MIN(1e-5 * loss->total, 0.01)) {
             *outcome = DESCENT_SEPARATED;
             break;
         }

@@ -1,21 +1,22 @@
-/* Minimises the log loss + l1 |w|_1 + l2 |w|^2 / 2, where w is the slopes. Each direction comes
+/* Minimises a loss + l1 |w|_1 + l2 |w|^2 / 2, where w is the slopes. Each direction comes
  * from a dense Hessian where that is affordable, and from the last few steps otherwise. */
 #pragma once
 
-#include "model/linear/logloss.h"
+#include "model/linear/linear_loss.h"
 
 typedef struct Newton Newton;
 typedef struct Lbfgs Lbfgs;
 
 typedef struct {
-    const LogLoss *loss;
-    const LogLoss *sketch; /* of fewer rows, to take the first Hessian from; or NULL */
-    size_t hessians;       /* taken so far */
+    const LinearLoss *loss;
+    const LinearLoss *sketch; /* of fewer rows, to take the first Hessian from; or NULL */
+    size_t hessians;          /* taken so far */
     Arena *arena;
     double l1, l2;
     Iterate current;
     Iterate before; /* the point that the last step left, while `moved` */
     bool evaluated, moved;
+    bool sharp;        /* the Hessian changes so fast that none is worth keeping */
     bool overshot;     /* the last step had to be shortened */
     double steps_left; /* at the pace of this run so far */
     double progress;   /* of the job, that each run counts for */
@@ -35,13 +36,13 @@ static inline bool descent_is_slope(const Descent *descent, size_t parameter)
 }
 
 /* What to take the next Hessian from. Only the gradient decides where the descent ends. */
-static inline const LogLoss *descent_hessian_source(Descent *descent)
+static inline const LinearLoss *descent_hessian_source(Descent *descent)
 {
     return descent->hessians++ == 0 && descent->sketch ? descent->sketch : descent->loss;
 }
 
 /* Set here.parameters afterwards. Free it even after a failure. */
-bool descent_start(const LogLoss *loss, Arena *arena, Descent *descent, Error *error);
+bool descent_start(const LinearLoss *loss, Arena *arena, Descent *descent, Error *error);
 void descent_free(Descent *descent);
 
 typedef enum { DESCENT_CONVERGED, DESCENT_SEPARATED, DESCENT_UNFINISHED } DescentEnd;

@@ -7,6 +7,7 @@
 #include "model/linear/gather.h"
 #include "model/linear/predictor.h"
 #include "model/linear/squares.h"
+#include "model/loss.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -260,7 +261,8 @@ bool folds_prepare(const PrepareInput *input, Arena *arena, const void **shared,
 {
     const Design *design = &input->design;
     const size_t count = input->plan ? plan_folds(input->plan) : 0, rows = design->data->rows;
-    if (count < 2 || rows < MERGER_ROWS * MIN(count, MOST_FLAT_FOLDS) || count == rows ||
+    if (spec_loss(input->spec).kind != LOSS_SQUARED || count < 2 ||
+        rows < MERGER_ROWS * MIN(count, MOST_FLAT_FOLDS) || count == rows ||
         squares_is_wide(plan_facts(input->plan)->train_rows, (double)design->columns) ||
         !can_share(design)) {
         return true;
@@ -342,6 +344,15 @@ static bool merge_folds(const FitInput *input, ColumnMap *maps, Moments *part, M
     return true;
 }
 
+/* The folds were summed with the weights as given. */
+static void rescale_weights(Moments *moments, double scale)
+{
+    moments->total *= scale;
+    for (size_t j = 0; scale != 1 && j < moments->scatter.columns; j++) {
+        vector_scale(scale, matrix_column(moments->scatter, j), j + 1);
+    }
+}
+
 bool folds_merge(const FitInput *input, double unit, Moments *moments, Error *error)
 {
     if (!input->shared || input->split == NO_SPLIT) {
@@ -354,7 +365,8 @@ bool folds_merge(const FitInput *input, double unit, Moments *moments, Error *er
     bool ok = arena_ok(&arena, error);
     if (ok && match_columns(input->shared, design, unit, maps)) {
         ok = merge_folds(input, maps, &part, moments, error);
-        if (moments->total != (double)sample_total(&design->sample) ||
+        rescale_weights(moments, fit_penalty_scale(design->data));
+        if (fabs(moments->total - (double)sample_total(&design->sample)) > 1e-3 ||
             !in_range(design, maps, moments)) {
             moments->total = 0;
             vector_fill(0, moments->mean, design->columns + 1);

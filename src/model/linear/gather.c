@@ -67,11 +67,12 @@ typedef struct {
 static bool add_block(void *context, const DesignBlock *block, Error *error)
 {
     const Gathering *gathering = context;
-    const uint32_t *counts = gathering->source->design->sample.counts;
+    const Design *design = gathering->source->design;
+    const bool weighted = fit_is_weighted(design->data, &design->sample);
     const Matrix x = gather_block(gathering->source, block);
-    double *roots = counts ? matrix_column(x, x.columns) : NULL;
-    for (size_t i = 0; counts && i < x.rows; i++) {
-        roots[i] = sqrt(counts[block->first + i]);
+    double *roots = weighted ? matrix_column(x, x.columns) : NULL;
+    for (size_t i = 0; weighted && i < x.rows; i++) {
+        roots[i] = sqrt(design_weight(design, block->first + i));
     }
     return moments_add(&gathering->chunks[block->chunk], x, roots, gathering->source->job, error);
 }

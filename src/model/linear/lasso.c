@@ -2,8 +2,10 @@
  * from the one before. */
 #include "num/lasso.h"
 #include "model/linear/folds.h"
+#include "model/linear/glm.h"
 #include "model/linear/normal.h"
 #include "model/loo/loo.h"
+#include "model/loss.h"
 #include "num/sort.h"
 #include "num/vector.h"
 
@@ -44,27 +46,40 @@ static double l1_ratio(const Spec *spec)
     return spec->type == &elasticnet_model ? spec_number(spec, "l1_ratio") : 1;
 }
 
-/* The least alpha that zeroes every coefficient. None does without L1, so that counts as a little.
- */
-static double greatest_alpha(const LeastSquares *squares, const Spec *spec)
+static NullFit null_fit_of(const LeastSquares *squares)
 {
-    return vector_max_abs(squares->cross, squares->columns) * squares->unit /
-           (squares->total * MAX(l1_ratio(spec), 1e-3));
+    return (NullFit){.total = squares->total,
+                     .steepest = vector_max_abs(squares->cross, squares->columns) * squares->unit /
+                                 squares->total,
+                     .unit =
+                         squares->lengths[squares->columns] / sqrt(squares->total) * squares->unit};
 }
 
-static double alpha_of(const LeastSquares *squares, const Spec *spec)
+/* The least alpha that zeroes every coefficient. None does without L1, so that counts as a little.
+ */
+static double greatest_alpha(const NullFit *null, const Spec *spec)
+{
+    return null->steepest / MAX(l1_ratio(spec), 1e-3);
+}
+
+static double alpha_of(const NullFit *null, const Spec *spec)
 {
     const double alpha = spec_number(spec, "alpha");
-    return isnan(alpha) ? AUTO_SHARE * greatest_alpha(squares, spec) : alpha;
+    return isnan(alpha) ? AUTO_SHARE * greatest_alpha(null, spec) : alpha;
 }
 
 /* The L1 part grows with the target's units and the L2 part does not, so under alpha=auto the
  * second is that for a standardised target, as in glmnet. */
-static double l2_of(const LeastSquares *squares, const Spec *spec)
+static double l2_of(const NullFit *null, const Spec *spec)
 {
-    const double l2 = (1 - l1_ratio(spec)) * alpha_of(squares, spec);
-    const double sd = squares->lengths[squares->columns] / sqrt(squares->total) * squares->unit;
-    return isnan(spec_number(spec, "alpha")) && sd > 0 ? l2 / sd : l2;
+    const double l2 = (1 - l1_ratio(spec)) * alpha_of(null, spec);
+    return isnan(spec_number(spec, "alpha")) && null->unit > 0 ? l2 / null->unit : l2;
+}
+
+static Penalty penalty_of(const Spec *spec, const Design *, const NullFit *null)
+{
+    return (Penalty){null->total * l1_ratio(spec) * alpha_of(null, spec),
+                     null->total * l2_of(null, spec)};
 }
 
 typedef struct {
@@ -205,9 +220,13 @@ static double halving_alpha(const Design *design, const Spec *spec)
     return l1_ratio(spec) < 1 ? least / (1 - l1_ratio(spec)) : INFINITY;
 }
 
-static void note_automatic(const Spec *spec, const LeastSquares *squares, Strings *notes)
+static void note_automatic(const FitInput *input, const NullFit *null, Strings *notes)
 {
-    const double l1 = l1_ratio(spec) * alpha_of(squares, spec), l2 = l2_of(squares, spec);
+    const Spec *spec = input->specs[0];
+    if (!input->details || !isnan(spec_number(spec, "alpha"))) {
+        return;
+    }
+    const double l1 = l1_ratio(spec) * alpha_of(null, spec), l2 = l2_of(null, spec);
     if (l2 > 0) {
         strings_add(notes, "alpha=auto acts as alpha=%s l1_ratio=%s on these rows",
                     number_rounded(l1 + l2, 4).chars,
@@ -222,13 +241,14 @@ static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, F
 {
     double *l1s = ARENA_ARRAY(&squares->arena, double, input->variants);
     uint32_t *order = ARENA_ARRAY(&squares->arena, uint32_t, input->variants);
+    const NullFit null = null_fit_of(squares);
     LassoPath path;
     if (!path_start(squares, &path, error)) {
         return false;
     }
     for (size_t v = 0; v < input->variants; v++) {
         const Spec *spec = input->specs[v];
-        l1s[v] = squares->total * l1_ratio(spec) * (alpha_of(squares, spec) / squares->unit);
+        l1s[v] = squares->total * l1_ratio(spec) * (alpha_of(&null, spec) / squares->unit);
     }
     NormalEquations normal = {0};
     bool converged = true;
@@ -236,7 +256,7 @@ static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, F
     for (size_t k = input->variants; ok && k-- > 0;) {
         const size_t v = order[k];
         const Spec *spec = input->specs[v];
-        const double l2 = squares->total * l2_of(squares, spec);
+        const double l2 = squares->total * l2_of(&null, spec);
         const Matrix out = matrix_part(slopes, 0, v, slopes.rows, 1);
         if (l1s[v] > 0) {
             ok = descend_to(&path, l1s[v], l2, error);
@@ -248,9 +268,7 @@ static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, F
         }
         job_advance(input->job, 0.3 / (double)input->variants);
     }
-    if (input->details && isnan(spec_number(input->specs[0], "alpha"))) {
-        note_automatic(input->specs[0], squares, &fitted->notes);
-    }
+    note_automatic(input, &null, &fitted->notes);
     if (!converged) {
         strings_add(&fitted->notes, "%s did not converge; raise alpha",
                     input->specs[0]->type->name);
@@ -260,7 +278,15 @@ static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, F
 
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 {
-    return squares_fit(input, solve, fitted, error);
+    if (spec_loss(input->specs[0]).kind == LOSS_SQUARED) {
+        return squares_fit(input, solve, fitted, error);
+    }
+    NullFit null;
+    const bool ok = glm_fit(input, penalty_of, &null, fitted, error);
+    if (ok) {
+        note_automatic(input, &null, &fitted->notes);
+    }
+    return ok;
 }
 
 static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
@@ -273,12 +299,18 @@ static bool range(const FitInput *input, const char *param, double *low, double 
     if (!text_equal(param, "alpha")) {
         return true;
     }
-    LeastSquares squares;
-    const bool ok = squares_start(input, &squares, error);
+    LeastSquares squares = {};
+    NullFit null = {};
+    double curvature = 1;
+    const bool squared = spec_loss(input->specs[0]).kind == LOSS_SQUARED;
+    const bool ok =
+        squared ? squares_start(input, &squares, error)
+                : glm_null_fit(input, &null, error) && glm_curvature(input, &curvature, error);
     if (ok) {
-        const double greatest = greatest_alpha(&squares, input->specs[0]);
+        null = squared ? null_fit_of(&squares) : null;
+        const double greatest = greatest_alpha(&null, input->specs[0]);
         *high = greatest > 0 ? greatest : 1;
-        *low = fmin(*high, 10 * halving_alpha(&input->design, input->specs[0])) *
+        *low = fmin(*high, 10 * curvature * halving_alpha(&input->design, input->specs[0])) *
                (squares.wide ? 1e-3 : 1e-4);
     }
     squares_free(&squares);
@@ -288,9 +320,9 @@ static bool range(const FitInput *input, const char *param, double *low, double 
 /* Some tens of factorings of the columns in use, and of passes over a wide table. */
 static double cost(const Spec *spec, const Workload *load)
 {
-    (void)spec;
     const double used = MIN(load->rows, load->columns);
-    return squares_cost(load) + used * (2e-8 * load->columns + 3e-10 * used * used);
+    return glm_cost_factor(spec) *
+           (squares_cost(load) + used * (2e-8 * load->columns + 3e-10 * used * used));
 }
 
 const ModelType lasso_model = {
@@ -302,9 +334,11 @@ const ModelType lasso_model = {
                "The default alpha=auto is 1% of the least alpha that zeroes every coefficient, "
                "worked out from each training set, so it suits any target's units; "
                "scikit-learn's default is 1. It converges much more tightly than scikit-learn's "
-               "default tolerance asks.",
+               "default tolerance asks.\n\n"
+               "Under another loss the first term is half the mean deviance, as in glmnet, or the "
+               "mean pinball loss, as in QuantileRegressor.",
     .regression = true,
-    .params = PARAM_SPECS(&alpha_param),
+    .params = PARAM_SPECS(&alpha_param, LOSS_PARAMS),
     .encoding = ENCODE_INDICATORS,
     .complexity = "alpha",
     .linear_family = true,
@@ -331,7 +365,7 @@ const ModelType elasticnet_model = {
                "alpha the two penalties grow differently with the target's units: for a target in "
                "the thousands, try l1_ratio=0.99.",
     .regression = true,
-    .params = PARAM_SPECS(&alpha_param, &l1_ratio_param),
+    .params = PARAM_SPECS(&alpha_param, &l1_ratio_param, LOSS_PARAMS),
     .encoding = ENCODE_INDICATORS,
     .complexity = "alpha",
     .companion = "l1_ratio",

@@ -26,7 +26,7 @@ struct Lbfgs {
 
 static bool start(Descent *descent, Error *error)
 {
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     const size_t cheap = 8 + loss->blocks.rows / 128; /* beside a pass over the rows */
     const size_t room = MAX(MIN(PAIR_CELLS / loss->size, MIN(cheap, MOST_PAIRS)), LEAST_PAIRS);
     const Lbfgs fresh = {.moves = matrix_zeroed(descent->arena, loss->size, room),
@@ -48,7 +48,7 @@ static bool start(Descent *descent, Error *error)
 static bool remember(const Descent *descent, Error *error)
 {
     Lbfgs *lbfgs = descent->lbfgs;
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     double *move = matrix_column(lbfgs->moves, lbfgs->next);
     double *change = matrix_column(lbfgs->changes, lbfgs->next);
     double bend = 0;
@@ -81,7 +81,7 @@ static Matrix set_factor(const Lbfgs *lbfgs, size_t set)
 /* Once the steps have cost a share of what they do, unless those to come would cost much less. */
 static bool factors_are_due(const Descent *descent)
 {
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     const double width = (double)loss->width;
     const double sets = (double)loss->sets;
     const double rows = (double)loss->blocks.rows;
@@ -109,7 +109,7 @@ static double damping(const Descent *descent, size_t set)
 
 static bool factor_sets(Descent *descent, Error *error)
 {
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     Lbfgs *lbfgs = descent->lbfgs;
     if (!lbfgs->factors.at) {
         lbfgs->factors = matrix_zeroed(descent->arena, loss->width, loss->size);
@@ -118,8 +118,8 @@ static bool factor_sets(Descent *descent, Error *error)
         return false;
     }
     matrix_clear(lbfgs->factors);
-    bool ok = logloss_set_hessians(descent_hessian_source(descent), &descent->current,
-                                   lbfgs->factors, error);
+    bool ok = linear_loss_set_hessians(descent_hessian_source(descent), &descent->current,
+                                       lbfgs->factors, error);
     for (size_t k = 0; ok && k < loss->sets; k++) {
         const Matrix factor = set_factor(lbfgs, k);
         const double damped = damping(descent, k);
@@ -138,7 +138,7 @@ static bool factor_sets(Descent *descent, Error *error)
 /* Multiplies by the first guess at the inverse Hessian. */
 static void precondition(const Descent *descent, double *vector)
 {
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     const Lbfgs *lbfgs = descent->lbfgs;
     for (size_t k = 0; k < loss->sets; k++) {
         double *part = vector + k * loss->width;
@@ -155,7 +155,7 @@ static void precondition(const Descent *descent, double *vector)
         part[0] = intercept;
     }
     if (descent->l1 == 0) {
-        logloss_centre(loss, loss->width, vector);
+        linear_loss_centre(loss, loss->width, vector);
     }
 }
 
@@ -163,7 +163,7 @@ static void precondition(const Descent *descent, double *vector)
  * starts as its opposite. */
 static bool find_pseudo_gradient(const Descent *descent, Error *error)
 {
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     double *pseudo_gradient = descent->lbfgs->pseudo_gradient;
     for (size_t first = 0; first < loss->size; first += loss->width) {
         if (!job_check(loss->job, error)) {
@@ -186,7 +186,7 @@ static bool find_pseudo_gradient(const Descent *descent, Error *error)
 /* Scales the first guess to agree with the latest pair. */
 static bool find_scale(const Descent *descent, size_t latest, double *scale, Error *error)
 {
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     const Lbfgs *lbfgs = descent->lbfgs;
     double *change = matrix_column(lbfgs->changes, latest);
     if (!matrix_copy_large(matrix_of(change, loss->width, loss->sets),

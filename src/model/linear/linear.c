@@ -1,7 +1,9 @@
-/* Ordinary least squares. */
+/* Ordinary least squares, or another loss without a penalty. */
 #include "model/linear/folds.h"
+#include "model/linear/glm.h"
 #include "model/linear/normal.h"
 #include "model/loo/loo.h"
+#include "model/loss.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,7 +65,9 @@ static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, F
 
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 {
-    return squares_fit(input, solve, fitted, error);
+    return spec_loss(input->specs[0]).kind == LOSS_SQUARED
+               ? squares_fit(input, solve, fitted, error)
+               : glm_fit(input, nullptr, nullptr, fitted, error);
 }
 
 static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
@@ -74,8 +78,7 @@ static bool leave_one_out(const FitInput *input, const Output *output, bool *don
 
 static double cost(const Spec *spec, const Workload *load)
 {
-    (void)spec;
-    return squares_cost(load);
+    return glm_cost_factor(spec) * squares_cost(load);
 }
 
 const ModelType linear_model = {
@@ -88,8 +91,12 @@ const ModelType linear_model = {
         "Ill-conditioned columns are solved by QR. Where columns are collinear, or outnumber the "
         "rows, it gives the smallest coefficients that fit, and fit names the columns. A "
         "category's first level has no indicator, so the others' coefficients are differences "
-        "from it.",
+        "from it.\n\n"
+        "With loss=poisson, gamma or tweedie it is a generalised linear model: the prediction is "
+        "exp() of the sum, so a coefficient is the log of a factor. With absolute, quantile or "
+        "huber it is scikit-learn's QuantileRegressor or HuberRegressor, without a penalty.",
     .regression = true,
+    .params = PARAM_SPECS(LOSS_PARAMS),
     .encoding = ENCODE_INDICATORS_BUT_FIRST,
     .complexity = "degree",
     .linear_family = true,

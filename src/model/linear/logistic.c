@@ -1,6 +1,5 @@
 /* Logistic regression. Variants are solved from the lowest C up, each starting from the one before.
  */
-#include "base/random.h"
 #include "model/linear/descent.h"
 #include "model/linear/predictor.h"
 #include "num/sort.h"
@@ -8,9 +7,6 @@
 
 #include <math.h>
 #include <string.h>
-
-/* A tall design is first fitted, roughly, on one row in so many. */
-enum { THINNING = 8, LEAST_THIN_ROWS = 1000, THIN_ROWS_PER_COLUMN = 30 };
 
 #define ABSENT UINT32_MAX
 
@@ -62,7 +58,7 @@ static bool count_classes(Fit *fit, Error *error)
     }
     for (size_t i = 0; i < design->sample.size; i++) {
         totals[(size_t)design->data->response[sample_row(&design->sample, i)]] +=
-            sample_count(&design->sample, i);
+            design_weight(design, i);
     }
     uint32_t count = 0;
     for (size_t c = 0; c < all; c++) {
@@ -81,47 +77,27 @@ static bool count_classes(Fit *fit, Error *error)
     return true;
 }
 
-static bool thin_design(const Design *design, Arena *arena, Design *thin, Error *error)
-{
-    const size_t size = design->sample.size / THINNING;
-    Row *rows = ARENA_ARRAY(arena, Row, size);
-    uint32_t *counts = ARENA_ARRAY(arena, uint32_t, size);
-    if (!arena_ok(arena, error)) {
-        return false;
-    }
-    Rng rng = {size};
-    for (size_t i = 0; i < size; i++) {
-        const size_t drawn = i * THINNING + rng_below(&rng, THINNING);
-        rows[i] = (Row)sample_row(&design->sample, drawn);
-        counts[i] = sample_count(&design->sample, drawn) * THINNING;
-    }
-    *thin = *design;
-    thin->sample = (Sample){rows, counts, size};
-    return true;
-}
-
 /* Starts from the classes' shares, or from a fit to some of the rows, which then also give the
  * first Hessian. That fit always has a penalty, as fewer rows may be separable. */
 static bool first_guess(Fit *fit, Descent *descent, double strength, Error *error)
 {
-    const LogLoss *loss = descent->loss;
-    const size_t enough = MAX(LEAST_THIN_ROWS, THIN_ROWS_PER_COLUMN * MAX(loss->width, loss->sets));
-    if (loss->design->sample.size / THINNING < enough) {
+    const LinearLoss *loss = descent->loss;
+    const LinearLoss *thin = nullptr;
+    if (!linear_loss_thin(loss, &fit->classes, &fit->arena, &thin, error)) {
+        return false;
+    }
+    if (!thin) {
         for (size_t k = 0; k < loss->sets; k++) {
             descent->current.parameters[k * loss->width] =
                 log(fit->totals[k + loss->classes - loss->sets] / fit->totals[0]);
         }
         return true;
     }
-    Design *design = ARENA_ARRAY(&fit->arena, Design, 1);
-    LogLoss *thin = ARENA_ARRAY(&fit->arena, LogLoss, 1);
     Arena arena = {0};
     Descent first = {0};
     DescentEnd outcome;
     const double rough = MAX(strength, 1);
-    const bool ok = thin_design(loss->design, &fit->arena, design, error) &&
-                    logloss_start(design, &fit->classes, &fit->arena, thin, loss->job, error) &&
-                    descent_start(thin, &arena, &first, error) &&
+    const bool ok = descent_start(thin, &arena, &first, error) &&
                     first_guess(fit, &first, rough, error) &&
                     descent_run(&first, fit->sparse ? rough : 0, fit->sparse ? 0 : rough, true,
                                 descent->current.parameters, &outcome, error);
@@ -145,13 +121,13 @@ static void rule_out_absent(const Fit *fit, const Predictor *predictor)
     }
 }
 
-static void keep_variant(const Fit *fit, const LogLoss *loss, double *parameters,
+static void keep_variant(const Fit *fit, const LinearLoss *loss, double *parameters,
                          const Predictor *predictor, size_t variant)
 {
     for (double *set = parameters; set < parameters + loss->size; set += loss->width) {
         set[0] -= vector_dot(set + 1, loss->origins, loss->width - 1);
     }
-    logloss_centre(loss, fit->sparse ? 1 : loss->width, parameters);
+    linear_loss_centre(loss, fit->sparse ? 1 : loss->width, parameters);
     const size_t unscored = loss->classes - loss->sets;
     for (size_t c = 0; c < fit->input->design.data->class_count; c++) {
         const uint32_t number = fit->classes.numbers[c];
@@ -169,7 +145,7 @@ static bool note_outcome(const Fit *fit, const Descent *descent, DescentEnd outc
 {
     double reach = 0;
     if (outcome == DESCENT_CONVERGED && !fit->penalised &&
-        !logloss_reach(descent->loss, &(Iterate){.parameters = descent->step}, &reach, error)) {
+        !linear_loss_reach(descent->loss, &(Iterate){.parameters = descent->step}, &reach, error)) {
         return false;
     }
     if (outcome == DESCENT_UNFINISHED) {
@@ -187,7 +163,7 @@ static bool note_outcome(const Fit *fit, const Descent *descent, DescentEnd outc
 static bool solve(Fit *fit, Descent *descent, Fitted *fitted, Error *error)
 {
     const FitInput *input = fit->input;
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     double *strengths = ARENA_ARRAY(&fit->arena, double, input->variants);
     uint32_t *order = ARENA_ARRAY(&fit->arena, uint32_t, input->variants);
     double *parameters = ARENA_ARRAY(&fit->arena, double, loss->size);
@@ -195,7 +171,11 @@ static bool solve(Fit *fit, Descent *descent, Fitted *fitted, Error *error)
         return false;
     }
     for (size_t v = 0; v < input->variants; v++) {
-        strengths[v] = fit->penalised ? fmin(1 / spec_number(input->specs[v], "C"), 1e300) : 0;
+        strengths[v] =
+            fit->penalised
+                ? fmin(fit_penalty_scale(input->design.data) / spec_number(input->specs[v], "C"),
+                       1e300)
+                : 0;
     }
     if (!sort_order(strengths, input->variants, order, error) ||
         !first_guess(fit, descent, strengths[order[input->variants - 1]], error)) {
@@ -221,15 +201,15 @@ static bool fit_logistic(const FitInput *input, Fitted *fitted, Error *error)
                .sparse = spec_is(input->specs[0], "penalty", "l1"),
                .penalised = !spec_is(input->specs[0], "penalty", "none")};
     const Predictor *predictor = predictor_new(input, fitted, error);
-    LogLoss loss;
+    LinearLoss loss;
     Descent descent = {0};
     bool ok = predictor && count_classes(&fit, error);
     if (ok) {
         rule_out_absent(&fit, predictor);
-        ok = fit.classes.count < 2 ||
-             (logloss_start(&input->design, &fit.classes, &fit.arena, &loss, input->job, error) &&
-              descent_start(&loss, &fit.arena, &descent, error) &&
-              solve(&fit, &descent, fitted, error));
+        ok = fit.classes.count < 2 || (linear_loss_start(&input->design, &fit.classes, &fit.arena,
+                                                         &loss, input->job, error) &&
+                                       descent_start(&loss, &fit.arena, &descent, error) &&
+                                       solve(&fit, &descent, fitted, error));
     }
     descent_free(&descent);
     arena_free(&fit.arena);
@@ -242,7 +222,8 @@ static bool range(const FitInput *input, const char *param, double *low, double 
 {
     (void)error;
     if (text_equal(param, "C")) {
-        const double rows = (double)sample_total(&input->design.sample);
+        const double rows =
+            (double)sample_total(&input->design.sample) / fit_penalty_scale(input->design.data);
         const bool sparse = spec_is(input->specs[0], "penalty", "l1");
         double least;
         double most;

@@ -78,8 +78,8 @@ static bool refresh(Descent *descent, size_t count, Error *error)
     free(newton->hessian.at);
     newton->hessian = matrix_of(mem_zeroed(2 * count * count, sizeof(double), error), count, count);
     if (!newton->hessian.at ||
-        !logloss_hessian(descent_hessian_source(descent), &descent->current, newton->members,
-                         newton->hessian, error) ||
+        !linear_loss_hessian(descent_hessian_source(descent), &descent->current, newton->members,
+                             newton->hessian, error) ||
         !matrix_mirror(newton->hessian, descent->loss->job, error)) {
         return false;
     }
@@ -147,6 +147,7 @@ static bool step_sparse(Descent *descent, double *step, Error *error)
     for (size_t m = 0; m < count; m++) {
         rhs[m] = vector_dot(matrix_column(newton->system, m), old, count) -
                  descent->current.gradient[newton->members[m]];
+        matrix_column(newton->system, m)[m] += penalties[m] > 0 ? descent->l2 : 0;
     }
     const Lasso lasso = {newton->system, 0, rhs, penalties, 1e-9};
     bool converged;
@@ -155,8 +156,10 @@ static bool step_sparse(Descent *descent, double *step, Error *error)
     }
     descent->gain = 0;
     for (size_t m = 0; m < count; m++) {
-        descent->gain -= descent->current.gradient[newton->members[m]] * (step[m] - old[m]) +
-                         penalties[m] * (fabs(step[m]) - fabs(old[m]));
+        const double pull = penalties[m] > 0 ? descent->l2 * old[m] : 0;
+        descent->gain -=
+            (descent->current.gradient[newton->members[m]] + pull) * (step[m] - old[m]) +
+            penalties[m] * (fabs(step[m]) - fabs(old[m]));
         step[m] -= old[m];
     }
     return true;
@@ -185,7 +188,7 @@ static bool find_step(Descent *descent, Error *error)
 static bool is_stale(const Descent *descent)
 {
     const Newton *newton = descent->newton;
-    const LogLoss *loss = descent->loss;
+    const LinearLoss *loss = descent->loss;
     const double count = (double)newton->hessian.columns;
     const double pass = (double)loss->width * (double)(loss->sets + 8) +
                         count * count * count / (12 * (double)loss->blocks.rows);
@@ -212,7 +215,7 @@ bool newton_direction(Descent *descent, bool *found, Error *error)
     const size_t waiting = count_waiting(descent);
     /* The sketch's rows may lack a rare level, and a step along it is then far too long. */
     const bool sketch_misled = descent->sketch && descent->hessians == 1 && descent->overshot;
-    bool renew = !newton->hessian.at || waiting > 0 || sketch_misled;
+    bool renew = !newton->hessian.at || waiting > 0 || sketch_misled || descent->sharp;
     if (!renew) {
         if (descent->moved) {
             update(descent);

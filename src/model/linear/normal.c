@@ -169,7 +169,7 @@ static bool absorb_block(void *context, const DesignBlock *block, Error *error)
     design_read_response(squares->design, block->first, x.rows, response);
     vector_scale(1 / squares->unit, response, x.rows);
     for (size_t i = 0; i < x.rows; i++) {
-        x.at[i] = sqrt(sample_count(&squares->design->sample, block->first + i));
+        x.at[i] = sqrt(design_weight(squares->design, block->first + i));
     }
     for (size_t j = 1; j < x.columns; j++) {
         const bool varies = squares->lengths[j - 1] > 0;

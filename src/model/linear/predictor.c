@@ -1,6 +1,7 @@
 #include "model/linear/predictor.h"
 
 #include "model/linear/blocks.h"
+#include "model/loss.h"
 #include "num/matrix.h"
 #include "num/vector.h"
 
@@ -9,7 +10,7 @@
 static Predictor shape_for(const Design *design, size_t variants)
 {
     const size_t classes = design->data->class_count;
-    return (Predictor){design->columns, classes > 2 ? classes : 1, variants, NULL};
+    return (Predictor){design->columns, classes > 2 ? classes : 1, variants, NULL, false};
 }
 
 static size_t weight_count(const Predictor *predictor)
@@ -20,6 +21,7 @@ static size_t weight_count(const Predictor *predictor)
 Predictor *predictor_new(const FitInput *input, Fitted *fitted, Error *error)
 {
     Predictor shape = shape_for(&input->design, input->variants);
+    shape.log_link = spec_loss(input->specs[0]).power > 0;
     shape.weights = ARENA_ZEROED(&fitted->arena, double, weight_count(&shape));
     fitted->state = arena_copy(&fitted->arena, &shape, 1, sizeof shape);
     fitted->coefficients = shape.weights;
@@ -83,6 +85,9 @@ bool predictor_predict(const void *state, const Design *design, const Output *ou
                          output->stride, error)) {
         return false;
     }
+    for (size_t v = 0; predictor->log_link && v < predictor->variants; v++) {
+        loss_exponentiate(output->values + v * output->stride, rows);
+    }
     for (size_t v = 0; design->data->class_count > 0 && v < predictor->variants; v++) {
         double *values = output->values + v * output->stride;
         if (design->data->class_count == 2) {
@@ -100,16 +105,19 @@ void predictor_archive_in_place(Predictor *predictor, const Design *design, Arch
     const Predictor shape = shape_for(design, 1);
     ARCHIVE_ARRAY(archive, arena, predictor->weights, weight_count(&shape));
     if (archive_require(archive, predictor->weights != NULL) && archive->reading) {
-        *predictor = (Predictor){shape.columns, shape.sets, 1, predictor->weights};
+        *predictor = (Predictor){shape.columns, shape.sets, 1, predictor->weights, false};
     }
 }
 
 void predictor_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
                        Arena *arena)
 {
-    (void)spec;
     if (archive_structs(archive, arena, (void *)state, 1, sizeof(Predictor))) {
-        predictor_archive_in_place(*state, design, archive, arena);
+        Predictor *predictor = *state;
+        predictor_archive_in_place(predictor, design, archive, arena);
+        if (archive->reading) {
+            predictor->log_link = spec_loss(spec).power > 0;
+        }
     }
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     size_t columns, sets, variants;
     double *weights; /* [variant][set][1 + column] */
+    bool log_link;   /* the number is the log of the prediction */
 } Predictor;
 
 /* Makes zeroed weights the fit's state and its coefficients. */

@@ -1,7 +1,9 @@
 /* Least squares with a penalty on the squares of the coefficients. */
 #include "model/linear/folds.h"
+#include "model/linear/glm.h"
 #include "model/linear/normal.h"
 #include "model/loo/loo.h"
+#include "model/loss.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,7 +26,7 @@ static double *read_alphas(const FitInput *input)
 {
     double *alphas = mem_small(input->variants, sizeof *alphas);
     for (size_t v = 0; v < input->variants; v++) {
-        alphas[v] = spec_number(input->specs[v], "alpha");
+        alphas[v] = spec_number(input->specs[v], "alpha") * fit_penalty_scale(input->design.data);
     }
     return alphas;
 }
@@ -42,9 +44,16 @@ static bool solve(const FitInput *input, LeastSquares *squares, Matrix slopes, F
     return ok;
 }
 
+static Penalty penalty_of(const Spec *spec, const Design *design, const NullFit *)
+{
+    return (Penalty){.l2 = spec_number(spec, "alpha") * fit_penalty_scale(design->data)};
+}
+
 static bool fit(const FitInput *input, Fitted *fitted, Error *error)
 {
-    return squares_fit(input, solve, fitted, error);
+    return spec_loss(input->specs[0]).kind == LOSS_SQUARED
+               ? squares_fit(input, solve, fitted, error)
+               : glm_fit(input, penalty_of, nullptr, fitted, error);
 }
 
 static bool leave_one_out(const FitInput *input, const Output *output, bool *done, Error *error)
@@ -59,10 +68,14 @@ static bool leave_one_out(const FitInput *input, const Output *output, bool *don
  * columns * variance where the columns are more. */
 static bool range(const FitInput *input, const char *param, double *low, double *high, Error *error)
 {
-    (void)error;
     if (text_equal(param, "alpha")) {
+        double curvature = 1;
+        if (!glm_curvature(input, &curvature, error)) {
+            return false;
+        }
         const double rows = (double)sample_total(&input->design.sample);
-        const double size = MAX(rows, (double)input->design.columns);
+        const double size = curvature * MAX(rows, (double)input->design.columns) /
+                            fit_penalty_scale(input->design.data);
         double least;
         double most;
         predictor_variances(&input->design, &least, &most);
@@ -74,8 +87,7 @@ static bool range(const FitInput *input, const char *param, double *low, double 
 
 static double cost(const Spec *spec, const Workload *load)
 {
-    (void)spec;
-    return squares_cost(load);
+    return glm_cost_factor(spec) * squares_cost(load);
 }
 
 const ModelType ridge_model = {
@@ -85,9 +97,11 @@ const ModelType ridge_model = {
                "is free. Use it where columns are many or correlated and most of them matter a "
                "little, or to tame a polynomial.\n\n"
                "The penalty applies to the scaled columns, and scale=standard is the default: in "
-               "scikit-learn, put a StandardScaler first to get the same numbers.",
+               "scikit-learn, put a StandardScaler first to get the same numbers.\n\n"
+               "Under another loss, the sum of the deviances, or twice that of the absolute or "
+               "pinball losses, replaces the squares. alpha is then n times PoissonRegressor's.",
     .regression = true,
-    .params = PARAM_SPECS(&alpha_param),
+    .params = PARAM_SPECS(&alpha_param, LOSS_PARAMS),
     .encoding = ENCODE_INDICATORS,
     .complexity = "alpha",
     .linear_family = true,

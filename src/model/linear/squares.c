@@ -43,7 +43,7 @@ static bool start_tall(const FitInput *input, LeastSquares *squares, Error *erro
     return true;
 }
 
-/* Centred columns are orthogonal to the roots of the counts, so the reflection that turns those
+/* Centred columns are orthogonal to the roots of the weights, so the reflection that turns those
  * onto the last row leaves that row zero. */
 static bool start_wide(LeastSquares *squares, Error *error)
 {
@@ -56,7 +56,7 @@ static bool start_wide(LeastSquares *squares, Error *error)
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        roots[i] = sqrt(sample_count(&design->sample, i));
+        roots[i] = sqrt(design_weight(design, i));
     }
     design_read_response(design, 0, count, matrix_column(rows, last));
     vector_scale(1 / squares->unit, matrix_column(rows, last), count);

@@ -1,5 +1,5 @@
 /* A least-squares problem: the centred columns X and response y of the training rows, with each row
- * multiplied by the root of its count. The response is in units that keep its squares in range. */
+ * multiplied by the root of its weight. The response is in units that keep its squares in range. */
 #pragma once
 
 #include "model/linear/predictor.h"
@@ -10,7 +10,7 @@ typedef struct {
     Job *job;
     Arena arena;
     size_t columns;
-    double total; /* rows, with their repeats */
+    double total; /* rows, with their repeats; so too the sum of their weights */
     double unit;  /* of the response */
 
     /* These are [column], with the response last. */

@@ -62,11 +62,14 @@ static bool run_shard(void *context, size_t index, Error *error)
         pass.rows = MIN(PASS_ROWS, end - at);
         pass.seed = seed_derive(seed_derive(adam->seed, adam->steps), at);
         double targets[PASS_ROWS];
+        double row_weights[PASS_ROWS];
+        pass.row_weights = examples->weights ? row_weights : nullptr;
         for (size_t i = 0; i < pass.rows; i++) {
             const size_t row = examples->rows[at + i];
             memcpy(pass.inputs + i * inputs, examples->inputs + row * inputs,
                    inputs * sizeof(float));
             targets[i] = examples->targets[row];
+            row_weights[i] = examples->weights ? examples->weights[row] : 1;
         }
         network_forward(network, batch->learning ? adam->weights : adam->average, &pass);
         for (size_t i = 0; examples->outputs && i < pass.rows; i++) {

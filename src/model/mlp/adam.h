@@ -9,6 +9,7 @@
 typedef struct {
     const float *inputs;   /* [row][input] */
     const double *targets; /* [row] */
+    const double *weights; /* [row]: of each time that it is listed; or NULL */
     uint32_t *rows;        /* which of them, each as often as it counts */
     size_t count;
     double *outputs; /* [row][output]: gets the network's; or NULL */

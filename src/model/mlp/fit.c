@@ -4,9 +4,11 @@
 #include "base/random.h"
 #include "model/inner_split.h"
 #include "model/mlp/adam.h"
+#include "num/vector.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -16,6 +18,7 @@ typedef struct {
     Adam adam;
     Examples train, held_out; /* the second is empty without early stopping */
     float *best;              /* the weights with the least held-out loss so far */
+    bool copies; /* a row is listed as often as it counts; else its count is in its weight */
     Arena arena;
 } MlpFit;
 
@@ -23,15 +26,17 @@ typedef struct {
 static bool list_rows(MlpFit *run, const Sample *part, Examples *examples, Error *error)
 {
     const Sample *all = &run->input->design.sample;
-    examples->rows = ARENA_ARRAY(&run->arena, uint32_t, sample_total(part));
+    examples->rows =
+        ARENA_ARRAY(&run->arena, uint32_t, run->copies ? sample_total(part) : part->size);
     if (!arena_ok(&run->arena, error)) {
         return false;
     }
     for (size_t i = 0, at = 0; at < part->size; i++) {
         if (sample_row(all, i) == sample_row(part, at)) {
-            for (size_t copy = sample_count(part, at++); copy > 0; copy--) {
+            for (size_t copy = run->copies ? sample_count(part, at) : 1; copy > 0; copy--) {
                 examples->rows[examples->count++] = (uint32_t)i;
             }
+            at++;
         }
     }
     return true;
@@ -77,6 +82,46 @@ static bool read_validation(MlpFit *run, const Design *design, Error *error)
     return read_inputs(run, design, &run->held_out, error);
 }
 
+/* Counts are copies, unless those would make a small table a vast one. */
+static bool read_weights(MlpFit *run, Error *error)
+{
+    enum { COPIES_A_ROW = 4, FEW_COPIES = 20000 };
+    const Design *design = &run->input->design;
+    const Sample *sample = &design->sample;
+    const size_t total = sample_total(sample);
+    run->copies = total <= MAX(COPIES_A_ROW * sample->size, FEW_COPIES);
+    if (run->copies && !design->data->fit_weights) {
+        return true;
+    }
+    double *weights = ARENA_ARRAY(&run->arena, double, sample->size);
+    for (size_t i = 0; weights && i < sample->size; i++) {
+        weights[i] = design_weight(design, i) /
+                     (run->copies ? sample_count(sample, i) : (double)total / (double)sample->size);
+    }
+    run->train.weights = weights;
+    return arena_ok(&run->arena, error);
+}
+
+/* Sets huber's width from the outputs of the last epoch, and gives their mean absolute error. */
+static bool fit_width(MlpFit *run, double *mean, Error *error)
+{
+    const Examples *train = &run->train;
+    double *residuals = mem_array(2 * train->count, sizeof *residuals, error);
+    if (!residuals) {
+        return false;
+    }
+    double *weights = residuals + train->count;
+    for (size_t i = 0; i < train->count; i++) {
+        const size_t row = train->rows[i];
+        residuals[i] = fabs(train->targets[row] - train->outputs[row]);
+        weights[i] = train->weights ? train->weights[row] : 1;
+    }
+    *mean = vector_dot(residuals, weights, train->count) / (double)train->count;
+    loss_fit_width(&run->mlp->network.loss, residuals, weights, train->count);
+    free(residuals);
+    return true;
+}
+
 static bool read_examples(MlpFit *run, Error *error)
 {
     const FitInput *input = run->input;
@@ -84,13 +129,13 @@ static bool read_examples(MlpFit *run, Error *error)
     const size_t rows = design->sample.size;
     double *targets = ARENA_ARRAY(&run->arena, double, rows);
     run->train.targets = targets;
-    if (!read_inputs(run, design, &run->train, error)) {
+    if (!read_weights(run, error) || !read_inputs(run, design, &run->train, error)) {
         return false;
     }
     if (run->mlp->network.classes) {
         design_read_response(design, 0, rows, targets);
     } else {
-        run->mlp->response = design_standardise_response(design, targets);
+        run->mlp->response = loss_standardise(&run->mlp->network.loss, design, targets);
     }
     if (input->validation) {
         return list_rows(run, &design->sample, &run->train, error) &&
@@ -111,7 +156,8 @@ static bool start_trace(MlpFit *run, size_t epochs, Fitted *fitted, Error *error
     run->trace = &fitted->trace;
     fitted->trace = (Trace){
         .step_name = "epochs",
-        .loss_name = run->mlp->network.classes ? "logloss" : "mse",
+        .loss_name =
+            run->mlp->network.classes ? "logloss" : loss_reported_name(&run->mlp->network.loss),
         .steps = ARENA_ARRAY(&fitted->arena, double, epochs),
         .train = ARENA_ARRAY(&fitted->arena, double, epochs),
         .held_out = run->held_out.count > 0 ? ARENA_ARRAY(&fitted->arena, double, epochs) : NULL,
@@ -122,7 +168,9 @@ static bool start_trace(MlpFit *run, size_t epochs, Fitted *fitted, Error *error
 static void add_to_trace(const MlpFit *run, double train, double held_out)
 {
     Trace *trace = run->trace;
-    const double unit = run->mlp->network.classes ? 1 : 2 * pow(run->mlp->response.sd, 2);
+    const double unit = run->mlp->network.classes
+                            ? 1
+                            : loss_reported(&run->mlp->network.loss, 1, run->mlp->response.sd);
     trace->steps[trace->count] = (double)trace->count + 1;
     trace->train[trace->count] = unit * train;
     if (trace->held_out) {
@@ -147,7 +195,12 @@ static void keep_weights(const MlpFit *run, size_t epoch, bool stopped)
 static bool judge(MlpFit *run, double *loss, Error *error)
 {
     const Examples *held_out = &run->held_out;
-    if (!adam_judge(&run->adam, held_out, loss, error)) {
+    Loss *own = &run->mlp->network.loss;
+    const Loss learned = *own;
+    *own = loss_watched(own);
+    const bool ok = adam_judge(&run->adam, held_out, loss, error);
+    *own = learned;
+    if (!ok) {
         return false;
     }
     if (run->input->validation && isfinite(*loss)) {
@@ -172,6 +225,7 @@ static bool run_epochs(MlpFit *run, size_t epochs, Strings *notes, Error *error)
     while (mlp->epochs_run < epochs && idle < patience) {
         double held_out = 0;
         if (!adam_epoch(&run->adam, &run->train, 1 / (double)epochs, &loss, error) ||
+            (run->train.outputs && !fit_width(run, &loss, error)) ||
             (judged && !judge(run, &held_out, error))) {
             return false;
         }
@@ -224,7 +278,11 @@ static bool train(MlpFit *run, Fitted *fitted, Error *error)
     };
     run->best = ARENA_ARRAY(&run->arena, float, count);
     run->mlp->weights = ARENA_ARRAY(&fitted->arena, float, (input->variants * count));
+    if (run->mlp->network.loss.kind == LOSS_HUBER) {
+        run->train.outputs = ARENA_ZEROED(&run->arena, double, input->design.sample.size);
+    }
     return arena_ok(&fitted->arena, error) && adam_start(&run->adam, &run->arena, error) &&
+           (!run->train.outputs || fit_width(run, &(double){0}, error)) &&
            (!input->details || start_trace(run, epochs, fitted, error)) &&
            run_epochs(run, epochs, &fitted->notes, error);
 }

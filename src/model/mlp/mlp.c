@@ -134,6 +134,7 @@ bool mlp_network(const Spec *spec, const Design *design, Mlp *mlp, Error *error)
     *network = mlp->embedding.size > 0 ? network_embedded(&mlp->embedding)
                                        : (Network){.sizes = {design->columns}};
     network->classes = design->data->class_count > 0;
+    network->loss = spec_loss(spec);
     network->activation = (Activation)spec_number(spec, "activation");
     for (size_t layer = 0; layer < layers; layer++) {
         if (sizes[layer] != floor(sizes[layer])) {
@@ -167,6 +168,10 @@ void mlp_to_response(const Mlp *mlp, const double *outputs, size_t rows, double 
 {
     const Network *network = &mlp->network;
     const ResponseScale scale = network->classes ? (ResponseScale){0, 1} : mlp->response;
+    if (loss_has_log_link(&network->loss)) {
+        outputs = memmove(out, outputs, rows * sizeof *out);
+        loss_exponentiate(out, rows);
+    }
     for (size_t i = 0; i < rows * network->sizes[network->layers]; i++) {
         out[i] = scale.mean + scale.sd * outputs[i];
     }
@@ -315,8 +320,9 @@ const ModelType mlp_model = {
         "runs unless early stopping is on, and it stops early on accuracy rather than loss.",
     .regression = true,
     .classification = true,
-    .params = PARAM_SPECS(&hidden, &activation, &embedding, &bins, &alpha, &weight_decay, &dropout,
-                          &epochs, &learning_rate, &batch_size, &average, STOPPING_PARAMS),
+    .params =
+        PARAM_SPECS(&hidden, &activation, &embedding, &bins, &alpha, &weight_decay, &dropout,
+                    &epochs, &learning_rate, &batch_size, &average, LOSS_PARAMS, STOPPING_PARAMS),
     .encoding = ENCODE_INDICATORS,
     .complexity = "epochs",
     .cure = "learning_rate=0.01 batch_size=64 weight_decay=0.1 average=2 early_stopping=yes",

@@ -155,18 +155,21 @@ double network_loss(const Network *network, const NetworkPass *pass, const doubl
 {
     const size_t size = network->sizes[network->layers];
     double terms[PASS_ROWS] = {0};
-    for (size_t i = 0; i < pass->rows; i++) {
-        terms[i] = network->classes ? pass->outputs[i * size + (size_t)targets[i]] + 1e-300
-                                    : pass->outputs[i] - targets[i];
-    }
     if (!network->classes) {
-        return vector_dot(terms, terms, pass->rows) / 2;
+        double unused[PASS_ROWS];
+        return loss_evaluate(&network->loss, targets, pass->outputs, pass->row_weights, pass->rows,
+                             terms, unused) -
+               loss_floor(&network->loss, targets, pass->row_weights, pass->rows);
+    }
+    for (size_t i = 0; i < pass->rows; i++) {
+        terms[i] = pass->outputs[i * size + (size_t)targets[i]] + 1e-300;
     }
     if (isnan(vector_sum(terms, pass->rows))) {
         return NAN;
     }
     vector_log(terms, terms, pass->rows);
-    return -vector_sum(terms, pass->rows);
+    return pass->row_weights ? -vector_dot(terms, pass->row_weights, pass->rows)
+                             : -vector_sum(terms, pass->rows);
 }
 
 VECTORISED static void add_rows(const float *slopes, size_t rows, size_t size, float *sums)
@@ -202,10 +205,17 @@ void network_backward(const Network *network, const float *weights, const Networ
     const int rows = (int)pass->rows;
     const size_t outputs = network->sizes[network->layers];
     float *slopes = pass->slopes[network->layers % 2];
+    double derivatives[2][PASS_ROWS];
+    if (!network->classes) {
+        loss_evaluate(&network->loss, targets, pass->outputs, nullptr, pass->rows, derivatives[0],
+                      derivatives[1]);
+    }
     for (size_t i = 0; i < pass->rows; i++) {
         for (size_t j = 0; j < outputs; j++) {
-            const double wanted = network->classes ? (double)j == targets[i] : targets[i];
-            const double slope = pass->outputs[i * outputs + j] - wanted;
+            const double own = network->classes
+                                   ? pass->outputs[i * outputs + j] - ((double)j == targets[i])
+                                   : derivatives[0][i];
+            const double slope = pass->row_weights ? own * pass->row_weights[i] : own;
             /* A sure prediction's slope would be denormal further down, and slow. */
             slopes[i * outputs + j] = fabs(slope) < 1e-12 ? 0 : (float)slope;
         }

@@ -1,6 +1,7 @@
 /* A network in single precision: its outputs, its loss and the loss's gradient. */
 #pragma once
 
+#include "model/loss.h"
 #include "model/mlp/embedding.h"
 
 enum { HIDDEN_LAYER_LIMIT = 16, PASS_ROWS = 128 };
@@ -15,7 +16,8 @@ typedef struct {
     size_t layers;
     size_t sizes[HIDDEN_LAYER_LIMIT + 2];   /* of the input, then of each layer's output */
     size_t offsets[HIDDEN_LAYER_LIMIT + 2]; /* of each layer's weights; the last is their count */
-    bool classes;                           /* log loss of a softmax; else half the squared error */
+    bool classes;                           /* log loss of a softmax */
+    Loss loss;                              /* otherwise */
 } Network;
 
 /* Start from {.sizes = {inputs}}, or from network_embedded(). */
@@ -47,6 +49,7 @@ typedef struct {
     double *outputs; /* [row][output]: the value, or probabilities */
     float dropout;   /* the chance that a hidden unit is silenced, drawn from `seed` */
     uint64_t seed;
+    const double *row_weights; /* or NULL */
 } NetworkPass;
 
 /* The caller checks the arena. */

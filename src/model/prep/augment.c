@@ -58,6 +58,8 @@ static bool copy_rows(const Design *design, size_t times, Dataset *copy, Arena *
     *copy = dataset_blank(data, sample->size * times);
     copy->target = repeat_rows(data->target, sizeof(double), sample, times, arena);
     copy->response = repeat_rows(data->response, sizeof(double), sample, times, arena);
+    copy->fit_weights = repeat_rows(data->fit_weights, sizeof(double), sample, times, arena);
+    copy->fit_scale = data->fit_scale;
     copy->groups = repeat_rows(data->groups, sizeof(int32_t), sample, times, arena);
     copy->group_count = data->group_count;
     copy->times = repeat_rows(data->times, sizeof(double), sample, times, arena);

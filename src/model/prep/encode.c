@@ -25,7 +25,8 @@ static bool learn_fill(const Encoders *work, size_t index, Error *error)
         return true;
     }
     if (work->by_mean) {
-        work->prep->encoders[index].fill = sample_mean(sample, feature->values);
+        work->prep->encoders[index].fill =
+            sample_mean(work->request->data, sample, feature->values);
         return true;
     }
     Arena arena = {0};
@@ -104,7 +105,8 @@ static bool learn_levels(const Encoders *work, size_t index, Error *error)
         return false;
     }
     for (size_t i = 0; i < sample->size; i++) {
-        counts[level_slot(codes[sample_row(sample, i)])] += sample_count(sample, i);
+        counts[level_slot(codes[sample_row(sample, i)])] +=
+            fit_weight(work->request->data, sample, i);
     }
     counts[level_slot(CODE_UNSEEN)] = 0;
     assign_slots(encoder, counts, work->max_levels, counts + encoder->code_count,

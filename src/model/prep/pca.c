@@ -31,8 +31,8 @@ static void read_slice(const Components *work, size_t first, size_t count)
         design_read_column(design, column, first_row, rows, values);
         vector_shift(-mean, values, rows);
         vector_scale(1 / work->unit / sqrt(work->total), values, rows);
-        for (size_t i = 0; design->sample.counts && i < rows; i++) {
-            values[i] *= sqrt(design->sample.counts[first_row + i]);
+        for (size_t i = 0; fit_is_weighted(design->data, &design->sample) && i < rows; i++) {
+            values[i] *= sqrt(fit_weight(design->data, &design->sample, first_row + i));
         }
     }
 }
@@ -102,7 +102,7 @@ bool learn_components(const Design *design, size_t keep, Prep *prep, Arena *aren
         .by_rows = rows < terms,
         .size = MIN(rows, terms),
         .length = MAX(rows, terms),
-        .total = (double)sample_total(&design->sample),
+        .total = fit_weight_total(design->data, &design->sample),
     };
     const size_t quick_slice = 500000000 / (work.size * work.size);
     work.slice = MIN(MAX(quick_slice, 8), TERM_BLOCK);

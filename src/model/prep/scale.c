@@ -14,18 +14,19 @@ typedef struct {
     double total;
 } Weighted;
 
-static bool weigh(const Sample *sample, Arena *arena, Weighted *rows, Error *error)
+static bool weigh(const Dataset *data, const Sample *sample, Arena *arena, Weighted *rows,
+                  Error *error)
 {
     const RowRun own = sample_run(sample, 0, sample->size);
     rows->run = run_widened(&own);
     rows->weights = ARENA_ZEROED(arena, double, rows->run.count);
-    rows->total = (double)sample_total(sample);
+    rows->total = fit_weight_total(data, sample);
     if (!arena_ok(arena, error)) {
         return false;
     }
     for (size_t i = 0; i < sample->size; i++) {
         const size_t at = rows->run.rows ? i : sample_row(sample, i) - rows->run.first;
-        rows->weights[at] = sample_count(sample, i);
+        rows->weights[at] = fit_weight(data, sample, i);
     }
     return true;
 }
@@ -209,8 +210,9 @@ bool learn_scales(const Design *design, Scaling scaling, const TermMoments *know
         reads_rows |= is_measured(&prep->terms[t]) && !is_known(&work, &prep->terms[t]);
     }
     Arena arena = {0};
-    const bool ok = (!reads_rows || weigh(&design->sample, &arena, &work.rows, error)) &&
-                    tasks_run(design->job, prep->term_count, scale_term, &work, error);
+    const bool ok =
+        (!reads_rows || weigh(design->data, &design->sample, &arena, &work.rows, error)) &&
+        tasks_run(design->job, prep->term_count, scale_term, &work, error);
     arena_free(&arena);
     return ok;
 }
@@ -286,7 +288,7 @@ bool prep_share_moments(const Dataset *data, const SplitPlan *plan, Job *job, Ar
         for (size_t k = 0; ok && k < work.folds; k++) {
             Split split;
             ok = plan_split(plan, first + k, &scratch, &split, error) &&
-                 weigh(&split.test, &scratch, &work.rows[k], error);
+                 weigh(data, &split.test, &scratch, &work.rows[k], error);
         }
         work.moments = all + first * data->feature_count;
         ok = ok && tasks_run(job, data->feature_count, measure_folds, &work, error);

@@ -31,7 +31,7 @@ static double f_between(const Selection *work, const double *values, const doubl
     double *sums = mem_small(2 * label_count, sizeof *sums);
     double *weights = sums + label_count;
     for (size_t i = 0; i < work->design->sample.size; i++) {
-        const double count = sample_count(&work->design->sample, i);
+        const double count = design_weight(work->design, i);
         sums[(size_t)labels[i]] += count * values[i];
         weights[(size_t)labels[i]] += count;
     }
@@ -49,7 +49,7 @@ static double f_correlation(const Selection *work, const double *values)
 {
     double sum = 0;
     for (size_t i = 0; i < work->design->sample.size; i++) {
-        sum += sample_count(&work->design->sample, i) * values[i] * work->target[i];
+        sum += design_weight(work->design, i) * values[i] * work->target[i];
     }
     return f_statistic(sum / work->total * sum / work->total, 1, work->total);
 }
@@ -62,7 +62,7 @@ static double f_contingency(const Selection *work, const double *levels, size_t 
     double *by_level = cells + level_count * classes;
     double *by_class = by_level + level_count;
     for (size_t i = 0; i < work->design->sample.size; i++) {
-        const double count = sample_count(&work->design->sample, i);
+        const double count = design_weight(work->design, i);
         cells[(size_t)levels[i] * classes + (size_t)work->target[i]] += count;
         by_level[(size_t)levels[i]] += count;
         by_class[(size_t)work->target[i]] += count;
@@ -113,7 +113,7 @@ bool learn_selection(const Design *design, size_t keep, Prep *prep, Error *error
 {
     const size_t terms = prep->term_count;
     Arena arena = {0};
-    Selection work = {design, (double)sample_total(&design->sample),
+    Selection work = {design, fit_weight_total(design->data, &design->sample),
                       ARENA_ARRAY(&arena, double, design->sample.size),
                       ARENA_ARRAY(&arena, double, terms)};
     uint32_t *order = ARENA_ARRAY(&arena, uint32_t, terms);

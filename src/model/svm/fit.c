@@ -48,7 +48,7 @@ static bool solve_batch(void *context, size_t index, Error *error)
                              .width = dataset_width(input->design.data),
                              .count = MIN(work->batch, input->variants - first)};
     for (size_t i = 0; i < request.count; i++) {
-        request.c_values[i] = spec_number(input->specs[first + i], "C");
+        request.c_values[i] = spec_number(input->specs[first + i], "C") * work->problem.copy_weight;
     }
     SupportVectors found[SOLVER_BATCH];
     bool ok = svm_solve(&request, found, arena, input->job, error);
@@ -125,6 +125,9 @@ bool machine_fit(const FitInput *input, Fitted *fitted, Error *error)
                     svm_problem_init(input, &work.problem, &scratch, error) &&
                     solve_all(&work, fitted, &scratch, error);
     arena_free(&scratch);
+    if (ok && work.problem.rounded) {
+        strings_add(&fitted->notes, "svm only approximates these weights, by copies of the rows");
+    }
     if (ok) {
         *svm = (Svm){.variants = input->variants,
                      .machines = work.machines,

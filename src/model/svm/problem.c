@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { CACHE_MEGABYTES = 200 };
+enum { CACHE_MEGABYTES = 200, COPIES_A_ROW = 2, FEW_COPIES = 2000, EXACT_COPIES = 20000 };
 
 /* 1 / (columns times the variance of all cells together), as scikit-learn has it. */
 double svm_gamma_scale(const Design *design)
@@ -90,6 +90,29 @@ static bool list_kernels(Vectors rows, double gamma, struct svm_node **lists, Ar
     return true;
 }
 
+/* Counts are exact, unless they would make a small problem a vast one. Otherwise each row gets its
+ * share of a fixed number of copies, and what rounding leaves over goes to the next row. */
+static size_t count_copies(const Design *design, const uint32_t *order, uint32_t *copies,
+                           SvmProblem *problem)
+{
+    const Sample *sample = &design->sample;
+    const size_t total = sample_total(sample);
+    const size_t room = MAX(COPIES_A_ROW * sample->size, FEW_COPIES);
+    problem->rounded = design->data->fit_weights || total > MAX(2 * room, EXACT_COPIES);
+    const double share = problem->rounded ? (double)room / (double)total : 1;
+    problem->copy_weight = 1 / share / fit_penalty_scale(design->data);
+    double owed = 0.5;
+    size_t listed = 0;
+    for (size_t i = 0; i < sample->size; i++) {
+        const size_t row = order ? order[i] : i;
+        owed += share * design_weight(design, row);
+        copies[row] = (uint32_t)owed;
+        owed -= copies[row];
+        listed += copies[row];
+    }
+    return listed;
+}
+
 /* libsvm has no weights for rows, so a row is listed as often as it counts. It numbers classes as
  * they first appear, and its solver's course depends on that; listed in order, as scikit-learn has
  * them, they give the same machine and not only one within the tolerance. */
@@ -97,12 +120,9 @@ static bool list_examples(const Design *design, struct svm_node *const *lists, S
                           Arena *arena, Error *error)
 {
     const size_t rows = design->sample.size;
-    const size_t total = sample_total(&design->sample);
     const bool classes = design->data->task == TASK_CLASSIFICATION;
     struct svm_problem *examples = &problem->examples;
-    examples->y = ARENA_ARRAY(arena, double, total);
-    examples->x = ARENA_ARRAY(arena, struct svm_node *, total);
-    problem->sources = ARENA_ARRAY(arena, uint32_t, total);
+    uint32_t *copies = ARENA_ARRAY(arena, uint32_t, rows);
     double *targets = ARENA_ARRAY(arena, double, rows);
     uint32_t *request = ARENA_ARRAY(arena, uint32_t, rows);
     if (!arena_ok(arena, error)) {
@@ -116,9 +136,16 @@ static bool list_examples(const Design *design, struct svm_node *const *lists, S
     if (classes && !sort_order(targets, rows, request, error)) {
         return false;
     }
+    const size_t total = count_copies(design, classes ? request : nullptr, copies, problem);
+    examples->y = ARENA_ARRAY(arena, double, total);
+    examples->x = ARENA_ARRAY(arena, struct svm_node *, total);
+    problem->sources = ARENA_ARRAY(arena, uint32_t, total);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
     for (uint32_t i = 0; i < rows; i++) {
         const uint32_t row = classes ? request[i] : i;
-        for (size_t copy = sample_count(&design->sample, row); copy > 0; copy--) {
+        for (size_t copy = copies[row]; copy > 0; copy--) {
             problem->sources[examples->l] = row;
             examples->y[examples->l] = targets[row];
             examples->x[examples->l++] = lists[row];
@@ -132,7 +159,7 @@ bool svm_problem_init(const FitInput *input, SvmProblem *problem, Arena *arena, 
     const Design *design = &input->design;
     const size_t rows = design->sample.size;
     *problem = (SvmProblem){.parameter = choose_parameter(input->specs[0], design)};
-    if (sample_total(&design->sample) > INT_MAX / 2) { /* a regression has two unknowns a row */
+    if (rows > INT_MAX / 4 / COPIES_A_ROW) { /* a regression has two unknowns a row */
         return FAIL(error, "that is too many rows for svm; try `model boost`");
     }
     struct svm_node **lists = ARENA_ARRAY(arena, struct svm_node *, rows);

@@ -20,6 +20,8 @@ typedef struct {
     struct svm_parameter parameter; /* all but C */
     Vectors rows;                   /* the design's */
     uint32_t *sources;              /* [example]: its row */
+    double copy_weight;             /* what an example stands for, and so the factor on C */
+    bool rounded;                   /* the examples only approximate the rows' weights */
     ResponseScale response;
 } SvmProblem;
 

@@ -1,6 +1,7 @@
 /* An ensemble's saved form. A node takes ten bytes there: a word that says whether it
  * splits and on what, and its threshold, mask or value. Breadth-first order implies the children,
  * so no file can describe a cycle. */
+#include "model/loss.h"
 #include "model/tree/ensemble.h"
 
 #include <math.h>
@@ -138,7 +139,6 @@ static void archive_sums(TreeEnsemble *ensemble, size_t class_count, Archive *ar
 void tree_ensemble_archive(void **state, const Spec *spec, const Design *design, Archive *archive,
                            Arena *arena)
 {
-    (void)spec;
     if (!archive_structs(archive, arena, (void *)state, 1, sizeof(TreeEnsemble))) {
         return;
     }
@@ -159,6 +159,7 @@ void tree_ensemble_archive(void **state, const Spec *spec, const Design *design,
         ensemble->tree_count = count;
         ensemble->ends = &ensemble->tree_count;
         ensemble->variants = 1;
+        ensemble->log_link = spec_loss(spec).power > 0;
     }
     if (ensemble->combine == COMBINE_SUM) {
         archive_sums(ensemble, design->data->class_count, archive, arena);

@@ -12,6 +12,9 @@
 /* In log odds. A rare class has so small a Hessian that a full Newton step overshoots wildly. */
 #define MAX_CLASS_STEP 10.0
 
+/* Likewise for the log of a mean that is far from a leaf's targets. */
+#define MAX_LOG_STEP 3.0
+
 static const ParamSpec n_estimators = {
     .name = "n_estimators",
     .kind = PARAM_INTEGER,
@@ -107,7 +110,7 @@ typedef struct {
     TreeEnsemble *ensemble;
     BoostLimits limits;
     Bins bins;
-    Loss loss;
+    BoostLoss loss;
     uint32_t *repeats, *held; /* [design row]; the second is NULL without early stopping */
     RoundRows rows;
     size_t round;
@@ -132,7 +135,9 @@ static BoostLimits read_limits(const Spec *spec, size_t rows, double columns, bo
         .l2 = spec_number(spec, "l2_regularization"),
         .path_smooth = spec_number(spec, "path_smooth"),
         .learning_rate = spec_number(spec, "learning_rate"),
-        .max_step = classes ? MAX_CLASS_STEP : INFINITY,
+        .max_step = classes                     ? MAX_CLASS_STEP
+                    : spec_loss(spec).power > 0 ? MAX_LOG_STEP
+                                                : INFINITY,
     };
 }
 
@@ -155,7 +160,7 @@ static void choose_rows(Boosting *boosting, double share)
 static bool grow_trees(void *context, size_t index, Error *error)
 {
     const Boosting *boosting = context;
-    const Loss *loss = &boosting->loss;
+    const BoostLoss *loss = &boosting->loss;
     LeafwiseGrower *grower = &boosting->growers[index];
     for (size_t sum = index; sum < loss->sum_count; sum += boosting->grower_count) {
         Tree *tree = &boosting->ensemble->trees[boosting->round * loss->sum_count + sum];
@@ -173,11 +178,12 @@ static bool grow_trees(void *context, size_t index, Error *error)
 static void record_losses(const Boosting *boosting, double held_loss)
 {
     Trace *trace = &boosting->fitted->trace;
-    const double unit = boosting->loss.unit;
+    const BoostLoss *loss = &boosting->loss;
     trace->steps[trace->count] = (double)boosting->round + 1;
-    trace->train[trace->count] = loss_mean(&boosting->loss, boosting->repeats) * unit * unit;
+    trace->train[trace->count] =
+        boost_loss_reported(loss, boost_loss_mean(loss, boosting->repeats));
     if (trace->held_out) {
-        trace->held_out[trace->count] = held_loss * unit * unit;
+        trace->held_out[trace->count] = boost_loss_reported(loss, held_loss);
     }
     trace->count++;
 }
@@ -207,10 +213,10 @@ static bool run_rounds(Boosting *boosting, Error *error)
             choose_rows(boosting, share);
         }
         if (!tasks_run(input->job, boosting->grower_count, grow_trees, boosting, error) ||
-            !loss_refresh(&boosting->loss, input->job, error)) {
+            !boost_loss_refresh(&boosting->loss, input->job, error)) {
             return false;
         }
-        double held_loss = boosting->held ? loss_mean(&boosting->loss, boosting->held) : NAN;
+        double held_loss = boosting->held ? boost_loss_mean(&boosting->loss, boosting->held) : NAN;
         if (input->validation &&
             !staged_judge(&boosting->staged, ensemble, boosting->round + 1, &held_loss, error)) {
             return false;
@@ -248,12 +254,12 @@ static bool run_rounds(Boosting *boosting, Error *error)
 
 static bool start_details(Boosting *boosting, Arena *arena, Error *error)
 {
-    const Loss *loss = &boosting->loss;
+    const BoostLoss *loss = &boosting->loss;
     const size_t rounds = boosting->ensemble->tree_count / loss->sum_count;
     Arena *lasting = &boosting->fitted->arena;
     boosting->fitted->trace = (Trace){
         .step_name = "round",
-        .loss_name = loss->label_count ? "logloss" : "mse",
+        .loss_name = boost_loss_name(loss),
         .steps = ARENA_ARRAY(lasting, double, rounds),
         .train = ARENA_ARRAY(lasting, double, rounds),
         .held_out = boosting->held ? ARENA_ARRAY(lasting, double, rounds) : NULL,
@@ -283,10 +289,11 @@ static bool start(Boosting *boosting, Arena *arena, Error *error)
 {
     const FitInput *input = boosting->input;
     Fitted *fitted = boosting->fitted;
-    Loss *loss = &boosting->loss;
+    BoostLoss *loss = &boosting->loss;
     if (!start_rows(boosting, arena, error) ||
-        !loss_start(loss, &input->design, boosting->repeats, &fitted->arena, arena, error) ||
-        !loss_refresh(loss, input->job, error) ||
+        !boost_loss_start(loss, input->specs[0], &input->design, boosting->repeats, &fitted->arena,
+                          arena, error) ||
+        !boost_loss_refresh(loss, input->job, error) ||
         !bins_make(&boosting->bins, input, boosting->repeats, arena, error)) {
         return false;
     }
@@ -298,6 +305,7 @@ static bool start(Boosting *boosting, Arena *arena, Error *error)
         return false;
     }
     ensemble->unit = loss->unit;
+    ensemble->log_link = loss_has_log_link(&loss->regression);
     ensemble->starts = loss->starts;
     ensemble->sum_count = loss->sum_count;
     ensemble->labels = loss->labels;
@@ -305,6 +313,9 @@ static bool start(Boosting *boosting, Arena *arena, Error *error)
     const bool classes = loss->label_count > 0;
     const size_t rows = sample_total(&input->design.sample);
     boosting->limits = read_limits(input->specs[0], rows, (double)input->design.columns, classes);
+    boosting->limits.l2 *=
+        fit_penalty_scale(input->design.data) /
+        (ensemble->log_link ? pow(loss->unit, loss_degree(&loss->regression)) : 1);
     if (boosting->limits.max_leaves < 2) {
         strings_add(
             &fitted->notes,
@@ -371,7 +382,7 @@ const ModelType boost_model = {
     .name = "boost",
     .summary = "gradient-boosted trees: each small tree corrects those before it",
     .details =
-        "Minimises squared error, or log loss for classes, by adding trees that each take a "
+        "Minimises its loss=, or log loss for classes, by adding trees that each take a "
         "Newton step, shrunk by learning_rate. A column is cut into at most 256 bins with about "
         "equal numbers of training rows, and a tree grows by always splitting the leaf that gains "
         "most. It is often the most accurate model on a large table. On a small or noisy one it "
@@ -392,7 +403,7 @@ const ModelType boost_model = {
     .classification = true,
     .params = PARAM_SPECS(&n_estimators, &learning_rate, &max_leaf_nodes, &cart_max_depth,
                           &min_samples_leaf, &l2_regularization, &subsample, &max_features,
-                          &cart_splitter, &path_smooth, STOPPING_PARAMS),
+                          &cart_splitter, &path_smooth, LOSS_PARAMS, STOPPING_PARAMS),
     .encoding = ENCODE_LEVELS,
     .complexity = "n_estimators",
     .cure = "min_samples_leaf=5 max_features=0.5 path_smooth=20 early_stopping=yes patience=20",

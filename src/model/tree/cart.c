@@ -101,10 +101,12 @@ Limits cart_limits(const Spec *spec, const Design *design)
     const size_t rows = sample_total(&design->sample);
     const size_t min_split = param_amount(spec_value(spec, "min_samples_split"), rows);
     const size_t min_leaf = param_amount(spec_value(spec, "min_samples_leaf"), rows);
+    /* Under real weights a limit is on the weight, but the least ones still allow any rows. */
+    const double row = fmax(training_fixed_point(design), 1);
     return (Limits){
         .max_depth = spec_count(spec, "max_depth", SIZE_MAX),
-        .min_split = (uint32_t)MAX(min_split, 2),
-        .min_leaf = (uint32_t)MAX(min_leaf, 1),
+        .min_split = min_split > 2 ? (uint32_t)fmin((double)min_split * row, UINT32_MAX) : 2,
+        .min_leaf = min_leaf > 1 ? (uint32_t)fmin((double)min_leaf * row, UINT32_MAX) : 1,
         .max_features = design->columns,
     };
 }
@@ -144,8 +146,19 @@ bool cart_grow(GrownTree *grown, const Training *training, const uint32_t *repea
                               error)) {
             return false;
         }
+        if (training->fixed_point > 0) {
+            training_weigh(training, held);
+        }
         repeats = growing;
         pruning->pruning_set = held;
+    }
+    if (training->fixed_point > 0) {
+        uint32_t *weighed = arena_copy(arena, repeats, training->rows, sizeof *repeats);
+        if (!arena_ok(arena, error)) {
+            return false;
+        }
+        training_weigh(training, weighed);
+        repeats = weighed;
     }
     return tree_grow(grown, training, repeats, limits, seed_derive(seed, 0), job, arena, error);
 }

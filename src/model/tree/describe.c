@@ -18,7 +18,7 @@ enum {
 typedef struct {
     const Tree *tree;
     const Design *design;
-    double unit;
+    double unit, fixed_point;
     uint32_t opened[SHOWN_SPLITS];
     size_t opened_count;
     Report *report;
@@ -205,7 +205,12 @@ static void add_outcome(const Outline *outline, size_t node, Text *text)
         }
         add_shares(data, totals, (double)rows, text);
     }
-    text_add(text, " (%s row%s", number_grouped(rows).chars, text_plural(rows));
+    if (outline->fixed_point > 0) {
+        text_add(text, " (%s%% of the weight",
+                 number_rounded(100.0 * (double)rows / outline->tree->stats[0].rows, 2).chars);
+    } else {
+        text_add(text, " (%s row%s", number_grouped(rows).chars, text_plural(rows));
+    }
     if (leaves > 1 && !is_opened(outline, node)) {
         text_add(text, ", %s leaves", number_grouped(leaves).chars);
     }
@@ -233,7 +238,8 @@ static void show_branches(const Outline *outline, size_t index, size_t depth)
 
 static void describe_tree(const TreeEnsemble *ensemble, const Design *design, Report *report)
 {
-    Outline outline = {&ensemble->trees[0], design, ensemble->unit, .report = report};
+    Outline outline = {&ensemble->trees[0], design, ensemble->unit, ensemble->fixed_point,
+                       .report = report};
     const size_t leaves = tree_leaves(outline.tree);
     const size_t depth = tree_depth(outline.tree);
     choose_splits(&outline);

@@ -16,7 +16,9 @@ typedef struct {
     size_t tree_count;
     size_t *ends; /* [variant]: it uses the trees before this one */
     size_t variants;
-    double unit; /* of the leaves' values */
+    double unit;        /* of the leaves' values */
+    double fixed_point; /* as in Training, for the nodes' stats */
+    bool log_link;      /* the sum is the log of the prediction, in `unit`s */
 
     /* For COMBINE_SUM. Tree t adds to sum t mod sum_count. Two classes need just one sum. */
     double *starts;

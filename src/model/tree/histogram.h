@@ -4,8 +4,8 @@
 #include "model/tree/bins.h"
 #include "model/tree/tally.h"
 
-/* Each row adds one or two words to a bin: a Tally of its gradient and, unless the loss is squared
- * error, its Hessian in fixed point. A histogram is [column][bin][word], and holds running sums
+/* Each row adds one or two words to a bin: a Tally of its gradient and, unless each is 1,
+ * its Hessian in fixed point. A histogram is [column][bin][word], and holds running sums
  * over the bins, so that a node's less one child's is the other child's, ready to scan. */
 typedef struct {
     uint64_t words[2];

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/tasks.h"
+#include "num/sort.h"
 
 enum {
     PARTITION_ROWS =
@@ -65,7 +66,7 @@ static bool start_histograms(LeafwiseGrower *grower, Arena *arena, Error *error)
 
 bool leafwise_start(LeafwiseGrower *grower, const Bins *bins, Arena *arena, Error *error)
 {
-    const size_t words = grower->loss->label_count > 0 ? 2 : 1;
+    const size_t words = boost_loss_has_hessians(grower->loss) ? 2 : 1;
     const size_t leaves = grower->limits->max_leaves;
     grower->gradients = (Gradients){
         .bins = bins,
@@ -78,6 +79,9 @@ bool leafwise_start(LeafwiseGrower *grower, const Bins *bins, Arena *arena, Erro
     };
     if (grower->limits->max_features < bins->column_count) {
         grower->tried = ARENA_ARRAY(arena, bool, 2 * bins->column_count);
+    }
+    if (grower->loss->regression.quantile > 0) {
+        grower->leaf_rows = ARENA_ARRAY(arena, double, 2 * bins->rows);
     }
     grower->partition_count = divide_up(bins->rows, PARTITION_ROWS);
     grower->partitions = ARENA_ZEROED(arena, RowPartition, grower->partition_count);
@@ -92,8 +96,8 @@ static bool derive_partition(void *context, size_t index, Error *error)
 {
     const LeafwiseGrower *grower = context;
     RowPartition *partition = &grower->partitions[index];
-    loss_derivatives(grower->loss, grower->sum, partition->first, partition->count,
-                     partition->residuals, partition->hessians);
+    boost_loss_derivatives(grower->loss, grower->sum, partition->first, partition->count,
+                           partition->residuals, partition->hessians);
     partition_begin_tree(partition, grower->rows->repeats);
     return job_check(grower->job, error);
 }
@@ -113,13 +117,15 @@ static bool start_root(LeafwiseGrower *grower, Error *error)
         return false;
     }
     double size = 0;
+    double hessian = 0;
     for (size_t b = 0; b < grower->partition_count; b++) {
         size += grower->partitions[b].residual_size;
+        hessian += grower->partitions[b].hessian_size;
     }
     Gradients *gradients = &grower->gradients;
     gradients->count_bits = tally_count_bits(grower->rows->total);
     gradients->gradient_unit = 1 / scale_to_bits(size, 62 - gradients->count_bits);
-    gradients->hessian_unit = 1 / scale_to_bits((double)grower->rows->total, 50);
+    gradients->hessian_unit = 1 / scale_to_bits(fmax((double)grower->rows->total, hessian), 50);
     if (!tasks_run(grower->job, grower->partition_count, quantise_partition, grower, error)) {
         return false;
     }
@@ -339,17 +345,49 @@ static double newton_step(const LeafwiseGrower *grower, const BoostNode *node)
     return MIN(MAX(step, -limits->max_step), limits->max_step) * limits->learning_rate;
 }
 
+/* The pinball loss has no curvature for a Newton step, but its best step is known (Friedman, 2001).
+ */
+static double quantile_step(const LeafwiseGrower *grower, const BoostNode *node)
+{
+    const BoostLoss *loss = grower->loss;
+    double *residuals = grower->leaf_rows;
+    double *weights = residuals + loss->rows;
+    size_t count = 0;
+    for (size_t b = 0; b < grower->partition_count; b++) {
+        const RowPartition *partition = &grower->partitions[b];
+        const RowRange range = partition->nodes[node - grower->nodes].in_bag;
+        for (size_t i = range.begin; i < range.end; i++) {
+            const size_t row = partition->order[i];
+            residuals[count] = loss->responses[row] - loss->scores[row];
+            weights[count++] = loss->learning[row];
+        }
+    }
+    return count > 0
+               ? grower->limits->learning_rate *
+                     select_weighted_quantile(residuals, weights, count, loss->regression.quantile)
+               : 0;
+}
+
+/* A parent's counts only towards path_smooth. */
+static double step_of(const LeafwiseGrower *grower, const BoostNode *node)
+{
+    if (!grower->leaf_rows) {
+        return newton_step(grower, node);
+    }
+    return node->child && grower->limits->path_smooth == 0 ? 0 : quantile_step(grower, node);
+}
+
 /* Parents come before their children. */
 static void set_values(const LeafwiseGrower *grower)
 {
     BoostNode *nodes = grower->nodes;
-    nodes[0].value = newton_step(grower, nodes);
+    nodes[0].value = step_of(grower, nodes);
     for (size_t i = 0; i < grower->node_count; i++) {
         for (size_t side = 0; nodes[i].child && side < 2; side++) {
             BoostNode *child = &nodes[nodes[i].child + side];
             const double rows = (double)rows_in(grower, child);
             const double own = rows / (rows + grower->limits->path_smooth);
-            child->value = own * newton_step(grower, child) + (1 - own) * nodes[i].value;
+            child->value = own * step_of(grower, child) + (1 - own) * nodes[i].value;
         }
     }
 }

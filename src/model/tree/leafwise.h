@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const BoostLimits *limits;
-    const Loss *loss;
+    const BoostLoss *loss;
     const RoundRows *rows;
     Job *job;
     Arena trees; /* the caller takes it over */
@@ -40,6 +40,8 @@ typedef struct {
     uint32_t histograms_used;
     BinSplit *panel_splits; /* [panel][the smaller new leaf, then the larger] */
     uint32_t *sources;      /* [node of the finished tree]: its place in `nodes` */
+    double
+        *leaf_rows; /* room for a leaf's residuals and weights; NULL unless it takes a quantile */
 } LeafwiseGrower;
 
 /* Completes one that has its first four members. */

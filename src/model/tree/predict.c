@@ -1,6 +1,7 @@
 /* The predictor. Rows go through each tree a block at a time, and never one by one: a lone row
  * would wait on memory and mispredict a branch at every step. */
 #include "base/tasks.h"
+#include "model/loss.h"
 #include "model/tree/deep_walk.h"
 #include "model/tree/ensemble.h"
 #include "num/vector.h"
@@ -255,6 +256,10 @@ static void write_variant(const EnsembleJob *prediction, size_t variant, const C
     const double trees = ensemble->combine == COMBINE_MEAN ? (double)ensemble->ends[variant] : 1;
     if (ensemble->label_count > 0) {
         write_odds(ensemble, block, width, out);
+    } else if (ensemble->log_link) {
+        memcpy(out, block->sums, block->count * sizeof *out);
+        loss_exponentiate(out, block->count);
+        vector_scale(ensemble->unit, out, block->count);
     } else if (width == 2) {
         for (size_t row = 0; row < block->count; row++) {
             out[2 * row] = (trees - block->sums[row]) / trees;

@@ -17,6 +17,12 @@ typedef struct {
     Job *job;
 } Pruner;
 
+/* Without the fixed point of weights, which the deviances keep. */
+static double rows_of(const GrownTree *grown, const GrownNode *node)
+{
+    return node->rows / training_row_count(grown->training);
+}
+
 /* What a node's training rows show, were it a leaf. */
 typedef struct {
     double deviance; /* the sum of squares; for classes, of -ln(the row's class's share) */
@@ -67,7 +73,8 @@ static double ways_to_split(const GrownTree *grown, const GrownNode *node)
 {
     const RankedColumn *column = &grown->training->columns[node->node.column];
     if (!column->is_levels) {
-        return 1 + (MIN(column->count, node->rows) - 2) * missing_directions(grown, node);
+        return 1 + (fmin(column->count, fmax(rows_of(grown, node), 2)) - 2) *
+                       missing_directions(grown, node);
     }
     uint64_t present = 0;
     for (size_t i = node->begin; i < node->end; i++) {
@@ -142,8 +149,8 @@ static double adjusted_p(const Pruner *pruner, const GrownNode *node)
     const GrownTree *grown = pruner->grown;
     const LeafFit whole = fit_as_leaf(pruner, node);
     const double saved = deviance_saved(pruner, node, &whole);
-    const double freedom = node->rows - 2.0;
-    double statistic = 2 * saved;
+    const double freedom = rows_of(grown, node) - 2;
+    double statistic = 2 * saved / training_row_count(grown->training);
     double p = 1;
     if (grown->training->class_count) {
         p = gsl_cdf_chisq_Q(MIN(statistic, SURE), (double)whole.classes - 1);
@@ -153,7 +160,8 @@ static double adjusted_p(const Pruner *pruner, const GrownNode *node)
     }
     double tests = ways_to_split(grown, node);
     if (!node->node.on_levels) {
-        tests = MIN(tests, 1 + statistic * log(node->rows) * missing_directions(grown, node));
+        tests = MIN(tests, 1 + statistic * log(fmax(rows_of(grown, node), 2)) *
+                                   missing_directions(grown, node));
     }
     return p * tests * (double)grown->training->column_count;
 }
@@ -189,8 +197,8 @@ static bool prune_by_significance(Pruner *pruner, Error *error)
 static double split_length(const GrownTree *grown, const GrownNode *node, const LeafFit *whole)
 {
     const double numbers = whole->classes ? (double)whole->classes - 1 : 1;
-    const double first = grown->nodes[node->node.child].rows;
-    const double support = 1 + first * (node->rows - first) / node->rows;
+    const double first = rows_of(grown, &grown->nodes[node->node.child]);
+    const double support = 1 + first * (rows_of(grown, node) - first) / rows_of(grown, node);
     return 2 * M_LN2 + log((double)grown->training->column_count * ways_to_split(grown, node)) +
            numbers * log(support) / 2;
 }
@@ -206,7 +214,7 @@ static double residual_variance(Pruner *pruner, const double *deviances)
         pruner->totals[i] = kept ? pruner->totals[child] + pruner->totals[child + 1] : deviances[i];
         leaves[i] = kept ? leaves[child] + leaves[child + 1] : 1;
     }
-    return pruner->totals[0] / MAX(grown->nodes[0].rows - leaves[0], 1);
+    return pruner->totals[0] / MAX(rows_of(grown, grown->nodes) - leaves[0], 1);
 }
 
 /* A split scores the nats that it saves in stating the targets, less its own length. Numeric
@@ -235,7 +243,8 @@ static bool prune_by_description_length(Pruner *pruner, Arena *arena, Error *err
         }
     }
     const bool classes = grown->training->class_count > 0;
-    double nat = classes ? 1 : 2 * deviances[0] / grown->nodes[0].rows; /* in deviance */
+    double nat = classes ? training_row_count(grown->training)
+                         : 2 * deviances[0] / rows_of(grown, grown->nodes); /* in deviance */
     for (size_t pass = 0; pass < MDL_PASSES; pass++) {
         for (size_t i = 0; i < count; i++) {
             pruner->kept[i] = allowed[i];

@@ -34,6 +34,15 @@ VECTORISED void partition_begin_tree(RowPartition *partition, const uint32_t *re
         order[learns * front + (1 - learns) * (in_bag + i - front)] = first + i;
         front += learns;
     }
+    const double *hessians = partition->hessians;
+    double hessian = 0;
+    if (hessians) {
+#pragma omp simd reduction(+ : hessian)
+        for (uint32_t i = 0; i < count; i++) {
+            hessian += hessians[i] * real_of(own[i]);
+        }
+    }
+    partition->hessian_size = hessian;
     partition->residual_size = size;
     partition->nodes[0] = (NodeRows){{0, in_bag}, {in_bag, count}};
 }
@@ -57,7 +66,8 @@ VECTORISED void partition_quantise(RowPartition *partition, const uint32_t *repe
     }
     for (size_t i = 0; hessians && i < count; i++) {
         words[2 * i] = tally_of(own[i] ? residuals[i] * scale : 0, own[i], bits);
-        words[2 * i + 1] = integer_of(rounded(hessians[i] * hessian_scale) * real_of(own[i]));
+        words[2 * i + 1] =
+            integer_of(rounded(own[i] ? hessians[i] * hessian_scale : 0) * real_of(own[i]));
         total += words[2 * i];
         hessian += words[2 * i + 1];
     }

@@ -21,8 +21,9 @@ typedef struct {
     uint64_t
         *histogram; /* of its part of one node; NULL in the first partition, which has the node's */
     double *residuals;    /* [row of the partition]: minus the gradient */
-    double *hessians;     /* likewise; NULL for squared error */
+    double *hessians;     /* likewise; NULL where each is 1 */
     double residual_size; /* the sum of their sizes, with repeats */
+    double hessian_size;  /* likewise */
     BinSums sums;
 } RowPartition;
 

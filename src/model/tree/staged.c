@@ -1,5 +1,6 @@
 #include "model/tree/staged.h"
 
+#include "model/loss.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -20,7 +21,8 @@ bool staged_start(StagedPredictions *staged, const FitInput *input, Arena *arena
     if (!arena_ok(arena, error)) {
         return false;
     }
-    vector_fill(input->design.data->class_count > 0, staged->predictions, values);
+    vector_fill(input->design.data->class_count > 0 || spec_loss(spec).power > 0,
+                staged->predictions, values);
     return true;
 }
 
@@ -52,6 +54,7 @@ bool staged_judge(StagedPredictions *staged, const TreeEnsemble *ensemble, size_
     step.ends = &step.tree_count;
     step.variants = 1;
     step.starts = staged->done > 0 ? zeros : step.starts;
+    step.unit = staged->done > 0 && step.log_link ? 1 : step.unit;
     staged->done = rounds;
 
     Validation *validation = staged->input->validation;
@@ -63,6 +66,8 @@ bool staged_judge(StagedPredictions *staged, const TreeEnsemble *ensemble, size_
     }
     if (classes > 0) {
         multiply_odds(staged->predictions, staged->latest, rows, classes);
+    } else if (ensemble->log_link) {
+        vector_multiply(staged->latest, staged->predictions, staged->predictions, rows);
     } else {
         vector_axpy(1, staged->latest, staged->predictions, rows);
     }

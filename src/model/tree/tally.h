@@ -11,7 +11,7 @@
 typedef uint64_t Tally;
 
 /* At least this many bits go to the count, so that a sum fits a double's mantissa. */
-enum { TALLY_LEAST_BITS = 12 };
+enum { TALLY_LEAST_BITS = 12, TALLY_EXACT_BITS = 21 };
 
 ALWAYS_INLINE unsigned tally_count_bits(uint64_t rows)
 {
@@ -44,10 +44,13 @@ ALWAYS_INLINE double real_of(uint64_t integer)
     return double_of(integer + bits_of(ROUNDER)) - ROUNDER;
 }
 
-/* `rows` repeats of a value, which is first rounded to a whole number. */
+/* `rows` repeats of a value, which is first rounded to a whole number; unless the counts are so
+ * large, as those of weights are, that it would keep few bits. */
 ALWAYS_INLINE Tally tally_of(double value, uint32_t rows, unsigned count_bits)
 {
-    return integer_of(rounded(value) * real_of(rows)) << count_bits | rows;
+    return integer_of((count_bits > TALLY_EXACT_BITS ? value : rounded(value)) * real_of(rows))
+               << count_bits |
+           rows;
 }
 
 ALWAYS_INLINE uint64_t tally_count(Tally tally, unsigned count_bits)

@@ -32,6 +32,22 @@ static bool tabulate_entropies(Training *training, Arena *arena, Error *error)
     return true;
 }
 
+double training_fixed_point(const Design *design)
+{
+    const double room = 0x1p27 / (double)sample_total(&design->sample);
+    return design->data->fit_weights ? fmin(fmax(room, 1), 0x1p16) : 0;
+}
+
+void training_weigh(const Training *training, uint32_t *repeats)
+{
+    const Design *design = training->design;
+    for (size_t i = 0; i < training->rows; i++) {
+        const double each = design_weight(design, i) / sample_count(&design->sample, i);
+        repeats[i] =
+            repeats[i] ? (uint32_t)fmax(rint(repeats[i] * each * training->fixed_point), 1) : 0;
+    }
+}
+
 bool training_read(Training *training, const FitInput *input, bool entropy, bool at_random,
                    Arena *arena, Error *error)
 {
@@ -43,6 +59,7 @@ bool training_read(Training *training, const FitInput *input, bool entropy, bool
         .class_count = design->data->class_count,
         .columns = ARENA_ZEROED(arena, RankedColumn, design->columns),
         .at_random = at_random,
+        .fixed_point = training_fixed_point(design),
     };
     const double cells = (double)training->rows * (double)design->columns;
     if (!mem_admit(cells * (sizeof(uint32_t) + sizeof(double)), "ranking the columns", error) ||

@@ -42,6 +42,9 @@ static bool fit_variants(const FitInput *input, Fitted *fitted, Arena *arena, Er
                          .ensemble = tree_ensemble_new(COMBINE_NONE, input, 1, fitted, error)};
     Training training;
     const uint32_t *repeats = variants.ensemble ? repeats_of(design, arena, error) : NULL;
+    if (repeats) {
+        variants.ensemble->fixed_point = training_fixed_point(design);
+    }
     if (!repeats || !cart_read(&training, input, arena, error) ||
         !cart_grow(&variants.grown, &training, repeats, &limits, &pruning, input->seed, input->job,
                    arena, error)) {

@@ -2,7 +2,9 @@
  * Work is counted in cells and weights, never in seconds, so a table always gets the same stack. */
 #include "pipeline/ensemble/recipe.h"
 
+#include "model/loss.h"
 #include "pipeline/ensemble/stack.h"
+#include "pipeline/member.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -178,6 +180,33 @@ Recipe recipe_for(const Dataset *data, Effort effort)
         add_network(&menu, "network, wide", (NetworkShape){128, 4, 24, 10}, "");
     }
     return menu.recipe;
+}
+
+void recipe_take_loss(Recipe *recipe, const Spec *from)
+{
+    if (spec_loss(from).kind == LOSS_SQUARED) {
+        return;
+    }
+    Spec *stack = recipe->stack;
+    size_t kept = 0;
+    for (size_t m = 0; m < stack->member_count; m++) {
+        Spec *member = stack->members[m];
+        if (text_equal(member->type->name, "bayes")) {
+            Spec *ridge = spec_parse("ridge", &(Error){});
+            stack->members[m] = member_spec(member, ridge);
+            spec_free(ridge);
+            spec_free(member);
+            member = stack->members[m];
+        }
+        if (spec_has_loss(member) || spec_is_baseline(member)) {
+            spec_take_loss(member, from);
+            recipe->labels[kept] = recipe->labels[m];
+            stack->members[kept++] = member;
+        } else {
+            spec_free(member);
+        }
+    }
+    stack->member_count = kept;
 }
 
 Recipe recipe_of(const Spec *stack, Task task)

@@ -12,6 +12,9 @@ typedef struct {
 
 Recipe recipe_for(const Dataset *data, Effort effort);
 
+/* Gives the members a model's loss, unless that is squared error. Those that take none go. */
+void recipe_take_loss(Recipe *recipe, const Spec *from);
+
 /* A given stack, with its usual members named if it names none. */
 Recipe recipe_of(const Spec *stack, Task task);
 

@@ -326,7 +326,7 @@ static bool start_blending(StackFit *work, Blending *blending, Error *error)
         const double weight = blending->forward ? (double)split->train.size : 1;
         for (size_t i = 0; i < split->test.size; i++, row++) {
             responses[row] = work->data->response[sample_row(&split->test, i)];
-            blending->row_weights[row] = weight * sample_count(&split->test, i);
+            blending->row_weights[row] = weight * fit_weight(work->data, &split->test, i);
             blending->parts[row] = folds > 1 ? (uint8_t)k : blending->parts[row];
         }
     }

@@ -21,6 +21,9 @@ static void mark_past_only(TrainedModel *trained, const Reads *reads)
     for (size_t f = 0; f < trained->shape.feature_count; f++) {
         present[trained->shape.features[f].column] = true;
     }
+    if (trained->exposure != NO_COLUMN) {
+        present[trained->exposure] = true;
+    }
     reads_mark_same_row(reads, present);
     for (size_t c = 0; reads->count > 0 && c < trained->column_count; c++) {
         trained->columns[c].past_only = trained->columns[c].needed && !present[c];

@@ -21,8 +21,8 @@ static bool choose_columns(FirstPass *pass, Reader *reader, Error *error)
 {
     const TrainedModel *trained = pass->match.trained;
     for (size_t c = 0; c < trained->column_count; c++) {
-        pass->wanted[c] = expr_looks_back(trained->columns[c].like.formula) &&
-                          (trained->columns[c].needed || pass->match.has_target);
+        pass->wanted[c] =
+            expr_looks_back(trained->columns[c].like.formula) && schema_reads(&pass->match, c);
     }
     const Table schema = history_schema_table(trained);
     const bool ok = lineage_mark_sources(&schema, pass->wanted, error);

@@ -36,7 +36,7 @@ static Table *read_table(const SchemaMatch *match, const RowBlock *block, size_t
     Table *table = table_new("", block->rows, trained->column_count);
     table->column_count = 0;
     for (size_t c = 0; c < trained->column_count; c++) {
-        if (!trained->columns[c].needed && !match->has_target) {
+        if (!schema_reads(match, c)) {
             continue;
         }
         Column *column = make_column(match, block, table, c, &booleans[c], job, error);
@@ -179,6 +179,38 @@ static bool fill_classes(const SchemaMatch *match, const Column *target, NewRows
     return true;
 }
 
+static bool check_not_negative(const Column *column, const RowBlock *block, const char *role,
+                               Error *error)
+{
+    for (size_t row = 0; row < column->rows; row++) {
+        if (column->values[row] < 0) {
+            return FAIL(error, "on line %zu, the %s '%s' is negative; correct that cell",
+                        (size_t)block->lines[row], role, column->name);
+        }
+    }
+    return true;
+}
+
+static bool fill_weights(const SchemaMatch *match, const RowBlock *block, const size_t *places,
+                         NewRows *rows, Error *error)
+{
+    const TrainedModel *trained = match->trained;
+    bool ok = true;
+    if (trained->exposure != NO_COLUMN) {
+        const Column *exposure = rows->table->columns[places[trained->exposure]];
+        rows->data.exposure = exposure->values;
+        rows->unexposed = exposure->missing;
+        ok = check_not_negative(exposure, block, "exposure", error);
+    }
+    if (ok && match->has_weight) {
+        const Column *weight = rows->table->columns[places[trained->weight]];
+        rows->weights = arena_copy(&rows->data.arena, weight->values, weight->rows, sizeof(double));
+        ok = arena_ok(&rows->data.arena, error) &&
+             check_not_negative(weight, block, "weight", error);
+    }
+    return ok;
+}
+
 bool new_rows_read(const SchemaMatch *match, const RowBlock *block, NewRows *rows, Job *job,
                    Error *error)
 {
@@ -189,7 +221,8 @@ bool new_rows_read(const SchemaMatch *match, const RowBlock *block, NewRows *row
                       .column_count = trained->column_count};
     rows->table = read_table(match, block, places, rows->booleans, job, error);
     rows->data.rows = block->rows;
-    bool ok = rows->table && fill_features(match, places, rows, error);
+    bool ok = rows->table && fill_features(match, places, rows, error) &&
+              fill_weights(match, block, places, rows, error);
     if (ok && match->has_target) {
         const Column *target = rows->table->columns[places[trained->target]];
         rows->targets = target->values;

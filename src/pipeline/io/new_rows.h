@@ -6,7 +6,9 @@
 
 typedef struct {
     Dataset data;
-    double *targets; /* [row], NaN where there is none to score; NULL if the file has no target */
+    double *targets;  /* [row], NaN where there is none to score; NULL if the file has no target */
+    double *weights;  /* [row], or NULL */
+    size_t unexposed; /* rows whose exposure is missing */
     size_t unseen, outside; /* rows with a new level, or with a value beyond the training range */
     size_t *novel;          /* [feature]: cells of either kind */
     size_t new_classes;     /* rows whose target is a class that the model does not know */

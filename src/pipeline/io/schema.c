@@ -56,20 +56,29 @@ static bool is_absent(const SchemaMatch *match, size_t c)
     return match->fields[c] == NO_COLUMN && !match->trained->columns[c].like.formula;
 }
 
-static bool find_target(SchemaMatch *match, Error *error)
+/* Whether the file has all that a column comes from. */
+static bool find_sources(const SchemaMatch *match, size_t column, bool *found, Error *error)
 {
     const TrainedModel *trained = match->trained;
     const Table schema = history_schema_table(trained);
     bool *sources = mem_small(trained->column_count, sizeof *sources);
-    sources[trained->target] = true;
+    sources[column] = true;
     const bool ok = lineage_mark_sources(&schema, sources, error);
-    match->has_target = true;
+    *found = true;
     for (size_t c = 0; c < trained->column_count; c++) {
-        match->has_target &= !(sources[c] && is_absent(match, c));
+        *found &= !(sources[c] && is_absent(match, c));
     }
     free(sources);
     free(schema.columns);
     return ok;
+}
+
+static bool find_target(SchemaMatch *match, Error *error)
+{
+    const TrainedModel *trained = match->trained;
+    return find_sources(match, trained->target, &match->has_target, error) &&
+           (!match->has_target || trained->weight == NO_COLUMN ||
+            find_sources(match, trained->weight, &match->has_weight, error));
 }
 
 static bool check_fields(SchemaMatch *match, Error *error)
@@ -216,7 +225,7 @@ bool schema_match(SchemaMatch *match, const TrainedModel *trained, Reader *reade
         index_levels(&match->classes, trained->shape.classes, trained->shape.class_count, error);
     for (size_t c = 0; ok && c < trained->column_count; c++) {
         const Column *like = &trained->columns[c].like;
-        if (!trained->columns[c].needed && !match->has_target) {
+        if (!schema_reads(match, c)) {
             match->fields[c] = NO_COLUMN;
         }
         const size_t field = match->fields[c];

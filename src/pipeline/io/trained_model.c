@@ -33,7 +33,7 @@ static SchemaColumn describe_column(const Column *column, bool needed)
                           .needed = needed};
 }
 
-static bool choose_columns(TrainedModel *trained, const Table *table, size_t target,
+static bool choose_columns(TrainedModel *trained, const Table *table, const Target *target,
                            const Dataset *data, Feature *features, Error *error)
 {
     bool *needed = mem_small(table->column_count, sizeof *needed);
@@ -41,21 +41,32 @@ static bool choose_columns(TrainedModel *trained, const Table *table, size_t tar
     for (size_t f = 0; f < data->feature_count; f++) {
         needed[data->features[f].column] = true;
     }
-    for_target[target] = true;
-    const bool ok = mark_sources(table, needed, error) && mark_sources(table, for_target, error);
+    bool *for_weight = mem_small(table->column_count, sizeof *for_weight);
+    for_target[target->column] = true;
+    trained->weight = trained->exposure = NO_COLUMN;
+    if (target->exposure != NO_COLUMN) {
+        needed[target->exposure] = true;
+    }
+    if (target->weight != NO_COLUMN) {
+        for_weight[target->weight] = true;
+    }
+    const bool ok = mark_sources(table, needed, error) && mark_sources(table, for_target, error) &&
+                    mark_sources(table, for_weight, error);
     for (size_t c = 0, f = 0; ok && c < table->column_count; c++) {
         if (f < data->feature_count && data->features[f].column == c) {
             features[f] = data->features[f];
             features[f++].column = trained->column_count;
         }
-        if (c == target) {
-            trained->target = trained->column_count;
-        }
-        if (needed[c] || for_target[c]) {
-            trained->columns[trained->column_count++] =
-                describe_column(table->columns[c], needed[c]);
+        trained->target = c == target->column ? trained->column_count : trained->target;
+        trained->weight = c == target->weight ? trained->column_count : trained->weight;
+        trained->exposure = c == target->exposure ? trained->column_count : trained->exposure;
+        if (needed[c] || for_target[c] || for_weight[c]) {
+            SchemaColumn *column = &trained->columns[trained->column_count++];
+            *column = describe_column(table->columns[c], needed[c]);
+            column->only_weighs = !needed[c] && !for_target[c];
         }
     }
+    free(for_weight);
     free(for_target);
     free(needed);
     return ok;
@@ -89,7 +100,7 @@ static bool measure_domain(FeatureDomain *domain, const Feature *feature, size_t
 }
 
 bool trained_model_init(TrainedModel *trained, const Pipeline *pipeline, const Dataset *data,
-                        const Table *table, size_t target, Error *error)
+                        const Table *table, const Target *target, Error *error)
 {
     *trained = (TrainedModel){.pipeline = pipeline};
     Arena *arena = &trained->arena;
@@ -139,6 +150,9 @@ static void archive_column(SchemaColumn *column, Archive *archive, Arena *arena)
     archive_string(archive, arena, &like->name);
     archive_u32(archive, &type);
     archive_bool(archive, &column->needed);
+    if (archive_since(archive, 3)) {
+        archive_bool(archive, &column->only_weighs);
+    }
     archive_numbers(archive, &format->decimal, 1, 1);
     archive_bool(archive, &format->fold);
     archive_bool(archive, &format->forced);
@@ -231,8 +245,26 @@ static void archive_target(TrainedModel *trained, Archive *archive)
         shape->classes = classes;
         shape->task = count > 0 ? TASK_CLASSIFICATION : TASK_REGRESSION;
         shape->target_name = like->name;
+        archive_require(archive, !trained->columns[trained->target].only_weighs);
         archive_require(archive,
                         count > 0 || like->type == COLUMN_NUMBER || like->type == COLUMN_DATE);
+    }
+}
+
+/* The column of the weights or of the exposures, if there is one. */
+static void archive_role(const TrainedModel *trained, size_t *column, Archive *archive)
+{
+    bool present = !archive->reading && *column != NO_COLUMN;
+    if (archive_since(archive, 3)) {
+        archive_bool(archive, &present);
+    }
+    if (present) {
+        archive_size(archive, column);
+    }
+    if (!present || !archive_require(archive, true) ||
+        !archive_require(archive, *column < trained->column_count &&
+                                      trained->columns[*column].like.type == COLUMN_NUMBER)) {
+        *column = NO_COLUMN;
     }
 }
 
@@ -251,6 +283,11 @@ void trained_model_archive(TrainedModel *trained, Archive *archive)
     }
     archive_features(trained, archive);
     archive_target(trained, archive);
+    archive_role(trained, &trained->weight, archive);
+    archive_role(trained, &trained->exposure, archive);
+    archive_require(archive,
+                    trained->exposure == NO_COLUMN || (trained->columns[trained->exposure].needed &&
+                                                       trained->shape.task == TASK_REGRESSION));
     history_archive(trained, archive);
     if (!archive_require(archive, true)) {
         return;

@@ -1,8 +1,11 @@
 /* From a fit to the log of the target, back to its mean. exp() alone gives about the median, which
  * is lower, so it is multiplied by a smearing factor: sum(y) / sum(exp(fit)) (Snowdon, 1991).
  * Duan's factor, the mean of exp(residual), is the same for a true model. But it takes a model's
- * own noise for the target's, and for a full tree more than doubles the total. */
+ * own noise for the target's, and for a full tree more than doubles the total. A quantile
+ * of the log is the log of that quantile, and needs no factor. */
 #include "pipeline/outputs/type.h"
+
+#include "model/loss.h"
 
 #include <math.h>
 
@@ -34,8 +37,9 @@ static bool learn(const StageInput *input, void *state, Arena *, Error *)
         actual += count * (input->rows.data->target[row] + offset) / unit;
         fitted += count * exp(fmin(fmax(input->rows.scores[row], low), high) - high);
     }
-    *(Smearing *)state =
-        (Smearing){isnormal(actual / fitted) ? actual / fitted : 1, offset, low >= 0 ? 0 : -offset};
+    const bool of_mean = spec_loss(input->spec).quantile == 0;
+    *(Smearing *)state = (Smearing){of_mean && isnormal(actual / fitted) ? actual / fitted : 1,
+                                    offset, low >= 0 ? 0 : -offset};
     return true;
 }
 
@@ -76,9 +80,9 @@ static void describe(const void *state, const Spec *, const Dataset *data, Repor
     }
     const bool plus = smearing->offset > 0;
     report_field(report, "smearing", value_number(smearing->factor));
-    report_line(report, "The fit is to log(%s%s). It predicts the mean: %s * exp(fit)%s.",
-                data->target_name, plus ? " + 1" : "", number_rounded(smearing->factor, 4).chars,
-                plus ? " - 1" : "");
+    report_line(report, "The fit is to log(%s%s). It predicts %s%s * exp(fit)%s.",
+                data->target_name, plus ? " + 1" : "", smearing->factor == 1 ? "" : "the mean: ",
+                number_rounded(smearing->factor, 4).chars, plus ? " - 1" : "");
 }
 
 const StageType back_transform_stage = {

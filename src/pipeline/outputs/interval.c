@@ -5,6 +5,7 @@
 #include "pipeline/member.h"
 #include "pipeline/outputs/conformal.h"
 
+#include "model/loss.h"
 #include "num/sort.h"
 
 #include <math.h>
@@ -32,6 +33,7 @@ enum { LEAST_SCALED_ROWS = 100, ENOUGH_SCALED_ROWS = 20000, POWERS = 10 };
 typedef struct {
     double power, centre;
     double below, above; /* in scales */
+    bool positive;       /* the target cannot be below 0 */
     char *spec;          /* NULL where the power is 0 */
     Member member;
 } Interval;
@@ -187,8 +189,10 @@ static bool learn(const StageInput *input, void *state, Arena *arena, Error *err
     Interval *found = state;
     double *errors = mem_array(data->rows, sizeof *errors, error);
     for (size_t row = 0; errors && row < data->rows; row++) {
-        errors[row] = data->response[row] - input->rows.scores[row];
+        errors[row] =
+            (data->exposure ? data->target : data->response)[row] - input->rows.scores[row];
     }
+    found->positive = spec_loss(input->spec).power > 0;
     const double chance = (1 - spec_number(input->spec, interval.name)) / 2;
     const bool ok =
         errors &&
@@ -227,6 +231,7 @@ static bool apply(const void *state, const Prediction *prediction, Error *error)
         const double scale =
             found->spec ? exp(found->power * (prediction->high[i] - found->centre)) : 1;
         prediction->low[i] = prediction->scores[i] - scale * found->below;
+        prediction->low[i] = found->positive && prediction->low[i] < 0 ? 0 : prediction->low[i];
         prediction->high[i] = prediction->scores[i] + scale * found->above;
     }
     return true;
@@ -240,6 +245,7 @@ static void archive(void *state, const Dataset *data, Archive *bytes, Arena *are
     archive_double(bytes, &found->centre);
     archive_double(bytes, &found->below);
     archive_double(bytes, &found->above);
+    archive_bool(bytes, &found->positive);
     archive_string(bytes, arena, &found->spec);
     if (!found->spec) {
         return;

@@ -57,7 +57,7 @@ bool level_means_update(LevelMeans *levels, const Sample *rows, bool sets_prior,
     double squares = 0;
     for (size_t i = 0; i < rows->size; i++) {
         const size_t row = sample_row(rows, i), slot = level_slot(levels->codes[row]);
-        const double count = sample_count(rows, i);
+        const double count = fit_weight(levels->data, rows, i);
         rest[row] += table[slot];
         sums[slot].count += count;
         sums[slot].sum += count * rest[row];

@@ -4,6 +4,7 @@
 #include "data/dataset.h"
 
 typedef struct {
+    const Dataset *data; /* for its weights */
     const int32_t *codes;
     size_t slots;
     double least_strength;

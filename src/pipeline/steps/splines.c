@@ -44,13 +44,13 @@ static void place_knots(const StepInput *input, const double *values, const uint
     size_t present = 0;
     double total = 0;
     for (; present < input->data->rows && !isnan(values[order[present]]); present++) {
-        total += sample_count(&input->sample, order[present]);
+        total += fit_weight(input->data, &input->sample, order[present]);
     }
     const double margin = total / 4 / (double)wanted;
     double next = margin, passed = 0;
     for (size_t i = 0; i < present && spline->count < wanted; i++) {
         const double value = values[order[i]];
-        passed += sample_count(&input->sample, order[i]);
+        passed += fit_weight(input->data, &input->sample, order[i]);
         if (passed > next && (i + 1 == present || values[order[i + 1]] > value)) {
             spline->knots[spline->count++] = value;
             next = passed + (total - margin - passed) / (double)MAX(wanted - spline->count, 1);

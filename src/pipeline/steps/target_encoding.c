@@ -185,7 +185,8 @@ static bool encode(Backfit work, const StepPart *parts, Cells *const *cells, siz
     bool ok = arena_ok(&arena, error);
     for (size_t c = 0; ok && c < work.count; c++) {
         const Encoded *encoded = parts[c].state;
-        work.levels[c] = (LevelMeans){.codes = data->features[parts[c].source].codes,
+        work.levels[c] = (LevelMeans){.data = data,
+                                      .codes = data->features[parts[c].source].codes,
                                       .slots = encoded->slots,
                                       .least_strength = data->class_count > 0 ? 1 : 0.01};
         work.columns[c] = cells[c][column].values;
@@ -209,6 +210,8 @@ static bool encode_effects(Backfit work, const StepPart *parts, Cells *const *ce
     Dataset others = dataset_blank(data, data->rows);
     others.features = features;
     others.feature_count = 0;
+    others.fit_weights = data->fit_weights;
+    others.fit_scale = data->fit_scale;
     for (size_t f = 0, p = 0; f < data->feature_count; f++) {
         if (p < work.count && parts[p].source == f) {
             p++;

@@ -142,7 +142,7 @@ static bool solve(const TextFit *work, const Sample *rows, float *weights, Job *
         for (size_t turn = 0; ok && turn < rows->size; turn++) {
             const size_t i = order[turn];
             fetch_ahead(&work->documents, rows, order, turn);
-            const float penalty = (float)(PENALTY / sample_count(rows, i));
+            const float penalty = (float)(PENALTY / fit_weight(work->input->data, rows, i));
             if (width == 1) {
                 descend(work, sample_row(rows, i), penalty, 1, duals + i, weights);
             } else {

@@ -22,10 +22,9 @@ static double expect_score(const Result *result)
 /* A change means something only between scores of one kind on the same splits. */
 static bool are_comparable(const State *a, const State *b)
 {
-    return text_equal(inspect_metric(a), inspect_metric(b)) &&
-           scheme_equal(&a->scheme, &b->scheme) && a->options.seed == b->options.seed &&
-           structure_equal(&a->structure, &b->structure) && a->filter == b->filter &&
-           !state_same_evaluation(a, b);
+    return state_same_metric(a, b) && scheme_equal(&a->scheme, &b->scheme) &&
+           a->options.seed == b->options.seed && structure_equal(&a->structure, &b->structure) &&
+           a->filter == b->filter && !state_same_evaluation(a, b);
 }
 
 void scores_describe_change(const Result *before, const Result *now, Text *text)

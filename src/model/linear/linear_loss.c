@@ -1,5 +1,6 @@
-#include "model/linear/logloss.h"
+#include "model/linear/linear_loss.h"
 
+#include "base/random.h"
 #include "num/vector.h"
 
 #include <math.h>
@@ -9,10 +10,15 @@
 /* A design with more cells is read afresh on each pass. */
 enum { MOST_KEPT_CELLS = 4 << 20 };
 
+enum { THINNING = 8, LEAST_THIN_ROWS = 1000, THIN_ROWS_PER_COLUMN = 30 };
+
 /* Keeps a row that is badly wrong from seeming to have a Hessian of 0. */
 static const double LEAST_VARIANCE = 1e-14;
 
-static Matrix read_block(const LogLoss *loss, const DesignBlock *block, double *room)
+/* All the rows of a rare level may lie where huber's loss is straight. */
+static const double LEAST_HUBER_HESSIAN = 1e-6;
+
+static Matrix read_block(const LinearLoss *loss, const DesignBlock *block, double *room)
 {
     const Matrix x = {room, block->rows, loss->width, block->stride};
     vector_fill(1, room, x.rows);
@@ -25,7 +31,7 @@ static Matrix read_block(const LogLoss *loss, const DesignBlock *block, double *
     return x;
 }
 
-static double *kept_block(const LogLoss *loss, const DesignBlock *block)
+static double *kept_block(const LinearLoss *loss, const DesignBlock *block)
 {
     return loss->kept + block->first / loss->blocks.block_rows * block->stride * loss->width;
 }
@@ -37,34 +43,38 @@ static bool keep_block(void *context, const DesignBlock *block, Error *error)
     return true;
 }
 
-bool logloss_start(const Design *design, const Classes *classes, Arena *arena, LogLoss *loss,
-                   Job *job, Error *error)
+bool linear_loss_start(const Design *design, const Classes *classes, Arena *arena, LinearLoss *loss,
+                       Job *job, Error *error)
 {
     const size_t rows = design->sample.size;
-    const size_t sets = classes->count > 2 ? classes->count : 1;
+    const size_t count = classes ? classes->count : 1;
+    const size_t sets = count > 2 ? count : 1;
     const size_t width = design->columns + 1;
-    *loss = (LogLoss){.design = design,
-                      .job = job,
-                      .classes = classes->count,
-                      .sets = sets,
-                      .width = width,
-                      .size = sets * width,
-                      .blocks = blocks_plan(rows, width + classes->count, sets * width)};
-    loss->labels = ARENA_ARRAY(arena, uint32_t, rows);
+    *loss = (LinearLoss){.design = design,
+                         .job = job,
+                         .classes = count,
+                         .sets = sets,
+                         .width = width,
+                         .size = sets * width,
+                         .blocks = blocks_plan(rows, width + count, sets * width)};
+    loss->labels = ARENA_ARRAY(arena, uint32_t, classes ? rows : 0);
     loss->weights = ARENA_ARRAY(arena, double, rows);
     loss->origins = ARENA_ARRAY(arena, double, design->columns);
     loss->sums = matrix_zeroed(arena, loss->size + loss->sets + 1, loss->blocks.chunks);
     if (rows * loss->width <= MOST_KEPT_CELLS) {
-        const size_t count = divide_up(rows, loss->blocks.block_rows);
-        loss->kept = ARENA_ARRAY(arena, double, count * loss->blocks.stride * loss->width);
+        const size_t blocks = divide_up(rows, loss->blocks.block_rows);
+        loss->kept = ARENA_ARRAY(arena, double, blocks * loss->blocks.stride * loss->width);
     }
     if (!arena_ok(arena, error)) {
         return false;
     }
     for (size_t i = 0; i < rows; i++) {
-        const size_t label = (size_t)design->data->response[sample_row(&design->sample, i)];
-        loss->labels[i] = classes->numbers[label];
-        loss->weights[i] = sample_count(&design->sample, i) * classes->weights[loss->labels[i]];
+        loss->weights[i] = design_weight(design, i);
+        if (classes) {
+            const size_t label = (size_t)design->data->response[sample_row(&design->sample, i)];
+            loss->labels[i] = classes->numbers[label];
+            loss->weights[i] *= classes->weights[loss->labels[i]];
+        }
     }
     loss->total = vector_sum(loss->weights, rows);
     for (size_t j = 0; j < design->columns; j++) {
@@ -77,7 +87,61 @@ bool logloss_start(const Design *design, const Classes *classes, Arena *arena, L
     return !loss->kept || blocks_visit(&loss->blocks, 0, keep_block, loss, 0, job, error);
 }
 
-Iterate logloss_point(const LogLoss *loss, Arena *arena)
+bool linear_loss_start_regression(const Design *design, const Loss *regression, Arena *arena,
+                                  LinearLoss *loss, Job *job, Error *error)
+{
+    const size_t rows = design->sample.size;
+    double *responses = ARENA_ARRAY(arena, double, rows);
+    if (!linear_loss_start(design, nullptr, arena, loss, job, error)) {
+        return false;
+    }
+    loss->regression = regression;
+    loss->responses = responses;
+    loss->scale = loss_standardise(regression, design, responses);
+    loss->floor = loss_floor(regression, responses, loss->weights, rows);
+    return true;
+}
+
+bool linear_loss_thin(const LinearLoss *loss, const Classes *classes, Arena *arena,
+                      const LinearLoss **thin, Error *error)
+{
+    const Sample *sample = &loss->design->sample;
+    const size_t size = sample->size / THINNING;
+    *thin = nullptr;
+    if (size < MAX(LEAST_THIN_ROWS, THIN_ROWS_PER_COLUMN * MAX(loss->width, loss->sets))) {
+        return true;
+    }
+    Row *rows = ARENA_ARRAY(arena, Row, size);
+    uint32_t *counts = ARENA_ARRAY(arena, uint32_t, size);
+    double *responses = ARENA_ARRAY(arena, double, classes ? 0 : size);
+    Design *design = arena_copy(arena, loss->design, 1, sizeof *design);
+    LinearLoss *own = ARENA_ARRAY(arena, LinearLoss, 1);
+    if (!arena_ok(arena, error)) {
+        return false;
+    }
+    Rng rng = {size};
+    for (size_t i = 0; i < size; i++) {
+        const size_t drawn = i * THINNING + rng_below(&rng, THINNING);
+        rows[i] = (Row)sample_row(sample, drawn);
+        counts[i] = sample_count(sample, drawn) * THINNING;
+        if (!classes) {
+            responses[i] = loss->responses[drawn];
+        }
+    }
+    design->sample = (Sample){rows, counts, size};
+    if (!linear_loss_start(design, classes, arena, own, loss->job, error)) {
+        return false;
+    }
+    if (!classes) {
+        own->regression = loss->regression;
+        own->responses = responses;
+        own->floor = loss_floor(loss->regression, responses, own->weights, size);
+    }
+    *thin = own;
+    return true;
+}
+
+Iterate linear_loss_point(const LinearLoss *loss, Arena *arena)
 {
     return (Iterate){.parameters = ARENA_ZEROED(arena, double, loss->size),
                      .gradient = ARENA_ZEROED(arena, double, loss->size),
@@ -94,12 +158,12 @@ typedef struct {
     Matrix spare; /* two columns, and whatever more was asked for */
 } Scored;
 
-static size_t scratch_columns(const LogLoss *loss, size_t more)
+static size_t scratch_columns(const LinearLoss *loss, size_t more)
 {
     return (loss->kept ? 0 : loss->width) + loss->classes + 2 + more;
 }
 
-static bool score_block(const LogLoss *loss, const Iterate *point, const DesignBlock *block,
+static bool score_block(const LinearLoss *loss, const Iterate *point, const DesignBlock *block,
                         Scored *scored, Error *error)
 {
     const Matrix scratch = {block->scratch, block->rows, 0, block->stride};
@@ -111,7 +175,7 @@ static bool score_block(const LogLoss *loss, const Iterate *point, const DesignB
     scored->by_set =
         matrix_part(scored->by_class, 0, loss->classes - loss->sets, block->rows, loss->sets);
     scored->spare = matrix_part(scratch, 0, used + loss->classes, block->rows, 2);
-    scored->labels = loss->labels + block->first;
+    scored->labels = loss->regression ? nullptr : loss->labels + block->first;
     scored->weights = loss->weights + block->first;
     matrix_clear(scored->by_class);
     return matrix_add_product(PRODUCT_AB, 1, scored->x,
@@ -166,8 +230,21 @@ VECTORISED static void weigh_variances(const Scored *scored, size_t set, double 
     }
 }
 
+/* Turns a regression's scores into their weighted gradients, writes their Hessians to the first
+ * spare column, and returns the block's loss. */
+static double derive_scores(const LinearLoss *loss, const DesignBlock *block, const Scored *scored)
+{
+    const double sum =
+        loss_evaluate(loss->regression, loss->responses + block->first, scored->by_set.at,
+                      scored->weights, block->rows, scored->by_set.at, scored->spare.at);
+    const double least =
+        loss->regression->kind == LOSS_HUBER ? LEAST_HUBER_HESSIAN : LEAST_VARIANCE;
+    vector_axpy(least, scored->weights, scored->spare.at, block->rows);
+    return sum;
+}
+
 typedef struct {
-    const LogLoss *loss;
+    const LinearLoss *loss;
     const Iterate *point;
 
     /* For Hessians. */
@@ -175,33 +252,45 @@ typedef struct {
     Matrix *hessians;      /* [chunk] */
 } LossPass;
 
+/* Turns the scores of classes into their weighted gradients. */
+static void derive_classes(const LinearLoss *loss, const Scored *scored, double *sums)
+{
+    const size_t rows = scored->x.rows;
+    sums[loss->size + loss->sets] += normalise(scored);
+    for (size_t k = 0; k < loss->sets; k++) {
+        weigh_variances(scored, k, scored->spare.at);
+        sums[loss->size + k] += vector_sum(scored->spare.at, rows);
+    }
+    for (size_t i = 0; i < rows; i++) {
+        matrix_column(scored->by_class, scored->labels[i])[i] -= 1;
+    }
+    for (size_t k = 0; k < loss->sets; k++) {
+        double *residuals = matrix_column(scored->by_set, k);
+        vector_multiply(residuals, scored->weights, residuals, rows);
+    }
+}
+
 /* A chunk's sums are the gradient, the intercepts' Hessians and the loss. */
 static bool add_gradient(void *context, const DesignBlock *block, Error *error)
 {
     const LossPass *pass = context;
-    const LogLoss *loss = pass->loss;
+    const LinearLoss *loss = pass->loss;
     double *sums = matrix_column(loss->sums, block->chunk);
     Scored scored;
     if (!score_block(loss, pass->point, block, &scored, error)) {
         return false;
     }
-    sums[loss->size + loss->sets] += normalise(&scored);
-    for (size_t k = 0; k < loss->sets; k++) {
-        weigh_variances(&scored, k, scored.spare.at);
-        sums[loss->size + k] += vector_sum(scored.spare.at, block->rows);
-    }
-    for (size_t i = 0; i < block->rows; i++) {
-        matrix_column(scored.by_class, scored.labels[i])[i] -= 1;
-    }
-    for (size_t k = 0; k < loss->sets; k++) {
-        double *residuals = matrix_column(scored.by_set, k);
-        vector_multiply(residuals, scored.weights, residuals, block->rows);
+    if (loss->regression) {
+        sums[loss->size + 1] += derive_scores(loss, block, &scored);
+        sums[loss->size] += vector_sum(scored.spare.at, block->rows);
+    } else {
+        derive_classes(loss, &scored, sums);
     }
     return matrix_add_product(PRODUCT_AT_B, 1, scored.x, scored.by_set,
                               matrix_of(sums, loss->width, loss->sets), loss->job, error);
 }
 
-bool logloss_evaluate(const LogLoss *loss, Iterate *point, Error *error)
+bool linear_loss_evaluate(const LinearLoss *loss, Iterate *point, Error *error)
 {
     LossPass pass = {.loss = loss, .point = point};
     double *sums = loss->sums.at;
@@ -214,7 +303,7 @@ bool logloss_evaluate(const LogLoss *loss, Iterate *point, Error *error)
         vector_axpy(1, matrix_column(loss->sums, c), sums, loss->sums.rows);
     }
     memcpy(point->intercept_hessians, sums + loss->size, loss->sets * sizeof *sums);
-    point->loss = sums[loss->size + loss->sets];
+    point->loss = sums[loss->size + loss->sets] - loss->floor;
     return matrix_copy_large(matrix_of(sums, loss->width, loss->sets),
                              matrix_of(point->gradient, loss->width, loss->sets), loss->job, error);
 }
@@ -277,19 +366,25 @@ static bool add_between_sets(const LossPass *pass, const Scored *scored, Matrix 
 static bool add_hessian(void *context, const DesignBlock *block, Error *error)
 {
     const LossPass *pass = context;
-    const LogLoss *loss = pass->loss;
+    const LinearLoss *loss = pass->loss;
     const Matrix hessian = pass->hessians[block->chunk];
     Scored scored;
     if (!score_block(loss, pass->point, block, &scored, error)) {
         return false;
     }
-    normalise(&scored);
+    if (loss->regression) {
+        derive_scores(loss, block, &scored);
+    } else {
+        normalise(&scored);
+    }
     const Matrix z = matrix_part(scored.spare, 0, 2, block->rows, hessian.rows);
     for (size_t first = 0, end; first < hessian.columns; first = end) {
         end = set_end(pass, first, hessian.columns);
         const size_t count = end - first;
-        weigh_variances(&scored, (pass->members ? pass->members[first] : first) / loss->width,
-                        scored.spare.at);
+        if (!loss->regression) {
+            weigh_variances(&scored, (pass->members ? pass->members[first] : first) / loss->width,
+                            scored.spare.at);
+        }
         take_roots(scored.spare.at, scored.spare.at, z.rows);
         gather_members(pass, &scored, first, end, scored.spare.at, z);
         if (!matrix_add_square(PRODUCT_AT_B, 1, matrix_left(z, count),
@@ -301,8 +396,8 @@ static bool add_hessian(void *context, const DesignBlock *block, Error *error)
     return !pass->members || loss->sets == 1 || add_between_sets(pass, &scored, z, hessian, error);
 }
 
-bool logloss_hessian(const LogLoss *loss, const Iterate *point, const size_t *members,
-                     Matrix hessian, Error *error)
+bool linear_loss_hessian(const LinearLoss *loss, const Iterate *point, const size_t *members,
+                         Matrix hessian, Error *error)
 {
     const size_t cells = hessian.rows * hessian.columns;
     const Blocks blocks = blocks_plan(loss->blocks.rows, loss->width + loss->classes, 4 * cells);
@@ -322,9 +417,10 @@ bool logloss_hessian(const LogLoss *loss, const Iterate *point, const size_t *me
     return ok;
 }
 
-bool logloss_set_hessians(const LogLoss *loss, const Iterate *point, Matrix hessians, Error *error)
+bool linear_loss_set_hessians(const LinearLoss *loss, const Iterate *point, Matrix hessians,
+                              Error *error)
 {
-    return logloss_hessian(loss, point, NULL, hessians, error);
+    return linear_loss_hessian(loss, point, NULL, hessians, error);
 }
 
 static bool find_reach(void *context, const DesignBlock *block, Error *error)
@@ -335,6 +431,9 @@ static bool find_reach(void *context, const DesignBlock *block, Error *error)
     if (!score_block(pass->loss, pass->point, block, &scored, error)) {
         return false;
     }
+    if (pass->loss->regression) {
+        *reach = fmax(*reach, vector_max_abs(scored.by_set.at, block->rows));
+    }
     for (size_t k = 1; k < scored.by_class.columns; k++) {
         double *odds = matrix_column(scored.by_class, k);
         vector_axpy(-1, scored.by_class.at, odds, block->rows);
@@ -343,7 +442,7 @@ static bool find_reach(void *context, const DesignBlock *block, Error *error)
     return true;
 }
 
-bool logloss_reach(const LogLoss *loss, const Iterate *step, double *reach, Error *error)
+bool linear_loss_reach(const LinearLoss *loss, const Iterate *step, double *reach, Error *error)
 {
     LossPass pass = {.loss = loss, .point = step};
     matrix_clear(loss->sums);
@@ -353,7 +452,7 @@ bool logloss_reach(const LogLoss *loss, const Iterate *step, double *reach, Erro
     return ok;
 }
 
-void logloss_centre(const LogLoss *loss, size_t columns, double *parameters)
+void linear_loss_centre(const LinearLoss *loss, size_t columns, double *parameters)
 {
     if (loss->sets == 1) {
         return;
