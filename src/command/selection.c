@@ -392,8 +392,8 @@ void selection_columns(const State *state, ColumnUse *uses)
         bar(uses, state->structure.column, "group");
     }
     bar(uses, state->scheme.column, "named in column=");
-    bar(uses, state->target.weight, "the weight");
-    bar(uses, state->target.exposure, "the exposure");
+    bar(uses, state->target.weight, "weight");
+    bar(uses, state->target.exposure, "exposure");
     bar(uses, state->target.column, "target");
     admit_last_resorts(table, uses);
     for (size_t c = 0; c < table->column_count; c++) {

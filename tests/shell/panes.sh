@@ -61,9 +61,9 @@ parameters() {
 | alpha                                              < 7 > #
 | loss                                             squared #
 | degree                                                 1 |
+| interval                                            none |
 | splines                                             none |
 | scale                                           standard |
-| impute                                              auto |
 +----------------------------------------------------------+
 END
 }

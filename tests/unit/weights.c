@@ -196,7 +196,7 @@ static void bad_weights_and_targets_are_refused(void **state)
     session_run(session, "target y task=regression weight=v; features x; fit");
     assert_true(session_noted(session, "1 whose weight is missing, 1 whose weight is 0"));
     session_run(session, "features x v");
-    assert_true(session_noted(session, "'v' stays out"));
+    assert_true(session_noted(session, "'v' is the weight"));
     session_refuses(session, "set loss=gamma; fit", "has zeros");
     session_refuses(session, "target name; model boost loss=poisson; fit", "is for numbers");
 }
@@ -220,6 +220,26 @@ static void the_metric_and_the_baseline_follow_the_loss(void **state)
     assert_near(session_number(session, "smearing"), 1, 0);
 }
 
+/* Whatever the losses of the candidates, and even if some have no deviance. */
+static void comparisons_go_by_the_current_loss(void **state)
+{
+    Session *session = *state;
+    session_run(session, "load %s; target claims exposure=years; features a b; kfold",
+                write_claims(session, "claims.csv", 2000, 4));
+    session_run(session, "compare linear (linear loss=poisson impute=drop)");
+    assert_non_null(
+        strstr(session_text(session), "Best: linear loss=poisson impute=drop, expect deviance"));
+    session_run(session, "model linear; compare (linear loss=poisson) linear");
+    assert_non_null(strstr(session_text(session), "Best: linear loss=poisson, expect r2"));
+    session_run(session, "tune loss=squared,poisson");
+    assert_string_equal(session_string(session, "metric"), "r2");
+    session_run(session, "model linear loss=poisson; auto effort=quick");
+    assert_string_equal(session_string(session, "metric"), "deviance");
+    assert_near(session_number(session, "metrics/bias/expect"), 0, 0.05);
+    session_run(session, "model linear loss=poisson interval=0.8; kfold");
+    assert_near(session_number(session, "metrics/coverage/expect"), 0.85, 0.1);
+}
+
 static void diagnose_tests_the_loss_for_a_count(void **state)
 {
     Session *session = *state;
@@ -240,6 +260,7 @@ int main(void)
         SESSION_TEST(predict_says_what_the_file_lacks),
         SESSION_TEST(bad_weights_and_targets_are_refused),
         SESSION_TEST(the_metric_and_the_baseline_follow_the_loss),
+        SESSION_TEST(comparisons_go_by_the_current_loss),
         SESSION_TEST(diagnose_tests_the_loss_for_a_count),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

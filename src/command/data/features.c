@@ -35,11 +35,15 @@ static void pick_named(const Picker *picker, size_t c, bool on)
 {
     const Column *column = picker->table->columns[c];
     const ColumnUse *use = &picker->uses[c];
+    const Target *target = &picker->call->state->target;
     const Pick selected = column->unusable || use->leaks ? PICK_ON : PICK_AUTO;
     picker->picks[c] = on ? selected : PICK_OFF;
-    if (on && c == picker->call->state->target.column) {
+    if (on && c == target->column) {
         report_note(picker->call->report, "'%s' is the target, so it is not a feature",
                     column->name);
+    } else if (on && (c == target->weight || c == target->exposure)) {
+        report_note(picker->call->report, "'%s' is the %s, so it is not a feature", column->name,
+                    use->reason);
     } else if (on && use->barred) {
         report_note(picker->call->report, "'%s' stays out while it is %s", column->name,
                     use->reason);

@@ -7,17 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The call as it would be with the candidate that decides which rows are in use. The caller
- * releases *state. */
+/* The call with the rows that the candidates use, but the metric and loss of the current model. The
+ * caller releases *state. */
 static Call call_for(const Call *call, const Candidates *candidates, State **state)
 {
-    const Spec *decisive = candidates->specs[0];
+    bool drops = false;
     for (size_t i = 0; i < candidates->count; i++) {
-        decisive = spec_drops_rows(candidates->specs[i]) ? candidates->specs[i] : decisive;
+        drops |= spec_drops_rows(candidates->specs[i]);
     }
     *state = state_copy(call->state);
-    spec_free((*state)->spec);
-    (*state)->spec = spec_copy(decisive);
+    (*state)->options.metric = state_metric(call->state);
+    if (drops != spec_drops_rows(call->state->spec)) {
+        spec_free((*state)->spec);
+        (*state)->spec = spec_parse(drops ? "linear impute=drop" : "linear", &(Error){});
+        spec_take_loss((*state)->spec, call->state->spec);
+    }
     Call altered = *call;
     altered.state = *state;
     return altered;
