@@ -240,6 +240,20 @@ static void comparisons_go_by_the_current_loss(void **state)
     assert_near(session_number(session, "metrics/coverage/expect"), 0.85, 0.1);
 }
 
+static void a_saved_script_gives_the_same_scores(void **state)
+{
+    Session *session = *state;
+    const char *script = session_file(session, "claims.fsc", nullptr);
+    session_run(session, "load %s; derive v = w - 0.2; filter v > 0",
+                write_claims(session, "claims.csv", 300, 5));
+    session_run(session,
+                "target claims exposure=years weight=v; set loss=tweedie power=1.2; kfold");
+    const double deviance = session_number(session, "metrics/deviance/test");
+    session_run(session, "save script %s; load sample:diabetes", script);
+    session_run(session, "source %s; kfold", script);
+    assert_near(session_number(session, "metrics/deviance/test"), deviance, 0);
+}
+
 static void diagnose_tests_the_loss_for_a_count(void **state)
 {
     Session *session = *state;
@@ -261,6 +275,7 @@ int main(void)
         SESSION_TEST(bad_weights_and_targets_are_refused),
         SESSION_TEST(the_metric_and_the_baseline_follow_the_loss),
         SESSION_TEST(comparisons_go_by_the_current_loss),
+        SESSION_TEST(a_saved_script_gives_the_same_scores),
         SESSION_TEST(diagnose_tests_the_loss_for_a_count),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -219,6 +219,13 @@ static bool report_expectation(const Tuning *tuning, const char *command)
     Evaluation shown = *tuning->nested;
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
         score_take_expectation(&shown.scores[m], &corrected.scores[m]);
+        /* The search measured it at another power or quantile than the winner's own. */
+        const Dataset *before = tuning->study.data;
+        if ((m == METRIC_DEVIANCE && before->deviance_power != data->deviance_power) ||
+            (m == METRIC_PINBALL && before->pinball_quantile != data->pinball_quantile)) {
+            shown.scores[m] = corrected.scores[m];
+            shown.scores[m].test = shown.scores[m].sd = NAN;
+        }
     }
     report_score_line(call, command, &shown);
     report_scores(call, data, &shown, baseline);
