@@ -3,6 +3,7 @@
 FOLDER holds what arena_tables.R wrote. Each result is kept in FOLDER/results as it comes, so a run
 that is stopped goes on from there; fitscope's are of one build. A WORD is a table, `seen` or
 `unseen`, an effort, or `catboost` for that side alone. The default is every table at every effort.
+Wall times mean something only if nothing else is running; remove a result to have it taken again.
 """
 
 import hashlib
