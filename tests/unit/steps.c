@@ -187,6 +187,21 @@ static void text_alone_is_a_feature_and_shows_its_words(void **state)
     assert_int_equal(session_number(*state, "unseen"), 0);
 }
 
+static void write_dishes(Text *csv, int, Rng *rng)
+{
+    const uint32_t sauce = rng_below(rng, 5), base = rng_below(rng, 6);
+    text_add(csv, "sauce%u on base%u,%u", sauce, base, 10 * sauce + base);
+}
+
+static void a_category_typed_as_text_carries_over_to_new_phrases(void **state)
+{
+    load_drawn(*state, "dish,price", 600, 1, write_dishes);
+    session_run(*state, "type dish text; target price task=regression; structure none");
+    double found[2];
+    predict_saved(*state, "dish,id\nsauce4 on rice,1\nsauce0 on rice,2\n", found, 2);
+    assert_true(found[0] > found[1] + 20);
+}
+
 /* A natural spline in truncated powers, on three of the four knots that 30 rows get. */
 static void write_spline(Text *csv, int row, Rng *)
 {
@@ -270,6 +285,7 @@ int main(void)
         SESSION_TEST(an_unseen_level_is_a_typical_rare_one),
         SESSION_TEST(a_date_gives_trend_weekday_season_and_hour),
         SESSION_TEST(text_alone_is_a_feature_and_shows_its_words),
+        SESSION_TEST(a_category_typed_as_text_carries_over_to_new_phrases),
         SESSION_TEST(splines_are_natural_cubics),
         SESSION_TEST(a_flag_lets_a_line_use_missing_cells),
         SESSION_TEST(a_log_target_keeps_its_total),

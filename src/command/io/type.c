@@ -29,8 +29,9 @@ static bool suits(Call *call, const char *option, ColumnType type, ColumnType ne
 static bool read_request(Call *call, ColumnType *type, CellFormat *format)
 {
     size_t choice;
-    if (!suggest_choose(call->words.items[1].text, PARAM_WORDS("number", "category", "date"),
-                        "type", &choice, call->error)) {
+    if (!suggest_choose(call->words.items[1].text,
+                        PARAM_WORDS("number", "category", "date", "text"), "type", &choice,
+                        call->error)) {
         return false;
     }
     *type = (ColumnType)choice;
@@ -109,7 +110,8 @@ static void report_column(Call *call, size_t index)
     if (uses[index].reason && index != call->state->target.column) {
         text_add(&text, "; not a feature (%s)", uses[index].reason);
     }
-    report_line(call->report, "%s is now a %s%s", column->name, column_type_name(column->type),
+    report_line(call->report, "%s is now %s%s%s", column->name,
+                column->type == COLUMN_TEXT ? "" : "a ", column_type_name(column->type),
                 text_chars(&text));
     report_field(call->report, "name", value_text(column->name));
     report_field(call->report, "type", value_text(column_type_name(column->type)));
@@ -156,11 +158,12 @@ static bool run_type(Call *call)
 
 const Command type_command = {
     .name = "type",
-    .usage = "COL number|category|date",
+    .usage = "COL number|category|date|text",
     .summary = "overrule a column's type",
     .details = "The cells are taken as the file wrote them, so 007 and 7 become two levels, and a "
                "word that was read as missing comes back. Cells that are not numbers, or not "
-               "dates, become missing, with a note. Columns derived from it are derived again.\n\n"
+               "dates, become missing, with a note. Columns derived from it are derived again. As "
+               "a feature, text gives its words, and a category its levels.\n\n"
                "  type zip category\n"
                "  type city category fold=yes\n"
                "  type day date format=dmy",

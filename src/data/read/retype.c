@@ -84,9 +84,12 @@ static Column *to_values(const RawColumn *raw, const Column *old, ColumnType typ
 static Column *convert(RawColumn *raw, const Column *old, ColumnType type, const CellFormat *format,
                        const Markers *markers, Remarks *remarks, const Job *job, Error *error)
 {
-    Column *column = type == COLUMN_CATEGORY
-                         ? infer_category(raw, old->name, format->fold, markers, job, error)
-                         : to_values(raw, old, type, *format, markers, remarks, job, error);
+    Column *column =
+        type == COLUMN_TEXT
+            ? raw_column_to_text(raw, old->name, markers, raw_column_keeps_na(raw, markers), error)
+        : type == COLUMN_CATEGORY
+            ? infer_category(raw, old->name, format->fold, markers, job, error)
+            : to_values(raw, old, type, *format, markers, remarks, job, error);
     if (!column) {
         return NULL;
     }

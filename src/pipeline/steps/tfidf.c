@@ -127,21 +127,20 @@ VECTORISED static void find_terms(const Vocabulary *vocabulary, uint32_t *bucket
     }
 }
 
-static double idf_of(const Vocabulary *vocabulary, double texts)
+static double idf_of(size_t rows, double texts)
 {
-    return 1 + log((1 + (double)vocabulary->texts) / (1 + texts));
+    return 1 + log((1 + (double)rows) / (1 + texts));
 }
 
-/* An unknown token is dropped but still counts in the length, as a training text's own do. */
+/* An unknown token is dropped, but counts in the length as the rarest in training did. */
 static void normalise(const Vocabulary *vocabulary, const Documents *documents, size_t rows)
 {
-    const double unknown = idf_of(vocabulary, 1);
     size_t kept = 0;
     for (size_t row = 0, at = 0; row < rows; row++) {
         double squares = 0;
         for (; at < documents->starts[row + 1]; at++) {
             const uint32_t term = documents->terms[kept] = documents->terms[at];
-            const double idf = term == NO_TERM ? unknown : vocabulary->idf[term];
+            const double idf = term == NO_TERM ? vocabulary->rarest : vocabulary->idf[term];
             squares += idf * idf;
             kept += term != NO_TERM;
         }
@@ -190,22 +189,26 @@ bool tfidf_learn(const Feature *text, size_t rows, Vocabulary *vocabulary, Docum
     for (size_t row = 0; row < rows && bytes >> MOST_BITS == 0; row++) {
         bytes += strlen(text_at(text, row));
     }
-    *vocabulary =
-        (Vocabulary){.bits = MIN(MAX(bit_length(bytes) + 3, LEAST_BITS), MOST_BITS), .texts = rows};
+    *vocabulary = (Vocabulary){.bits = MIN(MAX(bit_length(bytes) + 3, LEAST_BITS), MOST_BITS)};
     if (!hash_texts(text, rows, vocabulary->bits, documents, scratch, job, error) ||
         !choose_terms(vocabulary, documents->terms, documents->starts[rows], arena, scratch,
                       error)) {
         return false;
     }
     find_terms(vocabulary, documents->terms, documents->starts[rows]);
+    double fewest = (double)rows;
     for (size_t i = 0; i < documents->starts[rows]; i++) {
         if (documents->terms[i] != NO_TERM) {
             vocabulary->idf[documents->terms[i]]++;
+        } else {
+            fewest = 1;
         }
     }
     for (size_t term = 0; term < vocabulary->size; term++) {
-        vocabulary->idf[term] = (float)idf_of(vocabulary, vocabulary->idf[term]);
+        fewest = MIN(fewest, vocabulary->idf[term]);
+        vocabulary->idf[term] = (float)idf_of(rows, vocabulary->idf[term]);
     }
+    vocabulary->rarest = idf_of(rows, fewest);
     normalise(vocabulary, documents, rows);
     return job_check(job, error);
 }
@@ -224,7 +227,7 @@ bool tfidf_transform(const Vocabulary *vocabulary, const Feature *text, size_t r
 void vocabulary_archive(Vocabulary *vocabulary, Archive *archive, Arena *arena)
 {
     archive_u32(archive, &vocabulary->bits);
-    archive_size(archive, &vocabulary->texts);
+    archive_double(archive, &vocabulary->rarest);
     if (!archive_require(archive,
                          vocabulary->bits >= LEAST_BITS && vocabulary->bits <= MOST_BITS)) {
         return;

@@ -11,7 +11,8 @@
 /* The hash buckets that the training texts used. A bucket's term is how many of them precede it. */
 typedef struct {
     uint32_t bits; /* of a bucket's number */
-    size_t texts, size;
+    size_t size;
+    double rarest;    /* the highest idf of any token */
     uint64_t *used;   /* a bit for each bucket */
     uint32_t *before; /* [word of `used`]: the terms before it */
     float *idf;       /* [term] */
