@@ -48,6 +48,9 @@ Predicted trial_predicted(const Trial *trial, size_t variant, const Dataset *dat
 bool trial_run(Trial *trial, const Study *study, const Path *path, size_t split,
                const TrialNeeds *needs, Job *job, Error *error);
 
+/* Empty ones, for as many variants as it has. */
+bool trial_make_totals(Trial *trial, const Dataset *data);
+
 /* Writes it, or reads it into {0}. */
 bool trial_archive(Trial *trial, const Study *study, Archive *archive, Error *error);
 void trial_free(Trial *trial);

@@ -18,6 +18,12 @@ Spec *member_spec(const Spec *ensemble, const Spec *member);
 bool member_prepare(const Spec *spec, const PrepareInput *input, Arena *arena,
                     const Shared **shared, Error *error);
 
+/* An empty one, which takes over the spec. */
+Pipeline *pipeline_new(Spec *spec, const Dataset *data, size_t variants);
+
+/* Whether nothing around the model rules out its shortcut to leave-one-out. */
+bool pipeline_may_take_shortcut(const Spec *spec, const Dataset *data);
+
 /* As pipeline_fit(), but without output stages: it predicts in the response's units. */
 Pipeline *member_fit(const FitRequest *request, Error *error);
 double member_cost(const Spec *spec, const Dataset *data, size_t rows);

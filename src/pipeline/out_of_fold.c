@@ -20,7 +20,8 @@ static bool is_rigid(const Spec *spec, const Dataset *data, size_t rows)
 {
     return spec_is_baseline(spec) ||
            (spec->type->linear_family &&
-            RIGID_ROWS_PER_COLUMN * pipeline_columns(spec, data) <= (double)rows);
+            RIGID_ROWS_PER_COLUMN * steps_estimate_columns(spec, data, &(double){0}) <=
+                (double)rows);
 }
 
 static size_t folds_needed(size_t folds, size_t rows)
@@ -181,4 +182,53 @@ bool out_of_fold_predict(const Pipeline *pipeline, const FitRequest *request, Ou
     *predictions = (Output){ARENA_ARRAY(arena, double, request->variants *cells), cells};
     return arena_ok(arena, error) &&
            pipeline_predict(pipeline, data, rows, predictions, request->job, error);
+}
+
+/* The stages learn from the other folds, unless there are none. */
+static bool finish_fold(const Spec *spec, const InnerFolds *folds, size_t fold,
+                        const double *predictions, const Prediction *finished, Error *error)
+{
+    const Dataset *data = finished->data;
+    Fitted scratch = {0};
+    InnerFolds others = {folds->count,
+                         arena_copy(&scratch.arena, folds->splits, folds->count, sizeof(Split))};
+    double *theirs = ARENA_ARRAY(&scratch.arena, double, data->rows *dataset_width(data));
+    bool ok = arena_ok(&scratch.arena, error);
+    for (size_t k = 0, used = 0; ok && k < folds->count; k++) {
+        const size_t cells = folds->splits[k].test.size * dataset_width(data);
+        const bool left_out = k == fold && folds->count > 1;
+        memcpy(theirs + used, predictions, cells * sizeof *theirs);
+        others.splits[k].test.size *= !left_out;
+        used += left_out ? 0 : cells;
+        predictions += cells;
+    }
+    const Sample all = dataset_all(data);
+    FitInput input = {.design.data = data, .specs = &spec, .variants = 1, .job = finished->job};
+    Output ordered;
+    Outputs outputs;
+    ok = ok &&
+         out_of_fold_order(data, &all, &others, theirs, &scratch.arena, &input.design.sample,
+                           &ordered, error) &&
+         outputs_learn(&outputs, &input, &ordered, &scratch, error) &&
+         outputs_apply(&outputs, 0, finished, error);
+    arena_free(&scratch.arena);
+    strings_free(&scratch.notes);
+    return ok;
+}
+
+bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
+                                 const double *predictions, double *out, Error *error)
+{
+    const bool staged = outputs_needs(spec, data).folds > 0;
+    bool ok = true;
+    for (size_t k = 0, first = 0; ok && k < folds->count; k++) {
+        const Prediction finished = {
+            .data = data, .sample = folds->splits[k].test, .scores = out + first, .job = &(Job){0}};
+        const size_t cells = finished.sample.size * dataset_width(data);
+        memcpy(out + first, predictions + first, cells * sizeof *out);
+        dataset_expose(data, &finished.sample, out + first);
+        ok = !staged || finish_fold(spec, folds, k, predictions, &finished, error);
+        first += cells;
+    }
+    return ok;
 }

@@ -1,4 +1,4 @@
-/* Fitting a pipeline and predicting with it. */
+/* Fitting a pipeline, and the questions that take the start of a fit. */
 #include "pipeline/member.h"
 
 #include "model/loss.h"
@@ -8,33 +8,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-static const double normal_975 = 1.959963984540054;
-
-const char *pipeline_path_param(const Spec *a, const Spec *b)
-{
-    if (spec_equal(a, b, NULL)) {
-        return NULL;
-    }
-    for (const Spec *owner = a; owner;) {
-        for (const char *const *name = owner->type->path_params; name && *name; name++) {
-            if (spec_equal(a, b, *name)) {
-                return *name;
-            }
-        }
-        owner = owner->type->most_members == 1 ? owner->members[0] : NULL;
-    }
-    return NULL;
-}
-
-double pipeline_path_cost(const Spec *spec, const char *param, double others, double own)
-{
-    while (param && !text_is_among(param, spec->type->path_params)) {
-        spec = spec->members[0];
-    }
-    return spec->type->solves_each_variant ? others + own : fmax(others, own);
-}
 
 /* Learns the steps and the preprocessing, and makes what the type's hooks take. */
 static bool begin_fit(const FitRequest *request, Pipeline *pipeline, Arena *scratch,
@@ -115,7 +88,7 @@ static void settle_facts(const FitRequest *request, const Design *design, Fitted
     }
 }
 
-static Pipeline *pipeline_new(Spec *spec, const Dataset *data, size_t variants)
+Pipeline *pipeline_new(Spec *spec, const Dataset *data, size_t variants)
 {
     Pipeline *pipeline = mem_small(1, sizeof *pipeline);
     pipeline->spec = spec;
@@ -206,113 +179,6 @@ void pipeline_free(Pipeline *pipeline)
     }
 }
 
-bool pipeline_has_bounds(const Pipeline *pipeline)
-{
-    return pipeline->width == 1 &&
-           (outputs_give_intervals(pipeline->spec) || pipeline->spec->type->predict_sd);
-}
-
-/* The model's own 95% interval, about `means`. */
-static bool predict_normal_bounds(const Pipeline *pipeline, const Prediction *means, Error *error)
-{
-    if (means->data->exposure) {
-        return FAIL(error, "under exposure=, only interval= gives intervals; `set interval=0.95`");
-    }
-    Arena scratch = {0};
-    Rows rows = {means->data, means->sample};
-    bool ok = steps_transform(&pipeline->steps, &rows, &scratch, means->job, error);
-    const Design design = prep_design(pipeline->prep, rows.data, &rows.sample, means->job);
-    ok =
-        ok && pipeline->spec->type->predict_sd(pipeline->fitted.state, &design, means->high, error);
-    for (size_t i = 0; ok && i < means->sample.size; i++) {
-        means->low[i] = means->scores[i] - normal_975 * means->high[i];
-        means->high[i] = means->scores[i] + normal_975 * means->high[i];
-    }
-    arena_free(&scratch);
-    return ok;
-}
-
-bool pipeline_predict_bounds(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
-                             const Output *output, const Output bounds[2], Job *job, Error *error)
-{
-    const Member member = pipeline_as_member(pipeline);
-    bool ok =
-        member_predict(&member, &(Design){.data = data, .sample = *sample}, output, job, error);
-    for (size_t v = 0; ok && v < pipeline->variants; v++) {
-        const Prediction prediction = {data,
-                                       *sample,
-                                       output->values + v * output->stride,
-                                       bounds ? bounds[0].values + v * bounds[0].stride : nullptr,
-                                       bounds ? bounds[1].values + v * bounds[1].stride : nullptr,
-                                       job};
-        dataset_expose(data, sample, prediction.scores);
-        ok = (!bounds || outputs_give_intervals(pipeline->spec) ||
-              predict_normal_bounds(pipeline, &prediction, error)) &&
-             outputs_apply(&pipeline->outputs, v, &prediction, error);
-    }
-    return ok;
-}
-
-bool pipeline_predict(const Pipeline *pipeline, const Dataset *data, const Sample *sample,
-                      const Output *output, Job *job, Error *error)
-{
-    return pipeline_predict_bounds(pipeline, data, sample, output, nullptr, job, error);
-}
-
-Decision pipeline_decision(const Pipeline *pipeline, const Dataset *data)
-{
-    return outputs_decide(&pipeline->outputs, 0, pipeline->spec, data);
-}
-
-/* The stages learn from the other folds, unless there are none. */
-static bool finish_fold(const Spec *spec, const InnerFolds *folds, size_t fold,
-                        const double *predictions, const Prediction *finished, Error *error)
-{
-    const Dataset *data = finished->data;
-    Fitted scratch = {0};
-    InnerFolds others = {folds->count,
-                         arena_copy(&scratch.arena, folds->splits, folds->count, sizeof(Split))};
-    double *theirs = ARENA_ARRAY(&scratch.arena, double, data->rows *dataset_width(data));
-    bool ok = arena_ok(&scratch.arena, error);
-    for (size_t k = 0, used = 0; ok && k < folds->count; k++) {
-        const size_t cells = folds->splits[k].test.size * dataset_width(data);
-        const bool left_out = k == fold && folds->count > 1;
-        memcpy(theirs + used, predictions, cells * sizeof *theirs);
-        others.splits[k].test.size *= !left_out;
-        used += left_out ? 0 : cells;
-        predictions += cells;
-    }
-    const Sample all = dataset_all(data);
-    FitInput input = {.design.data = data, .specs = &spec, .variants = 1, .job = finished->job};
-    Output ordered;
-    Outputs outputs;
-    ok = ok &&
-         out_of_fold_order(data, &all, &others, theirs, &scratch.arena, &input.design.sample,
-                           &ordered, error) &&
-         outputs_learn(&outputs, &input, &ordered, &scratch, error) &&
-         outputs_apply(&outputs, 0, finished, error);
-    arena_free(&scratch.arena);
-    strings_free(&scratch.notes);
-    return ok;
-}
-
-bool pipeline_finish_out_of_fold(const Spec *spec, const Dataset *data, const InnerFolds *folds,
-                                 const double *predictions, double *out, Error *error)
-{
-    const bool staged = outputs_needs(spec, data).folds > 0;
-    bool ok = true;
-    for (size_t k = 0, first = 0; ok && k < folds->count; k++) {
-        const Prediction finished = {
-            .data = data, .sample = folds->splits[k].test, .scores = out + first, .job = &(Job){0}};
-        const size_t cells = finished.sample.size * dataset_width(data);
-        memcpy(out + first, predictions + first, cells * sizeof *out);
-        dataset_expose(data, &finished.sample, out + first);
-        ok = !staged || finish_fold(spec, folds, k, predictions, &finished, error);
-        first += cells;
-    }
-    return ok;
-}
-
 bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *request,
                                const Sample *test, double *sums)
 {
@@ -328,7 +194,7 @@ bool pipeline_held_out_squares(const Pipeline *pipeline, const FitRequest *reque
                                   sums);
 }
 
-static bool may_take_shortcut(const Spec *spec, const Dataset *data)
+bool pipeline_may_take_shortcut(const Spec *spec, const Dataset *data)
 {
     return spec->type->leave_one_out && !data->fit_weights &&
            spec_loss(spec).kind == LOSS_SQUARED &&
@@ -341,7 +207,7 @@ bool pipeline_leave_one_out(const FitRequest *request, const Output *output, boo
 {
     const Spec *spec = request->specs[0];
     *done = false;
-    if (!may_take_shortcut(spec, request->data)) {
+    if (!pipeline_may_take_shortcut(spec, request->data)) {
         return true;
     }
     FitRequest transient = *request;
@@ -410,110 +276,4 @@ bool pipeline_range(const Spec *spec, const Dataset *data, const char *param, do
         nearby_range(found, spec_number(spec, found->name), low, high);
     }
     return true;
-}
-
-static double estimate_columns(const Spec *spec, const Dataset *data, double *step_seconds)
-{
-    Arena scratch = {0};
-    const Dataset shape = steps_estimate(spec, data, &scratch, step_seconds);
-    const double columns = prep_estimate_terms(spec, &shape);
-    arena_free(&scratch);
-    return columns;
-}
-
-double pipeline_columns(const Spec *spec, const Dataset *data)
-{
-    return estimate_columns(spec, data, &(double){0});
-}
-
-double member_cost(const Spec *spec, const Dataset *data, size_t rows)
-{
-    Workload load = {(double)rows, (double)data->feature_count, (double)dataset_width(data), data};
-    if (spec->type->encoding == ENCODE_NONE) {
-        return spec->type->cost(spec, &load);
-    }
-    double seconds;
-    load.columns = fmin(estimate_columns(spec, data, &seconds), DESIGN_COLUMN_LIMIT);
-    seconds *= load.rows;
-    load.rows *= 1 + spec_number(spec, "augment");
-    seconds += 2e-9 * load.rows * load.columns * spec_number(spec, "degree");
-    load.columns = fmin(load.columns, spec_number(spec, "select")); /* fmin passes over NaN */
-    if (spec_count(spec, "pca", 0) > 0) {
-        const double side = fmin(load.rows, load.columns);
-        const double kept = fmin(side, spec_number(spec, "pca"));
-        seconds += load.rows * load.columns * (5e-11 * side + 1e-9 * kept) + 2e-10 * pow(side, 3);
-        load.columns = kept;
-    }
-    return seconds + spec->type->cost(spec, &load);
-}
-
-double pipeline_cost(const Spec *spec, const Dataset *data, size_t rows)
-{
-    return member_cost(spec, data, rows) *
-           (1 + out_of_fold_fits(spec, data, rows, outputs_needs(spec, data)));
-}
-
-double pipeline_leave_one_out_cost(const Spec *spec, const Dataset *data, size_t variants)
-{
-    if (!may_take_shortcut(spec, data)) {
-        return INFINITY;
-    }
-    const Workload load = {(double)data->rows, prep_estimate_terms(spec, data),
-                           (double)dataset_width(data), data};
-    return spec->type->leave_one_out_cost
-               ? spec->type->leave_one_out_cost(spec, &load, (double)variants)
-               : pipeline_cost(spec, data, data->rows);
-}
-
-static Spec *read_spec(const Dataset *data, Archive *archive)
-{
-    Arena arena = {0};
-    char *text = NULL;
-    archive_string(archive, &arena, &text);
-    Error error;
-    Spec *spec = text ? spec_parse(text, &error) : NULL;
-    arena_free(&arena);
-    if (!archive_require(archive, spec && spec_check_task(spec, data->task, &error))) {
-        spec_free(spec);
-        return NULL;
-    }
-    return spec;
-}
-
-static Pipeline *read_model(const Dataset *data, Archive *archive)
-{
-    Spec *spec = read_spec(data, archive);
-    if (!spec) {
-        return NULL;
-    }
-    Pipeline *pipeline = pipeline_new(spec, data, 1);
-    Member member = {0};
-    if (!archive_since(archive, 3)) {
-        archive_bool(archive, &(bool){0}); /* whether the target was logged, which `data` says */
-    }
-    member_archive(&member, spec, data, archive, &pipeline->fitted.arena);
-    outputs_archive(&pipeline->outputs, spec, data, archive, &pipeline->fitted.arena);
-    pipeline->probabilities = data->class_count > 0 && outputs_give_probabilities(spec);
-    pipeline->steps = member.steps;
-    pipeline->prep = member.prep;
-    pipeline->fitted.state = member.state;
-    if (!archive_require(archive, true)) {
-        pipeline_free(pipeline);
-        return NULL;
-    }
-    return pipeline;
-}
-
-void pipeline_archive(Pipeline **pipeline, const Dataset *data, Archive *archive)
-{
-    if (archive->reading) {
-        *pipeline = read_model(data, archive);
-        return;
-    }
-    char *text = spec_text((*pipeline)->spec);
-    archive_string(archive, NULL, &text);
-    free(text);
-    Member member = pipeline_as_member(*pipeline);
-    member_archive(&member, (*pipeline)->spec, data, archive, NULL);
-    outputs_archive(&(*pipeline)->outputs, (*pipeline)->spec, data, archive, NULL);
 }

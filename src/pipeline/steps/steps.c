@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/tasks.h"
+#include "model/prep/prep.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -299,6 +300,15 @@ Dataset steps_estimate(const Spec *spec, const Dataset *data, Arena *scratch, do
         free(widths);
     }
     return shape;
+}
+
+double steps_estimate_columns(const Spec *spec, const Dataset *data, double *step_seconds)
+{
+    Arena scratch = {0};
+    const Dataset shape = steps_estimate(spec, data, &scratch, step_seconds);
+    const double columns = prep_estimate_terms(spec, &shape);
+    arena_free(&scratch);
+    return columns;
 }
 
 bool steps_are_cross_fitted(const Steps *steps)

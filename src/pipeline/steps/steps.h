@@ -31,6 +31,9 @@ bool steps_may_act(const Spec *spec, const Dataset *data);
  * seconds that they take for each row. */
 Dataset steps_estimate(const Spec *spec, const Dataset *data, Arena *scratch, double *seconds);
 
+/* The same seconds, and about how many columns the design then has before `select` and `pca`. */
+double steps_estimate_columns(const Spec *spec, const Dataset *data, double *step_seconds);
+
 /* Learns from the sample, which may be any rows of input->data, into `arena`. */
 bool steps_fit(const StepInput *input, Steps *steps, Rows *rows, Arena *arena, Arena *scratch,
                Error *error);
