@@ -19,7 +19,8 @@ struct Accumulator {
     size_t recorded; /* splits */
     Evaluation *evaluation;
     MetricSet undefined; /* on some split that held rows out */
-    ScoreRow whole, novel_sums, novel_splits;
+    MetricSet by_split;  /* those whose every split is kept */
+    ScoreRow whole, train_sums, novel_sums, novel_splits;
     Scorer *pool, *novel_pool;
     size_t pooled_rows;
     uint8_t *duplicated; /* [dataset row] */
@@ -59,7 +60,9 @@ Accumulator *accumulator_new(const Study *study, const TrialNeeds *needs, Evalua
     const size_t splits = plan_count(study->plan);
     const size_t rows = study->data->rows;
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
-        if (asked_for(accumulator, m)) {
+        /* Leaving out each of a great many rows, the rarer metrics are only pooled. */
+        if (asked_for(accumulator, m) && (splits <= SPLIT_LIMIT || !metrics[m]->specialised)) {
+            accumulator->by_split |= METRIC_BIT(m);
             evaluation->scores[m].train_splits =
                 study->training ? blank_numbers(&evaluation->arena, splits) : NULL;
             evaluation->scores[m].test_splits = blank_numbers(&evaluation->arena, splits);
@@ -90,7 +93,8 @@ static void record_scores(Accumulator *accumulator, size_t split, const ScoreRow
                           const ScoreRow test, const ScoreRow novel)
 {
     for (size_t m = 0; m < METRIC_LIMIT; m++) {
-        if (!asked_for(accumulator, m)) {
+        if (!(accumulator->by_split & METRIC_BIT(m))) {
+            accumulator->train_sums[m] += train[m];
             continue;
         }
         Score *score = &accumulator->evaluation->scores[m];
@@ -115,10 +119,10 @@ static MetricSet undefined_among(const ScoreRow scores)
     return set;
 }
 
-static Scorer *new_scorer(const Accumulator *accumulator)
+static Scorer *new_scorer(const Accumulator *accumulator, MetricSet wanted)
 {
-    Scoring scoring = scoring_of(accumulator->study->data, accumulator->study->metrics,
-                                 accumulator->evaluation->probabilities);
+    Scoring scoring =
+        scoring_of(accumulator->study->data, wanted, accumulator->evaluation->probabilities);
     scoring.job = accumulator->job;
     return scorer_new(&scoring);
 }
@@ -129,7 +133,7 @@ static bool record_each_row(Accumulator *accumulator, const ScoreRow train,
 {
     const Dataset *data = accumulator->study->data;
     const size_t width = dataset_width(data);
-    Scorer *scorer = new_scorer(accumulator);
+    Scorer *scorer = new_scorer(accumulator, accumulator->by_split);
     scorer_decide(scorer, &predicted->decision);
     bool ok = true;
     for (size_t row = 0; ok && row < data->rows; row++) {
@@ -155,8 +159,9 @@ static bool pool_predictions(Accumulator *accumulator, const Trial *trial,
         return true;
     }
     if (!accumulator->pool) {
-        accumulator->pool = new_scorer(accumulator);
-        accumulator->novel_pool = accumulator->duplicated ? new_scorer(accumulator) : NULL;
+        accumulator->pool = new_scorer(accumulator, accumulator->study->metrics);
+        accumulator->novel_pool =
+            accumulator->duplicated ? new_scorer(accumulator, accumulator->study->metrics) : NULL;
     }
     accumulator->pooled_rows += test.size;
     return scorer_add_rows(accumulator->pool, data, &test, predicted, NULL, error) &&
@@ -283,9 +288,11 @@ static void sum_up_metric(const Accumulator *accumulator, size_t m, double poole
     if (score->train_splits && plan_scheme(plan)->kind == SCHEME_BOOTSTRAP) {
         vector_fill(accumulator->whole[m], score->train_splits, splits);
     }
-    const bool undefined = accumulator->undefined & METRIC_BIT(m);
-    const Spread test = spread_of(score->test_splits, splits, 1);
-    score->train = score->train_splits ? spread_of(score->train_splits, splits, 1).mean : NAN;
+    const bool undefined = (accumulator->undefined | ~accumulator->by_split) & METRIC_BIT(m);
+    const Spread test = spread_of(score->test_splits, undefined ? 0 : splits, 1);
+    score->train = score->train_splits            ? spread_of(score->train_splits, splits, 1).mean
+                   : accumulator->study->training ? accumulator->train_sums[m] / (double)splits
+                                                  : NAN;
     score->pooled = (undefined || plan_facts(plan)->one_row_tests) && !isnan(pooled);
     score->test = score->pooled ? pooled : undefined ? NAN : test.mean;
     score->sd = undefined ? NAN : test.sd;
