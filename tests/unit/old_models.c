@@ -1,6 +1,6 @@
 /* Model files of every released format must open in every later release, and predict as they did.
  * tests/data/models/expected.json has what each model gave for rows.csv before it was saved.
- * Those named -v2 are of version 2, and the rest of version 1.
+ * Those named -v2 are of version 2; -v3 and stack-, of 3; and the rest of version 1.
  * Add files for a new model or format; never write the released ones again. */
 #include "support/session.h"
 
