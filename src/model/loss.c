@@ -200,11 +200,13 @@ static void note_ignored(const Spec *spec, const ParamSpec *param, const char *l
     }
 }
 
-static bool check_range(const Loss *loss, const Dataset *data, Error *error)
+VECTORISED static bool check_range(const Loss *loss, const Dataset *data, Error *error)
 {
     double least = INFINITY;
+    const double *target = data->target;
+#pragma omp simd reduction(min : least)
     for (size_t row = 0; row < data->rows; row++) {
-        least = MIN(least, data->target[row]);
+        least = RUNNING_MIN(target[row], least);
     }
     if (least < 0) {
         return FAIL(error,
@@ -267,7 +269,8 @@ double loss_evaluate(const Loss *loss, const double *responses, const double *sc
     return sum;
 }
 
-double loss_floor(const Loss *loss, const double *responses, const double *weights, size_t count)
+VECTORISED double loss_floor(const Loss *loss, const double *responses, const double *weights,
+                             size_t count)
 {
     double sum = 0;
     for (size_t first = 0; loss_has_log_link(loss) && first < count; first += RUN) {
@@ -280,9 +283,10 @@ double loss_floor(const Loss *loss, const double *responses, const double *weigh
         vector_log(scores, scores, size);
         deviance_terms(loss, responses + first, scores, size, &terms);
         for (size_t i = 0; i < size; i++) {
-            sum +=
-                responses[first + i] > 0 ? terms.values[i] * (weights ? weights[first + i] : 1) : 0;
+            terms.values[i] = responses[first + i] > 0 ? terms.values[i] : 0;
         }
+        sum += weights ? vector_dot(terms.values, weights + first, size)
+                       : vector_sum(terms.values, size);
     }
     return sum;
 }

@@ -15,7 +15,9 @@ static void load_text(Session *session, const char *text)
 static double poisson(Rng *rng, double mean)
 {
     double count = 0;
-    for (double time = -log(rng_uniform(rng)); time < mean; time -= log(rng_uniform(rng))) {
+    double time = -log(rng_uniform(rng));
+    while (time < mean) {
+        time -= log(rng_uniform(rng));
         count++;
     }
     return count;
