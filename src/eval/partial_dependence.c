@@ -151,7 +151,7 @@ bool partial_init(PartialDependence *partial, const Dataset *data, FeatureRange 
     const size_t rows = swept + partial->knots * partial->anchors;
     partial->at = ARENA_ARRAY(arena, double, partial->steps);
     partial->sources = ARENA_ARRAY(arena, Row, rows);
-    if (!arena_ok(arena, error) ||
+    if (!arena_ok(arena, error) || !pool.rows ||
         !choose_background(data, &pool, partial->sources, partial->background, arena, error)) {
         return false;
     }

@@ -190,7 +190,8 @@ static void bad_weights_and_targets_are_refused(void **state)
     session_refuses(session, "target y weight=name", "needs numbers");
     session_refuses(session, "target y weight=y", "its own weight");
     session_refuses(session, "target name exposure=x", "for regression");
-    session_refuses(session, "derive z = y + 2; target y exposure=z", "derived from the target");
+    session_run(session, "derive z = y + 2; target y exposure=z");
+    assert_true(session_noted(session, "derived from the target"));
     session_refuses(session, "filter w > 0; target y weight=w; filter off; fit",
                     "cannot be negative");
     session_refuses(session, "target y task=regression; model linear loss=poisson; fit",

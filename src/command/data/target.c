@@ -77,9 +77,11 @@ static bool choose_weights(Call *call, const Sample *rows, Target *target)
         return FAIL(call->error, "exposure= does not go with transform=; for a rate that is never "
                                  "negative, give the model loss=poisson");
     }
-    return !comes_from_target(call->state->table, target->exposure, target->column) ||
-           FAIL(call->error, "that exposure is derived from the target, so it would give the "
-                             "target away; name another column");
+    if (comes_from_target(call->state->table, target->exposure, target->column)) {
+        report_note(call->report, "the exposure is derived from the target, so scores are "
+                                  "optimistic unless it is known before the target is");
+    }
+    return true;
 }
 
 /* Survey weights are often whole numbers too, but do not stand for rows that were seen. */
