@@ -17,7 +17,7 @@ typedef struct {
     double folds;
     double fitted_rows; /* by all the folds' fits together */
     double allowance;   /* of work for each member, where 1 is a few seconds of one core */
-    bool classes;
+    bool classes, timed;
     bool mostly_numbers;
 } Menu;
 
@@ -57,6 +57,7 @@ static Menu menu_for(const Dataset *data, Effort effort)
         .fitted_rows = rows * fmax(folds - 1, 1) * (data->times && folds == 1 ? 2 : 1),
         .allowance = allowances[effort] * clamp(rows / 50000, 1, 4),
         .classes = data->class_count > 0,
+        .timed = data->times != nullptr,
         .mostly_numbers = 2 * numbers > data->feature_count,
     };
     spec_set(menu.recipe.stack, "folds", number_exact(folds).chars, &(Error){});
@@ -129,7 +130,7 @@ static void add_network(Menu *menu, const char *label, NetworkShape shape, const
 static void add_plain_members(Menu *menu, Effort effort)
 {
     const double cells = menu->rows * menu->features;
-    add(menu, "baseline", "baseline");
+    add(menu, menu->timed ? "mean" : "baseline", "baseline"); /* under time, that is a forecast */
     add(menu, "linear", menu->classes ? "logistic" : "bayes");
     if (effort == EFFORT_BEST && menu->classes && cells * menu->outputs <= 2e6) {
         add(menu, "linear, weak penalty", "logistic C=30");
