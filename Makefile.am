@@ -14,7 +14,7 @@ libfitscope_a_SOURCES = $(library_sources)
 nodist_libfitscope_a_SOURCES = samples.c
 CLEANFILES = samples.c
 
-samples.c: src/base/embed.sh $(samples)
+samples.c: src/base/embed.sh src/sources.am $(samples)
 	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) src/base/embed.sh bundled_samples $(samples)) >$@.tmp
 	$(AM_V_at)mv $@.tmp $@
 

@@ -383,7 +383,7 @@ const Evaluation *call_own_evaluation(Call *call)
 bool state_uses_own_folds(const State *state)
 {
     const Scheme plain = scheme_default(SCHEME_KFOLD);
-    return state->spec->type->cross_fitted && !outputs_changed_param(state->spec) &&
+    return state->spec->type->cross_fitted && !outputs_learned_param(state->spec) &&
            scheme_equal(&state->scheme, &plain);
 }
 

@@ -26,6 +26,12 @@ static inline bool costs_are_set(const Costs *costs)
     return costs->false_alarm + costs->miss > 0;
 }
 
+/* The probability at which both answers cost the same. */
+static inline double costs_break_even(const Costs *costs)
+{
+    return costs->false_alarm / (costs->false_alarm + costs->miss);
+}
+
 typedef struct {
     const char *name;
     size_t column;        /* in the table, or NO_COLUMN */

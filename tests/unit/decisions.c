@@ -67,6 +67,20 @@ static void the_baseline_takes_the_cheaper_answer(void **state)
     assert_near(session_number(*state, "metrics/accuracy/baseline"), paid, 1e-9);
 }
 
+static void auto_and_compare_decide_by_the_costs(void **state)
+{
+    load_loans(*state, 600);
+    session_run(*state, "costs fn=9; set threshold=0.1; kfold");
+    const double cost = session_number(*state, "metrics/cost/expect");
+    session_run(*state, "model knn; compare");
+    assert_true(session_number(*state, "models/0/expect") < cost + 0.03);
+    session_run(*state, "set interval=0.9; auto effort=quick");
+    assert_true(session_noted(*state, "without interval=0.9"));
+    assert_near(session_number(*state, "metrics/cost/expect"), cost, 0.06);
+    assert_non_null(strstr(session_string(*state, "simplest"), "threshold=0.1"));
+    session_run(*state, "auto members=current");
+}
+
 static void aims_are_met_on_fresh_rows(void **state)
 {
     const char *fresh = load_loans(*state, 5000);
@@ -245,6 +259,7 @@ int main(void)
         SESSION_TEST(a_fixed_threshold_and_costs_give_the_counts_by_hand),
         SESSION_TEST(a_threshold_by_cost_is_near_the_best_and_says_so),
         SESSION_TEST(the_baseline_takes_the_cheaper_answer),
+        SESSION_TEST(auto_and_compare_decide_by_the_costs),
         SESSION_TEST(aims_are_met_on_fresh_rows),
         SESSION_TEST(calibration_mends_a_forest_and_diagnose_says_so),
         SESSION_TEST(calibration_gives_an_svm_probabilities),

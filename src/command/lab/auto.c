@@ -40,6 +40,16 @@ static double member_expect(const Auto *run, size_t member)
     return run->members[member] ? run->members[member]->scores[run->metric->id].expect : NAN;
 }
 
+/* A member as a model of its own, with the stack's threshold. The caller frees it. */
+static char *member_text(const Auto *run, size_t member)
+{
+    Spec *spec = spec_copy(run->recipe.stack->members[member]);
+    spec_set(spec, "threshold", spec_value(run->recipe.stack, "threshold")->text, &(Error){});
+    char *text = spec_text(spec);
+    spec_free(spec);
+    return text;
+}
+
 /* Without `standings` the stack is unfinished, and there are no weights. */
 static void list_members(const Auto *run, Report *report, const CrossFitted *known,
                          const char *const *standings)
@@ -58,7 +68,7 @@ static void list_members(const Auto *run, Report *report, const CrossFitted *kno
         const bool scored = m < run->finished && run->members[m];
         const double seconds = scored ? known->members[m].seconds : NAN;
         const NumberText time = number_duration(scored ? seconds : 0);
-        char *spec = spec_text(run->recipe.stack->members[m]);
+        char *spec = member_text(run, m);
         grid_add_row(grid,
                      (Value[]){value_text(run->recipe.labels[m]), value_text(spec),
                                value_number(member_expect(run, m)),
@@ -180,7 +190,7 @@ static void report_simplest(const Auto *run, size_t simplest)
         report_line(report, "The stack is worth having: each member alone is reliably worse.");
         return;
     }
-    char *spec = spec_text(run->recipe.stack->members[simplest]);
+    char *spec = member_text(run, simplest);
     report->action = text_format("model %s", spec);
     report_field(report, "simplest", value_text(spec));
     report_line(report, "Simplest model that is not reliably worse: %s, expect %s %s.",
@@ -260,7 +270,7 @@ static bool keep_recipe(Auto *run)
                     "or run `model stack ...` first",
                     state->spec->type->name);
     }
-    const ParamSpec *learned = outputs_changed_param(state->spec);
+    const ParamSpec *learned = outputs_learned_param(state->spec);
     if (learned) {
         return FAIL(call->error,
                     "%s= acts on the stack's own folds, so they cannot score it; run `kfold`",
@@ -278,7 +288,14 @@ static bool keep_recipe(Auto *run)
 static bool choose_recipe(Auto *run, Strings *added)
 {
     Call *call = run->call;
-    /* Of the model that is being replaced only the loss counts, and not the rows that it drops. */
+    const ParamSpec *learned = outputs_learned_param(call->state->spec);
+    if (learned) {
+        report_note(call->report,
+                    "the stack goes without %s=%s; `set` it again, and score that with `kfold`",
+                    learned->name, spec_value(call->state->spec, learned->name)->text);
+    }
+    const double threshold = spec_number(call->state->spec, "threshold");
+    /* Of the model that is being replaced only a fixed threshold and the loss count. */
     Spec *plain = spec_parse("linear", &(Error){});
     if (call->state->target.task == TASK_REGRESSION) {
         spec_take_loss(plain, call->state->spec);
@@ -288,6 +305,10 @@ static bool choose_recipe(Auto *run, Strings *added)
     if (run->data) {
         run->recipe = recipe_for(run->data, (Effort)call_option(call, "effort")->number);
         recipe_take_loss(&run->recipe, call->state->spec);
+        spec_take_costs(run->recipe.stack, &run->data->costs);
+    }
+    if (run->data && !isnan(threshold) && threshold != 0.5) {
+        spec_set(run->recipe.stack, "threshold", number_exact(threshold).chars, &(Error){});
     }
     return run->data != nullptr;
 }

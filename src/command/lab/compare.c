@@ -47,7 +47,7 @@ static char *label_of(const Spec *spec)
     }
     const Loss loss = spec_loss(spec);
     const bool squared = loss.kind == LOSS_SQUARED;
-    const bool usual = cured && spec_equal(spec, cured, NULL);
+    const bool usual = cured && spec_equal(spec, cured, "threshold");
     spec_free(cured);
     return usual ? text_format("%s%s%s, stopped early", spec->type->name,
                                squared ? "" : " loss=", squared ? "" : loss_name(&loss))
@@ -55,7 +55,8 @@ static char *label_of(const Spec *spec)
 }
 
 /* The current model stands for its own kind, unless that has a cure. A cross-fitted kind would
- * take longer than all the rest. Those that can take the current loss do. */
+ * take longer than all the rest. Those that can take the current loss do, and all take the costs.
+ */
 static void add_kinds(const State *state, const Spec *baseline, Candidates *entrants)
 {
     add_once(entrants, spec_copy(baseline));
@@ -64,10 +65,12 @@ static void add_kinds(const State *state, const Spec *baseline, Candidates *entr
         if (current) {
             add_once(entrants, spec_copy(state->spec));
         }
-        if ((!current || (*type)->cure) && !(*type)->cross_fitted && *type != baseline->type &&
+        if ((!current || (*type)->cure || costs_are_set(&state->target.costs)) &&
+            !(*type)->cross_fitted && *type != baseline->type &&
             model_type_suits(*type, state->target.task)) {
             Spec *spec = cured_spec(*type);
             spec_take_loss(spec, state->spec);
+            spec_take_costs(spec, &state->target.costs);
             add_once(entrants, spec);
         }
     }

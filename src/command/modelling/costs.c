@@ -56,11 +56,12 @@ const Command costs_command = {
     .usage = "[off]",
     .summary = "say what a false alarm and a miss cost",
     .details =
-        "With two classes, this defines the metric `cost`, a mean for each row, which then "
-        "leads unless another is chosen. The baseline's is that of the cheaper of always and "
-        "never predicting the positive class. Costs stay until the target changes.\n\n"
-        "They change no prediction by themselves. `set threshold=cost` chooses the cheapest "
-        "threshold inside each fit, and `plot threshold` shows the alternatives.\n\n"
+        "With two classes, this defines the metric `cost`, a mean for each row, which then leads "
+        "unless another is chosen. The baseline's is that of the cheaper of always and never "
+        "predicting the positive class. Costs stay until the target changes.\n\nThey change no "
+        "prediction by themselves. `set threshold=cost` chooses the cheapest threshold inside each "
+        "fit, and `plot threshold` shows the alternatives. `auto`, and `compare` without words, "
+        "give their models the threshold fp / (fp + fn).\n\n"
         "  costs fp=1 fn=10; set threshold=cost; kfold",
     .options =
         PARAM_SPECS(&(const ParamSpec){"fp", PARAM_REAL, .low = 0, .high = 1e15, .above_low = true,

@@ -21,15 +21,34 @@ bool param_is_of_stage(const ParamSpec *param)
     return found;
 }
 
-const ParamSpec *outputs_changed_param(const Spec *spec)
+static const ParamSpec *first_changed(const Spec *spec, const char *except)
 {
     for (const ParamSpec *const *param = spec->common; *param; param++) {
-        if (param_is_of_stage(*param) &&
+        if (param_is_of_stage(*param) && !text_equal((*param)->name, except) &&
             !text_equal(spec_value(spec, (*param)->name)->text, (*param)->initial)) {
             return *param;
         }
     }
     return nullptr;
+}
+
+const ParamSpec *outputs_changed_param(const Spec *spec)
+{
+    return first_changed(spec, nullptr);
+}
+
+const ParamSpec *outputs_learned_param(const Spec *spec)
+{
+    return first_changed(spec, isnan(spec_number(spec, "threshold")) ? nullptr : "threshold");
+}
+
+void spec_take_costs(Spec *spec, const Costs *costs)
+{
+    if (costs_are_set(costs)) {
+        const NumberText even = number_rounded(costs_break_even(costs), 3);
+        spec_set(spec, "threshold", outputs_give_probabilities(spec) ? even.chars : "cost",
+                 &(Error){0});
+    }
 }
 
 bool outputs_give_probabilities(const Spec *spec)

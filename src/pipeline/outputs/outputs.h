@@ -9,8 +9,14 @@ extern const StageType *const stage_types[]; /* NULL-ended, in the order that th
 /* Whether a parameter is a stage's. Those are for a whole model, not an ensemble's members. */
 bool param_is_of_stage(const ParamSpec *param);
 
-/* The first of them that the spec has changed, or NULL. */
+/* The first of them that the spec has changed, or NULL. The second passes over a fixed threshold,
+ * which needs no learning. */
 const ParamSpec *outputs_changed_param(const Spec *spec);
+const ParamSpec *outputs_learned_param(const Spec *spec);
+
+/* Gives a spec the threshold that true probabilities would want under these costs, if any are set;
+ * or threshold=cost, if it has no probabilities. */
+void spec_take_costs(Spec *spec, const Costs *costs);
 
 /* Whether the predictions, after the stages, are probabilities; and whether they have intervals
  * or sets from them. */

@@ -171,7 +171,7 @@ static void decide(const void *state, const Spec *spec, const Dataset *data, Dec
     decision->has_threshold = data->class_count == 2 && !is_usual(spec);
     decision->for_cost_alone = thrifty;
     decision->threshold = state     ? *(const double *)state
-                          : thrifty ? costs->false_alarm / (costs->false_alarm + costs->miss)
+                          : thrifty ? costs_break_even(costs)
                                     : spec_number(spec, threshold.name);
 }
 
