@@ -339,7 +339,7 @@ static void say_who_won(Report *report, const Placing *placings, size_t scored,
     } else if (scored > 1 && !isnan(placings[1].p)) {
         text_add(&rivals, "; clearly ahead of the rest");
     }
-    char *best = spec_label(placings[0].spec);
+    char *best = label_of(placings[0].spec);
     report_line(report, "Best: %s, expect %s %s%s", best, metric->name,
                 score_text(placings[0].score.expect).chars, text_chars(&rivals));
     free(best);
