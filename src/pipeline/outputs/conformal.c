@@ -27,9 +27,11 @@ bool conformal_quantile(const StageInput *input, const double *scores, double si
     for (size_t i = 0; ok && i < count && left > 0; i++) {
         const size_t row = order[sign > 0 ? count - 1 - i : i];
         const double score = sign * scores[row], along = left / stage_weight(input, row);
-        *quantile = i == 0 || along >= 1 || isinf(score)
-                        ? (i == 0 || along >= 1 ? score : *quantile)
-                        : *quantile + along * (score - *quantile);
+        if (i == 0 || along >= 1) {
+            *quantile = score;
+        } else if (!isinf(score)) {
+            *quantile += along * (score - *quantile);
+        }
         left -= stage_weight(input, row);
     }
     free(order);
